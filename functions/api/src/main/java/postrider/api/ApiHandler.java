@@ -1,0 +1,70 @@
+package postrider.api;
+
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestHandler;
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPEvent;
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
+import io.micronaut.context.ApplicationContext;
+import io.micronaut.function.aws.proxy.payload2.APIGatewayV2HTTPEventHandler;
+import io.swagger.v3.oas.annotations.OpenAPIDefinition;
+import io.swagger.v3.oas.annotations.enums.SecuritySchemeType;
+import io.swagger.v3.oas.annotations.info.Info;
+import io.swagger.v3.oas.annotations.security.SecurityRequirement;
+import io.swagger.v3.oas.annotations.security.SecurityScheme;
+import java.util.TreeMap;
+import postrider.api.http.Call;
+import postrider.runtime.Functions;
+import postrider.store.project.ShardCount;
+
+/** Lambda's entry point for API Gateway, with payload format 2.0. */
+@OpenAPIDefinition(
+    info =
+        @Info(
+            title = "Postrider",
+            version = ApiHandler.VERSION,
+            description =
+                "Publish events, and see them signed and delivered to your customers' endpoints."),
+    security = @SecurityRequirement(name = "bearer"))
+@SecurityScheme(
+    name = "bearer",
+    type = SecuritySchemeType.HTTP,
+    scheme = "bearer",
+    description = "The admin key, a developer token or an API key.")
+public final class ApiHandler
+    implements RequestHandler<APIGatewayV2HTTPEvent, APIGatewayV2HTTPResponse> {
+  /** The same as the POM's, which a test holds it to. */
+  static final String VERSION = "0.1.0";
+
+  private final APIGatewayV2HTTPEventHandler micronaut;
+
+  public ApiHandler() {
+    this(Functions.start());
+  }
+
+  public ApiHandler(ApplicationContext beans) {
+    beans.getBean(ShardCount.class).register();
+    // Its wrapper, APIGatewayV2HTTPEventFunction, would close the beans when the JVM begins to
+    // exit,
+    // while the local runner still needs them to drain the stream.
+    this.micronaut = beans.getBean(APIGatewayV2HTTPEventHandler.class);
+  }
+
+  @Override
+  public APIGatewayV2HTTPResponse handleRequest(APIGatewayV2HTTPEvent event, Context invocation) {
+    APIGatewayV2HTTPResponse reply =
+        micronaut
+            .exchange(Call.of(event), new APIGatewayV2HTTPResponse())
+            .getResponse()
+            .getNativeResponse();
+    var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+    headers.put("Cache-Control", "no-store");
+    headers.put("X-Content-Type-Options", "nosniff");
+    reply
+        .getMultiValueHeaders()
+        .forEach((name, values) -> headers.put(name, String.join(", ", values)));
+    headers.remove("Content-Length");
+    reply.setHeaders(headers);
+    reply.setMultiValueHeaders(null); // not part of payload format 2.0
+    return reply;
+  }
+}

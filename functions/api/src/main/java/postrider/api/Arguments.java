@@ -1,0 +1,98 @@
+package postrider.api;
+
+import io.micronaut.context.annotation.Primary;
+import io.micronaut.core.bind.ArgumentBinder;
+import io.micronaut.core.type.Argument;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.http.annotation.Body;
+import io.micronaut.http.annotation.Header;
+import io.micronaut.http.annotation.QueryValue;
+import io.micronaut.http.bind.RequestBinderRegistry;
+import io.micronaut.http.bind.binders.RequestArgumentBinder;
+import io.micronaut.web.router.MethodBasedRouteMatch;
+import io.micronaut.web.router.RouteAttributes;
+import io.micronaut.web.router.RouteMatch;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import postrider.api.access.Access;
+import postrider.api.access.Gate;
+import postrider.api.http.Call;
+import postrider.api.http.Paging;
+import postrider.core.Refusal;
+import postrider.core.Text;
+
+/**
+ * Binds controllers' parameters from the raw {@link Call}, in place of Micronaut's lenient binders.
+ * They are bound in order and {@link Access} comes first, so 401, 403 and 404 precede any 400.
+ */
+@Singleton
+@Primary
+final class Arguments implements RequestBinderRegistry {
+  private final Gate gate;
+
+  Arguments(Gate gate) {
+    this.gate = gate;
+  }
+
+  @Override
+  public <T> Optional<ArgumentBinder<T, HttpRequest<?>>> findArgumentBinder(Argument<T> argument) {
+    RequestArgumentBinder<T> binder =
+        (context, request) -> {
+          Optional<T> value = value(argument, request).map(argument.getType()::cast);
+          return () -> value;
+        };
+    return Optional.of(binder);
+  }
+
+  private Optional<?> value(Argument<?> argument, HttpRequest<?> request) {
+    Call call = Call.of(request);
+    if (Access.class.isAssignableFrom(argument.getType())) {
+      RouteMatch<?> route = RouteAttributes.getRouteMatch(request).orElseThrow();
+      Access access = gate.admit(argument.getType(), call, route);
+      refuseUnknownInput(call, List.of(((MethodBasedRouteMatch<?, ?>) route).getArguments()));
+      return Optional.of(access);
+    }
+    if (argument.isAnnotationPresent(Body.class)) {
+      return Optional.of(call.fields());
+    }
+    if (argument.isAnnotationPresent(QueryValue.class)) {
+      return Optional.of(Optional.ofNullable(call.query().get(argument.getName())));
+    }
+    if (argument.isAnnotationPresent(Header.class)) {
+      return Optional.of(
+          call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow()));
+    }
+    return argument.getType() == Paging.class
+        ? Optional.of(Paging.of(call.query()))
+        : Optional.empty();
+  }
+
+  private static void refuseUnknownInput(Call call, List<Argument<?>> parameters) {
+    var known = new ArrayList<String>();
+    for (Argument<?> parameter : parameters) {
+      if (parameter.isAnnotationPresent(QueryValue.class)) {
+        known.add(parameter.getName());
+      } else if (parameter.getType() == Paging.class) {
+        known.addAll(List.of("limit", "cursor"));
+      }
+    }
+    for (String name : call.query().keySet()) {
+      if (!known.contains(name)) {
+        throw new Refusal(
+            400,
+            "unknown_parameter",
+            "Unknown query parameter "
+                + Text.quoted(name)
+                + (known.isEmpty()
+                    ? ". This call takes none."
+                    : ". The parameters are: " + String.join(", ", known) + "."));
+      }
+    }
+    if (call.hasBody()
+        && parameters.stream().noneMatch(parameter -> parameter.isAnnotationPresent(Body.class))) {
+      call.fields().only();
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package postrider.api.access;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Refusal;
+import postrider.core.project.ProjectId;
+
+/**
+ * Writes a call's audit line.
+ *
+ * @param route the method and the path's template
+ */
+public record Audit(
+    @Nullable Caller caller, String route, @Nullable ProjectId project, String sourceAddress) {
+  private static final Logger LOG = LoggerFactory.getLogger(Audit.class);
+
+  public void changed(String what, Object target) {
+    write(what, target, null);
+  }
+
+  /** For a route whose path names no project. */
+  public Audit in(@Nullable ProjectId other) {
+    return new Audit(caller, route, other, sourceAddress);
+  }
+
+  Audit by(Caller known) {
+    return new Audit(known, route, project, sourceAddress);
+  }
+
+  Refusal refused(Refusal refusal) {
+    write("refused", route, refusal.code());
+    return refusal;
+  }
+
+  private void write(String what, Object target, @Nullable String reason) {
+    LOG.atInfo()
+        .addKeyValue("who", caller)
+        .addKeyValue("what", what)
+        .addKeyValue("project", project)
+        .addKeyValue("target", target)
+        .addKeyValue("reason", reason)
+        .addKeyValue("sourceAddress", sourceAddress)
+        .log("audit");
+  }
+}

@@ -1,0 +1,107 @@
+package postrider.api.access;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.crypto.factories.DefaultJWSVerifierFactory;
+import com.nimbusds.jose.jwk.AsymmetricJWK;
+import com.nimbusds.jose.jwk.JWK;
+import com.nimbusds.jose.jwk.JWKMatcher;
+import com.nimbusds.jose.jwk.JWKSelector;
+import com.nimbusds.jose.jwk.JWKSet;
+import com.nimbusds.jose.util.DefaultResourceRetriever;
+import com.nimbusds.jose.util.JSONObjectUtils;
+import com.nimbusds.jose.util.ResourceRetriever;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.SignedJWT;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.text.ParseException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Refusal;
+import postrider.core.endpoint.Destination;
+import postrider.core.settings.Oidc;
+import postrider.core.settings.Settings;
+import postrider.core.settings.TrustedRoots;
+import postrider.runtime.Cached;
+
+/** The configured identity provider, and its public keys as OpenID Connect Discovery finds them. */
+final class OidcIssuer {
+  private static final Logger LOG = LoggerFactory.getLogger(OidcIssuer.class);
+  private static final int TIMEOUT_MILLIS = 3000;
+  private static final int MOST_BYTES = 262_144;
+
+  private final Oidc oidc;
+  private final boolean localHttp;
+  private final ResourceRetriever http;
+  private final Cached<JWKSet> known;
+  private final Cached<JWKSet> latest;
+
+  OidcIssuer(Oidc oidc, Settings settings, Clock clock) {
+    this.oidc = oidc;
+    this.localHttp = settings.allowsLocalReceivers();
+    this.http =
+        new DefaultResourceRetriever(
+            TIMEOUT_MILLIS,
+            TIMEOUT_MILLIS,
+            MOST_BYTES,
+            true,
+            TrustedRoots.context(settings.trustedRoots().trustManager()).getSocketFactory());
+    this.known = new Cached<>(clock, Duration.ofMinutes(5));
+    this.latest = new Cached<>(clock, Duration.ofSeconds(10));
+  }
+
+  /** Only RSA and EC signatures count: with HMAC, anyone could sign with the public key. */
+  boolean issued(SignedJWT token, JWTClaimsSet claims) throws JOSEException {
+    JWSHeader header = token.getHeader();
+    boolean asymmetric =
+        JWSAlgorithm.Family.RSA.contains(header.getAlgorithm())
+            || JWSAlgorithm.Family.EC.contains(header.getAlgorithm());
+    if (!asymmetric
+        || !oidc.issuer().equals(claims.getIssuer())
+        || !claims.getAudience().contains(oidc.audience())) {
+      return false;
+    }
+    var selector = new JWKSelector(JWKMatcher.forJWSHeader(header));
+    List<JWK> keys = selector.select(known.get(() -> latest.get(this::fetch)));
+    // An unknown key may be a new one. Made-up ids cost the issuer one fetch in ten seconds.
+    for (JWK key : keys.isEmpty() ? selector.select(latest.get(this::fetch)) : keys) {
+      if (token.verify(
+          new DefaultJWSVerifierFactory()
+              .createJWSVerifier(header, ((AsymmetricJWK) key).toPublicKey()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private JWKSet fetch() {
+    try {
+      String configuration =
+          get(oidc.issuer().replaceFirst("/$", "") + "/.well-known/openid-configuration");
+      return JWKSet.parse(
+          get(
+              requireNonNullElse(
+                  JSONObjectUtils.getString(JSONObjectUtils.parse(configuration), "jwks_uri"),
+                  "")));
+    } catch (IOException | ParseException | URISyntaxException | Refusal e) {
+      LOG.error("Could not fetch the OIDC issuer's keys", e);
+      throw new Refusal(
+          503,
+          "unavailable",
+          "The OIDC issuer's keys could not be fetched, so the token cannot be checked.");
+    }
+  }
+
+  private String get(String url) throws IOException, URISyntaxException {
+    Destination.parse(url, localHttp);
+    return http.retrieveResource(new URI(url).toURL()).getContent();
+  }
+}

@@ -1,0 +1,34 @@
+package postrider.api.delivery;
+
+import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import postrider.core.delivery.Attempt;
+import postrider.core.delivery.Outcome;
+
+/**
+ * One try at a delivery.
+ *
+ * @param errorDetail what to mend, in plain words
+ */
+@Serdeable.Serializable
+@Schema(name = "Attempt")
+record AttemptView(
+    int number,
+    Instant startedAt,
+    long durationMs,
+    @Nullable Integer statusCode,
+    @Nullable String errorCode,
+    @Nullable String errorDetail) {
+  static AttemptView of(Attempt attempt) {
+    Outcome outcome = attempt.outcome();
+    return new AttemptView(
+        attempt.number(),
+        attempt.startedAt(),
+        attempt.duration().toMillis(),
+        outcome.statusCode(),
+        outcome.error() == null ? null : outcome.error().code(),
+        outcome.detail());
+  }
+}

@@ -1,0 +1,2 @@
+/** The routes that show and retry a project's deliveries. */
+package postrider.api.delivery;

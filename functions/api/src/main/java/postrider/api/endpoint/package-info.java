@@ -1,0 +1,2 @@
+/** The routes for a project's endpoints. */
+package postrider.api.endpoint;

@@ -1,0 +1,41 @@
+package postrider.api.event;
+
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import postrider.core.event.EventId;
+import postrider.core.event.EventType;
+
+/**
+ * Bodies that pass through as text, so that {@code data} is never rewritten. Described here for
+ * OpenAPI.
+ */
+public final class EventSchemas {
+  private EventSchemas() {}
+
+  /**
+   * An event to publish.
+   *
+   * @param id publishing it again delivers nothing new; by default the Idempotency-Key, or a UUID
+   * @param data reaches receivers byte for byte
+   */
+  record NewEvent(
+      @Schema(pattern = EventId.PATTERN) @Nullable String id,
+      @Schema(pattern = EventType.PATTERN, example = "invoice.paid") String type,
+      @Schema(minimum = "1", maximum = "9007199254740991", defaultValue = "1")
+          @Nullable Long version,
+      @Nullable Instant occurredAt,
+      EventView.@Nullable ResourceView resource,
+      Map<String, Object> data) {}
+
+  /** The body that receivers get. */
+  @Schema(name = "Envelope")
+  public record EnvelopeSchema(
+      String id,
+      String type,
+      long version,
+      Instant occurredAt,
+      EventView.@Nullable ResourceView resource,
+      Map<String, Object> data) {}
+}

@@ -1,0 +1,107 @@
+package postrider.api.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPEvent;
+import io.micronaut.http.HttpRequest;
+import io.micronaut.servlet.http.ServletHttpRequest;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.json.Fields;
+
+/**
+ * A call as the client made it, in an event that shows Micronaut only what it cannot get wrong: the
+ * method and an encoded path. Left to itself it splits query values at commas, throws on a decoded
+ * {@code |} in the path, and reads a body by its {@code Content-Type}.
+ */
+public final class Call extends APIGatewayV2HTTPEvent {
+  public static final int MAX_BODY_BYTES = 4 << 20;
+
+  private final APIGatewayV2HTTPEvent original;
+
+  private Call(APIGatewayV2HTTPEvent original) {
+    this.original = original;
+  }
+
+  public static Call of(APIGatewayV2HTTPEvent event) {
+    RequestContext.Http http = event.getRequestContext().getHttp();
+    String path =
+        URLEncoder.encode(http.getPath(), UTF_8)
+            .replace("%2F", "/")
+            .replace("+", "%20")
+            .replace("*", "%2A");
+    var call = new Call(event);
+    // Two slashes at the start would be read as a host.
+    call.setRequestContext(
+        RequestContext.builder()
+            .withHttp(
+                RequestContext.Http.builder()
+                    .withMethod(http.getMethod())
+                    .withPath(path.replaceFirst("^//", "/%2F"))
+                    .build())
+            .build());
+    call.setHeaders(Map.of());
+    return call;
+  }
+
+  public static Call of(HttpRequest<?> request) {
+    return (Call) ((ServletHttpRequest<?, ?>) request).getNativeRequest();
+  }
+
+  public String sourceAddress() {
+    return original.getRequestContext().getHttp().getSourceIp();
+  }
+
+  /** API Gateway gives header names in lower case, and joins repeated values with commas. */
+  public Optional<String> header(String name) {
+    return Optional.ofNullable(original.getHeaders())
+        .map(headers -> headers.get(name.toLowerCase(Locale.ROOT)));
+  }
+
+  public Map<String, String> query() {
+    var parameters = new LinkedHashMap<String, String>();
+    for (String pair : requireNonNullElse(original.getRawQueryString(), "").split("&", -1)) {
+      String[] parts = pair.split("=", 2);
+      if (!pair.isEmpty()
+          && parameters.put(decode(parts[0]), parts.length == 1 ? "" : decode(parts[1])) != null) {
+        throw Refusal.invalid(
+            "The query parameter " + Text.quoted(decode(parts[0])) + " is repeated.");
+      }
+    }
+    return parameters;
+  }
+
+  public boolean hasBody() {
+    return original.getBody() != null && !original.getBody().isEmpty();
+  }
+
+  /** The body as JSON, whatever its {@code Content-Type} says. */
+  public Fields fields() {
+    String text = requireNonNullElse(original.getBody(), "");
+    byte[] body =
+        original.getIsBase64Encoded() ? Base64.getDecoder().decode(text) : text.getBytes(UTF_8);
+    if (body.length > MAX_BODY_BYTES) {
+      throw Refusal.tooLarge("The request's body is over the limit of 4 MiB.");
+    }
+    return Fields.of(body);
+  }
+
+  private static String decode(String text) {
+    try {
+      return URLDecoder.decode(text, UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw Refusal.invalid(
+          "The query has a '%' that two hex digits do not follow, in "
+              + Text.quoted(text)
+              + ". Write it as %25.");
+    }
+  }
+}

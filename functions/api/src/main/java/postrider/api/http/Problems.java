@@ -1,0 +1,62 @@
+package postrider.api.http;
+
+import io.micronaut.http.HttpResponse;
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.MediaType;
+import io.micronaut.http.MutableHttpResponse;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.server.exceptions.NotAllowedException;
+import io.micronaut.http.server.exceptions.NotFoundException;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Refusal;
+import software.amazon.awssdk.core.exception.SdkException;
+
+/** Turns whatever went wrong into a problem reply. */
+@Controller
+final class Problems {
+  private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+
+  @io.micronaut.http.annotation.Error(global = true)
+  HttpResponse<Problem> reply(Throwable failure) {
+    Refusal refusal = refusal(failure);
+    MutableHttpResponse<Problem> reply =
+        HttpResponse.<Problem>status(HttpStatus.valueOf(refusal.status()))
+            .contentType(MediaType.APPLICATION_JSON_PROBLEM_TYPE)
+            .body(Problem.of(refusal));
+    if (failure instanceof NotAllowedException wrongMethod) {
+      reply.header("Allow", allowed(wrongMethod));
+    }
+    return switch (refusal.status()) {
+      case 401 -> reply.header("WWW-Authenticate", "Bearer");
+      case 503 -> reply.header("Retry-After", "1");
+      default -> reply;
+    };
+  }
+
+  private static Refusal refusal(Throwable failure) {
+    if (failure instanceof Refusal refusal) {
+      return refusal;
+    }
+    if (failure instanceof NotFoundException) {
+      return new Refusal(404, "not_found", "No such route. GET /openapi.json lists the routes.");
+    }
+    if (failure instanceof NotAllowedException wrongMethod) {
+      return new Refusal(
+          405, "method_not_allowed", "This path takes only " + allowed(wrongMethod) + ".");
+    }
+    LOG.error("A call failed", failure);
+    return failure instanceof SdkException
+        ? new Refusal(
+            503,
+            "unavailable",
+            "An AWS service failed us. The call may or may not have taken effect: send it again.")
+        : new Refusal(
+            500, "internal_error", "Postrider has a fault. The API function's log has the cause.");
+  }
+
+  private static String allowed(NotAllowedException wrongMethod) {
+    return String.join(", ", new TreeSet<>(wrongMethod.getAllowedMethods()));
+  }
+}

@@ -1,0 +1,129 @@
+package postrider.api.project;
+
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.annotation.Body;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Delete;
+import io.micronaut.http.annotation.Get;
+import io.micronaut.http.annotation.Post;
+import io.micronaut.http.annotation.RequestBean;
+import io.micronaut.http.annotation.Status;
+import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import postrider.api.access.Access;
+import postrider.api.http.Page;
+import postrider.api.http.Paging;
+import postrider.api.http.Routes;
+import postrider.api.http.Views;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.json.Fields;
+import postrider.core.project.ApiKey;
+import postrider.core.project.ProjectId;
+import postrider.store.project.ApiKeyStore;
+import postrider.store.project.ProjectStore;
+
+@Controller("/api-keys")
+@Routes
+@Tag(name = "Credentials")
+final class ApiKeyController {
+  /** Give either projectId or allProjects. */
+  record NewApiKey(
+      @Schema(minLength = 1, maxLength = 256) String name,
+      @Schema(pattern = ProjectId.PATTERN) @Nullable String projectId,
+      @Schema(requiredMode = Schema.RequiredMode.NOT_REQUIRED) boolean allProjects) {
+    static NewApiKey read(Fields body) {
+      body.only("name", "projectId", "allProjects");
+      var request =
+          new NewApiKey(
+              Text.name(body.text("name")),
+              body.optionalText("projectId").orElse(null),
+              body.flag("allProjects").orElse(false));
+      if (request.allProjects() == (request.projectId() != null)) {
+        throw Refusal.invalid("Give exactly one of 'projectId' and 'allProjects': true.");
+      }
+      return request;
+    }
+  }
+
+  @Serdeable.Serializable
+  @Schema(name = "ApiKey")
+  record View(
+      String id, String name, @Nullable String projectId, boolean allProjects, Instant createdAt) {
+    static View of(ApiKey key) {
+      return new View(
+          key.id(),
+          key.name(),
+          key.project() == null ? null : key.project().value(),
+          key.project() == null,
+          key.createdAt());
+    }
+  }
+
+  @Serdeable.Serializable
+  @Schema(allOf = View.class)
+  record CreatedApiKey(String key) {}
+
+  private final ApiKeyStore keys;
+  private final ProjectStore projects;
+  private final Views views;
+  private final Clock clock;
+  private final RandomGenerator random;
+
+  ApiKeyController(
+      ApiKeyStore keys, ProjectStore projects, Views views, Clock clock, RandomGenerator random) {
+    this.keys = keys;
+    this.projects = projects;
+    this.views = views;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  /** Creates an API key. Only this reply shows it. */
+  @Post
+  @Status(HttpStatus.CREATED)
+  @ApiResponse(
+      responseCode = "201",
+      content = @Content(schema = @Schema(implementation = CreatedApiKey.class)))
+  String createApiKey(
+      Access.Admin access, @Body @Schema(implementation = NewApiKey.class) Fields body) {
+    NewApiKey request = NewApiKey.read(body);
+    ProjectId project =
+        request.projectId() == null ? null : ProjectId.of("projectId", request.projectId());
+    if (project != null && projects.find(project).isEmpty()) {
+      throw new Refusal(404, "not_found", "No project has the id given in 'projectId'.");
+    }
+    String text = ApiKey.generate(random);
+    ApiKey key = ApiKey.of(text, request.name(), project, clock.instant());
+    keys.create(key);
+    access.audit().in(project).changed("apiKey.create", key.id());
+    return views.joined(View.of(key), new CreatedApiKey(text));
+  }
+
+  /** Lists the API keys, without their text. */
+  @Get
+  Page<View> listApiKeys(Access.Admin access, @RequestBean Paging paging) {
+    return Page.of(keys.list(paging.request()), View::of);
+  }
+
+  /** Deletes an API key, whose next call then fails. */
+  @Delete("/{id}")
+  @Status(HttpStatus.NO_CONTENT)
+  void deleteApiKey(Access.Admin access, String id) {
+    ApiKey key =
+        Optional.of(id)
+            .filter(ApiKey::isId)
+            .flatMap(keys::find)
+            .orElseThrow(() -> Refusal.notFound("API key"));
+    keys.delete(id);
+    access.audit().in(key.project()).changed("apiKey.delete", id);
+  }
+}

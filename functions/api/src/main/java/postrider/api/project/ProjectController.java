@@ -1,0 +1,96 @@
+package postrider.api.project;
+
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.annotation.Body;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Get;
+import io.micronaut.http.annotation.Post;
+import io.micronaut.http.annotation.RequestBean;
+import io.micronaut.http.annotation.Status;
+import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import postrider.api.access.Access;
+import postrider.api.access.Caller;
+import postrider.api.http.Page;
+import postrider.api.http.Paging;
+import postrider.api.http.Routes;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.json.Fields;
+import postrider.core.project.Project;
+import postrider.core.project.ProjectId;
+import postrider.store.project.ProjectStore;
+
+@Controller("/projects")
+@Routes
+@Tag(name = "Projects")
+final class ProjectController {
+  /**
+   * @param id your own id for the tenant; one is made up if there is none
+   */
+  record NewProject(
+      @Schema(pattern = ProjectId.PATTERN) @Nullable String id,
+      @Schema(minLength = 1, maxLength = 256) String name) {
+    static NewProject read(Fields body) {
+      return new NewProject(
+          body.only("id", "name").optionalText("id").orElse(null), Text.name(body.text("name")));
+    }
+  }
+
+  @Serdeable.Serializable
+  @Schema(name = "Project")
+  record View(String id, String name, Instant createdAt) {
+    static View of(Project project) {
+      return new View(project.id().value(), project.name(), project.createdAt());
+    }
+  }
+
+  private final ProjectStore projects;
+  private final Clock clock;
+  private final RandomGenerator random;
+
+  ProjectController(ProjectStore projects, Clock clock, RandomGenerator random) {
+    this.projects = projects;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  /** Creates a project. */
+  @Post
+  @Status(HttpStatus.CREATED)
+  View createProject(
+      Access.Admin access, @Body @Schema(implementation = NewProject.class) Fields body) {
+    NewProject request = NewProject.read(body);
+    var project =
+        new Project(
+            request.id() == null ? ProjectId.random(random) : new ProjectId(request.id()),
+            request.name(),
+            clock.instant());
+    if (!projects.create(project)) {
+      throw Refusal.conflict("project_id_taken", "The project 'id' " + project.id() + " is taken.");
+    }
+    access.audit().in(project.id()).changed("project.create", project.id());
+    return View.of(project);
+  }
+
+  /** Lists the projects that the caller may see. */
+  @Get
+  Page<View> listProjects(Access.Person access, @RequestBean Paging paging) {
+    return Page.of(
+        access.caller() instanceof Caller.Developer developer
+            ? projects.listOf(developer.subject(), paging.request())
+            : projects.list(paging.request()),
+        View::of);
+  }
+
+  /** Gives a project. */
+  @Get("/{projectId}")
+  View getProject(Access.Manager access) {
+    return View.of(access.project());
+  }
+}

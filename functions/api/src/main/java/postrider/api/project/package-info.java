@@ -1,0 +1,2 @@
+/** The routes for projects, members, developer tokens and API keys. */
+package postrider.api.project;

@@ -1,0 +1,49 @@
+package postrider.core;
+
+import java.util.regex.Pattern;
+
+/** Checks on text that users give us. Each refusal names the field. */
+public final class Text {
+  private Text() {}
+
+  public static String matching(String field, String value, Pattern pattern, String rule) {
+    if (!pattern.matcher(value).matches()) {
+      throw Refusal.invalid("'" + field + "' must be " + rule + ".");
+    }
+    return value;
+  }
+
+  /** Counts characters as users do: an emoji is one. */
+  public static String sized(String field, String value, int most) {
+    int length = value.codePointCount(0, value.length());
+    if (length < 1 || length > most) {
+      throw Refusal.invalid(
+          "'" + field + "' must have 1 to " + most + " characters; it has " + length + ".");
+    }
+    return value;
+  }
+
+  /** The name of a project, an endpoint or an API key. */
+  public static String name(String value) {
+    if (sized("name", value, 256).isBlank()) {
+      throw Refusal.invalid("'name' must not be blank.");
+    }
+    return value;
+  }
+
+  /** Quotes a user's text in a message, cut short if it is long. */
+  public static String quoted(String value) {
+    var start = new StringBuilder();
+    value.codePoints().limit(64).forEach(c -> start.appendCodePoint(isSurrogate(c) ? '?' : c));
+    return "'" + start + (start.length() < value.length() ? "...'" : "'");
+  }
+
+  /** False if the text holds half of a surrogate pair, which UTF-8 cannot carry. */
+  public static boolean isUnicode(String value) {
+    return value.codePoints().noneMatch(Text::isSurrogate);
+  }
+
+  private static boolean isSurrogate(int codePoint) {
+    return Character.getType(codePoint) == Character.SURROGATE;
+  }
+}

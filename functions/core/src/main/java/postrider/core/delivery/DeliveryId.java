@@ -1,0 +1,33 @@
+package postrider.core.delivery;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.event.EventKey;
+
+/** Follows from the event and the endpoint, so fanning out twice cannot make two deliveries. */
+public record DeliveryId(EventKey event, EndpointId endpoint) {
+  private static final Pattern VALID = Pattern.compile("dlv_[0-9a-f]{49}");
+
+  public static Optional<DeliveryId> parse(String text) {
+    return Optional.of(text)
+        .filter(VALID.asMatchPredicate())
+        .map(id -> fromDigits(id.substring(4)));
+  }
+
+  public static DeliveryId fromDigits(String digits) {
+    return new DeliveryId(
+        new EventKey(digits.substring(0, EventKey.LENGTH)),
+        new EndpointId(digits.substring(EventKey.LENGTH)));
+  }
+
+  /** Sorts by when the event was accepted. */
+  public String digits() {
+    return event.value() + endpoint.digits();
+  }
+
+  @Override
+  public String toString() {
+    return "dlv_" + digits();
+  }
+}

@@ -1,0 +1,34 @@
+package postrider.core.delivery;
+
+import java.util.Locale;
+
+/** Why an attempt failed. */
+public enum ErrorCode {
+  HTTP_STATUS(true),
+  TIMEOUT(true),
+  DNS_ERROR(true),
+  CONNECTION_ERROR(true),
+  TLS_ERROR(true),
+  DESTINATION_NOT_PUBLIC(false),
+  INVALID_DESTINATION(false),
+  PAYLOAD_TOO_LARGE(false);
+
+  private final boolean retried;
+
+  ErrorCode(boolean retried) {
+    this.retried = retried;
+  }
+
+  public static ErrorCode of(String code) {
+    return valueOf(code.toUpperCase(Locale.ROOT));
+  }
+
+  public boolean isRetried() {
+    return retried;
+  }
+
+  /** The spelling in the API, in logs and in storage. */
+  public String code() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,37 @@
+package postrider.core.delivery;
+
+import java.time.Instant;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import postrider.core.event.Envelope;
+import postrider.core.event.EventId;
+import postrider.core.event.EventType;
+import postrider.core.event.Heading;
+import postrider.core.event.Resource;
+import postrider.core.json.Json;
+
+/** The events in which Postrider tells a project about its own deliveries. */
+public final class ServiceEvents {
+  private ServiceEvents() {}
+
+  /** Empty for the delivery of a service event, which must never cause another. */
+  public static Optional<Envelope> about(
+      Delivery delivery, EventType type, Instant now, RandomGenerator random) {
+    if (delivery.eventType().isService()) {
+      return Optional.empty();
+    }
+    Optional<Outcome> last = delivery.lastAttempt().map(Attempt::outcome);
+    Json data =
+        Json.object()
+            .put("deliveryId", delivery.id())
+            .put("endpointId", delivery.id().endpoint())
+            .put("eventId", delivery.eventId())
+            .put("eventType", delivery.eventType())
+            .put("attemptCount", delivery.attemptCount())
+            .put("lastStatusCode", last.map(Outcome::statusCode).orElse(null))
+            .put("lastErrorCode", last.map(Outcome::error).map(ErrorCode::code).orElse(null));
+    var resource = new Resource("webhook_delivery", delivery.id().toString());
+    return Optional.of(
+        Envelope.of(new Heading(EventId.random(random), type, 1, now, resource), data.toString()));
+  }
+}

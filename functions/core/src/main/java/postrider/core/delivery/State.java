@@ -1,0 +1,36 @@
+package postrider.core.delivery;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Where a delivery stands. */
+public sealed interface State {
+  /**
+   * Waiting, due or being attempted.
+   *
+   * @param leaseUntil set once a sender has claimed the coming attempt
+   * @param reminder null while the delivery is new, which spares most deliveries an index entry
+   */
+  record Pending(Instant nextAttemptAt, @Nullable Instant leaseUntil, @Nullable Reminder reminder)
+      implements State {
+    public boolean isLeasedAt(Instant now) {
+      return leaseUntil != null && now.isBefore(leaseUntil);
+    }
+
+    /** False during a long wait, until the sweeper has queued it. */
+    public boolean hasMessage() {
+      return reminder == null || reminder.sent() > 0;
+    }
+  }
+
+  /** Over, and served until it expires. */
+  sealed interface Finished extends State {
+    Instant at();
+
+    Instant expiresAt();
+  }
+
+  record Delivered(Instant at, Instant expiresAt) implements Finished {}
+
+  record Failed(Instant at, Instant expiresAt) implements Finished {}
+}

@@ -1,0 +1,51 @@
+package postrider.core.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Objects;
+import postrider.core.json.Json;
+
+/**
+ * The body that receivers get. Both halves are written once, on acceptance, and afterwards only
+ * joined, so every attempt carries the same bytes.
+ *
+ * @param head a {@link Heading} as JSON
+ * @param data the publisher's object, character for character
+ */
+public record Envelope(String head, String data) {
+  public static final int MAX_BYTES = 262_144;
+
+  public static Envelope of(Heading heading, String data) {
+    return new Envelope(heading.toJson(), data);
+  }
+
+  public Heading heading() {
+    return Heading.fromJson(head);
+  }
+
+  public byte[] bytes() {
+    return json().getBytes(UTF_8);
+  }
+
+  public String json() {
+    return Json.append(head, "data", data);
+  }
+
+  /**
+   * Whether both are the same publication. {@code occurredAt} plays no part: it defaults to now.
+   */
+  public boolean repeats(Envelope other) {
+    Heading mine = heading();
+    Heading theirs = other.heading();
+    return mine.type().equals(theirs.type())
+        && mine.version() == theirs.version()
+        && Objects.equals(mine.resource(), theirs.resource())
+        && data.equals(other.data);
+  }
+
+  /** Leaves out the payload, which must never reach a log. */
+  @Override
+  public String toString() {
+    return "Envelope[" + data.length() + " characters of data]";
+  }
+}

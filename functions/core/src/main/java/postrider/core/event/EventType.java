@@ -1,0 +1,31 @@
+package postrider.core.event;
+
+import java.util.regex.Pattern;
+import postrider.core.Text;
+
+/** What kind of thing happened, such as {@code invoice.paid}. */
+public record EventType(String value) {
+  public static final String PATTERN = "^[A-Za-z0-9_.:/-]{1,128}$";
+  private static final Pattern VALID = Pattern.compile(PATTERN);
+
+  public static final EventType DELIVERY_FAILED = new EventType("webhook_delivery.failed");
+  public static final EventType RETRY_REQUESTED = new EventType("webhook_delivery.retry_requested");
+
+  public EventType {
+    Text.matching(
+        "type",
+        value,
+        VALID,
+        "1 to 128 of the characters A-Z, a-z, 0-9, '_', '.', ':', '/' and '-'");
+  }
+
+  /** Whether this is one of the types that only Postrider records. */
+  public boolean isService() {
+    return value.startsWith("webhook_delivery.") || value.startsWith("webhook_endpoint.");
+  }
+
+  @Override
+  public String toString() {
+    return value;
+  }
+}

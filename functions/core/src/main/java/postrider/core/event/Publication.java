@@ -1,0 +1,51 @@
+package postrider.core.event;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Supplier;
+import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.json.Fields;
+
+/**
+ * Turns a publish body into an envelope, or refuses it. Every way of publishing goes through here.
+ */
+public final class Publication {
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
+  private Publication() {}
+
+  public static Envelope read(Fields body, Supplier<EventId> defaultId, Instant now) {
+    body.only("id", "type", "version", "occurredAt", "resource", "data");
+    var type = new EventType(body.text("type"));
+    if (type.isService()) {
+      throw Refusal.invalid(
+          "'type' must not start with 'webhook_delivery.' or 'webhook_endpoint.': those are Postrider's own events.");
+    }
+    Instant occurredAt = body.time("occurredAt").orElse(now);
+    if (occurredAt.isAfter(now.plus(CLOCK_SKEW))) {
+      throw Refusal.invalid(
+          "'occurredAt' is more than 5 minutes in the future; it is now "
+              + Times.format(now)
+              + ". Check its offset.");
+    }
+    var heading =
+        new Heading(
+            body.optionalText("id").map(EventId::new).orElseGet(defaultId),
+            type,
+            body.integer("version", 1, Heading.MAX_VERSION).orElse(1L),
+            occurredAt.isAfter(now) ? now : occurredAt,
+            body.object("resource").map(Resource::read).orElse(null));
+    Envelope envelope = Envelope.of(heading, body.rawObject("data"));
+    int size = envelope.bytes().length;
+    if (size > Envelope.MAX_BYTES) {
+      throw Refusal.tooLarge(
+          "With this 'data' the envelope has "
+              + size
+              + " bytes; the limit is "
+              + Envelope.MAX_BYTES
+              + ". Send a link to large content.");
+    }
+    return envelope;
+  }
+}

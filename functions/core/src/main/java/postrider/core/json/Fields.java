@@ -1,0 +1,200 @@
+package postrider.core.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.Times;
+
+/**
+ * The fields of one JSON object, each kept as its span of the source. Nothing is coerced, and a
+ * {@code null} counts as absent. Binding to a tree would rewrite numbers such as {@code 10.50}.
+ */
+public final class Fields {
+  private static final int MAX_DEPTH = 200;
+  private static final int MAX_FIELDS = 1000;
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          // Users choose the names, so they stay out of the parser's shared symbol table.
+          .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNestingDepth(MAX_DEPTH)
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
+
+  private record Value(JsonToken kind, String text) {}
+
+  private final String path;
+  private final Map<String, Value> values = new LinkedHashMap<>();
+
+  /** Reads a request body: UTF-8, with or without a byte order mark. */
+  public static Fields of(byte[] body) {
+    try {
+      return of(UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString());
+    } catch (CharacterCodingException e) {
+      throw malformed("The body is not valid UTF-8. Save or encode it as UTF-8.");
+    }
+  }
+
+  public static Fields of(String json) {
+    return new Fields("", json.startsWith("\uFEFF") ? json.substring(1) : json);
+  }
+
+  private Fields(String path, String json) {
+    this.path = path;
+    try (JsonParser in = FACTORY.createParser(json.toCharArray())) {
+      JsonToken first = in.nextToken();
+      if (first != JsonToken.START_OBJECT) {
+        throw malformed(
+            "The body must be a JSON object" + (first == null ? "; it is empty." : "."));
+      }
+      while (in.nextToken() == JsonToken.FIELD_NAME) {
+        String name = in.currentName();
+        if (values.put(name, nextValue(in, json)) != null) {
+          throw malformed("The field " + Text.quoted(path + name) + " is repeated.");
+        }
+        if (values.size() > MAX_FIELDS) {
+          throw malformed("The object has more than " + MAX_FIELDS + " fields.");
+        }
+      }
+      if (in.nextToken() != null) {
+        throw malformed("The body goes on after its JSON object. Send one object.");
+      }
+    } catch (StreamConstraintsException e) {
+      throw malformed("The body is nested more than " + MAX_DEPTH + " levels deep.");
+    } catch (JsonProcessingException e) {
+      JsonLocation at = e.getLocation();
+      String cause =
+          e.getOriginalMessage().replaceFirst("(?s)( \\((start marker|for )|: enable `).*", "");
+      throw malformed(
+          "The body is not valid JSON at line "
+              + at.getLineNr()
+              + ", column "
+              + at.getColumnNr()
+              + ": "
+              + cause
+              + ".");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Value nextValue(JsonParser in, String json) throws IOException {
+    JsonToken kind = in.nextToken();
+    if (!kind.isStructStart()) {
+      return new Value(kind, in.getText());
+    }
+    int start = (int) in.currentTokenLocation().getCharOffset();
+    in.skipChildren();
+    return new Value(
+        kind, json.substring(start, (int) in.currentTokenLocation().getCharOffset() + 1));
+  }
+
+  /** Refuses every other field, so that a typo cannot silently change the meaning. */
+  public Fields only(String... known) {
+    for (String name : values.keySet()) {
+      if (!List.of(known).contains(name)) {
+        throw new Refusal(
+            400,
+            "unknown_field",
+            "Unknown field "
+                + Text.quoted(path + name)
+                + (known.length == 0
+                    ? ". This call takes no fields."
+                    : ". The fields are: " + String.join(", ", known) + "."));
+      }
+    }
+    return this;
+  }
+
+  public Optional<String> optionalText(String name) {
+    Optional<String> text = get(name, "a string", JsonToken.VALUE_STRING);
+    if (!text.map(Text::isUnicode).orElse(true)) {
+      throw Refusal.invalid(
+          "'" + path + name + "' holds half of a surrogate pair, which is not Unicode text.");
+    }
+    return text;
+  }
+
+  public String text(String name) {
+    return optionalText(name).orElseThrow(() -> missing(name));
+  }
+
+  public Optional<Long> integer(String name, long least, long most) {
+    String rule = "an integer from " + least + " to " + most;
+    return get(name, rule, JsonToken.VALUE_NUMBER_INT)
+        .map(
+            digits -> {
+              try {
+                long number = Long.parseLong(digits);
+                if (number >= least && number <= most) {
+                  return number;
+                }
+                throw mustBe(name, rule);
+              } catch (NumberFormatException e) {
+                throw mustBe(name, rule);
+              }
+            });
+  }
+
+  public Optional<Boolean> flag(String name) {
+    return get(name, "true or false", JsonToken.VALUE_TRUE, JsonToken.VALUE_FALSE)
+        .map(Boolean::valueOf);
+  }
+
+  public Optional<Instant> time(String name) {
+    return optionalText(name).map(text -> Times.parse(path + name, text));
+  }
+
+  public Optional<Fields> object(String name) {
+    return get(name, "a JSON object", JsonToken.START_OBJECT)
+        .map(json -> new Fields(path + name + ".", json));
+  }
+
+  /** An object's text, exactly as it was written. */
+  public String rawObject(String name) {
+    return get(name, "a JSON object", JsonToken.START_OBJECT).orElseThrow(() -> missing(name));
+  }
+
+  public Refusal missing(String name) {
+    return Refusal.invalid("'" + path + name + "' is required.");
+  }
+
+  private Optional<String> get(String name, String rule, JsonToken... kinds) {
+    Value value = values.get(name);
+    if (value == null || value.kind() == JsonToken.VALUE_NULL) {
+      return Optional.empty();
+    }
+    if (!List.of(kinds).contains(value.kind())) {
+      throw mustBe(name, rule);
+    }
+    return Optional.of(value.text());
+  }
+
+  private Refusal mustBe(String name, String rule) {
+    return Refusal.invalid("'" + path + name + "' must be " + rule + ".");
+  }
+
+  private static Refusal malformed(String detail) {
+    return new Refusal(400, "invalid_json", detail);
+  }
+}

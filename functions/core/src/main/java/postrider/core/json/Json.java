@@ -1,0 +1,67 @@
+package postrider.core.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import postrider.core.Times;
+
+/** Writes small JSON objects whose keys keep their order. */
+public final class Json {
+  private static final JsonFactory FACTORY = new JsonFactory();
+
+  private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+
+  public static Json object() {
+    return new Json();
+  }
+
+  /** A value is null, a number, a boolean, a list or another object; all else becomes a string. */
+  public Json put(String name, @Nullable Object value) {
+    fields.put(name, value);
+    return this;
+  }
+
+  /** Adds a last field to a written object that has some, with its value's text as it stands. */
+  public static String append(String object, String name, String rawValue) {
+    return object.substring(0, object.length() - 1) + ",\"" + name + "\":" + rawValue + "}";
+  }
+
+  @Override
+  public String toString() {
+    var text = new StringWriter();
+    try (JsonGenerator out = FACTORY.createGenerator(text)) {
+      write(out, this);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static void write(JsonGenerator out, @Nullable Object value) throws IOException {
+    if (value instanceof Json object) {
+      out.writeStartObject();
+      for (var field : object.fields.entrySet()) {
+        out.writeFieldName(field.getKey());
+        write(out, field.getValue());
+      }
+      out.writeEndObject();
+    } else if (value instanceof List<?> list) {
+      out.writeStartArray();
+      for (Object item : list) {
+        write(out, item);
+      }
+      out.writeEndArray();
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+      out.writeObject(value);
+    } else {
+      out.writeString(value instanceof Instant time ? Times.format(time) : value.toString());
+    }
+  }
+}

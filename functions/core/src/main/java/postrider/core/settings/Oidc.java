@@ -1,0 +1,28 @@
+package postrider.core.settings;
+
+import java.util.Optional;
+import postrider.core.Refusal;
+import postrider.core.endpoint.Destination;
+
+/** The identity provider whose tokens are accepted as developer tokens. */
+public record Oidc(String issuer, String audience) {
+  private static final String ISSUER = "POSTRIDER_OIDC_ISSUER";
+  private static final String AUDIENCE = "POSTRIDER_OIDC_AUDIENCE";
+
+  static Optional<Oidc> from(Variables variables, Mode mode) {
+    Optional<String> issuer = variables.get(ISSUER);
+    Optional<String> audience = variables.get(AUDIENCE);
+    if (issuer.isPresent() != audience.isPresent()) {
+      throw new BadSetting(
+          issuer.isPresent() ? AUDIENCE : ISSUER,
+          "is not set: give both " + ISSUER + " and " + AUDIENCE + ", or neither");
+    }
+    try {
+      issuer.ifPresent(url -> Destination.parse(url, mode == Mode.LOCAL));
+    } catch (Refusal e) {
+      throw new BadSetting(
+          ISSUER, "must be the issuer's https:// URL, as in its tokens' iss claim");
+    }
+    return issuer.map(url -> new Oidc(url, audience.orElseThrow()));
+  }
+}

@@ -1,0 +1,134 @@
+package postrider.sender.http;
+
+import inet.ipaddr.IPAddress;
+import inet.ipaddr.IPAddressString;
+import inet.ipaddr.ipv4.IPv4Address;
+import inet.ipaddr.ipv6.IPv6Address;
+import jakarta.inject.Singleton;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import postrider.core.Text;
+import postrider.core.settings.BadSetting;
+import postrider.core.settings.Mode;
+import postrider.core.settings.Settings;
+import postrider.core.settings.Variables;
+
+/**
+ * Says which addresses a delivery may connect to: unicast ones that IANA's special-purpose
+ * registries call globally reachable, and the allowed networks. It opens no socket.
+ */
+@Singleton
+final class AddressGuard {
+  private static final String VARIABLE = "POSTRIDER_ALLOWED_NETWORKS";
+
+  private static final List<IPAddress> UNICAST =
+      networks("0.0.0.0/1 128.0.0.0/2 192.0.0.0/3 2000::/3");
+  private static final List<IPAddress> SPECIAL =
+      networks(
+          "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12"
+              + " 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24 192.168.0.0/16 198.18.0.0/15"
+              + " 198.51.100.0/24 203.0.113.0/24 2001::/23 2001:db8::/32 3fff::/20");
+  private static final List<IPAddress> SPECIAL_BUT_GLOBAL =
+      networks(
+          "192.0.0.9 192.0.0.10 2001:1::1 2001:1::2 2001:1::3 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28");
+  private static final List<IPAddress> LOOPBACK = networks("127.0.0.0/8 ::1");
+
+  /** Link-local, and the unspecified addresses, which reach this host. */
+  private static final List<IPAddress> NEIGHBOURS =
+      networks("169.254.0.0/16 fe80::/10 0.0.0.0/8 ::");
+
+  /**
+   * AWS's own services over IPv6, metadata among them. They lie in a range that users may allow.
+   */
+  private static final List<IPAddress> AWS_LOCAL = networks("fd00:ec2::/32");
+
+  private static final List<IPAddress> ENDS_IN_IPV4 = networks("::ffff:0:0/96 64:ff9b::/96");
+
+  private final List<IPAddress> allowed = new ArrayList<>();
+
+  AddressGuard(Variables variables, Settings settings) {
+    variables
+        .list(VARIABLE, "")
+        .forEach(text -> allowed.add(allowedNetwork(text, settings.mode())));
+    if (settings.allowsLocalReceivers()) {
+      allowed.addAll(LOOPBACK);
+    }
+  }
+
+  boolean permits(InetAddress candidate) {
+    IPAddress address = inner(candidate.getAddress());
+    if (in(AWS_LOCAL, address)) {
+      return false;
+    }
+    return in(allowed, address)
+        || in(SPECIAL_BUT_GLOBAL, address)
+        || (in(UNICAST, address) && !in(SPECIAL, address));
+  }
+
+  /**
+   * The address that a host spells out, if it does. Spellings such as 0x7f.1 and 2130706433 count.
+   */
+  static Optional<InetAddress> literal(String host) {
+    boolean numeric = host.contains(":") || host.matches("((0x[0-9a-f]+|\\d{1,12})(\\.|$)){1,4}");
+    return Optional.ofNullable(numeric ? new IPAddressString(host).getAddress() : null)
+        .map(IPAddress::toInetAddress);
+  }
+
+  /** IPv4-mapped, NAT64 and 6to4 addresses lead to the IPv4 address inside them. */
+  private static IPAddress inner(byte[] bytes) {
+    if (bytes.length == 4) {
+      return new IPv4Address(bytes);
+    }
+    var address = new IPv6Address(bytes);
+    if (address.is6To4()) {
+      return address.get6To4IPv4Address();
+    }
+    return in(ENDS_IN_IPV4, address) ? address.getEmbeddedIPv4Address() : address;
+  }
+
+  private static IPAddress allowedNetwork(String text, Mode mode) {
+    boolean wellFormed =
+        text.matches(
+            "((0|[1-9]\\d*)(\\.(0|[1-9]\\d*)){3}|[0-9A-Fa-f]*:[0-9A-Fa-f:.]+)(/\\d{1,3})?");
+    IPAddress network = wellFormed ? new IPAddressString(text).getAddress() : null;
+    if (network == null) {
+      throw new BadSetting(
+          VARIABLE,
+          "must be CIDRs separated by commas, such as 10.1.0.0/16; it has " + Text.quoted(text));
+    }
+    if (network.isPrefixed() && !network.isPrefixBlock()) {
+      throw new BadSetting(
+          VARIABLE,
+          "has "
+              + text
+              + ", which is not the start of its network: write "
+              + network.toPrefixBlock()
+              + ", or the address alone");
+    }
+    boolean refused =
+        (mode != Mode.LOCAL && overlaps(NEIGHBOURS, network))
+            || (mode == Mode.DEPLOYED && overlaps(LOOPBACK, network));
+    if (refused) {
+      throw new BadSetting(
+          VARIABLE,
+          "has " + text + ", which takes in loopback, link-local or unspecified addresses");
+    }
+    return network;
+  }
+
+  private static boolean overlaps(List<IPAddress> networks, IPAddress other) {
+    return networks.stream()
+        .anyMatch(network -> network.contains(other) || other.contains(network));
+  }
+
+  private static boolean in(List<IPAddress> networks, IPAddress address) {
+    return networks.stream().anyMatch(network -> network.contains(address));
+  }
+
+  private static List<IPAddress> networks(String cidrs) {
+    return Stream.of(cidrs.split(" ")).map(cidr -> new IPAddressString(cidr).getAddress()).toList();
+  }
+}

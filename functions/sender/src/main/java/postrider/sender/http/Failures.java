@@ -1,0 +1,60 @@
+package postrider.sender.http;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.apache.hc.client5.http.ClientProtocolException;
+import org.apache.hc.core5.http.MessageConstraintException;
+import postrider.core.delivery.ErrorCode;
+
+/**
+ * Sorts exceptions by their type, and says what to mend. Their messages are never passed on: they
+ * can hold an address, a URL or the receiver's bytes.
+ */
+final class Failures {
+  private Failures() {}
+
+  /**
+   * @param connected whether the connection, TLS included, had been set up
+   */
+  static Reply explain(Exception failure, boolean connected) {
+    Optional<ExplainingTrust.Untrusted> untrusted = find(failure, ExplainingTrust.Untrusted.class);
+    if (untrusted.isPresent()) {
+      return Reply.failed(ErrorCode.TLS_ERROR, requireNonNull(untrusted.get().getMessage()));
+    }
+    if (failure instanceof SSLPeerUnverifiedException) {
+      return Reply.failed(
+          ErrorCode.TLS_ERROR,
+          "The certificate is not for the URL's host name. Have one issued that names it.");
+    }
+    if (failure instanceof SSLHandshakeException
+        || (failure instanceof SSLException && !connected)) {
+      return Reply.failed(
+          ErrorCode.TLS_ERROR,
+          "The TLS handshake failed. The port must speak TLS 1.2 or 1.3, and ask for no client certificate.");
+    }
+    if (failure instanceof ClientProtocolException
+        || failure instanceof MessageConstraintException
+        || (connected && failure instanceof RuntimeException)) {
+      return Reply.failed(
+          ErrorCode.CONNECTION_ERROR, "The reply was not HTTP/1.1, or its headers were too large.");
+    }
+    return Reply.failed(
+        ErrorCode.CONNECTION_ERROR,
+        connected
+            ? "The connection closed before a status arrived. The receiver may have crashed or restarted."
+            : "The connection was refused or broke off. Check that the receiver is running and listens on that port.");
+  }
+
+  static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findFirst();
+  }
+}

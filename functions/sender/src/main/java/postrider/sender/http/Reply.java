@@ -1,0 +1,21 @@
+package postrider.sender.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import postrider.core.delivery.ErrorCode;
+import postrider.core.delivery.Outcome;
+import postrider.core.delivery.RetryAfter;
+
+/** What came of a POST. Of the receiver's reply it holds the status and one header. */
+public record Reply(Outcome outcome, @Nullable String retryAfterHeader) {
+  public static Reply failed(ErrorCode error, String detail) {
+    return new Reply(Outcome.failed(error, detail), null);
+  }
+
+  public Duration retryAfter(Instant now) {
+    return RetryAfter.of(requireNonNullElse(outcome.statusCode(), 0), retryAfterHeader, now);
+  }
+}

@@ -1,0 +1,107 @@
+package postrider.sender.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import jakarta.annotation.PreDestroy;
+import jakarta.inject.Singleton;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import postrider.core.delivery.ErrorCode;
+import postrider.core.endpoint.Destination;
+import postrider.core.settings.Settings;
+import postrider.runtime.Parallel;
+
+/**
+ * Sends a POST under one deadline. The work runs on another thread, because neither a DNS look-up
+ * nor a reply that drips in can be bounded by a socket's timeouts.
+ */
+@Singleton
+public final class Transport implements AutoCloseable {
+  /**
+   * The status has decided by then. Reading a short body only lets the connection be used again.
+   */
+  private static final Duration TIME_FOR_BODY = Duration.ofMillis(200);
+
+  private final Resolver resolver;
+  private final AddressGuard guard;
+  private final Duration timeout;
+  private final Connections connections;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Parallel.daemons("post"));
+
+  Transport(Resolver resolver, AddressGuard guard, Settings settings) {
+    this.resolver = resolver;
+    this.guard = guard;
+    this.timeout = settings.delivery().timeout();
+    this.connections = new Connections(settings.trustedRoots());
+  }
+
+  public Reply post(Destination destination, Map<String, String> headers, byte[] body) {
+    var exchange = new Exchange(connections, destination, headers, body, timeout);
+    var finished = CompletableFuture.runAsync(() -> run(exchange, destination), threads);
+    try {
+      CompletableFuture.anyOf(exchange.reply(), finished)
+          .get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      finished.get(TIME_FOR_BODY.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      exchange.giveUp();
+    } catch (ExecutionException | InterruptedException e) {
+      exchange.giveUp();
+      // Without the cause, whose message could quote the URL.
+      throw new IllegalStateException(
+          "Sending broke off: " + requireNonNullElse(e.getCause(), e).getClass());
+    }
+    return exchange.reply().join();
+  }
+
+  private void run(Exchange exchange, Destination destination) {
+    try {
+      Optional<InetAddress> literal = AddressGuard.literal(destination.host());
+      List<InetAddress> usable =
+          (literal.isPresent() ? List.of(literal.get()) : resolver.resolve(destination.host()))
+              .stream()
+                  .filter(
+                      address ->
+                          guard.permits(address)
+                              && (destination.tls() || address.isLoopbackAddress()))
+                  // Lambda has no outbound IPv6 outside a VPC.
+                  .sorted(Comparator.comparing(address -> address instanceof Inet6Address))
+                  .toList();
+      if (usable.isEmpty()) {
+        exchange
+            .reply()
+            .complete(
+                Reply.failed(
+                    ErrorCode.DESTINATION_NOT_PUBLIC,
+                    "The host has no public address. Use one that can be reached from the internet."));
+      } else {
+        exchange.sendToOneOf(usable);
+      }
+    } catch (UnknownHostException e) {
+      exchange
+          .reply()
+          .complete(
+              Reply.failed(
+                  ErrorCode.DNS_ERROR,
+                  "The host name did not resolve. Check its spelling and its DNS records."));
+    }
+  }
+
+  @PreDestroy
+  @Override
+  public void close() {
+    threads.shutdown();
+    connections.close();
+  }
+}

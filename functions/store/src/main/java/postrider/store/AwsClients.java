@@ -1,0 +1,80 @@
+package postrider.store;
+
+import io.micronaut.context.annotation.Bean;
+import io.micronaut.context.annotation.Factory;
+import io.micronaut.context.event.BeanCreatedEvent;
+import io.micronaut.context.event.BeanCreatedEventListener;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
+import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.http.SdkHttpClient;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.http.apache5.ProxyConfiguration;
+import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
+import software.amazon.awssdk.retries.api.BackoffStrategy;
+import software.amazon.awssdk.services.dynamodb.model.TransactionConflictException;
+import software.amazon.awssdk.services.kms.KmsClient;
+import software.amazon.awssdk.services.kms.KmsClientBuilder;
+
+/** What Micronaut's SDK factories leave to us: the HTTP client, KMS, timeouts and retries. */
+@Factory
+final class AwsClients {
+  @Singleton
+  @Bean(preDestroy = "close")
+  SdkHttpClient httpClient() {
+    return Apache5HttpClient.builder()
+        .maxConnections(200)
+        .connectionTimeout(Duration.ofSeconds(1))
+        .proxyConfiguration(
+            ProxyConfiguration.builder()
+                .useEnvironmentVariableValues(false)
+                .useSystemPropertyValues(false)
+                .build())
+        .build();
+  }
+
+  @Singleton
+  KmsClientBuilder kmsBuilder(
+      SdkHttpClient http, AwsCredentialsProviderChain credentials, AwsRegionProviderChain region) {
+    return KmsClient.builder()
+        .httpClient(http)
+        .credentialsProvider(credentials)
+        .region(region.getRegion());
+  }
+
+  @Singleton
+  @Bean(preDestroy = "close")
+  KmsClient kms(KmsClientBuilder builder) {
+    return builder.build();
+  }
+
+  /**
+   * The SDK has no overall timeout by default, and gives up on a write that meets a transaction.
+   * The timeout is below the time that a sender keeps for recording an outcome.
+   */
+  @Singleton
+  static final class Limits implements BeanCreatedEventListener<AwsClientBuilder<?, ?>> {
+    @Override
+    public AwsClientBuilder<?, ?> onCreated(BeanCreatedEvent<AwsClientBuilder<?, ?>> event) {
+      AwsClientBuilder<?, ?> client = event.getBean();
+      var retries =
+          AwsRetryStrategy.standardRetryStrategy().toBuilder()
+              .maxAttempts(6)
+              .backoffStrategy(
+                  BackoffStrategy.exponentialDelay(Duration.ofMillis(25), Duration.ofSeconds(1)))
+              .throttlingBackoffStrategy(
+                  BackoffStrategy.exponentialDelay(Duration.ofMillis(100), Duration.ofSeconds(2)))
+              .retryOnException(TransactionConflictException.class)
+              .build();
+      client.overrideConfiguration(
+          client.overrideConfiguration().toBuilder()
+              .apiCallTimeout(Duration.ofSeconds(8))
+              .apiCallAttemptTimeout(Duration.ofSeconds(3))
+              .retryStrategy(retries)
+              .build());
+      return client;
+    }
+  }
+}

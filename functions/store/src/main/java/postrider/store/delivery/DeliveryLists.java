@@ -1,0 +1,143 @@
+package postrider.store.delivery;
+
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import postrider.core.delivery.Attempt;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.delivery.DeliveryStatus;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.event.Event;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Settings;
+import postrider.store.event.EventStore;
+import postrider.store.list.ListPage;
+import postrider.store.list.Lists;
+import postrider.store.list.PageRequest;
+import postrider.store.list.Source;
+import postrider.store.table.Clause;
+import postrider.store.table.Column;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
+
+/** Lists deliveries through the narrowest index that a filter allows. */
+@Singleton
+public final class DeliveryLists {
+  private static final int FILTERED_SCAN = 100;
+
+  private final DeliveryTable table;
+  private final Lists lists;
+  private final EventStore events;
+  private final int shards;
+
+  DeliveryLists(DeliveryTable table, Lists lists, EventStore events, Settings settings) {
+    this.table = table;
+    this.lists = lists;
+    this.events = events;
+    this.shards = settings.shards();
+  }
+
+  public ListPage<Delivery> list(
+      ProjectId project, DeliveryFilter filter, PageRequest request, Instant now) {
+    Source source = source(project, filter);
+    Function<Row, Optional<Delivery>> read =
+        row ->
+            Optional.of(DeliveryRows.stored(row).delivery())
+                .filter(delivery -> delivery.isServedAt(now) && filter.matches(delivery));
+    return source.index().equals(Index.TABLE)
+        ? lists.page(source, request, rows -> read)
+        : lists.rows(source, request, read);
+  }
+
+  public ListPage<Attempt> attempts(Delivery delivery, PageRequest request) {
+    return Lists.of(
+        "attempts#" + delivery.id(),
+        delivery.attempts(),
+        attempt -> HexFormat.of().toHexDigits(attempt.number()),
+        request);
+  }
+
+  private Source source(ProjectId project, DeliveryFilter filter) {
+    String name = "deliveries#" + project + filter;
+    Source nothing = Source.of(name, table, Index.TABLE, List.of());
+    Optional<EndpointId> endpoint = filter.endpointId().flatMap(EndpointId::parse);
+    if (endpoint.isEmpty() && filter.endpointId().isPresent()) {
+      return nothing;
+    }
+    if (filter.eventId().isPresent()) {
+      return events
+          .find(project, filter.eventId().get())
+          .map(
+              stored ->
+                  ofEvent(name, stored.event(), endpoint)
+                      .filtered(null, filter.status().isPresent() ? Endpoint.MAX_ACTIVE : 0))
+          .orElse(nothing);
+    }
+    if (filter.status().filter(status -> status != DeliveryStatus.DELIVERED).isPresent()) {
+      Source unfinished = ofState(name, project, filter.status().get());
+      return endpoint
+          .map(
+              id ->
+                  unfinished.filtered(
+                      Clause.of("contains(?, ?)", Column.SK, id.digits()), Endpoint.MAX_ACTIVE))
+          .orElse(unfinished);
+    }
+    return endpoint
+        .map(
+            id ->
+                Source.of(
+                    name,
+                    table,
+                    DeliveryTable.BY_ENDPOINT,
+                    perShard(shard -> DeliveryRows.endpointPartition(project, id, shard))))
+        .orElseGet(
+            () ->
+                Source.of(
+                    name,
+                    table,
+                    Index.TABLE,
+                    perShard(shard -> DeliveryRows.partition(project, shard))))
+        .filtered(null, filter.status().isPresent() ? FILTERED_SCAN : 0);
+  }
+
+  private Source ofEvent(String name, Event event, Optional<EndpointId> endpoint) {
+    KeyRange range =
+        endpoint
+            .map(id -> new DeliveryId(event.key(), id).digits())
+            .map(key -> new KeyRange(key, key))
+            .orElse(KeyRange.startingWith(event.key().value()));
+    return Source.of(
+            name,
+            table,
+            Index.TABLE,
+            List.of(DeliveryRows.partition(event.project(), event.key().shard())))
+        .within("", range);
+  }
+
+  private Source ofState(String name, ProjectId project, DeliveryStatus status) {
+    Stream<String> states =
+        status == DeliveryStatus.FAILED
+            ? Stream.of(Lanes.FAILED)
+            : Stream.of(Lanes.NEW, Lanes.WAITING);
+    List<String> lanes =
+        states
+            .flatMap(state -> perShard(shard -> Lanes.of(state, project, shard)).stream())
+            .toList();
+    return Source.of(name, table, DeliveryTable.BY_STATE, lanes)
+        .within(project + "#", KeyRange.startingWith(project + "#"));
+  }
+
+  private List<String> perShard(IntFunction<String> partition) {
+    return IntStream.range(0, shards).mapToObj(partition).toList();
+  }
+}

@@ -1,0 +1,167 @@
+package postrider.store.delivery;
+
+import static postrider.store.table.DeliveryTable.ATTEMPTS;
+import static postrider.store.table.DeliveryTable.CREATED_AT;
+import static postrider.store.table.DeliveryTable.DUE;
+import static postrider.store.table.DeliveryTable.DUE_POSITION;
+import static postrider.store.table.DeliveryTable.ENDPOINT;
+import static postrider.store.table.DeliveryTable.EVENT_ID;
+import static postrider.store.table.DeliveryTable.EVENT_KEPT_UNTIL;
+import static postrider.store.table.DeliveryTable.EVENT_TYPE;
+import static postrider.store.table.DeliveryTable.FINISHED_AT;
+import static postrider.store.table.DeliveryTable.LEASE_UNTIL;
+import static postrider.store.table.DeliveryTable.MESSAGES_SENT;
+import static postrider.store.table.DeliveryTable.NEXT_ATTEMPT_AT;
+import static postrider.store.table.DeliveryTable.STATE;
+import static postrider.store.table.DeliveryTable.STATE_POSITION;
+import static postrider.store.table.DeliveryTable.STATUS;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import postrider.core.Times;
+import postrider.core.delivery.Attempt;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.delivery.DeliveryStatus;
+import postrider.core.delivery.ErrorCode;
+import postrider.core.delivery.Outcome;
+import postrider.core.delivery.Reminder;
+import postrider.core.delivery.State;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.event.EventId;
+import postrider.core.event.EventType;
+import postrider.core.project.ProjectId;
+import postrider.store.table.Column;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/** Deliveries to rows and back. A row's index keys all follow from its state. */
+final class DeliveryRows {
+  /**
+   * The stream can replay an event for 24 hours, and must find its deliveries however short the
+   * retention.
+   */
+  private static final Duration KEPT_AT_LEAST = Duration.ofHours(25);
+
+  private DeliveryRows() {}
+
+  static RowKey key(DeliveryTable table, ProjectId project, DeliveryId id) {
+    return new RowKey(table, partition(project, id.event().shard()), id.digits());
+  }
+
+  static String partition(ProjectId project, int shard) {
+    return project + "#" + shard;
+  }
+
+  static String endpointPartition(ProjectId project, EndpointId endpoint, int shard) {
+    return project + "#" + endpoint.digits() + "#" + shard;
+  }
+
+  static ProjectId project(Row row) {
+    String pk = row.get(Column.PK);
+    return new ProjectId(pk.substring(0, pk.indexOf('#')));
+  }
+
+  static DeliveryId id(Row row) {
+    return DeliveryId.fromDigits(row.get(Column.SK));
+  }
+
+  static Row row(DeliveryTable table, StoredDelivery stored) {
+    Delivery delivery = stored.delivery();
+    int shard = delivery.id().event().shard();
+    Row row =
+        Row.at(key(table, delivery.project(), delivery.id()))
+            .set(Column.REVISION, stored.revision())
+            .setTime(EVENT_KEPT_UNTIL, stored.eventKeptUntil())
+            .set(EVENT_ID, delivery.eventId().value())
+            .set(EVENT_TYPE, delivery.eventType().value())
+            .setTime(CREATED_AT, delivery.createdAt())
+            .set(STATUS, delivery.status().code())
+            .set(ATTEMPTS, delivery.attempts().stream().map(DeliveryRows::text).toList())
+            .set(ENDPOINT, endpointPartition(delivery.project(), delivery.id().endpoint(), shard));
+    String position = delivery.project() + "#" + delivery.id().digits();
+    Consumer<String> list =
+        state ->
+            row.set(STATE, Lanes.of(state, delivery.project(), shard))
+                .set(STATE_POSITION, position);
+    if (delivery.state() instanceof State.Finished finished) {
+      if (finished instanceof State.Failed) {
+        list.accept(Lanes.FAILED);
+      }
+      return row.setTime(FINISHED_AT, finished.at())
+          .setTime(Column.EXPIRES_AT, finished.expiresAt())
+          .deleteAfter(
+              Times.later(
+                  finished.expiresAt(), delivery.id().event().acceptedAt().plus(KEPT_AT_LEAST)));
+    }
+    Reminder reminder = delivery.pending().reminder();
+    list.accept(reminder == null ? Lanes.NEW : Lanes.WAITING);
+    if (reminder != null) {
+      row.set(DUE, Lanes.of(Lanes.DUE, delivery.project(), shard))
+          .set(DUE_POSITION, Times.sortable(reminder.at()) + "#" + position)
+          .set(MESSAGES_SENT, (long) reminder.sent());
+    }
+    return row.setTime(NEXT_ATTEMPT_AT, delivery.pending().nextAttemptAt())
+        .setTime(LEASE_UNTIL, delivery.pending().leaseUntil());
+  }
+
+  static StoredDelivery stored(Row row) {
+    var delivery =
+        new Delivery(
+            project(row),
+            id(row),
+            new EventId(row.get(EVENT_ID)),
+            new EventType(row.get(EVENT_TYPE)),
+            row.time(CREATED_AT),
+            row.get(ATTEMPTS).stream().map(DeliveryRows::attempt).toList(),
+            state(row));
+    return new StoredDelivery(delivery, row.get(Column.REVISION), row.time(EVENT_KEPT_UNTIL));
+  }
+
+  private static State state(Row row) {
+    return switch (DeliveryStatus.parse(row.get(STATUS))) {
+      case DELIVERED -> new State.Delivered(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
+      case FAILED -> new State.Failed(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
+      case PENDING ->
+          new State.Pending(
+              row.time(NEXT_ATTEMPT_AT),
+              row.findTime(LEASE_UNTIL).orElse(null),
+              row.find(DUE_POSITION)
+                  .map(
+                      at -> new Reminder(Times.fromSortable(at), row.get(MESSAGES_SENT).intValue()))
+                  .orElse(null));
+    };
+  }
+
+  private static String text(Attempt attempt) {
+    Outcome outcome = attempt.outcome();
+    return Stream.of(
+            attempt.number(),
+            attempt.startedAt().toEpochMilli(),
+            attempt.duration().toMillis(),
+            outcome.statusCode(),
+            outcome.error() == null ? null : outcome.error().code(),
+            outcome.detail())
+        .map(part -> Objects.toString(part, ""))
+        .collect(Collectors.joining(","));
+  }
+
+  private static Attempt attempt(String text) {
+    String[] parts = text.split(",", 6);
+    var outcome =
+        new Outcome(
+            parts[3].isEmpty() ? null : Integer.valueOf(parts[3]),
+            parts[4].isEmpty() ? null : ErrorCode.of(parts[4]),
+            parts[5].isEmpty() ? null : parts[5]);
+    return new Attempt(
+        Integer.parseInt(parts[0]),
+        Instant.ofEpochMilli(Long.parseLong(parts[1])),
+        Duration.ofMillis(Long.parseLong(parts[2])),
+        outcome);
+  }
+}

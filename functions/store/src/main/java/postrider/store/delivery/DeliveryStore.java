@@ -1,0 +1,126 @@
+package postrider.store.delivery;
+
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import postrider.core.Times;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.delivery.ServiceEvents;
+import postrider.core.delivery.State;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.event.Envelope;
+import postrider.core.event.Event;
+import postrider.core.event.EventType;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Settings;
+import postrider.store.event.EventRows;
+import postrider.store.event.EventStore;
+import postrider.store.table.Batches;
+import postrider.store.table.Clause;
+import postrider.store.table.DeliveryTable;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
+
+/** Creates, loads and saves deliveries. Every write is conditional. */
+@Singleton
+public final class DeliveryStore {
+  private static final Duration LEAST_SLACK = Duration.ofDays(1);
+
+  private final DeliveryTable table;
+  private final Batches batches;
+  private final EventStore events;
+  private final Settings settings;
+  private final RandomGenerator random;
+
+  DeliveryStore(
+      DeliveryTable table,
+      Batches batches,
+      EventStore events,
+      Settings settings,
+      RandomGenerator random) {
+    this.table = table;
+    this.batches = batches;
+    this.events = events;
+    this.settings = settings;
+    this.random = random;
+  }
+
+  /** Creates the delivery unless it exists, and returns the one that stands. */
+  public Delivery create(Event event, EndpointId endpoint, Instant now) {
+    StoredDelivery fresh =
+        revised(Delivery.of(event, endpoint, now), event.expiresAt().plus(EventRows.MARGIN));
+    return DeliveryRows.stored(table.putIfAbsent(DeliveryRows.row(table, fresh))).delivery();
+  }
+
+  public Optional<StoredDelivery> find(ProjectId project, DeliveryId id) {
+    return DeliveryRows.key(table, project, id).get().map(DeliveryRows::stored);
+  }
+
+  /** All deliveries of an event, read consistently. */
+  public List<Delivery> of(Event event) {
+    return table
+        .all(DeliveryRows.partition(event.project(), event.key().shard()), event.key().value())
+        .stream()
+        .map(row -> DeliveryRows.stored(row).delivery())
+        .toList();
+  }
+
+  /** Empty if somebody else has written the delivery since it was read. */
+  public Optional<StoredDelivery> save(StoredDelivery read, Delivery next) {
+    StoredDelivery written = revised(next, read.eventKeptUntil());
+    return table.put(
+            DeliveryRows.row(table, written), Clause.unchanged(read.revision(), written.revision()))
+        ? Optional.of(written)
+        : Optional.empty();
+  }
+
+  /** Like {@link #save}, and records a service event about the delivery in the same transaction. */
+  public Optional<StoredDelivery> saveAndAnnounce(
+      StoredDelivery read, Delivery next, EventType type, Instant now) {
+    Optional<Envelope> announcement = ServiceEvents.about(next, type, now, random);
+    if (announcement.isEmpty()) {
+      return save(read, next);
+    }
+    StoredDelivery written = revised(next, read.eventKeptUntil());
+    TransactWriteItem change =
+        table.putting(
+            DeliveryRows.row(table, written),
+            Clause.unchanged(read.revision(), written.revision()));
+    boolean lost =
+        batches
+            .transact(List.of(change, events.recording(next.project(), announcement.get(), now)))
+            .filter(change::equals)
+            .isPresent();
+    return lost ? Optional.empty() : Optional.of(written);
+  }
+
+  /**
+   * An event must outlive its deliveries, so its TTL is extended before a write that needs that.
+   */
+  private StoredDelivery revised(Delivery delivery, Instant eventKeptUntil) {
+    Instant needed = eventNeededUntil(delivery);
+    if (!needed.isAfter(eventKeptUntil)) {
+      return new StoredDelivery(delivery, random.nextLong(), eventKeptUntil);
+    }
+    Instant extended = needed.plus(EventRows.MARGIN);
+    events.keep(delivery.project(), delivery.eventId(), extended);
+    return new StoredDelivery(delivery, random.nextLong(), extended);
+  }
+
+  /** A pending delivery is written again at its reminder. The slack covers an outage until then. */
+  private Instant eventNeededUntil(Delivery delivery) {
+    if (delivery.state() instanceof State.Finished finished) {
+      return finished.expiresAt();
+    }
+    State.Pending pending = delivery.pending();
+    Instant nextWrite =
+        pending.reminder() == null
+            ? pending.nextAttemptAt()
+            : Times.later(pending.nextAttemptAt(), pending.reminder().at());
+    return Times.later(
+        nextWrite.plus(settings.delivery().retention()), nextWrite.plus(LEAST_SLACK));
+  }
+}

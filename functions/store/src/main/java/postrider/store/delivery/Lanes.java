@@ -1,0 +1,34 @@
+package postrider.store.delivery;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import postrider.core.project.ProjectId;
+
+/**
+ * The partitions of the indexes that all projects share. Each shard is spread over a few more, by
+ * project, so that several busy projects do not add up on one key.
+ */
+final class Lanes {
+  static final String NEW = "new";
+  static final String WAITING = "waiting";
+  static final String FAILED = "failed";
+  static final String DUE = "due";
+
+  private static final int SPREAD = 4;
+
+  private Lanes() {}
+
+  static String of(String kind, ProjectId project, int shard) {
+    return name(kind, shard, Math.floorMod(project.value().hashCode(), SPREAD));
+  }
+
+  static List<String> all(String kind, int shards) {
+    return IntStream.range(0, shards * SPREAD)
+        .mapToObj(i -> name(kind, i / SPREAD, i % SPREAD))
+        .toList();
+  }
+
+  private static String name(String kind, int shard, int spread) {
+    return kind + "#" + shard + "." + spread;
+  }
+}

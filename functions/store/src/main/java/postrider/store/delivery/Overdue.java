@@ -1,0 +1,94 @@
+package postrider.store.delivery;
+
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import postrider.core.settings.Settings;
+import postrider.store.project.ShardCount;
+import postrider.store.table.Batches;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+import postrider.store.table.Table;
+
+/**
+ * Finds, across all projects, the pending deliveries that may need a message: waiting ones whose
+ * reminder has come, and new ones that should have been attempted by now.
+ */
+@Singleton
+public final class Overdue {
+  private static final int PAGE = 100;
+
+  /** Reads one partition, a page at a time. */
+  public final class Lane {
+    private final Index index;
+    private final String partition;
+    private final Instant acceptedBefore;
+    private KeyRange rest;
+    private boolean done;
+
+    private Lane(Index index, String partition, KeyRange range, Instant acceptedBefore) {
+      this.index = index;
+      this.partition = partition;
+      this.rest = range;
+      this.acceptedBefore = acceptedBefore;
+    }
+
+    public boolean hasMore() {
+      return !done && !rest.isEmpty();
+    }
+
+    /** The next deliveries, as the table has them now; each is decoded when it is asked for. */
+    public List<Supplier<Optional<StoredDelivery>>> next() {
+      done = true; // a lane that fails is left to the next sweep
+      Table.Rows page = table.page(index, partition, rest, true, PAGE, null);
+      List<RowKey> keys = page.rows().stream().filter(this::isOld).map(table::keyOf).toList();
+      var rows = batches.get(keys);
+      if (page.stoppedAt() != null) {
+        Row last = page.rows().get(page.rows().size() - 1);
+        // A project's new rows are in order of acceptance: after a young one, all are young.
+        rest = rest.above(isOld(last) ? page.stoppedAt() : DeliveryRows.project(last) + "#");
+        done = false;
+      }
+      return keys.stream()
+          .<Supplier<Optional<StoredDelivery>>>map(
+              key -> () -> rows.apply(key).map(DeliveryRows::stored))
+          .toList();
+    }
+
+    private boolean isOld(Row row) {
+      return !DeliveryRows.id(row).event().acceptedAt().isAfter(acceptedBefore);
+    }
+  }
+
+  private final DeliveryTable table;
+  private final Batches batches;
+  private final ShardCount shardCount;
+  private final Duration lostAfter;
+
+  Overdue(DeliveryTable table, Batches batches, ShardCount shardCount, Settings settings) {
+    this.table = table;
+    this.batches = batches;
+    this.shardCount = shardCount;
+    this.lostAfter = settings.delivery().lostAfter();
+  }
+
+  public List<Lane> lanes(Instant now) {
+    int shards = shardCount.everUsed();
+    KeyRange untilNow = KeyRange.between(Instant.EPOCH, now.plusMillis(1));
+    return Stream.concat(
+            Lanes.all(Lanes.DUE, shards).stream()
+                .map(lane -> new Lane(DeliveryTable.BY_DUE, lane, untilNow, Instant.MAX)),
+            Lanes.all(Lanes.NEW, shards).stream()
+                .map(
+                    lane ->
+                        new Lane(DeliveryTable.BY_STATE, lane, KeyRange.ALL, now.minus(lostAfter))))
+        .toList();
+  }
+}

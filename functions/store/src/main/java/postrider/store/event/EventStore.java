@@ -1,0 +1,117 @@
+package postrider.store.event;
+
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.event.Envelope;
+import postrider.core.event.Event;
+import postrider.core.event.EventId;
+import postrider.core.event.EventKey;
+import postrider.core.event.Heading;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Settings;
+import postrider.store.list.ListPage;
+import postrider.store.list.Lists;
+import postrider.store.list.PageRequest;
+import postrider.store.list.Source;
+import postrider.store.table.Clause;
+import postrider.store.table.Column;
+import postrider.store.table.EventTable;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
+
+/** Events. Once {@link #publish} returns, the event is durable and the stream will fan it out. */
+@Singleton
+public final class EventStore {
+  private static final int FILTERED_SCAN = 1000;
+
+  private final EventTable table;
+  private final Lists lists;
+  private final Settings settings;
+
+  EventStore(EventTable table, Lists lists, Settings settings) {
+    this.table = table;
+    this.lists = lists;
+    this.settings = settings;
+  }
+
+  /** Returns the event that stands: this one, or the original that it repeats. */
+  public Heading publish(ProjectId project, Envelope envelope, Instant now) {
+    Envelope standing = EventRows.stored(table.putIfAbsent(row(project, envelope, now))).envelope();
+    if (!standing.repeats(envelope)) {
+      throw Refusal.conflict(
+          "event_id_conflict",
+          "The event 'id' "
+              + envelope.heading().id()
+              + " was published before with another type, version, resource or data. Give a new event a new id.");
+    }
+    return standing.heading();
+  }
+
+  /** The step of a transaction that records a service event. */
+  public TransactWriteItem recording(ProjectId project, Envelope envelope, Instant now) {
+    return table.putting(row(project, envelope, now), Clause.ABSENT);
+  }
+
+  /** Also finds an event that has expired and is only kept for its deliveries. */
+  public Optional<StoredEvent> find(ProjectId project, EventId id) {
+    return EventRows.key(table, project, id).get().map(EventRows::stored);
+  }
+
+  /** Keeps the event's row until at least the given time. */
+  public void keep(ProjectId project, EventId id, Instant until) {
+    long ttl = until.getEpochSecond() + 1;
+    table.update(
+        EventRows.key(table, project, id),
+        Clause.of("SET ? = ?", Column.TTL, ttl),
+        Clause.of("? < ?", Column.TTL, ttl));
+  }
+
+  public ListPage<Event> list(
+      ProjectId project, EventFilter filter, PageRequest request, Instant now) {
+    List<String> shards =
+        IntStream.range(0, settings.shards())
+            .mapToObj(shard -> EventRows.listOf(project, shard))
+            .toList();
+    Instant oldest =
+        Times.later(
+            filter.since().orElse(Instant.EPOCH), now.minus(settings.delivery().retention()));
+    Source all =
+        Source.of("events#" + project + filter, table, EventTable.BY_TIME, shards)
+            .within(
+                "",
+                new KeyRange(
+                    Times.sortable(oldest),
+                    filter.until().map(Times::sortable).orElse(KeyRange.ALL.high())));
+    Source source =
+        filter
+            .clue()
+            .map(
+                clue ->
+                    all.filtered(Clause.of("contains(?, ?)", EventTable.HEAD, clue), FILTERED_SCAN))
+            .orElse(all);
+    return lists.page(
+        source,
+        request,
+        rows ->
+            row ->
+                Optional.of(EventRows.event(row))
+                    .filter(event -> event.isServedAt(now) && filter.matches(event.heading())));
+  }
+
+  private Row row(ProjectId project, Envelope envelope, Instant now) {
+    Heading heading = envelope.heading();
+    var event =
+        new Event(
+            project,
+            EventKey.of(heading.id(), now, settings.shards()),
+            heading,
+            now.plus(settings.delivery().retention()));
+    return EventRows.row(table, event, envelope);
+  }
+}

@@ -1,0 +1,126 @@
+package postrider.store.list;
+
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import postrider.runtime.Parallel;
+import postrider.store.table.Batches;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
+import postrider.store.table.Table;
+
+/**
+ * Merges a list's partitions, newest first. A cursor is a sort key that never changes, so following
+ * the cursors gives every item once, whatever arrives meanwhile and however many shards there are.
+ */
+@Singleton
+public final class Lists {
+  /** Bounds what one page can cost when a filter drops most rows. */
+  private static final int MOST_ROUNDS = 4;
+
+  private final Batches batches;
+  private final Parallel parallel;
+
+  Lists(Batches batches, Parallel parallel) {
+    this.batches = batches;
+    this.parallel = parallel;
+  }
+
+  /**
+   * A page of a keys-only index, with each row as the table has it now. Empty results are dropped.
+   */
+  public <T> ListPage<T> rows(Source source, PageRequest request, Function<Row, Optional<T>> read) {
+    return page(
+        source,
+        request,
+        keys -> {
+          var rows = batches.get(keys.stream().map(source.table()::keyOf).toList());
+          return key -> rows.apply(source.table().keyOf(key)).flatMap(read);
+        });
+  }
+
+  /**
+   * A page of items.
+   *
+   * @param reader is shown a round's index rows, and answers with how to make an item of each
+   */
+  public <T> ListPage<T> page(
+      Source source, PageRequest request, Function<List<Row>, Function<Row, Optional<T>>> reader) {
+    KeyRange range =
+        request.cursor() == null
+            ? source.range()
+            : source
+                .range()
+                .below(source.prefix() + Cursor.position(source.name(), request.cursor()));
+    var items = new ArrayList<T>();
+    for (int round = 1; !range.isEmpty(); round++) {
+      // One more than is asked for shows whether the list ends with this page.
+      Table.Rows slice = slice(source, range, Math.max(source.scan(), request.limit() + 1));
+      Function<Row, Optional<T>> read = reader.apply(slice.rows());
+      String reached = "";
+      for (Row row : slice.rows()) {
+        if (items.size() == request.limit()) {
+          return resumable(source, items, reached);
+        }
+        read.apply(row).ifPresent(items::add);
+        reached = row.get(source.index().sort());
+      }
+      if (slice.stoppedAt() == null) {
+        break;
+      }
+      if (items.size() == request.limit() || round == MOST_ROUNDS) {
+        return resumable(source, items, slice.stoppedAt());
+      }
+      range = range.below(slice.stoppedAt());
+    }
+    return new ListPage<>(items, null);
+  }
+
+  /** A page of a short list that is at hand. A position is hex digits that sort by age. */
+  public static <T> ListPage<T> of(
+      String name, List<T> all, Function<T, String> position, PageRequest request) {
+    String before =
+        request.cursor() == null ? KeyRange.ALL.high() : Cursor.position(name, request.cursor());
+    List<T> rest =
+        all.stream()
+            .filter(item -> position.apply(item).compareTo(before) < 0)
+            .sorted(Comparator.comparing(position).reversed())
+            .toList();
+    return rest.size() <= request.limit()
+        ? new ListPage<>(rest, null)
+        : new ListPage<>(
+            rest.subList(0, request.limit()),
+            Cursor.of(name, position.apply(rest.get(request.limit() - 1))));
+  }
+
+  private static <T> ListPage<T> resumable(Source source, List<T> items, String sortKey) {
+    return new ListPage<>(
+        items, Cursor.of(source.name(), sortKey.substring(source.prefix().length())));
+  }
+
+  /** The newest rows of all partitions, no further back than every partition has been read. */
+  private Table.Rows slice(Source source, KeyRange range, int count) {
+    var merged = new TreeMap<String, Row>(Comparator.reverseOrder());
+    String frontier = "";
+    for (Table.Rows page :
+        parallel.map(
+            source.partitions(),
+            partition ->
+                source
+                    .table()
+                    .page(source.index(), partition, range, false, count, source.filter()))) {
+      page.rows().forEach(row -> merged.put(row.get(source.index().sort()), row));
+      if (page.stoppedAt() != null && page.stoppedAt().compareTo(frontier) > 0) {
+        frontier = page.stoppedAt();
+      }
+    }
+    List<Row> rows = List.copyOf(merged.headMap(frontier, true).values());
+    return rows.size() > count
+        ? new Table.Rows(rows.subList(0, count), rows.get(count - 1).get(source.index().sort()))
+        : new Table.Rows(rows, frontier.isEmpty() ? null : frontier);
+  }
+}

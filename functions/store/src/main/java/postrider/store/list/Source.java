@@ -1,0 +1,44 @@
+package postrider.store.list;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import postrider.store.table.Clause;
+import postrider.store.table.ControlTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Table;
+
+/**
+ * Where a list's rows are.
+ *
+ * @param name the list and its filters, to which a cursor is bound
+ * @param prefix what all its sort keys start with; a position is the rest, in hex
+ * @param filter applied by DynamoDB to spare traffic
+ * @param scan how many rows to look at in one go if most may be dropped, else 0
+ */
+public record Source(
+    String name,
+    Table table,
+    Index index,
+    List<String> partitions,
+    String prefix,
+    KeyRange range,
+    @Nullable Clause filter,
+    int scan) {
+  public static Source of(String name, Table table, Index index, List<String> partitions) {
+    return new Source(name, table, index, partitions, "", KeyRange.ALL, null, 0);
+  }
+
+  /** A list of the control table. */
+  public static Source of(ControlTable table, String list) {
+    return of(list, table, ControlTable.BY_TIME, List.of(list));
+  }
+
+  public Source within(String newPrefix, KeyRange newRange) {
+    return new Source(name, table, index, partitions, newPrefix, newRange, filter, scan);
+  }
+
+  public Source filtered(@Nullable Clause newFilter, int newScan) {
+    return new Source(name, table, index, partitions, prefix, range, newFilter, newScan);
+  }
+}

@@ -1,0 +1,60 @@
+package postrider.store.project;
+
+import jakarta.inject.Singleton;
+import java.util.Optional;
+import postrider.core.project.ApiKey;
+import postrider.core.project.ProjectId;
+import postrider.store.list.ListPage;
+import postrider.store.list.Lists;
+import postrider.store.list.PageRequest;
+import postrider.store.list.Source;
+import postrider.store.table.ControlTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/** API keys. They belong to the deployment, since one can cover all projects. */
+@Singleton
+public final class ApiKeyStore {
+  private static final String LIST = "apiKeys";
+
+  private final ControlTable table;
+  private final Lists lists;
+
+  ApiKeyStore(ControlTable table, Lists lists) {
+    this.table = table;
+    this.lists = lists;
+  }
+
+  public void create(ApiKey key) {
+    table.putIfAbsent(
+        ControlTable.listed(keyOf(key.id()), LIST, key.id(), key.createdAt())
+            .set(ControlTable.NAME, key.name())
+            .set(ControlTable.KEY_HASH, key.hash())
+            .set(ControlTable.KEY_PROJECT, key.project() == null ? null : key.project().value()));
+  }
+
+  public Optional<ApiKey> find(String id) {
+    return keyOf(id).get().map(ApiKeyStore::read);
+  }
+
+  public void delete(String id) {
+    table.delete(keyOf(id));
+  }
+
+  public ListPage<ApiKey> list(PageRequest request) {
+    return lists.rows(Source.of(table, LIST), request, row -> Optional.of(read(row)));
+  }
+
+  private RowKey keyOf(String id) {
+    return new RowKey(table, "apiKey#" + id, "apiKey");
+  }
+
+  private static ApiKey read(Row row) {
+    return new ApiKey(
+        row.get(ControlTable.ID),
+        row.get(ControlTable.NAME),
+        row.find(ControlTable.KEY_PROJECT).map(ProjectId::new).orElse(null),
+        row.get(ControlTable.KEY_HASH),
+        row.time(ControlTable.CREATED_AT));
+  }
+}

@@ -1,0 +1,89 @@
+package postrider.store.project;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import postrider.core.project.Project;
+import postrider.core.project.ProjectId;
+import postrider.core.project.Subject;
+import postrider.store.list.ListPage;
+import postrider.store.list.Lists;
+import postrider.store.list.PageRequest;
+import postrider.store.list.Source;
+import postrider.store.table.Batches;
+import postrider.store.table.Column;
+import postrider.store.table.ControlTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/** Projects. */
+@Singleton
+public final class ProjectStore {
+  private static final String LIST = "projects";
+
+  private final ControlTable table;
+  private final Batches batches;
+  private final Lists lists;
+  private final RandomGenerator random;
+
+  ProjectStore(ControlTable table, Batches batches, Lists lists, RandomGenerator random) {
+    this.table = table;
+    this.batches = batches;
+    this.lists = lists;
+    this.random = random;
+  }
+
+  /** False if the id is taken. */
+  public boolean create(Project project) {
+    long revision = random.nextLong();
+    Row row =
+        ControlTable.listed(
+                table.projectKey(project.id()), LIST, project.id().value(), project.createdAt())
+            .set(ControlTable.NAME, project.name())
+            .set(ControlTable.ENDPOINTS_VERSION, revision)
+            .set(ControlTable.ACTIVE_ENDPOINTS, 0L)
+            .set(Column.REVISION, revision);
+    return table.putIfAbsent(row).get(Column.REVISION) == revision;
+  }
+
+  public Optional<Project> find(ProjectId project) {
+    return table.projectKey(project).get().flatMap(ProjectStore::read);
+  }
+
+  public ListPage<Project> list(PageRequest request) {
+    return lists.rows(Source.of(table, LIST), request, ProjectStore::read);
+  }
+
+  /** The projects of which the subject is a member now, whatever the index still says. */
+  public ListPage<Project> listOf(Subject subject, PageRequest request) {
+    var source =
+        Source.of(LIST + "#" + subject, table, ControlTable.BY_SUBJECT, List.of(subject.value()));
+    Function<Row, RowKey> projectKey = member -> table.projectKey(ControlTable.projectOf(member));
+    return lists.page(
+        source,
+        request,
+        members -> {
+          var rows =
+              batches.get(
+                  members.stream()
+                      .flatMap(member -> Stream.of(table.keyOf(member), projectKey.apply(member)))
+                      .toList());
+          return member ->
+              rows.apply(table.keyOf(member))
+                  .map(projectKey)
+                  .flatMap(rows)
+                  .flatMap(ProjectStore::read);
+        });
+  }
+
+  private static Optional<Project> read(Row row) {
+    return Optional.of(
+        new Project(
+            new ProjectId(row.get(ControlTable.ID)),
+            row.get(ControlTable.NAME),
+            row.time(ControlTable.CREATED_AT)));
+  }
+}

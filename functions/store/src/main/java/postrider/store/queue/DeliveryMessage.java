@@ -1,0 +1,58 @@
+package postrider.store.queue;
+
+import java.time.Instant;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.event.EventId;
+import postrider.core.json.Fields;
+import postrider.core.json.Json;
+import postrider.core.project.ProjectId;
+
+/**
+ * "Look at this delivery." It names the attempt that it is for, so a stale one can be dropped.
+ *
+ * @param slow whether it travels on the second queue: that of retries and of endpoints that time
+ *     out
+ */
+public record DeliveryMessage(
+    ProjectId project, DeliveryId delivery, EventId event, Instant due, boolean slow) {
+  private static final int FORMAT = 1;
+
+  /** For the coming attempt of a pending delivery. */
+  public static DeliveryMessage of(Delivery delivery, boolean slow) {
+    return new DeliveryMessage(
+        delivery.project(),
+        delivery.id(),
+        delivery.eventId(),
+        delivery.pending().nextAttemptAt(),
+        slow);
+  }
+
+  public static DeliveryMessage parse(String body) {
+    Fields fields = Fields.of(body);
+    if (fields.integer("v", FORMAT, FORMAT).isEmpty()) {
+      throw fields.missing("v");
+    }
+    return new DeliveryMessage(
+        new ProjectId(fields.text("project")),
+        DeliveryId.parse(fields.text("delivery")).orElseThrow(),
+        new EventId(fields.text("event")),
+        fields.time("due").orElseThrow(),
+        fields.flag("slow").orElseThrow());
+  }
+
+  public DeliveryMessage onSlowQueue() {
+    return new DeliveryMessage(project, delivery, event, due, true);
+  }
+
+  String body() {
+    return Json.object()
+        .put("v", FORMAT)
+        .put("project", project)
+        .put("delivery", delivery)
+        .put("event", event)
+        .put("due", due)
+        .put("slow", slow)
+        .toString();
+  }
+}

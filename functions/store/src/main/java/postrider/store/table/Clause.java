@@ -1,0 +1,61 @@
+package postrider.store.table;
+
+import java.time.Instant;
+import java.util.List;
+import software.amazon.awssdk.enhanced.dynamodb.Expression;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+
+/**
+ * A DynamoDB expression. Each {@code ?} takes the next argument: a {@link Column} as a name and
+ * anything else as a value, so no text is ever spliced in.
+ */
+public final class Clause {
+  public static final Clause ABSENT = of("attribute_not_exists(?)", Column.PK);
+  public static final Clause PRESENT = of("attribute_exists(?)", Column.PK);
+
+  private final String template;
+  private final List<Object> arguments;
+
+  private Clause(String template, List<Object> arguments) {
+    this.template = template;
+    this.arguments = arguments;
+  }
+
+  public static Clause of(String template, Object... arguments) {
+    return new Clause(template, List.of(arguments));
+  }
+
+  /**
+   * The row is still as it was read. The new revision passes too: if the SDK repeats a write that
+   * had succeeded, that must not look like a lost race.
+   */
+  public static Clause unchanged(long read, long written) {
+    return of("? IN (?, ?)", Column.REVISION, read, written);
+  }
+
+  /** The prefix keeps apart the placeholders of two clauses in one request. */
+  Expression toExpression(String prefix) {
+    Expression.Builder expression = Expression.builder();
+    String text = template;
+    for (int i = 0; i < arguments.size(); i++) {
+      String placeholder = (arguments.get(i) instanceof Column ? "#" : ":") + prefix + i;
+      if (arguments.get(i) instanceof Column<?> column) {
+        expression.putExpressionName(placeholder, column.name());
+      } else {
+        expression.putExpressionValue(placeholder, value(arguments.get(i)));
+      }
+      int at = text.indexOf('?');
+      text = text.substring(0, at) + placeholder + text.substring(at + 1);
+    }
+    return expression.expression(text).build();
+  }
+
+  private static AttributeValue value(Object value) {
+    if (value instanceof Instant time) {
+      return value(time.toEpochMilli());
+    }
+    return value instanceof Number
+        ? AttributeValue.fromN(value.toString())
+        : AttributeValue.fromS((String) value);
+  }
+}

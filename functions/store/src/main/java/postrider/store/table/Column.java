@@ -1,0 +1,67 @@
+package postrider.store.table;
+
+import java.util.List;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.enhanced.dynamodb.EnhancedType;
+import software.amazon.awssdk.enhanced.dynamodb.mapper.StaticAttributeTag;
+import software.amazon.awssdk.enhanced.dynamodb.mapper.StaticTableSchema;
+
+/** A typed attribute. Names are short because DynamoDB bills them with every write. */
+public final class Column<T> {
+  public static final Column<String> PK = text("pk");
+  public static final Column<String> SK = text("sk");
+
+  /** The row's format version. */
+  public static final Column<Long> FORMAT = number("v");
+
+  /** When DynamoDB may delete the row, in seconds. It can be days late. */
+  public static final Column<Long> TTL = number("ttl");
+
+  /** When the row stops being served. Like all times but the TTL, in milliseconds. */
+  public static final Column<Long> EXPIRES_AT = number("exp");
+
+  /**
+   * A random number that changes with each write: what conditions compare, and how we know our own
+   * write.
+   */
+  public static final Column<Long> REVISION = number("rev");
+
+  private final String name;
+  private final EnhancedType<T> type;
+
+  private Column(String name, EnhancedType<T> type) {
+    this.name = name;
+    this.type = type;
+  }
+
+  static Column<String> text(String name) {
+    return new Column<>(name, EnhancedType.of(String.class));
+  }
+
+  static Column<List<String>> texts(String name) {
+    return new Column<>(name, EnhancedType.listOf(String.class));
+  }
+
+  static Column<Long> number(String name) {
+    return new Column<>(name, EnhancedType.of(Long.class));
+  }
+
+  static Column<SdkBytes> bytes(String name) {
+    return new Column<>(name, EnhancedType.of(SdkBytes.class));
+  }
+
+  String name() {
+    return name;
+  }
+
+  void addTo(StaticTableSchema.Builder<Row> schema, List<StaticAttributeTag> tags) {
+    schema.addAttribute(
+        type,
+        attribute ->
+            attribute
+                .name(name)
+                .tags(tags)
+                .getter(row -> row.find(this).orElse(null))
+                .setter((row, value) -> row.set(this, value)));
+  }
+}

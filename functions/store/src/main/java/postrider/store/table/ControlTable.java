@@ -1,0 +1,111 @@
+package postrider.store.table;
+
+import jakarta.inject.Singleton;
+import java.net.URL;
+import java.time.Instant;
+import java.util.List;
+import postrider.core.Bytes;
+import postrider.core.Times;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Variables;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+
+/**
+ * Everything but events and deliveries. All rows of a project share one partition. Indexes hold
+ * keys only.
+ */
+@Singleton
+public final class ControlTable extends Table {
+  public static final Column<String> ID = Column.text("id");
+  public static final Column<String> NAME = Column.text("name");
+  public static final Column<Long> CREATED_AT = Column.number("at");
+
+  /** Ciphertext: an endpoint's secret, a stored reply, or the data key. */
+  public static final Column<SdkBytes> SEALED = Column.bytes("sealed");
+
+  /** On a project: changes in the same transaction as any of its endpoints. */
+  public static final Column<Long> ENDPOINTS_VERSION = Column.number("endpointsVersion");
+
+  public static final Column<Long> ACTIVE_ENDPOINTS = Column.number("activeEndpoints");
+
+  public static final Column<String> URL = Column.text("url");
+  public static final Column<String> SECRET_PREFIX = Column.text("secretPrefix");
+  public static final Column<Long> DISABLED_AT = Column.number("disabledAt");
+
+  /** On an endpoint that has been timing out: its messages use the slow queue until then. */
+  public static final Column<Long> SLOW_UNTIL = Column.number("slowUntil");
+
+  public static final Column<String> KEY_HASH = Column.text("hash");
+  public static final Column<String> KEY_PROJECT = Column.text("project");
+  public static final Column<Long> SHARDS = Column.number("shards");
+
+  /** The list that the row is in, such as {@code projects} or {@code endpoints#project}. */
+  public static final Column<String> LIST = Column.text("list");
+
+  public static final Column<String> POSITION = Column.text("pos");
+
+  /** On a member: its subject, and its project's position among the projects. */
+  public static final Column<String> SUBJECT = Column.text("subject");
+
+  public static final Column<String> PROJECT_POSITION = Column.text("projectPos");
+
+  public static final Index BY_TIME = new Index("byTime", LIST, POSITION);
+  public static final Index BY_SUBJECT = new Index("bySubject", SUBJECT, PROJECT_POSITION);
+
+  ControlTable(DynamoDbClient client, Variables variables) {
+    super(
+        client,
+        variables.required("POSTRIDER_CONTROL_TABLE"),
+        List.of(
+            Column.SK,
+            ID,
+            NAME,
+            CREATED_AT,
+            SEALED,
+            ENDPOINTS_VERSION,
+            ACTIVE_ENDPOINTS,
+            URL,
+            SECRET_PREFIX,
+            DISABLED_AT,
+            SLOW_UNTIL,
+            KEY_HASH,
+            KEY_PROJECT,
+            SHARDS,
+            LIST,
+            POSITION,
+            SUBJECT,
+            PROJECT_POSITION),
+        BY_TIME,
+        BY_SUBJECT);
+  }
+
+  public RowKey key(ProjectId project, String sk) {
+    return new RowKey(this, "project#" + project, sk);
+  }
+
+  public RowKey projectKey(ProjectId project) {
+    return key(project, "project");
+  }
+
+  public static ProjectId projectOf(Row row) {
+    return new ProjectId(row.get(Column.PK).substring("project#".length()));
+  }
+
+  public RowKey deploymentKey(String sk) {
+    return new RowKey(this, "deployment", sk);
+  }
+
+  /** A new row that appears in a list, newest first. */
+  public static Row listed(RowKey key, String list, String id, Instant createdAt) {
+    return Row.at(key)
+        .set(ID, id)
+        .setTime(CREATED_AT, createdAt)
+        .set(LIST, list)
+        .set(POSITION, position(id, createdAt));
+  }
+
+  public static String position(String id, Instant createdAt) {
+    return Times.sortable(createdAt) + Bytes.hash(id).substring(0, 20);
+  }
+}

@@ -1,0 +1,73 @@
+package postrider.store.table;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import postrider.core.settings.Variables;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+
+/**
+ * Deliveries, at {@code pk = project#shard} and {@code sk =} the id's digits. Indexes hold keys
+ * only.
+ */
+@Singleton
+public final class DeliveryTable extends Table {
+  public static final Column<String> EVENT_ID = Column.text("evt");
+  public static final Column<String> EVENT_TYPE = Column.text("type");
+  public static final Column<Long> CREATED_AT = Column.number("at");
+  public static final Column<String> STATUS = Column.text("is");
+  public static final Column<Long> NEXT_ATTEMPT_AT = Column.number("next");
+  public static final Column<Long> LEASE_UNTIL = Column.number("lease");
+  public static final Column<Long> MESSAGES_SENT = Column.number("sent");
+  public static final Column<Long> FINISHED_AT = Column.number("end");
+
+  /** Each is {@code number,startedAt,durationMs,statusCode,errorCode,errorDetail}. */
+  public static final Column<List<String>> ATTEMPTS = Column.texts("tries");
+
+  /** The event's row is known to last until then. */
+  public static final Column<Long> EVENT_KEPT_UNTIL = Column.number("keep");
+
+  /** {@code project#endpoint#shard}. */
+  public static final Column<String> ENDPOINT = Column.text("ep");
+
+  /** {@code new#lane}, {@code waiting#lane} or {@code failed#lane}; absent once delivered. */
+  public static final Column<String> STATE = Column.text("st");
+
+  /** {@code project#sk}. */
+  public static final Column<String> STATE_POSITION = Column.text("stp");
+
+  /** {@code due#lane}, on waiting rows only. */
+  public static final Column<String> DUE = Column.text("due");
+
+  /** The reminder's time, sortable, then {@code #project#sk}. */
+  public static final Column<String> DUE_POSITION = Column.text("duep");
+
+  public static final Index BY_ENDPOINT = new Index("byEndpoint", ENDPOINT, Column.SK);
+  public static final Index BY_STATE = new Index("byState", STATE, STATE_POSITION);
+  public static final Index BY_DUE = new Index("due", DUE, DUE_POSITION);
+
+  DeliveryTable(DynamoDbClient client, Variables variables) {
+    super(
+        client,
+        variables.required("POSTRIDER_DELIVERIES_TABLE"),
+        List.of(
+            Column.SK,
+            EVENT_ID,
+            EVENT_TYPE,
+            CREATED_AT,
+            STATUS,
+            NEXT_ATTEMPT_AT,
+            LEASE_UNTIL,
+            MESSAGES_SENT,
+            FINISHED_AT,
+            ATTEMPTS,
+            EVENT_KEPT_UNTIL,
+            ENDPOINT,
+            STATE,
+            STATE_POSITION,
+            DUE,
+            DUE_POSITION),
+        BY_ENDPOINT,
+        BY_STATE,
+        BY_DUE);
+  }
+}

@@ -1,0 +1,36 @@
+package postrider.store.table;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import postrider.core.settings.Variables;
+import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+
+/** Events, at {@code pk = project#eventId}. Its stream drives fan-out. */
+@Singleton
+public final class EventTable extends Table {
+  /** {@code project#shard}. */
+  public static final Column<String> LIST = Column.text("list");
+
+  /** The event's key. */
+  public static final Column<String> POSITION = Column.text("pos");
+
+  /** The envelope without {@code data}. */
+  public static final Column<String> HEAD = Column.text("head");
+
+  public static final Column<String> DATA = Column.text("data");
+
+  /** In place of {@link #DATA} when that is large: the same text, gzipped. */
+  public static final Column<SdkBytes> ZIPPED_DATA = Column.bytes("gzip");
+
+  /** Projects the head and the expiry, so that a list never reads a payload. */
+  public static final Index BY_TIME = new Index("byTime", LIST, POSITION);
+
+  EventTable(DynamoDbClient client, Variables variables) {
+    super(
+        client,
+        variables.required("POSTRIDER_EVENTS_TABLE"),
+        List.of(LIST, POSITION, HEAD, DATA, ZIPPED_DATA),
+        BY_TIME);
+  }
+}

@@ -1,0 +1,30 @@
+package postrider.sweeper;
+
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets the rest of a sweep go on past a fault, and fails the invocation at the end so that it
+ * shows.
+ */
+final class Faults {
+  private final AtomicReference<@Nullable RuntimeException> first = new AtomicReference<>();
+
+  <T> Optional<T> guard(Supplier<T> work) {
+    try {
+      return Optional.of(work.get());
+    } catch (RuntimeException e) {
+      first.compareAndSet(null, e);
+      return Optional.empty();
+    }
+  }
+
+  void rethrow() {
+    RuntimeException fault = first.get();
+    if (fault != null) {
+      throw fault;
+    }
+  }
+}

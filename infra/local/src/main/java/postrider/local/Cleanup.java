@@ -1,0 +1,46 @@
+package postrider.local;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Closes what was started, last first, and only once. */
+public final class Cleanup implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Cleanup.class);
+
+  private final Deque<AutoCloseable> started = new ArrayDeque<>();
+  private volatile boolean closed;
+
+  /** Also closes on Ctrl-C and SIGTERM. */
+  public static Cleanup alsoAtExit() {
+    var cleanup = new Cleanup();
+    Runtime.getRuntime().addShutdownHook(new Thread(cleanup::close));
+    return cleanup;
+  }
+
+  public synchronized <T extends AutoCloseable> T add(T resource) {
+    started.push(resource);
+    if (closed) {
+      close();
+      throw new Stop("Stopped while starting.");
+    }
+    return resource;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    while (!started.isEmpty()) {
+      try {
+        started.pop().close();
+      } catch (Exception e) {
+        LOG.warn("Could not stop cleanly", e);
+      }
+    }
+  }
+}

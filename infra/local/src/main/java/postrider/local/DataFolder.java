@@ -1,0 +1,54 @@
+package postrider.local;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import postrider.core.Bytes;
+import postrider.core.settings.BadSetting;
+
+/** The folder in which one local instance keeps its data. It is locked while the instance runs. */
+record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
+  static DataFolder open(Path folder) {
+    try {
+      Path path =
+          Files.createDirectories(
+                  folder.toAbsolutePath(),
+                  PosixFilePermissions.asFileAttribute(
+                      PosixFilePermissions.fromString("rwx------")))
+              .toRealPath();
+      FileChannel lock =
+          FileChannel.open(
+              path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      if (lock.tryLock() == null) {
+        lock.close();
+        throw new BadSetting(
+            "POSTRIDER_DATA_DIR",
+            "is "
+                + path
+                + ", which another Postrider is using: stop that one, or name another folder");
+      }
+      return new DataFolder(path, lock);
+    } catch (IOException e) {
+      throw new BadSetting(
+          "POSTRIDER_DATA_DIR",
+          "must name a folder that can be written, and "
+              + folder
+              + " is none ("
+              + e.getClass().getSimpleName()
+              + ")");
+    }
+  }
+
+  /** In an emulator that is not our own, each data folder has its own stack. */
+  String stackName() {
+    return "postrider-" + Bytes.hash(path.toString()).substring(0, 8);
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

@@ -1,0 +1,92 @@
+package postrider.local;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import postrider.core.settings.Mode;
+import postrider.core.settings.Variables;
+import postrider.local.emulator.Emulator;
+import postrider.local.emulator.MiniStack;
+import postrider.local.emulator.Storage;
+import postrider.local.run.Handlers;
+import postrider.local.run.Runner;
+
+@Command(
+    name = "dev",
+    description = "Run Postrider on this machine until Ctrl-C. POSTRIDER_* variables configure it.")
+final class DevCommand implements Callable<Integer> {
+  @Option(
+      names = "--strict",
+      description = "Apply the deployed rules: HTTPS, and public or allowed addresses only.")
+  boolean strict;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    var environment = new Variables(System.getenv());
+    Map<String, String> variables =
+        LocalVariables.from(environment, strict ? Mode.STRICT : Mode.LOCAL);
+    int port = environment.integer("POSTRIDER_PORT", 8080, 0, 65_535);
+    Optional<String> adminKey = LocalVariables.adminKey(environment);
+
+    try (Cleanup cleanup = Cleanup.alsoAtExit()) {
+      DataFolder data =
+          cleanup.add(
+              DataFolder.open(Path.of(environment.get("POSTRIDER_DATA_DIR").orElse(".postrider"))));
+      Optional<Emulator> running = environment.get("AWS_ENDPOINT_URL").map(Emulator::at);
+      CompletableFuture<?> emulatorEnded = new CompletableFuture<>();
+      Storage storage;
+      if (running.isPresent()) {
+        storage = Storage.deploy(running.get(), data.stackName());
+      } else {
+        MiniStack emulator = cleanup.add(MiniStack.keepingStateIn(data.path()));
+        emulatorEnded = emulator.ended();
+        storage = Storage.deploy(emulator.emulator(), "postrider");
+      }
+      adminKey.ifPresent(storage::setAdminKey);
+      Handlers handlers = cleanup.add(Handlers.start(storage, variables));
+      Runner runner = cleanup.add(Runner.start(handlers, port));
+      announce(
+          runner.url(),
+          storage.adminKey(),
+          running
+              .map(emulator -> "the emulator at " + emulator.endpoint())
+              .orElse(data.path().toString()));
+      emulatorEnded.join();
+      if (!cleanup.isClosed()) {
+        throw new Stop("The emulator has stopped. Its log is in " + data.path() + ".");
+      }
+      return 0;
+    }
+  }
+
+  private static void announce(URI url, String adminKey, String storage) {
+    System.out.printf(
+        """
+
+        Postrider is ready. Ctrl-C stops it.
+
+          URL        %1$s
+          Admin key  %2$s
+          Data       %3$s
+
+          export POSTRIDER_URL=%1$s POSTRIDER_KEY=%4$s
+          curl %1$s/projects -H %5$s -d '{"name":"Acme"}'
+
+        """,
+        url,
+        adminKey,
+        storage,
+        shellWord(adminKey),
+        shellWord("Authorization: Bearer " + adminKey));
+  }
+
+  private static String shellWord(String text) {
+    return text.matches("[\\w-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+  }
+}

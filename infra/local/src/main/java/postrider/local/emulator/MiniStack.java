@@ -1,0 +1,109 @@
+package postrider.local.emulator;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import postrider.local.Checkout;
+import postrider.local.Stop;
+
+/**
+ * A MiniStack of our own, on a free loopback port. It stops when it is closed, or when this JVM
+ * dies.
+ */
+public final class MiniStack implements AutoCloseable {
+  private static final List<String> REQUIREMENTS = List.of("ministack==1.5.33", "cryptography");
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final Process process;
+  private final int port;
+
+  /** Its state is loaded from the folder, and saved there when it stops. */
+  public static MiniStack keepingStateIn(Path folder) throws IOException, InterruptedException {
+    return new MiniStack(folder, List.of(folder.resolve("emulator").toString()));
+  }
+
+  /** It keeps nothing but its log. */
+  public static MiniStack loggingTo(Path folder) throws IOException, InterruptedException {
+    return new MiniStack(folder, List.of());
+  }
+
+  private MiniStack(Path folder, List<String> arguments) throws IOException, InterruptedException {
+    Path bin = PythonPackages.install("ministack", REQUIREMENTS.toArray(String[]::new));
+    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    Path log = Files.createDirectories(folder).resolve("emulator.log");
+    var command =
+        new ArrayList<>(
+            List.of(
+                bin.resolve("python").toString(),
+                Checkout.file("infra/local/src/main/python/emulator.py").toString()));
+    command.addAll(arguments);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
+    // MiniStack reads many variables with common names, and would listen on every interface.
+    builder.environment().keySet().retainAll(Set.of("PATH", "HOME", "LD_LIBRARY_PATH"));
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "BIND_HOST",
+                "127.0.0.1",
+                "GATEWAY_PORT",
+                Integer.toString(port),
+                "SFTP_ENABLED",
+                "0",
+                "IOT_MTLS_ENABLED",
+                "0",
+                "LOG_LEVEL",
+                "WARNING",
+                "AWS_EC2_METADATA_DISABLED",
+                "true",
+                "TMPDIR",
+                folder.toString()));
+    process = builder.start();
+    long giveUp = System.nanoTime() + PATIENCE.toNanos();
+    while (!isListening()) {
+      if (process.waitFor(20, TimeUnit.MILLISECONDS) || System.nanoTime() > giveUp) {
+        process.destroyForcibly();
+        throw new Stop("The emulator did not start. Its output is in " + log + ".");
+      }
+    }
+  }
+
+  public Emulator emulator() {
+    return Emulator.at("http://127.0.0.1:" + port);
+  }
+
+  public CompletableFuture<?> ended() {
+    return process.onExit();
+  }
+
+  private boolean isListening() {
+    try (var probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      return probe.isConnected();
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    process.getOutputStream().close();
+    process
+        .onExit()
+        .completeOnTimeout(process, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .join()
+        .destroyForcibly();
+  }
+}

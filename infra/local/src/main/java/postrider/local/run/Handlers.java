@@ -1,0 +1,65 @@
+package postrider.local.run;
+
+import io.micronaut.context.ApplicationContext;
+import io.micronaut.context.ApplicationContextBuilder;
+import java.util.HashMap;
+import java.util.Map;
+import postrider.api.ApiHandler;
+import postrider.core.settings.Variables;
+import postrider.fanout.FanOutHandler;
+import postrider.local.emulator.Emulator;
+import postrider.local.emulator.Storage;
+import postrider.runtime.Functions;
+import postrider.sender.SenderHandler;
+import postrider.sweeper.SweeperHandler;
+
+/** The four functions, sharing one set of beans. */
+public record Handlers(
+    Storage storage,
+    ApplicationContext beans,
+    ApiHandler api,
+    FanOutHandler fanOut,
+    SenderHandler sender,
+    SweeperHandler sweeper)
+    implements AutoCloseable {
+  /**
+   * The replacements are beans that stand in for the outside world, such as a clock or a resolver.
+   */
+  public static Handlers start(
+      Storage storage, Map<String, String> settings, Object... replacements) {
+    ApplicationContext beans =
+        context(Functions.context(), storage, settings).singletons(replacements).start();
+    try {
+      return of(beans);
+    } catch (RuntimeException e) {
+      beans.close();
+      throw e;
+    }
+  }
+
+  /** Points a context at this storage, and shuts out the machine's own AWS settings. */
+  public static ApplicationContextBuilder context(
+      ApplicationContextBuilder builder, Storage storage, Map<String, String> settings) {
+    var variables = new HashMap<>(settings);
+    variables.putAll(storage.variables());
+    return builder
+        .environmentPropertySource(false)
+        .properties(Map.of("aws.region", Emulator.REGION.id()))
+        .singletons(storage, new Variables(variables));
+  }
+
+  public static Handlers of(ApplicationContext beans) {
+    return new Handlers(
+        beans.getBean(Storage.class),
+        beans,
+        new ApiHandler(beans),
+        new FanOutHandler(beans),
+        new SenderHandler(beans),
+        new SweeperHandler(beans));
+  }
+
+  @Override
+  public void close() {
+    beans.close();
+  }
+}

@@ -1,0 +1,97 @@
+package postrider.local.run;
+
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import postrider.local.Cleanup;
+import postrider.local.emulator.Storage;
+import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
+import software.amazon.awssdk.services.sqs.SqsClient;
+
+/** Connects the handlers to their event sources, as the stack does on AWS. */
+public final class Runner implements AutoCloseable {
+  private final Cleanup cleanup;
+  private final URI url;
+
+  private Runner(Handlers handlers, int port, Cleanup cleanup) {
+    this.cleanup = cleanup;
+    Storage storage = handlers.storage();
+    SqsClient sqs = cleanup.add(storage.emulator().client(SqsClient.builder()));
+    var stream =
+        new StreamSource(
+            cleanup.add(storage.emulator().client(DynamoDbStreamsClient.builder())),
+            storage.output("EVENTS_STREAM"));
+    // The emulator does not save its stream, so this runs last, when nothing writes any more.
+    cleanup.add(() -> drain(stream, handlers));
+
+    QueuePump fresh =
+        cleanup.add(
+            new QueuePump(
+                "fresh", new QueueSource(sqs, storage.output("FRESH_QUEUE")), handlers.sender()));
+    QueuePump slow =
+        cleanup.add(
+            new QueuePump(
+                "slow", new QueueSource(sqs, storage.output("SLOW_QUEUE")), handlers.sender()));
+    Pump fanOut =
+        cleanup.add(
+            new Pump(
+                "stream",
+                Duration.ofMillis(200),
+                () -> {
+                  boolean found = stream.deliver(handlers.fanOut(), Invocation.start());
+                  if (found) {
+                    fresh.nudge();
+                  }
+                  return found;
+                }));
+    cleanup.add(
+        new Pump(
+            "sweeper",
+            Duration.ofSeconds(1),
+            () -> handlers.sweeper().handleRequest(Map.of(), Invocation.start()) > 0));
+    url =
+        cleanup
+            .add(
+                new Gateway(
+                    port,
+                    event -> {
+                      APIGatewayV2HTTPResponse reply =
+                          handlers.api().handleRequest(event, Invocation.start());
+                      if (reply.getStatusCode() == 202) {
+                        fanOut.nudge();
+                      } else if (reply.getStatusCode() == 204) {
+                        slow.nudge();
+                      }
+                      return reply;
+                    }))
+            .url();
+  }
+
+  /** Port 0 is any free one. */
+  public static Runner start(Handlers handlers, int port) {
+    var cleanup = new Cleanup();
+    try {
+      return new Runner(handlers, port, cleanup);
+    } catch (RuntimeException e) {
+      cleanup.close();
+      throw e;
+    }
+  }
+
+  public URI url() {
+    return url;
+  }
+
+  private static void drain(StreamSource stream, Handlers handlers) {
+    while (stream.deliver(handlers.fanOut(), Invocation.start())) {
+      // until it is empty
+    }
+  }
+
+  /** Closes the API, lets attempts under way finish, and drains the stream. */
+  @Override
+  public void close() {
+    cleanup.close();
+  }
+}
