@@ -1,0 +1,29 @@
+package postrider.testing;
+
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import postrider.local.emulator.Emulator;
+import postrider.local.emulator.MiniStack;
+import postrider.local.emulator.Storage;
+
+/** One emulator for the whole test run. Each test class makes its own stack in it. */
+public final class TestEmulator {
+  private static final AtomicInteger STACKS = new AtomicInteger();
+  private static Emulator emulator;
+
+  private TestEmulator() {}
+
+  public static synchronized Emulator get() {
+    if (emulator == null) {
+      // It stops by itself when this JVM does.
+      emulator =
+          Unchecked.get(() -> MiniStack.loggingTo(Path.of("target/emulator").toAbsolutePath()))
+              .emulator();
+    }
+    return emulator;
+  }
+
+  public static Storage newStorage() {
+    return Unchecked.get(() -> Storage.deploy(get(), "test-" + STACKS.incrementAndGet()));
+  }
+}
