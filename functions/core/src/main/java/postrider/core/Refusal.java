@@ -1,5 +1,6 @@
 package postrider.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 /** A request that we will not carry out, and why. It is thrown before anything is changed. */
@@ -8,7 +9,8 @@ public final class Refusal extends RuntimeException {
   private final String code;
 
   public Refusal(int status, String code, String detail) {
-    super(detail, null, false, false);
+    // A parser's message can quote half of an emoji, which strict clients cannot read.
+    super(new String(detail.getBytes(UTF_8), UTF_8), null, false, false);
     this.status = status;
     this.code = code;
   }

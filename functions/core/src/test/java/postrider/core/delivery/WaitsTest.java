@@ -1,0 +1,65 @@
+package postrider.core.delivery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WaitsTest {
+  private static final Instant NOW = Instant.parse("2026-09-06T12:00:00Z");
+  private final RetrySchedule schedule = new RetrySchedule(List.of(Duration.ofSeconds(100)));
+  private final Random random = new Random(1);
+
+  @Test
+  void jitterFillsTenPercentEitherWay() {
+    var waits =
+        Stream.generate(() -> schedule.after(1, Duration.ZERO, random).orElseThrow())
+            .limit(1000)
+            .mapToLong(Duration::toMillis)
+            .summaryStatistics();
+    assertThat(waits.getMin()).isBetween(90_000L, 91_000L);
+    assertThat(waits.getMax()).isBetween(109_000L, 110_000L);
+  }
+
+  @Test
+  void theReceiverCanLengthenAWaitButNotShortenOrAddOne() {
+    assertThat(schedule.after(1, Duration.ofHours(1), random)).contains(Duration.ofHours(1));
+    assertThat(schedule.after(1, Duration.ofSeconds(1), random).orElseThrow())
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(90));
+    assertThat(schedule.after(2, Duration.ofHours(1), random)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "429|120|120",
+        "503|120|120",
+        "500|120|0",
+        "429|99999999999999999999999|21600",
+        "429|-5|0",
+        "429|soon|0",
+        "429||0",
+        "429|Sun, 06 Sep 2026 12:02:00 GMT|120",
+        "429|Sunday, 06-Sep-26 12:02:00 GMT|120",
+        "429|Sun Sep  6 12:02:00 2026|120",
+        "429|Sun, 06 Sep 2026 11:00:00 GMT|0",
+        "429|Mon, 07 Sep 2026 12:00:00 GMT|21600"
+      })
+  void retryAfterIsSecondsOrADate(int status, String header, long seconds) {
+    assertThat(RetryAfter.of(status, header, NOW)).hasSeconds(seconds);
+  }
+
+  @Property(seed = "1", tries = 300)
+  void noHeaderBreaksTheCap(@ForAll String header) {
+    assertThat(RetryAfter.of(429, header, NOW)).isBetween(Duration.ZERO, Duration.ofHours(6));
+  }
+}

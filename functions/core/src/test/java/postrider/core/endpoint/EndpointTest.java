@@ -1,0 +1,84 @@
+package postrider.core.endpoint;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static postrider.core.Refusals.assertRefused;
+
+import java.time.Instant;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import postrider.core.event.EventId;
+import postrider.core.event.EventType;
+import postrider.core.event.Heading;
+
+class EndpointTest {
+  @Property(seed = "1")
+  void anEndpointReceivesWhatOccurredWhileItWasActive(
+      @ForAll @IntRange(max = 9) int occurred, @ForAll @IntRange(min = 3, max = 8) int disabled) {
+    var active =
+        new Endpoint(
+            new EndpointId("0".repeat(16)),
+            "n",
+            "https://example.com",
+            "p",
+            Instant.ofEpochMilli(3),
+            null);
+    Instant at = Instant.ofEpochMilli(occurred);
+    var event = new Heading(new EventId("e"), new EventType("t"), 1, at, null);
+
+    assertThat(active.receives(event)).isEqualTo(occurred >= 3);
+    assertThat(
+            active.disabled(Instant.ofEpochMilli(disabled)).disabled(Instant.MAX).receives(event))
+        .isEqualTo(occurred >= 3 && occurred < disabled);
+    assertThat(active.receives(new Heading(event.id(), EventType.DELIVERY_FAILED, 1, at, null)))
+        .isFalse();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "HTTPS://Example.COM,example.com,-1,/",
+    "https://a_b.example:8443?q=a|b,a_b.example,8443,/?q=a|b",
+    "https://example.com/a/../%2f//b,example.com,-1,/a/../%2f//b",
+    "https://bücher.example/é,xn--bcher-kva.example,-1,/%C3%A9",
+    "https://[2001:DB8::1]:1/@,2001:db8::1,1,/@"
+  })
+  void aUrlIsTakenApartAsItWasWritten(String url, String host, int port, String target) {
+    assertThat(Destination.parse(url, false)).isEqualTo(new Destination(true, host, port, target));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "http://localhost/,https://",
+    "example.com,absolute",
+    "' https://example.com',whitespace",
+    "https://example.com/#,fragment",
+    "https://@example.com,user",
+    "https:///a,host",
+    "https://a..b,host",
+    "https://[1:2],IPv6",
+    "https://example.com:0,port",
+    "https://example.com:65536,port",
+    "https://example.com/%zz,%25",
+    "https://faß.example,xn--"
+  })
+  void aBadUrlIsRefusedWithItsCause(String url, String cause) {
+    assertRefused(400, cause, () -> Destination.parse(url, false));
+  }
+
+  @Test
+  void plainHttpIsForLocalLoopbackAlone() {
+    assertThat(Destination.parse("http://localhost:1/", true).tls()).isFalse();
+    assertRefused(400, "https://", () -> Destination.parse("http://localhost.example.com/", true));
+  }
+
+  @Test
+  void aUrlMayHave2048Characters() {
+    String url = "https://example.com/" + "a".repeat(2028);
+    assertThat(Destination.parse(url, false).target()).hasSize(2029);
+    assertRefused(400, "2048", () -> Destination.parse(url + "a", false));
+    assertRefused(400, "host", () -> Destination.parse("https://" + "a.".repeat(1000), false));
+  }
+}
