@@ -61,8 +61,11 @@ final class Arguments implements RequestBinderRegistry {
       return Optional.of(Optional.ofNullable(call.query().get(argument.getName())));
     }
     if (argument.isAnnotationPresent(Header.class)) {
-      return Optional.of(
-          call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow()));
+      Optional<String> header =
+          call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow());
+      // A required header that is missing is bound as empty, for the route to refuse in its own
+      // words.
+      return Optional.of(argument.isOptional() ? header : header.orElse(""));
     }
     return argument.getType() == Paging.class
         ? Optional.of(Paging.of(call.query()))

@@ -1,13 +1,19 @@
 package postrider.api.access;
 
+import java.security.Principal;
 import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
 
 /**
  * Proof that a call may go ahead. Only the {@link Gate} makes one, and each route asks for one
- * kind.
+ * kind. As a {@link Principal}, it stays out of the OpenAPI document.
  */
-public sealed interface Access {
+public sealed interface Access extends Principal {
+  @Override
+  default String getName() {
+    return getClass().getSimpleName();
+  }
+
   record Anyone() implements Access {}
 
   /** The admin key. */

@@ -81,8 +81,8 @@ final class DeliveryController {
               type = "string",
               allowableValues = {"pending", "delivered", "failed"})
           Optional<String> status,
-      @QueryValue Optional<String> endpointId,
-      @QueryValue Optional<String> eventId,
+      @QueryValue @Schema(minLength = 1, maxLength = 128) Optional<String> endpointId,
+      @QueryValue @Schema(pattern = EventId.PATTERN) Optional<String> eventId,
       @RequestBean Paging paging) {
     var filter =
         new DeliveryFilter(

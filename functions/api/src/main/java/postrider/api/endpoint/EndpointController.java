@@ -9,7 +9,6 @@ import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.RequestBean;
 import io.micronaut.http.annotation.Status;
 import io.micronaut.serde.annotation.Serdeable;
-import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
@@ -82,14 +81,12 @@ final class EndpointController {
       content = @Content(schema = @Schema(implementation = CreatedEndpoint.class)))
   String createEndpoint(
       Access.Manager access,
-      @Header("Idempotency-Key")
-          @Parameter(required = true, schema = @Schema(pattern = "^[!-~]{1,255}$"))
-          Optional<String> key,
+      @Header("Idempotency-Key") @Schema(pattern = "^[!-~]{1,255}$") String key,
       @Body @Schema(implementation = NewEndpoint.class) Fields body) {
     String checkedKey =
         Text.matching(
             "Idempotency-Key",
-            key.orElse(""),
+            key,
             IDEMPOTENCY_KEY,
             "sent as a header of 1 to 255 visible ASCII characters, such as a UUID");
     NewEndpoint request = NewEndpoint.read(body);

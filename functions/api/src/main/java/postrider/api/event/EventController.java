@@ -80,8 +80,8 @@ final class EventController {
   @Get
   Page<EventView> listEvents(
       Access.Manager access,
-      @QueryValue Optional<String> type,
-      @QueryValue Optional<String> resourceId,
+      @QueryValue @Schema(pattern = EventType.PATTERN) Optional<String> type,
+      @QueryValue @Schema(minLength = 1, maxLength = 256) Optional<String> resourceId,
       @QueryValue @Schema(format = "date-time") Optional<String> since,
       @QueryValue @Schema(format = "date-time") Optional<String> until,
       @RequestBean Paging paging) {

@@ -39,7 +39,7 @@ final class ApiKeyController {
   record NewApiKey(
       @Schema(minLength = 1, maxLength = 256) String name,
       @Schema(pattern = ProjectId.PATTERN) @Nullable String projectId,
-      @Schema(requiredMode = Schema.RequiredMode.NOT_REQUIRED) boolean allProjects) {
+      @Schema(defaultValue = "false") boolean allProjects) {
     static NewApiKey read(Fields body) {
       body.only("name", "projectId", "allProjects");
       var request =

@@ -23,12 +23,7 @@ import postrider.core.project.Subject;
 final class TokenController {
   record NewToken(
       @Schema(minLength = 1, maxLength = 255, pattern = "^[^/]+$") String subject,
-      @Schema(
-              minimum = "60",
-              maximum = "86400",
-              defaultValue = "3600",
-              requiredMode = Schema.RequiredMode.NOT_REQUIRED)
-          long expiresInSeconds) {
+      @Schema(minimum = "60", maximum = "86400", defaultValue = "3600") long expiresInSeconds) {
     static NewToken read(Fields body) {
       return new NewToken(
           body.only("subject", "expiresInSeconds").text("subject"),
