@@ -1,0 +1,112 @@
+package postrider.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.DoubleAdder;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import postrider.core.Bytes;
+import postrider.scenario.Scenario;
+import software.amazon.awssdk.services.dynamodb.model.DynamoDbRequest;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.PutItemResponse;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
+import software.amazon.awssdk.services.dynamodb.model.ReturnConsumedCapacity;
+import software.amazon.awssdk.services.kms.model.KmsRequest;
+import software.amazon.awssdk.services.secretsmanager.model.SecretsManagerRequest;
+
+/** What DynamoDB is asked to do, by the emulator's own count. */
+class CostTest extends Scenario {
+  @ParameterizedTest
+  @ValueSource(ints = {0, 640})
+  void anEventCostsTwoWriteUnitsAndADeliverySix(int randomBytes) {
+    var units = new DoubleAdder();
+    rig.aws.before(
+        request ->
+            request instanceof PutItemRequest put
+                ? put.toBuilder().returnConsumedCapacity(ReturnConsumedCapacity.INDEXES).build()
+                : request);
+    rig.aws.after(
+        (request, response) -> {
+          if (response instanceof PutItemResponse put) {
+            units.add(put.consumedCapacity().capacityUnits());
+          }
+          return response;
+        });
+
+    tenant.publishData(
+        "{\"a\":\""
+            + Base64.getEncoder().encodeToString(Bytes.random(new Random(1), randomBytes))
+            + "\"}");
+    assertThat(units.sumThenReset()).isEqualTo(2);
+    rig.settle();
+
+    assertThat(units.sum()).isEqualTo(6);
+    assertThat(receiver.requests().get(0).body()).hasSizeBetween(randomBytes * 3 / 2, 1023);
+    assertThat(rig.aws.seen(DynamoDbRequest.class))
+        .as("no other kind of write went uncounted")
+        .allMatch(
+            request ->
+                request
+                    .getClass()
+                    .getSimpleName()
+                    .matches("(PutItem|GetItem|BatchGetItem|Query)Request"));
+  }
+
+  @Test
+  void aWarmDeliveryCallsNeitherKmsNorSecretsManager() {
+    deliver(1);
+    rig.aws.reset();
+    deliver(3);
+
+    assertThat(receiver.requests()).hasSize(4);
+    assertThat(rig.aws.seen())
+        .noneMatch(
+            request -> request instanceof KmsRequest || request instanceof SecretsManagerRequest);
+  }
+
+  @Test
+  void aFilteredListReadsNoMoreAmongTenTimesTheDeliveries() {
+    receiver.answers(500);
+    String event = tenant.publish().text("id");
+    rig.settle();
+    for (int attempt = 2; attempt <= 8; attempt++) {
+      rig.advanceToNextAttempt(tenant.delivery());
+    }
+    receiver.answers(204);
+    tenant.call("POST", "/webhook-endpoints/" + endpoint.text("id") + "/disable").ok();
+    tenant.endpoint(receiver.url());
+    List<String> filters =
+        List.of("status=failed", "endpointId=" + endpoint.text("id"), "eventId=" + event);
+
+    deliver(2);
+    List<Integer> amongFew = filters.stream().map(this::rowsQueried).toList();
+    deliver(18);
+
+    assertThat(filters.stream().map(this::rowsQueried)).isEqualTo(amongFew).doesNotContain(0);
+  }
+
+  private int rowsQueried(String filter) {
+    var rows = new AtomicInteger();
+    rig.aws.after(
+        (request, response) -> {
+          if (response instanceof QueryResponse query) {
+            rows.addAndGet(query.scannedCount());
+          }
+          return response;
+        });
+    assertThat(tenant.all("/webhook-deliveries?" + filter)).hasSize(1);
+    return rows.get();
+  }
+
+  private void deliver(int events) {
+    IntStream.range(0, events).forEach(i -> tenant.publish());
+    rig.settle();
+  }
+}
