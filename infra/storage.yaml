@@ -109,6 +109,22 @@ Resources:
       VisibilityTimeout: 360
       RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
 
+  # One message for the next step of each running job.
+  JobsQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 360
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
+
+  # Lambda's notes on stream batches that it discarded. The sweeper starts a repair for them.
+  DiscardedQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  # The sweeper logs and deletes these: what they are about is still in the tables.
   DeadLetterQueue:
     Type: AWS::SQS::Queue
     Properties:
@@ -158,6 +174,14 @@ Outputs:
     Value: !Ref DeadLetterQueue
   DeadLetterQueueArn:
     Value: !GetAtt DeadLetterQueue.Arn
+  JobsQueue:
+    Value: !Ref JobsQueue
+  JobsQueueArn:
+    Value: !GetAtt JobsQueue.Arn
+  DiscardedQueue:
+    Value: !Ref DiscardedQueue
+  DiscardedQueueArn:
+    Value: !GetAtt DiscardedQueue.Arn
   KmsKey:
     Value: !GetAtt Key.Arn
   AdminKeySecret:

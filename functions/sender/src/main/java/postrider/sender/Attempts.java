@@ -58,15 +58,19 @@ final class Attempts {
     this.random = random;
   }
 
-  /** Throws on a fault of ours, which leaves the attempt uncounted. */
-  void make(StoredDelivery read, StoredEndpoint endpoint, Envelope envelope, Deadline deadline) {
+  /**
+   * Returns the delivery as it was recorded. Throws on a fault of ours, which leaves the attempt
+   * uncounted.
+   */
+  Optional<Delivery> make(
+      StoredDelivery read, StoredEndpoint endpoint, Envelope envelope, Deadline deadline) {
     SigningSecret secret = endpoint.secret().get();
     requireTime(deadline.allows(policy.timeToAttempt()));
     // Whoever wrote the row first holds the lease, or has sent a message of its own.
     Optional<StoredDelivery> claim =
         deliveries.save(read, read.delivery().claimed(clock.instant(), policy));
     if (claim.isEmpty()) {
-      return;
+      return Optional.empty();
     }
     Delivery delivery = claim.get().delivery();
     Instant start = clock.instant();
@@ -81,10 +85,10 @@ final class Attempts {
             delivery.attemptCount() + 1, start, Duration.between(start, end), reply.outcome());
     Delivery next = delivery.attempted(attempt, reply.retryAfter(end), policy, random);
     slowEndpoints.observe(delivery.project(), endpoint, attempt);
-    record(claim.get(), next, attempt);
+    return record(claim.get(), next, attempt) ? Optional.of(next) : Optional.empty();
   }
 
-  private void record(StoredDelivery claim, Delivery next, Attempt attempt) {
+  private boolean record(StoredDelivery claim, Delivery next, Attempt attempt) {
     boolean recorded = false;
     try {
       recorded =
@@ -99,6 +103,7 @@ final class Attempts {
     if (recorded && next.state() instanceof State.Pending pending && pending.hasMessage()) {
       queue.send(List.of(DeliveryMessage.of(next, true)));
     }
+    return recorded;
   }
 
   private static void requireTime(boolean enough) {

@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Reminder;
 import postrider.runtime.Deadline;
+import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.store.delivery.Parcels;
 import postrider.store.delivery.Parcels.Parcel;
@@ -30,19 +30,40 @@ final class Sender {
   private enum Verdict {
     /** The message has nothing left to do. */
     DONE,
+    DELIVERED("Delivered"),
+    TO_BE_RETRIED("FailedAttempts"),
+    FAILED("FailedAttempts", "FailedDeliveries"),
     /** It belongs on the slow queue, now or later. */
     MOVE,
     /** We failed, and it must come again. */
-    FAULT
+    FAULT("Faults");
+
+    private final String metrics;
+
+    Verdict(String... metrics) {
+      this.metrics = String.join(" ", metrics);
+    }
+
+    Stream<String> metrics() {
+      return Stream.of(metrics.split(" ")).filter(name -> !name.isEmpty());
+    }
   }
 
   private final Parcels parcels;
   private final Attempts attempts;
   private final DeliveryQueue queue;
   private final Parallel parallel;
+  private final Metrics metrics;
   private final Clock clock;
 
-  Sender(Parcels parcels, Attempts attempts, DeliveryQueue queue, Parallel parallel, Clock clock) {
+  Sender(
+      Parcels parcels,
+      Attempts attempts,
+      DeliveryQueue queue,
+      Parallel parallel,
+      Metrics metrics,
+      Clock clock) {
+    this.metrics = metrics;
     this.parcels = parcels;
     this.attempts = attempts;
     this.queue = queue;
@@ -71,17 +92,19 @@ final class Sender {
                 return Verdict.FAULT;
               }
             });
-    Function<Verdict, Stream<DeliveryMessage>> judged =
+    metrics.count(verdicts.stream().flatMap(Verdict::metrics).toList());
+    Function<Verdict, List<DeliveryMessage>> judged =
         verdict ->
             IntStream.range(0, messages.size())
                 .filter(i -> verdicts.get(i) == verdict)
-                .mapToObj(messages::get);
+                .mapToObj(messages::get)
+                .toList();
     List<DeliveryMessage> unmoved =
-        queue.send(judged.apply(Verdict.MOVE).map(DeliveryMessage::onSlowQueue).toList());
-    return Stream.concat(
-            judged.apply(Verdict.DONE),
-            judged.apply(Verdict.MOVE).filter(message -> !unmoved.contains(message.onSlowQueue())))
-        .collect(Collectors.toCollection(HashSet::new));
+        queue.send(judged.apply(Verdict.MOVE).stream().map(DeliveryMessage::onSlowQueue).toList());
+    var handled = new HashSet<>(messages);
+    judged.apply(Verdict.FAULT).forEach(handled::remove);
+    handled.removeIf(message -> unmoved.contains(message.onSlowQueue()));
+    return handled;
   }
 
   private Verdict handle(DeliveryMessage message, Parcel parcel, Deadline deadline) {
@@ -98,7 +121,15 @@ final class Sender {
     if (!message.slow() && now.isBefore(endpoint.slowUntil())) {
       return Verdict.MOVE;
     }
-    attempts.make(parcel.stored(), endpoint, parcel.envelope().get(), deadline);
-    return Verdict.DONE;
+    return attempts
+        .make(parcel.stored(), endpoint, parcel.envelope().get(), deadline)
+        .map(
+            delivery ->
+                switch (delivery.status()) {
+                  case DELIVERED -> Verdict.DELIVERED;
+                  case PENDING -> Verdict.TO_BE_RETRIED;
+                  case FAILED -> Verdict.FAILED;
+                })
+        .orElse(Verdict.DONE);
   }
 }

@@ -21,6 +21,11 @@ final class Faults {
     }
   }
 
+  /** For work that says how much it did. */
+  int count(Supplier<Integer> work) {
+    return guard(work).orElse(0);
+  }
+
   void rethrow() {
     RuntimeException fault = first.get();
     if (fault != null) {

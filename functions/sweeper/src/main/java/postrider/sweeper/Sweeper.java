@@ -50,9 +50,9 @@ final class Sweeper {
   }
 
   /** Takes a page from each lane in turn, so a backlog in one does not starve the others. */
-  int sweep(Deadline deadline) {
+  int sweep(Deadline deadline, Faults faults) {
     var sent = new AtomicInteger();
-    var faults = new Faults();
+
     List<Overdue.Lane> lanes = overdue.lanes(clock.instant());
     while (!lanes.isEmpty() && deadline.allows(TIME_FOR_ROUND)) {
       parallel.map(
@@ -70,7 +70,7 @@ final class Sweeper {
           .addKeyValue("finished", lanes.isEmpty())
           .log("sweep");
     }
-    faults.rethrow();
+
     return sent.get();
   }
 

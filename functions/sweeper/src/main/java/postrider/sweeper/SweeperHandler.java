@@ -3,13 +3,18 @@ package postrider.sweeper;
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestHandler;
 import io.micronaut.context.ApplicationContext;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
+import postrider.runtime.Metrics;
 
 /** Lambda's entry point for the schedule. The event says nothing that we need. */
 public final class SweeperHandler implements RequestHandler<Map<String, Object>, Integer> {
   private final Sweeper sweeper;
+  private final Recovery recovery;
+  private final Metrics metrics;
 
   public SweeperHandler() {
     this(Functions.start());
@@ -17,11 +22,23 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
 
   public SweeperHandler(ApplicationContext beans) {
     this.sweeper = beans.getBean(Sweeper.class);
+    this.recovery = beans.getBean(Recovery.class);
+    this.metrics = beans.getBean(Metrics.class);
   }
 
-  /** Returns how many messages were sent. */
+  /**
+   * Returns how many messages were sent for deliveries. A sweep with a fault is not counted as one.
+   */
   @Override
   public Integer handleRequest(Map<String, Object> tick, Context invocation) {
-    return sweeper.sweep(Deadline.of(invocation));
+    var faults = new Faults();
+    int deadLetters =
+        faults.count(recovery::clearDeadLetters) + faults.count(recovery::repairDiscardedBatches);
+    metrics.count(Collections.nCopies(deadLetters, "DeadLetters"));
+    faults.count(() -> recovery.wakeJobs(faults));
+    int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
+    faults.rethrow();
+    metrics.count(List.of("Sweeps"));
+    return sent;
   }
 }

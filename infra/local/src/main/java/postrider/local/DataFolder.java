@@ -5,7 +5,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.Optional;
 import postrider.core.Bytes;
 import postrider.core.settings.BadSetting;
 
@@ -40,6 +43,23 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
               + e.getClass().getSimpleName()
               + ")");
     }
+  }
+
+  /**
+   * Notes that an instance is running, and says since when one was that never stopped cleanly. The
+   * stream records that such a run left unread are gone, since the emulator does not save them.
+   */
+  Optional<Instant> markRunning(Instant now) throws IOException {
+    Path mark = path.resolve("running");
+    if (Files.exists(mark)) {
+      return Optional.of(Files.getLastModifiedTime(mark).toInstant());
+    }
+    Files.setLastModifiedTime(Files.createFile(mark), FileTime.from(now));
+    return Optional.empty();
+  }
+
+  void markStopped() throws IOException {
+    Files.deleteIfExists(path.resolve("running"));
   }
 
   /** In an emulator that is not our own, each data folder has its own stack. */

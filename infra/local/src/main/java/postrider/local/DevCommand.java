@@ -3,12 +3,15 @@ package postrider.local;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import postrider.core.job.Period;
+import postrider.core.job.Task;
 import postrider.core.settings.Mode;
 import postrider.core.settings.Variables;
 import postrider.local.emulator.Emulator;
@@ -16,6 +19,7 @@ import postrider.local.emulator.MiniStack;
 import postrider.local.emulator.Storage;
 import postrider.local.run.Handlers;
 import postrider.local.run.Runner;
+import postrider.store.job.JobStore;
 
 @Command(
     name = "dev",
@@ -50,7 +54,22 @@ final class DevCommand implements Callable<Integer> {
       }
       adminKey.ifPresent(storage::setAdminKey);
       Handlers handlers = cleanup.add(Handlers.start(storage, variables));
-      Runner runner = cleanup.add(Runner.start(handlers, port));
+      Instant now = Instant.now();
+      data.markRunning(now)
+          .ifPresent(
+              since ->
+                  handlers
+                      .beans()
+                      .getBean(JobStore.class)
+                      .start(null, new Task.Repair(new Period(since.minusSeconds(1), now))));
+      Runner runner = Runner.start(handlers, port);
+      cleanup.add(
+          () -> {
+            runner.close();
+            if (runner.isDrained()) {
+              data.markStopped();
+            }
+          });
       announce(
           runner.url(),
           storage.adminKey(),

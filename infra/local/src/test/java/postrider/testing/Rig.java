@@ -124,7 +124,12 @@ public final class Rig implements AutoCloseable {
     List<String> failed = batch.stream().map(MovedQueues.Held::id).toList();
     try {
       failed =
-          handlers.sender().handleRequest(event, invocation).getBatchItemFailures().stream()
+          handlers
+              .consumers()
+              .get(batch.get(0).queueUrl())
+              .handleRequest(event, invocation)
+              .getBatchItemFailures()
+              .stream()
               .map(SQSBatchResponse.BatchItemFailure::getItemIdentifier)
               .toList();
     } catch (SdkException e) {
@@ -166,6 +171,19 @@ public final class Rig implements AutoCloseable {
     // SQS delays are whole seconds.
     clock.advanceTo(Instant.parse(delivery.text("nextAttemptAt")));
     advance(Duration.ofSeconds(1));
+  }
+
+  /** Lets a job run to its end, a second at a time. The path is the one that shows it. */
+  public Answer finishJob(String path) {
+    for (int seconds = 0; seconds < 1000; seconds++) {
+      Answer job = admin.get(path).ok();
+      if (job.text("status").equals("done")) {
+        return job;
+      }
+      clock.advance(Duration.ofSeconds(1));
+      settle();
+    }
+    throw new AssertionError("Still running: " + admin.get(path));
   }
 
   /** Every item of a table: EVENTS, DELIVERIES or CONTROL. */

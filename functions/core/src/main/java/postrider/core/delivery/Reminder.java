@@ -18,7 +18,7 @@ public record Reminder(Instant at, int sent) {
   private static final int MOST_DOUBLINGS = 10;
 
   /** A short wait is queued by whoever begins it. A long one rests until shortly before its end. */
-  static Reminder forWait(Instant now, Instant due, DeliveryPolicy policy) {
+  public static Reminder forWait(Instant now, Instant due, DeliveryPolicy policy) {
     return due.isAfter(now.plus(LONGEST_DELAY))
         ? new Reminder(due.minus(HEAD_START), 0)
         : new Reminder(due.plus(policy.lostAfter()), 1);

@@ -12,6 +12,7 @@ import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.event.Heading;
+import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 import postrider.core.settings.Settings;
 import postrider.store.list.ListPage;
@@ -74,15 +75,12 @@ public final class EventStore {
 
   public ListPage<Event> list(
       ProjectId project, EventFilter filter, PageRequest request, Instant now) {
-    List<String> shards =
-        IntStream.range(0, settings.shards())
-            .mapToObj(shard -> EventRows.listOf(project, shard))
-            .toList();
+
     Instant oldest =
         Times.later(
             filter.since().orElse(Instant.EPOCH), now.minus(settings.delivery().retention()));
     Source all =
-        Source.of("events#" + project + filter, table, EventTable.BY_TIME, shards)
+        byTime("events#" + project + filter, project)
             .within(
                 "",
                 new KeyRange(
@@ -102,6 +100,35 @@ public final class EventStore {
             row ->
                 Optional.of(EventRows.event(row))
                     .filter(event -> event.isServedAt(now) && filter.matches(event.heading())));
+  }
+
+  /**
+   * The next events of a period, newest first, for a job that walks them. Fewer than the limit
+   * means that there are no more. It stops at the retention, beyond which deliveries have expired.
+   *
+   * @param below the key of the last event that was dealt with, or empty
+   */
+  public List<Event> acceptedIn(
+      ProjectId project, Period period, String below, int limit, Instant now) {
+    KeyRange range =
+        KeyRange.between(
+            Times.later(period.since(), now.minus(settings.delivery().retention())),
+            period.until());
+    Source source = byTime("", project).within("", below.isEmpty() ? range : range.below(below));
+    return lists
+        .page(
+            source, new PageRequest(limit, null), rows -> row -> Optional.of(EventRows.event(row)))
+        .items();
+  }
+
+  private Source byTime(String name, ProjectId project) {
+    return Source.of(
+        name,
+        table,
+        EventTable.BY_TIME,
+        IntStream.range(0, settings.shards())
+            .mapToObj(shard -> EventRows.listOf(project, shard))
+            .toList());
   }
 
   private Row row(ProjectId project, Envelope envelope, Instant now) {

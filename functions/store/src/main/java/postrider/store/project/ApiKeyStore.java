@@ -30,7 +30,7 @@ public final class ApiKeyStore {
         ControlTable.listed(keyOf(key.id()), LIST, key.id(), key.createdAt())
             .set(ControlTable.NAME, key.name())
             .set(ControlTable.KEY_HASH, key.hash())
-            .set(ControlTable.KEY_PROJECT, key.project() == null ? null : key.project().value()));
+            .set(ControlTable.PROJECT, key.project() == null ? null : key.project().value()));
   }
 
   public Optional<ApiKey> find(String id) {
@@ -53,7 +53,7 @@ public final class ApiKeyStore {
     return new ApiKey(
         row.get(ControlTable.ID),
         row.get(ControlTable.NAME),
-        row.find(ControlTable.KEY_PROJECT).map(ProjectId::new).orElse(null),
+        row.find(ControlTable.PROJECT).map(ProjectId::new).orElse(null),
         row.get(ControlTable.KEY_HASH),
         row.time(ControlTable.CREATED_AT));
   }

@@ -5,7 +5,6 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.event.EventId;
 import postrider.core.json.Fields;
-import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 
 /**
@@ -16,7 +15,6 @@ import postrider.core.project.ProjectId;
  */
 public record DeliveryMessage(
     ProjectId project, DeliveryId delivery, EventId event, Instant due, boolean slow) {
-  private static final int FORMAT = 1;
 
   /** For the coming attempt of a pending delivery. */
   public static DeliveryMessage of(Delivery delivery, boolean slow) {
@@ -29,10 +27,7 @@ public record DeliveryMessage(
   }
 
   public static DeliveryMessage parse(String body) {
-    Fields fields = Fields.of(body);
-    if (fields.integer("v", FORMAT, FORMAT).isEmpty()) {
-      throw fields.missing("v");
-    }
+    Fields fields = Messages.read(body);
     return new DeliveryMessage(
         new ProjectId(fields.text("project")),
         DeliveryId.parse(fields.text("delivery")).orElseThrow(),
@@ -46,8 +41,7 @@ public record DeliveryMessage(
   }
 
   String body() {
-    return Json.object()
-        .put("v", FORMAT)
+    return Messages.start()
         .put("project", project)
         .put("delivery", delivery)
         .put("event", event)

@@ -2,13 +2,11 @@ package postrider.store.queue;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import postrider.core.delivery.Reminder;
 import postrider.core.settings.Variables;
 import postrider.runtime.Parallel;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -70,12 +68,7 @@ public final class DeliveryQueue {
   }
 
   private SendMessageBatchRequestEntry entry(int index, DeliveryMessage message) {
-    // Rounded up, so that a message is never early.
-    long seconds = Duration.between(clock.instant(), message.due()).plusMillis(999).toSeconds();
-    return SendMessageBatchRequestEntry.builder()
-        .id(Integer.toString(index))
-        .messageBody(message.body())
-        .delaySeconds((int) Math.max(0, Math.min(seconds, Reminder.LONGEST_DELAY.toSeconds())))
+    return Messages.entry(index, message.body(), clock.instant(), message.due())
         // On a standard queue this turns on fair queuing: one endpoint's backlog does not delay the
         // others.
         .messageGroupId(message.delivery().endpoint().toString())

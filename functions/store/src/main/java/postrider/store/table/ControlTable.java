@@ -37,7 +37,19 @@ public final class ControlTable extends Table {
   public static final Column<Long> SLOW_UNTIL = Column.number("slowUntil");
 
   public static final Column<String> KEY_HASH = Column.text("hash");
-  public static final Column<String> KEY_PROJECT = Column.text("project");
+
+  /** On an API key and a job: its project, if it has one. */
+  public static final Column<String> PROJECT = Column.text("project");
+
+  /** On a job: what it is to do, as JSON. */
+  public static final Column<String> TASK = Column.text("task");
+
+  /** Absent once the job is done. */
+  public static final Column<String> CHECKPOINT = Column.text("checkpoint");
+
+  public static final Column<Long> PROCESSED = Column.number("processed");
+  public static final Column<Long> DUE_AT = Column.number("dueAt");
+
   public static final Column<Long> SHARDS = Column.number("shards");
 
   /** The list that the row is in, such as {@code projects} or {@code endpoints#project}. */
@@ -70,7 +82,11 @@ public final class ControlTable extends Table {
             DISABLED_AT,
             SLOW_UNTIL,
             KEY_HASH,
-            KEY_PROJECT,
+            PROJECT,
+            TASK,
+            CHECKPOINT,
+            PROCESSED,
+            DUE_AT,
             SHARDS,
             LIST,
             POSITION,

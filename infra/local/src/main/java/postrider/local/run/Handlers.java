@@ -1,5 +1,8 @@
 package postrider.local.run;
 
+import com.amazonaws.services.lambda.runtime.RequestHandler;
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import io.micronaut.context.ApplicationContext;
 import io.micronaut.context.ApplicationContextBuilder;
 import java.util.HashMap;
@@ -11,16 +14,18 @@ import postrider.local.emulator.Emulator;
 import postrider.local.emulator.Storage;
 import postrider.runtime.Functions;
 import postrider.sender.SenderHandler;
+import postrider.sweeper.JobHandler;
 import postrider.sweeper.SweeperHandler;
 
-/** The four functions, sharing one set of beans. */
+/** The functions, sharing one set of beans. */
 public record Handlers(
     Storage storage,
     ApplicationContext beans,
     ApiHandler api,
     FanOutHandler fanOut,
     SenderHandler sender,
-    SweeperHandler sweeper)
+    SweeperHandler sweeper,
+    JobHandler jobs)
     implements AutoCloseable {
   /**
    * The replacements are beans that stand in for the outside world, such as a clock or a resolver.
@@ -55,7 +60,19 @@ public record Handlers(
         new ApiHandler(beans),
         new FanOutHandler(beans),
         new SenderHandler(beans),
-        new SweeperHandler(beans));
+        new SweeperHandler(beans),
+        new JobHandler(beans));
+  }
+
+  /** The handler of each queue that has one, by the queue's URL. */
+  public Map<String, RequestHandler<SQSEvent, SQSBatchResponse>> consumers() {
+    return Map.of(
+        storage.output("FRESH_QUEUE"),
+        sender,
+        storage.output("SLOW_QUEUE"),
+        sender,
+        storage.output("JOBS_QUEUE"),
+        jobs);
   }
 
   @Override

@@ -1,8 +1,11 @@
 package postrider.local.run;
 
+import static java.util.Objects.requireNonNull;
+
 import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
 import java.net.URI;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import postrider.local.Cleanup;
 import postrider.local.emulator.Storage;
@@ -13,6 +16,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 public final class Runner implements AutoCloseable {
   private final Cleanup cleanup;
   private final URI url;
+  private volatile boolean drained;
 
   private Runner(Handlers handlers, int port, Cleanup cleanup) {
     this.cleanup = cleanup;
@@ -25,14 +29,16 @@ public final class Runner implements AutoCloseable {
     // The emulator does not save its stream, so this runs last, when nothing writes any more.
     cleanup.add(() -> drain(stream, handlers));
 
-    QueuePump fresh =
-        cleanup.add(
-            new QueuePump(
-                "fresh", new QueueSource(sqs, storage.output("FRESH_QUEUE")), handlers.sender()));
-    QueuePump slow =
-        cleanup.add(
-            new QueuePump(
-                "slow", new QueueSource(sqs, storage.output("SLOW_QUEUE")), handlers.sender()));
+    var queues = new HashMap<String, QueuePump>();
+    handlers
+        .consumers()
+        .forEach(
+            (queue, handler) ->
+                queues.put(
+                    queue,
+                    cleanup.add(new QueuePump("queue", new QueueSource(sqs, queue), handler))));
+    QueuePump fresh = requireNonNull(queues.get(storage.output("FRESH_QUEUE")));
+    QueuePump slow = requireNonNull(queues.get(storage.output("SLOW_QUEUE")));
     Pump fanOut =
         cleanup.add(
             new Pump(
@@ -83,10 +89,16 @@ public final class Runner implements AutoCloseable {
     return url;
   }
 
-  private static void drain(StreamSource stream, Handlers handlers) {
+  /** Whether it has stopped with every accepted event fanned out. */
+  public boolean isDrained() {
+    return drained;
+  }
+
+  private void drain(StreamSource stream, Handlers handlers) {
     while (stream.deliver(handlers.fanOut(), Invocation.start())) {
       // until it is empty
     }
+    drained = true;
   }
 
   /** Closes the API, lets attempts under way finish, and drains the stream. */

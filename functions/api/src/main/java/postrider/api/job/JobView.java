@@ -1,0 +1,47 @@
+package postrider.api.job;
+
+import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.media.Schema;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import postrider.core.Refusal;
+import postrider.core.job.Job;
+import postrider.core.project.ProjectId;
+import postrider.store.job.JobStore;
+
+/**
+ * Bulk work that goes on in the background.
+ *
+ * @param processed how many events or deliveries it has dealt with so far
+ */
+@Serdeable.Serializable
+@Schema(name = "Job")
+record JobView(
+    String id,
+    String kind,
+    @Schema(
+            type = "string",
+            allowableValues = {"running", "done"})
+        String status,
+    long processed,
+    Instant createdAt,
+    @Nullable Instant finishedAt) {
+  static JobView of(Job job) {
+    return new JobView(
+        job.id(),
+        job.task().kind(),
+        job.isDone() ? "done" : "running",
+        job.processed(),
+        job.createdAt(),
+        job.isDone() ? job.dueAt() : null);
+  }
+
+  static JobView find(JobStore jobs, @Nullable ProjectId project, String id) {
+    return Optional.of(id)
+        .filter(Job::isId)
+        .flatMap(valid -> jobs.find(project, valid))
+        .map(stored -> of(stored.job()))
+        .orElseThrow(() -> Refusal.notFound("job"));
+  }
+}

@@ -1,0 +1,50 @@
+package postrider.core.job;
+
+import java.time.Instant;
+import java.util.random.RandomGenerator;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import postrider.core.Bytes;
+import postrider.core.Times;
+import postrider.core.project.ProjectId;
+
+/**
+ * Bulk work that is done in small steps. A step can be done twice, so a crash costs only time.
+ *
+ * @param project null for a job of the whole deployment
+ * @param checkpoint empty at the start, and null once done
+ * @param dueAt when the next step is due, or when the last one ended
+ */
+public record Job(
+    @Nullable ProjectId project,
+    String id,
+    Task task,
+    Instant createdAt,
+    long processed,
+    @Nullable String checkpoint,
+    Instant dueAt) {
+  private static final Pattern ID = Pattern.compile("job_[0-9a-f]{16}");
+
+  /** The first step waits a moment, for the indexes to catch up with what was just written. */
+  public static Job start(
+      @Nullable ProjectId project, Task task, Instant now, RandomGenerator random) {
+    return new Job(
+        project, "job_" + Bytes.randomHex(random, 16), task, now, 0, "", now.plus(Progress.PACE));
+  }
+
+  public static boolean isId(String text) {
+    return ID.matcher(text).matches();
+  }
+
+  public boolean isDone() {
+    return checkpoint == null;
+  }
+
+  /** The due time always moves on, which makes every earlier message stale. */
+  public Job after(Progress step, Instant now) {
+    Instant next =
+        Times.later(dueAt.plusMillis(1), step.checkpoint() == null ? now : now.plus(step.pause()));
+    return new Job(
+        project, id, task, createdAt, processed + step.processed(), step.checkpoint(), next);
+  }
+}

@@ -1,0 +1,4 @@
+/**
+ * Bulk work as values: what a job is to do, and how far it has come. The sweeper's module does it.
+ */
+package postrider.core.job;

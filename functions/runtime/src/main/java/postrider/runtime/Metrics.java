@@ -1,0 +1,59 @@
+package postrider.runtime;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.json.Json;
+import postrider.core.settings.Variables;
+
+/**
+ * Counts for CloudWatch, as log lines in its embedded metric format. The stack is the only
+ * dimension: one for each tenant would be billed as a metric for each tenant.
+ */
+@Singleton
+public final class Metrics {
+  private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
+
+  private final Optional<String> stack;
+  private final Clock clock;
+
+  Metrics(Variables variables, Clock clock) {
+    this.stack = variables.get("POSTRIDER_STACK");
+    this.clock = clock;
+  }
+
+  /** Writes one record, in which each metric counts as often as it is named. */
+  public void count(List<String> names) {
+    if (stack.isEmpty() || names.isEmpty()) {
+      return;
+    }
+    Map<String, Long> counts =
+        names.stream()
+            .collect(Collectors.groupingBy(name -> name, TreeMap::new, Collectors.counting()));
+    Json directive =
+        Json.object()
+            .put("Namespace", "Postrider")
+            .put("Dimensions", List.of(List.of("Stack")))
+            .put(
+                "Metrics",
+                counts.keySet().stream().map(name -> Json.object().put("Name", name)).toList());
+    var line =
+        LOG.atInfo()
+            .addKeyValue(
+                "_aws",
+                Json.object()
+                    .put("Timestamp", clock.millis())
+                    .put("CloudWatchMetrics", List.of(directive)))
+            .addKeyValue("Stack", stack.get());
+    for (var count : counts.entrySet()) {
+      line = line.addKeyValue(count.getKey(), count.getValue());
+    }
+    line.log("metrics");
+  }
+}

@@ -1,0 +1,2 @@
+/** Jobs in the control table, and the messages that wake them. */
+package postrider.store.job;

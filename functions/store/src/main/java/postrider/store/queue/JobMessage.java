@@ -1,0 +1,26 @@
+package postrider.store.queue;
+
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import postrider.core.job.Job;
+import postrider.core.json.Fields;
+import postrider.core.project.ProjectId;
+
+/** "Look at this job." It names the step that it is for, so a stale one can be dropped. */
+public record JobMessage(@Nullable ProjectId project, String job, Instant due) {
+  public static JobMessage of(Job job) {
+    return new JobMessage(job.project(), job.id(), job.dueAt());
+  }
+
+  public static JobMessage parse(String body) {
+    Fields fields = Messages.read(body);
+    return new JobMessage(
+        fields.optionalText("project").map(ProjectId::new).orElse(null),
+        fields.text("job"),
+        fields.time("due").orElseThrow());
+  }
+
+  String body() {
+    return Messages.start().put("project", project).put("job", job).put("due", due).toString();
+  }
+}

@@ -1,0 +1,36 @@
+package postrider.store.queue;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.settings.Variables;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.sqs.SqsClient;
+
+/** Wakes the job function. A message that cannot be sent is made up for by the sweeper. */
+@Singleton
+public final class JobQueue {
+  private static final Logger LOG = LoggerFactory.getLogger(JobQueue.class);
+
+  private final SqsClient sqs;
+  private final String url;
+  private final Clock clock;
+
+  JobQueue(SqsClient sqs, Variables variables, Clock clock) {
+    this.sqs = sqs;
+    this.url = variables.required("POSTRIDER_JOBS_QUEUE");
+    this.clock = clock;
+  }
+
+  public void send(JobMessage message) {
+    var entry = Messages.entry(0, message.body(), clock.instant(), message.due()).build();
+    try {
+      sqs.sendMessageBatch(send -> send.queueUrl(url).entries(entry))
+          .failed()
+          .forEach(failure -> LOG.warn("Could not queue a job's step: {}", failure.code()));
+    } catch (SdkException e) {
+      LOG.warn("Could not queue a job's step", e);
+    }
+  }
+}

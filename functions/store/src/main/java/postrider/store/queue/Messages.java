@@ -1,0 +1,37 @@
+package postrider.store.queue;
+
+import java.time.Duration;
+import java.time.Instant;
+import postrider.core.delivery.Reminder;
+import postrider.core.json.Fields;
+import postrider.core.json.Json;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
+
+/** What all our messages have in common: a format version, and a delay until they are due. */
+final class Messages {
+  private static final int FORMAT = 1;
+
+  private Messages() {}
+
+  static Json start() {
+    return Json.object().put("v", FORMAT);
+  }
+
+  static Fields read(String body) {
+    Fields fields = Fields.of(body);
+    if (fields.integer("v", FORMAT, FORMAT).isEmpty()) {
+      throw fields.missing("v");
+    }
+    return fields;
+  }
+
+  /** The delay is rounded up, so that a message is never early. */
+  static SendMessageBatchRequestEntry.Builder entry(
+      int index, String body, Instant now, Instant due) {
+    long seconds = Duration.between(now, due).plusMillis(999).toSeconds();
+    return SendMessageBatchRequestEntry.builder()
+        .id(Integer.toString(index))
+        .messageBody(body)
+        .delaySeconds((int) Math.max(0, Math.min(seconds, Reminder.LONGEST_DELAY.toSeconds())));
+  }
+}

@@ -1,0 +1,97 @@
+package postrider.sweeper;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.job.Period;
+import postrider.core.job.Task;
+import postrider.core.json.Fields;
+import postrider.store.job.JobStore;
+import postrider.store.job.StoredJob;
+import postrider.store.queue.DeadLetters;
+
+/**
+ * Makes good what AWS has given up on, with no operator: dead letters, discarded batches, stalled
+ * jobs.
+ */
+@Singleton
+final class Recovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+  /** An event is accepted a little before it reaches the stream, whose times are rounded down. */
+  private static final Duration MARGIN = Duration.ofMinutes(2);
+
+  private final DeadLetters deadLetters;
+  private final JobStore jobs;
+  private final Clock clock;
+
+  Recovery(DeadLetters deadLetters, JobStore jobs, Clock clock) {
+    this.deadLetters = deadLetters;
+    this.jobs = jobs;
+    this.clock = clock;
+  }
+
+  /**
+   * A dead letter is only evidence. Its delivery or job is still in the table, and is swept from
+   * there.
+   */
+  int clearDeadLetters() {
+    return deadLetters.takeMessages(
+        bodies ->
+            bodies.forEach(
+                body ->
+                    LOG.atError()
+                        .addKeyValue("body", body.substring(0, Math.min(body.length(), 400)))
+                        .log("dead letter")));
+  }
+
+  /** One job covers all the batches that are waiting, so a long outage does not start thousands. */
+  int repairDiscardedBatches() {
+    return deadLetters.takeStreamBatches(
+        notes -> {
+          Period period =
+              notes.stream()
+                  .map(this::periodOf)
+                  .reduce(
+                      (a, b) ->
+                          new Period(
+                              Collections.min(List.of(a.since(), b.since())),
+                              Times.later(a.until(), b.until())))
+                  .orElseThrow();
+          LOG.atError()
+              .addKeyValue("job", jobs.start(null, new Task.Repair(period)).id())
+              .addKeyValue("since", period.since())
+              .addKeyValue("until", period.until())
+              .log("discarded stream batch");
+        });
+  }
+
+  int wakeJobs(Faults faults) {
+    List<StoredJob> overdue =
+        jobs.overdue().stream()
+            .flatMap(load -> faults.guard(load).flatMap(job -> job).stream())
+            .toList();
+    overdue.forEach(stored -> jobs.save(stored, stored.job()));
+    return overdue.size();
+  }
+
+  /** https://docs.aws.amazon.com/lambda/latest/dg/services-dynamodb-errors.html */
+  private Period periodOf(String note) {
+    try {
+      Fields batch = Fields.of(note).object("DDBStreamBatchInfo").orElseThrow();
+      return new Period(
+          batch.time("approximateArrivalOfFirstRecord").orElseThrow().minus(MARGIN),
+          batch.time("approximateArrivalOfLastRecord").orElseThrow().plus(MARGIN));
+    } catch (Refusal | NoSuchElementException e) {
+      // Wherever the batch lay, the stream held it: that is 24 hours, and the note may have waited.
+      return new Period(clock.instant().minus(Duration.ofDays(2)), clock.instant());
+    }
+  }
+}
