@@ -9,6 +9,11 @@
   </parent>
   <artifactId>postrider-local</artifactId>
 
+  <properties>
+    <!-- The parent's 1.20.6 speaks an API version that Docker 29 refuses. -->
+    <testcontainers.version>1.21.4</testcontainers.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>postrider</groupId>
@@ -61,6 +66,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>localstack</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
       <version>1.87</version>
@@ -89,4 +99,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>localstack</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <postrider.localstack>true</postrider.localstack>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -15,15 +15,18 @@ public final class TestEmulator {
 
   public static synchronized Emulator get() {
     if (emulator == null) {
-      // It stops by itself when this JVM does.
-      emulator =
-          Unchecked.get(() -> MiniStack.loggingTo(Path.of("target/emulator").toAbsolutePath()))
-              .emulator();
+      // Either stops by itself when this JVM does.
+      emulator = Boolean.getBoolean("postrider.localstack") ? LocalStack.start() : miniStack();
     }
     return emulator;
   }
 
   public static Storage newStorage() {
     return Unchecked.get(() -> Storage.deploy(get(), "test-" + STACKS.incrementAndGet()));
+  }
+
+  private static Emulator miniStack() {
+    return Unchecked.get(() -> MiniStack.loggingTo(Path.of("target/emulator").toAbsolutePath()))
+        .emulator();
   }
 }
