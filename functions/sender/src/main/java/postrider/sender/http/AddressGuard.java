@@ -46,6 +46,7 @@ final class AddressGuard {
   private static final List<IPAddress> AWS_LOCAL = networks("fd00:ec2::/32");
 
   private static final List<IPAddress> ENDS_IN_IPV4 = networks("::ffff:0:0/96 64:ff9b::/96");
+  private static final List<IPAddress> SIX_TO_FOUR = networks("2002::/16");
 
   private final List<IPAddress> allowed = new ArrayList<>();
 
@@ -107,6 +108,13 @@ final class AddressGuard {
               + ", which is not the start of its network: write "
               + network.toPrefixBlock()
               + ", or the address alone");
+    }
+    if (in(ENDS_IN_IPV4, network) || in(SIX_TO_FOUR, network)) {
+      throw new BadSetting(
+          VARIABLE, "has " + text + ", which stands for IPv4 addresses: write those");
+    }
+    if (in(AWS_LOCAL, network)) {
+      throw new BadSetting(VARIABLE, "has " + text + ", which belongs to AWS's own services");
     }
     boolean refused =
         (mode != Mode.LOCAL && overlaps(NEIGHBOURS, network))

@@ -1,23 +1,16 @@
 package postrider.sender.http;
 
-import javax.net.ssl.SSLContext;
-import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.impl.DefaultConnectionKeepAliveStrategy;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClientBuilder;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.ManagedHttpClientConnectionFactory;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManager;
 import org.apache.hc.client5.http.impl.routing.DefaultRoutePlanner;
-import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
-import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
-import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
-import org.apache.hc.core5.http.ContentLengthStrategy;
-import org.apache.hc.core5.http.HttpException;
-import org.apache.hc.core5.http.HttpMessage;
 import org.apache.hc.core5.http.config.Http1Config;
-import org.apache.hc.core5.http.impl.DefaultContentLengthStrategy;
 import org.apache.hc.core5.io.CloseMode;
+import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
+import org.apache.hc.core5.pool.PoolReusePolicy;
 import org.apache.hc.core5.util.TimeValue;
 import postrider.core.settings.TrustedRoots;
 
@@ -33,7 +26,7 @@ final class Connections {
   private final CloseableHttpClient fresh;
 
   Connections(TrustedRoots roots) {
-    SSLContext tls = TrustedRoots.context(new ExplainingTrust(roots.trustManager()));
+    var tls = new Handshake(roots);
     pooled =
         client(tls)
             .setKeepAliveStrategy(
@@ -62,30 +55,22 @@ final class Connections {
     fresh.close(CloseMode.IMMEDIATE);
   }
 
-  private static HttpClientBuilder client(SSLContext tls) {
+  private static HttpClientBuilder client(Handshake tls) {
     var pool =
-        PoolingHttpClientConnectionManagerBuilder.create()
-            .setTlsSocketStrategy(
-                new DefaultClientTlsStrategy(
-                    tls, HostnameVerificationPolicy.CLIENT, new DefaultHostnameVerifier()))
-            .setConnectionFactory(
-                ManagedHttpClientConnectionFactory.builder()
-                    .http1Config(
-                        Http1Config.custom()
-                            .setMaxLineLength(32_768)
-                            .setMaxHeaderCount(200)
-                            .build())
-                    .incomingContentLengthStrategy(Connections::bodyLength)
-                    .build())
-            .setDefaultConnectionConfig(
-                ConnectionConfig.custom()
-                    .setValidateAfterInactivity(TimeValue.ofSeconds(1))
-                    .build())
-            .setMaxConnTotal(MOST_CONNECTIONS)
-            .setMaxConnPerRoute(MOST_CONNECTIONS)
-            .build();
+        new PoolingHttpClientConnectionManager(
+            Sockets.operator(tls),
+            PoolConcurrencyPolicy.STRICT,
+            PoolReusePolicy.LIFO,
+            TimeValue.NEG_ONE_MILLISECOND,
+            ManagedHttpClientConnectionFactory.builder()
+                .http1Config(Http1Config.custom().setMaxLineLength(ReplyHead.MOST_BYTES).build())
+                .responseParserFactory(config -> ReplyHead::readStatus)
+                .build());
+    pool.setMaxTotal(MOST_CONNECTIONS);
+    pool.setDefaultMaxPerRoute(MOST_CONNECTIONS);
     return HttpClients.custom()
         .setConnectionManager(pool)
+        .setRequestExecutor(new Conversation.Starter())
         .setRoutePlanner(new DefaultRoutePlanner(null))
         .disableRedirectHandling()
         .disableAutomaticRetries()
@@ -93,14 +78,5 @@ final class Connections {
         .disableContentCompression()
         .disableAuthCaching()
         .disableConnectionState();
-  }
-
-  /** The status alone decides, so a reply whose framing is broken still has one. */
-  private static long bodyLength(HttpMessage reply) {
-    try {
-      return DefaultContentLengthStrategy.INSTANCE.determineLength(reply);
-    } catch (HttpException e) {
-      return ContentLengthStrategy.UNDEFINED;
-    }
   }
 }

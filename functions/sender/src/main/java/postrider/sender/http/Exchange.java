@@ -7,20 +7,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import javax.net.ssl.SSLHandshakeException;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.EndpointDetails;
-import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.net.URIAuthority;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Destination;
 
 /** One POST to addresses that have passed the guard. Another thread can give it up at any point. */
@@ -35,7 +32,7 @@ final class Exchange {
   private final long deadlineNanos;
   private final CompletableFuture<Reply> reply = new CompletableFuture<>();
   private volatile @Nullable HttpPost request;
-  private volatile HttpClientContext context = HttpClientContext.create();
+  private volatile Conversation conversation;
 
   Exchange(
       Connections connections,
@@ -48,6 +45,7 @@ final class Exchange {
     this.headers = headers;
     this.body = body;
     this.timeout = timeout;
+    this.conversation = new Conversation(destination.host(), true);
     this.deadlineNanos = System.nanoTime() + timeout.toNanos();
   }
 
@@ -56,9 +54,9 @@ final class Exchange {
     return reply;
   }
 
-  /** Closes the connection. Unless there is a reply already, the attempt has timed out. */
+  /** Closes the connection. Unless there is a status already, the attempt has timed out. */
   void giveUp() {
-    reply.complete(timedOut());
+    reply.complete(conversation.reply().orElseGet(this::timedOut));
     HttpPost current = request;
     if (current != null) {
       current.cancel();
@@ -67,54 +65,70 @@ final class Exchange {
 
   /** Moves on to the next address only while none has been sent the request. */
   void sendToOneOf(List<InetAddress> addresses) {
-    for (int i = 0; i < addresses.size() && !reply.isDone(); i++) {
-      boolean last = i == addresses.size() - 1;
+    Reply failure = null;
+    for (int i = 0; i < addresses.size() && !reply.isDone() && !conversation.isConnected(); i++) {
       try {
-        send(addresses.get(i), last);
+        send(addresses.get(i), i == addresses.size() - 1);
       } catch (IOException | RuntimeException e) {
-        if (last || isConnected()) {
-          reply.complete(
-              e instanceof InterruptedIOException
-                  ? timedOut()
-                  : Failures.explain(e, isConnected()));
+        Reply next = conversation.reply().orElseGet(() -> explain(e));
+        // An unreachable IPv6 address must not hide that the IPv4 one has a bad certificate.
+        if (failure == null
+            || conversation.isConnected()
+            || next.outcome().error() == ErrorCode.TLS_ERROR) {
+          failure = next;
         }
       }
     }
+    if (failure != null) {
+      reply.complete(failure);
+    }
+  }
+
+  private Reply explain(Exception failure) {
+    return failure instanceof InterruptedIOException
+        ? timedOut()
+        : Failures.explain(failure, conversation.isConnected());
   }
 
   private void send(InetAddress address, boolean last) throws IOException {
     try {
-      send(connections.pooled(), address, last);
+      send(connections.pooled(), address, newConversation(last, true));
     } catch (IOException e) {
-      // A receiver may close an idle connection at any moment. That is not a failed attempt.
-      EndpointDetails connection = context.getEndpointDetails();
-      if (reply.isDone() || connection == null || connection.getResponseCount() == 0) {
+      // Shared hosts need SNI, and Java servers refuse it if the name has an underscore.
+      boolean sniRefused =
+          destination.host().contains("_")
+              && e instanceof SSLHandshakeException
+              && !conversation.isConnected()
+              && Failures.find(e, ExplainingTrust.Untrusted.class).isEmpty();
+      // A receiver may close an idle connection at any moment, or leave stray bytes in it. That is
+      // not a failed attempt.
+      boolean stale =
+          conversation.isReused()
+              && conversation.reply().isEmpty()
+              && !(e instanceof InterruptedIOException);
+      if (reply.isDone() || !(stale || sniRefused)) {
         throw e;
       }
-      send(connections.fresh(), address, last);
+      send(connections.fresh(), address, newConversation(last, !sniRefused));
     }
   }
 
-  private void send(CloseableHttpClient client, InetAddress address, boolean last)
+  private void send(CloseableHttpClient client, InetAddress address, Conversation next)
       throws IOException {
     // The address goes with the name: the client then asks no DNS, and checks the certificate by
     // the name.
+    int port = destination.port() > 0 ? destination.port() : destination.tls() ? 443 : 80;
     var host =
-        new HttpHost(
-            destination.tls() ? "https" : "http", address, destination.host(), destination.port());
+        new HttpHost(destination.tls() ? "https" : "http", address, destination.host(), port);
     HttpPost post = newRequest(host);
-    context = newContext(last);
+    conversation = next;
     request = post;
     if (reply.isDone()) {
       return;
     }
-    ClassicHttpResponse response = client.executeOpen(host, post, context);
+    ClassicHttpResponse response = client.executeOpen(host, post, conversation);
     try {
-      Header retryAfter = response.getFirstHeader("Retry-After");
-      reply.complete(
-          new Reply(
-              Outcome.answered(response.getCode()),
-              retryAfter == null ? null : retryAfter.getValue()));
+      reply.complete(conversation.reply().orElseThrow());
       if (response.getEntity() != null) {
         // Reaching the end returns the connection to the pool.
         response.getEntity().getContent().readNBytes(MOST_BODY_BYTES);
@@ -135,16 +149,19 @@ final class Exchange {
           }
         };
     post.setScheme(host.getSchemeName());
-    post.setAuthority(new URIAuthority(host));
+    post.setAuthority(new URIAuthority(destination.host(), destination.port()));
+    String name =
+        destination.host().contains(":") ? "[" + destination.host() + "]" : destination.host();
+    post.addHeader("Host", destination.port() > 0 ? name + ":" + destination.port() : name);
     headers.forEach(post::addHeader);
     post.setEntity(new ByteArrayEntity(body, null));
     return post;
   }
 
   @SuppressWarnings("deprecation") // the replacement sets one connect timeout for all requests
-  private HttpClientContext newContext(boolean last) {
+  private Conversation newConversation(boolean last, boolean withSni) {
     long leftMillis = Math.max(2, Duration.ofNanos(deadlineNanos - System.nanoTime()).toMillis());
-    HttpClientContext next = HttpClientContext.create();
+    var next = new Conversation(destination.host(), withSni);
     next.setRequestConfig(
         RequestConfig.custom()
             // An address that swallows packets must leave time for the next.
@@ -156,10 +173,6 @@ final class Exchange {
     return next;
   }
 
-  private boolean isConnected() {
-    return context.getEndpointDetails() != null;
-  }
-
   private Reply timedOut() {
     String limit = " within " + timeout.toMillis() + " ms. ";
     if (request == null) {
@@ -168,7 +181,7 @@ final class Exchange {
     }
     return Reply.failed(
         ErrorCode.TIMEOUT,
-        isConnected()
+        conversation.isConnected()
             ? "The receiver did not answer"
                 + limit
                 + "It should answer first and do its work afterwards."

@@ -2,11 +2,12 @@ package postrider.sender.http;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.EOFException;
+import java.net.SocketException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.hc.client5.http.ClientProtocolException;
 import org.apache.hc.core5.http.MessageConstraintException;
@@ -32,8 +33,11 @@ final class Failures {
           ErrorCode.TLS_ERROR,
           "The certificate is not for the URL's host name. Have one issued that names it.");
     }
-    if (failure instanceof SSLHandshakeException
-        || (failure instanceof SSLException && !connected)) {
+    // In TLS 1.3 a receiver refuses us only after our side of the handshake is done.
+    boolean cutOff =
+        find(failure, SocketException.class).isPresent()
+            || find(failure, EOFException.class).isPresent();
+    if (failure instanceof SSLException && !(connected && cutOff)) {
       return Reply.failed(
           ErrorCode.TLS_ERROR,
           "The TLS handshake failed. The port must speak TLS 1.2 or 1.3, and ask for no client certificate.");
@@ -42,7 +46,8 @@ final class Failures {
         || failure instanceof MessageConstraintException
         || (connected && failure instanceof RuntimeException)) {
       return Reply.failed(
-          ErrorCode.CONNECTION_ERROR, "The reply was not HTTP/1.1, or its headers were too large.");
+          ErrorCode.CONNECTION_ERROR,
+          "The reply did not start with an HTTP/1.1 status line. Check that the port is a web server's.");
     }
     return Reply.failed(
         ErrorCode.CONNECTION_ERROR,

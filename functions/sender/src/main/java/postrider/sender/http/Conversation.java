@@ -1,0 +1,92 @@
+package postrider.sender.http;
+
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.EndpointDetails;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
+import org.apache.hc.core5.http.io.HttpClientConnection;
+import org.apache.hc.core5.http.io.HttpResponseInformationCallback;
+import org.apache.hc.core5.http.message.MessageSupport;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
+
+/** One request and its reply on one connection, and how far they got. */
+final class Conversation extends HttpClientContext {
+  private final String host;
+  private final boolean withSni;
+  private volatile boolean connected;
+  private volatile boolean reused;
+  private volatile @Nullable ReplyHead head;
+
+  Conversation(String host, boolean withSni) {
+    this.host = host;
+    this.withSni = withSni;
+  }
+
+  /** In ASCII. The client's own copy is turned back into Unicode. */
+  String host() {
+    return host;
+  }
+
+  boolean withSni() {
+    return withSni;
+  }
+
+  /** Whether the connection, TLS included, was set up. */
+  boolean isConnected() {
+    return connected;
+  }
+
+  /** Whether the connection had carried an earlier request. */
+  boolean isReused() {
+    return reused;
+  }
+
+  /** Present from the final status line on, whatever follows it. */
+  Optional<Reply> reply() {
+    return Optional.ofNullable(head).map(ReplyHead::reply);
+  }
+
+  private ClassicHttpResponse hold(ClassicHttpRequest request, HttpClientConnection connection)
+      throws IOException, HttpException {
+    EndpointDetails details = connection.getEndpointDetails();
+    connected = true;
+    reused = details != null && details.getRequestCount() > 0;
+    // A 408 before an idle close, or a second answer to the last request, is no answer to this one.
+    if (reused && connection.isDataAvailable(Timeout.ONE_MILLISECOND)) {
+      throw new IOException("The receiver spoke out of turn");
+    }
+    connection.sendRequestHeader(request);
+    connection.sendRequestEntity(request);
+    connection.flush();
+    var next = (ReplyHead) connection.receiveResponseHeader();
+    while (next.isInterim()) {
+      next.readHeaders();
+      next = (ReplyHead) connection.receiveResponseHeader();
+    }
+    head = next;
+    next.readHeaders();
+    if (MessageSupport.canResponseHaveBody(request.getMethod(), next)) {
+      connection.receiveResponseEntity(next);
+    }
+    return next;
+  }
+
+  /** Hands a leased connection to the request's conversation. The client closes it on a failure. */
+  static final class Starter extends HttpRequestExecutor {
+    @Override
+    public ClassicHttpResponse execute(
+        ClassicHttpRequest request,
+        HttpClientConnection connection,
+        @Nullable HttpResponseInformationCallback onInterim,
+        HttpContext context)
+        throws IOException, HttpException {
+      return ((Conversation) context).hold(request, connection);
+    }
+  }
+}

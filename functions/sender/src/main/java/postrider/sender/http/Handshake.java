@@ -1,0 +1,58 @@
+package postrider.sender.http;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.Optional;
+import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.StandardConstants;
+import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
+import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+import postrider.core.settings.TrustedRoots;
+
+/** Starts TLS on a connected socket, and checks the certificate against the URL's host. */
+final class Handshake implements TlsSocketStrategy {
+  private final SSLSocketFactory sockets;
+  private final DefaultHostnameVerifier names = new DefaultHostnameVerifier();
+
+  Handshake(TrustedRoots roots) {
+    sockets = TrustedRoots.context(new ExplainingTrust(roots.trustManager())).getSocketFactory();
+  }
+
+  @Override
+  public SSLSocket upgrade(
+      Socket socket, String target, int port, @Nullable Object attachment, HttpContext context)
+      throws IOException {
+    var conversation = (Conversation) context;
+    String host = conversation.host();
+    Optional<InetAddress> literal = AddressGuard.literal(host);
+    // Neither SNI nor a certificate has a name's final dot.
+    String name = literal.map(InetAddress::getHostAddress).orElse(host.replaceFirst("\\.$", ""));
+    // It must own the socket: otherwise closing waits for the receiver to close too.
+    var tls = (SSLSocket) sockets.createSocket(socket, name, socket.getPort(), true);
+    SSLParameters parameters = tls.getSSLParameters();
+    parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
+    parameters.setServerNames(
+        literal.isEmpty() && conversation.withSni() ? List.of(new ServerName(name)) : List.of());
+    tls.setSSLParameters(parameters);
+    tls.startHandshake();
+    names.verify(name, (X509Certificate) tls.getSession().getPeerCertificates()[0]);
+    return tls;
+  }
+
+  /** The JDK sends no name that has an underscore or lacks a dot. Shared hosts need them all. */
+  private static final class ServerName extends SNIServerName {
+    ServerName(String name) {
+      super(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII));
+    }
+  }
+}
