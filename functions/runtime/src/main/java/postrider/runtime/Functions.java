@@ -2,6 +2,8 @@ package postrider.runtime;
 
 import io.micronaut.context.ApplicationContext;
 import io.micronaut.context.ApplicationContextBuilder;
+import org.slf4j.LoggerFactory;
+import postrider.core.settings.Variables;
 
 /** Starts a function's beans. */
 public final class Functions {
@@ -9,7 +11,30 @@ public final class Functions {
 
   /** The context of a deployed function. */
   public static ApplicationContext start() {
-    return context().start();
+    ApplicationContext beans = context().start();
+    prime(beans);
+    return beans;
+  }
+
+  /**
+   * Runs the primers if Lambda is about to take a snapshot. Otherwise they would only delay a call.
+   */
+  public static void prime(ApplicationContext beans) {
+    if (!beans
+        .getBean(Variables.class)
+        .get("AWS_LAMBDA_INITIALIZATION_TYPE")
+        .orElse("")
+        .equals("snap-start")) {
+      return;
+    }
+    for (Primer primer : beans.getBeansOfType(Primer.class)) {
+      try {
+        primer.prime();
+      } catch (Exception | LinkageError e) {
+        // A colder snapshot is better than a failed deployment.
+        LoggerFactory.getLogger(Functions.class).warn("Could not prime", e);
+      }
+    }
   }
 
   /** Beans are made at once, so a bad setting stops start-up and a snapshot holds them all. */

@@ -1,0 +1,41 @@
+package postrider.api;
+
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPEvent;
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPEvent.RequestContext;
+import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
+import io.micronaut.context.BeanProvider;
+import io.micronaut.function.aws.proxy.payload2.APIGatewayV2HTTPEventHandler;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.util.List;
+import postrider.api.http.Call;
+import postrider.core.event.EventId;
+import postrider.core.event.Publication;
+import postrider.core.json.Fields;
+import postrider.runtime.Primer;
+
+/** Routes a reply and a refusal that need no credential, and reads an event without storing it. */
+@Singleton
+final class ApiPrimer implements Primer {
+  private final BeanProvider<APIGatewayV2HTTPEventHandler> micronaut;
+  private final Clock clock;
+
+  ApiPrimer(BeanProvider<APIGatewayV2HTTPEventHandler> micronaut, Clock clock) {
+    this.micronaut = micronaut;
+    this.clock = clock;
+  }
+
+  @Override
+  public void prime() {
+    for (String path : List.of("/health", "/absent")) {
+      var http = RequestContext.Http.builder().withMethod("GET").withPath(path).build();
+      var event = new APIGatewayV2HTTPEvent();
+      event.setRequestContext(RequestContext.builder().withHttp(http).build());
+      micronaut.get().exchange(Call.of(event), new APIGatewayV2HTTPResponse());
+    }
+    Publication.read(
+        Fields.of("{\"type\":\"primer\",\"data\":{}}"),
+        () -> new EventId("primer"),
+        clock.instant());
+  }
+}

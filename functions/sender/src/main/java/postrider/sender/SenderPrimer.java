@@ -1,0 +1,34 @@
+package postrider.sender;
+
+import jakarta.inject.Singleton;
+import java.nio.ByteBuffer;
+import java.time.Clock;
+import java.util.random.RandomGenerator;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import postrider.core.endpoint.SigningSecret;
+import postrider.core.settings.Settings;
+import postrider.core.settings.TrustedRoots;
+import postrider.runtime.Primer;
+
+/** Signs with a key that is thrown away, and begins a TLS handshake in memory, with no socket. */
+@Singleton
+final class SenderPrimer implements Primer {
+  private final Settings settings;
+  private final Clock clock;
+  private final RandomGenerator random;
+
+  SenderPrimer(Settings settings, Clock clock, RandomGenerator random) {
+    this.settings = settings;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  @Override
+  public void prime() throws SSLException {
+    SigningSecret.random(random).sign(clock.instant(), new byte[0]);
+    SSLEngine tls = TrustedRoots.context(settings.trustedRoots().trustManager()).createSSLEngine();
+    tls.setUseClientMode(true);
+    tls.wrap(ByteBuffer.allocate(0), ByteBuffer.allocate(tls.getSession().getPacketBufferSize()));
+  }
+}

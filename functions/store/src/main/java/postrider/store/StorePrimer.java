@@ -1,0 +1,24 @@
+package postrider.store;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import postrider.runtime.Primer;
+import postrider.store.table.Batches;
+import postrider.store.table.ControlTable;
+
+/** Every function's work starts with DynamoDB. Reading a row that never exists loads that path. */
+@Singleton
+final class StorePrimer implements Primer {
+  private final ControlTable table;
+  private final Batches batches;
+
+  StorePrimer(ControlTable table, Batches batches) {
+    this.table = table;
+    this.batches = batches;
+  }
+
+  @Override
+  public void prime() {
+    batches.get(List.of(table.deploymentKey("absent")));
+  }
+}

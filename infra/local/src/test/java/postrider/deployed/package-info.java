@@ -1,0 +1,2 @@
+/** Holds the SAM template to the code, and rehearses a deployment of it on an emulator. */
+package postrider.deployed;
