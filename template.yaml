@@ -1,26 +1,211 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Transform: AWS::Serverless-2016-10-31
+# SAM publishes a new version when a function's properties change, but looks at a parameter's name
+# and not its value. LanguageExtensions puts the values in first, so a changed setting goes live.
+Transform: [AWS::LanguageExtensions, AWS::Serverless-2016-10-31]
 Description: Postrider, an outbound webhook service.
+
+Metadata:
+  cfn-lint:
+    config:
+      # These judge the empty defaults of parameters that a condition uses only when they are set.
+      ignore_checks: [W1030, W1033]
+
+Parameters:
+  HeaderPrefix:
+    Description: Starts the name of each header that receivers get.
+    Type: String
+    Default: BusinessMode
+    MaxLength: 64
+    AllowedPattern: "[A-Za-z0-9]+(-[A-Za-z0-9]+)*"
+    ConstraintDescription: must be up to 64 letters and digits, with '-' only between them
+  RetrySchedule:
+    Description: The waits between attempts, each at most 365d.
+    Type: String
+    Default: 10s,1m,5m,30m,2h,8h,24h
+    MaxLength: 128
+    AllowedPattern: "(?i)( *[1-9][0-9]{0,8} *(ms|s|m|h|d) *(,(?!$)|$))+"
+    ConstraintDescription: must be durations separated by commas, such as 10s,5m,2h
+  DeliveryTimeout:
+    Description: The deadline of one attempt.
+    Type: String
+    Default: 10s
+    AllowedPattern: "(?i)([1-9]|[12][0-9]|30) ?s|([1-9][0-9]{0,3}|[12][0-9]{4}|30000) ?ms"
+    ConstraintDescription: must be a duration of at most 30s, such as 10s or 2500ms
+  Retention:
+    Description: How long events and finished deliveries are served, at most 3650d.
+    Type: String
+    Default: 30d
+    AllowedPattern: "(?i)[1-9][0-9]{0,8} ?(ms|s|m|h|d)"
+    ConstraintDescription: must be a duration, such as 30d
+  AllowedNetworks:
+    Description: CIDRs, separated by commas, that count as public. Never loopback or link-local.
+    Type: String
+    Default: ""
+    MaxLength: 400
+    AllowedPattern: "(?i)( *(?!127[.]|169[.]254[.]|0[.]|fe80:|::)[0-9a-f]+[.:][0-9a-f.:]+(/[0-9]{1,3})? *(,(?!$)|$))*"
+    ConstraintDescription: must be CIDRs separated by commas, such as 10.1.0.0/16, and not loopback or link-local
+  TrustedCa:
+    Description: The PEM text of extra root certificates. Line breaks may be left out.
+    Type: String
+    Default: ""
+    MaxLength: 2048
+    AllowedPattern: "(?s)(.*-----BEGIN CERTIFICATE-----.+-----END CERTIFICATE-----.*)?"
+    ConstraintDescription: must be a PEM file's text, not its name, in at most 2048 characters (Lambda allows 4 KB for all variables)
+  OidcIssuer:
+    Description: Accept this issuer's tokens as developer tokens. Needs OidcAudience.
+    Type: String
+    Default: ""
+    MaxLength: 200
+    AllowedPattern: "(https://[^ #@]+)?"
+    ConstraintDescription: must be the issuer's https:// URL, as in its tokens' iss claim
+  OidcAudience:
+    Description: The aud claim that the issuer's tokens must have.
+    Type: String
+    Default: ""
+    MaxLength: 128
+  Shards:
+    Description: Each carries about 250 deliveries a second for one project. It can be raised, never lowered.
+    Type: String
+    Default: "4"
+    AllowedPattern: "[1-9][0-9]?|1[0-9]{2}|2[0-4][0-9]|25[0-6]"
+    ConstraintDescription: must be a whole number from 1 to 256
+
+  # The defaults leave room for the API in a new account, whose concurrency may be 10.
+  SenderConcurrency:
+    Description: The most senders that make first attempts at once. Each makes up to 10.
+    Type: Number
+    Default: 4
+    MinValue: 2
+    MaxValue: 1000
+  SlowSenderConcurrency:
+    Description: The most senders that work on retries and on endpoints that time out.
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
+  ApiRateLimit:
+    Description: Calls a second, from all callers together, above which API Gateway answers 429.
+    Type: Number
+    Default: 1000
+    MinValue: 1
+  ApiBurstLimit:
+    Description: Calls that API Gateway lets through in one burst.
+    Type: Number
+    Default: 1000
+    MinValue: 1
+  SenderSubnetIds:
+    Description: Private subnets behind a NAT gateway, separated by commas, for fixed source addresses.
+    Type: String
+    Default: ""
+    AllowedPattern: "(subnet-[0-9a-f]+(,subnet-[0-9a-f]+){0,15})?"
+    ConstraintDescription: must be up to 16 subnet ids, separated by commas without spaces
+  SenderSecurityGroupIds:
+    Description: The sender's security groups in those subnets, separated by commas.
+    Type: String
+    Default: ""
+    AllowedPattern: "(sg-[0-9a-f]+(,sg-[0-9a-f]+){0,4})?"
+    ConstraintDescription: must be up to 5 security group ids, separated by commas without spaces
+  DomainName:
+    Description: Your own name for the API. Needs CertificateArn.
+    Type: String
+    Default: ""
+    AllowedPattern: "([a-z0-9-]+([.][a-z0-9-]+)+)?"
+    ConstraintDescription: must be a host name in lower case, such as webhooks.example.com
+  CertificateArn:
+    Description: An ACM certificate for DomainName, in this region.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:acm:[a-z0-9-]+:[0-9]{12}:certificate/.+)?"
+    ConstraintDescription: must be the ARN of an ACM certificate
+  AlarmTopicArn:
+    Description: The SNS topic that alarms notify. Without one they only show in CloudWatch.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:[a-z-]+:sns:[a-z0-9-]+:[0-9]{12}:[A-Za-z0-9_-]+)?"
+    ConstraintDescription: must be the ARN of a standard SNS topic
+  FailedDeliveriesAlarm:
+    Description: Raise an alarm when this many deliveries fail for good in five minutes. 0 means never.
+    Type: Number
+    Default: 0
+    MinValue: 0
+  LogRetentionDays:
+    Description: How long logs are kept, the audit log among them.
+    Type: Number
+    Default: 30
+    AllowedValues: [1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653]
+
+Rules:
+  Oidc:
+    Assertions:
+      - AssertDescription: Give both OidcIssuer and OidcAudience, or neither.
+        Assert: !Or
+          - !And [!Equals [!Ref OidcIssuer, ""], !Equals [!Ref OidcAudience, ""]]
+          - !And [!Not [!Equals [!Ref OidcIssuer, ""]], !Not [!Equals [!Ref OidcAudience, ""]]]
+  Vpc:
+    Assertions:
+      - AssertDescription: Give both SenderSubnetIds and SenderSecurityGroupIds, or neither.
+        Assert: !Or
+          - !And [!Equals [!Ref SenderSubnetIds, ""], !Equals [!Ref SenderSecurityGroupIds, ""]]
+          - !And [!Not [!Equals [!Ref SenderSubnetIds, ""]], !Not [!Equals [!Ref SenderSecurityGroupIds, ""]]]
+  Domain:
+    Assertions:
+      - AssertDescription: Give both DomainName and CertificateArn, or neither.
+        Assert: !Or
+          - !And [!Equals [!Ref DomainName, ""], !Equals [!Ref CertificateArn, ""]]
+          - !And [!Not [!Equals [!Ref DomainName, ""]], !Not [!Equals [!Ref CertificateArn, ""]]]
+
+Conditions:
+  SenderInVpc: !Not [!Equals [!Ref SenderSubnetIds, ""]]
+  HasDomain: !Not [!Equals [!Ref DomainName, ""]]
 
 Globals:
   Function:
     Runtime: java21
     Architectures: [arm64]
-    MemorySize: 512
+    MemorySize: 1024
     Timeout: 60
+    AutoPublishAlias: live
+    SnapStart: { ApplyOn: PublishedVersions }
     Environment:
       Variables:
+        POSTRIDER_STACK: !Ref AWS::StackName
         POSTRIDER_EVENTS_TABLE: !GetAtt Storage.Outputs.EventsTable
         POSTRIDER_DELIVERIES_TABLE: !GetAtt Storage.Outputs.DeliveriesTable
         POSTRIDER_CONTROL_TABLE: !GetAtt Storage.Outputs.ControlTable
         POSTRIDER_FRESH_QUEUE: !GetAtt Storage.Outputs.FreshQueue
         POSTRIDER_SLOW_QUEUE: !GetAtt Storage.Outputs.SlowQueue
+        POSTRIDER_JOBS_QUEUE: !GetAtt Storage.Outputs.JobsQueue
+        POSTRIDER_RETRY_SCHEDULE: !Ref RetrySchedule
+        POSTRIDER_DELIVERY_TIMEOUT: !Ref DeliveryTimeout
+        POSTRIDER_RETENTION: !Ref Retention
+        POSTRIDER_SHARDS: !Ref Shards
 
+# Each role is written out, because those that SAM makes allow every log group, queue and stream.
 Resources:
   Storage:
     Type: AWS::Serverless::Application
     Properties:
       Location: infra/storage.yaml
+
+  Monitoring:
+    Type: AWS::Serverless::Application
+    Properties:
+      Location: infra/monitoring.yaml
+      Parameters:
+        Stack: !Ref AWS::StackName
+        AlarmTopicArn: !Ref AlarmTopicArn
+        FailedDeliveriesAlarm: !Ref FailedDeliveriesAlarm
+        ApiId: !Ref Api
+        ApiFunction: !Ref ApiFunction
+        FanOutFunction: !Ref FanOutFunction
+        SenderFunction: !Ref SenderFunction
+        SweeperFunction: !Ref SweeperFunction
+        JobFunction: !Ref JobFunction
+        FreshQueue: !GetAtt Storage.Outputs.FreshQueueName
+        SlowQueue: !GetAtt Storage.Outputs.SlowQueueName
+        JobsQueue: !GetAtt Storage.Outputs.JobsQueueName
+
+  # ---- The API
 
   Api:
     Type: AWS::ApiGatewayV2::Api
@@ -33,7 +218,7 @@ Resources:
     Properties:
       ApiId: !Ref Api
       IntegrationType: AWS_PROXY
-      IntegrationUri: !GetAtt ApiFunction.Arn
+      IntegrationUri: !Ref ApiFunction.Alias
       PayloadFormatVersion: "2.0"
 
   ApiRoute:
@@ -49,52 +234,119 @@ Resources:
       ApiId: !Ref Api
       StageName: $default
       AutoDeploy: true
+      DefaultRouteSettings:
+        ThrottlingRateLimit: !Ref ApiRateLimit
+        ThrottlingBurstLimit: !Ref ApiBurstLimit
 
   ApiPermission:
     Type: AWS::Lambda::Permission
     Properties:
       Action: lambda:InvokeFunction
-      FunctionName: !Ref ApiFunction
+      FunctionName: !Ref ApiFunction.Alias
       Principal: apigateway.amazonaws.com
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
+
+  ApiDomain:
+    Type: AWS::ApiGatewayV2::DomainName
+    Condition: HasDomain
+    Properties:
+      DomainName: !Ref DomainName
+      DomainNameConfigurations:
+        - { CertificateArn: !Ref CertificateArn, EndpointType: REGIONAL, SecurityPolicy: TLS_1_2 }
+
+  ApiMapping:
+    Type: AWS::ApiGatewayV2::ApiMapping
+    Condition: HasDomain
+    Properties:
+      ApiId: !Ref Api
+      DomainName: !Ref ApiDomain
+      Stage: !Ref ApiStage
 
   ApiFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/api/target/function.zip
       Handler: postrider.api.ApiHandler
+      Role: !GetAtt ApiRole.Arn
+      LoggingConfig: { LogGroup: !Ref ApiLogs }
+      AutoPublishAliasAllProperties: true
       Environment:
         Variables:
           POSTRIDER_KMS_KEY: !GetAtt Storage.Outputs.KmsKey
           POSTRIDER_ADMIN_KEY_SECRET: !GetAtt Storage.Outputs.AdminKeySecret
+          POSTRIDER_OIDC_ISSUER: !Ref OidcIssuer
+          POSTRIDER_OIDC_AUDIENCE: !Ref OidcAudience
+          POSTRIDER_TRUSTED_CA: !Ref TrustedCa
+
+  ApiLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/api
+      RetentionInDays: !Ref LogRetentionDays
+
+  ApiRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
       Policies:
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.EventsTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.DeliveriesTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.ControlTable }
-        - Statement:
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: !GetAtt Storage.Outputs.SlowQueueArn
-            - Effect: Allow
-              Action: [kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext]
-              Resource: !GetAtt Storage.Outputs.KmsKey
-            - Effect: Allow
-              Action: secretsmanager:GetSecretValue
-              Resource: !GetAtt Storage.Outputs.AdminKeySecret
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt ApiLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:UpdateItem]
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+              - Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                  - dynamodb:PutItem
+                Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
+              - Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
+                  - dynamodb:DeleteItem
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource:
+                  - !Sub ${Storage.Outputs.EventsTableArn}/index/byTime
+                  - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byEndpoint
+                  - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byState
+                  - !Sub ${Storage.Outputs.ControlTableArn}/index/byTime
+                  - !Sub ${Storage.Outputs.ControlTableArn}/index/bySubject
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource:
+                  - !GetAtt Storage.Outputs.SlowQueueArn
+                  - !GetAtt Storage.Outputs.JobsQueueArn
+              - Effect: Allow
+                Action: [kms:Decrypt, kms:GenerateDataKeyWithoutPlaintext]
+                Resource: !GetAtt Storage.Outputs.KmsKey
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource: !GetAtt Storage.Outputs.AdminKeySecret
+
+  # ---- Fan-out
 
   FanOutFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/fanout/target/function.zip
       Handler: postrider.fanout.FanOutHandler
-      Policies:
-        - DynamoDBReadPolicy: { TableName: !GetAtt Storage.Outputs.ControlTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.EventsTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.DeliveriesTable }
-        - Statement:
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: !GetAtt Storage.Outputs.FreshQueueArn
+      Role: !GetAtt FanOutRole.Arn
+      LoggingConfig: { LogGroup: !Ref FanOutLogs }
+      AutoPublishAliasAllProperties: true
       Events:
         NewEvents:
           Type: DynamoDB
@@ -103,24 +355,80 @@ Resources:
             StartingPosition: TRIM_HORIZON
             BatchSize: 25
             FunctionResponseTypes: [ReportBatchItemFailures]
+            FilterCriteria:
+              Filters:
+                - Pattern: '{"eventName": ["INSERT"]}'
+            # A batch that still fails after an hour is set aside, and the sweeper repairs its period.
+            MaximumRecordAgeInSeconds: 3600
+            DestinationConfig:
+              OnFailure: { Destination: !GetAtt Storage.Outputs.DiscardedQueueArn }
+
+  FanOutLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/fanout
+      RetentionInDays: !Ref LogRetentionDays
+
+  FanOutRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt FanOutLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:DescribeStream, dynamodb:GetShardIterator, dynamodb:GetRecords]
+                Resource: !GetAtt Storage.Outputs.EventsStream
+              # IAM cannot narrow this action to a resource.
+              - Effect: Allow
+                Action: dynamodb:ListStreams
+                Resource: "*"
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:Query]
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: [dynamodb:Query, dynamodb:PutItem]
+                Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
+              - Effect: Allow
+                Action: dynamodb:UpdateItem
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource:
+                  - !GetAtt Storage.Outputs.FreshQueueArn
+                  - !GetAtt Storage.Outputs.DiscardedQueueArn
+
+  # ---- The sender
 
   SenderFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/sender/target/function.zip
       Handler: postrider.sender.SenderHandler
+      Role: !GetAtt SenderRole.Arn
+      LoggingConfig: { LogGroup: !Ref SenderLogs }
+      AutoPublishAliasAllProperties: true
+      # It queues its own retries, which Lambda would take for a loop. The schedule bounds them.
       RecursiveLoop: Allow
-      Policies:
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.EventsTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.DeliveriesTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.ControlTable }
-        - Statement:
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: !GetAtt Storage.Outputs.SlowQueueArn
-            - Effect: Allow
-              Action: kms:Decrypt
-              Resource: !GetAtt Storage.Outputs.KmsKey
+      VpcConfig: !If
+        - SenderInVpc
+        - SubnetIds: !Split [",", !Ref SenderSubnetIds]
+          SecurityGroupIds: !Split [",", !Ref SenderSecurityGroupIds]
+        - !Ref AWS::NoValue
+      Environment:
+        Variables:
+          POSTRIDER_HEADER_PREFIX: !Ref HeaderPrefix
+          POSTRIDER_ALLOWED_NETWORKS: !Ref AllowedNetworks
+          POSTRIDER_TRUSTED_CA: !Ref TrustedCa
+      # No batching window: any would add up to 20 seconds on a quiet queue.
       Events:
         Fresh:
           Type: SQS
@@ -128,34 +436,223 @@ Resources:
             Queue: !GetAtt Storage.Outputs.FreshQueueArn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: !Ref SenderConcurrency }
         Slow:
           Type: SQS
           Properties:
             Queue: !GetAtt Storage.Outputs.SlowQueueArn
             BatchSize: 10
             FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: !Ref SlowSenderConcurrency }
+
+  SenderLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/sender
+      RetentionInDays: !Ref LogRetentionDays
+
+  SenderRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt SenderLogs.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource:
+                  - !GetAtt Storage.Outputs.FreshQueueArn
+                  - !GetAtt Storage.Outputs.SlowQueueArn
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:UpdateItem]
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:PutItem]
+                Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:UpdateItem]
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Storage.Outputs.SlowQueueArn
+              - Effect: Allow
+                Action: kms:Decrypt
+                Resource: !GetAtt Storage.Outputs.KmsKey
+              # What Lambda itself needs to attach the function to a VPC.
+              - !If
+                - SenderInVpc
+                - Effect: Allow
+                  Action:
+                    - ec2:CreateNetworkInterface
+                    - ec2:DeleteNetworkInterface
+                    - ec2:DescribeNetworkInterfaces
+                    - ec2:DescribeSubnets
+                    - ec2:AssignPrivateIpAddresses
+                    - ec2:UnassignPrivateIpAddresses
+                  Resource: "*"
+                - !Ref AWS::NoValue
+
+  # ---- The sweeper
 
   SweeperFunction:
     Type: AWS::Serverless::Function
     Properties:
       CodeUri: functions/sweeper/target/function.zip
       Handler: postrider.sweeper.SweeperHandler
-      Policies:
-        - DynamoDBReadPolicy: { TableName: !GetAtt Storage.Outputs.ControlTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.EventsTable }
-        - DynamoDBCrudPolicy: { TableName: !GetAtt Storage.Outputs.DeliveriesTable }
-        - Statement:
-            - Effect: Allow
-              Action: sqs:SendMessage
-              Resource: !GetAtt Storage.Outputs.SlowQueueArn
+      Role: !GetAtt SweeperRole.Arn
+      LoggingConfig: { LogGroup: !Ref SweeperLogs }
+      AutoPublishAliasAllProperties: true
+      MemorySize: 512
+      Environment:
+        Variables:
+          POSTRIDER_DEAD_LETTER_QUEUE: !GetAtt Storage.Outputs.DeadLetterQueue
+          POSTRIDER_DISCARDED_QUEUE: !GetAtt Storage.Outputs.DiscardedQueue
+      # The next minute's sweep is the retry.
+      EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
       Events:
         EveryMinute:
           Type: Schedule
           Properties:
             Schedule: rate(1 minute)
 
+  SweeperLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/sweeper
+      RetentionInDays: !Ref LogRetentionDays
+
+  SweeperRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt SweeperLogs.Arn
+              - Effect: Allow
+                Action: dynamodb:UpdateItem
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+              - Effect: Allow
+                Action: [dynamodb:BatchGetItem, dynamodb:PutItem]
+                Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource:
+                  - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/due
+                  - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byState
+                  - !Sub ${Storage.Outputs.ControlTableArn}/index/byTime
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage]
+                Resource:
+                  - !GetAtt Storage.Outputs.DeadLetterQueueArn
+                  - !GetAtt Storage.Outputs.DiscardedQueueArn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource:
+                  - !GetAtt Storage.Outputs.SlowQueueArn
+                  - !GetAtt Storage.Outputs.JobsQueueArn
+
+  # ---- Jobs
+
+  JobFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/sweeper/target/function.zip
+      Handler: postrider.sweeper.JobHandler
+      Role: !GetAtt JobRole.Arn
+      LoggingConfig: { LogGroup: !Ref JobLogs }
+      AutoPublishAliasAllProperties: true
+      # A job queues its own next step, until its range is done.
+      RecursiveLoop: Allow
+      Events:
+        Jobs:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Storage.Outputs.JobsQueueArn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: 2 }
+
+  JobLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/jobs
+      RetentionInDays: !Ref LogRetentionDays
+
+  JobRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt JobLogs.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt Storage.Outputs.JobsQueueArn
+              - Effect: Allow
+                Action: dynamodb:UpdateItem
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+              - Effect: Allow
+                Action: [dynamodb:Query, dynamodb:PutItem]
+                Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
+              - Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                  - dynamodb:PutItem
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource:
+                  - !Sub ${Storage.Outputs.EventsTableArn}/index/byTime
+                  - !Sub ${Storage.Outputs.ControlTableArn}/index/byTime
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource:
+                  - !GetAtt Storage.Outputs.SlowQueueArn
+                  - !GetAtt Storage.Outputs.JobsQueueArn
+
 Outputs:
   ApiUrl:
-    Value: !GetAtt Api.ApiEndpoint
+    Description: The API's address.
+    Value: !If [HasDomain, !Sub "https://${DomainName}", !GetAtt Api.ApiEndpoint]
+  DomainTarget:
+    Condition: HasDomain
+    Description: Point a CNAME or alias record for DomainName at this.
+    Value: !GetAtt ApiDomain.RegionalDomainName
   AdminKeySecretArn:
+    Description: The secret that holds the admin key.
     Value: !GetAtt Storage.Outputs.AdminKeySecret
+  DashboardUrl:
+    Description: The CloudWatch dashboard.
+    Value: !GetAtt Monitoring.Outputs.DashboardUrl
+  StorageStack:
+    Description: The nested stack whose outputs name the tables, queues and key.
+    Value: !Ref Storage

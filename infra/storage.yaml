@@ -166,10 +166,14 @@ Outputs:
     Value: !Ref FreshQueue
   FreshQueueArn:
     Value: !GetAtt FreshQueue.Arn
+  FreshQueueName:
+    Value: !GetAtt FreshQueue.QueueName
   SlowQueue:
     Value: !Ref SlowQueue
   SlowQueueArn:
     Value: !GetAtt SlowQueue.Arn
+  SlowQueueName:
+    Value: !GetAtt SlowQueue.QueueName
   DeadLetterQueue:
     Value: !Ref DeadLetterQueue
   DeadLetterQueueArn:
@@ -178,6 +182,8 @@ Outputs:
     Value: !Ref JobsQueue
   JobsQueueArn:
     Value: !GetAtt JobsQueue.Arn
+  JobsQueueName:
+    Value: !GetAtt JobsQueue.QueueName
   DiscardedQueue:
     Value: !Ref DiscardedQueue
   DiscardedQueueArn:

@@ -76,6 +76,11 @@
       <version>1.87</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -112,6 +117,71 @@
                 <postrider.localstack>true</postrider.localstack>
               </systemPropertyVariables>
             </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Deploys template.yaml to an emulator with SAM, and drives the packaged functions. -->
+      <id>deployed</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- What Lambda's Java runtime brings with it. -->
+                <id>lambda-runtime</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/lambda-runtime</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>com.amazonaws</groupId>
+                      <artifactId>aws-lambda-java-runtime-interface-client</artifactId>
+                      <version>2.10.1</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.amazonaws</groupId>
+                      <artifactId>aws-lambda-java-serialization</artifactId>
+                      <version>1.2.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>com.amazonaws</groupId>
+                      <artifactId>aws-lambda-java-core</artifactId>
+                      <version>1.4.0</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>rehearsal</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/deployed/Rehearsal.java</include>
+                  </includes>
+                  <failIfNoTests>true</failIfNoTests>
+                  <environmentVariables>
+                    <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+                  </environmentVariables>
+                  <systemPropertyVariables>
+                    <postrider.home>${maven.multiModuleProjectDirectory}</postrider.home>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>
