@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +48,11 @@ final class OpenApiDocument {
 
     var names = new HashMap<String, String>();
     schemas.keySet().forEach(name -> names.put(name, shortName(name, schemas)));
-    var renamed = new TreeMap<String, Object>();
-    schemas.forEach((name, schema) -> renamed.put(names.get(name), schema));
-    components.put("schemas", renamed);
+    // Collecting to a map refuses two schemas with one name.
+    components.put(
+        "schemas",
+        new TreeMap<>(
+            schemas.keySet().stream().collect(Collectors.toMap(names::get, schemas::get))));
     visit(
         document,
         node -> target(node).ifPresent(name -> node.put("$ref", SCHEMAS + names.get(name))));

@@ -22,7 +22,6 @@ import java.net.URISyntaxException;
 import java.text.ParseException;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
@@ -69,10 +68,15 @@ final class OidcIssuer {
         || !claims.getAudience().contains(oidc.audience())) {
       return false;
     }
-    var selector = new JWKSelector(JWKMatcher.forJWSHeader(header));
-    List<JWK> keys = selector.select(known.get(() -> latest.get(this::fetch)));
-    // An unknown key may be a new one. Made-up ids cost the issuer one fetch in ten seconds.
-    for (JWK key : keys.isEmpty() ? selector.select(latest.get(this::fetch)) : keys) {
+    // The key may be a new one, with or without a new id. Forged tokens cost the issuer one fetch
+    // in ten seconds.
+    return isSigned(token, known.get(() -> latest.get(this::fetch)))
+        || isSigned(token, latest.get(this::fetch));
+  }
+
+  private static boolean isSigned(SignedJWT token, JWKSet keys) throws JOSEException {
+    JWSHeader header = token.getHeader();
+    for (JWK key : new JWKSelector(JWKMatcher.forJWSHeader(header)).select(keys)) {
       if (token.verify(
           new DefaultJWSVerifierFactory()
               .createJWSVerifier(header, ((AsymmetricJWK) key).toPublicKey()))) {

@@ -1,5 +1,6 @@
 package postrider.api.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +9,7 @@ import io.micronaut.http.HttpRequest;
 import io.micronaut.servlet.http.ServletHttpRequest;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -96,7 +98,12 @@ public final class Call extends APIGatewayV2HTTPEvent {
 
   private static String decode(String text) {
     try {
-      return URLDecoder.decode(text, UTF_8);
+      // Through bytes, since URLDecoder would silently replace those that are not UTF-8.
+      String bytes = URLDecoder.decode(new String(text.getBytes(UTF_8), ISO_8859_1), ISO_8859_1);
+      return UTF_8.newDecoder().decode(ISO_8859_1.encode(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw Refusal.invalid(
+          "The query is not percent-encoded UTF-8, in " + Text.quoted(text) + ".");
     } catch (IllegalArgumentException e) {
       throw Refusal.invalid(
           "The query has a '%' that two hex digits do not follow, in "
