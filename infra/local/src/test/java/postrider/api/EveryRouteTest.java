@@ -26,6 +26,7 @@ import postrider.local.client.Answer;
 import postrider.local.client.Api;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
+import software.amazon.awssdk.services.sqs.model.SqsRequest;
 
 /** Walks the routes of the OpenAPI document. A new route needs a line in {@link #ROUTES}. */
 class EveryRouteTest {
@@ -50,6 +51,7 @@ class EveryRouteTest {
     }
   }
 
+  static final String PERIOD = "{'since':'2020-01-01T00:00:00Z'}";
   static final String PROJECT = "/projects/{projectId}";
   static final String AN_ENDPOINT = PROJECT + "/webhook-endpoints/{endpointId}";
   static final String A_DELIVERY = PROJECT + "/webhook-deliveries/{deliveryId}";
@@ -66,6 +68,8 @@ class EveryRouteTest {
           new Route("DELETE " + PROJECT + "/members/{subject}", Open.TO_NOBODY, 204),
           new Route("POST /developer-tokens", Open.TO_NOBODY, 201, "{'subject':'s'}"),
           new Route("POST /api-keys", Open.TO_NOBODY, 201, "{'name':'K','allProjects':true}"),
+          new Route("POST /repairs", Open.TO_NOBODY, 202, PERIOD),
+          new Route("GET /repairs/{id}", Open.TO_NOBODY, 200),
           new Route("GET /api-keys", Open.TO_NOBODY, 200),
           new Route("DELETE /api-keys/{id}", Open.TO_NOBODY, 204),
           new Route("POST " + PROJECT + "/webhook-endpoints", Open.TO_MEMBERS, 201, ENDPOINT),
@@ -80,20 +84,21 @@ class EveryRouteTest {
           new Route("GET " + A_DELIVERY + "/attempts", Open.TO_MEMBERS, 200),
           new Route("POST " + A_DELIVERY + "/retry", Open.TO_MEMBERS, 204));
 
-  /** How to make the thing that a path's variable names. A new variable needs a line here. */
-  static String make(String variable, Tenant tenant) {
-    return switch (variable) {
-      case "projectId" -> tenant.id();
-      case "subject" -> "someone";
-      case "id" -> apiKey(tenant).text("id");
-      case "endpointId" -> tenant.endpoint("https://receiver.test/").text("id");
-      case "eventId" -> tenant.publish().text("id");
-      case "deliveryId" -> delivery(tenant);
-      default -> throw new AssertionError("Say how to make a " + variable);
+  /** Makes an item of a collection in a path, and gives its id. A new collection needs a line. */
+  static String make(String collection, Tenant tenant) {
+    return switch (collection) {
+      case "projects" -> tenant.id();
+      case "members" -> "someone";
+      case "repairs" -> rig.admin.post("/repairs", json(PERIOD)).ok().text("id");
+      case "api-keys" -> apiKey(tenant).text("id");
+      case "webhook-endpoints" -> tenant.endpoint("https://receiver.test/").text("id");
+      case "events" -> tenant.publish().text("id");
+      case "webhook-deliveries" -> delivery(tenant);
+      default -> throw new AssertionError("Say how to make one of the " + collection);
     };
   }
 
-  static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
+  static final Pattern VARIABLE = Pattern.compile("([\\w-]+)/\\{\\w+}");
 
   @AutoClose static final Rig rig = Rig.start();
   static final Tenant other = rig.tenant();
@@ -155,13 +160,13 @@ class EveryRouteTest {
           case TO_API_KEYS -> List.of(401, 401, 403, 404, 403, ok, ok, ok);
         };
 
-    String line = fill(route, variable -> make(variable, tenant));
+    String line = fill(route, collection -> make(collection, tenant));
     for (int i = 0; i < callers.size(); i++) {
       Answer answer = call(callers.get(i), line, route.body());
       assertThat(answer.status()).as("caller %d got %s", i, answer).isEqualTo(expected.get(i));
       if (answer.status() == ok && i + 1 < callers.size()) {
         // The call may have used up the thing in its path.
-        line = fill(route, variable -> make(variable, tenant));
+        line = fill(route, collection -> make(collection, tenant));
       }
     }
   }
@@ -170,7 +175,7 @@ class EveryRouteTest {
   @MethodSource("routesOfAProject")
   void anotherProjectAndItsIdsLookLikeOnesThatDoNotExist(Route route) {
     Tenant tenant = rig.tenant();
-    String theirs = fill(route, variable -> make(variable, tenant));
+    String theirs = fill(route, collection -> make(collection, tenant));
     String nowhere = theirs.replace(tenant.id(), "no-such-project");
 
     assertProblem(call(rig.admin, nowhere, route.body()), 404, "not_found", "project");
@@ -179,7 +184,8 @@ class EveryRouteTest {
           .isEqualTo(call(caller, nowhere, route.body()).body());
     }
     if (route.line().replace(PROJECT, "").contains("Id}")) {
-      String madeUp = fill(route, variable -> variable.equals("projectId") ? other.id() : "none");
+      String madeUp =
+          fill(route, collection -> collection.equals("projects") ? other.id() : "none");
       for (Api caller : List.of(outsider, rig.admin)) {
         Answer answer = call(caller, theirs.replace(tenant.id(), other.id()), route.body());
         assertThat(answer.status()).isEqualTo(404);
@@ -192,7 +198,7 @@ class EveryRouteTest {
   @MethodSource("routes")
   void anUnknownParameterOrFieldIsNamed(Route route) {
     Tenant tenant = rig.tenant();
-    String line = fill(route, variable -> make(variable, tenant));
+    String line = fill(route, collection -> make(collection, tenant));
     String body =
         route.body().isEmpty() ? "{'typo':1}" : route.body().replaceFirst("\\{", "{'typo':1,");
     rig.aws.reset();
@@ -206,12 +212,13 @@ class EveryRouteTest {
 
   @ParameterizedTest
   @MethodSource("routes")
-  void aFailureOfAwsAtAnyStepIsA503WithRetryAfter(Route route) {
+  void aFailureOfStorageAtAnyStepIsA503WithRetryAfter(Route route) {
     Tenant tenant = rig.tenant();
     for (int step = 1; ; step++) {
-      String line = fill(route, variable -> make(variable, tenant));
+      String line = fill(route, collection -> make(collection, tenant));
       var left = new AtomicInteger(step);
-      rig.aws.fail(request -> left.decrementAndGet() <= 0);
+      // A message is only a reminder, so a route may succeed without SQS.
+      rig.aws.fail(request -> !(request instanceof SqsRequest) && left.decrementAndGet() <= 0);
       Answer answer = call(rig.admin, line, route.body());
       rig.aws.reset();
 
@@ -232,7 +239,7 @@ class EveryRouteTest {
   }
 
   private static String fill(Route route, UnaryOperator<String> value) {
-    return VARIABLE.matcher(route.line()).replaceAll(variable -> value.apply(variable.group(1)));
+    return VARIABLE.matcher(route.line()).replaceAll(match -> "$1/" + value.apply(match.group(1)));
   }
 
   private static Answer call(Api caller, String line, String body) {
