@@ -2,6 +2,7 @@ package postrider.runtime;
 
 import io.micronaut.context.ApplicationContext;
 import io.micronaut.context.ApplicationContextBuilder;
+import io.micronaut.context.env.Environment;
 import org.slf4j.LoggerFactory;
 import postrider.core.settings.Variables;
 
@@ -42,6 +43,8 @@ public final class Functions {
     // Deducing the environment can probe for a cloud's metadata service.
     return ApplicationContext.builder()
         .deduceEnvironment(false)
+        // Micronaut takes Lambda for EC2 even so. This keeps its beans for EC2's metadata out.
+        .environments(Environment.FUNCTION)
         .banner(false)
         .eagerInitSingletons(true);
   }
