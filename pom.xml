@@ -20,6 +20,7 @@
     <module>functions/fanout</module>
     <module>functions/sender</module>
     <module>functions/sweeper</module>
+    <module>functions/ingest</module>
     <module>infra/local</module>
   </modules>
 
@@ -93,6 +94,17 @@
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>cloudformation</artifactId>
+        <version>${aws.java.sdk.v2.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>netty-nio-client</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>eventbridge</artifactId>
         <version>${aws.java.sdk.v2.version}</version>
         <exclusions>
           <exclusion>

@@ -74,8 +74,8 @@ Resources:
         - { AttributeName: sk, AttributeType: S }
         - { AttributeName: list, AttributeType: S }
         - { AttributeName: pos, AttributeType: S }
-        - { AttributeName: subject, AttributeType: S }
-        - { AttributeName: projectPos, AttributeType: S }
+        - { AttributeName: tag, AttributeType: S }
+        - { AttributeName: tagPos, AttributeType: S }
       KeySchema:
         - { AttributeName: pk, KeyType: HASH }
         - { AttributeName: sk, KeyType: RANGE }
@@ -85,13 +85,49 @@ Resources:
             - { AttributeName: list, KeyType: HASH }
             - { AttributeName: pos, KeyType: RANGE }
           Projection: { ProjectionType: KEYS_ONLY }
-        - IndexName: bySubject
+        - IndexName: byTag
           KeySchema:
-            - { AttributeName: subject, KeyType: HASH }
-            - { AttributeName: projectPos, KeyType: RANGE }
+            - { AttributeName: tag, KeyType: HASH }
+            - { AttributeName: tagPos, KeyType: RANGE }
           Projection: { ProjectionType: KEYS_ONLY }
       TimeToLiveSpecification: { AttributeName: ttl, Enabled: true }
       PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true }
+
+  # Producers put {projectId, id, body} here, inside their own transactions.
+  OutboxTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      AttributeDefinitions:
+        - { AttributeName: projectId, AttributeType: S }
+        - { AttributeName: id, AttributeType: S }
+      KeySchema:
+        - { AttributeName: projectId, KeyType: HASH }
+        - { AttributeName: id, KeyType: RANGE }
+      StreamSpecification: { StreamViewType: KEYS_ONLY }
+      TimeToLiveSpecification: { AttributeName: rejectedUntil, Enabled: true }
+      PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true }
+
+  # Here a message is the only copy of an event, so a fault of ours is retried for four days.
+  IngestQueue:
+    Type: AWS::SQS::Queue
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      SqsManagedSseEnabled: true
+      VisibilityTimeout: 360
+      MessageRetentionPeriod: 1209600
+      RedrivePolicy: { deadLetterTargetArn: !GetAtt RejectedQueue.Arn, maxReceiveCount: 1000 }
+
+  RejectedQueue:
+    Type: AWS::SQS::Queue
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
 
   # First attempts. The visibility timeout is six times the sender's timeout, as Lambda advises.
   FreshQueue:
@@ -162,6 +198,20 @@ Outputs:
     Value: !Ref ControlTable
   ControlTableArn:
     Value: !GetAtt ControlTable.Arn
+  OutboxTable:
+    Value: !Ref OutboxTable
+  OutboxTableArn:
+    Value: !GetAtt OutboxTable.Arn
+  OutboxStream:
+    Value: !GetAtt OutboxTable.StreamArn
+  IngestQueue:
+    Value: !Ref IngestQueue
+  IngestQueueArn:
+    Value: !GetAtt IngestQueue.Arn
+  RejectedQueue:
+    Value: !Ref RejectedQueue
+  RejectedQueueArn:
+    Value: !GetAtt RejectedQueue.Arn
   FreshQueue:
     Value: !Ref FreshQueue
   FreshQueueArn:

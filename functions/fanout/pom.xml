@@ -15,6 +15,10 @@
       <artifactId>postrider-store</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>eventbridge</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -58,18 +58,23 @@ final class Arguments implements RequestBinderRegistry {
       return Optional.of(call.fields());
     }
     if (argument.isAnnotationPresent(QueryValue.class)) {
-      return Optional.of(Optional.ofNullable(call.query().get(argument.getName())));
+      return text(argument, Optional.ofNullable(call.query().get(argument.getName())));
     }
     if (argument.isAnnotationPresent(Header.class)) {
-      Optional<String> header =
-          call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow());
-      // A required header that is missing is bound as empty, for the route to refuse in its own
-      // words.
-      return Optional.of(argument.isOptional() ? header : header.orElse(""));
+      return text(
+          argument,
+          call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow()));
     }
     return argument.getType() == Paging.class
         ? Optional.of(Paging.of(call.query()))
         : Optional.empty();
+  }
+
+  /**
+   * A required value that is missing is bound as empty, for the route to refuse in its own words.
+   */
+  private static Optional<?> text(Argument<?> argument, Optional<String> value) {
+    return Optional.of(argument.isOptional() ? value : value.orElse(""));
   }
 
   private static void refuseUnknownInput(Call call, List<Argument<?>> parameters) {

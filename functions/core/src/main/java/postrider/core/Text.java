@@ -1,6 +1,9 @@
 package postrider.core;
 
+import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Checks on text that users give us. Each refusal names the field. */
 public final class Text {
@@ -45,5 +48,28 @@ public final class Text {
 
   private static boolean isSurrogate(int codePoint) {
     return Character.getType(codePoint) == Character.SURROGATE;
+  }
+
+  /** How an enum's constant is spelt in the API, in logs and in storage. */
+  public static String code(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The constant that the text names, in any letter case. */
+  public static <E extends Enum<E>> E choice(String field, String text, Class<E> kind) {
+    List<E> all = List.of(kind.getEnumConstants());
+    return all.stream()
+        .filter(constant -> constant.name().equalsIgnoreCase(text))
+        .findAny()
+        .orElseThrow(
+            () ->
+                Refusal.invalid(
+                    "'"
+                        + field
+                        + "' must be one of "
+                        + all.stream().map(Text::code).collect(Collectors.joining(", "))
+                        + "; it is "
+                        + quoted(text)
+                        + "."));
   }
 }

@@ -105,7 +105,11 @@ public final class FanOut {
             missing.stream()
                 .map(
                     endpoint ->
-                        new Task(index, () -> deliveries.create(event, endpoint, clock.instant()))),
+                        new Task(
+                            index,
+                            () ->
+                                deliveries.create(
+                                    event, Delivery.of(event, endpoint, clock.instant())))),
             existing.stream()
                 .filter(Delivery::isUntouched)
                 .map(delivery -> new Task(index, () -> delivery)))

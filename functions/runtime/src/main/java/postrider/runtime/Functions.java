@@ -3,6 +3,7 @@ package postrider.runtime;
 import io.micronaut.context.ApplicationContext;
 import io.micronaut.context.ApplicationContextBuilder;
 import io.micronaut.context.env.Environment;
+import java.security.Security;
 import org.slf4j.LoggerFactory;
 import postrider.core.settings.Variables;
 
@@ -12,6 +13,8 @@ public final class Functions {
 
   /** The context of a deployed function. */
   public static ApplicationContext start() {
+    // A cached address would go into the snapshot, and each attempt is to resolve its host anew.
+    Security.setProperty("networkaddress.cache.ttl", "0");
     ApplicationContext beans = context().start();
     prime(beans);
     return beans;

@@ -7,6 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -52,6 +53,15 @@ public final class Parallel {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
     return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+  }
+
+  public <T> void each(List<T> items, Consumer<T> call) {
+    map(
+        items,
+        item -> {
+          call.accept(item);
+          return true;
+        });
   }
 
   /** Splits a list into runs of at most {@code size}, as batch calls need. */

@@ -16,13 +16,14 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.endpoint.Secrets;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventType;
 import postrider.core.settings.Settings;
 import postrider.runtime.Deadline;
 import postrider.sender.http.Reply;
 import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.queue.DeliveryMessage;
@@ -36,7 +37,8 @@ final class Attempts {
   private final DeliveryStore deliveries;
   private final DeliveryQueue queue;
   private final Courier courier;
-  private final SlowEndpoints slowEndpoints;
+  private final EndpointHealth health;
+  private final ResponseBodies responseBodies;
   private final DeliveryPolicy policy;
   private final Clock clock;
   private final RandomGenerator random;
@@ -45,14 +47,16 @@ final class Attempts {
       DeliveryStore deliveries,
       DeliveryQueue queue,
       Courier courier,
-      SlowEndpoints slowEndpoints,
+      EndpointHealth health,
+      ResponseBodies responseBodies,
       Settings settings,
       Clock clock,
       RandomGenerator random) {
     this.deliveries = deliveries;
     this.queue = queue;
     this.courier = courier;
-    this.slowEndpoints = slowEndpoints;
+    this.health = health;
+    this.responseBodies = responseBodies;
     this.policy = settings.delivery();
     this.clock = clock;
     this.random = random;
@@ -64,7 +68,7 @@ final class Attempts {
    */
   Optional<Delivery> make(
       StoredDelivery read, StoredEndpoint endpoint, Envelope envelope, Deadline deadline) {
-    SigningSecret secret = endpoint.secret().get();
+    Secrets secrets = endpoint.secrets().get();
     requireTime(deadline.allows(policy.timeToAttempt()));
     // Whoever wrote the row first holds the lease, or has sent a message of its own.
     Optional<StoredDelivery> claim =
@@ -78,14 +82,38 @@ final class Attempts {
         deadline.allows(policy.timeToAttempt())
             && delivery.pending().isLeasedAt(start.plus(policy.timeToAttempt())));
 
-    Reply reply = courier.send(delivery.id(), endpoint.endpoint(), secret, envelope);
+    Reply reply = courier.send(delivery.id(), endpoint.endpoint(), secrets, envelope);
     Instant end = Times.later(start, clock.instant());
     var attempt =
         new Attempt(
-            delivery.attemptCount() + 1, start, Duration.between(start, end), reply.outcome());
-    Delivery next = delivery.attempted(attempt, reply.retryAfter(end), policy, random);
-    slowEndpoints.observe(delivery.project(), endpoint, attempt);
-    return record(claim.get(), next, attempt) ? Optional.of(next) : Optional.empty();
+            delivery.attemptCount() + 1,
+            start,
+            Duration.between(start, end),
+            reply.outcome(),
+            reply.body() != null);
+    boolean failedProbe = endpoint.endpoint().hold() != null && reply.outcome().error() != null;
+    Delivery next =
+        failedProbe
+            ? delivery.probedInVain(attempt)
+            : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
+    capture(delivery, start, reply);
+    boolean recorded = record(claim.get(), next, attempt);
+    health.observe(delivery, endpoint, attempt);
+    return recorded ? Optional.of(next) : Optional.empty();
+  }
+
+  /**
+   * Written first, so that an attempt never shows without it. It is not worth losing the outcome
+   * for.
+   */
+  private void capture(Delivery delivery, Instant start, Reply reply) {
+    try {
+      if (reply.body() != null) {
+        responseBodies.save(delivery, start, reply.body());
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("Could not store a reply's body", e);
+    }
   }
 
   private boolean record(StoredDelivery claim, Delivery next, Attempt attempt) {

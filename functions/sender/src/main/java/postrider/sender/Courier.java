@@ -1,5 +1,7 @@
 package postrider.sender;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.util.LinkedHashMap;
@@ -9,7 +11,8 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.endpoint.Options;
+import postrider.core.endpoint.Secrets;
 import postrider.core.event.Envelope;
 import postrider.core.event.Heading;
 import postrider.core.settings.Settings;
@@ -29,13 +32,13 @@ final class Courier {
     this.clock = clock;
   }
 
-  Reply send(DeliveryId id, Endpoint endpoint, SigningSecret secret, Envelope envelope) {
-    byte[] body = envelope.bytes();
-    if (body.length > Envelope.MAX_BYTES) {
+  Reply send(DeliveryId id, Endpoint endpoint, Secrets secrets, Envelope envelope) {
+    byte[] whole = envelope.bytes();
+    if (whole.length > Envelope.MAX_BYTES) {
       return Reply.failed(
           ErrorCode.PAYLOAD_TOO_LARGE,
           "The envelope has "
-              + body.length
+              + whole.length
               + " bytes; the limit is "
               + Envelope.MAX_BYTES
               + ". Publish a smaller event.");
@@ -46,6 +49,9 @@ final class Courier {
     } catch (Refusal e) {
       return Reply.failed(ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());
     }
+    Options options = endpoint.options();
+    byte[] body =
+        options.bodyFormat() == Options.BodyFormat.DATA ? envelope.data().getBytes(UTF_8) : whole;
     Heading heading = envelope.heading();
     String prefix = settings.headerPrefix();
     var headers = new LinkedHashMap<String, String>();
@@ -55,7 +61,20 @@ final class Courier {
     headers.put(prefix + "-Delivery-Id", id.toString());
     headers.put(prefix + "-Event-Type", heading.type().value());
     headers.put(prefix + "-Event-Version", Long.toString(heading.version()));
-    headers.put(prefix + "-Signature", secret.sign(clock.instant(), body));
-    return transport.post(destination, headers, body);
+    headers.putAll(
+        options
+            .signatureScheme()
+            .sign(secrets.signing(), prefix, heading.id(), clock.instant(), body));
+    // Ours win, should the prefix have been changed to one that the endpoint's headers use.
+    secrets
+        .headers()
+        .values()
+        .forEach(
+            (name, value) -> {
+              if (headers.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
+                headers.put(name, value);
+              }
+            });
+    return transport.post(destination, headers, body, options.captureResponseBody());
   }
 }

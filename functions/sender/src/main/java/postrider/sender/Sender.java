@@ -3,16 +3,23 @@ package postrider.sender;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Reminder;
+import postrider.core.endpoint.Hold;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
@@ -27,30 +34,12 @@ import postrider.store.queue.DeliveryQueue;
 final class Sender {
   private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
 
-  private enum Verdict {
-    /** The message has nothing left to do. */
-    DONE,
-    DELIVERED("Delivered"),
-    TO_BE_RETRIED("FailedAttempts"),
-    FAILED("FailedAttempts", "FailedDeliveries"),
-    /** It belongs on the slow queue, now or later. */
-    MOVE,
-    /** We failed, and it must come again. */
-    FAULT("Faults");
-
-    private final String metrics;
-
-    Verdict(String... metrics) {
-      this.metrics = String.join(" ", metrics);
-    }
-
-    Stream<String> metrics() {
-      return Stream.of(metrics.split(" ")).filter(name -> !name.isEmpty());
-    }
-  }
+  /** A message whose delivery is due, and whose endpoint could take it. */
+  private record Due(DeliveryMessage message, Parcel parcel, StoredEndpoint endpoint) {}
 
   private final Parcels parcels;
   private final Attempts attempts;
+  private final Holds holds;
   private final DeliveryQueue queue;
   private final Parallel parallel;
   private final Metrics metrics;
@@ -59,77 +48,147 @@ final class Sender {
   Sender(
       Parcels parcels,
       Attempts attempts,
+      Holds holds,
       DeliveryQueue queue,
       Parallel parallel,
       Metrics metrics,
       Clock clock) {
-    this.metrics = metrics;
     this.parcels = parcels;
     this.attempts = attempts;
+    this.holds = holds;
     this.queue = queue;
     this.parallel = parallel;
+    this.metrics = metrics;
     this.clock = clock;
   }
 
   /** Returns the messages that can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
-    Function<DeliveryMessage, Optional<Parcel>> loaded = parcels.load(messages);
-    List<Verdict> verdicts =
-        parallel.map(
-            messages,
-            message -> {
-              try {
-                return loaded
-                    .apply(message)
-                    .map(parcel -> handle(message, parcel, deadline))
-                    .orElse(Verdict.DONE);
-              } catch (RuntimeException e) {
-                LOG.atError()
-                    .setCause(e)
-                    .addKeyValue("project", message.project())
-                    .addKeyValue("delivery", message.delivery())
-                    .log("Could not handle a delivery");
-                return Verdict.FAULT;
-              }
-            });
-    metrics.count(verdicts.stream().flatMap(Verdict::metrics).toList());
-    Function<Verdict, List<DeliveryMessage>> judged =
-        verdict ->
-            IntStream.range(0, messages.size())
-                .filter(i -> verdicts.get(i) == verdict)
-                .mapToObj(messages::get)
-                .toList();
+    var batch = new Batch(parcels.load(messages), deadline);
+    var byEndpoint =
+        messages.stream()
+            .collect(
+                Collectors.groupingBy(
+                    message -> message.project() + "/" + message.delivery().endpoint(),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    parallel.each(List.copyOf(byEndpoint.values()), batch::handle);
+    metrics.count(List.copyOf(batch.counts));
     List<DeliveryMessage> unmoved =
-        queue.send(judged.apply(Verdict.MOVE).stream().map(DeliveryMessage::onSlowQueue).toList());
-    var handled = new HashSet<>(messages);
-    judged.apply(Verdict.FAULT).forEach(handled::remove);
-    handled.removeIf(message -> unmoved.contains(message.onSlowQueue()));
-    return handled;
+        queue.send(
+            messages.stream()
+                .filter(batch.toMove::contains)
+                .map(DeliveryMessage::onSlowQueue)
+                .toList());
+    return messages.stream()
+        .filter(
+            message -> !batch.faulty.contains(message) && !unmoved.contains(message.onSlowQueue()))
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
-  private Verdict handle(DeliveryMessage message, Parcel parcel, Deadline deadline) {
-    Instant now = clock.instant();
-    if (!parcel.stored().delivery().awaitsAttempt(message.due(), now)) {
-      return Verdict.DONE;
+  private final class Batch {
+    private final Function<DeliveryMessage, Optional<Parcel>> loaded;
+    private final Deadline deadline;
+    private final Set<DeliveryMessage> toMove = ConcurrentHashMap.newKeySet();
+    private final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
+    private final Queue<String> counts = new ConcurrentLinkedQueue<>();
+
+    Batch(Function<DeliveryMessage, Optional<Parcel>> loaded, Deadline deadline) {
+      this.loaded = loaded;
+      this.deadline = deadline;
     }
-    if (now.isBefore(message.due())) {
-      // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
-      // bounded.
-      return message.due().isAfter(now.plus(Reminder.LONGEST_DELAY)) ? Verdict.DONE : Verdict.MOVE;
+
+    /** The messages of one endpoint, which share its rate limit. */
+    void handle(List<DeliveryMessage> messages) {
+      var due = new ArrayList<Due>();
+      messages.forEach(
+          message ->
+              guard(
+                  List.of(message),
+                  () ->
+                      loaded
+                          .apply(message)
+                          .flatMap(parcel -> triage(message, parcel))
+                          .ifPresent(due::add)));
+      if (due.isEmpty()) {
+        return;
+      }
+      guard(
+          due.stream().map(Due::message).toList(),
+          () -> {
+            List<Due> unheld = due.stream().filter(one -> !isHeld(one)).toList();
+            List<Due> admitted =
+                unheld.subList(
+                    0,
+                    holds.admit(
+                        messages.get(0).project(),
+                        due.get(0).endpoint().endpoint(),
+                        unheld.size()));
+            parallel.each(
+                due,
+                one ->
+                    guard(
+                        List.of(one.message()),
+                        admitted.contains(one)
+                            ? () -> attempt(one)
+                            : () -> holds.park(one.parcel().stored(), deadline)));
+          });
     }
-    StoredEndpoint endpoint = parcel.endpoint().get();
-    if (!message.slow() && now.isBefore(endpoint.slowUntil())) {
-      return Verdict.MOVE;
+
+    /** Empty for a message that is stale, or that belongs on the slow queue. */
+    private Optional<Due> triage(DeliveryMessage message, Parcel parcel) {
+      Instant now = clock.instant();
+      if (!parcel.stored().delivery().awaitsAttempt(message.due(), now)) {
+        return Optional.empty();
+      }
+      if (now.isBefore(message.due())) {
+        // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
+        // bounded.
+        if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
+          toMove.add(message);
+        }
+        return Optional.empty();
+      }
+      var due = new Due(message, parcel, parcel.endpoint().get());
+      if (!message.slow() && now.isBefore(due.endpoint().slowUntil()) && !isHeld(due)) {
+        toMove.add(message);
+        return Optional.empty();
+      }
+      return Optional.of(due);
     }
-    return attempts
-        .make(parcel.stored(), endpoint, parcel.envelope().get(), deadline)
-        .map(
-            delivery ->
-                switch (delivery.status()) {
-                  case DELIVERED -> Verdict.DELIVERED;
-                  case PENDING -> Verdict.TO_BE_RETRIED;
-                  case FAILED -> Verdict.FAILED;
-                })
-        .orElse(Verdict.DONE);
+
+    private void attempt(Due due) {
+      attempts
+          .make(due.parcel().stored(), due.endpoint(), due.parcel().envelope().get(), deadline)
+          .map(Delivery::status)
+          .ifPresent(
+              status -> {
+                counts.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
+                if (status == DeliveryStatus.FAILED) {
+                  counts.add("FailedDeliveries");
+                }
+              });
+    }
+
+    /** A fault of ours makes these messages come again, and no others. */
+    private void guard(List<DeliveryMessage> messages, Runnable work) {
+      try {
+        work.run();
+      } catch (RuntimeException e) {
+        LOG.atError()
+            .setCause(e)
+            .addKeyValue("project", messages.get(0).project())
+            .addKeyValue("delivery", messages.get(0).delivery())
+            .log("Could not handle a delivery");
+        faulty.addAll(messages);
+        counts.add("Faults");
+      }
+    }
+  }
+
+  /** The circuit breaker's probe is the one thing that a suspended endpoint is sent. */
+  private static boolean isHeld(Due due) {
+    Hold hold = due.endpoint().endpoint().hold();
+    return hold == Hold.PAUSED || (hold == Hold.SUSPENDED && !due.message().probe());
   }
 }

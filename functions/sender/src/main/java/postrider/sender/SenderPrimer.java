@@ -3,10 +3,12 @@ package postrider.sender;
 import jakarta.inject.Singleton;
 import java.nio.ByteBuffer;
 import java.time.Clock;
+import java.util.List;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.endpoint.Scheme;
+import postrider.core.event.EventId;
 import postrider.core.settings.Settings;
 import postrider.core.settings.TrustedRoots;
 import postrider.runtime.Primer;
@@ -26,7 +28,12 @@ final class SenderPrimer implements Primer {
 
   @Override
   public void prime() throws SSLException {
-    SigningSecret.random(random).sign(clock.instant(), new byte[0]);
+    Scheme.TIMESTAMPED.sign(
+        List.of(Scheme.TIMESTAMPED.generate(random)),
+        "",
+        new EventId("primer"),
+        clock.instant(),
+        new byte[0]);
     SSLEngine tls = TrustedRoots.context(settings.trustedRoots().trustManager()).createSSLEngine();
     tls.setUseClientMode(true);
     tls.wrap(ByteBuffer.allocate(0), ByteBuffer.allocate(tls.getSession().getPacketBufferSize()));

@@ -62,6 +62,8 @@ final class AwsClients {
       var retries =
           AwsRetryStrategy.standardRetryStrategy().toBuilder()
               .maxAttempts(6)
+              // By default a run of failures turns retries off, just when an outcome needs them.
+              .circuitBreakerEnabled(false)
               .backoffStrategy(
                   BackoffStrategy.exponentialDelay(Duration.ofMillis(25), Duration.ofSeconds(1)))
               .throttlingBackoffStrategy(

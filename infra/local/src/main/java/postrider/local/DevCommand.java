@@ -72,7 +72,7 @@ final class DevCommand implements Callable<Integer> {
           });
       announce(
           runner.url(),
-          storage.adminKey(),
+          storage,
           running
               .map(emulator -> "the emulator at " + emulator.endpoint())
               .orElse(data.path().toString()));
@@ -84,7 +84,8 @@ final class DevCommand implements Callable<Integer> {
     }
   }
 
-  private static void announce(URI url, String adminKey, String storage) {
+  private static void announce(URI url, Storage storage, String data) {
+    String adminKey = storage.adminKey();
     System.out.printf(
         """
 
@@ -93,6 +94,9 @@ final class DevCommand implements Callable<Integer> {
           URL        %1$s
           Admin key  %2$s
           Data       %3$s
+          Emulator   %6$s
+          Outbox     %7$s
+          Queue      %8$s
 
           export POSTRIDER_URL=%1$s POSTRIDER_KEY=%4$s
           curl %1$s/projects -H %5$s -d '{"name":"Acme"}'
@@ -100,9 +104,12 @@ final class DevCommand implements Callable<Integer> {
         """,
         url,
         adminKey,
-        storage,
+        data,
         shellWord(adminKey),
-        shellWord("Authorization: Bearer " + adminKey));
+        shellWord("Authorization: Bearer " + adminKey),
+        storage.emulator().endpoint(),
+        storage.output("OUTBOX_TABLE"),
+        storage.output("INGEST_QUEUE"));
   }
 
   private static String shellWord(String text) {

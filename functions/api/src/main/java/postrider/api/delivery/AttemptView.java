@@ -3,6 +3,7 @@ package postrider.api.delivery;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Outcome;
@@ -11,6 +12,7 @@ import postrider.core.delivery.Outcome;
  * One try at a delivery.
  *
  * @param errorDetail what to mend, in plain words
+ * @param responseBody the first 4 KiB of the reply, if the endpoint captures it
  */
 @Serdeable.Serializable
 @Schema(name = "Attempt")
@@ -20,8 +22,9 @@ record AttemptView(
     long durationMs,
     @Nullable Integer statusCode,
     @Nullable String errorCode,
-    @Nullable String errorDetail) {
-  static AttemptView of(Attempt attempt) {
+    @Nullable String errorDetail,
+    @Nullable String responseBody) {
+  static AttemptView of(Attempt attempt, Optional<String> responseBody) {
     Outcome outcome = attempt.outcome();
     return new AttemptView(
         attempt.number(),
@@ -29,6 +32,7 @@ record AttemptView(
         attempt.duration().toMillis(),
         outcome.statusCode(),
         outcome.error() == null ? null : outcome.error().code(),
-        outcome.detail());
+        outcome.detail(),
+        responseBody.orElse(null));
   }
 }

@@ -23,6 +23,7 @@ import postrider.api.http.Routes;
 import postrider.api.http.Views;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryPolicy;
@@ -35,8 +36,10 @@ import postrider.core.settings.Settings;
 import postrider.store.delivery.DeliveryFilter;
 import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.event.EventStore;
+import postrider.store.list.ListPage;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
@@ -49,6 +52,7 @@ final class DeliveryController {
 
   private final DeliveryStore deliveries;
   private final DeliveryLists lists;
+  private final ResponseBodies responseBodies;
   private final EventStore events;
   private final DeliveryQueue queue;
   private final Views views;
@@ -58,6 +62,7 @@ final class DeliveryController {
   DeliveryController(
       DeliveryStore deliveries,
       DeliveryLists lists,
+      ResponseBodies responseBodies,
       EventStore events,
       DeliveryQueue queue,
       Views views,
@@ -65,6 +70,7 @@ final class DeliveryController {
       Clock clock) {
     this.deliveries = deliveries;
     this.lists = lists;
+    this.responseBodies = responseBodies;
     this.events = events;
     this.queue = queue;
     this.views = views;
@@ -91,7 +97,7 @@ final class DeliveryController {
             eventId.map(id -> EventId.of("eventId", id)));
     return Page.of(
         lists.list(access.projectId(), filter, paging.request(), clock.instant()),
-        DeliveryView::of);
+        stored -> DeliveryView.of(stored.delivery()));
   }
 
   /** Gives a delivery, with its event's envelope. */
@@ -110,8 +116,10 @@ final class DeliveryController {
   @Get("/{deliveryId}/attempts")
   Page<AttemptView> listAttempts(
       Access.Manager access, String deliveryId, @RequestBean Paging paging) {
-    return Page.of(
-        lists.attempts(find(access, deliveryId).delivery(), paging.request()), AttemptView::of);
+    Delivery delivery = find(access, deliveryId).delivery();
+    ListPage<Attempt> page = lists.attempts(delivery, paging.request());
+    var bodies = responseBodies.of(delivery, page.items());
+    return Page.of(page, attempt -> AttemptView.of(attempt, bodies.apply(attempt)));
   }
 
   /** Asks for an attempt now. It starts no new budget of attempts. */

@@ -5,7 +5,9 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
 
 /** One event on its way to one endpoint. */
@@ -29,7 +31,7 @@ record DeliveryView(
     @Nullable Instant deliveredAt,
     @Nullable Instant failedAt) {
   static DeliveryView of(Delivery delivery) {
-    Optional<AttemptView> last = delivery.lastAttempt().map(AttemptView::of);
+    Optional<Attempt> last = delivery.lastAttempt();
     return new DeliveryView(
         delivery.id().toString(),
         delivery.id().endpoint().toString(),
@@ -37,10 +39,10 @@ record DeliveryView(
         delivery.eventType().value(),
         delivery.status().code(),
         delivery.attemptCount(),
-        delivery.state() instanceof State.Pending pending ? pending.nextAttemptAt() : null,
-        last.map(AttemptView::startedAt).orElse(null),
-        last.map(AttemptView::statusCode).orElse(null),
-        last.map(AttemptView::errorCode).orElse(null),
+        delivery.nextAttemptAt().orElse(null),
+        last.map(Attempt::startedAt).orElse(null),
+        last.map(attempt -> attempt.outcome().statusCode()).orElse(null),
+        delivery.lastError().map(ErrorCode::code).orElse(null),
         delivery.createdAt(),
         delivery.state() instanceof State.Delivered delivered ? delivered.at() : null,
         delivery.state() instanceof State.Failed failed ? failed.at() : null);

@@ -1,72 +1,65 @@
 package postrider.api.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Header;
+import io.micronaut.http.annotation.Patch;
 import io.micronaut.http.annotation.Post;
+import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.http.annotation.RequestBean;
 import io.micronaut.http.annotation.Status;
-import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import java.util.regex.Pattern;
 import postrider.api.access.Access;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Routes;
 import postrider.api.http.Views;
-import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.endpoint.Hold;
+import postrider.core.endpoint.Setup;
 import postrider.core.json.Fields;
-import postrider.core.json.Json;
 import postrider.core.settings.Settings;
+import postrider.store.endpoint.EndpointChanges;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.secret.IdempotentCall;
 
-@Controller("/projects/{projectId}/webhook-endpoints")
+@Controller
 @Routes
 @Tag(name = "Endpoints")
 final class EndpointController {
-  private static final Pattern IDEMPOTENCY_KEY = Pattern.compile("[!-~]{1,255}");
-
-  record NewEndpoint(
-      @Schema(minLength = 1, maxLength = 256) String name,
-      @Schema(maxLength = 2048, example = "https://example.com/webhooks") String url) {
-    static NewEndpoint read(Fields body) {
-      return new NewEndpoint(Text.name(body.only("name", "url").text("name")), body.text("url"));
-    }
-  }
-
-  @Serdeable.Serializable
-  @Schema(allOf = EndpointView.class)
-  record CreatedEndpoint(String signingSecret) {}
+  static final String ALL = "/projects/{projectId}/webhook-endpoints";
+  static final String ONE = ALL + "/{endpointId}";
 
   private final EndpointStore endpoints;
+  private final EndpointChanges changes;
   private final Views views;
-  private final Settings settings;
+  private final Setup.Rules rules;
   private final Clock clock;
   private final RandomGenerator random;
 
   EndpointController(
       EndpointStore endpoints,
+      EndpointChanges changes,
       Views views,
       Settings settings,
       Clock clock,
       RandomGenerator random) {
     this.endpoints = endpoints;
+    this.changes = changes;
     this.views = views;
-    this.settings = settings;
+    this.rules = settings.endpointRules();
     this.clock = clock;
     this.random = random;
   }
@@ -74,70 +67,145 @@ final class EndpointController {
   /**
    * Creates an endpoint. Only this reply, and its replay within 24 hours, shows the signing secret.
    */
-  @Post
+  @Post(ALL)
   @Status(HttpStatus.CREATED)
   @ApiResponse(
       responseCode = "201",
-      content = @Content(schema = @Schema(implementation = CreatedEndpoint.class)))
+      content = @Content(schema = @Schema(implementation = EndpointView.EndpointWithSecret.class)))
   String createEndpoint(
       Access.Manager access,
-      @Header("Idempotency-Key") @Schema(pattern = "^[!-~]{1,255}$") String key,
-      @Body @Schema(implementation = NewEndpoint.class) Fields body) {
-    String checkedKey =
-        Text.matching(
-            "Idempotency-Key",
-            key,
-            IDEMPOTENCY_KEY,
-            "sent as a header of 1 to 255 visible ASCII characters, such as a UUID");
-    NewEndpoint request = NewEndpoint.read(body);
-    Destination.parse(request.url(), settings.allowsLocalReceivers());
-
-    SigningSecret secret = SigningSecret.random(random);
-    var endpoint =
-        new Endpoint(
-            EndpointId.random(random),
-            request.name(),
-            request.url(),
-            secret.prefix(),
-            clock.instant(),
-            null);
-    var call =
-        new IdempotentCall(
-            access.projectId(),
-            checkedKey + " createEndpoint " + access.caller(),
-            Json.object().put("name", request.name()).put("url", request.url()).toString());
-    String reply = views.joined(EndpointView.of(endpoint), new CreatedEndpoint(secret.text()));
-    String standing = endpoints.create(call, endpoint, secret, reply);
+      @Header("Idempotency-Key") @Schema(pattern = IdempotencyKey.PATTERN) String key,
+      @Body @Schema(implementation = EndpointSchemas.NewEndpoint.class) Fields body) {
+    Setup setup = Setup.create(body, rules, clock.instant(), random);
+    String reply =
+        views.joined(
+            EndpointView.of(access.projectId(), setup.endpoint()),
+            new EndpointView.EndpointWithSecret(setup.secrets().current().text()));
+    String standing =
+        changes.create(
+            IdempotencyKey.call(key, access, "create", setup.request(body)), setup, reply);
     if (standing.equals(reply)) {
-      access.audit().changed("endpoint.create", endpoint.id());
+      access.audit().changed("endpoint.create", setup.endpoint().id());
     }
     return standing;
   }
 
   /** Lists the endpoints, disabled ones too. */
-  @Get
+  @Get(ALL)
   Page<EndpointView> listEndpoints(Access.Manager access, @RequestBean Paging paging) {
-    return Page.of(endpoints.list(access.projectId(), paging.request()), EndpointView::of);
+    return Page.of(
+        endpoints.list(access.projectId(), paging.request()),
+        endpoint -> EndpointView.of(access.projectId(), endpoint));
+  }
+
+  /** Lists the endpoints of all projects that are under a hold. */
+  @Get("/webhook-endpoints")
+  Page<EndpointView> listHeldEndpoints(
+      Access.Admin access,
+      @QueryValue
+          @Schema(
+              type = "string",
+              allowableValues = {"suspended", "paused"})
+          String hold,
+      @RequestBean Paging paging) {
+    return Page.of(
+        endpoints.listHeld(Text.choice("hold", hold, Hold.class), paging.request()),
+        found -> EndpointView.of(found.project(), found.endpoint()));
   }
 
   /** Gives an endpoint. */
-  @Get("/{endpointId}")
+  @Get(ONE)
   EndpointView getEndpoint(Access.Manager access, String endpointId) {
-    return view(EndpointId.parse(endpointId).flatMap(id -> endpoints.find(access.projectId(), id)));
+    return EndpointView.of(
+        access.projectId(),
+        EndpointPath.with(endpointId, id -> endpoints.find(access.projectId(), id)));
+  }
+
+  /** Changes an endpoint, for the fan-outs and attempts that start afterwards. */
+  @Patch(ONE)
+  EndpointView changeEndpoint(
+      Access.Manager access,
+      String endpointId,
+      @Body @Schema(implementation = EndpointSchemas.EndpointChange.class) Fields body) {
+    return changed(
+        access,
+        "endpoint.change",
+        endpointId,
+        id -> changes.configure(access.projectId(), id, setup -> setup.patched(body, rules)));
   }
 
   /** Disables an endpoint for good. Its pending deliveries go on. */
-  @Post("/{endpointId}/disable")
+  @Post(ONE + "/disable")
   EndpointView disableEndpoint(Access.Manager access, String endpointId) {
-    EndpointView view =
-        view(
-            EndpointId.parse(endpointId)
-                .flatMap(id -> endpoints.disable(access.projectId(), id, clock.instant())));
-    access.audit().changed("endpoint.disable", endpointId);
-    return view;
+    return changed(
+        access,
+        "endpoint.disable",
+        endpointId,
+        id ->
+            changes.change(access.projectId(), id, endpoint -> endpoint.disabled(clock.instant())));
   }
 
-  private static EndpointView view(Optional<Endpoint> endpoint) {
-    return endpoint.map(EndpointView::of).orElseThrow(() -> Refusal.notFound("endpoint"));
+  /** Stops sending at once. Deliveries are still made, and wait. */
+  @Post(ONE + "/pause")
+  EndpointView pauseEndpoint(Access.Manager access, String endpointId) {
+    return changed(
+        access,
+        "endpoint.pause",
+        endpointId,
+        id -> changes.change(access.projectId(), id, endpoint -> endpoint.held(Hold.PAUSED)));
+  }
+
+  /** Ends a pause or a suspension, and sends what has waited, at a steady pace. */
+  @Post(ONE + "/resume")
+  EndpointView resumeEndpoint(Access.Manager access, String endpointId) {
+    return changed(
+        access,
+        "endpoint.resume",
+        endpointId,
+        id -> changes.change(access.projectId(), id, endpoint -> endpoint.held(null)));
+  }
+
+  /** Stages the next signing secret, in place of any that was staged, and shows it. */
+  @Post(ONE + "/rotate-secret")
+  @ApiResponse(
+      responseCode = "200",
+      content = @Content(schema = @Schema(implementation = EndpointView.EndpointWithSecret.class)))
+  String rotateSecret(
+      Access.Manager access,
+      String endpointId,
+      @Header("Idempotency-Key") @Schema(pattern = IdempotencyKey.PATTERN) String key) {
+    return EndpointPath.with(
+        endpointId,
+        id ->
+            changes.configureOnce(
+                IdempotencyKey.call(key, access, "rotate", endpointId),
+                id,
+                setup -> setup.rotated(random),
+                setup ->
+                    views.joined(
+                        EndpointView.of(access.projectId(), setup.endpoint()),
+                        new EndpointView.EndpointWithSecret(
+                            requireNonNull(setup.secrets().staged()).text())),
+                () -> access.audit().changed("endpoint.rotateSecret", endpointId)));
+  }
+
+  /** Switches to the staged secret. */
+  @Post(ONE + "/activate-secret")
+  EndpointView activateSecret(Access.Manager access, String endpointId) {
+    return changed(
+        access,
+        "endpoint.activateSecret",
+        endpointId,
+        id -> changes.configure(access.projectId(), id, Setup::activated));
+  }
+
+  private static EndpointView changed(
+      Access.Manager access,
+      String what,
+      String endpointId,
+      Function<EndpointId, Optional<Endpoint>> change) {
+    Endpoint endpoint = EndpointPath.with(endpointId, change);
+    access.audit().changed(what, endpointId);
+    return EndpointView.of(access.projectId(), endpoint);
   }
 }

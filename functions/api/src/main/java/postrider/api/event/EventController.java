@@ -1,23 +1,15 @@
 package postrider.api.event;
 
-import io.micronaut.http.HttpStatus;
-import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Get;
-import io.micronaut.http.annotation.Header;
-import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.http.annotation.RequestBean;
-import io.micronaut.http.annotation.Status;
-import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
-import java.time.Instant;
 import java.util.Optional;
-import java.util.random.RandomGenerator;
 import postrider.api.access.Access;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
@@ -25,12 +17,8 @@ import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.Times;
-import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
-import postrider.core.event.Publication;
-import postrider.core.json.Fields;
 import postrider.store.event.EventFilter;
 import postrider.store.event.EventStore;
 
@@ -38,37 +26,12 @@ import postrider.store.event.EventStore;
 @Routes
 @Tag(name = "Events")
 final class EventController {
-  @Serdeable.Serializable
-  record AcceptedEvent(String id, String type, long version, Instant occurredAt) {}
-
   private final EventStore events;
   private final Clock clock;
-  private final RandomGenerator random;
 
-  EventController(EventStore events, Clock clock, RandomGenerator random) {
+  EventController(EventStore events, Clock clock) {
     this.events = events;
     this.clock = clock;
-    this.random = random;
-  }
-
-  /** Publishes an event. The reply comes once it is durable. */
-  @Post
-  @Status(HttpStatus.ACCEPTED)
-  AcceptedEvent publishEvent(
-      Access.Publisher access,
-      @Header("Idempotency-Key") Optional<String> key,
-      @Body @Schema(implementation = EventSchemas.NewEvent.class) Fields body) {
-    Instant now = clock.instant();
-    Envelope envelope =
-        Publication.read(
-            body,
-            () ->
-                key.map(text -> EventId.of("Idempotency-Key", text))
-                    .orElseGet(() -> EventId.random(random)),
-            now);
-    Heading event = events.publish(access.projectId(), envelope, now);
-    return new AcceptedEvent(
-        event.id().value(), event.type().value(), event.version(), event.occurredAt());
   }
 
   /**

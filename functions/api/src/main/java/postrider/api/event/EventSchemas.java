@@ -2,6 +2,7 @@ package postrider.api.event;
 
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.EventId;
@@ -28,6 +29,9 @@ public final class EventSchemas {
       @Nullable Instant occurredAt,
       EventView.@Nullable ResourceView resource,
       Map<String, Object> data) {}
+
+  /** Up to 100 events. */
+  record NewEvents(List<NewEvent> events) {}
 
   /** The body that receivers get. */
   @Schema(name = "Envelope")

@@ -15,7 +15,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 
 /** Turns whatever went wrong into a problem reply. */
 @Controller
-final class Problems {
+public final class Problems {
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
   @io.micronaut.http.annotation.Error(global = true)
@@ -35,7 +35,8 @@ final class Problems {
     };
   }
 
-  private static Refusal refusal(Throwable failure) {
+  /** What to tell the caller. A fault of ours is logged. */
+  public static Refusal refusal(Throwable failure) {
     if (failure instanceof Refusal refusal) {
       return refusal;
     }

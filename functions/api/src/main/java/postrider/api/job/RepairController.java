@@ -9,8 +9,10 @@ import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
+import java.util.Optional;
 import postrider.api.access.Access;
 import postrider.api.http.Routes;
+import postrider.core.Refusal;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
@@ -44,6 +46,8 @@ final class RepairController {
   /** Gives a repair's progress. */
   @Get("/{id}")
   JobView getRepair(Access.Admin access, String id) {
-    return JobView.find(jobs, null, id);
+    return Optional.of(JobView.find(jobs, null, id))
+        .filter(job -> job.kind().equals("repair"))
+        .orElseThrow(() -> Refusal.notFound("job"));
   }
 }

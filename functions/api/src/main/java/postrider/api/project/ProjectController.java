@@ -3,6 +3,7 @@ package postrider.api.project;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Delete;
 import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.RequestBean;
@@ -24,6 +25,7 @@ import postrider.core.Text;
 import postrider.core.json.Fields;
 import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
+import postrider.store.erase.Erasure;
 import postrider.store.project.ProjectStore;
 
 @Controller("/projects")
@@ -51,10 +53,12 @@ final class ProjectController {
   }
 
   private final ProjectStore projects;
+  private final Erasure erasure;
   private final Clock clock;
   private final RandomGenerator random;
 
-  ProjectController(ProjectStore projects, Clock clock, RandomGenerator random) {
+  ProjectController(ProjectStore projects, Erasure erasure, Clock clock, RandomGenerator random) {
+    this.erasure = erasure;
     this.projects = projects;
     this.clock = clock;
     this.random = random;
@@ -72,7 +76,11 @@ final class ProjectController {
             request.name(),
             clock.instant());
     if (!projects.create(project)) {
-      throw Refusal.conflict("project_id_taken", "The project 'id' " + project.id() + " is taken.");
+      throw Refusal.conflict(
+          "project_id_taken",
+          "The project 'id' "
+              + project.id()
+              + " is taken, by a project that exists or is still being erased.");
     }
     access.audit().in(project.id()).changed("project.create", project.id());
     return View.of(project);
@@ -92,5 +100,16 @@ final class ProjectController {
   @Get("/{projectId}")
   View getProject(Access.Manager access) {
     return View.of(access.project());
+  }
+
+  /**
+   * Erases a project. Access and sending stop at once, and its id is free once all its rows are
+   * gone.
+   */
+  @Delete("/{projectId}")
+  @Status(HttpStatus.ACCEPTED)
+  void eraseProject(Access.ProjectAdmin access) {
+    erasure.begin(access.project().id());
+    access.audit().changed("project.erase", access.project().id());
   }
 }

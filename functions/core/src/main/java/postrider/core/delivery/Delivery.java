@@ -12,6 +12,7 @@ import postrider.core.Refusal;
 import postrider.core.delivery.State.Delivered;
 import postrider.core.delivery.State.Failed;
 import postrider.core.delivery.State.Finished;
+import postrider.core.delivery.State.Held;
 import postrider.core.delivery.State.Pending;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
@@ -37,9 +38,13 @@ public record Delivery(
 
   /** A new delivery, due at once. */
   public static Delivery of(Event event, EndpointId endpoint, Instant now) {
+    return of(event, new DeliveryId(event.key(), endpoint), now);
+  }
+
+  public static Delivery of(Event event, DeliveryId id, Instant now) {
     return new Delivery(
         event.project(),
-        new DeliveryId(event.key(), endpoint),
+        id,
         event.heading().id(),
         event.heading().type(),
         now,
@@ -73,10 +78,7 @@ public record Delivery(
   public Delivery attempted(
       Attempt attempt, Duration retryAfter, DeliveryPolicy policy, RandomGenerator random) {
     Instant now = attempt.endedAt();
-    List<Attempt> history =
-        Stream.concat(attempts.stream(), Stream.of(attempt))
-            .skip(attempts.size() < ATTEMPTS_KEPT ? 0 : 1)
-            .toList();
+    List<Attempt> history = historyWith(attempt);
     ErrorCode error = attempt.outcome().error();
     if (error == null) {
       return with(history, new Delivered(now, now.plus(policy.retention())));
@@ -89,7 +91,37 @@ public record Delivery(
         history,
         wait.isPresent()
             ? waiting(now, now.plus(wait.get()), policy)
-            : new Failed(now, now.plus(policy.retention())));
+            : new Failed(now, now.plus(policy.retention()), false));
+  }
+
+  /**
+   * The circuit breaker's probe has failed. It shows among the attempts, but never ends the
+   * delivery.
+   */
+  public Delivery probedInVain(Attempt attempt) {
+    return with(historyWith(attempt), held().state);
+  }
+
+  /** Its endpoint cannot take it now. */
+  public Delivery held() {
+    return with(attempts, new Held(pending().nextAttemptAt()));
+  }
+
+  /** Empty if it is not held. */
+  public Optional<Delivery> released(Instant now, DeliveryPolicy policy) {
+    return state instanceof Held held
+        ? Optional.of(
+            with(
+                attempts,
+                new Pending(held.nextAttemptAt(), null, Reminder.forWait(now, now, policy))))
+        : Optional.empty();
+  }
+
+  /** Empty unless it has been held for longer than the retention. */
+  public Optional<Delivery> givenUp(Instant now, DeliveryPolicy policy) {
+    return state instanceof Held held && now.isAfter(held.nextAttemptAt().plus(policy.retention()))
+        ? Optional.of(with(attempts, new Failed(now, now.plus(policy.retention()), true)))
+        : Optional.empty();
   }
 
   /** Someone asks for an attempt now. Empty if one is due anyway. It starts no new budget. */
@@ -97,6 +129,9 @@ public record Delivery(
     if (state instanceof Delivered) {
       throw Refusal.conflict(
           "already_delivered", "This delivery has been delivered, so there is nothing to retry.");
+    }
+    if (state instanceof Held) {
+      return Optional.empty();
     }
     if (state instanceof Pending pending) {
       if (pending.isLeasedAt(now)) {
@@ -136,7 +171,7 @@ public record Delivery(
   }
 
   public DeliveryStatus status() {
-    if (state instanceof Pending) {
+    if (!(state instanceof Finished)) {
       return DeliveryStatus.PENDING;
     }
     return state instanceof Delivered ? DeliveryStatus.DELIVERED : DeliveryStatus.FAILED;
@@ -146,6 +181,22 @@ public record Delivery(
     return attempts.isEmpty() ? Optional.empty() : Optional.of(attempts.get(attempts.size() - 1));
   }
 
+  public Optional<ErrorCode> lastError() {
+    return state instanceof Failed failed && failed.givenUp()
+        ? Optional.of(ErrorCode.ENDPOINT_UNAVAILABLE)
+        : lastAttempt().map(attempt -> attempt.outcome().error());
+  }
+
+  /** Empty once it is finished. */
+  public Optional<Instant> nextAttemptAt() {
+    if (state instanceof Held held) {
+      return Optional.of(held.nextAttemptAt());
+    }
+    return state instanceof Pending pending
+        ? Optional.of(pending.nextAttemptAt())
+        : Optional.empty();
+  }
+
   public int attemptCount() {
     return lastAttempt().map(Attempt::number).orElse(0);
   }
@@ -153,6 +204,12 @@ public record Delivery(
   /** The state of a delivery that is known to be pending. */
   public Pending pending() {
     return (Pending) state;
+  }
+
+  private List<Attempt> historyWith(Attempt attempt) {
+    return Stream.concat(attempts.stream(), Stream.of(attempt))
+        .skip(attempts.size() < ATTEMPTS_KEPT ? 0 : 1)
+        .toList();
   }
 
   private static Pending waiting(Instant now, Instant due, DeliveryPolicy policy) {

@@ -5,9 +5,18 @@ import java.util.regex.Pattern;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventKey;
 
-/** Follows from the event and the endpoint, so fanning out twice cannot make two deliveries. */
-public record DeliveryId(EventKey event, EndpointId endpoint) {
-  private static final Pattern VALID = Pattern.compile("dlv_[0-9a-f]{49}");
+/**
+ * Follows from the event and the endpoint, so fanning out twice cannot make two deliveries.
+ *
+ * @param job the digits of the replay that sends a delivered event again; otherwise empty
+ */
+public record DeliveryId(EventKey event, EndpointId endpoint, String job) {
+  private static final Pattern VALID = Pattern.compile("dlv_[0-9a-f]{49}([0-9a-f]{16})?");
+  private static final int JOB_AT = EventKey.LENGTH + 16;
+
+  public DeliveryId(EventKey event, EndpointId endpoint) {
+    this(event, endpoint, "");
+  }
 
   public static Optional<DeliveryId> parse(String text) {
     return Optional.of(text)
@@ -18,12 +27,17 @@ public record DeliveryId(EventKey event, EndpointId endpoint) {
   public static DeliveryId fromDigits(String digits) {
     return new DeliveryId(
         new EventKey(digits.substring(0, EventKey.LENGTH)),
-        new EndpointId(digits.substring(EventKey.LENGTH)));
+        new EndpointId(digits.substring(EventKey.LENGTH, JOB_AT)),
+        digits.substring(JOB_AT));
+  }
+
+  public DeliveryId sentAgainBy(String jobDigits) {
+    return new DeliveryId(event, endpoint, jobDigits);
   }
 
   /** Sorts by when the event was accepted. */
   public String digits() {
-    return event.value() + endpoint.digits();
+    return event.value() + endpoint.digits() + job;
   }
 
   @Override

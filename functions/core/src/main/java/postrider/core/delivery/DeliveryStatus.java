@@ -1,8 +1,5 @@
 package postrider.core.delivery;
 
-import java.util.Locale;
-import java.util.stream.Stream;
-import postrider.core.Refusal;
 import postrider.core.Text;
 
 /** A delivery's state as the API names it. */
@@ -12,18 +9,10 @@ public enum DeliveryStatus {
   FAILED;
 
   public static DeliveryStatus parse(String text) {
-    return Stream.of(values())
-        .filter(status -> status.name().equalsIgnoreCase(text))
-        .findAny()
-        .orElseThrow(
-            () ->
-                Refusal.invalid(
-                    "'status' must be pending, delivered or failed; it is "
-                        + Text.quoted(text)
-                        + "."));
+    return Text.choice("status", text, DeliveryStatus.class);
   }
 
   public String code() {
-    return name().toLowerCase(Locale.ROOT);
+    return Text.code(this);
   }
 }

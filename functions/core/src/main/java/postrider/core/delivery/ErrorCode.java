@@ -1,6 +1,7 @@
 package postrider.core.delivery;
 
 import java.util.Locale;
+import postrider.core.Text;
 
 /** Why an attempt failed. */
 public enum ErrorCode {
@@ -11,7 +12,9 @@ public enum ErrorCode {
   TLS_ERROR(true),
   DESTINATION_NOT_PUBLIC(false),
   INVALID_DESTINATION(false),
-  PAYLOAD_TOO_LARGE(false);
+  PAYLOAD_TOO_LARGE(false),
+  /** Never an attempt's: the delivery was held for longer than the retention. */
+  ENDPOINT_UNAVAILABLE(false);
 
   private final boolean retried;
 
@@ -29,6 +32,6 @@ public enum ErrorCode {
 
   /** The spelling in the API, in logs and in storage. */
   public String code() {
-    return name().toLowerCase(Locale.ROOT);
+    return Text.code(this);
   }
 }

@@ -3,6 +3,7 @@ package postrider.core.delivery;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
+import postrider.core.endpoint.Endpoint;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
@@ -10,7 +11,7 @@ import postrider.core.event.Heading;
 import postrider.core.event.Resource;
 import postrider.core.json.Json;
 
-/** The events in which Postrider tells a project about its own deliveries. */
+/** The events in which Postrider tells a project about its own deliveries and endpoints. */
 public final class ServiceEvents {
   private ServiceEvents() {}
 
@@ -29,9 +30,21 @@ public final class ServiceEvents {
             .put("eventType", delivery.eventType())
             .put("attemptCount", delivery.attemptCount())
             .put("lastStatusCode", last.map(Outcome::statusCode).orElse(null))
-            .put("lastErrorCode", last.map(Outcome::error).map(ErrorCode::code).orElse(null));
+            .put("lastErrorCode", delivery.lastError().map(ErrorCode::code).orElse(null));
     var resource = new Resource("webhook_delivery", delivery.id().toString());
     return Optional.of(
         Envelope.of(new Heading(EventId.random(random), type, 1, now, resource), data.toString()));
+  }
+
+  /**
+   * Leaves out the URL, which can hold a token, since the event goes to other endpoints and to the
+   * operator.
+   */
+  public static Envelope about(
+      Endpoint endpoint, EventType type, Instant now, RandomGenerator random) {
+    var resource = new Resource("webhook_endpoint", endpoint.id().toString());
+    return Envelope.of(
+        new Heading(EventId.random(random), type, 1, now, resource),
+        Json.object().put("endpointId", endpoint.id()).put("name", endpoint.name()).toString());
   }
 }

@@ -23,6 +23,11 @@ public sealed interface State {
     }
   }
 
+  /**
+   * Pending and due, but kept back by its endpoint's hold or rate limit. No message is under way.
+   */
+  record Held(Instant nextAttemptAt) implements State {}
+
   /** Over, and served until it expires. */
   sealed interface Finished extends State {
     Instant at();
@@ -32,5 +37,6 @@ public sealed interface State {
 
   record Delivered(Instant at, Instant expiresAt) implements Finished {}
 
-  record Failed(Instant at, Instant expiresAt) implements Finished {}
+  /** It is {@code givenUp} if it was held for too long, and did not fail by an attempt. */
+  record Failed(Instant at, Instant expiresAt, boolean givenUp) implements Finished {}
 }

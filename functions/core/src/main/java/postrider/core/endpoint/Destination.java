@@ -66,6 +66,15 @@ public record Destination(boolean tls, String host, int port, String target) {
     return new Destination(tls, host, port(authority.group(3)), target(parts.group(3)));
   }
 
+  boolean isSameServerAs(Destination other) {
+    return tls == other.tls && host.equals(other.host) && effectivePort() == other.effectivePort();
+  }
+
+  public int effectivePort() {
+    int standard = tls ? 443 : 80;
+    return port == -1 ? standard : port;
+  }
+
   private static String ipv6(String address) {
     try {
       return new URI("//[" + address + "]")

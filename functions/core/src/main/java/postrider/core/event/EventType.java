@@ -11,6 +11,10 @@ public record EventType(String value) {
   public static final EventType DELIVERY_FAILED = new EventType("webhook_delivery.failed");
   public static final EventType RETRY_REQUESTED = new EventType("webhook_delivery.retry_requested");
 
+  public static final EventType ENDPOINT_SUSPENDED = new EventType("webhook_endpoint.suspended");
+  public static final EventType ENDPOINT_RECOVERED = new EventType("webhook_endpoint.recovered");
+  public static final EventType ENDPOINT_TEST = new EventType("webhook_endpoint.test");
+
   public EventType {
     Text.matching(
         "type",
@@ -22,6 +26,11 @@ public record EventType(String value) {
   /** Whether this is one of the types that only Postrider records. */
   public boolean isService() {
     return value.startsWith("webhook_delivery.") || value.startsWith("webhook_endpoint.");
+  }
+
+  /** Whether the operator hears of it too. */
+  public boolean isAlert() {
+    return isService() && !equals(ENDPOINT_TEST);
   }
 
   @Override

@@ -1,11 +1,13 @@
 package postrider.core.job;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Bytes;
 import postrider.core.Times;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.project.ProjectId;
 
 /**
@@ -23,6 +25,9 @@ public record Job(
     long processed,
     @Nullable String checkpoint,
     Instant dueAt) {
+  /** Longer than any function can run: after this, nobody still acts on what they read before. */
+  public static final Duration SETTLING = Duration.ofSeconds(75);
+
   private static final Pattern ID = Pattern.compile("job_[0-9a-f]{16}");
 
   /** The first step waits a moment, for the indexes to catch up with what was just written. */
@@ -30,6 +35,19 @@ public record Job(
       @Nullable ProjectId project, Task task, Instant now, RandomGenerator random) {
     return new Job(
         project, "job_" + Bytes.randomHex(random, 16), task, now, 0, "", now.plus(Progress.PACE));
+  }
+
+  /**
+   * An endpoint has one such job, which is started anew whenever it is needed. The API does not
+   * show it.
+   */
+  public static Job drain(ProjectId project, EndpointId endpoint, Instant now) {
+    return new Job(
+        project, "drain_" + endpoint.digits(), new Task.Drain(endpoint), now, 0, "", now);
+  }
+
+  public String digits() {
+    return id.substring(id.indexOf('_') + 1);
   }
 
   public static boolean isId(String text) {

@@ -14,10 +14,12 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.Times;
@@ -124,6 +126,84 @@ public final class Fields {
       }
     }
     return this;
+  }
+
+  /** Whether the field is given, even as {@code null}. */
+  public boolean has(String name) {
+    return values.containsKey(name);
+  }
+
+  public boolean hasValue(String name) {
+    Value value = values.get(name);
+    return value != null && value.kind() != JsonToken.VALUE_NULL;
+  }
+
+  public List<String> names() {
+    return List.copyOf(values.keySet());
+  }
+
+  public Fields without(String name) {
+    var rest = new Fields(path, "{}");
+    rest.values.putAll(values);
+    rest.values.remove(name);
+    return rest;
+  }
+
+  public <E extends Enum<E>> Optional<E> choice(String name, Class<E> kind) {
+    return optionalText(name).map(text -> Text.choice(path + name, text, kind));
+  }
+
+  public Optional<List<String>> texts(String name, int most) {
+    return items(name, most)
+        .map(
+            items ->
+                items.stream()
+                    .map(
+                        item -> {
+                          if (item.kind() != JsonToken.VALUE_STRING) {
+                            throw mustBe(name, "a list of strings");
+                          }
+                          return item.text();
+                        })
+                    .toList());
+  }
+
+  /**
+   * A list's objects. Each is read only when it is asked for, so a bad one is refused by itself.
+   */
+  public List<Supplier<Fields>> objects(String name, int most) {
+    return items(name, most).orElseThrow(() -> missing(name)).stream()
+        .<Supplier<Fields>>map(
+            item ->
+                () -> {
+                  if (item.kind() != JsonToken.START_OBJECT) {
+                    throw mustBe(name, "a list of JSON objects");
+                  }
+                  return new Fields("", item.text());
+                })
+        .toList();
+  }
+
+  private Optional<List<Value>> items(String name, int most) {
+    return get(name, "a list", JsonToken.START_ARRAY)
+        .map(
+            json -> {
+              var items = new ArrayList<Value>();
+              try (JsonParser in = FACTORY.createParser(json.toCharArray())) {
+                in.nextToken();
+                for (Value item = nextValue(in, json);
+                    item.kind() != JsonToken.END_ARRAY;
+                    item = nextValue(in, json)) {
+                  if (items.size() == most) {
+                    throw mustBe(name, "a list of at most " + most);
+                  }
+                  items.add(item);
+                }
+                return items;
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
   }
 
   public Optional<String> optionalText(String name) {

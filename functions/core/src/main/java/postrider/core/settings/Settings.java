@@ -2,10 +2,14 @@ package postrider.core.settings;
 
 import java.time.Duration;
 import java.util.Optional;
+import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.RetrySchedule;
+import postrider.core.endpoint.Breaker;
+import postrider.core.endpoint.Setup;
 import postrider.core.event.EventKey;
+import postrider.core.json.Fields;
 
 /** What the functions are configured with. The sender's address guard reads its own variable. */
 public record Settings(
@@ -14,7 +18,9 @@ public record Settings(
     DeliveryPolicy delivery,
     int shards,
     TrustedRoots trustedRoots,
-    Optional<Oidc> oidc) {
+    Optional<Oidc> oidc,
+    Breaker breaker,
+    Setup.Defaults endpointDefaults) {
   public static Settings from(Variables variables) {
     Mode mode = Mode.from(variables);
     boolean deployed = mode == Mode.DEPLOYED;
@@ -33,8 +39,35 @@ public record Settings(
             variables.duration("POSTRIDER_RETENTION", "30d", "3650d"),
             deployed ? Duration.ofMinutes(5) : Duration.ofSeconds(30));
     int shards = variables.integer("POSTRIDER_SHARDS", deployed ? 4 : 2, 1, EventKey.MAX_SHARDS);
+    var breaker =
+        new Breaker(
+            variables.integer("POSTRIDER_SUSPEND_AFTER_FAILURES", 50, 1, 100_000),
+            variables.duration("POSTRIDER_SUSPEND_AFTER", "24h", "365d"),
+            variables.duration("POSTRIDER_PROBE_INTERVAL", "1h", "365d"));
     return new Settings(
-        mode, prefix, delivery, shards, TrustedRoots.from(variables), Oidc.from(variables, mode));
+        mode,
+        prefix,
+        delivery,
+        shards,
+        TrustedRoots.from(variables),
+        Oidc.from(variables, mode),
+        breaker,
+        endpointDefaults(variables, prefix));
+  }
+
+  private static Setup.Defaults endpointDefaults(Variables variables, String prefix) {
+    String name = "POSTRIDER_ENDPOINT_DEFAULTS";
+    try {
+      return Setup.Defaults.read(Fields.of(variables.get(name).orElse("{}")), prefix);
+    } catch (Refusal e) {
+      throw new BadSetting(
+          name,
+          "must be a JSON object of endpoint options: " + e.detail().replaceFirst("\\.$", ""));
+    }
+  }
+
+  public Setup.Rules endpointRules() {
+    return new Setup.Rules(endpointDefaults, headerPrefix, allowsLocalReceivers());
   }
 
   /** Whether endpoints may be on loopback, over plain HTTP too. */

@@ -170,7 +170,7 @@ class DeliveryTest {
     return delivery
         .claimed(NOW, POLICY)
         .attempted(
-            new Attempt(delivery.attemptCount() + 1, NOW, Duration.ZERO, outcome),
+            new Attempt(delivery.attemptCount() + 1, NOW, Duration.ZERO, outcome, false),
             Duration.ZERO,
             POLICY,
             random);

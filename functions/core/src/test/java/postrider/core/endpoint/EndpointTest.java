@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.core.Refusals.assertRefused;
 
 import java.time.Instant;
+import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -23,9 +24,11 @@ class EndpointTest {
             new EndpointId("0".repeat(16)),
             "n",
             "https://example.com",
-            "p",
             Instant.ofEpochMilli(3),
-            null);
+            null,
+            null,
+            Options.NONE,
+            new Secrets.Hints("p", null, List.of()));
     Instant at = Instant.ofEpochMilli(occurred);
     var event = new Heading(new EventId("e"), new EventType("t"), 1, at, null);
 

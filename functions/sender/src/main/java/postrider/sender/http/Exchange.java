@@ -1,6 +1,10 @@
 package postrider.sender.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import postrider.core.endpoint.Destination;
 /** One POST to addresses that have passed the guard. Another thread can give it up at any point. */
 final class Exchange {
   private static final int MOST_BODY_BYTES = 16_384;
+  private static final int CAPTURED_BYTES = 4096;
 
   private final Connections connections;
   private final Destination destination;
@@ -31,6 +36,7 @@ final class Exchange {
   private final Duration timeout;
   private final long deadlineNanos;
   private final CompletableFuture<Reply> reply = new CompletableFuture<>();
+  private final ByteArrayOutputStream received = new ByteArrayOutputStream();
   private volatile @Nullable HttpPost request;
   private volatile Conversation conversation;
 
@@ -52,6 +58,12 @@ final class Exchange {
   /** Completes as soon as the status is known. */
   CompletableFuture<Reply> reply() {
     return reply;
+  }
+
+  /** The start of the reply's body. Bytes that are not UTF-8 become U+FFFD. */
+  String bodySoFar() {
+    byte[] bytes = received.toByteArray();
+    return new String(bytes, 0, Math.min(bytes.length, CAPTURED_BYTES), UTF_8);
   }
 
   /** Closes the connection. Unless there is a status already, the attempt has timed out. */
@@ -117,9 +129,13 @@ final class Exchange {
       throws IOException {
     // The address goes with the name: the client then asks no DNS, and checks the certificate by
     // the name.
-    int port = destination.port() > 0 ? destination.port() : destination.tls() ? 443 : 80;
+
     var host =
-        new HttpHost(destination.tls() ? "https" : "http", address, destination.host(), port);
+        new HttpHost(
+            destination.tls() ? "https" : "http",
+            address,
+            destination.host(),
+            destination.effectivePort());
     HttpPost post = newRequest(host);
     conversation = next;
     request = post;
@@ -131,7 +147,13 @@ final class Exchange {
       reply.complete(conversation.reply().orElseThrow());
       if (response.getEntity() != null) {
         // Reaching the end returns the connection to the pool.
-        response.getEntity().getContent().readNBytes(MOST_BODY_BYTES);
+        InputStream content = response.getEntity().getContent();
+        byte[] buffer = new byte[CAPTURED_BYTES];
+        for (int count = 0;
+            count >= 0 && received.size() < MOST_BODY_BYTES;
+            count = content.read(buffer)) {
+          received.write(buffer, 0, count);
+        }
       }
     } finally {
       // Closing the response would read on to its end. This does nothing to a returned connection.

@@ -9,8 +9,15 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
 import postrider.core.delivery.RetryAfter;
 
-/** What came of a POST. Of the receiver's reply it holds the status and one header. */
-public record Reply(Outcome outcome, @Nullable String retryAfterHeader) {
+/**
+ * What came of a POST. Of the receiver's reply it holds the status, one header, and the start of
+ * the body if that was asked for.
+ */
+public record Reply(Outcome outcome, @Nullable String retryAfterHeader, @Nullable String body) {
+  Reply(Outcome outcome, @Nullable String retryAfterHeader) {
+    this(outcome, retryAfterHeader, null);
+  }
+
   public static Reply failed(ErrorCode error, String detail) {
     return new Reply(Outcome.failed(error, detail), null);
   }

@@ -34,6 +34,8 @@ public final class Transport implements AutoCloseable {
    */
   private static final Duration TIME_FOR_BODY = Duration.ofMillis(200);
 
+  private static final Duration TIME_TO_CAPTURE = Duration.ofSeconds(1);
+
   private final Resolver resolver;
   private final AddressGuard guard;
   private final Duration timeout;
@@ -47,13 +49,14 @@ public final class Transport implements AutoCloseable {
     this.connections = new Connections(settings.trustedRoots());
   }
 
-  public Reply post(Destination destination, Map<String, String> headers, byte[] body) {
+  public Reply post(
+      Destination destination, Map<String, String> headers, byte[] body, boolean capture) {
     var exchange = new Exchange(connections, destination, headers, body, timeout);
     var finished = CompletableFuture.runAsync(() -> run(exchange, destination), threads);
     try {
       CompletableFuture.anyOf(exchange.reply(), finished)
           .get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-      finished.get(TIME_FOR_BODY.toMillis(), TimeUnit.MILLISECONDS);
+      finished.get((capture ? TIME_TO_CAPTURE : TIME_FOR_BODY).toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
       exchange.giveUp();
     } catch (ExecutionException | InterruptedException e) {
@@ -62,7 +65,10 @@ public final class Transport implements AutoCloseable {
       throw new IllegalStateException(
           "Sending broke off: " + requireNonNullElse(e.getCause(), e).getClass());
     }
-    return exchange.reply().join();
+    Reply reply = exchange.reply().join();
+    return capture && reply.outcome().statusCode() != null
+        ? new Reply(reply.outcome(), reply.retryAfterHeader(), exchange.bodySoFar())
+        : reply;
   }
 
   private void run(Exchange exchange, Destination destination) {

@@ -47,13 +47,15 @@ public final class DeliveryLists {
     this.shards = settings.shards();
   }
 
-  public ListPage<Delivery> list(
+  public ListPage<StoredDelivery> list(
       ProjectId project, DeliveryFilter filter, PageRequest request, Instant now) {
     Source source = source(project, filter);
-    Function<Row, Optional<Delivery>> read =
+    Function<Row, Optional<StoredDelivery>> read =
         row ->
-            Optional.of(DeliveryRows.stored(row).delivery())
-                .filter(delivery -> delivery.isServedAt(now) && filter.matches(delivery));
+            Optional.of(DeliveryRows.stored(row))
+                .filter(
+                    stored ->
+                        stored.delivery().isServedAt(now) && filter.matches(stored.delivery()));
     return source.index().equals(Index.TABLE)
         ? lists.page(source, request, rows -> read)
         : lists.rows(source, request, read);
@@ -114,7 +116,7 @@ public final class DeliveryLists {
     KeyRange range =
         endpoint
             .map(id -> new DeliveryId(event.key(), id).digits())
-            .map(key -> new KeyRange(key, key))
+            .map(key -> new KeyRange(key, KeyRange.startingWith(key).high()))
             .orElse(KeyRange.startingWith(event.key().value()));
     return Source.of(
             name,

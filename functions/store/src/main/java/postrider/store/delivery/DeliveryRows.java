@@ -26,7 +26,6 @@ import postrider.core.Times;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
-import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
 import postrider.core.delivery.Reminder;
@@ -41,7 +40,7 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /** Deliveries to rows and back. A row's index keys all follow from its state. */
-final class DeliveryRows {
+public final class DeliveryRows {
   /**
    * The stream can replay an event for 24 hours, and must find its deliveries however short the
    * retention.
@@ -54,12 +53,16 @@ final class DeliveryRows {
     return new RowKey(table, partition(project, id.event().shard()), id.digits());
   }
 
-  static String partition(ProjectId project, int shard) {
+  public static String partition(ProjectId project, int shard) {
     return project + "#" + shard;
   }
 
   static String endpointPartition(ProjectId project, EndpointId endpoint, int shard) {
     return project + "#" + endpoint.digits() + "#" + shard;
+  }
+
+  static String heldPartition(ProjectId project, EndpointId endpoint, int shard) {
+    return "held#" + endpointPartition(project, endpoint, shard);
   }
 
   static ProjectId project(Row row) {
@@ -81,7 +84,7 @@ final class DeliveryRows {
             .set(EVENT_ID, delivery.eventId().value())
             .set(EVENT_TYPE, delivery.eventType().value())
             .setTime(CREATED_AT, delivery.createdAt())
-            .set(STATUS, delivery.status().code())
+            .set(STATUS, status(delivery))
             .set(ATTEMPTS, delivery.attempts().stream().map(DeliveryRows::text).toList())
             .set(ENDPOINT, endpointPartition(delivery.project(), delivery.id().endpoint(), shard));
     String position = delivery.project() + "#" + delivery.id().digits();
@@ -98,6 +101,12 @@ final class DeliveryRows {
           .deleteAfter(
               Times.later(
                   finished.expiresAt(), delivery.id().event().acceptedAt().plus(KEPT_AT_LEAST)));
+    }
+    if (delivery.state() instanceof State.Held held) {
+      list.accept(Lanes.WAITING);
+      return row.setTime(NEXT_ATTEMPT_AT, held.nextAttemptAt())
+          .set(DUE, heldPartition(delivery.project(), delivery.id().endpoint(), shard))
+          .set(DUE_POSITION, delivery.id().digits());
     }
     Reminder reminder = delivery.pending().reminder();
     list.accept(reminder == null ? Lanes.NEW : Lanes.WAITING);
@@ -123,11 +132,25 @@ final class DeliveryRows {
     return new StoredDelivery(delivery, row.get(Column.REVISION), row.time(EVENT_KEPT_UNTIL));
   }
 
+  private static String status(Delivery delivery) {
+    if (delivery.state() instanceof State.Held) {
+      return "held";
+    }
+    return delivery.state() instanceof State.Failed failed && failed.givenUp()
+        ? "givenUp"
+        : delivery.status().code();
+  }
+
   private static State state(Row row) {
-    return switch (DeliveryStatus.parse(row.get(STATUS))) {
-      case DELIVERED -> new State.Delivered(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
-      case FAILED -> new State.Failed(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
-      case PENDING ->
+    return switch (row.get(STATUS)) {
+      case "delivered" -> new State.Delivered(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
+      case "failed", "givenUp" ->
+          new State.Failed(
+              row.time(FINISHED_AT),
+              row.time(Column.EXPIRES_AT),
+              row.get(STATUS).equals("givenUp"));
+      case "held" -> new State.Held(row.time(NEXT_ATTEMPT_AT));
+      default ->
           new State.Pending(
               row.time(NEXT_ATTEMPT_AT),
               row.findTime(LEASE_UNTIL).orElse(null),
@@ -144,6 +167,7 @@ final class DeliveryRows {
             attempt.number(),
             attempt.startedAt().toEpochMilli(),
             attempt.duration().toMillis(),
+            attempt.captured() ? "y" : "",
             outcome.statusCode(),
             outcome.error() == null ? null : outcome.error().code(),
             outcome.detail())
@@ -152,16 +176,17 @@ final class DeliveryRows {
   }
 
   private static Attempt attempt(String text) {
-    String[] parts = text.split(",", 6);
+    String[] parts = text.split(",", 7);
     var outcome =
         new Outcome(
-            parts[3].isEmpty() ? null : Integer.valueOf(parts[3]),
-            parts[4].isEmpty() ? null : ErrorCode.of(parts[4]),
-            parts[5].isEmpty() ? null : parts[5]);
+            parts[4].isEmpty() ? null : Integer.valueOf(parts[4]),
+            parts[5].isEmpty() ? null : ErrorCode.of(parts[5]),
+            parts[6].isEmpty() ? null : parts[6]);
     return new Attempt(
         Integer.parseInt(parts[0]),
         Instant.ofEpochMilli(Long.parseLong(parts[1])),
         Duration.ofMillis(Long.parseLong(parts[2])),
-        outcome);
+        outcome,
+        !parts[3].isEmpty());
   }
 }

@@ -11,7 +11,6 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.ServiceEvents;
 import postrider.core.delivery.State;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventType;
@@ -49,9 +48,8 @@ public final class DeliveryStore {
   }
 
   /** Creates the delivery unless it exists, and returns the one that stands. */
-  public Delivery create(Event event, EndpointId endpoint, Instant now) {
-    StoredDelivery fresh =
-        revised(Delivery.of(event, endpoint, now), event.expiresAt().plus(EventRows.MARGIN));
+  public Delivery create(Event event, Delivery delivery) {
+    StoredDelivery fresh = revised(delivery, event.expiresAt().plus(EventRows.MARGIN));
     return DeliveryRows.stored(table.putIfAbsent(DeliveryRows.row(table, fresh))).delivery();
   }
 
@@ -114,6 +112,9 @@ public final class DeliveryStore {
   private Instant eventNeededUntil(Delivery delivery) {
     if (delivery.state() instanceof State.Finished finished) {
       return finished.expiresAt();
+    }
+    if (delivery.state() instanceof State.Held held) {
+      return held.nextAttemptAt().plus(settings.delivery().retention()).plus(LEAST_SLACK);
     }
     State.Pending pending = delivery.pending();
     Instant nextWrite =

@@ -51,9 +51,14 @@ public final class Overdue {
       List<RowKey> keys = page.rows().stream().filter(this::isOld).map(table::keyOf).toList();
       var rows = batches.get(keys);
       if (page.stoppedAt() != null) {
-        Row last = page.rows().get(page.rows().size() - 1);
+        Optional<Row> young =
+            page.rows().stream().reduce((earlier, later) -> later).filter(last -> !isOld(last));
         // A project's new rows are in order of acceptance: after a young one, all are young.
-        rest = rest.above(isOld(last) ? page.stoppedAt() : DeliveryRows.project(last) + "#");
+        rest =
+            rest.above(
+                young
+                    .map(row -> KeyRange.startingWith(DeliveryRows.project(row) + "#").high())
+                    .orElse(page.stoppedAt()));
         done = false;
       }
       return keys.stream()

@@ -7,11 +7,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import postrider.core.event.Envelope;
-import postrider.store.endpoint.EndpointStore;
+import postrider.store.endpoint.EndpointRows;
 import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.event.EventRows;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.table.Batches;
+import postrider.store.table.ControlTable;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.EventTable;
 import postrider.store.table.Row;
@@ -26,24 +27,35 @@ public final class Parcels {
 
   private final DeliveryTable deliveries;
   private final EventTable events;
-  private final EndpointStore endpoints;
+  private final ControlTable control;
+  private final EndpointRows endpoints;
   private final Batches batches;
 
-  Parcels(DeliveryTable deliveries, EventTable events, EndpointStore endpoints, Batches batches) {
+  Parcels(
+      DeliveryTable deliveries,
+      EventTable events,
+      ControlTable control,
+      EndpointRows endpoints,
+      Batches batches) {
+    this.control = control;
     this.deliveries = deliveries;
     this.events = events;
     this.endpoints = endpoints;
     this.batches = batches;
   }
 
-  /** The answer is empty for a message whose delivery is gone. */
+  /** The answer is empty for a message whose delivery or project is gone. */
   public Function<DeliveryMessage, Optional<Parcel>> load(List<DeliveryMessage> messages) {
     var rows =
         batches.get(
             messages.stream()
                 .flatMap(
                     message ->
-                        Stream.of(deliveryKey(message), endpointKey(message), eventKey(message)))
+                        Stream.of(
+                            deliveryKey(message),
+                            endpointKey(message),
+                            eventKey(message),
+                            control.projectKey(message.project())))
                 .toList());
     Function<RowKey, Row> required =
         key ->
@@ -56,7 +68,9 @@ public final class Parcels {
                                 + " "
                                 + key.sk()));
     return message ->
-        rows.apply(deliveryKey(message))
+        rows.apply(control.projectKey(message.project()))
+            .filter(ControlTable::isLiveProject)
+            .flatMap(project -> rows.apply(deliveryKey(message)))
             .map(
                 row ->
                     new Parcel(

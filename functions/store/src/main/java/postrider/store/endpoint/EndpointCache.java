@@ -40,6 +40,7 @@ public final class EndpointCache {
     var rows = batches.get(projects.stream().map(table::projectKey).toList());
     return project ->
         rows.apply(table.projectKey(project))
+            .filter(ControlTable::isLiveProject)
             .map(row -> atVersion(project, row.get(ControlTable.ENDPOINTS_VERSION)))
             .orElse(List.of());
   }

@@ -37,7 +37,7 @@ public final class EventRows {
     return new RowKey(table, project + "#" + id, null);
   }
 
-  static String listOf(ProjectId project, int shard) {
+  public static String listOf(ProjectId project, int shard) {
     return project + "#" + shard;
   }
 
@@ -49,6 +49,7 @@ public final class EventRows {
             .set(EventTable.HEAD, envelope.head())
             .setTime(Column.EXPIRES_AT, event.expiresAt())
             .deleteAfter(event.expiresAt().plus(MARGIN));
+    row.set(EventTable.ALERT, event.heading().type().isAlert() ? "y" : null);
     byte[] data = envelope.data().getBytes(UTF_8);
     return data.length > ZIP_ABOVE_BYTES
         ? row.set(EventTable.ZIPPED_DATA, zip(data))

@@ -6,6 +6,8 @@ import java.util.HashMap;
 import java.util.Optional;
 import postrider.core.event.Event;
 import postrider.store.table.EventTable;
+import postrider.store.table.Row;
+import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /** Reads the events table's stream. */
@@ -19,6 +21,16 @@ public final class EventStream {
 
   /** The event that a record announces. The stream also shows TTLs being extended, and deletes. */
   public Optional<Event> newEvent(DynamodbEvent.DynamodbStreamRecord record) {
+    return newRow(record).map(EventRows::event);
+  }
+
+  public Optional<StoredEvent> newAlert(DynamodbEvent.DynamodbStreamRecord record) {
+    return newRow(record)
+        .filter(row -> row.find(EventTable.ALERT).isPresent())
+        .map(EventRows::stored);
+  }
+
+  private Optional<Row> newRow(DynamodbEvent.DynamodbStreamRecord record) {
     if (!"INSERT".equals(record.getEventName())) {
       return Optional.empty();
     }
@@ -27,16 +39,14 @@ public final class EventStream {
         .getDynamodb()
         .getNewImage()
         .forEach(
-            (name, value) -> {
-              // Fan-out needs no payload, which is the only binary attribute.
-              if (value.getB() == null) {
+            (name, value) ->
                 item.put(
                     name,
-                    value.getN() != null
-                        ? AttributeValue.fromN(value.getN())
-                        : AttributeValue.fromS(value.getS()));
-              }
-            });
-    return Optional.of(EventRows.event(table.read(item)));
+                    AttributeValue.builder()
+                        .s(value.getS())
+                        .n(value.getN())
+                        .b(value.getB() == null ? null : SdkBytes.fromByteBuffer(value.getB()))
+                        .build()));
+    return Optional.of(table.read(item));
   }
 }

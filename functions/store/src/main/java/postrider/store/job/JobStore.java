@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Reminder;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
@@ -24,6 +26,7 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 
 /**
  * Jobs. Each write is followed by a message for the next step. Like a pending delivery, a running
@@ -57,10 +60,44 @@ public final class JobStore {
   }
 
   public Job start(@Nullable ProjectId project, Task task) {
-    Job job = Job.start(project, task, clock.instant(), random);
+    Job job = create(project, task);
     table.putIfAbsent(row(job, random.nextLong()));
     wake(job);
     return job;
+  }
+
+  /** A job that is yet to be started. */
+  public Job create(@Nullable ProjectId project, Task task) {
+    return Job.start(project, task, clock.instant(), random);
+  }
+
+  public Job drain(ProjectId project, EndpointId endpoint) {
+    return Job.drain(project, endpoint, clock.instant());
+  }
+
+  /**
+   * Starts a job, over any with its id, in one transaction with these steps. Returns the step that
+   * failed, if one did.
+   */
+  public Optional<TransactWriteItem> startWith(Job job, List<TransactWriteItem> steps) {
+    Optional<TransactWriteItem> failed =
+        batches.transact(
+            Stream.concat(steps.stream(), Stream.of(table.putting(row(job, random.nextLong()))))
+                .toList());
+    if (failed.isEmpty()) {
+      wake(job);
+    }
+    return failed;
+  }
+
+  /** Sees to it that the endpoint's drain job runs for at least as long as the caller can. */
+  public void keepDraining(ProjectId project, EndpointId endpoint) {
+    Job fresh = drain(project, endpoint);
+    if (find(project, fresh.id())
+        .filter(found -> found.job().createdAt().plus(Job.SETTLING).isAfter(fresh.createdAt()))
+        .isEmpty()) {
+      var unused = startWith(fresh, List.of());
+    }
   }
 
   public Optional<StoredJob> find(@Nullable ProjectId project, String id) {
@@ -74,7 +111,10 @@ public final class JobStore {
   /** Does nothing if somebody else has written the job since it was read. */
   public void save(StoredJob read, Job next) {
     long revision = random.nextLong();
-    if (table.put(row(next, revision), Clause.unchanged(read.revision(), revision))) {
+    if (next.isDone() && next.task() instanceof Task.Erase) {
+      // It names the project, of which nothing may stay.
+      table.delete(key(null, next.id()));
+    } else if (table.put(row(next, revision), Clause.unchanged(read.revision(), revision))) {
       wake(next);
     }
   }

@@ -34,6 +34,11 @@ public record Source(
     return of(list, table, ControlTable.BY_TIME, List.of(list));
   }
 
+  /** One of the control table's second lists. */
+  public static Source tagged(ControlTable table, String tag) {
+    return of(tag, table, ControlTable.BY_TAG, List.of(tag));
+  }
+
   public Source within(String newPrefix, KeyRange newRange) {
     return new Source(name, table, index, partitions, newPrefix, newRange, filter, scan);
   }

@@ -26,11 +26,21 @@ public final class ApiKeyStore {
   }
 
   public void create(ApiKey key) {
-    table.putIfAbsent(
+    Row row =
         ControlTable.listed(keyOf(key.id()), LIST, key.id(), key.createdAt())
             .set(ControlTable.NAME, key.name())
-            .set(ControlTable.KEY_HASH, key.hash())
-            .set(ControlTable.PROJECT, key.project() == null ? null : key.project().value()));
+            .set(ControlTable.KEY_HASH, key.hash());
+    if (key.project() != null) {
+      row.set(ControlTable.PROJECT, key.project().value())
+          .set(ControlTable.TAG, tagOf(key.project()))
+          .set(ControlTable.TAG_POSITION, row.get(ControlTable.POSITION));
+    }
+    table.putIfAbsent(row);
+  }
+
+  /** By which erasing a project finds its keys. */
+  public static String tagOf(ProjectId project) {
+    return LIST + "#" + project;
   }
 
   public Optional<ApiKey> find(String id) {

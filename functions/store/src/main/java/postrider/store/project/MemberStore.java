@@ -34,9 +34,9 @@ public final class MemberStore {
                 listOf(project.id()),
                 subject,
                 member.createdAt())
-            .set(ControlTable.SUBJECT, subject)
+            .set(ControlTable.TAG, tagOf(member.subject()))
             .set(
-                ControlTable.PROJECT_POSITION,
+                ControlTable.TAG_POSITION,
                 ControlTable.position(project.id().value(), project.createdAt())));
   }
 
@@ -61,6 +61,10 @@ public final class MemberStore {
   /** Hashed, because 255 characters can nearly fill the 1,024 bytes of a sort key. */
   private RowKey key(ProjectId project, Subject subject) {
     return table.key(project, "member#" + Bytes.hash(subject.value()));
+  }
+
+  static String tagOf(Subject subject) {
+    return "subject#" + subject;
   }
 
   private static String listOf(ProjectId project) {

@@ -1,7 +1,6 @@
 package postrider.store.project;
 
 import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -59,8 +58,7 @@ public final class ProjectStore {
 
   /** The projects of which the subject is a member now, whatever the index still says. */
   public ListPage<Project> listOf(Subject subject, PageRequest request) {
-    var source =
-        Source.of(LIST + "#" + subject, table, ControlTable.BY_SUBJECT, List.of(subject.value()));
+    var source = Source.tagged(table, MemberStore.tagOf(subject));
     Function<Row, RowKey> projectKey = member -> table.projectKey(ControlTable.projectOf(member));
     return lists.page(
         source,
@@ -80,10 +78,13 @@ public final class ProjectStore {
   }
 
   private static Optional<Project> read(Row row) {
-    return Optional.of(
-        new Project(
-            new ProjectId(row.get(ControlTable.ID)),
-            row.get(ControlTable.NAME),
-            row.time(ControlTable.CREATED_AT)));
+    return Optional.of(row)
+        .filter(ControlTable::isLiveProject)
+        .map(
+            live ->
+                new Project(
+                    new ProjectId(row.get(ControlTable.ID)),
+                    row.get(ControlTable.NAME),
+                    row.time(ControlTable.CREATED_AT)));
   }
 }

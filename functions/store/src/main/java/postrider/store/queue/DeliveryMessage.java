@@ -12,9 +12,15 @@ import postrider.core.project.ProjectId;
  *
  * @param slow whether it travels on the second queue: that of retries and of endpoints that time
  *     out
+ * @param probe whether it is the circuit breaker's try at a suspended endpoint
  */
 public record DeliveryMessage(
-    ProjectId project, DeliveryId delivery, EventId event, Instant due, boolean slow) {
+    ProjectId project,
+    DeliveryId delivery,
+    EventId event,
+    Instant due,
+    boolean slow,
+    boolean probe) {
 
   /** For the coming attempt of a pending delivery. */
   public static DeliveryMessage of(Delivery delivery, boolean slow) {
@@ -23,7 +29,18 @@ public record DeliveryMessage(
         delivery.id(),
         delivery.eventId(),
         delivery.pending().nextAttemptAt(),
-        slow);
+        slow,
+        false);
+  }
+
+  public static DeliveryMessage probe(Delivery delivery) {
+    return new DeliveryMessage(
+        delivery.project(),
+        delivery.id(),
+        delivery.eventId(),
+        delivery.pending().nextAttemptAt(),
+        true,
+        true);
   }
 
   public static DeliveryMessage parse(String body) {
@@ -33,11 +50,12 @@ public record DeliveryMessage(
         DeliveryId.parse(fields.text("delivery")).orElseThrow(),
         new EventId(fields.text("event")),
         fields.time("due").orElseThrow(),
-        fields.flag("slow").orElseThrow());
+        fields.flag("slow").orElseThrow(),
+        fields.flag("probe").orElseThrow());
   }
 
   public DeliveryMessage onSlowQueue() {
-    return new DeliveryMessage(project, delivery, event, due, true);
+    return new DeliveryMessage(project, delivery, event, due, true, probe);
   }
 
   String body() {
@@ -47,6 +65,7 @@ public record DeliveryMessage(
         .put("event", event)
         .put("due", due)
         .put("slow", slow)
+        .put("probe", probe)
         .toString();
   }
 }

@@ -21,13 +21,31 @@ public final class ControlTable extends Table {
   public static final Column<String> NAME = Column.text("name");
   public static final Column<Long> CREATED_AT = Column.number("at");
 
-  /** Ciphertext: an endpoint's secret, a stored reply, or the data key. */
+  /** Ciphertext: an endpoint's secrets, a stored reply, or the data key. */
   public static final Column<SdkBytes> SEALED = Column.bytes("sealed");
 
   /** On a project: changes in the same transaction as any of its endpoints. */
   public static final Column<Long> ENDPOINTS_VERSION = Column.number("endpointsVersion");
 
   public static final Column<Long> ACTIVE_ENDPOINTS = Column.number("activeEndpoints");
+
+  /** On a project that is being erased: the job that does it. */
+  public static final Column<String> ERASED_BY = Column.text("erasedBy");
+
+  /** On an endpoint that has opted into anything, as JSON. */
+  public static final Column<String> OPTIONS = Column.text("options");
+
+  public static final Column<String> HOLD = Column.text("hold");
+  public static final Column<String> STAGED_SECRET_PREFIX = Column.text("stagedSecretPrefix");
+  public static final Column<List<String>> HEADER_NAMES = Column.texts("headerNames");
+
+  /** On an endpoint with a circuit breaker: its failed attempts in a row. */
+  public static final Column<Long> FAILURES = Column.number("failures");
+
+  public static final Column<Long> FAILING_SINCE = Column.number("failingSince");
+
+  /** On a rate limit's row: when its bucket is full again, in microseconds. */
+  public static final Column<Long> FULL_AT = Column.number("fullAt");
 
   public static final Column<String> URL = Column.text("url");
   public static final Column<String> SECRET_PREFIX = Column.text("secretPrefix");
@@ -57,13 +75,16 @@ public final class ControlTable extends Table {
 
   public static final Column<String> POSITION = Column.text("pos");
 
-  /** On a member: its subject, and its project's position among the projects. */
-  public static final Column<String> SUBJECT = Column.text("subject");
+  /**
+   * A second list that the row is in: a subject's projects, a project's API keys, or held
+   * endpoints.
+   */
+  public static final Column<String> TAG = Column.text("tag");
 
-  public static final Column<String> PROJECT_POSITION = Column.text("projectPos");
+  public static final Column<String> TAG_POSITION = Column.text("tagPos");
 
   public static final Index BY_TIME = new Index("byTime", LIST, POSITION);
-  public static final Index BY_SUBJECT = new Index("bySubject", SUBJECT, PROJECT_POSITION);
+  public static final Index BY_TAG = new Index("byTag", TAG, TAG_POSITION);
 
   ControlTable(DynamoDbClient client, Variables variables) {
     super(
@@ -77,6 +98,14 @@ public final class ControlTable extends Table {
             SEALED,
             ENDPOINTS_VERSION,
             ACTIVE_ENDPOINTS,
+            ERASED_BY,
+            OPTIONS,
+            HOLD,
+            STAGED_SECRET_PREFIX,
+            HEADER_NAMES,
+            FAILURES,
+            FAILING_SINCE,
+            FULL_AT,
             URL,
             SECRET_PREFIX,
             DISABLED_AT,
@@ -90,10 +119,10 @@ public final class ControlTable extends Table {
             SHARDS,
             LIST,
             POSITION,
-            SUBJECT,
-            PROJECT_POSITION),
+            TAG,
+            TAG_POSITION),
         BY_TIME,
-        BY_SUBJECT);
+        BY_TAG);
   }
 
   public RowKey key(ProjectId project, String sk) {
@@ -102,6 +131,11 @@ public final class ControlTable extends Table {
 
   public RowKey projectKey(ProjectId project) {
     return key(project, "project");
+  }
+
+  /** A project that is being erased counts as absent. */
+  public static boolean isLiveProject(Row project) {
+    return project.find(ERASED_BY).isEmpty();
   }
 
   public static ProjectId projectOf(Row row) {

@@ -14,17 +14,23 @@ public final class DeliveryTable extends Table {
   public static final Column<String> EVENT_ID = Column.text("evt");
   public static final Column<String> EVENT_TYPE = Column.text("type");
   public static final Column<Long> CREATED_AT = Column.number("at");
+
+  /** {@code pending}, {@code held}, {@code delivered}, {@code failed} or {@code givenUp}. */
   public static final Column<String> STATUS = Column.text("is");
+
   public static final Column<Long> NEXT_ATTEMPT_AT = Column.number("next");
   public static final Column<Long> LEASE_UNTIL = Column.number("lease");
   public static final Column<Long> MESSAGES_SENT = Column.number("sent");
   public static final Column<Long> FINISHED_AT = Column.number("end");
 
-  /** Each is {@code number,startedAt,durationMs,statusCode,errorCode,errorDetail}. */
+  /** Each is {@code number,startedAt,durationMs,captured,statusCode,errorCode,errorDetail}. */
   public static final Column<List<String>> ATTEMPTS = Column.texts("tries");
 
   /** The event's row is known to last until then. */
   public static final Column<Long> EVENT_KEPT_UNTIL = Column.number("keep");
+
+  /** On the row of a captured reply, which has nothing else. */
+  public static final Column<String> RESPONSE_BODY = Column.text("body");
 
   /** {@code project#endpoint#shard}. */
   public static final Column<String> ENDPOINT = Column.text("ep");
@@ -35,10 +41,10 @@ public final class DeliveryTable extends Table {
   /** {@code project#sk}. */
   public static final Column<String> STATE_POSITION = Column.text("stp");
 
-  /** {@code due#lane}, on waiting rows only. */
+  /** {@code due#lane} on a waiting row, and {@code held#project#endpoint#shard} on a held one. */
   public static final Column<String> DUE = Column.text("due");
 
-  /** The reminder's time, sortable, then {@code #project#sk}. */
+  /** The reminder's time, sortable, then {@code #project#sk}. On a held row, {@code sk}. */
   public static final Column<String> DUE_POSITION = Column.text("duep");
 
   public static final Index BY_ENDPOINT = new Index("byEndpoint", ENDPOINT, Column.SK);
@@ -61,6 +67,7 @@ public final class DeliveryTable extends Table {
             FINISHED_AT,
             ATTEMPTS,
             EVENT_KEPT_UNTIL,
+            RESPONSE_BODY,
             ENDPOINT,
             STATE,
             STATE_POSITION,

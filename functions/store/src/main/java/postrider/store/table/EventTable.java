@@ -23,6 +23,11 @@ public final class EventTable extends Table {
   /** In place of {@link #DATA} when that is large: the same text, gzipped. */
   public static final Column<SdkBytes> ZIPPED_DATA = Column.bytes("gzip");
 
+  /**
+   * Marks the service events that go to the operator, for the filter of the stream's second reader.
+   */
+  public static final Column<String> ALERT = Column.text("alert");
+
   /** Projects the head and the expiry, so that a list never reads a payload. */
   public static final Index BY_TIME = new Index("byTime", LIST, POSITION);
 
@@ -30,7 +35,7 @@ public final class EventTable extends Table {
     super(
         client,
         variables.required("POSTRIDER_EVENTS_TABLE"),
-        List.of(LIST, POSITION, HEAD, DATA, ZIPPED_DATA),
+        List.of(LIST, POSITION, HEAD, DATA, ZIPPED_DATA, ALERT),
         BY_TIME);
   }
 }

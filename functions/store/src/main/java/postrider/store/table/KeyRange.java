@@ -4,8 +4,8 @@ import java.time.Instant;
 import postrider.core.Times;
 
 /**
- * Sort keys from {@code low} to {@code high}, both included. Our sort keys are ASCII, and those in
- * one range have one length, which lets a range start just past a key.
+ * Sort keys from {@code low} to {@code high}, both included. Our sort keys are ASCII, which lets a
+ * range start just past one.
  */
 public record KeyRange(String low, String high) {
   /** Sorts before every character of a key. */
@@ -32,9 +32,9 @@ public record KeyRange(String low, String high) {
     return limit.compareTo(high) < 0 ? new KeyRange(low, limit) : this;
   }
 
-  /** What is left of the range above a key, and above all keys that start with it. */
+  /** What is left of the range above a key. */
   public KeyRange above(String key) {
-    return (key + LAST).compareTo(low) > 0 ? new KeyRange(key + LAST, high) : this;
+    return (key + FIRST).compareTo(low) > 0 ? new KeyRange(key + FIRST, high) : this;
   }
 
   public boolean isEmpty() {

@@ -109,6 +109,16 @@ public abstract class Table {
     table.deleteItem(enhanced(key));
   }
 
+  /** Deletes the row if the condition holds. */
+  public void delete(RowKey key, Clause condition) {
+    try {
+      table.deleteItem(
+          delete -> delete.key(enhanced(key)).conditionExpression(condition.toExpression("c")));
+    } catch (ConditionalCheckFailedException e) {
+      // It is gone, or is no longer the row that was meant.
+    }
+  }
+
   /** Changes the row if the condition holds, and says whether it did. */
   public boolean update(RowKey key, Clause change, Clause condition) {
     Update update = updating(key, change, condition).update();
@@ -128,7 +138,14 @@ public abstract class Table {
     }
   }
 
-  /** A put, as a step of a transaction. */
+  /** A put over whatever is there, as a step of a transaction. */
+  public TransactWriteItem putting(Row row) {
+    return TransactWriteItem.builder()
+        .put(put -> put.tableName(name()).item(table.tableSchema().itemToMap(row, true)))
+        .build();
+  }
+
+  /** A conditional put, as a step of a transaction. */
   public TransactWriteItem putting(Row row, Clause condition) {
     Expression check = condition.toExpression("c");
     return TransactWriteItem.builder()

@@ -7,9 +7,13 @@ import io.micronaut.context.ApplicationContext;
 import io.micronaut.context.ApplicationContextBuilder;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import postrider.api.ApiHandler;
 import postrider.core.settings.Variables;
+import postrider.fanout.AlertHandler;
 import postrider.fanout.FanOutHandler;
+import postrider.ingest.OutboxHandler;
+import postrider.ingest.QueueHandler;
 import postrider.local.emulator.Emulator;
 import postrider.local.emulator.Storage;
 import postrider.runtime.Functions;
@@ -25,7 +29,10 @@ public record Handlers(
     FanOutHandler fanOut,
     SenderHandler sender,
     SweeperHandler sweeper,
-    JobHandler jobs)
+    JobHandler jobs,
+    OutboxHandler outbox,
+    QueueHandler ingest,
+    Optional<AlertHandler> alerts)
     implements AutoCloseable {
   /**
    * The replacements are beans that stand in for the outside world, such as a clock or a resolver.
@@ -61,7 +68,13 @@ public record Handlers(
         new FanOutHandler(beans),
         new SenderHandler(beans),
         new SweeperHandler(beans),
-        new JobHandler(beans));
+        new JobHandler(beans),
+        new OutboxHandler(beans),
+        new QueueHandler(beans),
+        beans
+            .getBean(Variables.class)
+            .get("POSTRIDER_OPERATOR_EVENT_BUS")
+            .map(bus -> new AlertHandler(beans)));
   }
 
   /** The handler of each queue that has one, by the queue's URL. */
@@ -72,7 +85,9 @@ public record Handlers(
         storage.output("SLOW_QUEUE"),
         sender,
         storage.output("JOBS_QUEUE"),
-        jobs);
+        jobs,
+        storage.output("INGEST_QUEUE"),
+        ingest);
   }
 
   @Override

@@ -3,6 +3,7 @@ package postrider.local.run;
 import static java.util.Objects.requireNonNull;
 
 import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
+import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,10 +23,9 @@ public final class Runner implements AutoCloseable {
     this.cleanup = cleanup;
     Storage storage = handlers.storage();
     SqsClient sqs = cleanup.add(storage.emulator().client(SqsClient.builder()));
-    var stream =
-        new StreamSource(
-            cleanup.add(storage.emulator().client(DynamoDbStreamsClient.builder())),
-            storage.output("EVENTS_STREAM"));
+    DynamoDbStreamsClient streams =
+        cleanup.add(storage.emulator().client(DynamoDbStreamsClient.builder()));
+    var stream = new StreamSource(streams, storage.output("EVENTS_STREAM"));
     // The emulator does not save its stream, so this runs last, when nothing writes any more.
     cleanup.add(() -> drain(stream, handlers));
 
@@ -51,6 +51,32 @@ public final class Runner implements AutoCloseable {
                   }
                   return found;
                 }));
+    var outbox = new StreamSource(streams, storage.output("OUTBOX_STREAM"));
+    cleanup.add(
+        new Pump(
+            "outbox",
+            Duration.ofMillis(200),
+            () -> outbox.deliver(handlers.outbox(), Invocation.start())));
+    cleanup.add(
+        new Pump(
+            "outbox scan",
+            Duration.ofSeconds(5),
+            () ->
+                !handlers
+                    .outbox()
+                    .handleRequest(new DynamodbEvent(), Invocation.start())
+                    .getBatchItemFailures()
+                    .isEmpty()));
+    var alerts = new StreamSource(streams, storage.output("EVENTS_STREAM"));
+    handlers
+        .alerts()
+        .ifPresent(
+            handler ->
+                cleanup.add(
+                    new Pump(
+                        "alerts",
+                        Duration.ofMillis(200),
+                        () -> alerts.deliver(handler, Invocation.start()))));
     cleanup.add(
         new Pump(
             "sweeper",
@@ -64,7 +90,7 @@ public final class Runner implements AutoCloseable {
                     event -> {
                       APIGatewayV2HTTPResponse reply =
                           handlers.api().handleRequest(event, Invocation.start());
-                      if (reply.getStatusCode() == 202) {
+                      if (reply.getStatusCode() == 202 || event.getRawPath().endsWith("/batch")) {
                         fanOut.nudge();
                       } else if (reply.getStatusCode() == 204) {
                         slow.nudge();

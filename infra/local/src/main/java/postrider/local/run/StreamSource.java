@@ -98,24 +98,27 @@ public final class StreamSource {
   }
 
   private static DynamodbStreamRecord record(Record source) {
-    var image = new HashMap<String, AttributeValue>();
-    source
-        .dynamodb()
-        .newImage()
-        .forEach(
-            (name, value) ->
-                image.put(
-                    name,
-                    new AttributeValue()
-                        .withS(value.s())
-                        .withN(value.n())
-                        .withB(value.b() == null ? null : value.b().asByteBuffer())));
     var record = new DynamodbStreamRecord();
     record.setEventName(source.eventNameAsString());
     record.setDynamodb(
         new StreamRecord()
             .withSequenceNumber(source.dynamodb().sequenceNumber())
-            .withNewImage(image));
+            .withKeys(image(source.dynamodb().keys()))
+            .withNewImage(image(source.dynamodb().newImage())));
     return record;
+  }
+
+  private static Map<String, AttributeValue> image(
+      Map<String, software.amazon.awssdk.services.dynamodb.model.AttributeValue> item) {
+    var image = new HashMap<String, AttributeValue>();
+    item.forEach(
+        (name, value) ->
+            image.put(
+                name,
+                new AttributeValue()
+                    .withS(value.s())
+                    .withN(value.n())
+                    .withB(value.b() == null ? null : value.b().asByteBuffer())));
+    return image;
   }
 }

@@ -1,0 +1,170 @@
+package postrider.api.event;
+
+import io.micronaut.http.HttpStatus;
+import io.micronaut.http.annotation.Body;
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Header;
+import io.micronaut.http.annotation.Post;
+import io.micronaut.http.annotation.Status;
+import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import postrider.api.access.Access;
+import postrider.api.endpoint.EndpointPath;
+import postrider.api.http.Problem;
+import postrider.api.http.Problems;
+import postrider.api.http.Routes;
+import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.delivery.ServiceEvents;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.event.Envelope;
+import postrider.core.event.EventId;
+import postrider.core.event.EventType;
+import postrider.core.event.Heading;
+import postrider.core.event.Publication;
+import postrider.core.json.Fields;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Parallel;
+import postrider.store.endpoint.EndpointStore;
+import postrider.store.event.EventStore;
+
+@Controller("/projects/{projectId}")
+@Routes
+@Tag(name = "Events")
+final class PublishController {
+  private static final int MOST_IN_BATCH = 100;
+
+  /** Leaves one more call the time to end before API Gateway gives up, at 30 s. */
+  private static final Duration TIME_FOR_BATCH = Duration.ofSeconds(18);
+
+  @Serdeable.Serializable
+  record AcceptedEvent(String id, String type, long version, Instant occurredAt) {
+    static AcceptedEvent of(Heading event) {
+      return new AcceptedEvent(
+          event.id().value(), event.type().value(), event.version(), event.occurredAt());
+    }
+  }
+
+  /** What a single publish would have got: the id with 202, and otherwise the error. */
+  @Serdeable.Serializable
+  record BatchResult(int status, @Nullable String id, @Nullable Problem error) {
+    static BatchResult of(Throwable failure) {
+      Problem problem = Problem.of(Problems.refusal(failure));
+      return new BatchResult(problem.status(), null, problem);
+    }
+  }
+
+  @Serdeable.Serializable
+  record BatchResults(List<BatchResult> results) {}
+
+  private final EventStore events;
+  private final EndpointStore endpoints;
+  private final Parallel parallel;
+  private final Clock clock;
+  private final RandomGenerator random;
+
+  PublishController(
+      EventStore events,
+      EndpointStore endpoints,
+      Parallel parallel,
+      Clock clock,
+      RandomGenerator random) {
+    this.events = events;
+    this.endpoints = endpoints;
+    this.parallel = parallel;
+    this.clock = clock;
+    this.random = random;
+  }
+
+  /** Publishes an event. The reply comes once it is durable. */
+  @Post("/events")
+  @Status(HttpStatus.ACCEPTED)
+  AcceptedEvent publishEvent(
+      Access.Publisher access,
+      @Header("Idempotency-Key") Optional<String> key,
+      @Body @Schema(implementation = EventSchemas.NewEvent.class) Fields body) {
+    Instant now = clock.instant();
+    return AcceptedEvent.of(events.publish(access.projectId(), read(body, key, now), now));
+  }
+
+  /**
+   * Publishes up to 100 events, each as if by itself. With an Idempotency-Key, the default id is
+   * key:index.
+   */
+  @Post("/events/batch")
+  BatchResults publishEvents(
+      Access.Publisher access,
+      @Header("Idempotency-Key") Optional<String> key,
+      @Body @Schema(implementation = EventSchemas.NewEvents.class) Fields body) {
+    Instant now = clock.instant();
+    List<Supplier<Fields>> items = body.only("events").objects("events", MOST_IN_BATCH);
+    var results = new BatchResult[items.size()];
+    // Those with one id are published in order, so that the first of them is the one that stands.
+    var byId = new LinkedHashMap<EventId, Map<Integer, Envelope>>();
+    for (int i = 0; i < items.size(); i++) {
+      String suffix = ":" + i;
+      try {
+        Envelope envelope = read(items.get(i).get(), key.map(text -> text + suffix), now);
+        byId.computeIfAbsent(envelope.heading().id(), id -> new TreeMap<>()).put(i, envelope);
+      } catch (Refusal refusal) {
+        results[i] = BatchResult.of(refusal);
+      }
+    }
+    parallel.each(
+        List.copyOf(byId.values()),
+        same ->
+            same.forEach((i, envelope) -> results[i] = publish(access.projectId(), envelope, now)));
+    return new BatchResults(List.of(results));
+  }
+
+  /** Sends a webhook_endpoint.test event to this endpoint alone, by the normal path. */
+  @Post("/webhook-endpoints/{endpointId}/test")
+  @Status(HttpStatus.ACCEPTED)
+  AcceptedEvent testEndpoint(Access.Manager access, String endpointId) {
+    Endpoint endpoint =
+        EndpointPath.with(endpointId, id -> endpoints.find(access.projectId(), id)).active();
+    // Never before the endpoint's creation, whatever this machine's clock says.
+    Instant now = Times.later(clock.instant(), endpoint.createdAt());
+    Heading event =
+        events.publish(
+            access.projectId(),
+            ServiceEvents.about(endpoint, EventType.ENDPOINT_TEST, now, random),
+            now);
+    access.audit().changed("endpoint.test", endpointId);
+    return AcceptedEvent.of(event);
+  }
+
+  private Envelope read(Fields body, Optional<String> key, Instant now) {
+    return Publication.read(
+        body,
+        () ->
+            key.map(text -> EventId.of("Idempotency-Key", text))
+                .orElseGet(() -> EventId.random(random)),
+        now);
+  }
+
+  private BatchResult publish(ProjectId project, Envelope envelope, Instant start) {
+    if (clock.instant().isAfter(start.plus(TIME_FOR_BATCH))) {
+      return BatchResult.of(
+          new Refusal(
+              503, "unavailable", "The batch ran out of time before this event. Send it again."));
+    }
+    try {
+      return new BatchResult(202, events.publish(project, envelope, start).id().value(), null);
+    } catch (RuntimeException e) {
+      return BatchResult.of(e);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package postrider.core.endpoint;
+
+import java.util.Collections;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.json.Fields;
+import postrider.core.json.Json;
+
+/**
+ * Request headers of the endpoint's own, such as its receiver's {@code Authorization}. The values
+ * are secret.
+ */
+public record ExtraHeaders(SortedMap<String, String> values) {
+  public static final ExtraHeaders NONE = new ExtraHeaders(Collections.emptySortedMap());
+
+  /** What the API shows in place of a value. */
+  public static final String MASK = "********";
+
+  private static final int MOST = 20;
+  private static final int MOST_BYTES = 8192;
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}");
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "(?i)host|user-agent|expect|content-(type|length|encoding)|(webhook|svix|x-webhook)-(id|timestamp|signature)"
+              + "|connection|keep-alive|proxy-.*|te|trailers?|transfer-encoding|upgrade|http2-settings");
+
+  /** The headers are replaced whole if the body has the field. */
+  ExtraHeaders with(Fields body, String ourPrefix) {
+    return body.has("headers")
+        ? body.object("headers").map(given -> checked(given, ourPrefix)).orElse(NONE)
+        : this;
+  }
+
+  private static ExtraHeaders checked(Fields given, String ourPrefix) {
+    var values = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+    for (String name : given.names()) {
+      String value = given.text(name);
+      refuseIf(!NAME.matcher(name).matches(), name, "is not a valid header name");
+      refuseIf(
+          RESERVED.matcher(name).matches()
+              || name.regionMatches(true, 0, ourPrefix + "-", 0, ourPrefix.length() + 1),
+          name,
+          "Postrider sets itself, or is hop-by-hop");
+      refuseIf(!value.matches("[ -~]*"), name, "has a control or non-ASCII character in its value");
+      refuseIf(value.strip().matches("\\*+"), name, "has a masked value: give the real one again");
+      refuseIf(values.put(name, value.strip()) != null, name, "is given twice");
+    }
+    if (values.size() > MOST
+        || values.entrySet().stream()
+                .mapToInt(header -> header.getKey().length() + header.getValue().length())
+                .sum()
+            > MOST_BYTES) {
+      throw Refusal.invalid(
+          "'headers' may hold " + MOST + " headers and " + MOST_BYTES + " bytes in all.");
+    }
+    return new ExtraHeaders(values);
+  }
+
+  private static void refuseIf(boolean wrong, String name, String why) {
+    if (wrong) {
+      throw Refusal.invalid("'headers' has " + Text.quoted(name) + ", which " + why + ".");
+    }
+  }
+
+  static ExtraHeaders fromJson(Fields json) {
+    var values = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+    json.names().forEach(name -> values.put(name, json.text(name)));
+    return new ExtraHeaders(values);
+  }
+
+  Json toJson() {
+    Json json = Json.object();
+    values.forEach(json::put);
+    return json;
+  }
+
+  @Override
+  public String toString() {
+    return "ExtraHeaders" + values.keySet();
+  }
+}

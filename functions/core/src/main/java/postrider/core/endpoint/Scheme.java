@@ -1,0 +1,123 @@
+package postrider.core.endpoint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import postrider.core.Bytes;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.event.EventId;
+
+/** How requests are signed. All but the first let receivers of another sender stay as they are. */
+public enum Scheme {
+  TIMESTAMPED("'whsec_' and the 43 base64url characters of 32 bytes"),
+  STANDARD("'whsec_' and the padded standard base64 of 24 to 64 bytes"),
+  SVIX("'whsec_' and the padded standard base64 of 24 to 64 bytes"),
+  HEX("16 to 256 printable ASCII characters");
+
+  private static final String WHSEC = "whsec_";
+
+  private final String secretRule;
+
+  Scheme(String secretRule) {
+    this.secretRule = secretRule;
+  }
+
+  public SigningSecret generate(RandomGenerator random) {
+    return new SigningSecret(spell(Bytes.random(random, 32)));
+  }
+
+  /** Takes a secret that receivers have already. */
+  SigningSecret imported(String text) {
+    if (!isValid(text)) {
+      throw Refusal.invalid(
+          "With the signatureScheme "
+              + Text.code(this)
+              + ", 'signingSecret' must be "
+              + secretRule
+              + ".");
+    }
+    return new SigningSecret(text);
+  }
+
+  /**
+   * The headers that carry the signature.
+   *
+   * @param secrets the current secret, then the staged one if there is one
+   */
+  public Map<String, String> sign(
+      List<SigningSecret> secrets, String headerPrefix, EventId event, Instant now, byte[] body) {
+    String t = Long.toString(now.getEpochSecond());
+    return switch (this) {
+      case TIMESTAMPED ->
+          Map.of(
+              headerPrefix + "-Signature",
+              "t=" + t + ",v1=" + Bytes.base64Url(digest(secrets.get(0), t, body)));
+      case HEX ->
+          headers(
+              "X-Webhook-Id X-Webhook-Timestamp X-Webhook-Signature",
+              event,
+              t,
+              "sha256=" + HexFormat.of().formatHex(digest(secrets.get(0), t, body)));
+      case STANDARD, SVIX ->
+          headers(
+              this == SVIX
+                  ? "svix-id svix-timestamp svix-signature"
+                  : "webhook-id webhook-timestamp webhook-signature",
+              event,
+              t,
+              secrets.stream()
+                  .map(
+                      secret ->
+                          "v1,"
+                              + Base64.getEncoder()
+                                  .encodeToString(digest(secret, event + "." + t, body)))
+                  .collect(Collectors.joining(" ")));
+    };
+  }
+
+  private static Map<String, String> headers(
+      String names, EventId event, String t, String signature) {
+    String[] name = names.split(" ", -1);
+    return Map.of(name[0], event.value(), name[1], t, name[2], signature);
+  }
+
+  private byte[] digest(SigningSecret secret, String lead, byte[] body) {
+    return Bytes.hmac(key(secret.text()), (lead + ".").getBytes(UTF_8), body);
+  }
+
+  /** The key is the secret's decoded bytes, except under the hex scheme, where it is the text. */
+  private byte[] key(String text) {
+    if (this == HEX) {
+      return text.getBytes(UTF_8);
+    }
+    return (this == TIMESTAMPED ? Base64.getUrlDecoder() : Base64.getDecoder())
+        .decode(text.substring(WHSEC.length()));
+  }
+
+  private String spell(byte[] key) {
+    return WHSEC
+        + (this == STANDARD || this == SVIX
+            ? Base64.getEncoder().encodeToString(key)
+            : Bytes.base64Url(key));
+  }
+
+  private boolean isValid(String text) {
+    if (this == HEX) {
+      return text.matches("[ -~]{16,256}");
+    }
+    try {
+      byte[] key = text.startsWith(WHSEC) ? key(text) : new byte[0];
+      return spell(key).equals(text)
+          && (this == TIMESTAMPED ? key.length == 32 : key.length >= 24 && key.length <= 64);
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package postrider.ingest;
+
+import com.amazonaws.services.lambda.runtime.Context;
+import com.amazonaws.services.lambda.runtime.RequestHandler;
+import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
+import com.amazonaws.services.lambda.runtime.events.StreamsEventResponse;
+import io.micronaut.context.ApplicationContext;
+import java.util.List;
+import postrider.runtime.Deadline;
+import postrider.runtime.Functions;
+import postrider.store.ingest.Outbox;
+
+/**
+ * Lambda's entry point for the outbox table's stream, and for the schedule, whose event has no
+ * records.
+ */
+public final class OutboxHandler implements RequestHandler<DynamodbEvent, StreamsEventResponse> {
+  private final OutboxRelay relay;
+
+  public OutboxHandler() {
+    this(Functions.start());
+  }
+
+  public OutboxHandler(ApplicationContext beans) {
+    this.relay = beans.getBean(OutboxRelay.class);
+  }
+
+  @Override
+  public StreamsEventResponse handleRequest(DynamodbEvent event, Context invocation) {
+    if (event.getRecords() == null) {
+      relay.scan(Deadline.of(invocation));
+    } else {
+      relay.relay(
+          event.getRecords().stream().flatMap(record -> Outbox.written(record).stream()).toList(),
+          Deadline.of(invocation));
+    }
+    return new StreamsEventResponse(List.of());
+  }
+}

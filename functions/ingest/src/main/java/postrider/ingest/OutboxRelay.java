@@ -1,0 +1,92 @@
+package postrider.ingest;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Refusal;
+import postrider.core.json.Fields;
+import postrider.runtime.Deadline;
+import postrider.runtime.Metrics;
+import postrider.runtime.Parallel;
+import postrider.store.ingest.Outbox;
+
+/** Publishes outbox items and removes them. */
+@Singleton
+final class OutboxRelay {
+  private static final Logger LOG = LoggerFactory.getLogger(OutboxRelay.class);
+  private static final Duration TIME_FOR_ITEM = Duration.ofSeconds(10);
+
+  private final Outbox outbox;
+  private final Ingest ingest;
+  private final Parallel parallel;
+  private final Metrics metrics;
+  private final Clock clock;
+
+  OutboxRelay(Outbox outbox, Ingest ingest, Parallel parallel, Metrics metrics, Clock clock) {
+    this.outbox = outbox;
+    this.ingest = ingest;
+    this.parallel = parallel;
+    this.metrics = metrics;
+    this.clock = clock;
+  }
+
+  /**
+   * Never throws. An item that we fail on stays in the table for the next scan, and holds up no
+   * other.
+   */
+  void relay(List<Outbox.Key> keys, Deadline deadline) {
+    Queue<String> counts = new ConcurrentLinkedQueue<>();
+    parallel.each(
+        keys.stream().distinct().toList(),
+        key -> {
+          try {
+            if (deadline.allows(TIME_FOR_ITEM)) {
+              outbox.find(key).ifPresent(item -> relay(item, counts));
+            }
+          } catch (RuntimeException e) {
+            LOG.atError()
+                .setCause(e)
+                .addKeyValue("project", key.projectId())
+                .addKeyValue("id", key.id())
+                .log("Could not publish an outbox item");
+            counts.add("IngestFaults");
+          }
+        });
+    metrics.count(List.copyOf(counts));
+  }
+
+  /** Finds what the stream missed. */
+  void scan(Deadline deadline) {
+    for (var pages = outbox.waiting(); pages.hasNext() && deadline.allows(TIME_FOR_ITEM); ) {
+      relay(pages.next(), deadline);
+    }
+  }
+
+  private void relay(Outbox.Item item, Queue<String> counts) {
+    try {
+      String body =
+          item.body()
+              .orElseThrow(
+                  () ->
+                      Refusal.invalid(
+                          "'body' must be a string that holds the publish body's JSON."));
+      ingest.publish(item.key().projectId(), Fields.of(body), item.key().id());
+      outbox.remove(item);
+    } catch (Refusal refusal) {
+      if (outbox.reject(item, refusal.detail(), clock.instant())) {
+        // The detail can quote the payload, so it stays with the item.
+        LOG.atWarn()
+            .addKeyValue("project", item.key().projectId())
+            .addKeyValue("id", item.key().id())
+            .addKeyValue("code", refusal.code())
+            .log("rejected outbox item");
+        counts.add("Rejected");
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package postrider.store.delivery;
+
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Settings;
+import postrider.runtime.Parallel;
+import postrider.store.table.Batches;
+import postrider.store.table.Column;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/**
+ * An endpoint's held deliveries, in the order in which their events were accepted. Nothing polls
+ * them.
+ */
+@Singleton
+public final class HeldDeliveries {
+  private final DeliveryTable table;
+  private final Batches batches;
+  private final Parallel parallel;
+  private final int shards;
+
+  HeldDeliveries(DeliveryTable table, Batches batches, Parallel parallel, Settings settings) {
+    this.table = table;
+    this.batches = batches;
+    this.parallel = parallel;
+    this.shards = settings.shards();
+  }
+
+  /** As the table has them now: since the index lags, some may be held no longer. */
+  public List<StoredDelivery> oldest(ProjectId project, EndpointId endpoint, int limit) {
+    return read(project, endpoint, KeyRange.ALL, true, limit);
+  }
+
+  /**
+   * The oldest of those whose events were accepted before a time.
+   *
+   * @param after the digits of the last delivery that was dealt with, or empty
+   */
+  public List<StoredDelivery> acceptedBefore(
+      ProjectId project, EndpointId endpoint, Instant time, String after, int limit) {
+    KeyRange range = KeyRange.between(Instant.EPOCH, time).above(after);
+    return range.isEmpty() ? List.of() : read(project, endpoint, range, true, limit);
+  }
+
+  public Optional<StoredDelivery> newest(ProjectId project, EndpointId endpoint) {
+    return read(project, endpoint, KeyRange.ALL, false, 1).stream().findAny();
+  }
+
+  private List<StoredDelivery> read(
+      ProjectId project, EndpointId endpoint, KeyRange range, boolean rising, int limit) {
+    Comparator<Row> order = Comparator.comparing(row -> row.get(Column.SK));
+    List<RowKey> keys =
+        parallel
+            .map(
+                IntStream.range(0, shards).boxed().toList(),
+                shard ->
+                    table
+                        .page(
+                            DeliveryTable.BY_DUE,
+                            DeliveryRows.heldPartition(project, endpoint, shard),
+                            range,
+                            rising,
+                            limit,
+                            null)
+                        .rows())
+            .stream()
+            .flatMap(List::stream)
+            .sorted(rising ? order : order.reversed())
+            .limit(limit)
+            .map(table::keyOf)
+            .toList();
+    var rows = batches.get(keys);
+    return keys.stream()
+        .flatMap(key -> rows.apply(key).stream())
+        .map(DeliveryRows::stored)
+        .toList();
+  }
+}

@@ -1,0 +1,66 @@
+package postrider.store.delivery;
+
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import postrider.core.Times;
+import postrider.core.delivery.Attempt;
+import postrider.core.delivery.Delivery;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Settings;
+import postrider.store.event.EventRows;
+import postrider.store.table.Batches;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/**
+ * Captured replies. Each has a row of its own beside the deliveries, since an update is billed by
+ * the size of the whole row.
+ */
+@Singleton
+public final class ResponseBodies {
+  private final DeliveryTable table;
+  private final Batches batches;
+  private final Duration retention;
+
+  ResponseBodies(DeliveryTable table, Batches batches, Settings settings) {
+    this.table = table;
+    this.batches = batches;
+    this.retention = settings.delivery().retention();
+  }
+
+  public static String partition(ProjectId project, int shard) {
+    return project + "#" + shard + "#replies";
+  }
+
+  public void save(Delivery delivery, Instant startedAt, String body) {
+    table.putIfAbsent(
+        Row.at(key(delivery, startedAt))
+            .set(DeliveryTable.RESPONSE_BODY, body)
+            .deleteAfter(startedAt.plus(retention).plus(EventRows.MARGIN)));
+  }
+
+  /** Reads the bodies of those attempts that have one. */
+  public Function<Attempt, Optional<String>> of(Delivery delivery, List<Attempt> attempts) {
+    var rows =
+        batches.get(
+            attempts.stream()
+                .filter(Attempt::captured)
+                .map(attempt -> key(delivery, attempt.startedAt()))
+                .toList());
+    return attempt ->
+        rows.apply(key(delivery, attempt.startedAt()))
+            .map(row -> row.get(DeliveryTable.RESPONSE_BODY));
+  }
+
+  private RowKey key(Delivery delivery, Instant startedAt) {
+    return new RowKey(
+        table,
+        partition(delivery.project(), delivery.id().event().shard()),
+        delivery.id().digits() + "#" + Times.sortable(startedAt));
+  }
+}

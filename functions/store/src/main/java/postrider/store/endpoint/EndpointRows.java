@@ -1,0 +1,109 @@
+package postrider.store.endpoint;
+
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.List;
+import postrider.core.Text;
+import postrider.core.endpoint.Breaker;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Hold;
+import postrider.core.endpoint.Options;
+import postrider.core.endpoint.Secrets;
+import postrider.core.endpoint.Setup;
+import postrider.core.json.Fields;
+import postrider.core.project.ProjectId;
+import postrider.store.secret.Vault;
+import postrider.store.table.ControlTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/** Endpoints to rows and back. */
+@Singleton
+public final class EndpointRows {
+  static final String PREFIX = "endpoint#";
+
+  private final ControlTable table;
+  private final Vault vault;
+
+  EndpointRows(ControlTable table, Vault vault) {
+    this.table = table;
+    this.vault = vault;
+  }
+
+  public RowKey key(ProjectId project, EndpointId id) {
+    return table.key(project, PREFIX + id.digits());
+  }
+
+  static String listOf(ProjectId project) {
+    return "endpoints#" + project;
+  }
+
+  static String tagOf(Hold hold) {
+    return "hold#" + Text.code(hold);
+  }
+
+  Row create(ProjectId project, Setup setup) {
+    Endpoint endpoint = setup.endpoint();
+    return update(
+        ControlTable.listed(
+            key(project, endpoint.id()),
+            listOf(project),
+            endpoint.id().digits(),
+            endpoint.createdAt()),
+        setup);
+  }
+
+  Row update(Row row, Setup setup) {
+    return update(row, setup.endpoint())
+        .set(ControlTable.SEALED, vault.seal(table.keyOf(row), setup.secrets().toJson()));
+  }
+
+  /** Needs no KMS, so an endpoint can be paused whatever else is broken. */
+  Row update(Row row, Endpoint endpoint) {
+    Hold hold = endpoint.hold();
+    Secrets.Hints hints = endpoint.hints();
+    return row.set(ControlTable.NAME, endpoint.name())
+        .set(ControlTable.URL, endpoint.url())
+        .setTime(ControlTable.DISABLED_AT, endpoint.disabledAt())
+        .set(
+            ControlTable.OPTIONS,
+            endpoint.options().equals(Options.NONE) ? null : endpoint.options().toJson().toString())
+        .set(ControlTable.SECRET_PREFIX, hints.secretPrefix())
+        .set(ControlTable.STAGED_SECRET_PREFIX, hints.stagedSecretPrefix())
+        .set(ControlTable.HEADER_NAMES, hints.headerNames().isEmpty() ? null : hints.headerNames())
+        .set(ControlTable.HOLD, hold == null ? null : Text.code(hold))
+        .set(ControlTable.TAG, hold == null ? null : tagOf(hold))
+        .set(ControlTable.TAG_POSITION, hold == null ? null : row.get(ControlTable.POSITION));
+  }
+
+  static Endpoint read(Row row) {
+    return new Endpoint(
+        new EndpointId(row.get(ControlTable.ID)),
+        row.get(ControlTable.NAME),
+        row.get(ControlTable.URL),
+        row.time(ControlTable.CREATED_AT),
+        row.findTime(ControlTable.DISABLED_AT).orElse(null),
+        row.find(ControlTable.HOLD).map(hold -> Text.choice("hold", hold, Hold.class)).orElse(null),
+        row.find(ControlTable.OPTIONS)
+            .map(json -> Options.NONE.with(Fields.of(json)))
+            .orElse(Options.NONE),
+        new Secrets.Hints(
+            row.get(ControlTable.SECRET_PREFIX),
+            row.find(ControlTable.STAGED_SECRET_PREFIX).orElse(null),
+            row.find(ControlTable.HEADER_NAMES).orElse(List.of())));
+  }
+
+  Setup setup(Row row) {
+    return new Setup(read(row), stored(row).secrets().get());
+  }
+
+  public StoredEndpoint stored(Row row) {
+    return new StoredEndpoint(
+        read(row),
+        () -> Secrets.fromJson(vault.open(table.keyOf(row), row.get(ControlTable.SEALED))),
+        row.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH),
+        row.find(ControlTable.FAILURES)
+            .map(count -> new Breaker.Streak(count, row.time(ControlTable.FAILING_SINCE))));
+  }
+}

@@ -1,0 +1,82 @@
+package postrider.store.endpoint;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.project.ProjectId;
+import postrider.store.table.Clause;
+import postrider.store.table.Column;
+import postrider.store.table.ControlTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/**
+ * One token bucket for each limited endpoint, shared by all senders. The row holds the time at
+ * which the bucket will be full again, in microseconds, so taking tokens is one atomic addition.
+ */
+@Singleton
+public final class RateLimits {
+  private static final int MOST_TRIES = 3;
+
+  private final ControlTable table;
+  private final Clock clock;
+
+  RateLimits(ControlTable table, Clock clock) {
+    this.table = table;
+    this.clock = clock;
+  }
+
+  /** The bucket at one moment. It holds one second's worth. */
+  private record Bucket(int rate, long now, long fullAt) {
+    long interval() {
+      return (1_000_000L + rate - 1) / rate;
+    }
+
+    int tokens() {
+      return (int) Math.max(0, (rate * interval() - Math.max(0, fullAt - now)) / interval());
+    }
+  }
+
+  public int available(ProjectId project, EndpointId endpoint, int rate) {
+    return read(key(project, endpoint), rate).tokens();
+  }
+
+  /** Takes as many of the wanted tokens as there are, and says how many that was. */
+  public int take(ProjectId project, EndpointId endpoint, int rate, int wanted) {
+    RowKey key = key(project, endpoint);
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+      Bucket bucket = read(key, rate);
+      int count = Math.min(wanted, bucket.tokens());
+      if (count == 0 || take(key, bucket, count)) {
+        return count;
+      }
+    }
+    return 0;
+  }
+
+  private boolean take(RowKey key, Bucket bucket, int count) {
+    long cost = count * bucket.interval();
+    if (bucket.fullAt() <= bucket.now()) {
+      return table.put(
+          Row.at(key).set(ControlTable.FULL_AT, bucket.now() + cost),
+          Clause.of(
+              "attribute_not_exists(?) OR ? <= ?", Column.PK, ControlTable.FULL_AT, bucket.now()));
+    }
+    return table.update(
+        key,
+        Clause.of("ADD ? ?", ControlTable.FULL_AT, cost),
+        Clause.of(
+            "? <= ?",
+            ControlTable.FULL_AT,
+            bucket.now() + bucket.rate() * bucket.interval() - cost));
+  }
+
+  private Bucket read(RowKey key, int rate) {
+    long fullAt = key.get().map(row -> row.get(ControlTable.FULL_AT)).orElse(0L);
+    return new Bucket(rate, clock.millis() * 1000, fullAt);
+  }
+
+  private RowKey key(ProjectId project, EndpointId endpoint) {
+    return table.key(project, "rate#" + endpoint.digits());
+  }
+}

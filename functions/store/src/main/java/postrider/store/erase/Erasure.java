@@ -1,0 +1,145 @@
+package postrider.store.erase;
+
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import postrider.core.job.Job;
+import postrider.core.job.Task;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Parallel;
+import postrider.store.delivery.DeliveryRows;
+import postrider.store.delivery.ResponseBodies;
+import postrider.store.event.EventRows;
+import postrider.store.ingest.Outbox;
+import postrider.store.job.JobStore;
+import postrider.store.project.ApiKeyStore;
+import postrider.store.project.ShardCount;
+import postrider.store.table.Clause;
+import postrider.store.table.Column;
+import postrider.store.table.ControlTable;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.EventTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Table;
+
+/** Marks a project as being erased, and removes its rows. */
+@Singleton
+public final class Erasure {
+  private final ControlTable control;
+  private final EventTable events;
+  private final DeliveryTable deliveries;
+  private final Outbox outbox;
+  private final ShardCount shardCount;
+  private final JobStore jobs;
+  private final Parallel parallel;
+
+  Erasure(
+      ControlTable control,
+      EventTable events,
+      DeliveryTable deliveries,
+      Outbox outbox,
+      ShardCount shardCount,
+      JobStore jobs,
+      Parallel parallel) {
+    this.control = control;
+    this.events = events;
+    this.deliveries = deliveries;
+    this.outbox = outbox;
+    this.shardCount = shardCount;
+    this.jobs = jobs;
+    this.parallel = parallel;
+  }
+
+  /** From here on the project counts as absent, but its id is still taken. */
+  public void begin(ProjectId project) {
+    Job job = jobs.create(null, new Task.Erase(project));
+    var unused =
+        jobs.startWith(
+            job,
+            List.of(
+                control.updating(
+                    control.projectKey(project),
+                    Clause.of("SET ? = ?", ControlTable.ERASED_BY, job.id()),
+                    Clause.of(
+                        "attribute_exists(?) AND attribute_not_exists(?)",
+                        Column.PK,
+                        ControlTable.ERASED_BY))));
+  }
+
+  /** Deletes up to about this many rows, all but the project's own, and says how many it found. */
+  public int deleteSome(ProjectId project, String job, int limit) {
+    List<Runnable> deletes = new ArrayList<>();
+    for (Supplier<Stream<Runnable>> source : sources(project, limit)) {
+      if (deletes.size() < limit) {
+        source.get().forEach(deletes::add);
+      }
+    }
+    // Checked after the rows were found, so that they cannot be those of a new project with this
+    // id.
+    if (control
+        .projectKey(project)
+        .get()
+        .flatMap(row -> row.find(ControlTable.ERASED_BY))
+        .filter(job::equals)
+        .isEmpty()) {
+      return 0;
+    }
+    parallel.each(deletes, Runnable::run);
+    return deletes.size();
+  }
+
+  /** Frees the id. */
+  public void finish(ProjectId project, String job) {
+    control.delete(control.projectKey(project), Clause.of("? = ?", ControlTable.ERASED_BY, job));
+  }
+
+  /** The control table comes first, because the project's jobs could still make other rows. */
+  private List<Supplier<Stream<Runnable>>> sources(ProjectId project, int limit) {
+    var sources = new ArrayList<Supplier<Stream<Runnable>>>();
+    sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
+    sources.add(
+        () -> rows(control, ControlTable.BY_TAG, ApiKeyStore.tagOf(project), project, limit));
+    sources.add(() -> outbox.keysOf(project, limit).stream().map(key -> () -> outbox.delete(key)));
+    IntStream.range(0, shardCount.everUsed())
+        .forEach(
+            shard -> {
+              sources.add(
+                  () ->
+                      rows(
+                          deliveries,
+                          Index.TABLE,
+                          DeliveryRows.partition(project, shard),
+                          project,
+                          limit));
+              sources.add(
+                  () ->
+                      rows(
+                          deliveries,
+                          Index.TABLE,
+                          ResponseBodies.partition(project, shard),
+                          project,
+                          limit));
+              sources.add(
+                  () ->
+                      rows(
+                          events,
+                          EventTable.BY_TIME,
+                          EventRows.listOf(project, shard),
+                          project,
+                          limit));
+            });
+    return sources;
+  }
+
+  private Stream<Runnable> rows(
+      Table table, Index index, String partition, ProjectId project, int limit) {
+    return table.page(index, partition, KeyRange.ALL, true, limit, null).rows().stream()
+        .map(table::keyOf)
+        .filter(key -> !key.equals(control.projectKey(project)))
+        .map(key -> () -> table.delete(key));
+  }
+}

@@ -1,0 +1,169 @@
+package postrider.store.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import postrider.core.Times;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Variables;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+
+/** Items of {@code {projectId, id, body}} that producers commit together with their own writes. */
+@Singleton
+public final class Outbox {
+  private static final Duration REJECTED_KEPT = Duration.ofDays(30);
+  private static final int PAGE = 100;
+
+  public record Key(String projectId, String id) {
+    private static Key of(Map<String, AttributeValue> item) {
+      return new Key(requireNonNull(item.get("projectId")).s(), requireNonNull(item.get("id")).s());
+    }
+
+    private Map<String, AttributeValue> attributes() {
+      return Map.of("projectId", AttributeValue.fromS(projectId), "id", AttributeValue.fromS(id));
+    }
+  }
+
+  /** An item that has not been rejected. Its body is empty if that is missing or not a string. */
+  public record Item(Key key, Optional<String> body) {
+    @Override
+    public String toString() {
+      return key.toString();
+    }
+  }
+
+  private final DynamoDbClient client;
+  private final Variables variables;
+
+  Outbox(DynamoDbClient client, Variables variables) {
+    this.client = client;
+    this.variables = variables;
+  }
+
+  /**
+   * The stream carries keys only: the item is read as it is now, so a stale record does nothing.
+   */
+  public static Optional<Key> written(DynamodbEvent.DynamodbStreamRecord record) {
+    var keys = record.getDynamodb().getKeys();
+    return "REMOVE".equals(record.getEventName())
+        ? Optional.empty()
+        : Optional.of(
+            new Key(
+                requireNonNull(keys.get("projectId")).getS(),
+                requireNonNull(keys.get("id")).getS()));
+  }
+
+  public Optional<Item> find(Key key) {
+    return Optional.of(
+            client
+                .getItem(get -> get.tableName(table()).key(key.attributes()).consistentRead(true))
+                .item())
+        .filter(item -> !item.isEmpty() && !item.containsKey("rejectedReason"))
+        .map(item -> new Item(key, Optional.ofNullable(item.get("body")).map(AttributeValue::s)));
+  }
+
+  /**
+   * The keys of all items that wait, a page at a time. The table is empty but for what the stream
+   * missed.
+   */
+  public Iterator<List<Key>> waiting() {
+    return client
+        .scanPaginator(
+            scan ->
+                scan.tableName(table())
+                    .limit(PAGE)
+                    .projectionExpression("projectId, id")
+                    .filterExpression("attribute_not_exists(rejectedReason)"))
+        .stream()
+        .map(page -> page.items().stream().map(Key::of).toList())
+        .iterator();
+  }
+
+  /** Leaves an item alone if a producer has put another body there meanwhile. */
+  public void remove(Item item) {
+    try {
+      client.deleteItem(
+          delete ->
+              delete
+                  .tableName(table())
+                  .key(item.key().attributes())
+                  .conditionExpression("body = :body")
+                  .expressionAttributeValues(
+                      Map.of(":body", AttributeValue.fromS(item.body().orElseThrow()))));
+    } catch (ConditionalCheckFailedException changed) {
+      // Its own stream record follows.
+    }
+  }
+
+  /**
+   * Sets the item aside where it is, and says whether it was still there. Putting it again tries it
+   * again.
+   */
+  public boolean reject(Item item, String reason, Instant now) {
+    var values =
+        new HashMap<>(
+            Map.of(
+                ":reason",
+                AttributeValue.fromS(reason),
+                ":at",
+                AttributeValue.fromS(Times.format(now)),
+                ":ttl",
+                AttributeValue.fromN(Long.toString(now.plus(REJECTED_KEPT).getEpochSecond())),
+                ":body",
+                AttributeValue.fromS(item.body().orElse("S"))));
+    String unchanged =
+        item.body().isPresent()
+            ? "body = :body"
+            : "attribute_exists(id) AND NOT attribute_type(body, :body)";
+    try {
+      client.updateItem(
+          update ->
+              update
+                  .tableName(table())
+                  .key(item.key().attributes())
+                  .updateExpression(
+                      "SET rejectedReason = :reason, rejectedAt = :at, rejectedUntil = :ttl")
+                  .conditionExpression(unchanged)
+                  .expressionAttributeValues(values));
+      return true;
+    } catch (ConditionalCheckFailedException changed) {
+      return false;
+    }
+  }
+
+  public List<Key> keysOf(ProjectId project, int limit) {
+    return client
+        .query(
+            query ->
+                query
+                    .tableName(table())
+                    .consistentRead(true)
+                    .limit(limit)
+                    .projectionExpression("projectId, id")
+                    .keyConditionExpression("projectId = :project")
+                    .expressionAttributeValues(
+                        Map.of(":project", AttributeValue.fromS(project.value()))))
+        .items()
+        .stream()
+        .map(Key::of)
+        .toList();
+  }
+
+  public void delete(Key key) {
+    client.deleteItem(delete -> delete.tableName(table()).key(key.attributes()));
+  }
+
+  private String table() {
+    return variables.required("POSTRIDER_OUTBOX_TABLE");
+  }
+}
