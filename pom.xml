@@ -21,6 +21,7 @@
     <module>functions/sender</module>
     <module>functions/sweeper</module>
     <module>functions/ingest</module>
+    <module>receivers/java</module>
     <module>infra/local</module>
   </modules>
 
