@@ -241,4 +241,4 @@ Outputs:
   KmsKey:
     Value: !GetAtt Key.Arn
   AdminKeySecret:
-    Value: !Ref AdminKey
+    Value: !GetAtt AdminKey.Id

@@ -148,6 +148,7 @@
                 </goals>
                 <configuration>
                   <outputDirectory>${project.build.directory}/lambda-runtime</outputDirectory>
+                  <stripVersion>true</stripVersion>
                   <artifactItems>
                     <artifactItem>
                       <groupId>com.amazonaws</groupId>
@@ -171,27 +172,18 @@
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>rehearsal</id>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-                <configuration>
-                  <includes>
-                    <include>**/deployed/Rehearsal.java</include>
-                  </includes>
-                  <failIfNoTests>true</failIfNoTests>
-                  <environmentVariables>
-                    <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
-                  </environmentVariables>
-                  <systemPropertyVariables>
-                    <postrider.home>${maven.multiModuleProjectDirectory}</postrider.home>
-                  </systemPropertyVariables>
-                </configuration>
-              </execution>
-            </executions>
+            <configuration>
+              <includes>
+                <include>**/deployed/Rehearsal.java</include>
+              </includes>
+              <failIfNoTests>true</failIfNoTests>
+              <environmentVariables>
+                <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <postrider.home>${maven.multiModuleProjectDirectory}</postrider.home>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -63,6 +63,16 @@ record Template(Map<String, Object> fields) {
     return resources("AWS::Serverless::Function");
   }
 
+  /** The statements of a function's role, without those that depend on a condition. */
+  List<Template> statements(Template function) {
+    String role = function.at("Role").list("Fn::GetAtt").get(0).toString();
+    return at("Resources", role, "Properties").list("Policies").stream()
+        .flatMap(policy -> of(policy).at("PolicyDocument").list("Statement").stream())
+        .map(Template::of)
+        .filter(statement -> statement.fields.containsKey("Action"))
+        .toList();
+  }
+
   Template sharedVariables() {
     return at("Globals", "Function", "Environment", "Variables");
   }

@@ -29,16 +29,29 @@ public final class MiniStack implements AutoCloseable {
 
   /** Its state is loaded from the folder, and saved there when it stops. */
   public static MiniStack keepingStateIn(Path folder) throws IOException, InterruptedException {
-    return new MiniStack(folder, List.of(folder.resolve("emulator").toString()));
+    return new MiniStack(folder, List.of(folder.resolve("emulator").toString()), false);
   }
 
   /** It keeps nothing but its log. */
   public static MiniStack loggingTo(Path folder) throws IOException, InterruptedException {
-    return new MiniStack(folder, List.of());
+    return new MiniStack(folder, List.of(), false);
   }
 
-  private MiniStack(Path folder, List<String> arguments) throws IOException, InterruptedException {
-    Path bin = PythonPackages.install("ministack", REQUIREMENTS.toArray(String[]::new));
+  /**
+   * It takes SAM templates and runs their functions as a new account would: each held to its role,
+   * and ten at most.
+   */
+  public static MiniStack asAccount(Path folder) throws IOException, InterruptedException {
+    return new MiniStack(folder, List.of(), true);
+  }
+
+  private MiniStack(Path folder, List<String> arguments, boolean account)
+      throws IOException, InterruptedException {
+    var requirements = new ArrayList<>(REQUIREMENTS);
+    if (account) {
+      requirements.add("aws-sam-translator==1.115.0");
+    }
+    Path bin = PythonPackages.install("ministack", requirements.toArray(String[]::new));
     try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
@@ -71,6 +84,20 @@ public final class MiniStack implements AutoCloseable {
                 "true",
                 "TMPDIR",
                 folder.toString()));
+    if (account) {
+      builder
+          .environment()
+          .putAll(
+              Map.of(
+                  "AUTH",
+                  "true",
+                  "LAMBDA_ACCOUNT_CONCURRENCY",
+                  "10",
+                  "MINISTACK_HOST",
+                  "127.0.0.1",
+                  "AWS_ENDPOINT_URL",
+                  "http://127.0.0.1:" + port));
+    }
     process = builder.start();
     long giveUp = System.nanoTime() + PATIENCE.toNanos();
     while (!isListening()) {
@@ -99,11 +126,14 @@ public final class MiniStack implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    // MiniStack does not stop the functions that it runs.
+    List<ProcessHandle> functions = process.descendants().toList();
     process.getOutputStream().close();
     process
         .onExit()
         .completeOnTimeout(process, PATIENCE.toSeconds(), TimeUnit.SECONDS)
         .join()
         .destroyForcibly();
+    functions.forEach(ProcessHandle::destroyForcibly);
   }
 }

@@ -1,0 +1,43 @@
+package postrider.deployed;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What the functions' roles allow their code, in the words of {@link CallRecorder}. */
+final class Grants {
+  private static final Pattern OUTPUT =
+      Pattern.compile("Outputs\\.(\\w+?)(?:Arn)?\\b\\}?(/index/\\w+)?");
+
+  private Grants() {}
+
+  /** Leaves out what Lambda uses on the function's behalf: its log, its sources and a VPC. */
+  static Set<String> of(Template template, Template function) {
+    Set<String> sources = outputs(function.at("Events").fields()).collect(Collectors.toSet());
+    var grants = new TreeSet<String>();
+    for (Template statement : template.statements(function)) {
+      for (String resource : outputs(statement.fields().get("Resource")).toList()) {
+        for (Object qualified : statement.list("Action")) {
+          String action = qualified.toString().replaceFirst(".*:", "");
+          // A function can also send to the queue that it is fed from.
+          if (!sources.contains(resource)
+              || (action.equals("SendMessage") && !resource.equals("DiscardedQueue"))) {
+            grants.add(action + " " + resource);
+          }
+        }
+      }
+    }
+    return grants;
+  }
+
+  private static Stream<String> outputs(Object part) {
+    return OUTPUT
+        .matcher(String.valueOf(part))
+        .results()
+        .map(found -> found.group(1) + requireNonNullElse(found.group(2), ""));
+  }
+}

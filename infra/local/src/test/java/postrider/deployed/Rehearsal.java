@@ -1,0 +1,251 @@
+package postrider.deployed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import postrider.local.Checkout;
+import postrider.local.client.Answer;
+import postrider.testing.Authority;
+import postrider.testing.Receiver;
+import postrider.testing.Receiver.Behaviour;
+import postrider.testing.Tenant;
+import postrider.testing.Unchecked;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+
+/**
+ * One stack's life, step by step. It runs under {@code -Pdeployed}, and logs to target/rehearsal-*.
+ */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class Rehearsal {
+  /** A sweep extends an event's life only for a delivery that has been pending for days. */
+  private static final Map<String, Set<String>> OUT_OF_REACH =
+      Map.of("SweeperFunction", Set.of("UpdateItem EventsTable"));
+
+  private static final AtomicBoolean broken = new AtomicBoolean();
+  private static final Map<String, String> parameters = new HashMap<>();
+
+  @AutoClose static final Deployment stack = Unchecked.get(Deployment::new);
+  @AutoClose static final SqsClient sqs = stack.emulator().client(SqsClient.builder());
+  @AutoClose static final DynamoDbClient dynamo = stack.emulator().client(DynamoDbClient.builder());
+
+  @AutoClose
+  static final Receiver busy =
+      Receiver.tls().does(Behaviour.status(429, "Retry-After: 30"), Behaviour.status(204));
+
+  @RegisterExtension
+  static final TestExecutionExceptionHandler stopAtFirstFailure =
+      (test, failure) -> {
+        broken.set(true);
+        throw failure;
+      };
+
+  @BeforeEach
+  void theEarlierStepsPassed() {
+    assumeFalse(broken.get());
+  }
+
+  @AfterEach
+  void nothingWasDenied() {
+    if (!broken.get()) {
+      stack.assertNothingWasDenied();
+    }
+  }
+
+  @Test
+  @Order(1)
+  void theTemplateAsItIsPassesSamValidateAndSamBuild() throws Exception {
+    stack.sam(Checkout.file("."), "validate", "--lint");
+    Path built = stack.folder().resolve("built");
+    stack.sam(
+        stack.folder(),
+        "build",
+        "--template",
+        Checkout.file("template.yaml").toString(),
+        "--build-dir",
+        built.toString());
+
+    assertThat(built.resolve("template.yaml")).content().contains("function.zip");
+  }
+
+  @Test
+  @Order(2)
+  void aGuidedDeploymentServesEveryRouteAndRefusesLoopback() throws Exception {
+    stack.create();
+
+    var tour = new RouteTour(stack);
+    try (var receiver = Receiver.tls()) {
+      tour.run(receiver);
+      assertThat(receiver.connections()).isZero();
+    }
+    assertThat(tour.missed()).isEmpty();
+  }
+
+  @Test
+  @Order(3)
+  void aRetryIsLostWithItsQueue() throws Exception {
+    parameters.putAll(
+        Map.of(
+            "RetrySchedule",
+            "1s,1h",
+            "DeliveryTimeout",
+            "3s",
+            "TrustedCa",
+            Authority.ROOT.pem().replace("\n", "")));
+    stack.updateInLocalMode(parameters);
+    var tenant = new Tenant(stack.admin(), "busy");
+    tenant.api().post("/projects", "{\"id\":\"busy\",\"name\":\"Busy\"}").ok();
+    String secret = tenant.endpoint(busy.url()).text("signingSecret");
+    tenant.publish();
+
+    String slow = stack.storage("SlowQueue");
+    var delayed = QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_DELAYED;
+    stack.awaits(() -> busy.requests().size(), count -> count == 1);
+    stack.awaits(
+        () ->
+            sqs.getQueueAttributes(get -> get.queueUrl(slow).attributeNames(delayed))
+                .attributes()
+                .get(delayed),
+        "1"::equals);
+    sqs.purgeQueue(purge -> purge.queueUrl(slow));
+
+    assertThat(busy.requests().get(0).isSignedWith(secret)).isTrue();
+  }
+
+  @Test
+  @Order(4)
+  void aDeliveryStaysPendingThroughAnUpdateAndThenGoesOutUnderTheNewSettings() throws Exception {
+    Tenant tenant = Tenant.create(stack.admin());
+    try (var receiver =
+        Receiver.tls().does(Behaviour.hang(), Behaviour.status(500), Behaviour.status(204))) {
+      tenant.endpoint(receiver.url());
+      tenant.publish();
+      Answer pending =
+          stack
+              .awaits(
+                  tenant::deliveries,
+                  all -> all.size() == 1 && all.get(0).number("attemptCount") == 2)
+              .get(0);
+
+      parameters.putAll(Map.of("HeaderPrefix", "Acme", "Retention", "90d"));
+      stack.updateInLocalMode(parameters);
+
+      assertThat(tenant.delivery().body()).isEqualTo(pending.body());
+      tenant.retry(pending).ok();
+      stack.awaits(() -> tenant.delivery().text("status"), "delivered"::equals);
+      assertThat(receiver.requests())
+          .last()
+          .matches(last -> pending.text("id").equals(last.header("Acme-Delivery-Id")));
+      stack.awaitsLog("SenderFunction", "\"attempt\".*" + pending.text("id"));
+      stack.awaitsLog("SenderFunction", "\"_aws\".*\"Delivered\":1");
+    }
+  }
+
+  @Test
+  @Order(5)
+  void anEventReachesMoreEndpointsThanFanOutWritesAtOnce() throws Exception {
+    Tenant tenant = Tenant.create(stack.admin());
+    try (var receiver = Receiver.plain()) {
+      IntStream.range(0, 101).forEach(i -> tenant.endpoint(receiver.url()));
+      // Enough, too, for a repair to need more than one step.
+      IntStream.range(0, 3).forEach(i -> tenant.publish());
+
+      stack.awaits(
+          () -> tenant.all("/webhook-deliveries?status=delivered&limit=100").size(),
+          count -> count == 303);
+    }
+  }
+
+  @Test
+  @Order(6)
+  void theScheduledSweeperSendsTheLostRetryAgain() {
+    stack.awaits(() -> busy.requests().size(), count -> count == 2);
+    stack.awaitsLog("SweeperFunction", "\"message\":\"sweep\"");
+    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"Sweeps\":1");
+  }
+
+  @Test
+  @Order(7)
+  void restoredEventsAreFannedOutAgainAndKeptForTheLongerRetention() {
+    String events = stack.storage("EventsTable");
+    var row =
+        dynamo.scan(scan -> scan.tableName(events)).items().stream()
+            .filter(item -> item.get("pk").s().startsWith("busy#"))
+            .findAny()
+            .orElseThrow();
+    dynamo.deleteItem(delete -> delete.tableName(events).key(Map.of("pk", row.get("pk"))));
+    dynamo.putItem(put -> put.tableName(events).item(row));
+
+    stack.awaitsLog("FanOutFunction", "used UpdateItem EventsTable");
+  }
+
+  @Test
+  @Order(8)
+  void deadLettersAreCountedAndADiscardedBatchIsRepaired() {
+    // As if fan-out had never got to this event.
+    String deliveries = stack.storage("DeliveriesTable");
+    dynamo.scanPaginator(scan -> scan.tableName(deliveries)).items().stream()
+        .filter(row -> row.get("pk").s().startsWith("busy#"))
+        .forEach(
+            row ->
+                dynamo.deleteItem(
+                    delete ->
+                        delete
+                            .tableName(deliveries)
+                            .key(Map.of("pk", row.get("pk"), "sk", row.get("sk")))));
+    String batch =
+        """
+        {"DDBStreamBatchInfo":{"approximateArrivalOfFirstRecord":"%s","approximateArrivalOfLastRecord":"%s"}}
+        """
+            .formatted(Instant.now().minus(Duration.ofHours(1)), Instant.now());
+    sqs.sendMessage(send -> send.queueUrl(stack.storage("DeadLetterQueue")).messageBody("{}"));
+    sqs.sendMessage(send -> send.queueUrl(stack.storage("DiscardedQueue")).messageBody(batch));
+
+    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"DeadLetters\":[12]");
+    stack.awaits(() -> busy.requests().size(), count -> count == 3);
+  }
+
+  @Test
+  @Order(9)
+  void everyPermissionOfEveryRoleWasUsed() {
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .untilAsserted(() -> assertThat(unusedGrants()).isEqualTo(OUT_OF_REACH));
+  }
+
+  private static Map<String, Set<String>> unusedGrants() {
+    var unused = new TreeMap<String, Set<String>>();
+    stack
+        .template
+        .functions()
+        .forEach(
+            (name, function) -> {
+              Set<String> grants = Grants.of(stack.template, function);
+              stack.log(name).forEach(line -> grants.remove(line.replaceFirst("^used ", "")));
+              if (!grants.isEmpty()) {
+                unused.put(name, grants);
+              }
+            });
+    return unused;
+  }
+}
