@@ -324,7 +324,7 @@ Resources:
                   - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byEndpoint
                   - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byState
                   - !Sub ${Storage.Outputs.ControlTableArn}/index/byTime
-                  - !Sub ${Storage.Outputs.ControlTableArn}/index/bySubject
+                  - !Sub ${Storage.Outputs.ControlTableArn}/index/byTag
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource:

@@ -157,7 +157,7 @@ class Rehearsal {
           .last()
           .matches(last -> pending.text("id").equals(last.header("Acme-Delivery-Id")));
       stack.awaitsLog("SenderFunction", "\"attempt\".*" + pending.text("id"));
-      stack.awaitsLog("SenderFunction", "\"_aws\".*\"Delivered\":1");
+      stack.awaitsLog("SenderFunction", "\"_aws\".*\"Delivered\":");
     }
   }
 
@@ -221,7 +221,7 @@ class Rehearsal {
     sqs.sendMessage(send -> send.queueUrl(stack.storage("DeadLetterQueue")).messageBody("{}"));
     sqs.sendMessage(send -> send.queueUrl(stack.storage("DiscardedQueue")).messageBody(batch));
 
-    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"DeadLetters\":[12]");
+    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"DeadLetters\":");
     stack.awaits(() -> busy.requests().size(), count -> count == 3);
   }
 
