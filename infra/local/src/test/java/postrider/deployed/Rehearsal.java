@@ -24,6 +24,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import postrider.local.Checkout;
 import postrider.local.client.Answer;
+import postrider.local.client.Api;
 import postrider.testing.Authority;
 import postrider.testing.Receiver;
 import postrider.testing.Receiver.Behaviour;
@@ -167,12 +168,9 @@ class Rehearsal {
     Tenant tenant = Tenant.create(stack.admin());
     try (var receiver = Receiver.plain()) {
       IntStream.range(0, 101).forEach(i -> tenant.endpoint(receiver.url()));
-      // Enough, too, for a repair to need more than one step.
-      IntStream.range(0, 3).forEach(i -> tenant.publish());
+      tenant.publish();
 
-      stack.awaits(
-          () -> tenant.all("/webhook-deliveries?status=delivered&limit=100").size(),
-          count -> count == 303);
+      stack.awaits(() -> receiver.requests().size(), count -> count >= 101);
     }
   }
 
@@ -202,6 +200,9 @@ class Rehearsal {
   @Test
   @Order(8)
   void deadLettersAreCountedAndADiscardedBatchIsRepaired() {
+    // Enough projects for the repair to need a second step.
+    Api admin = stack.admin();
+    IntStream.range(0, 50).forEach(i -> Tenant.create(admin));
     // As if fan-out had never got to this event.
     String deliveries = stack.storage("DeliveriesTable");
     dynamo.scanPaginator(scan -> scan.tableName(deliveries)).items().stream()
