@@ -71,7 +71,7 @@ final class EndpointHealth {
 
   private void succeeded(ProjectId project, StoredEndpoint stored, Instant now) {
     if (stored.endpoint().hold() == Hold.SUSPENDED) {
-      changes.moveHold(project, stored.endpoint().id(), Hold.SUSPENDED, null, now);
+      changes.endSuspension(project, stored.endpoint().id(), now);
     } else if (stored.streak().isPresent()) {
       endpoints.clearFailures(project, stored.endpoint().id());
     }
@@ -85,7 +85,7 @@ final class EndpointHealth {
             .filter(known -> known.count() >= breaker.failures())
             .or(() -> endpoints.countFailure(project, id, now));
     if (streak.isPresent() && breaker.trips(streak.get(), now)) {
-      changes.moveHold(project, id, null, Hold.SUSPENDED, now);
+      changes.suspend(project, id, breaker, now);
     }
   }
 }

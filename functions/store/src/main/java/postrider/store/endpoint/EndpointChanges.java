@@ -7,16 +7,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.delivery.ServiceEvents;
+import postrider.core.endpoint.Breaker;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Setup;
-import postrider.core.event.Envelope;
 import postrider.core.event.EventType;
 import postrider.core.project.ProjectId;
 import postrider.store.event.EventStore;
@@ -151,32 +152,50 @@ public final class EndpointChanges {
   }
 
   /**
-   * The circuit breaker's moves. Each happens, and is announced, only if the hold is still what it
-   * was.
+   * Trips the circuit breaker. The caller's view is as old as its attempt, so this decides anew: a
+   * success, a resume or a change may have ended the streak since.
    */
-  public void moveHold(
-      ProjectId project, EndpointId id, @Nullable Hold from, @Nullable Hold to, Instant now) {
+  public void suspend(ProjectId project, EndpointId id, Breaker breaker, Instant now) {
+    moveHold(
+        project,
+        id,
+        Hold.SUSPENDED,
+        now,
+        stored ->
+            stored.endpoint().hold() == null
+                && stored.endpoint().options().circuitBreaker()
+                && stored.streak().filter(streak -> breaker.trips(streak, now)).isPresent());
+  }
+
+  /** Ends a suspension, but never a pause. */
+  public void endSuspension(ProjectId project, EndpointId id, Instant now) {
+    moveHold(project, id, null, now, stored -> stored.endpoint().hold() == Hold.SUSPENDED);
+  }
+
+  private void moveHold(
+      ProjectId project,
+      EndpointId id,
+      @Nullable Hold to,
+      Instant now,
+      Predicate<StoredEndpoint> applies) {
+    EventType type = to == null ? EventType.ENDPOINT_RECOVERED : EventType.ENDPOINT_SUSPENDED;
     var unused =
         write(
             project,
             id,
             row ->
-                Optional.of(EndpointRows.read(row))
-                    .filter(endpoint -> endpoint.hold() == from)
+                Optional.of(rows.stored(row))
+                    .filter(applies)
+                    .map(StoredEndpoint::endpoint)
                     .map(
-                        endpoint -> {
-                          Envelope event =
-                              ServiceEvents.about(
-                                  endpoint,
-                                  to == null
-                                      ? EventType.ENDPOINT_RECOVERED
-                                      : EventType.ENDPOINT_SUSPENDED,
-                                  now,
-                                  random);
-                          return new Change(
-                              rows.update(row, endpoint.held(to)),
-                              Optional.of(events.recording(project, event, now)));
-                        }));
+                        endpoint ->
+                            new Change(
+                                rows.update(row, endpoint.held(to)),
+                                Optional.of(
+                                    events.recording(
+                                        project,
+                                        ServiceEvents.about(endpoint, type, now, random),
+                                        now)))));
   }
 
   private Optional<Written> write(

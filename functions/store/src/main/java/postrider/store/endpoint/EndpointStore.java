@@ -4,6 +4,8 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import postrider.core.endpoint.Breaker;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
@@ -13,8 +15,11 @@ import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.list.Source;
+import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
 
 /** Reads endpoints, and keeps the marks on them that only the sender looks at. */
 @Singleton
@@ -24,9 +29,11 @@ public final class EndpointStore {
 
   private final ControlTable table;
   private final EndpointRows rows;
+  private final Batches batches;
   private final Lists lists;
 
-  EndpointStore(ControlTable table, EndpointRows rows, Lists lists) {
+  EndpointStore(ControlTable table, EndpointRows rows, Batches batches, Lists lists) {
+    this.batches = batches;
     this.table = table;
     this.rows = rows;
     this.lists = lists;
@@ -43,14 +50,25 @@ public final class EndpointStore {
         row -> Optional.of(EndpointRows.read(row)));
   }
 
-  /** Across all projects, for the operator. */
+  /** Across all projects but those that are being erased, for the operator. */
   public ListPage<InProject> listHeld(Hold hold, PageRequest request) {
-    return lists.rows(
+    Function<Row, RowKey> projectKey = key -> table.projectKey(ControlTable.projectOf(key));
+    return lists.page(
         Source.tagged(table, EndpointRows.tagOf(hold)),
         request,
-        row ->
-            Optional.of(new InProject(ControlTable.projectOf(row), EndpointRows.read(row)))
-                .filter(found -> found.endpoint().hold() == hold));
+        keys -> {
+          var read =
+              batches.get(
+                  keys.stream()
+                      .flatMap(key -> Stream.of(table.keyOf(key), projectKey.apply(key)))
+                      .toList());
+          return key ->
+              read.apply(projectKey.apply(key))
+                  .filter(ControlTable::isLiveProject)
+                  .flatMap(project -> read.apply(table.keyOf(key)))
+                  .map(row -> new InProject(ControlTable.projectOf(row), EndpointRows.read(row)))
+                  .filter(found -> found.endpoint().hold() == hold);
+        });
   }
 
   /** Disabled ones too: they still get the events that occurred before. */

@@ -1,12 +1,19 @@
 package postrider.sweeper.job;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.event.EventType;
+import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
@@ -19,11 +26,13 @@ final class Dispatch {
   private final DeliveryStore deliveries;
   private final DeliveryQueue queue;
   private final Parallel parallel;
+  private final Metrics metrics;
 
-  Dispatch(DeliveryStore deliveries, DeliveryQueue queue, Parallel parallel) {
+  Dispatch(DeliveryStore deliveries, DeliveryQueue queue, Parallel parallel, Metrics metrics) {
     this.deliveries = deliveries;
     this.queue = queue;
     this.parallel = parallel;
+    this.metrics = metrics;
   }
 
   /** Applies a change to each delivery for which it is not empty. Returns how many were saved. */
@@ -35,6 +44,32 @@ final class Dispatch {
                 .apply(stored.delivery())
                 .flatMap(next -> deliveries.save(stored, next))
                 .map(saved -> DeliveryMessage.of(saved.delivery(), true)));
+  }
+
+  /** Fails those that have been held for longer than the retention, and returns the others. */
+  List<StoredDelivery> giveUp(List<StoredDelivery> read, Instant now, DeliveryPolicy policy) {
+    var expired =
+        read.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    stored -> stored.delivery().givenUp(now, policy).isPresent()));
+    metrics.count(
+        parallel
+            .map(
+                requireNonNull(expired.get(true)),
+                stored ->
+                    stored
+                        .delivery()
+                        .givenUp(now, policy)
+                        .flatMap(
+                            failed ->
+                                deliveries.saveAndAnnounce(
+                                    stored, failed, EventType.DELIVERY_FAILED, now)))
+            .stream()
+            .flatMap(Optional::stream)
+            .map(failed -> "FailedDeliveries")
+            .toList());
+    return requireNonNull(expired.get(false));
   }
 
   /** Does the writes side by side. If one throws, the others' messages are still sent. */

@@ -8,11 +8,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
+import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Hold;
-import postrider.core.event.EventType;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
@@ -89,11 +88,21 @@ final class DrainStep implements Step<Task.Drain> {
             ? BUDGET
             : Math.min(rate, rateLimits.available(project, endpoint.id(), rate) + (rate + 3) / 4);
     List<StoredDelivery> oldest = held.oldest(project, endpoint.id(), limit);
-    int released = dispatch.change(oldest, delivery -> delivery.released(now, settings.delivery()));
+    // Behind a rate limit too, a delivery must not wait until its event's row is gone.
+    DeliveryPolicy policy = settings.delivery();
+    int released =
+        dispatch.change(
+            dispatch.giveUp(oldest, now, policy), delivery -> delivery.released(now, policy));
     // A sender that still counts on this job may yet park a delivery.
     boolean over =
         oldest.isEmpty() && now.isAfter(job.createdAt().plus(Job.SETTLING.multipliedBy(2)));
-    return Progress.to(over ? null : "", released);
+    // A rate is per second, so the time that this step took counts towards the pause.
+    Instant end = clock.instant();
+    Duration pause =
+        rate == null
+            ? Progress.PACE
+            : Duration.between(end, Times.later(end, now.plus(Progress.PACE)));
+    return new Progress(released, over ? null : "", pause);
   }
 
   /**
@@ -109,17 +118,7 @@ final class DrainStep implements Step<Task.Drain> {
     List<StoredDelivery> old =
         held.acceptedBefore(
             project, endpoint.id(), now.minus(policy.retention()), parts[1], BUDGET);
-    dispatch.send(
-        old,
-        stored -> {
-          stored
-              .delivery()
-              .givenUp(now, policy)
-              .ifPresent(
-                  failed ->
-                      deliveries.saveAndAnnounce(stored, failed, EventType.DELIVERY_FAILED, now));
-          return Optional.empty();
-        });
+    dispatch.giveUp(old, now, policy);
     if (!old.isEmpty()) {
       return Progress.to(probedAt + " " + old.get(old.size() - 1).delivery().id().digits(), 0);
     }
