@@ -39,8 +39,10 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
  */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Rehearsal {
-  /** A sweep extends an event's life only for a delivery that has been pending for days. */
-  private static final Map<String, Set<String>> OUT_OF_REACH =
+  /**
+   * A sweep extends an event's life only if it comes after the update that raises the retention.
+   */
+  private static final Map<String, Set<String>> UP_TO_TIMING =
       Map.of("SweeperFunction", Set.of("UpdateItem EventsTable"));
 
   private static final AtomicBoolean broken = new AtomicBoolean();
@@ -231,7 +233,7 @@ class Rehearsal {
   void everyPermissionOfEveryRoleWasUsed() {
     await()
         .atMost(Duration.ofSeconds(30))
-        .untilAsserted(() -> assertThat(unusedGrants()).isEqualTo(OUT_OF_REACH));
+        .untilAsserted(() -> assertThat(unusedGrants()).isEmpty());
   }
 
   private static Map<String, Set<String>> unusedGrants() {
@@ -243,6 +245,7 @@ class Rehearsal {
             (name, function) -> {
               Set<String> grants = Grants.of(stack.template, function);
               stack.log(name).forEach(line -> grants.remove(line.replaceFirst("^used ", "")));
+              grants.removeAll(UP_TO_TIMING.getOrDefault(name, Set.of()));
               if (!grants.isEmpty()) {
                 unused.put(name, grants);
               }
