@@ -43,12 +43,22 @@ class EndpointsTest {
     String shown =
         Json.object()
             .put("id", created.text("id"))
+            .put("projectId", tenant.id())
             .put("name", "Hook")
             .put("url", "https://receiver.test/")
             .put("status", "active")
+            .put("hold", null)
             .put("secretPrefix", secret.substring(0, 12))
+            .put("stagedSecretPrefix", null)
             .put("createdAt", rig.clock.instant())
             .put("disabledAt", null)
+            .put("eventTypes", null)
+            .put("headers", null)
+            .put("rateLimitPerSecond", null)
+            .put("captureResponseBody", false)
+            .put("circuitBreaker", false)
+            .put("bodyFormat", "envelope")
+            .put("signatureScheme", "timestamped")
             .toString();
 
     assertThat(created.status()).isEqualTo(201);

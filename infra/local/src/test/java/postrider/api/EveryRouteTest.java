@@ -63,6 +63,9 @@ class EveryRouteTest {
           new Route("POST /projects", Open.TO_NOBODY, 201, "{'name':'P'}"),
           new Route("GET /projects", Open.TO_DEVELOPERS, 200),
           new Route("GET " + PROJECT, Open.TO_MEMBERS, 200),
+          new Route("DELETE " + PROJECT, Open.TO_NOBODY, 202),
+          new Route("GET /webhook-endpoints?hold=paused", Open.TO_NOBODY, 200),
+          new Route("POST " + PROJECT + "/events/batch", Open.TO_API_KEYS, 200, "{'events':[]}"),
           new Route("GET " + PROJECT + "/members", Open.TO_NOBODY, 200),
           new Route("PUT " + PROJECT + "/members/{subject}", Open.TO_NOBODY, 204),
           new Route("DELETE " + PROJECT + "/members/{subject}", Open.TO_NOBODY, 204),
@@ -100,7 +103,12 @@ class EveryRouteTest {
       case "members" -> "someone";
       case "repairs" -> rig.admin.post("/repairs", json(PERIOD)).ok().text("id");
       case "api-keys" -> apiKey(tenant).text("id");
-      case "webhook-endpoints" -> tenant.endpoint("https://receiver.test/").text("id");
+      case "webhook-endpoints" -> rotating(tenant);
+      case "jobs" ->
+          tenant
+              .post("/webhook-endpoints/" + rotating(tenant) + "/recover", json(PERIOD))
+              .ok()
+              .text("id");
       case "events" -> tenant.publish().text("id");
       case "webhook-deliveries" -> delivery(tenant);
       default -> throw new AssertionError("Say how to make one of the " + collection);
@@ -140,7 +148,10 @@ class EveryRouteTest {
     assertThat(open)
         .containsExactlyInAnyOrderEntriesOf(
             ROUTES.stream()
-                .collect(Collectors.toMap(Route::line, route -> route.open() == Open.TO_ANYONE)));
+                .collect(
+                    Collectors.toMap(
+                        route -> route.line().replaceFirst("\\?.*", ""),
+                        route -> route.open() == Open.TO_ANYONE)));
   }
 
   @ParameterizedTest
@@ -213,7 +224,10 @@ class EveryRouteTest {
     rig.aws.reset();
 
     assertProblem(
-        call(rig.admin, line + "?typo=1", route.body()), 400, "unknown_parameter", "'typo'");
+        call(rig.admin, line + (line.contains("?") ? "&" : "?") + "typo=1", route.body()),
+        400,
+        "unknown_parameter",
+        "'typo'");
     assertProblem(call(rig.admin, line, body), 400, "unknown_field", "'typo'");
     assertThat(rig.aws.seen())
         .allMatch(request -> request.getClass().getSimpleName().startsWith("Get"));
@@ -222,8 +236,8 @@ class EveryRouteTest {
   @ParameterizedTest
   @MethodSource("routes")
   void aFailureOfStorageAtAnyStepIsA503WithRetryAfter(Route route) {
-    Tenant tenant = rig.tenant();
     for (int step = 1; ; step++) {
+      Tenant tenant = rig.tenant();
       String line = fill(route, collection -> make(collection, tenant));
       var left = new AtomicInteger(step);
       // A message is only a reminder, so a route may succeed without SQS.
@@ -238,6 +252,13 @@ class EveryRouteTest {
       assertProblem(answer, 503, "unavailable", "send it again");
       assertThat(answer.headers().firstValue("Retry-After")).hasValue("1");
     }
+  }
+
+  /** An endpoint with a staged secret, on which every action can succeed. */
+  private static String rotating(Tenant tenant) {
+    String id = tenant.endpoint("https://receiver.test/").text("id");
+    tenant.with("Idempotency-Key", id).post("/webhook-endpoints/" + id + "/rotate-secret", "").ok();
+    return id;
   }
 
   private static String delivery(Tenant tenant) {
