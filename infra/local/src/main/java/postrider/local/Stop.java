@@ -2,11 +2,31 @@ package postrider.local;
 
 /** Ends a command with one line that says what to mend. */
 public final class Stop extends RuntimeException {
+  /** Something was refused, or did not work. */
+  public static final int FAILED = 1;
+  /** The command was typed wrongly. Picocli uses this code too. */
+  public static final int USAGE = 2;
+  public static final int CREDENTIAL = 3;
+  /** The API could not be reached, or failed. Trying again may help. */
+  public static final int UNAVAILABLE = 4;
+
+  private final int exitCode;
+
   public Stop(String message) {
-    super(message);
+    this(FAILED, message);
   }
 
   public Stop(String message, Throwable cause) {
-    super(message, cause);
+    this(FAILED, message);
+    initCause(cause);
+  }
+
+  public Stop(int exitCode, String message) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+
+  public int exitCode() {
+    return exitCode;
   }
 }

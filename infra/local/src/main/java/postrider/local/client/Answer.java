@@ -1,5 +1,7 @@
 package postrider.local.client;
 
+import postrider.core.Text;
+
 import static java.util.Objects.requireNonNull;
 
 import io.micronaut.json.JsonMapper;
@@ -57,13 +59,19 @@ public record Answer(int status, HttpHeaders headers, String body, JsonNode json
   /** Throws, with the API's own words, unless the call succeeded. */
   public Answer ok() {
     if (status / 100 != 2) {
-      throw new Stop(
-          "The API answered "
+      throw new Stop(exitCode(), "The API answered "
               + status
               + ": "
-              + (json.get("detail") == null ? body : text("detail")));
+              + (json.get("detail") == null ? Text.quoted(body) : text("detail")));
     }
     return this;
+  }
+
+  private int exitCode() {
+    if (status == 401 || status == 403) {
+      return Stop.CREDENTIAL;
+    }
+    return status == 429 || status >= 500 ? Stop.UNAVAILABLE : Stop.FAILED;
   }
 
   private JsonNode field(String name) {

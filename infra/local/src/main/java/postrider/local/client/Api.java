@@ -34,7 +34,9 @@ public final class Api {
     this.headers = headers;
   }
 
-  public Api as(String credential) {
+  public URI url() { return url; }
+
+ public Api as(String credential) {
     return with("Authorization", "Bearer " + credential);
   }
 
@@ -64,13 +66,11 @@ public final class Api {
           HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString(UTF_8));
       return Answer.of(reply.statusCode(), reply.headers(), reply.body());
     } catch (IOException | InterruptedException e) {
-      throw new Stop(
-          "No answer from "
+      throw new Stop(Stop.UNAVAILABLE, "No answer from "
               + url
               + " ("
               + e.getClass().getSimpleName()
-              + "). Is Postrider running there?",
-          e);
+              + "). Is Postrider running there?");
     }
   }
 
