@@ -1,5 +1,8 @@
 package postrider.local;
 
+import postrider.local.bench.BenchCommand;
+import postrider.local.cli.ListenCommand;
+
 import postrider.core.settings.BadSetting;
 import picocli.CommandLine.Command;
 import postrider.local.cli.DeliveriesCommand;
@@ -22,7 +25,7 @@ import picocli.CommandLine.IFactory;
 
 /** The command line. */
 @Command(name = "postrider", description = "Outbound webhooks, in your own AWS account.",
-    subcommands = {DevCommand.class, DemoCommand.class, PublishCommand.class, ListenCommand.class, DeliveriesCommand.class, RetryCommand.class, RecoverCommand.class},
+    subcommands = {DevCommand.class, DemoCommand.class, PublishCommand.class, ListenCommand.class, DeliveriesCommand.class, RetryCommand.class, RecoverCommand.class, BenchCommand.class},
     footer = {"", "Commands that call the API read POSTRIDER_URL and POSTRIDER_KEY.", "Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 credential refused,", "4 API unreachable or failing."})
 public final class Main {
   @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Show this help.")
