@@ -8,27 +8,24 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Base64;
-import java.util.Comparator;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
-import postrider.core.Bytes;
 import postrider.core.json.Json;
 import postrider.local.client.Answer;
 import postrider.local.client.Api;
-import postrider.local.emulator.MiniStack;
 import postrider.local.emulator.Storage;
 import postrider.local.run.Handlers;
 import postrider.local.run.Runner;
+import postrider.verifier.Verifier;
 
 @Command(
     name = "demo",
@@ -48,9 +45,7 @@ final class DemoCommand implements Callable<Integer> {
     try (Cleanup cleanup = Cleanup.alsoAtExit()) {
       System.out.println(
           "Starting Postrider on an emulator, with a first retry after 2 s instead of 10 s.");
-      Path folder = Files.createTempDirectory("postrider-demo");
-      cleanup.add(() -> delete(folder));
-      Storage storage = Storage.deploy(cleanup.add(MiniStack.loggingTo(folder)).emulator(), "demo");
+      Storage storage = Scratch.storage(cleanup);
       Handlers handlers =
           cleanup.add(
               Handlers.start(
@@ -122,14 +117,19 @@ final class DemoCommand implements Callable<Integer> {
     if (request == null) {
       throw new Stop("The demo failed: the receiver got no request within 30 s.");
     }
-    String time = request.signature().replaceFirst("t=(\\d+),.*", "$1");
-    byte[] digest =
-        Bytes.hmac(
-            Base64.getUrlDecoder().decode(secret.substring("whsec_".length())),
-            (time + "." + request.body()).getBytes(UTF_8));
-    check(
-        Bytes.sameSecret(request.signature(), "t=" + time + ",v1=" + Bytes.base64Url(digest)),
-        "the signature is wrong");
+    try {
+      new Verifier("timestamped", secret)
+          .verify(
+              request.body().getBytes(UTF_8),
+              Map.of("BusinessMode-Signature", List.of(request.signature())),
+              Instant.now(),
+              Duration.ofMinutes(5),
+              Duration.ZERO);
+    } catch (Verifier.Refused refused) {
+      throw new Stop(
+          "The demo failed: the receiver refused the signature (" + refused.getMessage() + ").",
+          refused);
+    }
     return request;
   }
 
@@ -148,14 +148,6 @@ final class DemoCommand implements Callable<Integer> {
   private static void check(boolean holds, String otherwise) {
     if (!holds) {
       throw new Stop("The demo failed: " + otherwise + ".");
-    }
-  }
-
-  private static void delete(Path folder) throws IOException {
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
     }
   }
 }

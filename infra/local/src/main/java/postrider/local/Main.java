@@ -1,55 +1,88 @@
 package postrider.local;
 
-import postrider.local.bench.BenchCommand;
-import postrider.local.cli.ListenCommand;
-
-import postrider.core.settings.BadSetting;
-import picocli.CommandLine.Command;
-import postrider.local.cli.DeliveriesCommand;
-import java.util.Objects;
-import picocli.CommandLine.Option;
-import java.io.PrintWriter;
-import postrider.local.cli.PublishCommand;
-import postrider.local.cli.RecoverCommand;
-import postrider.core.Refusal;
-import postrider.local.cli.Remote;
-import postrider.local.cli.RetryCommand;
-import java.util.stream.Stream;
-import postrider.local.cli.Terminal;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import postrider.core.settings.Variables;
 import static java.util.Objects.requireNonNull;
 
+import java.io.PrintWriter;
+import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.IFactory;
+import picocli.CommandLine.Option;
+import postrider.core.Refusal;
+import postrider.core.settings.BadSetting;
+import postrider.core.settings.Variables;
+import postrider.local.bench.BenchCommand;
+import postrider.local.cli.DeliveriesCommand;
+import postrider.local.cli.ListenCommand;
+import postrider.local.cli.PublishCommand;
+import postrider.local.cli.RecoverCommand;
+import postrider.local.cli.Remote;
+import postrider.local.cli.RetryCommand;
+import postrider.local.cli.Terminal;
 
 /** The command line. */
-@Command(name = "postrider", description = "Outbound webhooks, in your own AWS account.",
-    subcommands = {DevCommand.class, DemoCommand.class, PublishCommand.class, ListenCommand.class, DeliveriesCommand.class, RetryCommand.class, RecoverCommand.class, BenchCommand.class},
-    footer = {"", "Commands that call the API read POSTRIDER_URL and POSTRIDER_KEY.", "Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 credential refused,", "4 API unreachable or failing."})
+@Command(
+    name = "postrider",
+    description = "Outbound webhooks, in your own AWS account.",
+    subcommands = {
+      DevCommand.class,
+      DemoCommand.class,
+      PublishCommand.class,
+      ListenCommand.class,
+      DeliveriesCommand.class,
+      RetryCommand.class,
+      RecoverCommand.class,
+      BenchCommand.class
+    },
+    footer = {
+      "",
+      "Commands that call the API read POSTRIDER_URL and POSTRIDER_KEY.",
+      "Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 credential refused,",
+      "4 API unreachable or failing."
+    })
 public final class Main {
-  @Option(names = {"-h", "--help"}, usageHelp = true, scope = CommandLine.ScopeType.INHERIT, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Show this help.")
   boolean help;
 
   public static void main(String[] args) {
-    System.exit(run(new Terminal(new Variables(System.getenv()), System.in, System.out, System.err), args));
+    System.exit(
+        run(new Terminal(new Variables(System.getenv()), System.in, System.out, System.err), args));
   }
 
   public static int run(Terminal terminal, String... args) {
-    IFactory factory = new IFactory() {
+    IFactory factory =
+        new IFactory() {
           @Override
           public <K> K create(Class<K> type) throws Exception {
-            return type == Remote.class ? type.cast(new Remote(terminal)) : CommandLine.defaultFactory().create(type);
+            return type == Remote.class
+                ? type.cast(new Remote(terminal))
+                : CommandLine.defaultFactory().create(type);
           }
         };
-    return new CommandLine(new Main(), factory).setExpandAtFiles(false).setErr(new PrintWriter(terminal.err(), true, UTF_8))
-        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, terminal)).execute(args);
+    return new CommandLine(new Main(), factory)
+        .setExpandAtFiles(false)
+        .setErr(new PrintWriter(terminal.err(), true, UTF_8))
+        .setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, terminal))
+        .execute(args);
   }
 
   /** What the user can mend gets one line. Anything else is a fault, and keeps its stack trace. */
   private static int explain(Exception failure, Terminal terminal) throws Exception {
-    Throwable known = Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-            .filter(cause -> cause instanceof Stop || cause instanceof BadSetting || cause instanceof Refusal).findFirst().orElseThrow(() -> failure);
+    Throwable known =
+        Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .filter(
+                cause ->
+                    cause instanceof Stop
+                        || cause instanceof BadSetting
+                        || cause instanceof Refusal)
+            .findFirst()
+            .orElseThrow(() -> failure);
     terminal.note(requireNonNull(known.getMessage()));
     return known instanceof Stop stop ? stop.exitCode() : Stop.FAILED;
   }

@@ -4,9 +4,12 @@ package postrider.local;
 public final class Stop extends RuntimeException {
   /** Something was refused, or did not work. */
   public static final int FAILED = 1;
+
   /** The command was typed wrongly. Picocli uses this code too. */
   public static final int USAGE = 2;
+
   public static final int CREDENTIAL = 3;
+
   /** The API could not be reached, or failed. Trying again may help. */
   public static final int UNAVAILABLE = 4;
 

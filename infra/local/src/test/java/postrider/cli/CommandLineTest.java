@@ -1,33 +1,33 @@
 package postrider.cli;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import postrider.core.json.Fields;
-import java.nio.file.Files;
-import java.util.HashMap;
 import java.io.IOException;
-import postrider.core.json.Json;
-import postrider.local.Main;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import postrider.core.json.Fields;
+import postrider.core.json.Json;
+import postrider.core.settings.Variables;
+import postrider.local.Main;
+import postrider.local.cli.Terminal;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Soon;
-import org.junit.jupiter.api.io.TempDir;
 import postrider.testing.Tenant;
-import postrider.local.cli.Terminal;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import postrider.core.settings.Variables;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 
 class CommandLineTest {
@@ -38,7 +38,15 @@ class CommandLineTest {
   @AutoClose static final Rig rig = Rig.start("RETRY_SCHEDULE", "1s");
   @AutoClose final Receiver receiver = Receiver.tls();
   final Tenant tenant = rig.tenant();
-  final Map<String, String> environment = new HashMap<>(Map.of("POSTRIDER_URL", rig.admin.url() + "/", "POSTRIDER_KEY", rig.storage.adminKey(), "POSTRIDER_PROJECT", tenant.id()));
+  final Map<String, String> environment =
+      new HashMap<>(
+          Map.of(
+              "POSTRIDER_URL",
+              rig.admin.url() + "/",
+              "POSTRIDER_KEY",
+              rig.storage.adminKey(),
+              "POSTRIDER_PROJECT",
+              tenant.id()));
 
   @AfterEach
   void finish() {
@@ -47,24 +55,43 @@ class CommandLineTest {
   }
 
   @Test
-  void aFileAsWindowsSavesItIsOneEventWithItsDataUnchanged(@TempDir Path folder) throws IOException {
-    Path file = Files.writeString(folder.resolve("event.json"), "\uFEFF\r\n{\r\n  \"type\": \"a\",\r\n  \"data\": {\"total\": 10.50, \"note\": \"請求書\"}\r\n}\r\n");
+  void aFileAsWindowsSavesItIsOneEventWithItsDataUnchanged(@TempDir Path folder)
+      throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("event.json"),
+            "\uFEFF\r\n{\r\n  \"type\": \"a\",\r\n  \"data\": {\"total\": 10.50, \"note\": \"請求書\"}\r\n}\r\n");
 
     Run run = run("", "publish", file.toString());
 
     assertThat(run.exitCode()).isZero();
-    assertThat(tenant.get("/events/" + run.out().strip()).body()).endsWith("\"data\":{\"total\": 10.50, \"note\": \"請求書\"}}");
+    assertThat(tenant.get("/events/" + run.out().strip()).body())
+        .endsWith("\"data\":{\"total\": 10.50, \"note\": \"請求書\"}}");
   }
 
   @Test
   void badLinesAreNamedAndTheRestArePublished() {
-    String input = "{broken\n" + (EVENT + "\r\n").repeat(150) + "\n{\"type\":\"a b\",\"data\":{}}\n{\"type\":\"a\",\"data\":{\"x\":\"" + "x".repeat(600_000) + "\"}}\n" + EVENT;
+    String input =
+        "{broken\n"
+            + (EVENT + "\r\n").repeat(150)
+            + "\n{\"type\":\"a b\",\"data\":{}}\n{\"type\":\"a\",\"data\":{\"x\":\""
+            + "x".repeat(600_000)
+            + "\"}}\n"
+            + EVENT;
 
     Run run = run(input, "publish", "--json");
 
     assertThat(run.exitCode()).isEqualTo(1);
-    assertThat(run.err()).contains("Line 1: The body is not valid JSON", "Line 153: 'type' must be", "Line 154: The event is too large", "Published 151; refused 3.");
-    assertThat(run.out().lines().map(line -> Fields.of(line).integer("line", 1, 999).orElseThrow())).hasSize(154).doesNotHaveDuplicates().contains(155L);
+    assertThat(run.err())
+        .contains(
+            "Line 1: The body is not valid JSON",
+            "Line 153: 'type' must be",
+            "Line 154: The event is too large",
+            "Published 151; refused 3.");
+    assertThat(run.out().lines().map(line -> Fields.of(line).integer("line", 1, 999).orElseThrow()))
+        .hasSize(154)
+        .doesNotHaveDuplicates()
+        .contains(155L);
     assertThat(tenant.all("/events?limit=100")).hasSize(151);
   }
 
@@ -76,28 +103,46 @@ class CommandLineTest {
     Run run = run("{\"n\":1}\n{\"n\":2}\n{\"n\":3}\n", "publish", "--type", "invoice.paid", "-");
 
     assertThat(run.exitCode()).isZero();
-    assertThat(tenant.all("/events?type=invoice.paid")).extracting(event -> event.text("id")).hasSize(3).containsExactlyInAnyOrderElementsOf(run.out().lines().toList());
+    assertThat(tenant.all("/events?type=invoice.paid"))
+        .extracting(event -> event.text("id"))
+        .hasSize(3)
+        .containsExactlyInAnyOrderElementsOf(run.out().lines().toList());
   }
 
   @Test
   void aFailedDeliveryIsFoundExplainedAndRetried() {
     receiver.answers(500, 500, 204);
     String name = "Bill\u001b[2J\u009bing\u202e";
-    tenant.with("Idempotency-Key", "k").post("/webhook-endpoints", Json.object().put("name", name).put("url", receiver.url())).ok();
+    tenant
+        .with("Idempotency-Key", "k")
+        .post("/webhook-endpoints", Json.object().put("name", name).put("url", receiver.url()))
+        .ok();
     tenant.publishData("{\"total\":\n10.50, \"note\":\"\u009b31m\"}");
     rig.settle();
     rig.advanceToNextAttempt(tenant.delivery());
     String id = tenant.delivery().text("id");
 
-    assertThat(run("", "deliveries", "--status", "FAILED").out().lines().toList().get(1).split(" +")).containsExactly(id, "invoice.paid", "Bill\\u001b[2J\\u009bing\\u202e", "failed", "2", "500");
-    assertThat(run("", "deliveries", id).out()).contains("10.50", "\\u009b31m", "The receiver answered 500").doesNotContain("\u009b");
+    assertThat(
+            run("", "deliveries", "--status", "FAILED").out().lines().toList().get(1).split(" +"))
+        .containsExactly(
+            id, "invoice.paid", "Bill\\u001b[2J\\u009bing\\u202e", "failed", "2", "500");
+    assertThat(run("", "deliveries", id).out())
+        .contains("10.50", "\\u009b31m", "The receiver answered 500")
+        .doesNotContain("\u009b");
     String json = run("", "deliveries", id, "--json").out();
     assertThat(json).hasLineCount(1).doesNotContain("\u009b");
-    assertThat(Fields.of(json).object("event").flatMap(event -> event.object("data")).orElseThrow().text("note")).isEqualTo("\u009b31m");
+    assertThat(
+            Fields.of(json)
+                .object("event")
+                .flatMap(event -> event.object("data"))
+                .orElseThrow()
+                .text("note"))
+        .isEqualTo("\u009b31m");
 
     assertThat(run("", "retry", id)).isEqualTo(new Run(0, id + " is due now.\n", ""));
     rig.settle();
-    assertThat(Fields.of(run("", "deliveries", "--json").out()).text("status")).isEqualTo("delivered");
+    assertThat(Fields.of(run("", "deliveries", "--json").out()).text("status"))
+        .isEqualTo("delivered");
     Run again = run("", "retry", id, "no/such", "--json");
     assertThat(again.exitCode()).isEqualTo(1);
     assertThat(again.out()).contains("already_delivered", "not_found");
@@ -114,7 +159,8 @@ class CommandLineTest {
     receiver.answers(204);
 
     var run = CompletableFuture.supplyAsync(() -> run("", "recover", endpoint, "--since", "6h"));
-    Soon.holds(() -> {
+    Soon.holds(
+        () -> {
           rig.advance(Duration.ofSeconds(1));
           return run.isDone();
         });
@@ -124,7 +170,9 @@ class CommandLineTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {
+  @CsvSource(
+      delimiter = '|',
+      value = {
         "deliveries | POSTRIDER_KEY | '' | 2 | Set POSTRIDER_KEY",
         "deliveries | POSTRIDER_KEY | wrong | 3 | 401",
         "deliveries | POSTRIDER_PROJECT | absent | 1 | No such project",
@@ -137,7 +185,8 @@ class CommandLineTest {
         "recover ep_1 --since 01/02/2026 | X | x | 1 | RFC 3339",
         "deliveries --status lost | X | x | 1 | pending, delivered, failed"
       })
-  void aMistakeGetsOneLineAndItsExitCode(String command, String variable, String value, int exitCode, String advice) {
+  void aMistakeGetsOneLineAndItsExitCode(
+      String command, String variable, String value, int exitCode, String advice) {
     rig.tenant();
     environment.put(variable, value);
 
@@ -157,7 +206,14 @@ class CommandLineTest {
   private Run run(String input, String... arguments) {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
-    int exitCode = Main.run(new Terminal(new Variables(environment), new ByteArrayInputStream(input.getBytes(UTF_8)), out, err), arguments);
+    int exitCode =
+        Main.run(
+            new Terminal(
+                new Variables(environment),
+                new ByteArrayInputStream(input.getBytes(UTF_8)),
+                out,
+                err),
+            arguments);
     return new Run(exitCode, out.toString(UTF_8), err.toString(UTF_8));
   }
 }

@@ -1,11 +1,11 @@
 package postrider.local.bench;
 
-import postrider.local.Checkout;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
 import java.util.Properties;
 import java.util.stream.Stream;
-import java.io.StringReader;
+import postrider.local.Checkout;
 
 /** AWS's prices, from {@code infra/prices.properties}. */
 public record Prices(Properties table) {

@@ -1,7 +1,7 @@
 package postrider.local.bench;
 
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /** How much of each item was used. */
 public final class Usage {

@@ -1,17 +1,18 @@
 package postrider.local.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import postrider.core.event.Envelope;
-import postrider.core.json.Fields;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Optional;
 import java.io.OutputStream;
-import postrider.core.Refusal;
+import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.function.Supplier;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import postrider.core.Refusal;
+import postrider.core.event.Envelope;
+import postrider.core.json.Fields;
 
 /** Publish bodies from a file: one on each line, or a single one over several lines. */
 final class EventInput {
@@ -33,8 +34,10 @@ final class EventInput {
     for (byte[] bytes = readLine(); bytes.length > 0; bytes = readLine()) {
       if (!text(bytes).isBlank()) {
         int start = line;
-        // A first line that is not JSON by itself, and that no other object follows, is the start of one body.
-        byte[] body = started || isWhole(bytes) || nextLineStartsAnObject() ? bytes : withTheRest(bytes);
+        // A first line that is not JSON by itself, and that no other object follows, is the start
+        // of one body.
+        byte[] body =
+            started || isWhole(bytes) || nextLineStartsAnObject() ? bytes : withTheRest(bytes);
         started = true;
         return Optional.of(new Entry(start, () -> checked(body)));
       }
@@ -82,7 +85,8 @@ final class EventInput {
 
   private static String checked(byte[] body) {
     if (body.length > MOST_BYTES) {
-      throw Refusal.tooLarge("The event is too large: an envelope holds up to " + Envelope.MAX_BYTES + " bytes.");
+      throw Refusal.tooLarge(
+          "The event is too large: an envelope holds up to " + Envelope.MAX_BYTES + " bytes.");
     }
     var unused = Fields.of(body);
     return text(body).strip();

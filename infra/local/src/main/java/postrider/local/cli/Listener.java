@@ -1,47 +1,52 @@
 package postrider.local.cli;
 
-import java.util.concurrent.CountDownLatch;
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
-import postrider.core.event.Envelope;
-import java.util.concurrent.Executors;
-import postrider.core.json.Fields;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.time.Instant;
-import postrider.core.json.Json;
-import java.util.List;
-import java.time.LocalTime;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import postrider.runtime.Parallel;
-import java.util.regex.Pattern;
-import postrider.local.Stop;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import postrider.core.event.Envelope;
+import postrider.core.json.Fields;
+import postrider.core.json.Json;
+import postrider.local.Stop;
+import postrider.runtime.Parallel;
 import postrider.verifier.Verifier;
 
-/** The receiver behind {@code listen}. Behind a tunnel anyone can call it, so nothing unverified is shown or passed on. */
+/**
+ * The receiver behind {@code listen}. Behind a tunnel anyone can call it, so nothing unverified is
+ * shown or passed on.
+ */
 final class Listener implements AutoCloseable {
   private static final Duration FRESH_FOR = Duration.ofMinutes(5);
-  private static final Pattern NOT_FORWARDED = Pattern.compile("(?i)host|content-length|connection|expect|upgrade|transfer-encoding");
+  private static final Pattern NOT_FORWARDED =
+      Pattern.compile("(?i)host|content-length|connection|expect|upgrade|transfer-encoding");
   private static final Pattern DELIVERY_ID = Pattern.compile("(?i)([a-z0-9-]+)-delivery-id");
 
   private final Remote remote;
   private final String secret;
   private final Optional<URI> forward;
   private final HttpServer server;
-  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final CountDownLatch outputClosed = new CountDownLatch(1);
 
   Listener(Remote remote, int port, String secret, Optional<URI> forward) {
@@ -72,9 +77,16 @@ final class Listener implements AutoCloseable {
       byte[] body = exchange.getRequestBody().readNBytes(Envelope.MAX_BYTES + 1);
       Map<String, List<String>> headers = exchange.getRequestHeaders();
       // The stack's header prefix, as its requests show it.
-      String prefix = headers.keySet().stream().map(DELIVERY_ID::matcher).filter(Matcher::matches).map(name -> name.group(1)).findAny().orElse("BusinessMode");
+      String prefix =
+          headers.keySet().stream()
+              .map(DELIVERY_ID::matcher)
+              .filter(Matcher::matches)
+              .map(name -> name.group(1))
+              .findAny()
+              .orElse("BusinessMode");
       try {
-        new Verifier("timestamped", secret, prefix).verify(body, headers, Instant.now(), FRESH_FOR, FRESH_FOR);
+        new Verifier("timestamped", secret, prefix)
+            .verify(body, headers, Instant.now(), FRESH_FOR, FRESH_FOR);
       } catch (Verifier.Refused refused) {
         remote.terminal.note("Refused a request (" + refused.getMessage() + ").");
         exchange.sendResponseHeaders(401, -1);
@@ -89,22 +101,44 @@ final class Listener implements AutoCloseable {
   }
 
   private int forward(URI url, Map<String, List<String>> headers, byte[] body) {
-    HttpRequest.Builder request = HttpRequest.newBuilder(url).timeout(Duration.ofSeconds(30)).POST(HttpRequest.BodyPublishers.ofByteArray(body));
-    headers.keySet().stream().filter(NOT_FORWARDED.asMatchPredicate().negate()).forEach(name -> requireNonNull(headers.get(name)).forEach(value -> request.header(name, value)));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(url)
+            .timeout(Duration.ofSeconds(30))
+            .POST(HttpRequest.BodyPublishers.ofByteArray(body));
+    headers.keySet().stream()
+        .filter(NOT_FORWARDED.asMatchPredicate().negate())
+        .forEach(
+            name ->
+                requireNonNull(headers.get(name)).forEach(value -> request.header(name, value)));
     try {
       return client.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode();
     } catch (IOException | InterruptedException e) {
-      remote.terminal.note("No answer from " + url + " (" + e.getClass().getSimpleName() + "). The delivery will be retried.");
+      remote.terminal.note(
+          "No answer from "
+              + url
+              + " ("
+              + e.getClass().getSimpleName()
+              + "). The delivery will be retried.");
       return 502;
     }
   }
 
   private void show(String envelope, int status) {
     if (remote.json) {
-      remote.terminal.printJson(Json.append(Json.object().put("status", status).toString(), "event", envelope));
+      remote.terminal.printJson(
+          Json.append(Json.object().put("status", status).toString(), "event", envelope));
     } else {
       Fields event = Fields.of(envelope);
-      remote.terminal.printJson(LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss")) + "  verified  " + status + "  " + event.text("type") + "  " + event.text("id") + "  " + event.rawObject("data"));
+      remote.terminal.printJson(
+          LocalTime.now(ZoneId.systemDefault()).format(DateTimeFormatter.ofPattern("HH:mm:ss"))
+              + "  verified  "
+              + status
+              + "  "
+              + event.text("type")
+              + "  "
+              + event.text("id")
+              + "  "
+              + event.rawObject("data"));
     }
   }
 

@@ -1,22 +1,29 @@
 package postrider.local.cli;
 
-import postrider.local.client.Answer;
-import postrider.local.client.Api;
-import postrider.core.endpoint.Destination;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import postrider.core.project.ProjectId;
-import postrider.core.Refusal;
-import postrider.local.Stop;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import postrider.core.Refusal;
+import postrider.core.endpoint.Destination;
+import postrider.core.project.ProjectId;
+import postrider.local.Stop;
+import postrider.local.client.Answer;
+import postrider.local.client.Api;
 
-/** What the commands share: which stack, with which credential, which project, and for whom the output is. */
+/**
+ * What the commands share: which stack, with which credential, which project, and for whom the
+ * output is.
+ */
 public final class Remote {
-  @Option(names = {"-p", "--project"}, paramLabel = "ID", description = "The project. By default POSTRIDER_PROJECT, or the only one there is.")
+  @Option(
+      names = {"-p", "--project"},
+      paramLabel = "ID",
+      description = "The project. By default POSTRIDER_PROJECT, or the only one there is.")
   private @Nullable String project;
 
   @Option(names = "--json", description = "Print one JSON object a line, for scripts.")
@@ -29,8 +36,16 @@ public final class Remote {
   }
 
   Api api() {
-    String key = terminal.environment().get("POSTRIDER_KEY").filter(text -> text.matches("[!-~]+"))
-            .orElseThrow(() -> new Stop(Stop.USAGE, "Set POSTRIDER_KEY to the admin key, a developer token or an API key. ./postrider dev prints an export line."));
+    String key =
+        terminal
+            .environment()
+            .get("POSTRIDER_KEY")
+            .filter(text -> text.matches("[!-~]+"))
+            .orElseThrow(
+                () ->
+                    new Stop(
+                        Stop.USAGE,
+                        "Set POSTRIDER_KEY to the admin key, a developer token or an API key. ./postrider dev prints an export line."));
     return new Api(url()).as(key);
   }
 
@@ -53,13 +68,20 @@ public final class Remote {
   }
 
   private URI url() {
-    String url = terminal.environment().get("POSTRIDER_URL").orElse("http://127.0.0.1:8080").replaceFirst("/+$", "");
+    String url =
+        terminal
+            .environment()
+            .get("POSTRIDER_URL")
+            .orElse("http://127.0.0.1:8080")
+            .replaceFirst("/+$", "");
     try {
       // The key must not travel in the clear.
       Destination.parse(url, true);
       return new URI(url).parseServerAuthority();
     } catch (Refusal | URISyntaxException e) {
-      throw new Stop(Stop.USAGE, "POSTRIDER_URL must be the stack's https:// address, or http:// on this machine.");
+      throw new Stop(
+          Stop.USAGE,
+          "POSTRIDER_URL must be the stack's https:// address, or http:// on this machine.");
     }
   }
 
@@ -68,8 +90,11 @@ public final class Remote {
     // An API key may not list projects.
     List<Answer> found = projects.status() == 403 ? List.of() : projects.ok().items();
     if (found.size() != 1) {
-      throw new Stop(Stop.USAGE, found.isEmpty() && projects.status() == 200
-              ? "There is no project that this credential can see. Create one with POST /projects." : "Say which project, with --project or POSTRIDER_PROJECT.");
+      throw new Stop(
+          Stop.USAGE,
+          found.isEmpty() && projects.status() == 200
+              ? "There is no project that this credential can see. Create one with POST /projects."
+              : "Say which project, with --project or POSTRIDER_PROJECT.");
     }
     return found.get(0).text("id");
   }

@@ -1,16 +1,17 @@
 package postrider.local.cli;
 
-import postrider.local.client.Answer;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import postrider.core.json.Json;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Parameters;
-import postrider.local.Stop;
 import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+import postrider.core.json.Json;
+import postrider.local.Stop;
+import postrider.local.client.Answer;
 
 @Command(name = "retry", description = "Ask for an attempt now at each of these deliveries.")
 public final class RetryCommand implements Callable<Integer> {
@@ -25,7 +26,13 @@ public final class RetryCommand implements Callable<Integer> {
     Remote remote = requireNonNull(options);
     int exitCode = 0;
     for (String id : ids) {
-      Answer answer = remote.api().call("POST", remote.path("/webhook-deliveries/" + Remote.encoded(id) + "/retry"), new byte[0]);
+      Answer answer =
+          remote
+              .api()
+              .call(
+                  "POST",
+                  remote.path("/webhook-deliveries/" + Remote.encoded(id) + "/retry"),
+                  new byte[0]);
       boolean refused = answer.status() == 404 || answer.status() == 409;
       if (refused) {
         exitCode = Stop.FAILED;
@@ -34,7 +41,8 @@ public final class RetryCommand implements Callable<Integer> {
         answer.ok();
       }
       if (remote.json) {
-        remote.terminal.printJson(Json.object().put("id", id).put("error", refused ? answer.text("code") : null));
+        remote.terminal.printJson(
+            Json.object().put("id", id).put("error", refused ? answer.text("code") : null));
       } else if (!refused) {
         remote.terminal.print(id + " is due now.");
       }

@@ -1,7 +1,5 @@
 package postrider.local.client;
 
-import postrider.core.Text;
-
 import static java.util.Objects.requireNonNull;
 
 import io.micronaut.json.JsonMapper;
@@ -12,6 +10,7 @@ import java.net.http.HttpHeaders;
 import java.util.List;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
+import postrider.core.Text;
 import postrider.local.Stop;
 
 /** A reply of the API, or one item of a list in it. */
@@ -59,7 +58,9 @@ public record Answer(int status, HttpHeaders headers, String body, JsonNode json
   /** Throws, with the API's own words, unless the call succeeded. */
   public Answer ok() {
     if (status / 100 != 2) {
-      throw new Stop(exitCode(), "The API answered "
+      throw new Stop(
+          exitCode(),
+          "The API answered "
               + status
               + ": "
               + (json.get("detail") == null ? Text.quoted(body) : text("detail")));

@@ -34,9 +34,11 @@ public final class Api {
     this.headers = headers;
   }
 
-  public URI url() { return url; }
+  public URI url() {
+    return url;
+  }
 
- public Api as(String credential) {
+  public Api as(String credential) {
     return with("Authorization", "Bearer " + credential);
   }
 
@@ -66,7 +68,9 @@ public final class Api {
           HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString(UTF_8));
       return Answer.of(reply.statusCode(), reply.headers(), reply.body());
     } catch (IOException | InterruptedException e) {
-      throw new Stop(Stop.UNAVAILABLE, "No answer from "
+      throw new Stop(
+          Stop.UNAVAILABLE,
+          "No answer from "
               + url
               + " ("
               + e.getClass().getSimpleName()
