@@ -82,8 +82,8 @@ public final class Verifier {
         body != null && now != null && maxAge != null && maxSkew != null,
         "Give the raw body and a freshness policy: now, maxAge and maxSkew.");
     require(
-        maxAge.compareTo(Duration.ZERO) > 0 && !maxSkew.isNegative(),
-        "The freshness policy needs a maxAge above zero, and a maxSkew of zero or more.");
+        maxAge.compareTo(Duration.ZERO) > 0 && maxSkew.compareTo(Duration.ZERO) > 0,
+        "The freshness policy needs a maxAge and a maxSkew above zero.");
     Claim claim = claim(headers);
     byte[] expected = sign(claim.lead() + claim.seconds() + ".", body).getBytes(US_ASCII);
     if (claim.signatures().stream()

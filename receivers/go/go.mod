@@ -1,0 +1,3 @@
+module postrider/verifier
+
+go 1.19
