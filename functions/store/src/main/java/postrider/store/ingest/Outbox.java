@@ -17,12 +17,14 @@ import postrider.core.settings.Variables;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+import software.amazon.awssdk.services.dynamodb.model.DynamoDbException;
 
 /** Items of {@code {projectId, id, body}} that producers commit together with their own writes. */
 @Singleton
 public final class Outbox {
   private static final Duration REJECTED_KEPT = Duration.ofDays(30);
   private static final int PAGE = 100;
+  private static final int ROOM_FOR_REASON = 1000;
 
   public record Key(String projectId, String id) {
     private static Key of(Map<String, AttributeValue> item) {
@@ -110,6 +112,25 @@ public final class Outbox {
    * again.
    */
   public boolean reject(Item item, String reason, Instant now) {
+    try {
+      return mark(item, reason, now, Optional.empty());
+    } catch (DynamoDbException e) {
+      String body = item.body().orElse("");
+      if (!"ValidationException".equals(e.awsErrorDetails().errorCode())
+          || body.length() < 2 * ROOM_FOR_REASON) {
+        throw e;
+      }
+      // The item is at DynamoDB's size limit.
+      String start = body.substring(0, body.offsetByCodePoints(body.length(), -ROOM_FOR_REASON));
+      return mark(
+          item,
+          reason + " The end of 'body' was cut to make room for this.",
+          now,
+          Optional.of(start));
+    }
+  }
+
+  private boolean mark(Item item, String reason, Instant now, Optional<String> cutBody) {
     var values =
         new HashMap<>(
             Map.of(
@@ -121,6 +142,7 @@ public final class Outbox {
                 AttributeValue.fromN(Long.toString(now.plus(REJECTED_KEPT).getEpochSecond())),
                 ":body",
                 AttributeValue.fromS(item.body().orElse("S"))));
+    cutBody.ifPresent(body -> values.put(":cut", AttributeValue.fromS(body)));
     String unchanged =
         item.body().isPresent()
             ? "body = :body"
@@ -132,7 +154,8 @@ public final class Outbox {
                   .tableName(table())
                   .key(item.key().attributes())
                   .updateExpression(
-                      "SET rejectedReason = :reason, rejectedAt = :at, rejectedUntil = :ttl")
+                      "SET rejectedReason = :reason, rejectedAt = :at, rejectedUntil = :ttl"
+                          + (cutBody.isPresent() ? ", body = :cut" : ""))
                   .conditionExpression(unchanged)
                   .expressionAttributeValues(values));
       return true;

@@ -5,6 +5,7 @@ import java.util.Map;
 import postrider.core.settings.Variables;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
+import software.amazon.awssdk.services.sqs.model.SqsException;
 
 /** Where invalid messages of the ingest queue are set aside, whole, for 14 days. */
 @Singleton
@@ -25,11 +26,16 @@ public final class RejectedMessages {
             text(reason.replaceAll("[\\p{Cc}\\uFFFE\\uFFFF]", "?")),
             "messageId",
             text(messageId));
-    sqs.sendMessage(
-        send ->
-            send.queueUrl(variables.required("POSTRIDER_REJECTED_QUEUE"))
-                .messageBody(body)
-                .messageAttributes(attributes));
+    String queue = variables.required("POSTRIDER_REJECTED_QUEUE");
+    try {
+      sqs.sendMessage(send -> send.queueUrl(queue).messageBody(body).messageAttributes(attributes));
+    } catch (SqsException e) {
+      if (!"InvalidParameterValue".equals(e.awsErrorDetails().errorCode())) {
+        throw e;
+      }
+      // Attributes count towards a message's size, and this one has left no room for them.
+      sqs.sendMessage(send -> send.queueUrl(queue).messageBody(body));
+    }
   }
 
   private static MessageAttributeValue text(String value) {
