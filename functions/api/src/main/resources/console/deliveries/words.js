@@ -1,0 +1,44 @@
+// A delivery's state in plain words.
+
+import { moment } from "../lib/format.js";
+
+/** @type {Values} */
+const ERRORS = {
+  timeout: "Timed out",
+  dns_error: "Host not found",
+  connection_error: "Connection failed",
+  tls_error: "TLS failed",
+  destination_not_public: "Address not public",
+  invalid_destination: "Invalid URL",
+  payload_too_large: "Payload too large",
+  endpoint_unavailable: "Held too long",
+};
+
+export const STATUSES = {
+  delivered: { tone: "good", label: "Delivered" },
+  pending: { tone: "warn", label: "Pending" },
+  failed: { tone: "bad", label: "Failed" },
+};
+
+/** @param {string | null} errorCode @param {number | null} statusCode */
+export const outcome = (errorCode, statusCode) =>
+  errorCode && errorCode !== "http_status"
+    ? (ERRORS[errorCode] ?? errorCode)
+    : `HTTP ${statusCode}`;
+
+/** @param {Delivery} delivery */
+const isWaiting = ({ nextAttemptAt }) => Date.parse(nextAttemptAt ?? "") > Date.now();
+
+/** Retrying one that is due already, or held, would change nothing. @param {Delivery} delivery @param {Endpoint} [endpoint] */
+export const allowsRetry = (delivery, endpoint) =>
+  delivery.status === "failed" || (isWaiting(delivery) && !endpoint?.hold);
+
+/** What a pending delivery waits for. @param {Delivery} delivery @param {Endpoint} [endpoint] */
+export function nextStep(delivery, endpoint) {
+  if (endpoint?.hold) return `Held: endpoint ${endpoint.hold}`;
+  return isWaiting(delivery) ? `Next attempt ${moment(delivery.nextAttemptAt ?? "")}` : "Due now";
+}
+
+/** @param {Scope} scope @param {Delivery} delivery */
+export const endpointOf = (scope, delivery) =>
+  scope.endpoints.find(({ id }) => id === delivery.endpointId);

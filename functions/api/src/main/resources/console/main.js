@@ -1,0 +1,19 @@
+// Starts the console, and draws it again when the address or the session changes.
+
+import { route } from "./lib/router.js";
+import { credential, takeTokenFromUrl } from "./lib/session.js";
+import { Pages } from "./pages.js";
+import { SignIn } from "./sign-in.js";
+import { html, render } from "./vendor/preact.js";
+
+function draw() {
+  takeTokenFromUrl();
+  // The key drops all that was read with another credential.
+  const key = credential();
+  render(key ? html`<${Pages} key=${key} ...${route()} />` : html`<${SignIn} />`, document.body);
+}
+
+document.getElementById("starting")?.remove();
+addEventListener("hashchange", draw);
+addEventListener("session", draw);
+draw();

@@ -1,0 +1,65 @@
+// Buttons that change something, and the message that says how it went.
+
+import { html, useEffect, useRef, useState } from "../vendor/preact.js";
+
+/** @param {string} text @param {"good" | "bad"} [tone] */
+export function announce(text, tone = "good") {
+  dispatchEvent(new CustomEvent("announce", { detail: { text, tone } }));
+}
+
+/** Good news goes by itself. Bad news stays until it is dismissed. */
+export function Announcements() {
+  const [news, setNews] = useState(/** @type {{text: string, tone: string} | null} */ (null));
+  useEffect(() => {
+    /** @param {Event} event */
+    const show = (event) => setNews(/** @type {CustomEvent} */ (event).detail);
+    addEventListener("announce", show);
+    return () => removeEventListener("announce", show);
+  }, []);
+  useEffect(() => {
+    const timer = news?.tone === "good" ? setTimeout(() => setNews(null), 5000) : 0;
+    return () => clearTimeout(timer);
+  }, [news]);
+  return html`<div class="announcements" role="status">
+    ${
+      news &&
+      html`<div class="notice ${news.tone}">
+        <p>${news.text}</p>
+        <button class="small" onClick=${() => setNews(null)}>Dismiss</button>
+      </div>`
+    }
+  </div>`;
+}
+
+/**
+ * Runs one action at a time. It keeps its own flag, since a double click can beat a render.
+ * @param {(error: Error) => void} onError
+ * @returns {[boolean, (action: () => unknown) => Promise<void>]}
+ */
+export function useAction(onError) {
+  const running = useRef(false);
+  const [busy, setBusy] = useState(false);
+  /** @param {() => unknown} action */
+  async function run(action) {
+    if (running.current) return;
+    running.current = true;
+    setBusy(true);
+    try {
+      await action();
+    } catch (error) {
+      onError(/** @type {Error} */ (error));
+    } finally {
+      running.current = false;
+      setBusy(false);
+    }
+  }
+  return [busy, run];
+}
+
+/** @param {{does: () => Promise<unknown>, look?: string, children: Children}} props */
+export function Action({ does, look, children }) {
+  const [busy, run] = useAction((error) => announce(error.message, "bad"));
+  // Not `disabled`, which would take the keyboard's focus away.
+  return html`<button class=${look} aria-disabled=${busy}
+    onClick=${(/** @type {MouseEvent} */ click) => click.detail < 2 && run(does)}>${children}</button>`;
+}

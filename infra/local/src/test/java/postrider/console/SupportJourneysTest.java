@@ -1,0 +1,226 @@
+package postrider.console;
+
+import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Route;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import postrider.core.json.Json;
+import postrider.testing.Receiver;
+
+/** Finding out what became of an event, and putting it right. */
+class SupportJourneysTest extends InBrowser {
+  static final String DATA =
+      "{\"invoice\": 4711,\n \"total\":10.50,\"big\":7615917337495251231,\"e\":1e400,\"none\":[ ],"
+          + "\"event\":\"Zoë 請求書 😀 \\u00e9 \\\",{ <img src=x onerror=alert(1)>\"}";
+
+  @Test
+  void weNeverGotInvoice4711() {
+    endpoint(HOSTILE, Json.object().put("captureResponseBody", true));
+    String event = tenant.publishData(DATA).text("id");
+    failForGood();
+    receiver.does(
+        Receiver.Behaviour.raw(
+            "HTTP/1.1 404 No\r\nContent-Length: " + HOSTILE.length() + "\r\n\r\n" + HOSTILE));
+    enterAsMember();
+
+    field("Find an event").fill(" invoice 4711 ");
+    page.keyboard().press("Enter");
+    link("Search inside payloads").click();
+    link("invoice.paid").click();
+    heading("Where it went").waitFor();
+    assertThat(rows()).containsText("FailedHTTP 5008 attempts");
+    link(HOSTILE).click();
+    sees("Failed after 8 attempts");
+
+    retry();
+    sees("Failed after 9 attempts");
+    sees("Check that the URL is right and takes a POST.");
+    assertThat(field("Response body")).hasText(HOSTILE);
+
+    receiver.answers(204);
+    retry();
+    sees("Delivered after 10 attempts");
+    assertThat(button("Retry")).hasCount(0);
+
+    String published = tenant.get("/events/" + event).body();
+    assertThat(published).contains(DATA);
+    assertThat(page.locator(".payload").textContent()).isEqualTo(published);
+    button("Indented").click();
+    sees("\"total\": 10.50, \"big\": 7615917337495251231, \"e\": 1e400, \"none\": [ ],");
+    assertThat(copied("the payload as published")).isEqualTo(published);
+  }
+
+  @Test
+  void filtersLiveInTheUrlAndAPendingErrorIsAPastOne() {
+    String id = endpoint("Billing", Json.object()).text("id");
+    receiver.answers(204, 503);
+    tenant.publish();
+    rig.settle();
+    tenant.publish();
+    rig.settle();
+    enterAsMember();
+    assertThat(rows()).hasCount(2);
+    assertThat(button("Retry")).hasCount(1);
+
+    button("Pending").click();
+    assertThat(rows()).hasCount(1);
+    field("Endpoint").selectOption(id);
+    page.waitForURL("**/deliveries?status=pending&endpointId=" + id);
+    page.reload();
+
+    assertThat(rows()).hasCount(1);
+    assertThat(field("Endpoint")).hasValue(id);
+    sees("Earlier: HTTP 503");
+    sees("Next attempt");
+    button("Failed").click();
+    sees("No deliveries match");
+    page.goBack();
+    assertThat(rows()).hasCount(1);
+  }
+
+  @Test
+  void aRetryWhoseReplyIsLostIsNotRepeatedAndTheStateIsReadAgain() {
+    endpoint("Billing", Json.object());
+    tenant.publish();
+    failForGood();
+    enterAsMember();
+    provoked.add("ERR_FAILED");
+    page.route(
+        "**/retry",
+        route -> {
+          route.fetch();
+          route.abort();
+        });
+
+    button("Retry").dblclick();
+
+    sees("may or may not have taken effect");
+    assertThat(rows()).containsText("Pending");
+    receiver.answers(204);
+    rig.settle();
+    assertThat(rows()).containsText("DeliveredHTTP 2049 attempts");
+    assertThat(requests).filteredOn(request -> request.startsWith("POST")).hasSize(1);
+  }
+
+  @Test
+  void anEventIsFoundByIdOrResourceAndSentWhereItDidNotGo() {
+    endpoint("Orders", Json.object().put("eventTypes", List.of("order.*")));
+    String resource = Json.object().put("type", "invoice").put("id", HOSTILE).toString();
+    tenant
+        .post(
+            "/events",
+            "{\"id\":\"e:1\",\"type\":\"a.b\",\"data\":{},\"resource\":" + resource + "}")
+        .ok();
+    tenant.publish();
+    endpoint("Latecomer", Json.object());
+    rig.settle();
+    enterAsMember();
+    link("Events").click();
+    assertThat(rows()).hasCount(2);
+
+    for (String id : List.of("e:1", HOSTILE)) {
+      search("Event id or resource id", id);
+      assertThat(rows()).containsText("a.binvoice " + HOSTILE);
+      search("Event id or resource id", "no such id");
+      sees("No event or resource has exactly this id");
+    }
+    provoked.add("404");
+    link("Try “id” alone").click();
+    assertThat(field("Event id or resource id")).hasValue("id");
+    search("Event id or resource id", "");
+    search("Until", "2001-01-01T00:00");
+    link("Clear filters").click();
+    assertThat(rows()).hasCount(2);
+    search("Type", "a.b");
+    assertThat(rows()).hasCount(1);
+    link("a.b").click();
+
+    sees("OrdersIts event types leave this one out.");
+    sees("LatecomerIt was created after the event occurred.");
+    button("Send now").click();
+    sees("Sending.");
+    rig.advance(Duration.ofSeconds(1));
+    sees("Latecomer" + receiver.url() + "Delivered");
+    assertThat(receiver.requests()).hasSize(1);
+  }
+
+  @Test
+  void emptyPagesDoNotEndAList() {
+    for (int i = 0; i < 10; i++) {
+      tenant.post("/events", "{\"type\":\"t" + i + "\",\"data\":{}}").ok();
+    }
+    enterAsMember();
+    page.route(
+        url -> url.contains("limit=25"),
+        route ->
+            route.resume(
+                new Route.ResumeOptions()
+                    .setUrl(route.request().url().replace("limit=25", "limit=1"))));
+
+    page.navigate(origin + "console#" + tenant.path("/events?q=%22t0%22&inside=on"));
+    sees("Nothing so far");
+    button("Search older").click();
+
+    assertThat(rows()).containsText("t0");
+  }
+
+  @Test
+  void aFailureOfTheApiIsShownAndCanBeTriedAgain() {
+    enterAsMember();
+    sees("No deliveries yet");
+    provoked.add("503");
+    rig.aws.fail(request -> true);
+    button("Refresh").click();
+    sees("An AWS service failed us.");
+
+    rig.aws.reset();
+    endpoint("Billing", Json.object());
+    tenant.publish();
+    rig.settle();
+    button("Try again").click();
+
+    assertThat(rows()).hasCount(1);
+    assertThat(page.locator("[role=alert]")).hasCount(0);
+  }
+
+  @Test
+  void noPageIsWiderThanAPhone() {
+    String id = endpoint("W".repeat(256), Json.object()).text("id");
+    tenant
+        .post(
+            "/events",
+            "{\"id\":\"" + "W".repeat(128) + "\",\"type\":\"" + "W".repeat(128) + "\",\"data\":{}}")
+        .ok();
+    receiver.answers(500);
+    rig.settle();
+    page.setViewportSize(360, 740);
+    enterAsMember();
+
+    for (String[] place :
+        new String[][] {
+          {"/deliveries", "Earlier"},
+          {"/deliveries/" + tenant.delivery().text("id"), "Payload"},
+          {"/events", "Occurred"},
+          {"/events/" + "W".repeat(128), "Where it went"},
+          {"/endpoints", "Event types"},
+          {"/endpoints/" + id, "1 failed"}
+        }) {
+      page.navigate(origin + "console#" + tenant.path(place[0]));
+      sees(place[1]);
+      assertThat(page.evaluate("document.documentElement.scrollWidth")).as(place[0]).isEqualTo(360);
+    }
+  }
+
+  private void retry() {
+    page.waitForResponse("**/retry", () -> button("Retry").click());
+    rig.settle();
+  }
+
+  private void search(String label, String text) {
+    field(label).fill(text);
+    button("Search").click();
+  }
+}
