@@ -1,0 +1,131 @@
+package postrider.scale;
+
+import io.micronaut.context.ApplicationContext;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import postrider.core.delivery.Attempt;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.Outcome;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Setup;
+import postrider.core.event.Envelope;
+import postrider.core.event.Event;
+import postrider.core.event.EventId;
+import postrider.core.event.EventKey;
+import postrider.core.event.Publication;
+import postrider.core.json.Fields;
+import postrider.core.json.Json;
+import postrider.core.project.ProjectId;
+import postrider.core.settings.Settings;
+import postrider.outage.Hook;
+import postrider.runtime.Parallel;
+import postrider.store.delivery.DeliveryStore;
+import postrider.store.endpoint.EndpointChanges;
+import postrider.store.event.EventStore;
+import postrider.store.secret.IdempotentCall;
+import postrider.testing.Receiver;
+import postrider.testing.Tenant;
+
+/**
+ * Writes many rows through the stores, which is much quicker than through the API. Sizes cross a
+ * few pages; {@code -Dpostrider.scale=full} gives the full ones.
+ */
+record Bulk(ApplicationContext beans, Tenant tenant) {
+  private static final boolean FULL = "full".equals(System.getProperty("postrider.scale"));
+
+  static final int ENDPOINTS = FULL ? 1_000 : 220;
+  static final int HANGING = FULL ? 2_000 : 60;
+  static final int BACKLOG = FULL ? 10_000 : 520;
+
+  /** Each has a path of its own at the receiver. */
+  void endpoints(Receiver receiver) {
+    for (int i = 0; i < ENDPOINTS; i++) {
+      Json body =
+          Json.object().put("name", "Endpoint").put("url", receiver.url("127.0.0.1", "/" + i));
+      Setup setup =
+          Setup.create(
+              Fields.of(body.toString()),
+              settings().endpointRules(),
+              now(),
+              beans.getBean(RandomGenerator.class));
+      beans
+          .getBean(EndpointChanges.class)
+          .create(new IdempotentCall(project(), "bulk " + i, ""), setup, "{}");
+    }
+  }
+
+  /** Publishes events of the type {@code bulk}, and returns their ids. */
+  List<String> events(int count) {
+    return each(count, (event, now) -> {});
+  }
+
+  /** Events whose deliveries the paused endpoint holds. */
+  List<String> held(Hook hook) {
+    return deliveries(hook, Delivery::held);
+  }
+
+  /** Events whose deliveries have used up their attempts. */
+  List<String> failed(Hook hook) {
+    return deliveries(
+        hook,
+        delivery ->
+            delivery.attempted(
+                new Attempt(8, delivery.createdAt(), Duration.ZERO, Outcome.answered(500), false),
+                Duration.ZERO,
+                settings().delivery(),
+                beans.getBean(RandomGenerator.class)));
+  }
+
+  private List<String> deliveries(Hook hook, UnaryOperator<Delivery> fate) {
+    EndpointId endpoint = EndpointId.parse(hook.id()).orElseThrow();
+    return each(
+        BACKLOG,
+        (event, now) ->
+            beans
+                .getBean(DeliveryStore.class)
+                .create(event, fate.apply(Delivery.of(event, endpoint, now))));
+  }
+
+  /** The other rows come before the event's own, so that fan-out finds them there. */
+  private List<String> each(int count, BiConsumer<Event, Instant> first) {
+    List<String> ids = Stream.generate(() -> UUID.randomUUID().toString()).limit(count).toList();
+    beans
+        .getBean(Parallel.class)
+        .each(
+            ids,
+            id -> {
+              Instant now = now();
+              Envelope envelope =
+                  Publication.read(
+                      Fields.of("{\"type\":\"bulk\",\"data\":{}}"), () -> new EventId(id), now);
+              first.accept(
+                  new Event(
+                      project(),
+                      EventKey.of(new EventId(id), now, settings().shards()),
+                      envelope.heading(),
+                      now.plus(settings().delivery().retention())),
+                  now);
+              beans.getBean(EventStore.class).publish(project(), envelope, now);
+            });
+    return ids;
+  }
+
+  private ProjectId project() {
+    return new ProjectId(tenant.id());
+  }
+
+  private Settings settings() {
+    return beans.getBean(Settings.class);
+  }
+
+  private Instant now() {
+    return beans.getBean(Clock.class).instant();
+  }
+}
