@@ -29,6 +29,7 @@
     <!-- The parent pins these over any imported BOM. -->
     <aws.java.sdk.v2.version>2.59.7</aws.java.sdk.v2.version>
     <apache.httpcomponents.httpclient5.version>5.6.5</apache.httpcomponents.httpclient5.version>
+    <nimbus.jose.jwt.version>10.10</nimbus.jose.jwt.version>
     <!-- The same sources give the same zips, so SAM updates only the functions that changed. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>

@@ -69,6 +69,37 @@ Parameters:
     Default: "4"
     AllowedPattern: "[1-9][0-9]?|1[0-9]{2}|2[0-4][0-9]|25[0-6]"
     ConstraintDescription: must be a whole number from 1 to 256
+  EndpointDefaults:
+    Description: A JSON object of the options that new endpoints start with.
+    Type: String
+    Default: ""
+    MaxLength: 400
+    AllowedPattern: '(?s)(\s*[{].*[}]\s*)?'
+    ConstraintDescription: must be a JSON object of at most 400 characters, such as {"signatureScheme":"svix"}
+  SuspendAfterFailures:
+    Description: How many attempts must fail in a row before a circuit breaker suspends its endpoint.
+    Type: String
+    Default: "50"
+    AllowedPattern: "[1-9][0-9]{0,4}|100000"
+    ConstraintDescription: must be a whole number from 1 to 100000
+  SuspendAfter:
+    Description: How long those failures must span, at most 365d.
+    Type: String
+    Default: 24h
+    AllowedPattern: "(?i)[1-9][0-9]{0,8} ?(ms|s|m|h|d)"
+    ConstraintDescription: must be a duration, such as 24h
+  ProbeInterval:
+    Description: How often a suspended endpoint is tried, at most 365d.
+    Type: String
+    Default: 1h
+    AllowedPattern: "(?i)[1-9][0-9]{0,8} ?(ms|s|m|h|d)"
+    ConstraintDescription: must be a duration, such as 1h
+  OperatorEventBus:
+    Description: The name of an EventBridge bus in this account and region, for the alerts of all projects.
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9._-]{0,256}"
+    ConstraintDescription: must be a bus's name, such as default, and not its ARN
 
   # The defaults leave room for the API in a new account, whose concurrency may be 10.
   SenderConcurrency:
@@ -79,6 +110,12 @@ Parameters:
     MaxValue: 1000
   SlowSenderConcurrency:
     Description: The most senders that work on retries and on endpoints that time out.
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
+  IngestConcurrency:
+    Description: The most functions that work on the ingest queue at once. Each publishes up to 10 events.
     Type: Number
     Default: 2
     MinValue: 2
@@ -156,13 +193,14 @@ Rules:
 
 Conditions:
   SenderInVpc: !Not [!Equals [!Ref SenderSubnetIds, ""]]
+  HasOperatorBus: !Not [!Equals [!Ref OperatorEventBus, ""]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
 
 Globals:
   Function:
     Runtime: java21
     Architectures: [arm64]
-    MemorySize: 1024
+    MemorySize: 512
     Timeout: 60
     AutoPublishAlias: live
     SnapStart: { ApplyOn: PublishedVersions }
@@ -204,6 +242,7 @@ Resources:
         FreshQueue: !GetAtt Storage.Outputs.FreshQueueName
         SlowQueue: !GetAtt Storage.Outputs.SlowQueueName
         JobsQueue: !GetAtt Storage.Outputs.JobsQueueName
+        IngestQueue: !GetAtt Storage.Outputs.IngestQueueName
 
   # ---- The API
 
@@ -218,7 +257,7 @@ Resources:
     Properties:
       ApiId: !Ref Api
       IntegrationType: AWS_PROXY
-      IntegrationUri: !Ref ApiFunction.Alias
+      IntegrationUri: !Ref ApiFunctionAliaslive
       PayloadFormatVersion: "2.0"
 
   ApiRoute:
@@ -242,7 +281,7 @@ Resources:
     Type: AWS::Lambda::Permission
     Properties:
       Action: lambda:InvokeFunction
-      FunctionName: !Ref ApiFunction.Alias
+      FunctionName: !Ref ApiFunctionAliaslive
       Principal: apigateway.amazonaws.com
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${Api}/*
 
@@ -270,8 +309,19 @@ Resources:
       Role: !GetAtt ApiRole.Arn
       LoggingConfig: { LogGroup: !Ref ApiLogs }
       AutoPublishAliasAllProperties: true
+      # API Gateway waits no longer.
+      Timeout: 30
+      Events:
+        # Lambda drops the snapshot of a version that is idle for 14 days, and then refuses calls for a while.
+        KeepSnapshot:
+          Type: Schedule
+          Properties:
+            Schedule: rate(1 day)
+            Input: '{"requestContext":{"http":{"method":"GET","path":"/health"}}}'
       Environment:
         Variables:
+          POSTRIDER_HEADER_PREFIX: !Ref HeaderPrefix
+          POSTRIDER_ENDPOINT_DEFAULTS: !Ref EndpointDefaults
           POSTRIDER_KMS_KEY: !GetAtt Storage.Outputs.KmsKey
           POSTRIDER_ADMIN_KEY_SECRET: !GetAtt Storage.Outputs.AdminKeySecret
           POSTRIDER_OIDC_ISSUER: !Ref OidcIssuer
@@ -426,6 +476,8 @@ Resources:
       Environment:
         Variables:
           POSTRIDER_HEADER_PREFIX: !Ref HeaderPrefix
+          POSTRIDER_SUSPEND_AFTER_FAILURES: !Ref SuspendAfterFailures
+          POSTRIDER_SUSPEND_AFTER: !Ref SuspendAfter
           POSTRIDER_ALLOWED_NETWORKS: !Ref AllowedNetworks
           POSTRIDER_TRUSTED_CA: !Ref TrustedCa
       # No batching window: any would add up to 20 seconds on a quiet queue.
@@ -478,11 +530,17 @@ Resources:
                 Action: [dynamodb:BatchGetItem, dynamodb:PutItem]
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:UpdateItem]
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:BatchGetItem
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
               - Effect: Allow
                 Action: sqs:SendMessage
-                Resource: !GetAtt Storage.Outputs.SlowQueueArn
+                Resource:
+                  - !GetAtt Storage.Outputs.SlowQueueArn
+                  - !GetAtt Storage.Outputs.JobsQueueArn
               - Effect: Allow
                 Action: kms:Decrypt
                 Resource: !GetAtt Storage.Outputs.KmsKey
@@ -510,7 +568,6 @@ Resources:
       Role: !GetAtt SweeperRole.Arn
       LoggingConfig: { LogGroup: !Ref SweeperLogs }
       AutoPublishAliasAllProperties: true
-      MemorySize: 512
       Environment:
         Variables:
           POSTRIDER_DEAD_LETTER_QUEUE: !GetAtt Storage.Outputs.DeadLetterQueue
@@ -580,8 +637,12 @@ Resources:
       Role: !GetAtt JobRole.Arn
       LoggingConfig: { LogGroup: !Ref JobLogs }
       AutoPublishAliasAllProperties: true
-      # A job queues its own next step, until its range is done.
+      # A job queues its own next step, until it is done.
       RecursiveLoop: Allow
+      Environment:
+        Variables:
+          POSTRIDER_PROBE_INTERVAL: !Ref ProbeInterval
+          POSTRIDER_OUTBOX_TABLE: !GetAtt Storage.Outputs.OutboxTable
       Events:
         Jobs:
           Type: SQS
@@ -616,10 +677,18 @@ Resources:
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
                 Resource: !GetAtt Storage.Outputs.JobsQueueArn
               - Effect: Allow
-                Action: dynamodb:UpdateItem
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
+                  - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.EventsTableArn
               - Effect: Allow
-                Action: [dynamodb:Query, dynamodb:PutItem]
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                  - dynamodb:PutItem
+                  - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
               - Effect: Allow
                 Action:
@@ -627,17 +696,221 @@ Resources:
                   - dynamodb:BatchGetItem
                   - dynamodb:Query
                   - dynamodb:PutItem
+                  - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: [dynamodb:Query, dynamodb:DeleteItem]
+                Resource: !GetAtt Storage.Outputs.OutboxTableArn
               - Effect: Allow
                 Action: dynamodb:Query
                 Resource:
                   - !Sub ${Storage.Outputs.EventsTableArn}/index/byTime
+                  - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byState
+                  - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/due
                   - !Sub ${Storage.Outputs.ControlTableArn}/index/byTime
+                  - !Sub ${Storage.Outputs.ControlTableArn}/index/byTag
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource:
                   - !GetAtt Storage.Outputs.SlowQueueArn
                   - !GetAtt Storage.Outputs.JobsQueueArn
+
+  # ---- The outbox
+
+  OutboxFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/ingest/target/function.zip
+      Handler: postrider.ingest.OutboxHandler
+      Role: !GetAtt OutboxRole.Arn
+      LoggingConfig: { LogGroup: !Ref OutboxLogs }
+      AutoPublishAliasAllProperties: true
+      Environment:
+        Variables:
+          POSTRIDER_OUTBOX_TABLE: !GetAtt Storage.Outputs.OutboxTable
+      EventInvokeConfig: { MaximumRetryAttempts: 0, MaximumEventAgeInSeconds: 60 }
+      Events:
+        # An item stays in the table until it is published, so the scan is the retry.
+        Written:
+          Type: DynamoDB
+          Properties:
+            Stream: !GetAtt Storage.Outputs.OutboxStream
+            StartingPosition: TRIM_HORIZON
+            BatchSize: 100
+            MaximumRetryAttempts: 2
+            FilterCriteria:
+              Filters:
+                - Pattern: '{"eventName": ["INSERT", "MODIFY"]}'
+        Scan:
+          Type: Schedule
+          Properties:
+            Schedule: rate(1 minute)
+            Input: "{}"
+
+  OutboxLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/outbox
+      RetentionInDays: !Ref LogRetentionDays
+
+  OutboxRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt OutboxLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:DescribeStream, dynamodb:GetShardIterator, dynamodb:GetRecords]
+                Resource: !GetAtt Storage.Outputs.OutboxStream
+              - Effect: Allow
+                Action: dynamodb:ListStreams
+                Resource: "*"
+              - Effect: Allow
+                Action:
+                  - dynamodb:GetItem
+                  - dynamodb:Scan
+                  - dynamodb:UpdateItem
+                  - dynamodb:DeleteItem
+                Resource: !GetAtt Storage.Outputs.OutboxTableArn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: dynamodb:PutItem
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+
+  # ---- The ingest queue
+
+  IngestFunction:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: functions/ingest/target/function.zip
+      Handler: postrider.ingest.QueueHandler
+      Role: !GetAtt IngestRole.Arn
+      LoggingConfig: { LogGroup: !Ref IngestLogs }
+      AutoPublishAliasAllProperties: true
+      Environment:
+        Variables:
+          POSTRIDER_REJECTED_QUEUE: !GetAtt Storage.Outputs.RejectedQueue
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Storage.Outputs.IngestQueueArn
+            BatchSize: 10
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: { MaximumConcurrency: !Ref IngestConcurrency }
+
+  IngestLogs:
+    Type: AWS::Logs::LogGroup
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/ingest
+      RetentionInDays: !Ref LogRetentionDays
+
+  IngestRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt IngestLogs.Arn
+              - Effect: Allow
+                Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
+                Resource: !GetAtt Storage.Outputs.IngestQueueArn
+              - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:BatchGetItem]
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: dynamodb:PutItem
+                Resource: !GetAtt Storage.Outputs.EventsTableArn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Storage.Outputs.RejectedQueueArn
+
+  # ---- Alerts for the operator
+
+  AlertFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasOperatorBus
+    Properties:
+      CodeUri: functions/fanout/target/function.zip
+      Handler: postrider.fanout.AlertHandler
+      Role: !GetAtt AlertRole.Arn
+      LoggingConfig: { LogGroup: !Ref AlertLogs }
+      AutoPublishAliasAllProperties: true
+      Environment:
+        Variables:
+          POSTRIDER_OPERATOR_EVENT_BUS: !Ref OperatorEventBus
+      Events:
+        Alerts:
+          Type: DynamoDB
+          Properties:
+            Stream: !GetAtt Storage.Outputs.EventsStream
+            StartingPosition: TRIM_HORIZON
+            BatchSize: 25
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            FilterCriteria:
+              Filters:
+                - Pattern: '{"eventName": ["INSERT"], "dynamodb": {"NewImage": {"alert": {"S": ["y"]}}}}'
+            MaximumRecordAgeInSeconds: 21600
+            DestinationConfig:
+              OnFailure: { Destination: !GetAtt Storage.Outputs.DeadLetterQueueArn }
+
+  AlertLogs:
+    Type: AWS::Logs::LogGroup
+    Condition: HasOperatorBus
+    Properties:
+      LogGroupName: !Sub /postrider/${AWS::StackName}/alerts
+      RetentionInDays: !Ref LogRetentionDays
+
+  AlertRole:
+    Type: AWS::IAM::Role
+    Condition: HasOperatorBus
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - { Effect: Allow, Action: sts:AssumeRole, Principal: { Service: lambda.amazonaws.com } }
+      Policies:
+        - PolicyName: work
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt AlertLogs.Arn
+              - Effect: Allow
+                Action: [dynamodb:DescribeStream, dynamodb:GetShardIterator, dynamodb:GetRecords]
+                Resource: !GetAtt Storage.Outputs.EventsStream
+              - Effect: Allow
+                Action: dynamodb:ListStreams
+                Resource: "*"
+              - Effect: Allow
+                Action: dynamodb:BatchGetItem
+                Resource: !GetAtt Storage.Outputs.ControlTableArn
+              - Effect: Allow
+                Action: sqs:SendMessage
+                Resource: !GetAtt Storage.Outputs.DeadLetterQueueArn
+              - Effect: Allow
+                Action: events:PutEvents
+                Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${OperatorEventBus}
 
 Outputs:
   ApiUrl:
@@ -653,6 +926,19 @@ Outputs:
   DashboardUrl:
     Description: The CloudWatch dashboard.
     Value: !GetAtt Monitoring.Outputs.DashboardUrl
+  OutboxTable:
+    Description: The table into which producers put events, inside their own transactions.
+    Value: !GetAtt Storage.Outputs.OutboxTable
+  OutboxTableArn:
+    Value: !GetAtt Storage.Outputs.OutboxTableArn
+  IngestQueue:
+    Description: The queue to which producers and EventBridge rules can send events.
+    Value: !GetAtt Storage.Outputs.IngestQueue
+  IngestQueueArn:
+    Value: !GetAtt Storage.Outputs.IngestQueueArn
+  RejectedQueue:
+    Description: Where invalid messages of the ingest queue are set aside.
+    Value: !GetAtt Storage.Outputs.RejectedQueue
   StorageStack:
     Description: The nested stack whose outputs name the tables, queues and key.
     Value: !Ref Storage

@@ -16,6 +16,7 @@ Parameters:
   FreshQueue: { Type: String }
   SlowQueue: { Type: String }
   JobsQueue: { Type: String }
+  IngestQueue: { Type: String }
 
 Conditions:
   HasTopic: !Not [!Equals [!Ref AlarmTopicArn, ""]]
@@ -155,6 +156,63 @@ Resources:
       AlarmActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
       OKActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
 
+  Rejected:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${Stack}-rejected-events
+      AlarmDescription: >-
+        An outbox item or a message of the ingest queue was invalid, and was set aside.
+        Runbook: docs/operate.md#rejected-events
+      Namespace: Postrider
+      MetricName: Rejected
+      Dimensions: [{ Name: Stack, Value: !Ref Stack }]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  IngestFaults:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${Stack}-ingest-faults
+      AlarmDescription: >-
+        Outbox items or messages of the ingest queue keep failing to be published.
+        Runbook: docs/operate.md#ingest-faults
+      Namespace: Postrider
+      MetricName: IngestFaults
+      Dimensions: [{ Name: Stack, Value: !Ref Stack }]
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 2
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
+  IngestQueueAge:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmName: !Sub ${Stack}-ingest-queue-age
+      AlarmDescription: >-
+        Messages have been waiting in the ingest queue for more than 15 minutes.
+        Runbook: docs/operate.md#ingest-queue-age
+      Namespace: AWS/SQS
+      MetricName: ApproximateAgeOfOldestMessage
+      Dimensions: [{ Name: QueueName, Value: !Ref IngestQueue }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 900
+      TreatMissingData: notBreaching
+      AlarmActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+      OKActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
+
   FailedDeliveries:
     Type: AWS::CloudWatch::Alarm
     Condition: WatchesFailedDeliveries
@@ -191,6 +249,8 @@ Resources:
             "title": "Our own faults, and sweeps", "region": "${AWS::Region}", "stat": "Sum", "period": 60, "metrics": [
               ["Postrider", "Faults", "Stack", "${Stack}"],
               ["Postrider", "DeadLetters", "Stack", "${Stack}"],
+              ["Postrider", "IngestFaults", "Stack", "${Stack}"],
+              ["Postrider", "Rejected", "Stack", "${Stack}"],
               ["Postrider", "Sweeps", "Stack", "${Stack}"]]}},
           {"type": "metric", "width": 8, "height": 6, "properties": {
             "title": "Fan-out lag (ms)", "region": "${AWS::Region}", "stat": "Maximum", "period": 60, "metrics": [

@@ -208,6 +208,8 @@ Outputs:
     Value: !Ref IngestQueue
   IngestQueueArn:
     Value: !GetAtt IngestQueue.Arn
+  IngestQueueName:
+    Value: !GetAtt IngestQueue.QueueName
   RejectedQueue:
     Value: !Ref RejectedQueue
   RejectedQueueArn:

@@ -30,7 +30,6 @@
     <dependency>
       <groupId>com.nimbusds</groupId>
       <artifactId>nimbus-jose-jwt</artifactId>
-      <version>10.10</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -1,5 +1,12 @@
 package postrider.deployed;
 
+import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
+
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import postrider.core.json.Json;
+import java.util.List;
+import java.util.UUID;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -40,10 +47,11 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Rehearsal {
   /**
-   * A sweep extends an event's life only if it comes after the update that raises the retention.
+   * A sweep extends an event's life only if it comes after the update that raises the retention. A job
+   * records an event only when a delivery has been held for all of the retention.
    */
   private static final Map<String, Set<String>> UP_TO_TIMING =
-      Map.of("SweeperFunction", Set.of("UpdateItem EventsTable"));
+      Map.of("SweeperFunction", Set.of("UpdateItem EventsTable"), "JobFunction", Set.of("PutItem EventsTable"));
 
   private static final AtomicBoolean broken = new AtomicBoolean();
   private static final Map<String, String> parameters = new HashMap<>();
@@ -111,8 +119,7 @@ class Rehearsal {
         Map.of(
             "RetrySchedule",
             "1s,1h",
-            "DeliveryTimeout",
-            "3s",
+            "DeliveryTimeout", "3s", "SuspendAfterFailures", "1", "SuspendAfter", "1ms", "ProbeInterval", "2s", "OperatorEventBus", "default",
             "TrustedCa",
             Authority.ROOT.pem().replace("\n", "")));
     stack.updateInLocalMode(parameters);
@@ -230,6 +237,54 @@ class Rehearsal {
 
   @Test
   @Order(9)
+  void theOutboxAndTheQueuePublishAndAnErasureTakesWhatTheyRejected() throws Exception {
+    Tenant tenant = Tenant.create(stack.admin());
+    tenant.api().post("/api-keys", Json.object().put("name", "Key").put("projectId", tenant.id())).ok();
+    String outbox = stack.storage("OutboxTable");
+    String ingest = stack.storage("IngestQueue");
+    try (var receiver = Receiver.plain()) {
+      tenant.endpoint(receiver.url());
+      for (String fields : List.of("\"type\":\"good\",\"data\":{}}", "\"type\":\"no data\"}")) {
+        var item = Map.of("projectId", AttributeValue.fromS(tenant.id()), "id", AttributeValue.fromS(UUID.randomUUID().toString()), "body", AttributeValue.fromS("{" + fields));
+        dynamo.putItem(put -> put.tableName(outbox).item(item));
+        sqs.sendMessage(send -> send.queueUrl(ingest).messageBody("{\"projectId\":\"" + tenant.id() + "\"," + fields));
+      }
+
+      stack.awaits(() -> receiver.requests().size(), count -> count == 2);
+      stack.awaitsLog("OutboxFunction", "\"Rejected\":1");
+      stack.awaitsLog("IngestFunction", "\"Rejected\":1");
+    }
+
+    tenant.call("DELETE", "").ok();
+    stack.awaits(() -> dynamo.scan(scan -> scan.tableName(outbox)).count(), count -> count == 0);
+  }
+
+  @Test
+  @Order(10)
+  void aCircuitBreakerTripsAndRecoversAndTheOperatorHearsOfIt() throws Exception {
+    String alerts = sqs.createQueue(create -> create.queueName("alerts")).queueUrl();
+    sqs.setQueueAttributes(set -> set.queueUrl(alerts).attributes(Map.of(QueueAttributeName.POLICY,
+        "{\"Statement\":[{\"Effect\":\"Allow\",\"Principal\":{\"Service\":\"events.amazonaws.com\"},\"Action\":\"sqs:SendMessage\",\"Resource\":\"*\"}]}")));
+    try (var bus = stack.emulator().client(EventBridgeClient.builder())) {
+      bus.putRule(rule -> rule.name("alerts").eventPattern("{\"detail-type\":[\"webhook_endpoint.recovered\"]}"));
+      bus.putTargets(put -> put.rule("alerts").targets(target -> target.id("queue").arn("arn:aws:sqs:us-east-1:000000000000:alerts")));
+    }
+    Tenant tenant = Tenant.create(stack.admin());
+    try (var receiver = Receiver.plain().answers(500)) {
+      String endpoint = "/webhook-endpoints/" + tenant.with("Idempotency-Key", "k").post("/webhook-endpoints",
+          Json.object().put("name", "Flaky").put("url", receiver.url()).put("circuitBreaker", true).put("rateLimitPerSecond", 1).put("captureResponseBody", true)).ok().text("id");
+      IntStream.range(0, 4).forEach(i -> tenant.publish());
+      stack.awaits(() -> tenant.get(endpoint).optional("hold") != null, held -> held);
+
+      tenant.publish();
+      receiver.answers(204);
+
+      assertThat(stack.awaits(() -> sqs.receiveMessage(receive -> receive.queueUrl(alerts)).messages(), messages -> !messages.isEmpty()).get(0).body()).contains(tenant.id());
+      assertThat(tenant.get(endpoint).optional("hold")).isNull();
+    }
+  }
+
+  @Test @Order(11)
   void everyPermissionOfEveryRoleWasUsed() {
     await()
         .atMost(Duration.ofSeconds(30))

@@ -36,12 +36,12 @@ final class RouteTour {
     call("GET /projects/{projectId}");
     access();
     deliveries(onLoopback);
-    call("POST /projects/{projectId}/webhook-endpoints/{endpointId}/disable");
+    operations();
     ids.put(
         "repairId",
         call("POST /repairs", "{'since':'" + Instant.now().minusSeconds(600) + "'}").text("id"));
     stack.awaits(() -> call("GET /repairs/{repairId}").text("status"), "done"::equals);
-  }
+ call("DELETE /projects/{projectId}"); }
 
   private void access() {
     call("PUT /projects/{projectId}/members/{subject}");
@@ -82,6 +82,28 @@ final class RouteTour {
     stack.awaits(
         () -> call("GET " + deliveries + "/{deliveryId}").number("attemptCount"),
         count -> count == 2);
+  }
+
+  private void operations() {
+    String endpoint = "/projects/{projectId}/webhook-endpoints/{endpointId}";
+    call("PATCH " + endpoint, "{'headers':{'X-Tour':'yes'}}");
+    call("POST " + endpoint + "/rotate-secret");
+    call("POST " + endpoint + "/activate-secret");
+    call("POST " + endpoint + "/pause");
+    assertThat(call("GET /webhook-endpoints?hold=paused").items()).hasSize(1);
+    call("POST " + endpoint + "/test");
+    call("POST /projects/{projectId}/events/batch", "{'events':[{'type':'tour','data':{}}]}");
+    call("POST " + endpoint + "/resume");
+    stack.awaits(() -> call("GET /projects/{projectId}/webhook-deliveries?status=failed").items().size(), count -> count == 3);
+
+    assertThat(finished(call("POST " + endpoint + "/recover", "{'since':'2020-01-01T00:00:00Z'}")).number("processed")).isEqualTo(3);
+    finished(call("POST " + endpoint + "/replay", "{'eventIds':['" + ids.get("eventId") + "']}"));
+    call("POST " + endpoint + "/disable");
+  }
+
+  private Answer finished(Answer job) {
+    ids.put("jobId", job.text("id"));
+    return stack.awaits(() -> call("GET /projects/{projectId}/jobs/{jobId}"), now -> now.text("status").equals("done"));
   }
 
   /** The routes of the deployed OpenAPI document that the tour has not called. */

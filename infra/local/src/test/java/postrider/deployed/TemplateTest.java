@@ -1,5 +1,7 @@
 package postrider.deployed;
 
+import postrider.local.run.Invocation;
+
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -102,6 +104,12 @@ class TemplateTest {
       Shards          | 257
       Shards          | 0
       Shards          | 2.5
+          SuspendAfterFailures | 100000
+          SuspendAfterFailures | 100001
+          SuspendAfter    | 24
+          ProbeInterval   | 90m
+          EndpointDefaults | {"circuitBreaker": true}
+          EndpointDefaults | svix
       TrustedCa       | ./roots.pem
       """)
   void aConstraintAgreesWithTheCode(String parameter, String value) {
@@ -146,7 +154,12 @@ class TemplateTest {
   }
 
   @Test
-  void everyAlarmNamesItsEntryInTheRunbook() throws IOException {
+  void theFunctionsHaveTheMemoryThatTheBenchmarkAssumes() {
+    assertThat(template.at("Globals", "Function").text("MemorySize")).isEqualTo("" + Invocation.start().getMemoryLimitInMB());
+    assertThat(template.functions().values()).noneMatch(function -> function.fields().containsKey("MemorySize"));
+  }
+
+  @Test void everyAlarmNamesItsEntryInTheRunbook() throws IOException {
     List<String> entries =
         Files.readAllLines(Checkout.file("docs/operate.md")).stream()
             .filter(line -> line.startsWith("### "))

@@ -1,5 +1,7 @@
 package postrider.local.bench;
 
+import postrider.local.run.Invocation;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Logger;
@@ -17,7 +19,7 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
   static final String ASSUMED =
       "512 MB; 15 ms for each AWS call that is waited for, 1.5 ms of CPU share for each call; a receiver answers in 100 ms";
 
-  private static final double GIGABYTES = 0.5;
+  private static final double GIGABYTES = Invocation.start().getMemoryLimitInMB() / 1024.0;
   private static final double CALL_SECONDS = 0.015;
   private static final double CPU_SECONDS = 0.0015;
   private static final double RECEIVER_SECONDS = 0.1;
