@@ -25,7 +25,8 @@ final class Grants {
           String action = qualified.toString().replaceFirst(".*:", "");
           // A function can also send to the queue that it is fed from.
           if (!sources.contains(resource)
-              || (action.equals("SendMessage") && !resource.matches("DiscardedQueue|DeadLetterQueue"))) {
+              || (action.equals("SendMessage")
+                  && !resource.matches("DiscardedQueue|DeadLetterQueue"))) {
             grants.add(action + " " + resource);
           }
         }

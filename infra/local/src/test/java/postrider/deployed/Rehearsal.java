@@ -1,12 +1,5 @@
 package postrider.deployed;
 
-import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
-
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
-import postrider.core.json.Json;
-import java.util.List;
-import java.util.UUID;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
@@ -15,9 +8,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -29,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import postrider.core.json.Json;
 import postrider.local.Checkout;
 import postrider.local.client.Answer;
 import postrider.local.client.Api;
@@ -38,6 +34,8 @@ import postrider.testing.Receiver.Behaviour;
 import postrider.testing.Tenant;
 import postrider.testing.Unchecked;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
@@ -47,11 +45,15 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Rehearsal {
   /**
-   * A sweep extends an event's life only if it comes after the update that raises the retention. A job
-   * records an event only when a delivery has been held for all of the retention.
+   * A sweep extends an event's life only if it comes after the update that raises the retention. A
+   * job records an event only when a delivery has been held for all of the retention.
    */
   private static final Map<String, Set<String>> UP_TO_TIMING =
-      Map.of("SweeperFunction", Set.of("UpdateItem EventsTable"), "JobFunction", Set.of("PutItem EventsTable"));
+      Map.of(
+          "SweeperFunction",
+          Set.of("UpdateItem EventsTable"),
+          "JobFunction",
+          Set.of("PutItem EventsTable"));
 
   private static final AtomicBoolean broken = new AtomicBoolean();
   private static final Map<String, String> parameters = new HashMap<>();
@@ -97,6 +99,12 @@ class Rehearsal {
         built.toString());
 
     assertThat(built.resolve("template.yaml")).content().contains("function.zip");
+    assertThat(stack.template.functions().values())
+        .allSatisfy(
+            function ->
+                assertThat(Checkout.file(function.text("CodeUri")).toFile())
+                    .size()
+                    .isLessThan(30_000_000));
   }
 
   @Test
@@ -119,7 +127,16 @@ class Rehearsal {
         Map.of(
             "RetrySchedule",
             "1s,1h",
-            "DeliveryTimeout", "3s", "SuspendAfterFailures", "1", "SuspendAfter", "1ms", "ProbeInterval", "2s", "OperatorEventBus", "default",
+            "DeliveryTimeout",
+            "3s",
+            "SuspendAfterFailures",
+            "1",
+            "SuspendAfter",
+            "1ms",
+            "ProbeInterval",
+            "2s",
+            "OperatorEventBus",
+            "default",
             "TrustedCa",
             Authority.ROOT.pem().replace("\n", "")));
     stack.updateInLocalMode(parameters);
@@ -239,15 +256,28 @@ class Rehearsal {
   @Order(9)
   void theOutboxAndTheQueuePublishAndAnErasureTakesWhatTheyRejected() throws Exception {
     Tenant tenant = Tenant.create(stack.admin());
-    tenant.api().post("/api-keys", Json.object().put("name", "Key").put("projectId", tenant.id())).ok();
+    tenant
+        .api()
+        .post("/api-keys", Json.object().put("name", "Key").put("projectId", tenant.id()))
+        .ok();
     String outbox = stack.storage("OutboxTable");
     String ingest = stack.storage("IngestQueue");
     try (var receiver = Receiver.plain()) {
       tenant.endpoint(receiver.url());
       for (String fields : List.of("\"type\":\"good\",\"data\":{}}", "\"type\":\"no data\"}")) {
-        var item = Map.of("projectId", AttributeValue.fromS(tenant.id()), "id", AttributeValue.fromS(UUID.randomUUID().toString()), "body", AttributeValue.fromS("{" + fields));
+        var item =
+            Map.of(
+                "projectId",
+                AttributeValue.fromS(tenant.id()),
+                "id",
+                AttributeValue.fromS(UUID.randomUUID().toString()),
+                "body",
+                AttributeValue.fromS("{" + fields));
         dynamo.putItem(put -> put.tableName(outbox).item(item));
-        sqs.sendMessage(send -> send.queueUrl(ingest).messageBody("{\"projectId\":\"" + tenant.id() + "\"," + fields));
+        sqs.sendMessage(
+            send ->
+                send.queueUrl(ingest)
+                    .messageBody("{\"projectId\":\"" + tenant.id() + "\"," + fields));
       }
 
       stack.awaits(() -> receiver.requests().size(), count -> count == 2);
@@ -263,28 +293,61 @@ class Rehearsal {
   @Order(10)
   void aCircuitBreakerTripsAndRecoversAndTheOperatorHearsOfIt() throws Exception {
     String alerts = sqs.createQueue(create -> create.queueName("alerts")).queueUrl();
-    sqs.setQueueAttributes(set -> set.queueUrl(alerts).attributes(Map.of(QueueAttributeName.POLICY,
-        "{\"Statement\":[{\"Effect\":\"Allow\",\"Principal\":{\"Service\":\"events.amazonaws.com\"},\"Action\":\"sqs:SendMessage\",\"Resource\":\"*\"}]}")));
+    sqs.setQueueAttributes(
+        set ->
+            set.queueUrl(alerts)
+                .attributes(
+                    Map.of(
+                        QueueAttributeName.POLICY,
+                        "{\"Statement\":[{\"Effect\":\"Allow\",\"Principal\":{\"Service\":\"events.amazonaws.com\"},\"Action\":\"sqs:SendMessage\",\"Resource\":\"*\"}]}")));
     try (var bus = stack.emulator().client(EventBridgeClient.builder())) {
-      bus.putRule(rule -> rule.name("alerts").eventPattern("{\"detail-type\":[\"webhook_endpoint.recovered\"]}"));
-      bus.putTargets(put -> put.rule("alerts").targets(target -> target.id("queue").arn("arn:aws:sqs:us-east-1:000000000000:alerts")));
+      bus.putRule(
+          rule ->
+              rule.name("alerts")
+                  .eventPattern("{\"detail-type\":[\"webhook_endpoint.recovered\"]}"));
+      bus.putTargets(
+          put ->
+              put.rule("alerts")
+                  .targets(
+                      target ->
+                          target.id("queue").arn("arn:aws:sqs:us-east-1:000000000000:alerts")));
     }
     Tenant tenant = Tenant.create(stack.admin());
     try (var receiver = Receiver.plain().answers(500)) {
-      String endpoint = "/webhook-endpoints/" + tenant.with("Idempotency-Key", "k").post("/webhook-endpoints",
-          Json.object().put("name", "Flaky").put("url", receiver.url()).put("circuitBreaker", true).put("rateLimitPerSecond", 1).put("captureResponseBody", true)).ok().text("id");
+      String endpoint =
+          "/webhook-endpoints/"
+              + tenant
+                  .with("Idempotency-Key", "k")
+                  .post(
+                      "/webhook-endpoints",
+                      Json.object()
+                          .put("name", "Flaky")
+                          .put("url", receiver.url())
+                          .put("circuitBreaker", true)
+                          .put("rateLimitPerSecond", 1)
+                          .put("captureResponseBody", true))
+                  .ok()
+                  .text("id");
       IntStream.range(0, 4).forEach(i -> tenant.publish());
       stack.awaits(() -> tenant.get(endpoint).optional("hold") != null, held -> held);
 
       tenant.publish();
       receiver.answers(204);
 
-      assertThat(stack.awaits(() -> sqs.receiveMessage(receive -> receive.queueUrl(alerts)).messages(), messages -> !messages.isEmpty()).get(0).body()).contains(tenant.id());
+      assertThat(
+              stack
+                  .awaits(
+                      () -> sqs.receiveMessage(receive -> receive.queueUrl(alerts)).messages(),
+                      messages -> !messages.isEmpty())
+                  .get(0)
+                  .body())
+          .contains(tenant.id());
       assertThat(tenant.get(endpoint).optional("hold")).isNull();
     }
   }
 
-  @Test @Order(11)
+  @Test
+  @Order(11)
   void everyPermissionOfEveryRoleWasUsed() {
     await()
         .atMost(Duration.ofSeconds(30))

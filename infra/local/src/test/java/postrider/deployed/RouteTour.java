@@ -41,7 +41,8 @@ final class RouteTour {
         "repairId",
         call("POST /repairs", "{'since':'" + Instant.now().minusSeconds(600) + "'}").text("id"));
     stack.awaits(() -> call("GET /repairs/{repairId}").text("status"), "done"::equals);
- call("DELETE /projects/{projectId}"); }
+    call("DELETE /projects/{projectId}");
+  }
 
   private void access() {
     call("PUT /projects/{projectId}/members/{subject}");
@@ -94,16 +95,23 @@ final class RouteTour {
     call("POST " + endpoint + "/test");
     call("POST /projects/{projectId}/events/batch", "{'events':[{'type':'tour','data':{}}]}");
     call("POST " + endpoint + "/resume");
-    stack.awaits(() -> call("GET /projects/{projectId}/webhook-deliveries?status=failed").items().size(), count -> count == 3);
+    stack.awaits(
+        () -> call("GET /projects/{projectId}/webhook-deliveries?status=failed").items().size(),
+        count -> count == 3);
 
-    assertThat(finished(call("POST " + endpoint + "/recover", "{'since':'2020-01-01T00:00:00Z'}")).number("processed")).isEqualTo(3);
+    assertThat(
+            finished(call("POST " + endpoint + "/recover", "{'since':'2020-01-01T00:00:00Z'}"))
+                .number("processed"))
+        .isEqualTo(3);
     finished(call("POST " + endpoint + "/replay", "{'eventIds':['" + ids.get("eventId") + "']}"));
     call("POST " + endpoint + "/disable");
   }
 
   private Answer finished(Answer job) {
     ids.put("jobId", job.text("id"));
-    return stack.awaits(() -> call("GET /projects/{projectId}/jobs/{jobId}"), now -> now.text("status").equals("done"));
+    return stack.awaits(
+        () -> call("GET /projects/{projectId}/jobs/{jobId}"),
+        now -> now.text("status").equals("done"));
   }
 
   /** The routes of the deployed OpenAPI document that the tour has not called. */

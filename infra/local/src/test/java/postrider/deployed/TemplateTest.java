@@ -1,7 +1,5 @@
 package postrider.deployed;
 
-import postrider.local.run.Invocation;
-
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,6 +22,7 @@ import postrider.core.settings.BadSetting;
 import postrider.core.settings.Settings;
 import postrider.core.settings.Variables;
 import postrider.local.Checkout;
+import postrider.local.run.Invocation;
 
 /** Ties the templates to the code and the docs, without deploying them. */
 class TemplateTest {
@@ -155,11 +154,14 @@ class TemplateTest {
 
   @Test
   void theFunctionsHaveTheMemoryThatTheBenchmarkAssumes() {
-    assertThat(template.at("Globals", "Function").text("MemorySize")).isEqualTo("" + Invocation.start().getMemoryLimitInMB());
-    assertThat(template.functions().values()).noneMatch(function -> function.fields().containsKey("MemorySize"));
+    assertThat(template.at("Globals", "Function").text("MemorySize"))
+        .isEqualTo("" + Invocation.start().getMemoryLimitInMB());
+    assertThat(template.functions().values())
+        .noneMatch(function -> function.fields().containsKey("MemorySize"));
   }
 
-  @Test void everyAlarmNamesItsEntryInTheRunbook() throws IOException {
+  @Test
+  void everyAlarmNamesItsEntryInTheRunbook() throws IOException {
     List<String> entries =
         Files.readAllLines(Checkout.file("docs/operate.md")).stream()
             .filter(line -> line.startsWith("### "))

@@ -1,7 +1,5 @@
 package postrider.local.bench;
 
-import postrider.local.run.Invocation;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Logger;
@@ -9,6 +7,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
+import postrider.local.run.Invocation;
 import postrider.runtime.JsonLayout;
 
 /**
