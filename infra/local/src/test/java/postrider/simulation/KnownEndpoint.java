@@ -1,0 +1,82 @@
+package postrider.simulation;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** An endpoint as its owner knows it: from the calls that were made, and their answers. */
+final class KnownEndpoint {
+  final String project;
+  final String name;
+  final Timeline<List<String>> eventTypes;
+  final Timeline<String> bodyFormat;
+  final Timeline<Boolean> paused;
+
+  /** Zero for none. */
+  final int rate;
+
+  final List<Span> creations = new ArrayList<>();
+  final List<Span> disablings = new ArrayList<>();
+
+  /** Null until a creation has been answered. */
+  String id;
+
+  String secret;
+  long createdAt;
+  long disabledAt = Long.MAX_VALUE;
+
+  KnownEndpoint(Fate fate, String project, String name, List<String> eventTypes, int rate) {
+    this.project = project;
+    this.name = name;
+    this.eventTypes = new Timeline<>(fate, eventTypes);
+    this.bodyFormat = new Timeline<>(fate, "envelope");
+    this.paused = new Timeline<>(fate, false);
+    this.rate = rate;
+  }
+
+  /** A creation that overlaps the publishing may count either way. */
+  boolean mustGet(KnownEvent event) {
+    return isActiveAt(event.occurredAt)
+        && !overlaps(creations, createdAt, event)
+        && surelyWants(event, new Span(event.storedAt, event.fannedOutBy));
+  }
+
+  /** So may a disabling. */
+  boolean mayGet(KnownEvent event) {
+    return isActiveAt(event.occurredAt)
+        || (createdAt <= event.occurredAt && overlaps(disablings, disabledAt, event));
+  }
+
+  boolean surelyWants(KnownEvent event, Span span) {
+    return eventTypes.during(span).allMatch(patterns -> wants(patterns, event));
+  }
+
+  boolean mayWant(KnownEvent event, Span span) {
+    return eventTypes.during(span).anyMatch(patterns -> wants(patterns, event));
+  }
+
+  private boolean isActiveAt(long time) {
+    return createdAt <= time && time < disabledAt;
+  }
+
+  /** Whether the call that set this time was not yet over when the event was stored. */
+  private static boolean overlaps(List<Span> calls, long time, KnownEvent event) {
+    return calls.stream().anyMatch(call -> call.contains(time) && event.storedAt <= call.end());
+  }
+
+  private boolean wants(List<String> patterns, KnownEvent event) {
+    if (event.type.equals("webhook_endpoint.test")) {
+      return event.head.contains(id);
+    }
+    return patterns.stream()
+        .anyMatch(
+            pattern ->
+                pattern.equals("*")
+                    ? !event.isService()
+                    : event.type.matches(pattern.replace(".", "\\.").replace("*", ".*")));
+  }
+
+  @Override
+  public String toString() {
+    return name + " (" + id + ")";
+  }
+}

@@ -1,0 +1,58 @@
+package postrider.simulation;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** An event that was seen to be stored. */
+final class KnownEvent {
+  final String project;
+  final String id;
+  final String type;
+  final String head;
+  final String data;
+  final long occurredAt;
+
+  /** It was accepted at some time of this span, at whose end it was stored. */
+  final Span accepted;
+
+  final long storedAt;
+  final List<KnownDelivery> deliveries = new ArrayList<>();
+  long fannedOutBy = Long.MAX_VALUE;
+  boolean deleted;
+
+  KnownEvent(Item row, Span accepted) {
+    this.project = row.text("pk").split("#", -1)[0];
+    this.head = row.text("head");
+    this.data = row.text("data");
+    this.id = field("id");
+    this.type = field("type");
+    this.occurredAt = Instant.parse(field("occurredAt")).toEpochMilli();
+    this.accepted = accepted;
+    this.storedAt = accepted.end();
+  }
+
+  boolean isService() {
+    return type.startsWith("webhook_");
+  }
+
+  void fannedOutBy(long time) {
+    fannedOutBy = Math.min(fannedOutBy, time);
+  }
+
+  /** The endpoint's delivery, or else those that a replay has sent again. */
+  Stream<KnownDelivery> deliveriesTo(String endpoint, boolean sentAgain) {
+    return deliveries.stream()
+        .filter(one -> one.endpoint.equals(endpoint) && one.sentAgain == sentAgain);
+  }
+
+  private String field(String name) {
+    return head.split("\"" + name + "\":\"", -1)[1].split("\"", -1)[0];
+  }
+
+  @Override
+  public String toString() {
+    return project + "#" + id;
+  }
+}

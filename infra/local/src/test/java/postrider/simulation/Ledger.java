@@ -1,0 +1,123 @@
+package postrider.simulation;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import postrider.testing.Rig;
+import software.amazon.awssdk.core.SdkRequest;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
+import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
+
+/** Every version of every row, from the writes that were seen to succeed. */
+final class Ledger {
+  static final List<String> TABLES = List.of("EVENTS", "DELIVERIES", "CONTROL");
+
+  interface Reader {
+    void written(String table, Item before, Item after);
+  }
+
+  private final Rig rig;
+  private final Fate fate;
+  private final Reader reader;
+  private final Map<String, String> tables = new HashMap<>();
+  private final Map<String, Map<String, NavigableMap<Long, Item>>> versions = new HashMap<>();
+
+  Ledger(Rig rig, Fate fate, Reader reader) {
+    this.rig = rig;
+    this.fate = fate;
+    this.reader = reader;
+    for (String table : TABLES) {
+      tables.put(name(table), table);
+      versions.put(table, new LinkedHashMap<>());
+    }
+  }
+
+  void succeeded(SdkRequest request) {
+    if (request instanceof PutItemRequest put) {
+      write(put.tableName(), put.item(), put.item());
+    } else if (request instanceof DeleteItemRequest delete) {
+      write(delete.tableName(), delete.key(), Map.of());
+    } else if (request instanceof UpdateItemRequest update) {
+      readBack(update.tableName(), update.key());
+    } else if (request instanceof TransactWriteItemsRequest transaction) {
+      for (TransactWriteItem step : transaction.transactItems()) {
+        if (step.put() != null) {
+          write(step.put().tableName(), step.put().item(), step.put().item());
+        } else if (step.update() != null) {
+          readBack(step.update().tableName(), step.update().key());
+        } else if (step.delete() != null) {
+          write(step.delete().tableName(), step.delete().key(), Map.of());
+        }
+      }
+    }
+  }
+
+  Stream<Item> rows(String table) {
+    return rowsAt(name(table), Long.MAX_VALUE);
+  }
+
+  Stream<Item> rowsAt(String tableName, long time) {
+    return versions.get(tables.get(tableName)).values().stream()
+        .map(row -> row.floorEntry(time))
+        .filter(Objects::nonNull)
+        .map(Map.Entry::getValue)
+        .filter(Item::exists);
+  }
+
+  /** DynamoDB deletes some rows on time, and others days late. */
+  void expire() {
+    for (String table : TABLES) {
+      for (Item row : rows(table).toList()) {
+        long ttl = row.number("ttl") * Fate.SECOND;
+        if (ttl > 0 && ttl < fate.now() && fate.chance(0.7)) {
+          var delete = DeleteItemRequest.builder().tableName(name(table)).key(row.key()).build();
+          rig.dynamo.deleteItem(delete);
+          fate.hit(Fault.TTL_DELETE);
+          succeeded(delete);
+        }
+      }
+    }
+  }
+
+  private String name(String table) {
+    return rig.storage.output(table + "_TABLE");
+  }
+
+  private void readBack(String tableName, Map<String, AttributeValue> key) {
+    if (tables.containsKey(tableName)) {
+      write(
+          tableName,
+          key,
+          rig.dynamo.getItem(get -> get.tableName(tableName).key(key).consistentRead(true)).item());
+    }
+  }
+
+  private void write(
+      String tableName, Map<String, AttributeValue> key, Map<String, AttributeValue> values) {
+    String table = tables.get(tableName);
+    if (table == null) {
+      return;
+    }
+    var row =
+        versions
+            .get(table)
+            .computeIfAbsent(
+                new Item(key).text("pk") + " " + new Item(key).text("sk"),
+                unused -> new TreeMap<>());
+    Item before = row.isEmpty() ? Item.NONE : row.lastEntry().getValue();
+    var after = new Item(values);
+    if (!after.equals(before)) {
+      row.put(fate.now(), after);
+      reader.written(table, before, after);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package postrider.simulation;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * What the clients did and were told, and what was seen at the edges. It uses none of the product's
+ * rules.
+ */
+final class Model {
+  static final long RETENTION = 2 * Fate.DAY;
+  static final int ATTEMPTS = 4;
+
+  /** An event as its publisher knows it. Its time is null if that is left to Postrider. */
+  record Publication(String project, String id, String type, Long occurredAt, String data) {
+    String key() {
+      return project + "#" + id;
+    }
+  }
+
+  /** A replay that was not refused. */
+  record Replay(KnownEndpoint endpoint, Predicate<KnownEvent> mayCover, boolean includeDelivered) {}
+
+  final List<String> projects = new ArrayList<>();
+
+  /**
+   * By project, when its erasure was acknowledged: at the end of time while it is only asked for.
+   */
+  final Map<String, Long> erased = new TreeMap<>();
+
+  final Map<String, KnownEndpoint> endpoints = new LinkedHashMap<>();
+  final Map<String, Publication> published = new LinkedHashMap<>();
+  final Set<String> accepted = new LinkedHashSet<>();
+  final Map<String, KnownEvent> stored = new LinkedHashMap<>();
+  final Map<String, KnownDelivery> deliveries = new LinkedHashMap<>();
+  final List<Replay> replays = new ArrayList<>();
+
+  /** Periods of which the stream has lost records, and that the operator is yet to repair. */
+  final List<Span> outages = new ArrayList<>();
+
+  /** Checks of what an answer has promised, to be made once all has settled. */
+  final List<Runnable> owed = new ArrayList<>();
+
+  boolean isLive(String project) {
+    return !erased.containsKey(project);
+  }
+
+  Stream<String> liveProjects() {
+    return projects.stream().filter(this::isLive);
+  }
+
+  Stream<KnownEndpoint> liveEndpoints() {
+    return endpoints.values().stream().filter(one -> one.id != null && isLive(one.project));
+  }
+
+  Stream<KnownEvent> eventsOf(String project) {
+    return stored.values().stream().filter(event -> event.project.equals(project));
+  }
+}

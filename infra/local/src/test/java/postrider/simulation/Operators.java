@@ -1,0 +1,133 @@
+package postrider.simulation;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import postrider.core.json.Json;
+
+/** The people who retry, recover, replay and repair, and what the answers promise them. */
+record Operators(Fate fate, Client api, Model model) {
+  void act() {
+    KnownEndpoint endpoint = fate.anyOf(model.liveEndpoints()).orElseThrow();
+    long since =
+        fate.now() - fate.oneOf(List.of(Fate.MINUTE, 10 * Fate.MINUTE, Fate.HOUR, 5 * Fate.DAY));
+    fate.oneOf(
+            List.<Runnable>of(
+                this::retry,
+                this::retry,
+                this::retry,
+                this::repair,
+                () -> recover(endpoint, since),
+                () -> replay(endpoint, since)))
+        .run();
+  }
+
+  /** An outage is noticed long after the indexes have caught up. */
+  void repair() {
+    for (Span outage : List.copyOf(model.outages)) {
+      if (outage.end() + BadAnswers.LONGEST_LAG < fate.now()
+          && api.post(
+                      "/repairs",
+                      since(outage.start()).put("until", Instant.ofEpochMilli(outage.end())))
+                  .status()
+              == 202) {
+        model.outages.remove(outage);
+      }
+    }
+  }
+
+  private void retry() {
+    boolean onlyFailed = fate.chance(0.5);
+    fate.anyOf(model.deliveries.values().stream().filter(one -> one.hasFailed() || !onlyFailed))
+        .ifPresent(
+            delivery -> {
+              Optional<Runnable> check =
+                  Optional.of(delivery).filter(KnownDelivery::hasFailed).map(this::triedAgain);
+              String path =
+                  "/projects/" + delivery.event.project + "/webhook-deliveries/" + delivery.id;
+              if (api.post(path + "/retry", "").status() == 204) {
+                check.ifPresent(model.owed::add);
+              }
+            });
+  }
+
+  private void recover(KnownEndpoint endpoint, long since) {
+    List<Runnable> checks =
+        model.deliveries.values().stream()
+            .filter(one -> one.endpoint.equals(endpoint.id) && one.hasFailed())
+            .filter(one -> isSurelyFound(new Span(one.row.number("end"), one.waitingSince), since))
+            .map(this::triedAgain)
+            .toList();
+    if (api.post(Owners.path(endpoint) + "/recover", since(since)).status() == 202) {
+      model.owed.addAll(checks);
+    }
+  }
+
+  private Runnable triedAgain(KnownDelivery delivery) {
+    int failures = delivery.timesFailed;
+    return () ->
+        fate.check(
+            !delivery.hasFailed()
+                || delivery.timesFailed > failures
+                || !model.isLive(delivery.event.project),
+            "a retry or recovery misses no failed delivery",
+            delivery);
+  }
+
+  private void replay(KnownEndpoint endpoint, long since) {
+    long start = fate.now();
+    boolean includeDelivered = fate.chance(0.3);
+    List<KnownEvent> covered =
+        model
+            .eventsOf(endpoint.project)
+            .filter(event -> isSurelyFound(event.accepted, since))
+            .toList();
+    int status =
+        api.post(
+                Owners.path(endpoint) + "/replay",
+                since(since).put("includeDelivered", includeDelivered))
+            .status();
+    long end = fate.now();
+    if (status / 100 != 4) {
+      model.replays.add(
+          new Model.Replay(
+              endpoint,
+              event -> event.accepted.end() >= since && event.accepted.start() < end,
+              includeDelivered));
+    }
+    if (status == 202) {
+      model.owed.add(
+          () -> covered.forEach(event -> checkReplayed(event, endpoint, start, includeDelivered)));
+    }
+  }
+
+  private void checkReplayed(
+      KnownEvent event, KnownEndpoint endpoint, long asked, boolean includeDelivered) {
+    if (model.isLive(event.project)
+        && endpoint.disabledAt == Long.MAX_VALUE
+        && endpoint.surelyWants(event, new Span(asked, fate.now()))) {
+      Optional<KnownDelivery> first = event.deliveriesTo(endpoint.id, false).findAny();
+      fate.check(
+          first.isPresent()
+              && (!includeDelivered
+                  || first.get().deliveredAt > asked
+                  || event
+                      .deliveriesTo(endpoint.id, true)
+                      .anyMatch(again -> again.creation.end() > asked)),
+          "a replay misses no event",
+          event + " to " + endpoint);
+    }
+  }
+
+  /**
+   * A job walks an index, so it may miss what was only just written, and what expires as it runs.
+   */
+  private boolean isSurelyFound(Span written, long since) {
+    return written.start() >= Math.max(since, fate.now() - Fate.DAY)
+        && written.end() < fate.now() - BadAnswers.LONGEST_LAG;
+  }
+
+  private static Json since(long time) {
+    return Json.object().put("since", Instant.ofEpochMilli(time));
+  }
+}

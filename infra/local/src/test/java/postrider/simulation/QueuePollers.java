@@ -1,0 +1,128 @@
+package postrider.simulation;
+
+import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import postrider.testing.MovedQueues.Held;
+import postrider.testing.Rig;
+
+/** SQS and Lambda's pollers of it, at their worst. */
+final class QueuePollers {
+  private static final int MOST_RECEIVES = 5;
+
+  private final Rig rig;
+  private final Fate fate;
+  private final Lambda lambda;
+  private final SetAside setAside;
+  private final String ingest;
+  private final Set<String> unsent = new HashSet<>();
+  private int made;
+
+  QueuePollers(Rig rig, Fate fate, Lambda lambda, SetAside setAside) {
+    this.rig = rig;
+    this.fate = fate;
+    this.lambda = lambda;
+    this.setAside = setAside;
+    this.ingest = rig.storage.output("INGEST_QUEUE");
+  }
+
+  /** For an entry that the emulator took, and that the function was told had failed. */
+  void unsend(String messageId) {
+    unsent.add(messageId);
+  }
+
+  void ingest(String messageId, String body) {
+    messages().add(new Held(ingest, messageId, body, rig.clock.instant(), 0));
+  }
+
+  boolean isIngesting() {
+    return messages().stream().anyMatch(message -> message.queueUrl().equals(ingest));
+  }
+
+  /** Hands one batch, in any order, to its function. False if no message is visible. */
+  boolean poll() {
+    List<Held> all = messages();
+    var visible = new ArrayList<>(all);
+    visible.removeIf(message -> message.visibleAt().toEpochMilli() > fate.now());
+    if (visible.isEmpty()) {
+      return false;
+    }
+    String url = fate.oneOf(visible).queueUrl();
+    visible.removeIf(message -> !message.queueUrl().equals(url));
+    // The ingest queue alone holds events that are in no table yet. SQS is trusted to keep those.
+    boolean mayLose = !url.equals(ingest);
+    if (mayLose && fate.strikes(Fault.PURGED_QUEUE)) {
+      all.removeIf(message -> message.queueUrl().equals(url));
+      return true;
+    }
+    boolean jobs = url.equals(rig.storage.output("JOBS_QUEUE"));
+    var batch = new ArrayList<Held>();
+    while (!visible.isEmpty() && batch.size() < (jobs ? 1 : 10)) {
+      Held message = fate.oneOf(visible);
+      visible.remove(message);
+      all.remove(message);
+      if (survives(message, mayLose, all)) {
+        batch.add(message);
+      }
+    }
+    if (!batch.isEmpty()) {
+      deliver(batch, jobs ? Lambda.Kind.JOB : mayLose ? Lambda.Kind.SENDER : Lambda.Kind.INGEST);
+    }
+    return true;
+  }
+
+  private boolean survives(Held message, boolean mayLose, List<Held> all) {
+    if (mayLose && fate.strikes(Fault.LOST_MESSAGE)) {
+      return false;
+    }
+    if (mayLose && (message.receives() >= MOST_RECEIVES || fate.tries(Fault.DEAD_LETTER))) {
+      fate.hit(Fault.DEAD_LETTER);
+      setAside.add("DEAD_LETTER_QUEUE", message.body(), 0);
+      return false;
+    }
+    if (fate.strikes(Fault.LATE_MESSAGE)) {
+      all.add(delayed(message, message.id()));
+      return false;
+    }
+    if (fate.strikes(Fault.DUPLICATE_MESSAGE)) {
+      all.add(delayed(message, mayLose ? "copy" + made++ : message.id()));
+    }
+    return true;
+  }
+
+  private Held delayed(Held message, String id) {
+    long delay = fate.between(0, fate.oneOf(List.of(0L, 40 * Fate.SECOND, 20 * Fate.MINUTE)));
+    return new Held(
+        message.queueUrl(),
+        id,
+        message.body(),
+        Instant.ofEpochMilli(fate.now() + delay),
+        message.receives());
+  }
+
+  private void deliver(List<Held> batch, Lambda.Kind kind) {
+    var event = new SQSEvent();
+    event.setRecords(batch.stream().map(Held::record).toList());
+    var handler = rig.handlers.consumers().get(batch.get(0).queueUrl());
+    Optional<SQSBatchResponse> reply =
+        lambda.invoke(kind, invocation -> handler.handleRequest(event, invocation));
+    for (Held message : batch) {
+      if (reply.isEmpty()
+          || reply.get().getBatchItemFailures().stream()
+              .anyMatch(failure -> failure.getItemIdentifier().equals(message.id()))) {
+        rig.queues.giveBack(message);
+      }
+    }
+  }
+
+  private List<Held> messages() {
+    List<Held> all = rig.queues.messages();
+    all.removeIf(message -> unsent.remove(message.id()));
+    return all;
+  }
+}

@@ -1,0 +1,106 @@
+package postrider.simulation;
+
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import postrider.testing.Receiver;
+
+/** The customers' servers: they check each request, and fail at random. */
+final class Receivers implements Receiver.Behaviour {
+  private final Fate fate;
+  private final Lambda lambda;
+  private final Model model;
+  private final Map<String, Double> oddsOfFailing = new HashMap<>();
+  private final Map<String, List<Span>> requests = new HashMap<>();
+  private boolean mended;
+
+  Receivers(Fate fate, Lambda lambda, Model model) {
+    this.fate = fate;
+    this.lambda = lambda;
+    this.model = model;
+  }
+
+  /** Some go down, and others come back. */
+  void changeHealth() {
+    oddsOfFailing.clear();
+  }
+
+  void mend() {
+    mended = true;
+  }
+
+  /** Runs on the server's thread, while the simulation's own waits for the reply. */
+  @Override
+  public void answer(Receiver.Request request, Socket socket) throws Exception {
+    KnownEndpoint endpoint = model.endpoints.get(request.target().substring(1));
+    KnownDelivery delivery = model.deliveries.get(request.header("BusinessMode-Delivery-Id"));
+    double odds =
+        oddsOfFailing.computeIfAbsent(
+            endpoint.name, name -> fate.oneOf(List.of(0.1, 0.5, 0.5, 1.0)));
+    int status = !mended && fate.chance(odds) ? fate.oneOf(List.of(302, 410, 429, 500, 503)) : 204;
+    fate.check(delivery != null, "a request names its delivery", request.headerLines());
+    if (delivery != null) {
+      fate.note(delivery + " is answered " + status);
+      checkContent(request, endpoint, delivery);
+      checkTiming(endpoint, delivery);
+      delivery.answered = status;
+    }
+    fate.pass(!fate.calm && fate.chance(0.05) ? fate.between(1, 9) * Fate.SECOND : 1);
+    Receiver.Behaviour.status(status, "Retry-After: " + fate.oneOf(List.of(0, 0, 0, 45, 1000)))
+        .answer(request, socket);
+  }
+
+  private void checkContent(
+      Receiver.Request request, KnownEndpoint endpoint, KnownDelivery delivery) {
+    KnownEvent event = delivery.event;
+    fate.check(
+        event.id.equals(request.header("BusinessMode-Event-Id"))
+            && event.project.equals(endpoint.project)
+            && (endpoint.id == null
+                || (endpoint.id.equals(delivery.endpoint)
+                    && request.isSignedWith(endpoint.secret))),
+        "a delivery id stays with its event and endpoint",
+        delivery);
+    String envelope =
+        event.head.substring(0, event.head.length() - 1) + ",\"data\":" + event.data + "}";
+    fate.check(
+        endpoint
+            .bodyFormat
+            .during(new Span(lambda.current().start, fate.now()))
+            .anyMatch(
+                format -> request.body().equals(format.equals("data") ? event.data : envelope)),
+        "a body changes only with its endpoint",
+        delivery);
+  }
+
+  private void checkTiming(KnownEndpoint endpoint, KnownDelivery delivery) {
+    Lambda.Run run = lambda.current();
+    var span = new Span(run.start, fate.now());
+    fate.check(
+        delivery.leaseHolder == run && delivery.answered == 0 && fate.now() < run.leaseUntil,
+        "each request has a lease of its own",
+        delivery);
+    fate.check(
+        endpoint.paused.during(span).anyMatch(paused -> !paused),
+        "a paused endpoint gets nothing",
+        delivery);
+    fate.check(
+        run.start < model.erased.getOrDefault(endpoint.project, Long.MAX_VALUE),
+        "an erased project sends nothing",
+        delivery);
+    if (endpoint.rate > 0) {
+      // A request's token was taken at some time since its sender started.
+      List<Span> all = requests.computeIfAbsent(endpoint.name, name -> new ArrayList<>());
+      all.add(span);
+      for (Span first : all) {
+        long count = all.stream().filter(other -> other.start() >= first.start()).count();
+        fate.check(
+            count * Fate.SECOND <= endpoint.rate * (fate.now() - first.start() + Fate.SECOND),
+            "a rate limit holds",
+            endpoint);
+      }
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package postrider.simulation;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import postrider.testing.Rig;
+import software.amazon.awssdk.awscore.AwsRequest;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.SdkRequest;
+import software.amazon.awssdk.core.SdkResponse;
+import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.core.interceptor.Context;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
+import software.amazon.awssdk.services.dynamodb.model.CancellationReason;
+import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.DynamoDbRequest;
+import software.amazon.awssdk.services.dynamodb.model.ProvisionedThroughputExceededException;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
+import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
+import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledException;
+import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchResponse;
+import software.amazon.awssdk.services.sqs.model.SqsRequest;
+
+/**
+ * Watches and breaks the functions' AWS calls. An error here is one that outlasted the SDK's
+ * retries.
+ */
+final class SdkEdge implements ExecutionInterceptor {
+  /** A busy machine must not add timeouts that no seed repeats. */
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  private final Rig rig;
+  private final Fate fate;
+  private final Lambda lambda;
+  private final Ledger ledger;
+  private final BadAnswers answers;
+  private final SetAside setAside;
+  private final Watch watch;
+  private final Runnable others;
+  private final Runnable takeOver;
+  private int throttled;
+
+  SdkEdge(Rig rig, Simulation simulation) {
+    this.rig = rig;
+    this.fate = simulation.fate;
+    this.lambda = simulation.lambda;
+    this.ledger = simulation.ledger;
+    this.answers = new BadAnswers(fate, ledger, simulation.queues);
+    this.setAside = simulation.setAside;
+    this.watch = simulation.watch;
+    this.others = simulation::meanwhile;
+    this.takeOver = simulation::takeOver;
+  }
+
+  @Override
+  public SdkRequest modifyRequest(Context.ModifyRequest context, ExecutionAttributes attributes) {
+    SdkRequest request = context.request();
+    betweenCalls();
+    fate.pass(fate.between(1, 9));
+    if (fate.tries(Fault.THROTTLING)) {
+      throttled = (int) fate.between(1, 5);
+    }
+    if (throttled > 0 && !fate.calm) {
+      throttled--;
+      fate.hit(Fault.THROTTLING);
+      throw request instanceof DynamoDbRequest
+          ? ProvisionedThroughputExceededException.builder().statusCode(400).build()
+          : AwsServiceException.builder().statusCode(429).build();
+    }
+    if (fate.strikes(Fault.ERROR_BEFORE_CALL)) {
+      throw SdkClientException.create("The request was lost");
+    }
+    if (request instanceof TransactWriteItemsRequest transaction
+        && fate.strikes(Fault.TRANSACTION_CONFLICT)) {
+      throw TransactionCanceledException.builder()
+          .cancellationReasons(
+              Collections.nCopies(
+                  transaction.transactItems().size(),
+                  CancellationReason.builder().code("TransactionConflict").build()))
+          .build();
+    }
+    if (fate.tries(Fault.CALL_REPEATED_BY_SDK) && writeAhead(request)) {
+      ledger.succeeded(request);
+      fate.hit(Fault.CALL_REPEATED_BY_SDK);
+      betweenCalls();
+    }
+    return ((AwsRequest) setAside.prepare(request))
+        .toBuilder()
+            .overrideConfiguration(
+                call -> call.apiCallTimeout(PATIENCE).apiCallAttemptTimeout(PATIENCE))
+            .build();
+  }
+
+  @Override
+  public SdkResponse modifyResponse(
+      Context.ModifyResponse context, ExecutionAttributes attributes) {
+    SdkResponse response = context.response();
+    ledger.succeeded(context.request());
+    setAside.succeeded(context.request(), response);
+    if (response instanceof SendMessageBatchResponse whole) {
+      SendMessageBatchResponse partial = answers.partial(whole);
+      var entries = ((SendMessageBatchRequest) context.request()).entries();
+      partial
+          .successful()
+          .forEach(sent -> watch.queued(entries.get(Integer.parseInt(sent.id())).messageBody()));
+      return partial;
+    }
+    if (response instanceof QueryResponse page) {
+      return answers.lagging((QueryRequest) context.request(), page);
+    }
+    return response instanceof BatchGetItemResponse batch ? answers.partial(batch) : response;
+  }
+
+  @Override
+  public void afterExecution(Context.AfterExecution context, ExecutionAttributes attributes) {
+    betweenCalls();
+    if (hasEffect(context.request()) && fate.strikes(Fault.ERROR_AFTER_CALL)) {
+      throw SdkClientException.create("The reply was lost");
+    }
+  }
+
+  private void betweenCalls() {
+    lambda.mayDie();
+    Lambda.Run run = lambda.current();
+    if (fate.calm || lambda.depth() > 1) {
+      return;
+    }
+    if (run.leaseUntil > fate.now()
+        && run.leaseUntil < run.deadline
+        && fate.strikes(Fault.FREEZE_PAST_LEASE)) {
+      fate.pass(run.leaseUntil - fate.now() + fate.between(0, 2 * Fate.SECOND));
+      takeOver.run();
+    } else if (fate.strikes(Fault.FREEZE)) {
+      fate.pass(fate.between(0, fate.oneOf(List.of(1, 10, 55)) * Fate.SECOND));
+      others.run();
+    } else {
+      return;
+    }
+    lambda.mayDie();
+  }
+
+  /** The first of two tries, whose reply never came. Says whether it took effect. */
+  private boolean writeAhead(SdkRequest request) {
+    try {
+      if (request instanceof PutItemRequest put) {
+        rig.dynamo.putItem(put);
+      } else if (request instanceof UpdateItemRequest update) {
+        rig.dynamo.updateItem(update);
+      } else if (request instanceof DeleteItemRequest delete) {
+        rig.dynamo.deleteItem(delete);
+      } else {
+        return false;
+      }
+      return true;
+    } catch (ConditionalCheckFailedException e) {
+      return false;
+    }
+  }
+
+  private static boolean hasEffect(SdkRequest request) {
+    return request instanceof SqsRequest
+        || request instanceof PutItemRequest
+        || request instanceof UpdateItemRequest
+        || request instanceof DeleteItemRequest
+        || request instanceof TransactWriteItemsRequest;
+  }
+}

@@ -1,0 +1,219 @@
+package postrider.simulation;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import postrider.testing.Receiver;
+import postrider.testing.Rig;
+
+/**
+ * One seed's story: storms of work and faults, each followed by a calm in which all must come
+ * right.
+ */
+final class Simulation {
+  private static final int MOST_ROUNDS = 40;
+
+  final Fate fate;
+  final Lambda lambda;
+  final Ledger ledger;
+  final Watch watch;
+  final SetAside setAside;
+  final QueuePollers queues;
+
+  private final Rig rig;
+  private final Model model = new Model();
+  private final StreamPollers streams;
+  private final Receivers receivers;
+  private final Publishers publishers;
+  private final Owners owners;
+  private final Operators operators;
+  private final Verdict verdict;
+
+  /** What can happen next, each as often as it is listed. */
+  private final List<Runnable> steps = new ArrayList<>();
+
+  Simulation(World world, Fate fate, Receiver receiver) {
+    this.rig = world.rig;
+    this.fate = fate;
+    lambda = new Lambda(fate);
+    watch = new Watch(fate, lambda, model);
+    ledger = new Ledger(rig, fate, watch);
+    setAside = new SetAside(rig, fate);
+    queues = new QueuePollers(rig, fate, lambda, setAside);
+    streams = new StreamPollers(world, fate, lambda, setAside, model);
+    receivers = new Receivers(fate, lambda, model);
+    receiver.does(receivers);
+    var api = new Client(rig, world.adminKey, fate, lambda);
+    publishers = new Publishers(rig, fate, api, queues, model);
+    owners = new Owners(fate, api, model, receiver);
+    operators = new Operators(fate, api, model);
+    verdict = new Verdict(rig, fate, model, ledger);
+    often(30, queues::poll);
+    often(10, streams::fanOut);
+    often(8, publishers::publish);
+    often(8, owners::act);
+    often(5, operators::act);
+    often(3, this::sweep);
+    often(2, streams::relayOutbox);
+    often(1, streams::scanOutbox);
+    often(8, () -> fate.pass(fate.between(0, 4 * Fate.SECOND)));
+  }
+
+  /** Any four seeds in a row hold a backlog, and enough days for rows to expire. */
+  void run(long seed) {
+    owners.signUp("tenant-a");
+    owners.signUp("tenant-b");
+    storm(200);
+    if (seed % 2 == 0) {
+      backlog();
+    }
+    storm(200);
+    // Days go by, so that holds run out and rows expire.
+    for (long days = seed % 4 == 3 ? 6 : 0; days > 0; days--) {
+      settle();
+      ledger.expire();
+      publishers.forget();
+      fate.pass(fate.between(16, 23) * Fate.HOUR);
+      storm(60);
+    }
+    fate.calm = true;
+    receivers.mend();
+    owners.endPauses();
+    settle();
+    waitUntil(() -> unfinished().map(Object::toString).findFirst());
+    verdict.checkSettled();
+    verdict.checkTables();
+    fate.stopIfBroken();
+  }
+
+  /** What others do while a function is frozen. */
+  void meanwhile() {
+    for (long left = fate.between(1, 8); left > 0; left--) {
+      fate.oneOf(steps).run();
+    }
+  }
+
+  /** Gives other senders the chance to take a frozen one's delivery. */
+  void takeOver() {
+    sweep();
+    queues.poll();
+    meanwhile();
+  }
+
+  private void storm(int length) {
+    fate.calm = false;
+    receivers.changeHealth();
+    for (int i = 0; i < length; i++) {
+      if (fate.chance(0.04)) {
+        fate.pass(fate.between(0, fate.oneOf(List.of(1, 1, 6, 25)) * Fate.MINUTE));
+      }
+      fate.oneOf(steps).run();
+      fate.stopIfBroken();
+    }
+  }
+
+  /** No sender gets to its queue, while the sweeper goes on with no fault to slow it. */
+  private void backlog() {
+    fate.note("backlog");
+    fate.calm = true;
+    publishers.publish();
+    streams.fanOut();
+    for (int i = 0; i < 16; i++) {
+      fate.pass(Fate.MINUTE);
+      sweep();
+    }
+  }
+
+  private void settle() {
+    fate.calm = true;
+    fate.note("calm");
+    owners.clearUp();
+    streams.scanOutbox();
+    waitUntil(this::work);
+    verdict.checkSettled();
+    fate.stopIfBroken();
+  }
+
+  /** Lets all functions run, at ever longer intervals, until nothing is left. */
+  private void waitUntil(Supplier<Optional<String>> left) {
+    long wait = 10 * Fate.SECOND;
+    for (int round = 0; round == 0 || left.get().isPresent(); round++) {
+      if (round == MOST_ROUNDS) {
+        fate.check(false, "nothing stays pending", left.get().orElseThrow());
+      }
+      fate.stopIfBroken();
+      fate.pass(wait);
+      wait = Math.min(3 * wait, Fate.HOUR);
+      operators.repair();
+      sweep();
+      // A rate limit lets a few through each second, so time goes slowly while that gets anywhere.
+      for (long before = -1; before != progress(); fate.pass(2 * Fate.SECOND)) {
+        before = progress();
+        emptyQueues();
+      }
+    }
+  }
+
+  private void emptyQueues() {
+    for (int batches = 0; streams.relayOutbox() || streams.fanOut() || queues.poll(); batches++) {
+      fate.check(batches < 1000, "messages per delivery stay bounded", "the queues never empty");
+      fate.stopIfBroken();
+    }
+  }
+
+  /** Has a ceiling, so that endless probes do not count. */
+  private long progress() {
+    return model.deliveries.values().stream()
+        .mapToLong(
+            one ->
+                one.isUnfinished()
+                    ? Math.min(one.row.texts("tries").size(), Model.ATTEMPTS)
+                    : Model.ATTEMPTS + 1)
+        .sum();
+  }
+
+  /** Anything that is yet to be done, but for the deliveries of endpoints under a hold. */
+  private Optional<String> work() {
+    Set<String> held =
+        ledger
+            .rows("CONTROL")
+            .filter(row -> !row.text("hold").isEmpty())
+            .map(row -> "ep_" + row.text("id"))
+            .collect(Collectors.toSet());
+    return Stream.of(
+            unfinished()
+                .filter(one -> !one.row.text("is").equals("held") || !held.contains(one.endpoint))
+                .map(Object::toString),
+            ledger
+                .rows("CONTROL")
+                .filter(
+                    row ->
+                        row.text("id").startsWith("job_") && row.values().containsKey("checkpoint"))
+                .map(row -> row.text("task")),
+            Stream.of("a repair").filter(unused -> !model.outages.isEmpty() || !setAside.isEmpty()),
+            Stream.of("the ingest queue").filter(unused -> queues.isIngesting()))
+        .flatMap(some -> some)
+        .findFirst();
+  }
+
+  private Stream<KnownDelivery> unfinished() {
+    return model.deliveries.values().stream().filter(KnownDelivery::isUnfinished);
+  }
+
+  private void sweep() {
+    setAside.catchUp();
+    lambda.invoke(
+        Lambda.Kind.SWEEPER,
+        invocation -> rig.handlers.sweeper().handleRequest(Map.of(), invocation));
+  }
+
+  private void often(int times, Runnable step) {
+    steps.addAll(Collections.nCopies(times, step));
+  }
+}

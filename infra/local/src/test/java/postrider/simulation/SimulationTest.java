@@ -1,0 +1,53 @@
+package postrider.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+
+/** Whatever breaks on our side, no accepted event is lost. */
+class SimulationTest {
+  @Test
+  @DisabledIfSystemProperty(named = "seeds", matches = ".+")
+  void everyPromiseIsKeptUnderEveryKindOfFaultAndASeedRepeatsItsRun() throws IOException {
+    var hits = new EnumMap<Fault, Integer>(Fault.class);
+    Fate last = run(1, 4, hits);
+
+    assertThat(hits).containsOnlyKeys(Fault.values());
+    try (var fresh = new World()) {
+      assertThat(fresh.run(4).trace).containsExactlyElementsOf(last.trace);
+    }
+  }
+
+  /** {@code -Dseeds=7}, or {@code -Dseeds=100-199}. */
+  @Test
+  @EnabledIfSystemProperty(named = "seeds", matches = ".+")
+  void everyPromiseIsKeptOnTheChosenSeeds() throws IOException {
+    String seeds = System.getProperty("seeds");
+    assertThat(seeds).as("-Dseeds is a number, or a range such as 100-199").matches("\\d+(-\\d+)?");
+    String[] ends = seeds.split("-", -1);
+    var hits = new EnumMap<Fault, Integer>(Fault.class);
+
+    run(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]), hits);
+
+    assertThat(hits).as("faults injected").isNotEmpty();
+  }
+
+  private static Fate run(long first, long last, Map<Fault, Integer> hits) throws IOException {
+    Fate fate = null;
+    try (var world = new World()) {
+      for (long seed = first; seed <= last; seed++) {
+        fate = world.run(seed);
+        fate.hits.forEach((fault, count) -> hits.merge(fault, count, Integer::sum));
+        System.out.printf(
+            "Seeds %d-%d: %d faults %s%n",
+            first, seed, hits.values().stream().mapToInt(count -> count).sum(), hits);
+      }
+    }
+    return fate;
+  }
+}

@@ -1,0 +1,90 @@
+package postrider.simulation;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import postrider.testing.Rig;
+
+/** Compares what exists with what should, once all has settled. */
+record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
+  void checkSettled() {
+    for (String key : model.accepted) {
+      fate.check(
+          model.stored.containsKey(key) || !model.isLive(model.published.get(key).project()),
+          "an accepted event is stored",
+          key);
+    }
+    model.stored.values().forEach(event -> event.fannedOutBy(fate.now()));
+    model.liveProjects().flatMap(model::eventsOf).forEach(this::checkDeliveries);
+    model.owed.forEach(Runnable::run);
+    model.owed.clear();
+  }
+
+  /** Reads the tables themselves, which also shows that the ledger has missed no write. */
+  void checkTables() {
+    for (String table : World.TABLES) {
+      List<Item> rows = World.rows(rig, table);
+      fate.check(
+          !Ledger.TABLES.contains(table)
+              || Set.copyOf(rows).equals(ledger.rows(table).collect(Collectors.toSet())),
+          "the simulation sees every write",
+          table);
+      for (String project : model.erased.keySet()) {
+        rows.forEach(
+            row ->
+                fate.check(
+                    !row.toString().contains(project),
+                    "nothing is left of an erased project",
+                    row.key()));
+      }
+    }
+  }
+
+  private void checkDeliveries(KnownEvent event) {
+    List<KnownEndpoint> endpoints =
+        model.liveEndpoints().filter(endpoint -> endpoint.project.equals(event.project)).toList();
+    for (KnownEndpoint endpoint : endpoints) {
+      // One that a later replay or repair happened to make was lost all the same.
+      fate.check(
+          !endpoint.mustGet(event)
+              || event
+                  .deliveriesTo(endpoint.id, false)
+                  .anyMatch(one -> one.creation.end() <= event.fannedOutBy),
+          "every eligible delivery exists",
+          event + " to " + endpoint);
+    }
+    for (KnownDelivery delivery : event.deliveries) {
+      fate.check(
+          endpoints.stream()
+              .anyMatch(one -> one.id.equals(delivery.endpoint) && isEligible(delivery, one)),
+          "only eligible deliveries exist",
+          delivery);
+      long announced =
+          model
+              .eventsOf(event.project)
+              .filter(
+                  one ->
+                      one.type.equals("webhook_delivery.failed")
+                          && one.head.contains(delivery.id + '"'))
+              .count();
+      fate.check(
+          announced == (event.isService() ? 0 : delivery.timesFailed),
+          "each failure is announced once",
+          delivery);
+    }
+  }
+
+  private boolean isEligible(KnownDelivery delivery, KnownEndpoint endpoint) {
+    KnownEvent event = delivery.event;
+    List<Model.Replay> replays =
+        model.replays.stream()
+            .filter(replay -> delivery.creator == Lambda.Kind.JOB && replay.endpoint() == endpoint)
+            .filter(replay -> replay.mayCover().test(event))
+            .toList();
+    return endpoint.mayWant(event, delivery.creation)
+        && (delivery.sentAgain
+            ? event.deliveriesTo(endpoint.id, true).count()
+                <= replays.stream().filter(Model.Replay::includeDelivered).count()
+            : endpoint.mayGet(event) || !replays.isEmpty());
+  }
+}

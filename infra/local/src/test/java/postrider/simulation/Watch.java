@@ -1,0 +1,181 @@
+package postrider.simulation;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Checks each write and each message as it happens. */
+final class Watch implements Ledger.Reader {
+  private static final Pattern DELIVERY_ID = Pattern.compile("dlv_[0-9a-f]+");
+  private static final long LOST_AFTER = 30 * Fate.SECOND;
+
+  private final Fate fate;
+  private final Lambda lambda;
+  private final Model model;
+
+  Watch(Fate fate, Lambda lambda, Model model) {
+    this.fate = fate;
+    this.lambda = lambda;
+    this.model = model;
+  }
+
+  @Override
+  public void written(String table, Item before, Item after) {
+    Item row = after.exists() ? after : before;
+    if (table.equals("EVENTS")) {
+      event(before, after);
+    } else if (table.equals("DELIVERIES") && !row.text("evt").isEmpty()) {
+      String id = "dlv_" + row.text("sk");
+      KnownDelivery delivery = before.exists() ? model.deliveries.get(id) : created(id, row);
+      delivery.row = after;
+      fate.note(
+          delivery
+              + " is "
+              + after.text("is")
+              + (after.number("lease") > fate.now() ? ", leased" : ""));
+      if (after.exists()) {
+        changed(delivery, before, after);
+      } else {
+        fate.check(
+            !model.isLive(delivery.event.project)
+                || (before.number("exp") > 0 && before.number("exp") <= fate.now()),
+            "a delivery lasts until it has expired",
+            delivery);
+      }
+    } else if (table.equals("CONTROL")) {
+      fate.note(
+          row.text("pk")
+              + " "
+              + row.text("sk")
+              + (after.exists() ? " " + after.text("hold") : " deleted"));
+    }
+  }
+
+  /**
+   * The sweeper's intervals double up to about eight hours, so its messages grow as a logarithm.
+   */
+  void queued(String body) {
+    Matcher id = DELIVERY_ID.matcher(body);
+    if (id.find() && lambda.current().kind == Lambda.Kind.SWEEPER) {
+      KnownDelivery delivery = model.deliveries.get(id.group());
+      double waited = (double) (fate.now() - delivery.waitingSince);
+      delivery.reminders++;
+      fate.check(
+          delivery.reminders
+              <= 3 + Math.log1p(waited / LOST_AFTER) / Math.log(2) + waited / (8 * Fate.HOUR),
+          "messages per delivery stay bounded",
+          delivery);
+    }
+  }
+
+  private void event(Item before, Item after) {
+    if (!before.exists()) {
+      var event = new KnownEvent(after, new Span(lambda.current().start, fate.now()));
+      fate.note(event + " is stored: " + event.type);
+      Model.Publication sent = model.published.get(event.toString());
+      fate.check(
+          event.isService()
+              || (sent != null
+                  && sent.type().equals(event.type)
+                  && sent.data().equals(event.data)
+                  && (sent.occurredAt() == null
+                      ? event.accepted.contains(event.occurredAt)
+                      : sent.occurredAt() == event.occurredAt)),
+          "an event is stored as it was published",
+          event);
+      fate.check(
+          model.stored.put(event.toString(), event) == null || !model.isLive(event.project),
+          "an event is stored once",
+          event);
+    } else if (after.exists()) {
+      fate.check(
+          Stream.of("pos", "head", "data")
+              .allMatch(name -> before.text(name).equals(after.text(name))),
+          "an event is stored once",
+          before.text("pk"));
+    } else {
+      KnownEvent event = model.stored.get(before.text("pk"));
+      event.deleted = true;
+      fate.check(
+          !model.isLive(event.project)
+              || event.deliveries.stream()
+                  .noneMatch(one -> one.isUnfinished() || one.row.number("exp") > fate.now()),
+          "an event outlives its deliveries",
+          event);
+    }
+  }
+
+  private KnownDelivery created(String id, Item row) {
+    KnownEvent event = model.stored.get(row.text("pk").split("#", -1)[0] + "#" + row.text("evt"));
+    Lambda.Run run = lambda.current();
+    var delivery = new KnownDelivery(id, event, run.kind, new Span(run.start, fate.now()));
+    fate.check(
+        !model.isLive(event.project)
+            || (!model.deliveries.containsKey(id)
+                && (delivery.sentAgain
+                    || event.deliveriesTo(delivery.endpoint, false).findAny().isEmpty())),
+        "a delivery is created once, under one id",
+        delivery);
+    event.deliveries.add(delivery);
+    model.deliveries.put(id, delivery);
+    return delivery;
+  }
+
+  private void changed(KnownDelivery delivery, Item before, Item after) {
+    Lambda.Run run = lambda.current();
+    fate.check(
+        !before.text("is").equals("delivered"),
+        "no lease or other write follows a recorded success",
+        delivery);
+    if (after.number("lease") != 0 && after.number("lease") != before.number("lease")) {
+      fate.check(
+          before.number("lease") <= fate.now(), "one sender holds the lease at a time", delivery);
+      fate.check(before.number("next") <= fate.now(), "no attempt is early", delivery);
+      delivery.leaseHolder = run;
+      delivery.answered = 0;
+      run.leaseUntil = after.number("lease");
+    }
+    List<String> tries = after.texts("tries");
+    int answered = 0;
+    if (!tries.equals(before.texts("tries"))) {
+      fate.check(
+          delivery.leaseHolder == run, "only the lease's holder records an outcome", delivery);
+      answered = delivery.answered;
+      fate.check(
+          !tries.isEmpty()
+              && tries.subList(0, tries.size() - 1).equals(before.texts("tries"))
+              && tries.get(tries.size() - 1).matches("\\d+,\\d+,\\d+,y?," + answered + ",.*"),
+          "only a receiver's answer uses up an attempt",
+          delivery);
+      delivery.answered = 0;
+      run.leaseUntil = 0;
+    }
+    finished(delivery, before, after, answered);
+    if (run.kind != Lambda.Kind.SWEEPER) {
+      delivery.reminders = 0;
+      delivery.waitingSince = fate.now();
+    }
+  }
+
+  private void finished(KnownDelivery delivery, Item before, Item after, int answered) {
+    String status = after.text("is");
+    fate.check(
+        status.equals("delivered") == (answered / 100 == 2),
+        "delivered means that the receiver said so",
+        delivery);
+    if (status.equals("delivered")) {
+      delivery.deliveredAt = fate.now();
+    }
+    if (KnownDelivery.isFailure(after) && !KnownDelivery.isFailure(before)) {
+      delivery.timesFailed++;
+      fate.check(
+          status.equals("givenUp")
+              ? before.text("is").equals("held")
+                  && before.number("next") + Model.RETENTION < fate.now()
+              : answered != 0 && after.texts("tries").size() >= Model.ATTEMPTS,
+          "a delivery fails only after all its attempts, or a hold as long as the retention",
+          delivery);
+    }
+  }
+}
