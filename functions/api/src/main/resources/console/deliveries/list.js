@@ -4,7 +4,7 @@ import { go, here } from "../lib/router.js";
 import { Field, Filters } from "../ui/forms.js";
 import { Empty, Heading, Icon, Notice, Switch } from "../ui/parts.js";
 import { List } from "../ui/states.js";
-import { html } from "../vendor/preact.js";
+import { html, useEffect, useRef } from "../vendor/preact.js";
 import { columns, DeliveryRow } from "./row.js";
 
 /** @type {Values} */
@@ -51,12 +51,22 @@ export function Deliveries({ scope, query }) {
     (cursor) => get(withQuery(`${scope.path}/webhook-deliveries`, { ...filter, cursor })),
     JSON.stringify(filter),
   );
+  // A hold may have begun or ended too. Reading that afterwards shows a failure once, not twice.
+  const refreshed = useRef(false);
+  useEffect(() => {
+    if (refreshed.current) scope.reloadEndpoints();
+    refreshed.current = false;
+  }, [list.data]);
+  function refresh() {
+    refreshed.current = true;
+    list.reload();
+  }
   const names = Object.fromEntries(scope.endpoints.map(({ id, name }) => [id, name]));
   const statuses = Object.keys(STATUS_FILTERS);
   const held = scope.endpoints.filter(({ hold, status }) => hold && status === "active");
   return html`<${Heading} title="Deliveries" about="Every event on its way to an endpoint, newest first.">
       <${Find} scope=${scope} />
-      <button aria-disabled=${list.busy} onClick=${list.reload}>Refresh</button>
+      <button aria-disabled=${list.busy} onClick=${refresh}>Refresh</button>
     <//>
     ${
       held.length > 0 &&

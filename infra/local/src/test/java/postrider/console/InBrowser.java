@@ -57,8 +57,12 @@ abstract class InBrowser {
   private final List<String> faults = new ArrayList<>();
 
   @BeforeAll
-  static void start() {
+  static void prepare() {
     cleanup = new Cleanup();
+    origin = null;
+  }
+
+  private static void start() {
     String chosen = System.getenv("POSTRIDER_CHROMIUM");
     Path chromium =
         chosen == null
@@ -101,6 +105,10 @@ abstract class InBrowser {
 
   @BeforeEach
   void openTab() {
+    // Not before all: Maven reports a skip from there as no tests at all.
+    if (origin == null) {
+      start();
+    }
     tenant = rig.tenant();
     receiver = Receiver.tls();
     BrowserContext context = browser.newContext();
@@ -128,6 +136,9 @@ abstract class InBrowser {
 
   @AfterEach
   void closeTab() throws IOException {
+    if (page == null) {
+      return;
+    }
     rig.aws.reset();
     receiver.close();
     int injected = page.locator("img[src=x]").count();

@@ -79,6 +79,11 @@ class SupportJourneysTest extends InBrowser {
     sees("No deliveries match");
     page.goBack();
     assertThat(rows()).hasCount(1);
+
+    tenant.call("POST", "/webhook-endpoints/" + id + "/pause").ok();
+    button("Refresh").click();
+    sees("Held: endpoint paused");
+    assertThat(button("Retry")).hasCount(0);
   }
 
   @Test
