@@ -62,6 +62,12 @@ final class SdkEdge implements ExecutionInterceptor {
   @Override
   public SdkRequest modifyRequest(Context.ModifyRequest context, ExecutionAttributes attributes) {
     SdkRequest request = context.request();
+    if (request instanceof SendMessageBatchRequest send) {
+      fate.check(
+          send.entries().get(0).messageBody().startsWith("{"),
+          "the simulation sees a call before the rig does",
+          send.queueUrl());
+    }
     betweenCalls();
     fate.pass(fate.between(1, 9));
     if (fate.tries(Fault.THROTTLING)) {

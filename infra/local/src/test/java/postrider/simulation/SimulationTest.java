@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import java.io.IOException;
 import java.util.EnumMap;
@@ -19,7 +20,7 @@ class SimulationTest {
 
     assertThat(hits).containsOnlyKeys(Fault.values());
     try (var fresh = new World()) {
-      assertThat(fresh.run(4).trace).containsExactlyElementsOf(last.trace);
+      assertIterableEquals(last.trace, fresh.run(4).trace);
     }
   }
 

@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import io.micronaut.core.order.Ordered;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ import software.amazon.awssdk.services.dynamodb.model.WriteRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
 /** One deployment, on which seeds run one after another and leave nothing behind. */
-final class World implements ExecutionInterceptor, AutoCloseable {
+final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
   static final List<String> TABLES = List.of("EVENTS", "DELIVERIES", "CONTROL", "OUTBOX");
   private static final ExecutionInterceptor IDLE = new ExecutionInterceptor() {};
 
@@ -120,6 +121,12 @@ final class World implements ExecutionInterceptor, AutoCloseable {
     }
     rig.queues.messages().clear();
     rig.aws.reset();
+  }
+
+  /** Beans come in no fixed order, and the clock must have moved before a message is stamped. */
+  @Override
+  public int getOrder() {
+    return HIGHEST_PRECEDENCE;
   }
 
   @Override
