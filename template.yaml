@@ -114,6 +114,12 @@ Parameters:
     Default: 2
     MinValue: 2
     MaxValue: 1000
+  JobConcurrency:
+    Description: The most job steps that run at once. Each job, and each backlog behind a rate limit, takes a step a second.
+    Type: Number
+    Default: 2
+    MinValue: 2
+    MaxValue: 1000
   IngestConcurrency:
     Description: The most functions that work on the ingest queue at once. Each publishes up to 10 events.
     Type: Number
@@ -650,7 +656,7 @@ Resources:
             Queue: !GetAtt Storage.Outputs.JobsQueueArn
             BatchSize: 1
             FunctionResponseTypes: [ReportBatchItemFailures]
-            ScalingConfig: { MaximumConcurrency: 2 }
+            ScalingConfig: { MaximumConcurrency: !Ref JobConcurrency }
 
   JobLogs:
     Type: AWS::Logs::LogGroup

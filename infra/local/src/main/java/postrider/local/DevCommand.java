@@ -73,9 +73,7 @@ final class DevCommand implements Callable<Integer> {
       announce(
           runner.url(),
           storage,
-          running
-              .map(emulator -> "the emulator at " + emulator.endpoint())
-              .orElse(data.path().toString()));
+          running.isPresent() ? "in the emulator below" : data.path().toString());
       emulatorEnded.join();
       if (!cleanup.isClosed()) {
         throw new Stop("The emulator has stopped. Its log is in " + data.path() + ".");
@@ -92,6 +90,7 @@ final class DevCommand implements Callable<Integer> {
         Postrider is ready. Ctrl-C stops it.
 
           URL        %1$s
+          Console    %1$s/console
           Admin key  %2$s
           Data       %3$s
           Emulator   %6$s

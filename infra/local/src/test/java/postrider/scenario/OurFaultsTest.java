@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -184,5 +185,15 @@ class OurFaultsTest extends Scenario {
     rig.advance(Duration.ofMinutes(11));
     assertDelivery("delivered", 1);
     assertThat(receiver.requests()).hasSize(requests + 1);
+  }
+
+  @Test
+  void aCallThatIsCancelledInTheConnectionPoolIsA503() {
+    rig.aws.before(
+        request -> {
+          throw new CancellationException();
+        });
+
+    assertThat(tenant.get("/events").status()).isEqualTo(503);
   }
 }
