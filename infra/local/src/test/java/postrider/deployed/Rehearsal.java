@@ -174,7 +174,8 @@ class Rehearsal {
                   all -> all.size() == 1 && all.get(0).number("attemptCount") == 2)
               .get(0);
 
-      parameters.putAll(Map.of("HeaderPrefix", "Acme", "Retention", "90d"));
+      // A wait of three days will make a sender extend its event's life.
+      parameters.putAll(Map.of("HeaderPrefix", "Acme", "Retention", "90d", "RetrySchedule", "3d"));
       stack.updateInLocalMode(parameters);
 
       assertThat(tenant.delivery().body()).isEqualTo(pending.body());
