@@ -101,7 +101,7 @@ Parameters:
     AllowedPattern: "[A-Za-z0-9._-]{0,256}"
     ConstraintDescription: must be a bus's name, such as default, and not its ARN
 
-  # The defaults leave room for the API in a new account, whose concurrency may be 10.
+  # The defaults are low because a new account may have a concurrency of 10, which the API shares.
   SenderConcurrency:
     Description: The most senders that make first attempts at once. Each makes up to 10.
     Type: Number

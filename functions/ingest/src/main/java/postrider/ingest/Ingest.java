@@ -3,6 +3,7 @@ package postrider.ingest;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Optional;
 import postrider.core.Refusal;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
@@ -29,10 +30,11 @@ final class Ingest {
   }
 
   /** With a default id that follows from the item or message, doing this twice makes one event. */
-  void publish(String projectId, Fields body, String defaultId) {
+  void publish(String projectId, Fields body, String defaultId, Optional<Instant> sentAt) {
     ProjectId project = ProjectId.of("projectId", projectId);
     Instant now = clock.instant();
-    Envelope envelope = Publication.read(body, () -> EventId.of("id", defaultId), now);
+    Envelope envelope =
+        Publication.read(body, () -> EventId.of("id", defaultId), sentAt.orElse(now), now);
     if (projects.find(project).isEmpty()) {
       throw new Refusal(404, "not_found", "No project has the id given in 'projectId'.");
     }

@@ -1,11 +1,16 @@
 package postrider.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestHandler;
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.StreamsEventResponse;
 import io.micronaut.context.ApplicationContext;
+import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.store.ingest.Outbox;
@@ -30,8 +35,16 @@ public final class OutboxHandler implements RequestHandler<DynamodbEvent, Stream
     if (event.getRecords() == null) {
       relay.scan(Deadline.of(invocation));
     } else {
+      var written = new LinkedHashMap<Outbox.Key, Optional<Instant>>();
+      event
+          .getRecords()
+          .forEach(
+              record ->
+                  Outbox.written(record)
+                      .ifPresent(key -> written.put(key, Outbox.writtenAt(record))));
       relay.relay(
-          event.getRecords().stream().flatMap(record -> Outbox.written(record).stream()).toList(),
+          List.copyOf(written.keySet()),
+          key -> requireNonNull(written.get(key)),
           Deadline.of(invocation));
     }
     return new StreamsEventResponse(List.of());

@@ -3,9 +3,12 @@ package postrider.ingest;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
@@ -39,14 +42,15 @@ final class OutboxRelay {
    * Never throws. An item that we fail on stays in the table for the next scan, and holds up no
    * other.
    */
-  void relay(List<Outbox.Key> keys, Deadline deadline) {
+  void relay(
+      List<Outbox.Key> keys, Function<Outbox.Key, Optional<Instant>> writtenAt, Deadline deadline) {
     Queue<String> counts = new ConcurrentLinkedQueue<>();
     parallel.each(
-        keys.stream().distinct().toList(),
+        keys,
         key -> {
           try {
             if (deadline.allows(TIME_FOR_ITEM)) {
-              outbox.find(key).ifPresent(item -> relay(item, counts));
+              outbox.find(key).ifPresent(item -> relay(item, writtenAt.apply(key), counts));
             }
           } catch (RuntimeException e) {
             LOG.atError()
@@ -63,11 +67,11 @@ final class OutboxRelay {
   /** Finds what the stream missed. */
   void scan(Deadline deadline) {
     for (var pages = outbox.waiting(); pages.hasNext() && deadline.allows(TIME_FOR_ITEM); ) {
-      relay(pages.next(), deadline);
+      relay(pages.next(), key -> Optional.empty(), deadline);
     }
   }
 
-  private void relay(Outbox.Item item, Queue<String> counts) {
+  private void relay(Outbox.Item item, Optional<Instant> writtenAt, Queue<String> counts) {
     try {
       String body =
           item.body()
@@ -75,7 +79,7 @@ final class OutboxRelay {
                   () ->
                       Refusal.invalid(
                           "'body' must be a string that holds the publish body's JSON."));
-      ingest.publish(item.key().projectId(), Fields.of(body), item.key().id());
+      ingest.publish(item.key().projectId(), Fields.of(body), item.key().id(), writtenAt);
       outbox.remove(item);
     } catch (Refusal refusal) {
       if (outbox.reject(item, refusal.detail(), clock.instant())) {

@@ -5,7 +5,9 @@ import com.amazonaws.services.lambda.runtime.RequestHandler;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import io.micronaut.context.ApplicationContext;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
@@ -64,7 +66,14 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
   private void publish(SQSEvent.SQSMessage message, Queue<String> counts) {
     try {
       Fields body = Fields.of(message.getBody());
-      ingest.publish(body.text("projectId"), body.without("projectId"), message.getMessageId());
+      ingest.publish(
+          body.text("projectId"),
+          body.without("projectId"),
+          message.getMessageId(),
+          Optional.ofNullable(message.getAttributes())
+              .map(attributes -> attributes.get("SentTimestamp"))
+              .map(Long::parseLong)
+              .map(Instant::ofEpochMilli));
     } catch (Refusal refusal) {
       rejected.add(message.getMessageId(), message.getBody(), refusal.detail());
       // The detail can quote the payload, so it stays with the message.

@@ -13,8 +13,6 @@ public final class Functions {
 
   /** The context of a deployed function. */
   public static ApplicationContext start() {
-    // A cached address would go into the snapshot, and each attempt is to resolve its host anew.
-    Security.setProperty("networkaddress.cache.ttl", "0");
     ApplicationContext beans = context().start();
     prime(beans);
     return beans;
@@ -43,6 +41,9 @@ public final class Functions {
 
   /** Beans are made at once, so a bad setting stops start-up and a snapshot holds them all. */
   public static ApplicationContextBuilder context() {
+    // A cached answer would go into the snapshot, and each attempt is to resolve its host anew.
+    Security.setProperty("networkaddress.cache.ttl", "0");
+    Security.setProperty("networkaddress.cache.negative.ttl", "0");
     // Deducing the environment can probe for a cloud's metadata service.
     return ApplicationContext.builder()
         .deduceEnvironment(false)

@@ -10,10 +10,6 @@ import java.util.concurrent.CancellationException;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
-import software.amazon.awssdk.core.exception.SdkClientException;
-import software.amazon.awssdk.core.interceptor.Context;
-import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
-import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
@@ -74,31 +70,16 @@ final class AwsClients {
               .throttlingBackoffStrategy(
                   BackoffStrategy.exponentialDelay(Duration.ofMillis(100), Duration.ofSeconds(2)))
               .retryOnException(TransactionConflictException.class)
-              .retryOnExceptionOrCause(CancellationException.class)
+              // What a timeout becomes while the call waits for a pooled connection.
+              .retryOnException(CancellationException.class)
               .build();
       client.overrideConfiguration(
           client.overrideConfiguration().toBuilder()
               .apiCallTimeout(Duration.ofSeconds(8))
               .apiCallAttemptTimeout(Duration.ofSeconds(3))
               .retryStrategy(retries)
-              .addExecutionInterceptor(new Cancellations())
               .build());
       return client;
-    }
-  }
-
-  /**
-   * A timeout while waiting for a pooled connection comes out as a bare cancellation. It is AWS
-   * failing us, like any other.
-   */
-  private static final class Cancellations implements ExecutionInterceptor {
-    @Override
-    public Throwable modifyException(
-        Context.FailedExecution context, ExecutionAttributes attributes) {
-      Throwable failure = context.exception();
-      return failure instanceof CancellationException
-          ? SdkClientException.create("The call was cancelled", failure)
-          : failure;
     }
   }
 }

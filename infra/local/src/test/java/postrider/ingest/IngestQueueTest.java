@@ -2,23 +2,30 @@ package postrider.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import postrider.local.run.Invocation;
 import postrider.local.run.QueueSource;
+import postrider.local.run.StreamSource;
 import postrider.testing.Logs;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
+import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 import software.amazon.awssdk.services.sqs.model.SqsException;
@@ -169,5 +176,51 @@ class IngestQueueTest {
                     .visibilityTimeout(3600)
                     .messageAttributeNames("All"))
         .messages();
+  }
+
+  @Test
+  void aMessageThatWaitedGoesToTheEndpointsOfWhenItWasSent() {
+    String before = tenant.endpoint("https://before.test/").text("id");
+    List<SQSEvent.SQSMessage> batch = sent(good);
+    batch.get(0).setAttributes(Map.of("SentTimestamp", "" + rig.clock.millis()));
+    tenant.call("POST", "/webhook-endpoints/" + before + "/disable").ok();
+    tenant.endpoint("https://after.test/");
+
+    assertThat(failures(batch)).isEmpty();
+    rig.fanOut();
+
+    assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
+  }
+
+  @Test
+  void soDoesAnOutboxItemThatTheStreamBroughtLate() {
+    String before = tenant.endpoint("https://before.test/").text("id");
+    var item =
+        Map.of("projectId", tenant.id(), "id", "late", "body", "{\"type\":\"a\",\"data\":{}}");
+    rig.dynamo.putItem(
+        put ->
+            put.tableName(rig.storage.output("OUTBOX_TABLE"))
+                .item(
+                    item.keySet().stream()
+                        .collect(
+                            Collectors.toMap(
+                                name -> name, name -> AttributeValue.fromS(item.get(name))))));
+    var event = new DynamodbEvent();
+    try (var streams = rig.storage.emulator().client(DynamoDbStreamsClient.builder())) {
+      event.setRecords(new StreamSource(streams, rig.storage.output("OUTBOX_STREAM")).read());
+    }
+    event
+        .getRecords()
+        .get(0)
+        .getDynamodb()
+        .setApproximateCreationDateTime(
+            Date.from(rig.clock.instant().truncatedTo(ChronoUnit.SECONDS)));
+    rig.clock.advance(Duration.ofMinutes(1));
+    tenant.endpoint("https://after.test/");
+
+    rig.handlers.outbox().handleRequest(event, Invocation.start());
+    rig.fanOut();
+
+    assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
   }
 }

@@ -177,4 +177,27 @@ class ErasureTest extends Outage {
   private Answer createAgain() {
     return rig.admin.post("/projects", Json.object().put("name", "Again").put("id", tenant.id()));
   }
+
+  @Test
+  void aProducerThatGoesOnWritingDoesNotKeepTheIdTaken() {
+    tenant.call("DELETE", "").ok();
+    for (int i = 0; i < 4; i++) {
+      var item =
+          Map.of(
+              "projectId",
+              AttributeValue.fromS(tenant.id()),
+              "id",
+              AttributeValue.fromS("order-" + i));
+      rig.dynamo.putItem(put -> put.tableName(rig.storage.output("OUTBOX_TABLE")).item(item));
+      rig.advance(Duration.ofSeconds(i < 2 ? 2 : 80));
+    }
+
+    assertThat(createAgain().status()).isEqualTo(201);
+  }
+
+  @Test
+  void aPathThatLostItsEndErasesNothing() {
+    assertThat(tenant.call("DELETE", "/").status()).isEqualTo(404);
+    assertThat(tenant.get("").status()).isEqualTo(200);
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +17,8 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.core.exception.SdkClientException;
+import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
+import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
@@ -189,11 +192,22 @@ class OurFaultsTest extends Scenario {
 
   @Test
   void aCallThatIsCancelledInTheConnectionPoolIsA503() {
-    rig.aws.before(
-        request -> {
-          throw new CancellationException();
-        });
+    var cancelling = new AtomicBoolean();
+    var pool =
+        new ExecutionInterceptor() {
+          @Override
+          public void beforeTransmission(
+              software.amazon.awssdk.core.interceptor.Context.BeforeTransmission context,
+              ExecutionAttributes attributes) {
+            if (cancelling.get()) {
+              throw new CancellationException();
+            }
+          }
+        };
+    try (var other = new Rig(rig.storage, rig.clock, Rig.strict(), pool)) {
+      cancelling.set(true);
 
-    assertThat(tenant.get("/events").status()).isEqualTo(503);
+      assertThat(other.admin.get("/projects").status()).isEqualTo(503);
+    }
   }
 }

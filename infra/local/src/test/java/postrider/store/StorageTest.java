@@ -111,6 +111,9 @@ class StorageTest extends Scenario {
         assertThat(after.all("/events?limit=5")).hasSize(12);
         assertThat(after.all("/webhook-deliveries?status=delivered&limit=5")).hasSize(12);
       }
+      // As after a rollback: the earlier version still runs, and must see the higher shards.
+      assertThat(before.all("/events")).hasSize(12);
+      assertThat(before.deliveries()).hasSize(12);
       assertThatThrownBy(() -> new Rig(two.storage, two.clock, Rig.strict("SHARDS", "4")).close())
           .hasMessageContaining("POSTRIDER_SHARDS");
     }

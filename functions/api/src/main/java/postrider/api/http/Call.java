@@ -40,6 +40,11 @@ public final class Call extends APIGatewayV2HTTPEvent {
             .replace("%2F", "/")
             .replace("+", "%20")
             .replace("*", "%2A");
+    if (http.getMethod().equals("DELETE") && path.endsWith("/")) {
+      // An empty id, or a client's tidying of "/members/..", must not come to mean the project
+      // itself.
+      path += "%2F";
+    }
     var call = new Call(event);
     // Two slashes at the start would be read as a host.
     call.setRequestContext(

@@ -8,6 +8,7 @@ import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.server.exceptions.NotAllowedException;
 import io.micronaut.http.server.exceptions.NotFoundException;
 import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
@@ -48,7 +49,7 @@ public final class Problems {
           405, "method_not_allowed", "This path takes only " + allowed(wrongMethod) + ".");
     }
     LOG.error("A call failed", failure);
-    return failure instanceof SdkException
+    return failure instanceof SdkException || failure instanceof CancellationException
         ? new Refusal(
             503,
             "unavailable",

@@ -16,13 +16,19 @@ public final class Publication {
   private Publication() {}
 
   public static Envelope read(Fields body, Supplier<EventId> defaultId, Instant now) {
+    return read(body, defaultId, now, now);
+  }
+
+  /** For a body that has waited since it was sent. The wait must not change who gets the event. */
+  public static Envelope read(
+      Fields body, Supplier<EventId> defaultId, Instant sentAt, Instant now) {
     body.only("id", "type", "version", "occurredAt", "resource", "data");
     var type = new EventType(body.text("type"));
     if (type.isService()) {
       throw Refusal.invalid(
           "'type' must not start with 'webhook_delivery.' or 'webhook_endpoint.': those are Postrider's own events.");
     }
-    Instant occurredAt = body.time("occurredAt").orElse(now);
+    Instant occurredAt = body.time("occurredAt").orElse(sentAt.isBefore(now) ? sentAt : now);
     if (occurredAt.isAfter(now.plus(CLOCK_SKEW))) {
       throw Refusal.invalid(
           "'occurredAt' is more than 5 minutes in the future; it is now "

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
@@ -17,12 +16,12 @@ import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
-import postrider.core.settings.Settings;
 import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.list.Source;
+import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.DeliveryTable;
@@ -38,13 +37,13 @@ public final class DeliveryLists {
   private final DeliveryTable table;
   private final Lists lists;
   private final EventStore events;
-  private final int shards;
+  private final ShardCount shards;
 
-  DeliveryLists(DeliveryTable table, Lists lists, EventStore events, Settings settings) {
+  DeliveryLists(DeliveryTable table, Lists lists, EventStore events, ShardCount shards) {
     this.table = table;
     this.lists = lists;
     this.events = events;
-    this.shards = settings.shards();
+    this.shards = shards;
   }
 
   public ListPage<StoredDelivery> list(
@@ -140,6 +139,6 @@ public final class DeliveryLists {
   }
 
   private List<String> perShard(IntFunction<String> partition) {
-    return IntStream.range(0, shards).mapToObj(partition).toList();
+    return shards.all().mapToObj(partition).toList();
   }
 }

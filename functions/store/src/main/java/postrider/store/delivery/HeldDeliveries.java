@@ -5,11 +5,10 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.project.ProjectId;
-import postrider.core.settings.Settings;
 import postrider.runtime.Parallel;
+import postrider.store.project.ShardCount;
 import postrider.store.table.Batches;
 import postrider.store.table.Column;
 import postrider.store.table.DeliveryTable;
@@ -26,13 +25,13 @@ public final class HeldDeliveries {
   private final DeliveryTable table;
   private final Batches batches;
   private final Parallel parallel;
-  private final int shards;
+  private final ShardCount shards;
 
-  HeldDeliveries(DeliveryTable table, Batches batches, Parallel parallel, Settings settings) {
+  HeldDeliveries(DeliveryTable table, Batches batches, Parallel parallel, ShardCount shards) {
     this.table = table;
     this.batches = batches;
     this.parallel = parallel;
-    this.shards = settings.shards();
+    this.shards = shards;
   }
 
   /** As the table has them now: since the index lags, some may be held no longer. */
@@ -61,7 +60,7 @@ public final class HeldDeliveries {
     List<RowKey> keys =
         parallel
             .map(
-                IntStream.range(0, shards).boxed().toList(),
+                shards.all().boxed().toList(),
                 shard ->
                     table
                         .page(

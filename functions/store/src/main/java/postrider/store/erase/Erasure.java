@@ -78,6 +78,7 @@ public final class Erasure {
         source.get().forEach(deletes::add);
       }
     }
+    List<Outbox.Key> items = outbox.keysOf(project, limit);
     // Checked after the rows were found, so that they cannot be those of a new project with this
     // id.
     if (control
@@ -89,7 +90,9 @@ public final class Erasure {
       return 0;
     }
     parallel.each(deletes, Runnable::run);
-    return deletes.size();
+    parallel.each(items, outbox::delete);
+    // A producer that goes on writing must not keep the erasure from ever ending.
+    return deletes.size() + (items.size() == limit ? limit : 0);
   }
 
   /** Frees the id. */
@@ -103,7 +106,7 @@ public final class Erasure {
     sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
     sources.add(
         () -> rows(control, ControlTable.BY_TAG, ApiKeyStore.tagOf(project), project, limit));
-    sources.add(() -> outbox.keysOf(project, limit).stream().map(key -> () -> outbox.delete(key)));
+
     IntStream.range(0, shardCount.everUsed())
         .forEach(
             shard -> {

@@ -4,7 +4,6 @@ import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.event.Envelope;
@@ -19,6 +18,7 @@ import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.list.Source;
+import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.EventTable;
@@ -33,9 +33,11 @@ public final class EventStore {
 
   private final EventTable table;
   private final Lists lists;
+  private final ShardCount shards;
   private final Settings settings;
 
-  EventStore(EventTable table, Lists lists, Settings settings) {
+  EventStore(EventTable table, Lists lists, ShardCount shards, Settings settings) {
+    this.shards = shards;
     this.table = table;
     this.lists = lists;
     this.settings = settings;
@@ -126,9 +128,7 @@ public final class EventStore {
         name,
         table,
         EventTable.BY_TIME,
-        IntStream.range(0, settings.shards())
-            .mapToObj(shard -> EventRows.listOf(project, shard))
-            .toList());
+        shards.all().mapToObj(shard -> EventRows.listOf(project, shard)).toList());
   }
 
   private Row row(ProjectId project, Envelope envelope, Instant now) {

@@ -65,6 +65,12 @@ public final class Outbox {
                 requireNonNull(keys.get("id")).getS()));
   }
 
+  /** No earlier than the write: the stream's time is rounded down to the second. */
+  public static Optional<Instant> writtenAt(DynamodbEvent.DynamodbStreamRecord record) {
+    return Optional.ofNullable(record.getDynamodb().getApproximateCreationDateTime())
+        .map(time -> time.toInstant().plusSeconds(1));
+  }
+
   public Optional<Item> find(Key key) {
     return Optional.of(
             client

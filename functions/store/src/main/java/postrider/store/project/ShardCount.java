@@ -1,8 +1,12 @@
 package postrider.store.project;
 
 import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.stream.IntStream;
 import postrider.core.settings.BadSetting;
 import postrider.core.settings.Settings;
+import postrider.runtime.Cached;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
@@ -17,8 +21,10 @@ import postrider.store.table.RowKey;
 public final class ShardCount {
   private final ControlTable table;
   private final int configured;
+  private final Cached<Integer> recent;
 
-  ShardCount(ControlTable table, Settings settings) {
+  ShardCount(ControlTable table, Settings settings, Clock clock) {
+    this.recent = new Cached<>(clock, Duration.ofMinutes(1));
     this.table = table;
     this.configured = settings.shards();
   }
@@ -43,6 +49,11 @@ public final class ShardCount {
   public int everUsed() {
     return Math.max(
         configured, key().get().map(row -> row.get(ControlTable.SHARDS).intValue()).orElse(0));
+  }
+
+  /** The shards that a list must read. */
+  public IntStream all() {
+    return IntStream.range(0, recent.get(this::everUsed));
   }
 
   private RowKey key() {

@@ -27,9 +27,8 @@ final class EmulatedClients implements BeanCreatedEventListener<AwsClientBuilder
   public AwsClientBuilder<?, ?> onCreated(BeanCreatedEvent<AwsClientBuilder<?, ?>> event) {
     AwsClientBuilder<?, ?> client = event.getBean();
     emulator.aim(client);
-    var configuration = client.overrideConfiguration().toBuilder();
-    interceptors.forEach(configuration::addExecutionInterceptor);
-    client.overrideConfiguration(configuration.build());
+    client.overrideConfiguration(
+        client.overrideConfiguration().toBuilder().executionInterceptors(interceptors).build());
     return client;
   }
 }

@@ -61,12 +61,10 @@ public final class Runner implements AutoCloseable {
         new Pump(
             "outbox scan",
             Duration.ofSeconds(5),
-            () ->
-                !handlers
-                    .outbox()
-                    .handleRequest(new DynamodbEvent(), Invocation.start())
-                    .getBatchItemFailures()
-                    .isEmpty()));
+            () -> {
+              handlers.outbox().handleRequest(new DynamodbEvent(), Invocation.start());
+              return false;
+            }));
     var alerts = new StreamSource(streams, storage.output("EVENTS_STREAM"));
     handlers
         .alerts()
