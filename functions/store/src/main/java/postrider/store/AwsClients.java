@@ -28,6 +28,8 @@ final class AwsClients {
     return Apache5HttpClient.builder()
         .maxConnections(200)
         .connectionTimeout(Duration.ofSeconds(1))
+        // Bounds one try, as the SDK's attempt timeout would, with no timer to set and cancel.
+        .socketTimeout(Duration.ofSeconds(3))
         .proxyConfiguration(
             ProxyConfiguration.builder()
                 .useEnvironmentVariableValues(false)
@@ -76,7 +78,6 @@ final class AwsClients {
       client.overrideConfiguration(
           client.overrideConfiguration().toBuilder()
               .apiCallTimeout(Duration.ofSeconds(8))
-              .apiCallAttemptTimeout(Duration.ofSeconds(3))
               .retryStrategy(retries)
               .build());
       return client;

@@ -1,7 +1,7 @@
 package postrider.deployed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -82,13 +82,15 @@ final class RuntimeApi implements AutoCloseable {
                 TestEmulator.get().endpoint().toString()));
     start = System.nanoTime();
     process = builder.start();
+    var unused =
+        process
+            .onExit()
+            .thenRun(() -> answers.add(new Timing(0, 0, "error: see target/" + handler + ".log")));
   }
 
   Timing invoke(String event) throws InterruptedException {
     events.add(event);
-    Timing timing = answers.poll(2, TimeUnit.MINUTES);
-    assertThat(timing).as("an answer; see target/<handler>.log").isNotNull();
-    return timing;
+    return requireNonNull(answers.poll(2, TimeUnit.MINUTES), "no answer");
   }
 
   long peakMegabytes() throws IOException {

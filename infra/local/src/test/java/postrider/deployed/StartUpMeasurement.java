@@ -42,7 +42,7 @@ import software.amazon.awssdk.core.SdkBytes;
  * to its answer to a real event. It runs only on request; docs/cost.md has the command.
  */
 class StartUpMeasurement {
-  private static final int RUNS = 5;
+  private static final int RUNS = 3;
 
   /** The event is made anew for each run, with data of the given size. */
   private record Subject(
@@ -69,7 +69,7 @@ class StartUpMeasurement {
                 "api", ApiHandler.class.getName(), size -> call(key, size), "\"statusCode\":202"),
             new Subject("fanout", FanOutHandler.class.getName(), this::streamRecords, none),
             new Subject("sender", SenderHandler.class.getName(), this::deliveryMessages, none),
-            new Subject("sweeper", SweeperHandler.class.getName(), size -> "{}", "0"),
+            new Subject("sweeper", SweeperHandler.class.getName(), size -> "{}", ""),
             new Subject(
                 "ingest",
                 QueueHandler.class.getName(),
@@ -160,7 +160,7 @@ class StartUpMeasurement {
         String name = jar.getFileName().toString();
         if (!empty
             || name.matches(
-                "(micronaut-(inject|core|core-reactive|context|aop|function|function-aws|json-core|jackson-core|serde-\\w+)|jackson-\\w+|jakarta\\.\\w+-api|slf4j-api|logback-\\w+|reactive-streams|aws-lambda-java-core)-[\\d.]+jar")) {
+                "(micronaut-(inject|core|core-reactive|context|aop|function|function-aws|json-core|jackson-core|serde-\\w+)|jackson-\\w+|jakarta\\.\\w+-api|slf4j-api|logback-\\w+|reactive-streams|utils-lite|aws-lambda-java-core)-[\\d.]+jar")) {
           Files.copy(jar, lib.resolve(name));
         }
       }

@@ -45,12 +45,18 @@ public final class EventStore {
 
   /** Returns the event that stands: this one, or the original that it repeats. */
   public Heading publish(ProjectId project, Envelope envelope, Instant now) {
-    Envelope standing = EventRows.stored(table.putIfAbsent(row(project, envelope, now))).envelope();
+    Heading heading = envelope.heading();
+    Row row = row(project, heading, envelope, now);
+    Row stored = table.putIfAbsent(row);
+    if (stored.equals(row)) {
+      return heading;
+    }
+    Envelope standing = EventRows.stored(stored).envelope();
     if (!standing.repeats(envelope)) {
       throw Refusal.conflict(
           "event_id_conflict",
           "The event 'id' "
-              + envelope.heading().id()
+              + heading.id()
               + " was published before with another type, version, resource or data. Give a new event a new id.");
     }
     return standing.heading();
@@ -58,7 +64,7 @@ public final class EventStore {
 
   /** The step of a transaction that records a service event. */
   public TransactWriteItem recording(ProjectId project, Envelope envelope, Instant now) {
-    return table.putting(row(project, envelope, now), Clause.ABSENT);
+    return table.putting(row(project, envelope.heading(), envelope, now), Clause.ABSENT);
   }
 
   /** Also finds an event that has expired and is only kept for its deliveries. */
@@ -131,8 +137,7 @@ public final class EventStore {
         shards.all().mapToObj(shard -> EventRows.listOf(project, shard)).toList());
   }
 
-  private Row row(ProjectId project, Envelope envelope, Instant now) {
-    Heading heading = envelope.heading();
+  private Row row(ProjectId project, Heading heading, Envelope envelope, Instant now) {
     var event =
         new Event(
             project,
