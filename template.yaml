@@ -114,6 +114,12 @@ Parameters:
     Default: 2
     MinValue: 2
     MaxValue: 1000
+  FanOutParallelism:
+    Description: How many batches of each stream shard are fanned out at once. Each makes about 400 deliveries a second.
+    Type: Number
+    Default: 1
+    MinValue: 1
+    MaxValue: 10
   JobConcurrency:
     Description: The most job steps that run at once. Each job, and each backlog behind a rate limit, takes a step a second.
     Type: Number
@@ -410,6 +416,7 @@ Resources:
             Stream: !GetAtt Storage.Outputs.EventsStream
             StartingPosition: TRIM_HORIZON
             BatchSize: 25
+            ParallelizationFactor: !Ref FanOutParallelism
             FunctionResponseTypes: [ReportBatchItemFailures]
             FilterCriteria:
               Filters:
