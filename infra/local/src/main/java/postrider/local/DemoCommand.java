@@ -124,7 +124,7 @@ final class DemoCommand implements Callable<Integer> {
               Map.of("BusinessMode-Signature", List.of(request.signature())),
               Instant.now(),
               Duration.ofMinutes(5),
-              Duration.ZERO);
+              Duration.ofMinutes(1));
     } catch (Verifier.Refused refused) {
       throw new Stop(
           "The demo failed: the receiver refused the signature (" + refused.getMessage() + ").",
