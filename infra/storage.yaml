@@ -181,7 +181,10 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       Description: Postrider's admin key.
-      GenerateSecretString: { PasswordLength: 48, ExcludePunctuation: true }
+      GenerateSecretString:
+        PasswordLength: 48
+        # All punctuation, so that the key is one word in a shell. MiniStack has no ExcludePunctuation.
+        ExcludeCharacters: '!"#$%&''()*+,-./:;<=>?@[\]^_`{|}~'
 
 Outputs:
   EventsTable:
