@@ -23,8 +23,8 @@ final class WrittenTime {
       List.of("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec");
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun),? )?";
   private static final String CLOCK =
-      "(?<hour>\\d\\d):?(?<minute>\\d\\d)"
-          + "(?::?(?<second>[0-5]\\d|60)(?:[.,](?<fraction>\\d{1,3})\\d*+)?)?";
+      "(?<hour>\\d\\d)(?<colon>:?)(?<minute>\\d\\d)"
+          + "(?:\\k<colon>(?<second>[0-5]\\d|60)(?:[.,](?<fraction>\\d{1,3})\\d*+)?)?";
   // A space may stand for the "+": that is what a query string makes of it.
   private static final String OFFSET =
       "(?:UTC|GMT)?(?<sign>[-+ ])(?<hours>[01]\\d|2[0-3])(?::?(?<minutes>[0-5]\\d))?";
