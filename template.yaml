@@ -64,7 +64,7 @@ Parameters:
     Default: ""
     MaxLength: 128
   Shards:
-    Description: Each carries about 250 deliveries a second for one project. Reads cover the most that were ever used.
+    Description: Each carries 200 deliveries a second for one project. Reads cover the most that were ever used.
     Type: String
     Default: "4"
     AllowedPattern: "[1-9][0-9]?|1[0-9]{2}|2[0-4][0-9]|25[0-6]"
@@ -101,37 +101,44 @@ Parameters:
     AllowedPattern: "[A-Za-z0-9._-]{0,256}"
     ConstraintDescription: must be a bus's name, such as default, and not its ARN
 
-  # The defaults are low because a new account may have a concurrency of 10, which the API shares.
+  # The defaults suit an account whose Lambda concurrency is 1,000. For a new account's 10, see the
+  # profile new-account in samconfig.toml.
   SenderConcurrency:
     Description: The most senders that make first attempts at once. Each makes up to 10.
     Type: Number
-    Default: 4
+    Default: 300
     MinValue: 2
     MaxValue: 1000
   SlowSenderConcurrency:
-    Description: The most senders that work on retries and on endpoints that time out.
+    Description: The most senders that work on retries, backlogs, wide events and slow endpoints.
     Type: Number
-    Default: 2
+    Default: 300
     MinValue: 2
     MaxValue: 1000
   FanOutParallelism:
-    Description: How many batches of each stream shard are fanned out at once. Each makes about 400 deliveries a second.
+    Description: How many batches of each stream shard are fanned out at once.
     Type: Number
     Default: 1
     MinValue: 1
     MaxValue: 10
   JobConcurrency:
-    Description: The most job steps that run at once. Each job, and each backlog behind a rate limit, takes a step a second.
+    Description: The most job steps that run at once. Each job, and each endpoint's backlog, takes a step a second at most.
     Type: Number
-    Default: 2
+    Default: 50
     MinValue: 2
     MaxValue: 1000
   IngestConcurrency:
     Description: The most functions that work on the ingest queue at once. Each publishes up to 10 events.
     Type: Number
-    Default: 2
+    Default: 20
     MinValue: 2
     MaxValue: 1000
+  ProvisionedCapacity:
+    Description: 0 bills the deliveries table on demand. Otherwise it and its indexes scale up from this many read and write units each.
+    Type: Number
+    Default: 0
+    MinValue: 0
+    MaxValue: 10000
   ApiRateLimit:
     Description: Calls a second, from all callers together, above which API Gateway answers 429.
     Type: Number
@@ -206,6 +213,7 @@ Rules:
 Conditions:
   SenderInVpc: !Not [!Equals [!Ref SenderSubnetIds, ""]]
   HasOperatorBus: !Not [!Equals [!Ref OperatorEventBus, ""]]
+  Provisioned: !Not [!Equals [!Ref ProvisionedCapacity, 0]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
 
 Globals:
@@ -236,6 +244,47 @@ Resources:
     Type: AWS::Serverless::Application
     Properties:
       Location: infra/storage.yaml
+      Parameters:
+        ProvisionedCapacity: !Ref ProvisionedCapacity
+
+  DeliveriesScaling:
+    Type: AWS::Serverless::Application
+    Condition: Provisioned
+    Properties:
+      Location: infra/scaling.yaml
+      Parameters:
+        Table: !GetAtt Storage.Outputs.DeliveriesTable
+        Least: !Ref ProvisionedCapacity
+
+  ByEndpointScaling:
+    Type: AWS::Serverless::Application
+    Condition: Provisioned
+    Properties:
+      Location: infra/scaling.yaml
+      Parameters:
+        Table: !GetAtt Storage.Outputs.DeliveriesTable
+        Index: byEndpoint
+        Least: !Ref ProvisionedCapacity
+
+  ByStateScaling:
+    Type: AWS::Serverless::Application
+    Condition: Provisioned
+    Properties:
+      Location: infra/scaling.yaml
+      Parameters:
+        Table: !GetAtt Storage.Outputs.DeliveriesTable
+        Index: byState
+        Least: !Ref ProvisionedCapacity
+
+  DueScaling:
+    Type: AWS::Serverless::Application
+    Condition: Provisioned
+    Properties:
+      Location: infra/scaling.yaml
+      Parameters:
+        Table: !GetAtt Storage.Outputs.DeliveriesTable
+        Index: due
+        Least: !Ref ProvisionedCapacity
 
   Monitoring:
     Type: AWS::Serverless::Application
@@ -378,6 +427,7 @@ Resources:
                 Action:
                   - dynamodb:GetItem
                   - dynamodb:BatchGetItem
+                  - dynamodb:Query
                   - dynamodb:PutItem
                   - dynamodb:UpdateItem
                   - dynamodb:DeleteItem
@@ -406,6 +456,8 @@ Resources:
 
   FanOutFunction:
     Type: AWS::Serverless::Function
+    # In an update, those that read its messages and manifests go live first.
+    DependsOn: [SenderFunctionAliaslive, SweeperFunctionAliaslive, JobFunctionAliaslive]
     Properties:
       CodeUri: functions/fanout/target/function.zip
       Handler: postrider.fanout.FanOutHandler
@@ -431,7 +483,7 @@ Resources:
       FunctionName: !Ref FanOutFunctionAliaslive
       EventSourceArn: !GetAtt Storage.Outputs.EventsStream
       StartingPosition: TRIM_HORIZON
-      BatchSize: 25
+      BatchSize: 100
       ParallelizationFactor: !Ref FanOutParallelism
       FunctionResponseTypes: [ReportBatchItemFailures]
       FilterCriteria:
@@ -476,13 +528,11 @@ Resources:
                   - dynamodb:BatchGetItem
                   - dynamodb:Query
                   - dynamodb:PutItem
+                  - dynamodb:UpdateItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
               - Effect: Allow
-                Action: [dynamodb:Query, dynamodb:PutItem]
+                Action: dynamodb:PutItem
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
-              - Effect: Allow
-                Action: dynamodb:UpdateItem
-                Resource: !GetAtt Storage.Outputs.EventsTableArn
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource:
@@ -513,6 +563,8 @@ Resources:
           POSTRIDER_DELIVERY_TIMEOUT: !Ref DeliveryTimeout
           POSTRIDER_RETENTION: !Ref Retention
           POSTRIDER_SHARDS: !Ref Shards
+          POSTRIDER_SENDER_CONCURRENCY: !Ref SenderConcurrency
+          POSTRIDER_SLOW_SENDER_CONCURRENCY: !Ref SlowSenderConcurrency
           POSTRIDER_HEADER_PREFIX: !Ref HeaderPrefix
           POSTRIDER_SUSPEND_AFTER_FAILURES: !Ref SuspendAfterFailures
           POSTRIDER_SUSPEND_AFTER: !Ref SuspendAfter
@@ -574,8 +626,10 @@ Resources:
                 Action:
                   - dynamodb:GetItem
                   - dynamodb:BatchGetItem
+                  - dynamodb:Query
                   - dynamodb:PutItem
                   - dynamodb:UpdateItem
+                  - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
               - Effect: Allow
                 Action: sqs:SendMessage
@@ -659,7 +713,11 @@ Resources:
                 Action: dynamodb:UpdateItem
                 Resource: !GetAtt Storage.Outputs.EventsTableArn
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:PutItem]
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:Query
+                  - dynamodb:PutItem
+                  - dynamodb:UpdateItem
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
@@ -667,6 +725,7 @@ Resources:
               - Effect: Allow
                 Action: dynamodb:Query
                 Resource:
+                  - !Sub ${Storage.Outputs.EventsTableArn}/index/byTime
                   - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/due
                   - !Sub ${Storage.Outputs.DeliveriesTableArn}/index/byState
                   - !Sub ${Storage.Outputs.ControlTableArn}/index/byTime
@@ -699,6 +758,8 @@ Resources:
           POSTRIDER_DELIVERY_TIMEOUT: !Ref DeliveryTimeout
           POSTRIDER_RETENTION: !Ref Retention
           POSTRIDER_SHARDS: !Ref Shards
+          POSTRIDER_SENDER_CONCURRENCY: !Ref SenderConcurrency
+          POSTRIDER_SLOW_SENDER_CONCURRENCY: !Ref SlowSenderConcurrency
           POSTRIDER_PROBE_INTERVAL: !Ref ProbeInterval
           POSTRIDER_OUTBOX_TABLE: !GetAtt Storage.Outputs.OutboxTable
       Events:
@@ -757,6 +818,7 @@ Resources:
                   - dynamodb:BatchGetItem
                   - dynamodb:Query
                   - dynamodb:PutItem
+                  - dynamodb:UpdateItem
                   - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
               - Effect: Allow

@@ -4,6 +4,14 @@ Description: Postrider's tables, queues, encryption key and admin key.
 # The local runner creates its storage from this file too, and passes each output to the handlers
 # as a variable: EventsTable becomes POSTRIDER_EVENTS_TABLE.
 
+Parameters:
+  ProvisionedCapacity:
+    Type: Number
+    Default: 0
+
+Conditions:
+  Provisioned: !Not [!Equals [!Ref ProvisionedCapacity, 0]]
+
 Resources:
   EventsTable:
     Type: AWS::DynamoDB::Table
@@ -32,7 +40,11 @@ Resources:
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
     Properties:
-      BillingMode: PAY_PER_REQUEST
+      BillingMode: !If [Provisioned, PROVISIONED, PAY_PER_REQUEST]
+      ProvisionedThroughput: !If
+        - Provisioned
+        - { ReadCapacityUnits: !Ref ProvisionedCapacity, WriteCapacityUnits: !Ref ProvisionedCapacity }
+        - !Ref AWS::NoValue
       AttributeDefinitions:
         - { AttributeName: pk, AttributeType: S }
         - { AttributeName: sk, AttributeType: S }
@@ -50,16 +62,28 @@ Resources:
             - { AttributeName: ep, KeyType: HASH }
             - { AttributeName: sk, KeyType: RANGE }
           Projection: { ProjectionType: KEYS_ONLY }
+          ProvisionedThroughput: !If
+            - Provisioned
+            - { ReadCapacityUnits: !Ref ProvisionedCapacity, WriteCapacityUnits: !Ref ProvisionedCapacity }
+            - !Ref AWS::NoValue
         - IndexName: byState
           KeySchema:
             - { AttributeName: st, KeyType: HASH }
             - { AttributeName: stp, KeyType: RANGE }
           Projection: { ProjectionType: KEYS_ONLY }
+          ProvisionedThroughput: !If
+            - Provisioned
+            - { ReadCapacityUnits: !Ref ProvisionedCapacity, WriteCapacityUnits: !Ref ProvisionedCapacity }
+            - !Ref AWS::NoValue
         - IndexName: due
           KeySchema:
             - { AttributeName: due, KeyType: HASH }
             - { AttributeName: duep, KeyType: RANGE }
           Projection: { ProjectionType: KEYS_ONLY }
+          ProvisionedThroughput: !If
+            - Provisioned
+            - { ReadCapacityUnits: !Ref ProvisionedCapacity, WriteCapacityUnits: !Ref ProvisionedCapacity }
+            - !Ref AWS::NoValue
       TimeToLiveSpecification: { AttributeName: ttl, Enabled: true }
       PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true }
 
@@ -137,7 +161,7 @@ Resources:
       VisibilityTimeout: 360
       RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
 
-  # Retries, and endpoints that time out.
+  # Retries, backlogs, wide events and slow endpoints.
   SlowQueue:
     Type: AWS::SQS::Queue
     Properties:

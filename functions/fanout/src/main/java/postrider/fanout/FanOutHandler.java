@@ -7,7 +7,6 @@ import com.amazonaws.services.lambda.runtime.events.StreamsEventResponse;
 import io.micronaut.context.ApplicationContext;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -17,7 +16,6 @@ import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
-import postrider.service.FanOut;
 import postrider.service.SetAside;
 import postrider.store.UnreadableRow;
 import postrider.store.event.EventStream;
@@ -27,7 +25,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
   private static final Logger LOG = LoggerFactory.getLogger(FanOutHandler.class);
 
   private final EventStream stream;
-  private final FanOut fanOut;
+  private final Dispatch dispatch;
   private final SetAside setAside;
 
   public FanOutHandler() {
@@ -36,7 +34,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
 
   public FanOutHandler(ApplicationContext beans) {
     this.stream = beans.getBean(EventStream.class);
-    this.fanOut = beans.getBean(FanOut.class);
+    this.dispatch = beans.getBean(Dispatch.class);
     this.setAside = beans.getBean(SetAside.class);
   }
 
@@ -59,13 +57,9 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
         break;
       }
     }
-    FanOut.Result result = fanOut.run(arrivals, null, Deadline.of(invocation));
-    result
-        .unreadable()
-        .forEach((project, cause) -> setAside.add(project, periodOf(project, arrivals), cause));
     return new StreamsEventResponse(
         sequenceNumbers.stream()
-            .skip(result.finished())
+            .skip(dispatch.run(arrivals, Deadline.of(invocation)))
             .limit(1)
             .map(StreamsEventResponse.BatchItemFailure::new)
             .toList());
@@ -79,14 +73,5 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
       setAside.add(origin.getKey(), Period.at(origin.getValue()), e);
       return Optional.empty();
     }
-  }
-
-  private static Period periodOf(ProjectId project, List<Arrival> arrivals) {
-    return arrivals.stream()
-        .map(Arrival::event)
-        .filter(event -> event.project().equals(project))
-        .map(event -> Period.at(event.key().acceptedAt()))
-        .reduce(Period::joined)
-        .orElseThrow();
   }
 }

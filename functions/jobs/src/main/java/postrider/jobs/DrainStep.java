@@ -15,9 +15,12 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.Shares;
 import postrider.core.job.Job;
+import postrider.core.job.Line;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
@@ -30,17 +33,20 @@ import postrider.store.delivery.HeldDeliveries;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
+import postrider.store.endpoint.Seats;
 
 /**
  * Looks after an endpoint's held deliveries. Under a hold it wakes now and then, to probe and to
- * give up on those held too long. Without one it releases them, oldest first, at the endpoint's
- * rate.
+ * give up on those held too long. Without one it releases them, oldest first, within the endpoint's
+ * rate and share.
  */
 @Singleton
 record DrainStep(
     EndpointStore endpoints,
     HeldDeliveries held,
     RateLimits rateLimits,
+    Seats seats,
+    Shares shares,
     Transitions transitions,
     Metrics metrics,
     Settings settings,
@@ -58,26 +64,41 @@ record DrainStep(
   public Progress run(Job job, Task.Drain task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     return endpoints
-        .find(project, task.endpoint())
+        .readiness(project, task.endpoint())
         .map(
-            endpoint ->
-                endpoint.hold() == null
-                    ? release(job, project, endpoint)
-                    : watch(job, project, endpoint, checkpoint))
+            readiness ->
+                readiness.endpoint().hold() == null
+                    ? release(job, project, readiness, checkpoint)
+                    : watch(job, project, readiness.endpoint(), checkpoint).in(Line.drain(0)))
         .orElse(Progress.to(null, Tally.NONE));
   }
 
-  private Progress release(Job job, ProjectId project, Endpoint endpoint) {
+  /** The checkpoint is when the last step began, if that released any. */
+  private Progress release(Job job, ProjectId project, Readiness readiness, String checkpoint) {
     Instant now = clock.instant();
-    Integer rate = endpoint.options().rateLimitPerSecond();
-    int limit = rate == null ? BUDGET : rateLimits.bucket(project, endpoint.id(), rate).expected();
-    List<StoredDelivery> oldest = held.oldest(project, endpoint.id(), limit);
+    EndpointId endpoint = readiness.endpoint().id();
+    Integer rate = readiness.endpoint().options().rateLimitPerSecond();
+    Duration sinceLast =
+        checkpoint.isEmpty() ? Duration.ZERO : Duration.between(Instant.parse(checkpoint), now);
+    int limit =
+        rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
+    Line slowLine = Line.slowDrain(shares, settings.delivery().timeout());
+    if (readiness.isSlow(now)) {
+      limit = Math.min(limit, seats.of(project).room(endpoint, Readiness.Turn.RELEASED));
+      if (limit == 0) {
+        return Progress.to("", Tally.NONE).in(slowLine);
+      }
+    }
+    List<StoredDelivery> oldest = held.oldest(project, endpoint, limit);
     // Behind a rate limit too, a delivery must not wait until its event's row is gone.
     int released =
         transitions
             .performAll(
                 giveUp(oldest, now),
-                delivery -> delivery.released(now, settings.delivery()).map(Transition::to))
+                delivery ->
+                    delivery
+                        .released(now, settings.delivery())
+                        .map(next -> Transition.queued(next, Readiness.Turn.RELEASED)))
             .written();
     // A rate is per second, so the time that this step took counts towards the pause.
     Instant end = clock.instant();
@@ -85,9 +106,11 @@ record DrainStep(
         rate == null
             ? Progress.PACE
             : Duration.between(end, Times.later(end, now.plus(Progress.PACE)));
-    return oldest.isEmpty()
-        ? Task.Drain.idle(Duration.between(job.createdAt(), now), pause)
-        : new Progress(Tally.of(released), "", pause);
+    Progress progress =
+        oldest.isEmpty()
+            ? Task.Drain.idle(Duration.between(job.createdAt(), now), pause)
+            : new Progress(Tally.of(released), now.toString(), pause);
+    return progress.in(readiness.isSlow(now) ? slowLine : Line.drain(released));
   }
 
   /** Fails those that have been held for longer than the retention, and returns the others. */
@@ -106,7 +129,7 @@ record DrainStep(
   private Progress watch(Job job, ProjectId project, Endpoint endpoint, String checkpoint) {
     Instant now = clock.instant();
     DeliveryPolicy policy = settings.delivery();
-    String[] parts = (checkpoint.isEmpty() ? job.createdAt() + " " : checkpoint).split(" ", -1);
+    String[] parts = (checkpoint.contains(" ") ? checkpoint : job.createdAt() + " ").split(" ", -1);
     Instant probedAt = Instant.parse(parts[0]);
 
     List<StoredDelivery> old =

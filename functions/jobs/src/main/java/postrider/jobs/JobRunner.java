@@ -3,7 +3,6 @@ package postrider.jobs;
 import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
-import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -19,7 +18,7 @@ import postrider.store.queue.JobMessage;
 
 /** Takes a job one step further, saves its checkpoint, and so asks for the next step. */
 @Singleton
-public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock clock) {
+public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
 
   /**
@@ -39,9 +38,8 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
             .filter(candidate -> candidate.kind().isInstance(job.task()))
             .findAny()
             .orElseThrow();
-    Job next = job.after(run(step, job, deadline), clock.instant());
-    jobs.advance(stored.get(), next);
-    if (next.isDone()) {
+    Job next = jobs.advance(stored.get(), run(step, job, deadline));
+    if (next.isDone() && !(job.task() instanceof Task.Spread)) {
       LOG.atInfo()
           .addKeyValue("project", job.project())
           .addKeyValue("job", job.id())

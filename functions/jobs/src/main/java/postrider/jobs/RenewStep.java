@@ -6,6 +6,7 @@ import java.util.Optional;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.job.Job;
+import postrider.core.job.Line;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
@@ -50,7 +51,7 @@ record RenewStep(
                 stored -> Map.entry(stored.delivery().project(), stored.delivery().id().endpoint()))
             .distinct()
             .toList(),
-        endpoint -> jobs.keepDraining(endpoint.getKey(), endpoint.getValue()));
+        endpoint -> jobs.keepDraining(endpoint.getKey(), endpoint.getValue(), Line.drain(0)));
     return Progress.to(page.nextCursor(), Tally.of(page.items().size()));
   }
 }

@@ -7,11 +7,15 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import postrider.core.event.Arrival;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.Route;
+import postrider.core.delivery.Transition;
 import postrider.core.event.Event;
-import postrider.core.event.EventKey;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
@@ -23,7 +27,9 @@ import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.FanOut;
 import postrider.service.SetAside;
+import postrider.service.Transitions;
 import postrider.store.UnreadableRow;
+import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
@@ -39,6 +45,7 @@ record RepairStep(
     EventStore events,
     EndpointCache endpoints,
     FanOut fanOut,
+    Transitions transitions,
     SetAside setAside,
     Parallel parallel,
     Settings settings,
@@ -48,22 +55,22 @@ record RepairStep(
   private static final int COST_OF_LOOKING = 5;
 
   private static final Duration TIME_FOR_PAGE = Duration.ofSeconds(20);
-  private static final Duration WHILE_UNREADABLE = Duration.ofMinutes(4);
 
   /**
    * Where the walk stands. Empty text stands for "none".
    *
    * @param projects the cursor of the projects that come after this one
    * @param below the key of the last event that is done
+   * @param after the last delivery that is done, of the event below that
    */
-  private record Place(String projects, String project, String below) {
+  private record Place(String projects, String project, String below, String after) {
     static Place parse(String checkpoint) {
-      String[] parts = (checkpoint + "  ").split(" ", -1);
-      return new Place(parts[0], parts[1], parts[2]);
+      String[] parts = (checkpoint + "   ").split(" ", -1);
+      return new Place(parts[0], parts[1], parts[2], parts[3]);
     }
 
     String checkpoint() {
-      return projects + " " + project + " " + below;
+      return projects + " " + project + " " + below + " " + after;
     }
   }
 
@@ -73,7 +80,7 @@ record RepairStep(
    * @param below where the next page starts, or null if there is none
    * @param cost what it takes from the budget
    */
-  private record Page(Tally tally, @Nullable String below, int cost) {}
+  private record Page(Tally tally, @Nullable String below, String after, int cost) {}
 
   @Override
   public Class<Task.Repair> kind() {
@@ -89,27 +96,29 @@ record RepairStep(
     for (int left = BUDGET; left > 0 && deadline.allows(TIME_FOR_PAGE); left -= COST_OF_LOOKING) {
       if (place.project().isEmpty()) {
         place =
-            job.project() == null ? nextProject(place) : new Place("", job.project().value(), "");
+            job.project() == null
+                ? nextProject(place)
+                : new Place("", job.project().value(), "", "");
       }
       if (!place.project().isEmpty()) {
         var project = new ProjectId(place.project());
         Page page;
         try {
-          page = repair(project, period, place.below(), left, pass.mark(), deadline);
+          page = repair(project, period, place, left, pass.mark());
         } catch (UnreadableRow e) {
           if (job.project() != null) {
             setAside.alarm(project, e);
-            return pass.to(place.checkpoint(), tally, WHILE_UNREADABLE);
+            return pass.to(place.checkpoint(), tally, SetAside.PATIENCE);
           }
           setAside.add(project, period, e);
-          page = new Page(Tally.skipping("project_set_aside"), null, 0);
+          page = new Page(Tally.skipping("project_set_aside"), null, "", 0);
         }
         tally = tally.plus(page.tally());
         left -= page.cost();
         place =
             page.below() == null
-                ? new Place(place.projects(), "", "")
-                : new Place(place.projects(), place.project(), page.below());
+                ? new Place(place.projects(), "", "", "")
+                : new Place(place.projects(), place.project(), page.below(), page.after());
       }
       if (place.project().isEmpty() && place.projects().isEmpty()) {
         return pass.end(tally, period.until(), clock.instant());
@@ -123,41 +132,58 @@ record RepairStep(
     return new Place(
         requireNonNullElse(next.nextCursor(), ""),
         next.items().stream().map(ProjectId::value).findAny().orElse(""),
+        "",
         "");
   }
 
-  private Page repair(
-      ProjectId project, Period period, String below, int budget, String mark, Deadline deadline) {
+  private Page repair(ProjectId project, Period period, Place place, int budget, String mark) {
     Instant now = clock.instant();
-    int width = Math.max(1, endpoints.read(List.of(project)).at(project, Instant.MAX).size());
-    int limit = Math.max(1, budget / width);
+    int width = UnreadableRow.reading(() -> endpoints.read(List.of(project)).activeIn(project));
+    int limit = Math.max(1, budget / Math.max(1, width));
     List<Event> page =
-        UnreadableRow.reading(() -> events.acceptedIn(project, period, below, limit, now));
+        UnreadableRow.reading(() -> events.acceptedIn(project, period, place.below(), limit, now));
     // An event that was accepted under a shorter retention has expired sooner, and so have its
     // deliveries.
     List<Event> served = page.stream().filter(event -> event.isServedAt(now)).toList();
-    List<Arrival> arrivals =
-        UnreadableRow.reading(() -> parallel.map(served, events::arrivalOf)).stream()
+    List<Route> routes =
+        UnreadableRow.reading(
+                () ->
+                    parallel.map(
+                        served,
+                        event -> events.arrival(project, event.heading().id(), event.key())))
+            .stream()
             .flatMap(Optional::stream)
+            .map(fanOut.router(List.of(project)))
             .toList();
-    FanOut.Result result = fanOut.run(arrivals, mark, deadline);
-    if (result.unreadable().containsKey(project)) {
-      throw result.unreadable().get(project);
-    }
-    List<EventKey> finished =
-        arrivals.stream().limit(result.finished()).map(arrival -> arrival.event().key()).toList();
-    Tally tally =
-        Tally.sum(
-            result.standing().stream()
-                .filter(stored -> finished.contains(stored.delivery().id().event()))
-                .map(stored -> mark.equals(stored.job()) ? Tally.of(1) : Tally.skipping("exists")));
-    if (finished.size() < arrivals.size()) {
-      return new Page(
-          tally, finished.isEmpty() ? below : finished.get(finished.size() - 1).value(), budget);
+    Portion portion = Portion.of(routes, place.after(), budget);
+    Tally tally = UnreadableRow.reading(() -> create(portion, mark));
+    if (portion.finished() < routes.size()) {
+      String below =
+          portion.finished() == 0
+              ? place.below()
+              : routes.get(portion.finished() - 1).event().key().value();
+      return new Page(tally, below, portion.after(), budget);
     }
     return new Page(
         tally,
         page.size() < limit ? null : page.get(limit - 1).key().value(),
-        finished.size() * width);
+        "",
+        Math.max(page.size(), portion.size()));
+  }
+
+  private Tally create(Portion portion, String mark) {
+    Queue<Tally> counts = new ConcurrentLinkedQueue<>();
+    transitions.writeAll(
+        portion.routes().stream()
+            .flatMap(route -> route.deliveries().map(id -> Map.entry(route.event(), id)))
+            .toList(),
+        one -> {
+          Delivery fresh = Delivery.of(one.getKey(), one.getValue(), clock.instant());
+          StoredDelivery stored = transitions.create(one.getKey(), fresh, mark);
+          counts.add(mark.equals(stored.job()) ? Tally.of(1) : Tally.skipping("exists"));
+          // Any other pending delivery has had a message, and has the sweeper's attention.
+          return Optional.of(stored.delivery()).filter(Delivery::isUntouched).map(Transition::to);
+        });
+    return Tally.sum(counts.stream());
   }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
@@ -95,7 +96,7 @@ record ReplayStep(
 
   private StoredDelivery deliver(Pass pass, Task.Replay task, Event event) {
     Instant now = clock.instant();
-    Delivery fresh = Delivery.of(event, task.endpoint(), now);
+    Delivery fresh = Delivery.of(event, new DeliveryId(event.key(), task.endpoint()), now);
     StoredDelivery first = transitions.create(event, fresh, pass.mark());
     // One that was delivered after the job began may be this job's own.
     boolean again =

@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 import postrider.core.Times;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Transition;
@@ -40,7 +41,11 @@ record Attempts(
    * uncounted.
    */
   Optional<Delivery> make(
-      StoredDelivery read, StoredEndpoint endpoint, Envelope envelope, Deadline deadline) {
+      StoredDelivery read,
+      StoredEndpoint endpoint,
+      Envelope envelope,
+      Deadline deadline,
+      Seating seating) {
     Setup to = endpoint.setup();
     requireTime(deadline.allows(policy.timeToAttempt()));
     // Whoever wrote the row first holds the lease, or has sent a message of its own.
@@ -56,7 +61,7 @@ record Attempts(
         deadline.allows(policy.timeToAttempt())
             && delivery.pending().isLeasedAt(start.plus(policy.timeToAttempt())));
 
-    Reply reply = courier.send(delivery.id(), to, envelope);
+    Reply reply = send(delivery.id(), to, envelope, seating);
     Instant end = Times.later(start, clock.instant());
     var attempt =
         new Attempt(
@@ -80,6 +85,15 @@ record Attempts(
     }
     health.observe(delivery, endpoint.readiness(), attempt);
     return recorded ? Optional.of(next) : Optional.empty();
+  }
+
+  private Reply send(DeliveryId id, Setup to, Envelope envelope, Seating seating) {
+    seating.begins(id.endpoint());
+    try {
+      return courier.send(id, to, envelope, () -> seating.lingers(id.endpoint()));
+    } finally {
+      seating.ends(id.endpoint());
+    }
   }
 
   /** Fails a delivery whose event is gone, and returns it as it was recorded. */

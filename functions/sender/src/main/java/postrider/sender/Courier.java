@@ -21,11 +21,11 @@ import postrider.sender.http.Transport;
 /** Shapes and signs a delivery, and takes it to its target. A failure in any step is an outcome. */
 @Singleton
 record Courier(Transport transport, Settings settings, Clock clock) {
-  Reply send(DeliveryId id, Setup to, Envelope envelope) {
+  Reply send(DeliveryId id, Setup to, Envelope envelope, Runnable whenSlow) {
     try {
       Letter letter = Letter.of(id, to, envelope, settings.headerPrefix(), clock.instant());
       if (to.endpoint().target() instanceof Target.Http http) {
-        return post(http, to, letter);
+        return post(http, to, letter, whenSlow);
       }
       throw new Letter.Undeliverable(
           ErrorCode.INVALID_DESTINATION, "Nothing can be sent to this kind of target.");
@@ -34,7 +34,7 @@ record Courier(Transport transport, Settings settings, Clock clock) {
     }
   }
 
-  private Reply post(Target.Http target, Setup to, Letter letter) {
+  private Reply post(Target.Http target, Setup to, Letter letter, Runnable whenSlow) {
     Destination destination;
     try {
       destination = Destination.parse(target.address(), settings.allowsLocalReceivers());
@@ -53,6 +53,10 @@ record Courier(Transport transport, Settings settings, Clock clock) {
     // Some firewalls refuse a request without it.
     unlessSet.accept("Accept", "*/*");
     return transport.post(
-        destination, headers, letter.body(), to.endpoint().options().captureResponseBody());
+        destination,
+        headers,
+        letter.body(),
+        to.endpoint().options().captureResponseBody(),
+        whenSlow);
   }
 }

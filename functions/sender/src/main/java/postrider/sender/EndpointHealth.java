@@ -24,9 +24,7 @@ record EndpointHealth(EndpointStore store, Endpoints endpoints, Settings setting
     ProjectId project = delivery.project();
     EndpointId id = delivery.id().endpoint();
     try {
-      before
-          .slowAfter(attempt, settings.delivery().timeout())
-          .ifPresent(until -> store.markSlow(project, id, until));
+
       switch (before.lessonOf(attempt, delivery.eventType())) {
         case FAILURE -> failed(project, before, attempt.endedAt());
         case STREAK_ENDED -> store.clearFailures(project, id);

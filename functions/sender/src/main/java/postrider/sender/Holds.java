@@ -1,35 +1,68 @@
 package postrider.sender;
 
 import jakarta.inject.Singleton;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.Shares;
+import postrider.core.job.Line;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.service.Jobs;
 import postrider.service.RetentionChanges;
 import postrider.service.Transitions;
 import postrider.store.delivery.StoredDelivery;
+import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
+import postrider.store.endpoint.Seats;
 
 /**
- * Keeps deliveries back, in the table and not in a queue, for the endpoint's drain job to release.
+ * Decides which deliveries may go now, and keeps the others back: in the table and not in a queue,
+ * for the endpoint's drain job to release.
  */
 @Singleton
 record Holds(
-    RateLimits rateLimits, Jobs jobs, Transitions transitions, RetentionChanges retention) {
+    RateLimits rateLimits,
+    Seats seats,
+    EndpointStore endpoints,
+    Shares shares,
+    DeliveryPolicy policy,
+    Jobs jobs,
+    Transitions transitions,
+    RetentionChanges retention,
+    Clock clock) {
   private static final Duration TIME_TO_PARK = Duration.ofSeconds(10);
 
-  Readiness.Tokens tokens(ProjectId project, EndpointId endpoint) {
-    return (rate, wanted) -> {
-      int taken = rateLimits.take(project, endpoint, rate, wanted);
-      if (taken < wanted) {
-        // Before anything is parked, so that a crash leaves none without a job. A hold has its own.
-        jobs.keepDraining(project, endpoint);
-      }
-      return taken;
-    };
+  Seating seating(ProjectId project) {
+    return new Seating(project, seats, endpoints, clock);
+  }
+
+  List<Readiness.Answer> answers(
+      ProjectId project,
+      Readiness readiness,
+      List<Readiness.Turn> turns,
+      Seating seating,
+      Instant now) {
+    EndpointId endpoint = readiness.endpoint().id();
+    List<Readiness.Answer> answers =
+        readiness.answers(
+            turns,
+            now,
+            turn -> seating.admits(endpoint, turn),
+            (rate, wanted) -> rateLimits.take(project, endpoint, rate, wanted));
+    // Before anything is parked, so that a crash leaves none without a job. A hold has its own.
+    if (answers.contains(Readiness.Answer.PARK) && readiness.endpoint().hold() == null) {
+      jobs.keepDraining(
+          project,
+          endpoint,
+          readiness.isSlow(now) ? Line.slowDrain(shares, policy.timeout()) : Line.drain(0));
+    }
+    return answers;
   }
 
   /** The drain job outlasts this invocation, so the write must land within it. */

@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Reminder;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Readiness;
 import postrider.core.event.Envelope;
 import postrider.runtime.Deadline;
@@ -32,65 +33,49 @@ import postrider.store.queue.DeliveryQueue;
 
 /** Decides what each message of a batch calls for, and does all of it side by side. */
 @Singleton
-final class Sender {
+record Sender(
+    Parcels parcels,
+    Attempts attempts,
+    Holds holds,
+    DeliveryQueue queue,
+    Parallel parallel,
+    Metrics metrics,
+    Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
 
   /** A message whose delivery is due. */
-  private record Due(DeliveryMessage message, Parcel parcel, StoredEndpoint endpoint) {}
-
-  private final Parcels parcels;
-  private final Attempts attempts;
-  private final Holds holds;
-  private final DeliveryQueue queue;
-  private final Parallel parallel;
-  private final Metrics metrics;
-  private final Clock clock;
-
-  Sender(
-      Parcels parcels,
-      Attempts attempts,
-      Holds holds,
-      DeliveryQueue queue,
-      Parallel parallel,
-      Metrics metrics,
-      Clock clock) {
-    this.parcels = parcels;
-    this.attempts = attempts;
-    this.holds = holds;
-    this.queue = queue;
-    this.parallel = parallel;
-    this.metrics = metrics;
-    this.clock = clock;
+  private record Due(DeliveryMessage message, Parcel parcel, StoredEndpoint endpoint) {
+    EndpointId endpointId() {
+      return message.delivery().endpoint();
+    }
   }
+
+  private record Plan(Due due, Readiness.Answer answer, boolean seated) {}
 
   /** Returns the messages that can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
     var batch = new Batch(parcels.load(messages), deadline);
-    var byEndpoint =
-        messages.stream()
-            .collect(
-                Collectors.groupingBy(
-                    message -> message.project() + "/" + message.delivery().endpoint(),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
-    parallel.each(List.copyOf(byEndpoint.values()), batch::handle);
+    parallel.each(grouped(messages, DeliveryMessage::project), batch::handle);
     metrics.count(List.copyOf(batch.counts));
-    List<DeliveryMessage> unmoved =
-        queue.send(
-            messages.stream()
-                .filter(batch.toMove::contains)
-                .map(DeliveryMessage::onSlowQueue)
-                .toList());
-    return messages.stream()
-        .filter(
-            message -> !batch.faulty.contains(message) && !unmoved.contains(message.onSlowQueue()))
-        .collect(Collectors.toCollection(HashSet::new));
+    var handled = new HashSet<>(messages);
+    handled.removeAll(batch.faulty);
+    queue
+        .defer(messages.stream().filter(batch.deferred::contains).toList())
+        .forEach(handled::remove);
+    return handled;
+  }
+
+  private static <T> List<List<T>> grouped(List<T> items, Function<T, ?> key) {
+    return List.copyOf(
+        items.stream()
+            .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
+            .values());
   }
 
   private final class Batch {
     private final Function<DeliveryMessage, Optional<Parcel>> loaded;
     private final Deadline deadline;
-    private final Set<DeliveryMessage> toMove = ConcurrentHashMap.newKeySet();
+    private final Set<DeliveryMessage> deferred = ConcurrentHashMap.newKeySet();
     private final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
     private final Queue<String> counts = new ConcurrentLinkedQueue<>();
 
@@ -99,7 +84,7 @@ final class Sender {
       this.deadline = deadline;
     }
 
-    /** The messages of one endpoint, which share its rate limit. */
+    /** The messages of one project, which draw on one share. */
     void handle(List<DeliveryMessage> messages) {
       var due = new ArrayList<Due>();
       messages.forEach(
@@ -111,59 +96,76 @@ final class Sender {
                           .apply(message)
                           .flatMap(parcel -> triage(message, parcel))
                           .ifPresent(due::add)));
-      if (due.isEmpty()) {
-        return;
+      try (Seating seating = holds.seating(messages.get(0).project())) {
+        List<Plan> plans =
+            parallel.map(grouped(due, Due::endpointId), own -> plan(own, seating)).stream()
+                .flatMap(List::stream)
+                .toList();
+        seating.sit(
+            plans.stream().filter(Plan::seated).map(plan -> plan.due().endpointId()).toList());
+        parallel.each(
+            plans, plan -> guard(List.of(plan.due().message()), () -> follow(plan, seating)));
       }
-      guard(due.stream().map(Due::message).toList(), () -> handleDue(due));
-    }
-
-    private void handleDue(List<Due> due) {
-      DeliveryMessage first = due.get(0).message();
-      List<Readiness.Answer> answers =
-          due.get(0)
-              .endpoint()
-              .readiness()
-              .answers(
-                  due.stream().map(one -> one.message().turn()).toList(),
-                  clock.instant(),
-                  holds.tokens(first.project(), first.delivery().endpoint()));
-      parallel.each(
-          due,
-          one ->
-              guard(
-                  List.of(one.message()),
-                  switch (answers.get(due.indexOf(one))) {
-                    case SEND -> () -> attempt(one);
-                    case PARK -> () -> holds.park(one.parcel().stored(), deadline);
-                    case DEFER -> () -> toMove.add(one.message());
-                  }));
     }
 
     /** Empty for a message that is stale or early. */
     private Optional<Due> triage(DeliveryMessage message, Parcel parcel) {
       Instant now = clock.instant();
-      if (!parcel.stored().delivery().awaitsAttempt(message.due(), now)) {
+      Delivery delivery = parcel.stored().delivery();
+      if (message.first()
+          ? !delivery.awaitsFirstAttempt(now)
+          : !delivery.awaitsAttempt(message.due(), now)) {
         return Optional.empty();
       }
-      if (now.isBefore(message.due())) {
+      if (!message.first() && now.isBefore(message.due())) {
         // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
         // bounded.
         if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
-          toMove.add(message);
+          deferred.add(message);
         }
         return Optional.empty();
       }
       return Optional.of(new Due(message, parcel, parcel.endpoint().get()));
     }
 
-    private void attempt(Due due) {
+    /** For the messages of one endpoint, which share its rate limit. */
+    private List<Plan> plan(List<Due> due, Seating seating) {
+      var plans = new ArrayList<Plan>();
+      Instant now = clock.instant();
+      Readiness readiness = due.get(0).endpoint().readiness();
+      List<DeliveryMessage> messages = due.stream().map(Due::message).toList();
+      List<Readiness.Turn> turns = messages.stream().map(DeliveryMessage::turn).toList();
+      guard(
+          messages,
+          () -> {
+            for (var answer :
+                holds.answers(messages.get(0).project(), readiness, turns, seating, now)) {
+              plans.add(
+                  new Plan(
+                      due.get(plans.size()),
+                      answer,
+                      answer == Readiness.Answer.SEND && readiness.isSlow(now)));
+            }
+          });
+      return plans;
+    }
+
+    private void follow(Plan plan, Seating seating) {
+      switch (plan.answer()) {
+        case SEND -> attempt(plan.due(), seating);
+        case PARK -> holds.park(plan.due().parcel().stored(), deadline);
+        case DEFER -> deferred.add(plan.due().message());
+      }
+    }
+
+    private void attempt(Due due, Seating seating) {
       Optional<Envelope> envelope = due.parcel().envelope().get();
       if (envelope.isEmpty()) {
         attempts.giveUp(due.parcel().stored()).ifPresent(failed -> counts.add("FailedDeliveries"));
         return;
       }
       attempts
-          .make(due.parcel().stored(), due.endpoint(), envelope.get(), deadline)
+          .make(due.parcel().stored(), due.endpoint(), envelope.get(), deadline, seating)
           .map(Delivery::status)
           .ifPresent(
               status -> {

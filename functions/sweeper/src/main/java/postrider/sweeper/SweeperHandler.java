@@ -15,6 +15,7 @@ import postrider.service.RetentionChanges;
 /** Lambda's entry point for the schedule. The event says nothing that we need. */
 public final class SweeperHandler implements RequestHandler<Map<String, Object>, Integer> {
   private final Sweeper sweeper;
+  private final ManifestAudit audit;
   private final Recovery recovery;
   private final RetentionChanges retention;
   private final Metrics metrics;
@@ -25,13 +26,15 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
 
   public SweeperHandler(ApplicationContext beans) {
     this.sweeper = beans.getBean(Sweeper.class);
+    this.audit = beans.getBean(ManifestAudit.class);
     this.recovery = beans.getBean(Recovery.class);
     this.retention = beans.getBean(RetentionChanges.class);
     this.metrics = beans.getBean(Metrics.class);
   }
 
   /**
-   * Returns how many messages were sent for deliveries. A sweep with a fault is not counted as one.
+   * Returns how many messages were sent for deliveries. A sweep with a fault, or whose audit stays
+   * behind, is not counted as one.
    */
   @Override
   public Integer handleRequest(Map<String, Object> tick, Context invocation) {
@@ -41,9 +44,10 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     metrics.count(Collections.nCopies(deadLetters, "DeadLetters"));
     faults.count(() -> recovery.wakeJobs(faults));
     faults.run(retention::follow);
+    boolean audited = faults.guard(() -> audit.run(Deadline.of(invocation), faults)).orElse(false);
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
     faults.rethrow();
-    metrics.count(List.of("Sweeps"));
+    metrics.count(audited ? List.of("Sweeps") : List.of());
     return sent;
   }
 }

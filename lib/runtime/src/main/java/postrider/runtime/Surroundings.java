@@ -9,6 +9,7 @@ import java.time.ZoneOffset;
 import java.util.concurrent.Executors;
 import java.util.random.RandomGenerator;
 import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.endpoint.Shares;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 
@@ -31,6 +32,12 @@ final class Surroundings {
   @Singleton
   DeliveryPolicy policy(Settings settings) {
     return settings.delivery();
+  }
+
+  @Singleton
+  @Secondary
+  Shares shares(Settings settings) {
+    return Shares.of(Math.min(settings.senders(), settings.slowSenders()), settings.shards());
   }
 
   /** Ticks in milliseconds, so a time is the same after it has been stored. */

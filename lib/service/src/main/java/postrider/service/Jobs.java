@@ -9,16 +9,21 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.event.Event;
 import postrider.core.job.Job;
+import postrider.core.job.Line;
 import postrider.core.job.Period;
+import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.store.Retries;
 import postrider.store.Transactions;
 import postrider.store.Write;
 import postrider.store.job.JobStore;
+import postrider.store.job.Lines;
 import postrider.store.job.StoredJob;
 import postrider.store.queue.JobMessage;
 import postrider.store.queue.JobQueue;
@@ -28,6 +33,7 @@ import postrider.store.queue.JobQueue;
 public record Jobs(
     JobStore store,
     JobQueue queue,
+    Lines lines,
     Transactions transactions,
     DeliveryPolicy policy,
     Clock clock,
@@ -37,7 +43,7 @@ public record Jobs(
   }
 
   public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
-    Job job = create(project, task);
+    Job job = inTurn(create(project, task), Line.BULK);
     var unused = start(job, List.of(), writes -> commit.of(job, null, writes));
     return job;
   }
@@ -62,15 +68,45 @@ public record Jobs(
   }
 
   /** Sees to it that the endpoint's drain job runs for at least as long as the caller can. */
-  public void keepDraining(ProjectId project, EndpointId endpoint) {
+  public void keepDraining(ProjectId project, EndpointId endpoint, Line line) {
     Job fresh = Job.drain(project, endpoint, clock.instant());
-    if (store
-        .find(project, fresh.id())
-        .map(found -> Duration.between(found.job().createdAt(), fresh.createdAt()))
-        .filter(Task.Drain::outlastsSender)
+    Optional<Job> found = store.find(project, fresh.id()).map(StoredJob::job);
+    if (found
+        .filter(
+            job -> Task.Drain.outlastsSender(Duration.between(job.createdAt(), fresh.createdAt())))
         .isEmpty()) {
-      var unused = start(fresh, List.of());
+      Job next = inTurn(fresh, line);
+      // It keeps an earlier turn, or in a long line it would never get one.
+      restart(
+          found
+              .filter(job -> !job.isDone() && job.dueAt().isBefore(next.dueAt()))
+              .map(job -> next.due(Times.later(job.dueAt(), fresh.dueAt())))
+              .orElse(next));
     }
+  }
+
+  /** Leaves the first attempts of a project's events to a job. */
+  public void spread(ProjectId project, List<Event> events, Line line) {
+    restart(inTurn(Job.spread(project, events, clock.instant()), line));
+  }
+
+  private void restart(Job job) {
+    store.start(job);
+    wake(job);
+  }
+
+  /** Saves what a step came to, and returns the job as it then is. */
+  public Job advance(StoredJob read, Progress step) {
+    Job after = read.job().after(step, clock.instant());
+    Job next = after.isDone() ? after : inTurn(after, step.line());
+    advance(read, next);
+    return next;
+  }
+
+  private Job inTurn(Job job, Line line) {
+    return job.project() == null
+        ? job
+        : job.due(Times.later(job.dueAt(), lines.book(job.project(), line)));
   }
 
   /** Starts the project's own repair anew, for this period and all that it has yet to finish. */
@@ -91,8 +127,7 @@ public record Jobs(
 
   /** Does nothing if somebody else has written the job since it was read. */
   public void advance(StoredJob read, Job next) {
-    if (next.isDone() && next.task() instanceof Task.Erase) {
-      // It names the project, of which nothing may stay.
+    if (next.isDone() && next.leavesNoRecord()) {
       store.delete(next);
     } else {
       save(Optional.of(read), next);

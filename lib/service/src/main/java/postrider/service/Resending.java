@@ -15,7 +15,6 @@ import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
-import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
@@ -23,7 +22,7 @@ import postrider.store.event.StoredEvent;
 /** Sends again at a person's request: one delivery at once, or many through a job. */
 @Singleton
 public record Resending(
-    DeliveryStore deliveries,
+    Deliveries deliveries,
     EventStore events,
     Endpoints endpoints,
     Transitions transitions,
@@ -31,18 +30,15 @@ public record Resending(
     DeliveryPolicy policy,
     Parallel parallel,
     Clock clock) {
-  public StoredDelivery get(ProjectId project, DeliveryId id) {
-    return deliveries
-        .find(project, id)
-        .filter(stored -> stored.delivery().isServedAt(clock.instant()))
-        .orElseThrow(() -> Refusal.notFound("delivery"));
-  }
 
   /** Asks for an attempt now. False if one was due anyway. */
   public boolean retry(ProjectId project, DeliveryId id) {
     // After a lost race the delivery is due, leased or finished, so the next round ends the loop.
     while (true) {
-      StoredDelivery stored = get(project, id);
+      StoredDelivery stored = deliveries.get(project, id);
+      if (!stored.isWritten()) {
+        return false;
+      }
       Instant now = clock.instant();
       Optional<Delivery> due = stored.delivery().retried(now, policy);
       if (due.isEmpty()) {

@@ -1,6 +1,7 @@
 package postrider.service;
 
 import jakarta.inject.Singleton;
+import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,6 +15,9 @@ import postrider.store.UnreadableRow;
  */
 @Singleton
 public record SetAside(Jobs jobs, Metrics metrics) {
+  /** How long a job waits before it reads the row again. */
+  public static final Duration PATIENCE = Duration.ofMinutes(4);
+
   private static final Logger LOG = LoggerFactory.getLogger(SetAside.class);
 
   /** Leaves the period's events to the project's own repair, which waits until it can read them. */

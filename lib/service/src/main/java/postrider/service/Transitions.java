@@ -46,7 +46,7 @@ public record Transitions(
   /** Creates the delivery, with any job's mark, unless it exists. Returns the one that stands. */
   public StoredDelivery create(Event event, Delivery delivery, @Nullable String job) {
     return deliveries.add(
-        revised(new StoredDelivery(delivery, 0, event.keptUntil(), job), delivery));
+        revised(StoredDelivery.unwritten(event, delivery).markedBy(job), delivery));
   }
 
   /** Empty if somebody else has written the delivery since it was read. */
@@ -80,7 +80,7 @@ public record Transitions(
   /**
    * Returns those whose message may not have been sent. If nobody tries again, the sweeper will.
    */
-  public List<DeliveryId> queue(List<Transition> written) {
+  private List<DeliveryId> queue(List<Transition> written) {
     List<DeliveryMessage> messages =
         written.stream()
             .flatMap(
@@ -91,6 +91,9 @@ public record Transitions(
   }
 
   private Optional<StoredDelivery> save(StoredDelivery read, Transition transition) {
+    if (!read.isWritten()) {
+      return saveFirst(read, transition);
+    }
     Delivery delivery = transition.next();
     Optional<Envelope> announcement =
         Optional.ofNullable(transition.announcement())
@@ -106,6 +109,16 @@ public record Transitions(
             .map(writes -> transactions.commit(writes).filter(writes.get(0)::equals).isEmpty())
             .orElseGet(() -> deliveries.save(read, next));
     return saved ? Optional.of(next) : Optional.empty();
+  }
+
+  /** A claim or a parking. It also takes over a row that the audit or a job has only just made. */
+  private Optional<StoredDelivery> saveFirst(StoredDelivery unwritten, Transition transition) {
+    StoredDelivery next = revised(unwritten, transition.next());
+    StoredDelivery standing = deliveries.add(next);
+    if (standing.revision() == next.revision()) {
+      return Optional.of(next);
+    }
+    return standing.delivery().isUntouched() ? save(standing, transition) : Optional.empty();
   }
 
   /**

@@ -91,26 +91,17 @@ class FanOutTest extends Scenario {
     assertDelivery("delivered", 1);
   }
 
-  @Test
-  void aFanOutToMoreThanAHundredEndpointsGoesOnWhereItRanOutOfTime() {
-    IntStream.range(0, 104).forEach(i -> tenant.endpoint(receiver.url()));
-    tenant.publish();
-    rig.aws.reset();
-    var brief =
-        new Invocation(
-            () -> Duration.ofSeconds(rig.aws.seen(PutItemRequest.class).isEmpty() ? 60 : 1));
-    assertThatThrownBy(() -> rig.stream.deliver(rig.handlers.fanOut(), brief))
-        .hasMessageContaining("unfinished");
-    rig.fanOut();
-    assertThat(rig.aws.seen(PutItemRequest.class)).hasSize(105);
 
-    // All in one lane, so the sweeper needs a second page to find them.
-    rig.queues.messages().clear();
-    rig.advance(Duration.ofMinutes(6));
-    assertThat(receiver.requests())
-        .extracting(request -> request.header("BusinessMode-Delivery-Id"))
-        .hasSize(105)
-        .doesNotHaveDuplicates();
+
+  @Test
+  void aFanOutWithoutTimeLeavesItsBatchToTheNext() {
+    tenant.publish();
+
+    assertThatThrownBy(() -> rig.stream.deliver(rig.handlers.fanOut(), new Invocation(() -> Duration.ofSeconds(1))))
+        .hasMessageContaining("unfinished");
+    rig.settle();
+
+    assertDelivery("delivered", 1);
   }
 
   private Answer disable() {

@@ -31,11 +31,11 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
 /** Whatever fails on our side, the delivery is made and no attempt is used up. */
 class OurFaultsTest extends Scenario {
+String event;
+
   @BeforeEach
   void queueADelivery() {
-    tenant.publish();
-    rig.fanOut();
-  }
+    event = tenant.publish().text("id"); rig.fanOut(); }
 
   @Test
   void aBugWhileTheRequestIsMadeIsNoOutcomeOfTheReceivers() {
@@ -49,7 +49,7 @@ class OurFaultsTest extends Scenario {
     Destination destination = Destination.parse(receiver.url(), false);
 
     assertThatThrownBy(
-            () -> rig.bean(Transport.class).post(destination, unreadable, new byte[0], false))
+            () -> rig.bean(Transport.class).post(destination, unreadable, new byte[0], false, () -> {}))
         .hasMessageContaining("ArithmeticException");
   }
 
@@ -154,7 +154,8 @@ class OurFaultsTest extends Scenario {
 
   @Test
   void theSweeperRepeatsALostMessageAtDoublingIntervals() {
-    // Off AWS, a message counts as lost after 30 seconds.
+    rig.clock.advance(Duration.ofMillis(1));
+// Off AWS, a message counts as lost after 30 seconds.
     for (int seconds : List.of(30, 60, 120, 240)) {
       rig.queues.messages().clear();
       rig.clock.advance(Duration.ofSeconds(seconds - 1));
@@ -197,7 +198,8 @@ class OurFaultsTest extends Scenario {
 
   private void assertRecoversAfter(int requests) {
     rig.aws.reset();
-    assertDelivery("pending", 0);
+    assertThat(tenant.all("/webhook-deliveries?eventId=" + event))
+  .map(delivery -> delivery.text("status") + " " + delivery.number("attemptCount")).containsExactly("pending 0");
     assertThat(receiver.requests()).hasSize(requests);
     rig.advance(Duration.ofMinutes(11));
     assertDelivery("delivered", 1);

@@ -137,7 +137,7 @@ class OptionsTest extends WithOptions {
   }
 
   @Test
-  void withoutOptionsADeliveryWritesItsOwnRowThreeTimesAndNothingElse() {
+  void withoutOptionsADeliveryWritesItsOwnRowTwiceAndAManifest() {
     receiver.does(Behaviour.raw("HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nprivate"));
     Hook reset = hook(ALL);
     reset.patch(object(NONE)).ok();
@@ -153,7 +153,7 @@ class OptionsTest extends WithOptions {
           .containsExactly(
               "PutItemRequest", "SendMessageBatchRequest", "PutItemRequest", "PutItemRequest");
       assertThat(
-              rig.aws.seen(PutItemRequest.class).stream()
+              rig.aws.seen(PutItemRequest.class).stream().skip(1)
                   .map(put -> put.item().get("sk"))
                   .distinct())
           .hasSize(1);

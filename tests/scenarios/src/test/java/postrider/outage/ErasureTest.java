@@ -1,5 +1,7 @@
 package postrider.outage;
 
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -101,7 +103,7 @@ class ErasureTest extends Outage {
         ((Receiver.Behaviour) (request, socket) -> eraseForAMinute())
             .then(Receiver.Behaviour.status(500)));
 
-    rig.deliver(take("FRESH"), Invocation.start());
+    rig.deliver(rig.take("FRESH"), Invocation.start());
     assertLateRowsAreErased();
   }
 
@@ -109,10 +111,10 @@ class ErasureTest extends Outage {
   void aFanOutInFlightLeavesNothing() {
     hook();
     publish(1);
-    justBefore(Outage::writesDelivery, this::eraseForAMinute);
+    justBefore(SendMessageBatchRequest.class::isInstance, this::eraseForAMinute);
 
-    rig.fanOut();
-    assertLateRowsAreErased();
+    rig.settle();
+    finishErasing();
     assertThat(receiver.requests()).isEmpty();
   }
 
@@ -123,7 +125,7 @@ class ErasureTest extends Outage {
     hook().post("replay", Json.object().put("since", Instant.EPOCH)).ok();
     justBefore(Outage::writesDelivery, this::eraseForAMinute);
 
-    rig.deliver(take("JOBS"), Invocation.start());
+    rig.deliver(rig.take("JOBS"), Invocation.start());
     assertLateRowsAreErased();
     assertThat(receiver.requests()).isEmpty();
   }
@@ -164,7 +166,7 @@ class ErasureTest extends Outage {
     tenant.call("DELETE", "").ok();
     for (int i = 0; i < 3; i++) {
       rig.clock.advance(Duration.ofSeconds(20));
-      for (var step : take("JOBS")) {
+      for (var step : rig.take("JOBS")) {
         rig.deliver(List.of(step), Invocation.start());
       }
     }

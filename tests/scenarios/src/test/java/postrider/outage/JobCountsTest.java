@@ -23,7 +23,7 @@ class JobCountsTest extends Outage {
     Hook hook = hook();
     List<Answer> jobs = Stream.generate(() -> hook.post("replay", EVERYTHING)).limit(3).toList();
     rig.clock.advance(Duration.ofSeconds(1));
-    rig.deliver(take("JOBS"), Invocation.start());
+    rig.deliver(rig.take("JOBS"), Invocation.start());
 
     assertThat(jobs)
         .map(job -> counts(finish(job)))

@@ -94,15 +94,6 @@ public abstract class Outage {
     return rig.finishJob(tenant.path("/jobs/" + job.text("id")));
   }
 
-  /** Takes all messages out of a queue: FRESH, SLOW or JOBS. */
-  protected static List<MovedQueues.Held> take(String queue) {
-    String url = rig.storage.output(queue + "_QUEUE");
-    var taken =
-        rig.queues.messages().stream().filter(message -> message.queueUrl().equals(url)).toList();
-    rig.queues.messages().removeAll(taken);
-    return taken;
-  }
-
   /**
    * Runs the job's next step, which dies after so many calls and loses its message. The senders go
    * on, and the sweeper then wakes the job. False if the step was over before that.
@@ -110,14 +101,14 @@ public abstract class Outage {
   protected static boolean crashJobAfter(int calls) {
     rig.clock.advance(Duration.ofSeconds(1));
     var made = new AtomicInteger();
-    var step = take("JOBS");
+    var step = rig.take("JOBS");
     rig.aws.fail(request -> made.incrementAndGet() > calls);
     rig.deliver(step, Invocation.start());
     rig.aws.reset();
     if (made.get() <= calls) {
       return false;
     }
-    take("JOBS");
+    rig.take("JOBS");
     rig.settle();
     rig.clock.advance(Duration.ofSeconds(31));
     rig.sweep();

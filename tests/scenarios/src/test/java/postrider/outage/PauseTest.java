@@ -76,8 +76,8 @@ class PauseTest extends Outage {
     publish(30);
 
     assertThat(callsInThreeHours()).isEqualTo(withOne);
-    assertThat(take("FRESH")).isEmpty();
-    assertThat(take("SLOW")).isEmpty();
+    assertThat(rig.take("FRESH")).isEmpty();
+    assertThat(rig.take("SLOW")).isEmpty();
   }
 
   @Test
@@ -86,7 +86,7 @@ class PauseTest extends Outage {
     hook.act("pause");
     publish(1);
     rig.fanOut();
-    var batch = take("FRESH");
+    var batch = rig.take("FRESH");
 
     justBefore(
         Outage::writesDelivery,
@@ -113,7 +113,7 @@ class PauseTest extends Outage {
     rig.settle();
     hook.act("resume");
     justBefore(Outage::writesDelivery, () -> hook.act("pause"));
-    rig.deliver(take("JOBS"), Invocation.start());
+    rig.deliver(rig.take("JOBS"), Invocation.start());
     rig.advance(Duration.ofMinutes(10));
     assertThat(receiver.requests()).isEmpty();
 

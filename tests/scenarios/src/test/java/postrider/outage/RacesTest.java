@@ -54,7 +54,7 @@ class RacesTest extends Outage {
     rig.clock.advance(Duration.ofDays(1));
     publish(2);
     rig.fanOut();
-    var messages = take("FRESH");
+    var messages = rig.take("FRESH");
     receiver.answers(500, 204);
 
     justBefore(
@@ -163,6 +163,6 @@ class RacesTest extends Outage {
     receiver.answers(500);
     publish(2);
     rig.settle();
-    take("SLOW");
+    rig.take("SLOW");
   }
 }

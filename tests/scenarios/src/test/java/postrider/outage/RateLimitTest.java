@@ -1,5 +1,7 @@
 package postrider.outage;
 
+import java.time.Instant;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -21,12 +23,12 @@ class RateLimitTest extends Outage {
     rig.fanOut();
 
     rig.bean(Parallel.class)
-        .each(Parallel.chunks(take("FRESH"), 3), batch -> rig.deliver(batch, Invocation.start()));
+        .each(Parallel.chunks(rig.take("FRESH"), 3), batch -> rig.deliver(batch, Invocation.start()));
     rig.settle();
 
     assertThat(receiver.requests()).hasSize(7);
     assertThat(hook.states()).hasSize(40).containsOnly("delivered 1", "pending 0");
-    assertThat(take("SLOW")).as("the rest wait in the table").isEmpty();
+    assertThat(rig.take("SLOW")).as("half a second's worth; the rest wait in the table").hasSize(4);
   }
 
   @ParameterizedTest
@@ -45,6 +47,38 @@ class RateLimitTest extends Outage {
     assertThat(hook.states()).containsOnly("delivered 1");
   }
 
+  /** SQS delays by whole seconds, so a step that takes 0.6 s comes only every 1.6 s. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 200, 600, 900, 1500})
+  void aBacklogDrainsAtFourFifthsOfTheRateHoweverLongAStepTakes(int millis) {
+    hook("rateLimitPerSecond", 10);
+    publish(200);
+    rig.settle();
+    Instant start = rig.clock.instant();
+    int before = receiver.requests().size();
+
+    while (receiver.requests().size() < 190) {
+      rig.clock.advance(Duration.ofMillis(100));
+      for (var batch = rig.queues.receive(); !batch.isEmpty(); batch = rig.queues.receive()) {
+        if (batch.get(0).body().contains("drain_")) {
+          justBefore(Outage::writesDelivery, () -> passWithSendersAlone(millis));
+        }
+        rig.deliver(batch, Invocation.start());
+        rig.aws.reset();
+      }
+    }
+
+    double seconds = Duration.between(start, rig.clock.instant()).toMillis() / 1000.0;
+    assertThat((receiver.requests().size() - before) / seconds).isBetween(8.0, 10.6);
+  }
+
+  private static void passWithSendersAlone(int millis) {
+    for (int passed = 0; passed < millis; passed += 100) {
+      rig.clock.advance(Duration.ofMillis(100));
+      rig.settle();
+    }
+  }
+
   @Test
   void aSlowStepDoesNotAlsoPause() {
     hook("rateLimitPerSecond", 2);
@@ -53,9 +87,9 @@ class RateLimitTest extends Outage {
     rig.clock.advance(Duration.ofSeconds(1));
 
     justBefore(Outage::writesDelivery, () -> rig.clock.advance(Duration.ofMillis(1500)));
-    rig.deliver(take("JOBS"), Invocation.start());
+    rig.deliver(rig.take("JOBS"), Invocation.start());
 
-    assertThat(take("JOBS"))
+    assertThat(rig.take("JOBS"))
         .extracting(MovedQueues.Held::visibleAt)
         .containsExactly(rig.clock.instant());
   }
@@ -112,7 +146,9 @@ class RateLimitTest extends Outage {
   void aDeliveryThatWaitsPastTheRetentionFailsVisibly() {
     Hook hook = hook("rateLimitPerSecond", 1);
     publish(2);
-    rig.settle();
+    rig.fanOut();
+    rig.deliver(rig.take("FRESH"), Invocation.start());
+
     rig.advance(Duration.ofDays(31));
 
     assertThat(hook.deliveries())

@@ -131,7 +131,7 @@ class ReplayTest extends Outage {
               assertThat(refusal.status()).as(body).isEqualTo(400);
               assertThat(refusal.text("detail")).contains(cause);
             });
-    assertThat(take("JOBS")).isEmpty();
+    assertThat(rig.take("JOBS")).isEmpty();
   }
 
   private static Json everything() {

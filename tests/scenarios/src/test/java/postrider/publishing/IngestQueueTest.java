@@ -187,9 +187,9 @@ class IngestQueueTest {
     tenant.endpoint("https://after.test/");
 
     assertThat(failures(batch)).isEmpty();
-    rig.fanOut();
+    rig.settle();
 
-    assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
+assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
   }
 
   @Test
@@ -219,8 +219,8 @@ class IngestQueueTest {
     tenant.endpoint("https://after.test/");
 
     rig.handlers.outbox().handleRequest(event, Invocation.start());
-    rig.fanOut();
+    rig.settle();
 
-    assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
+assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
   }
 }

@@ -1,5 +1,8 @@
 package postrider.scale;
 
+import postrider.core.endpoint.EventTypes;
+import postrider.core.endpoint.Scheme;
+
 import io.micronaut.context.ApplicationContext;
 import java.time.Clock;
 import java.time.Duration;
@@ -40,28 +43,29 @@ import postrider.testing.Tenant;
  * Writes many rows through the stores, which is much quicker than through the API. Sizes cross a
  * few pages; {@code -Dpostrider.scale=full} gives the full ones.
  */
-record Bulk(ApplicationContext beans, Tenant tenant) {
+public record Bulk(ApplicationContext beans, Tenant tenant) {
   private static final boolean FULL = "full".equals(System.getProperty("postrider.scale"));
 
-  static final int ENDPOINTS = FULL ? 1_000 : 220;
-  static final int HANGING = FULL ? 2_000 : 60;
+  static final int ENDPOINTS = FULL ? 1_000 : 270;
+  public static final int HANGING = FULL ? 2_000 : 60;
   static final int BACKLOG = FULL ? 10_000 : 520;
 
-  /** Each has a path of its own at the receiver. */
-  void endpoints(Receiver receiver) {
-    for (int i = 0; i < ENDPOINTS; i++) {
+  /** Each gets the type {@code bulk}, and has a path of its own at the receiver. */
+  public void endpoints(Receiver receiver, int count) {
+var options = new Options(new EventTypes(List.of("bulk")), null, false, false, Options.BodyFormat.ENVELOPE, Scheme.TIMESTAMPED);
+ for (int i = 0; i < count; i++) {
       var target = new Target.Http(receiver.url("127.0.0.1", "/" + i));
       beans
           .getBean(Endpoints.class)
           .create(
               project(),
-              new Draft("Endpoint", target, Options.NONE, Optional.empty(), Optional.empty()),
+              new Draft("Endpoint", target, options, Optional.empty(), Optional.empty()),
               (setup, owner, writes) -> beans.getBean(Transactions.class).commit(writes));
     }
   }
 
   /** Publishes events of the type {@code bulk}, and returns their ids. */
-  List<String> events(int count) {
+  public List<String> events(int count) {
     return each(count, (event, now) -> {});
   }
 
@@ -95,7 +99,7 @@ record Bulk(ApplicationContext beans, Tenant tenant) {
         (event, now) ->
             beans
                 .getBean(Transitions.class)
-                .create(event, fate.apply(Delivery.of(event, endpoint, now)), null));
+                .create(event, fate.apply(Delivery.owed(event, endpoint, now)), null));
   }
 
   /** The other rows come before the event's own, so that fan-out finds them there. */

@@ -23,28 +23,15 @@ class ScaleTest extends Outage {
   final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
 
   @Test
-  void aWideFanOutFinishesAfterRunningOutOfTimeHalfway() {
-    bulk.endpoints(receiver);
-    tenant.publish();
-    rig.aws.reset();
-    var runsOut =
-        new Invocation(
-            () ->
-                rig.aws.seen().stream().filter(Outage::writesDelivery).count()
-                        < Bulk.ENDPOINTS * 0.45
-                    ? Invocation.TIMEOUT
-                    : Duration.ZERO);
-
-    assertThatThrownBy(
-            () -> {
-              while (rig.stream.deliver(rig.handlers.fanOut(), runsOut)) {
-                // until it comes to this event
-              }
-            })
-        .hasMessageContaining("unfinished");
-    assertThat(rig.rows("DELIVERIES")).hasSizeBetween(1, Bulk.ENDPOINTS - 1);
-
+  void aWideEventArrivesWholeAcrossACrash() {
+    bulk.endpoints(receiver, Bulk.ENDPOINTS);
+    bulk.events(1);
     rig.settle();
+    assertThat(receiver.requests()).as("one step's worth, however wide").hasSize(200);
+
+    assertThat(crashJobAfter(4)).isTrue();
+    pass(Bulk.ENDPOINTS / 200 + 2);
+
     assertThat(receiver.requests())
         .extracting(Receiver.Request::target)
         .hasSize(Bulk.ENDPOINTS)
@@ -52,41 +39,36 @@ class ScaleTest extends Outage {
   }
 
   @Test
-  void aHangingEndpointsBacklogMakesWayWithoutBeingAttempted() throws IOException {
-    try (var impatient = Rig.start("DELIVERY_TIMEOUT", "3s");
-        var hanging = Receiver.tls().does(Receiver.Behaviour.hang())) {
-      Tenant busy = impatient.tenant();
-      Hook.create(busy, hanging, "eventTypes", List.of("bulk"));
-      Hook quick = Hook.create(busy, receiver, "eventTypes", List.of("invoice.paid"));
-      new Bulk(impatient.handlers.beans(), busy).events(Bulk.HANGING);
-      busy.publish();
-      impatient.fanOut();
-
-      // The second queue gets no turn: whatever is done here is done ahead of the quick endpoint.
-      String fresh = impatient.storage.output("FRESH_QUEUE");
-      var queued =
-          impatient.queues.messages().stream()
-              .filter(message -> message.queueUrl().equals(fresh))
-              .sorted(
-                  Comparator.comparing(
-                      message ->
-                          message
-                              .body()
-                              .contains(quick.id().substring(quick.id().indexOf('_') + 1))))
-              .toList();
-      impatient.queues.messages().clear();
-      Parallel.chunks(queued, 10).forEach(batch -> impatient.deliver(batch, Invocation.start()));
-
-      assertThat(quick.states()).containsExactly("delivered 1");
-      assertThat(busy.deliveries())
-          .filteredOn(delivery -> delivery.number("attemptCount") == 0)
-          .as("all but the first batch")
-          .hasSize(Bulk.HANGING - 10);
-      assertThat(impatient.queues.messages())
-          .hasSizeGreaterThanOrEqualTo(Bulk.HANGING)
-          .noneMatch(message -> message.queueUrl().equals(fresh));
+  void theSweeperFindsAllOfAWideEventWhoseMessagesWereLost() {
+    bulk.endpoints(receiver, Bulk.ENDPOINTS);
+    bulk.events(1);
+    rig.fanOut();
+    for (var step = rig.take("JOBS"); !step.isEmpty(); step = rig.take("JOBS")) {
+      rig.deliver(step, Invocation.start());
     }
+    assertThat(rig.take("SLOW")).hasSize(Bulk.ENDPOINTS);
+
+    rig.advance(Duration.ofMinutes(1));
+
+    assertThat(receiver.requests()).extracting(Receiver.Request::target).hasSize(Bulk.ENDPOINTS).doesNotHaveDuplicates();
   }
+
+  @Test
+  void aRepairWritesAWideEventInPortions() {
+    bulk.endpoints(receiver, Bulk.ENDPOINTS);
+    Instant since = rig.clock.instant();
+    bulk.events(2);
+    rig.loseTheStream();
+    String job = rig.startRepair(since);
+
+    pass(1);
+    assertThat(receiver.requests()).hasSizeBetween(1, 250);
+
+    assertThat(rig.finishJob(job).number("processed")).isEqualTo(2 * Bulk.ENDPOINTS);
+    assertThat(receiver.requests()).hasSize(2 * Bulk.ENDPOINTS);
+  }
+
+
 
   @Test
   void aBacklogIsResumedWholeAcrossACrash() {
@@ -128,7 +110,7 @@ class ScaleTest extends Outage {
   private void assertAllArriveOnceAcrossACrash(List<String> ids) {
     assertThat(receiver.requests()).as("one step's worth, however many wait").hasSize(250);
     assertThat(crashJobAfter(100)).isTrue();
-    assertThat(take("FRESH")).as("a job stays out of the way of fresh events").isEmpty();
+    assertThat(rig.take("FRESH")).as("a job stays out of the way of fresh events").isEmpty();
 
     pass(Bulk.BACKLOG / 250 + 2);
     assertThat(receiver.eventIds().stream().sorted().toList())

@@ -33,17 +33,17 @@ class CostTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(ints = {0, 640})
-  void anEventCostsTwoWriteUnitsAndADeliverySix(int randomBytes) {
+  void anEventCostsTwoWriteUnitsAndADeliveryThreeAndItsManifestOne(int randomBytes) {
     Usage publishing = meter.restart();
     tenant.publishData(
         "{\"a\":\""
             + Base64.getEncoder().encodeToString(Bytes.random(new Random(1), randomBytes))
             + "\"}");
-    assertThat(publishing.of(Item.WRITE_UNITS)).isEqualTo(2);
+    assertThat(publishing.writeUnits()).isEqualTo(2);
     Usage delivering = meter.restart();
     rig.settle();
 
-    assertThat(delivering.of(Item.WRITE_UNITS)).isEqualTo(6);
+    assertThat(delivering.writeUnits()).isEqualTo(3 + 1);
     assertThat(receiver.requests().get(0).body()).hasSizeBetween(randomBytes * 3 / 2, 1023);
     assertThat(rig.aws.seen(DynamoDbRequest.class))
         .as("every write is a plain put")

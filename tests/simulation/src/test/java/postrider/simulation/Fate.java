@@ -3,9 +3,11 @@ package postrider.simulation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import postrider.testing.MovedClock;
@@ -18,6 +20,8 @@ final class Fate {
   static final long DAY = 24 * HOUR;
 
   final Map<Fault, Integer> hits = new EnumMap<>(Fault.class);
+
+  final Set<Feature> reached = EnumSet.noneOf(Feature.class);
 
   /** Holds nothing that differs between two runs of a seed. */
   final List<String> trace = new ArrayList<>();

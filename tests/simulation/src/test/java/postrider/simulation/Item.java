@@ -1,9 +1,14 @@
 package postrider.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.zip.GZIPInputStream;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /** A row, read without the store's code. */
@@ -28,6 +33,14 @@ record Item(Map<String, AttributeValue> values) {
     return values.containsKey(name)
         ? values.get(name).l().stream().map(AttributeValue::s).toList()
         : List.of();
+  }
+
+  String unzipped(String name) {
+    try (var in = new GZIPInputStream(values.get(name).b().asInputStream())) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   Map<String, AttributeValue> key() {

@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -46,6 +47,13 @@ final class Model {
 
   final Map<String, KnownEvent> stored = new LinkedHashMap<>();
   final Map<String, KnownDelivery> deliveries = new LinkedHashMap<>();
+
+  /** The deliveries that a manifest has named. */
+  final Set<String> manifested = new LinkedHashSet<>();
+
+  /** The event of each event key. */
+  final Map<String, KnownEvent> byKey = new HashMap<>();
+
   final List<Replay> replays = new ArrayList<>();
 
   /** By job, how many deliveries it was seen to make or retry. */
@@ -68,6 +76,13 @@ final class Model {
       times.addAll(List.of(accepted.start(), accepted.end()));
     }
     return new Span(Collections.min(times), Collections.max(times));
+  }
+
+  /** Whether a delivery of a live project is queued, and neither finished nor in the lists. */
+  boolean isUnlisted(String id) {
+    KnownDelivery delivery = deliveries.get(id);
+    return isLive(byKey.get(id.substring(4, 37)).project)
+        && (delivery == null || (delivery.isUnfinished() && delivery.row.text("st").isEmpty()));
   }
 
   Stream<String> liveProjects() {

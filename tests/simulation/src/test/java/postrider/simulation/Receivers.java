@@ -7,12 +7,13 @@ import java.util.List;
 import java.util.Map;
 import postrider.testing.Receiver;
 
-/** The customers' servers: they check each request, and fail at random. */
+/** The customers' servers: they check each request, and fail or linger at random. */
 final class Receivers implements Receiver.Behaviour {
   private final Fate fate;
   private final Lambda lambda;
   private final Model model;
   private final Map<String, Double> oddsOfFailing = new HashMap<>();
+  private final Map<String, Double> oddsOfLingering = new HashMap<>();
   private final Map<String, List<Span>> requests = new HashMap<>();
   private boolean mended;
 
@@ -25,6 +26,7 @@ final class Receivers implements Receiver.Behaviour {
   /** Some go down, and others come back. */
   void changeHealth() {
     oddsOfFailing.clear();
+    oddsOfLingering.clear();
   }
 
   void mend() {
@@ -47,7 +49,10 @@ final class Receivers implements Receiver.Behaviour {
       checkTiming(endpoint, delivery);
       delivery.answered = status;
     }
-    fate.pass(!fate.calm && fate.chance(0.05) ? fate.between(1, 9) * Fate.SECOND : 1);
+    double slowness =
+        oddsOfLingering.computeIfAbsent(
+            endpoint.name, name -> fate.oneOf(List.of(0.05, 0.05, 0.9)));
+    fate.pass(!mended && fate.chance(slowness) ? fate.between(1, 9) * Fate.SECOND : 1);
     Receiver.Behaviour.status(status, "Retry-After: " + fate.oneOf(List.of(0, 0, 0, 45, 1000)))
         .answer(request, socket);
   }

@@ -129,6 +129,9 @@ final class Simulation {
     for (int i = 0; i < 16; i++) {
       fate.pass(Fate.MINUTE);
       sweep();
+      for (String id : model.manifested) {
+        fate.check(!model.isUnlisted(id), "a delivery shows in the lists behind a backlog", id);
+      }
     }
   }
 
@@ -205,6 +208,7 @@ final class Simulation {
                 .rows("CONTROL")
                 .filter(row -> row.text("sk").equals("retention") && row.number("dueAt") > 0)
                 .map(row -> "a change of the retention"),
+            model.manifested.stream().filter(model::isUnlisted),
             Stream.of("a repair").filter(unused -> !model.outages.isEmpty() || !setAside.isEmpty()),
             Stream.of("the ingest queue").filter(unused -> queues.isIngesting()))
         .flatMap(some -> some)

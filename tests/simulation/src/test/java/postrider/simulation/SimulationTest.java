@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import java.io.IOException;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -16,7 +18,9 @@ class SimulationTest {
   @DisabledIfSystemProperty(named = "seeds", matches = ".+")
   void everyPromiseIsKeptUnderEveryKindOfFaultAndASeedRepeatsItsRun() throws IOException {
     var hits = new EnumMap<Fault, Integer>(Fault.class);
-    Fate last = run(1, 4, hits);
+    var reached = EnumSet.noneOf(Feature.class);
+    Fate last = run(1, 4, hits, reached);
+    assertThat(reached).containsOnly(Feature.values());
 
     assertThat(hits).containsOnlyKeys(Fault.values());
     try (var fresh = new World()) {
@@ -33,16 +37,22 @@ class SimulationTest {
     String[] ends = seeds.split("-", -1);
     var hits = new EnumMap<Fault, Integer>(Fault.class);
 
-    run(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]), hits);
+    run(
+        Long.parseLong(ends[0]),
+        Long.parseLong(ends[ends.length - 1]),
+        hits,
+        EnumSet.noneOf(Feature.class));
 
     assertThat(hits).as("faults injected").isNotEmpty();
   }
 
-  private static Fate run(long first, long last, Map<Fault, Integer> hits) throws IOException {
+  private static Fate run(long first, long last, Map<Fault, Integer> hits, Set<Feature> reached)
+      throws IOException {
     Fate fate = null;
     try (var world = new World()) {
       for (long seed = first; seed <= last; seed++) {
         fate = world.run(seed);
+        reached.addAll(fate.reached);
         fate.hits.forEach((fault, count) -> hits.merge(fault, count, Integer::sum));
         System.out.printf(
             "Seeds %d-%d: %d faults %s%n",

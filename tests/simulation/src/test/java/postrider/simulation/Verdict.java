@@ -58,7 +58,10 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
           !endpoint.mustGet(event)
               || event
                   .deliveriesTo(endpoint.id, false)
-                  .anyMatch(one -> one.creation.end() <= event.fannedOutBy),
+                  .anyMatch(
+                      one ->
+                          one.creation.end() <= event.fannedOutBy
+                              || model.manifested.contains(one.id)),
           "every eligible delivery exists",
           event + " to " + endpoint);
     }

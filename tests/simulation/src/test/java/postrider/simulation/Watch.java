@@ -46,12 +46,15 @@ final class Watch implements Ledger.Reader {
             "a delivery lasts until it has expired",
             delivery);
       }
+    } else if (after.values().containsKey("q")) {
+      manifest(after);
     } else if (table.equals("CONTROL")) {
-      // The key of past options ends in a time, and a seed's runs start on different days.
+      Feature.shownBy(after).ifPresent(fate.reached::add);
+      // These keys hold a time, and a seed's runs start on different days.
       fate.note(
           row.text("pk")
               + " "
-              + row.text("sk").replaceAll("#options#.*", "#options")
+              + row.text("sk").replaceAll("(#options|seat|roll|spread)[#_].*", "$1")
               + (after.exists() ? " " + after.text("hold") : " deleted"));
     }
   }
@@ -61,7 +64,14 @@ final class Watch implements Ledger.Reader {
    */
   void queued(String body) {
     Matcher id = DELIVERY_ID.matcher(body);
-    if (id.find() && lambda.current().kind == Lambda.Kind.SWEEPER) {
+    if (!id.find()) {
+      return;
+    }
+    fate.check(
+        model.deliveries.containsKey(id.group()) || model.manifested.contains(id.group()),
+        "nothing is queued without a record",
+        body);
+    if (lambda.current().kind == Lambda.Kind.SWEEPER) {
       KnownDelivery delivery = model.deliveries.get(id.group());
       double waited = (double) (fate.now() - delivery.waitingSince);
       delivery.reminders++;
@@ -73,10 +83,25 @@ final class Watch implements Ledger.Reader {
     }
   }
 
+  /** Each line has a project's digest, an event's key, and its endpoints. */
+  private void manifest(Item row) {
+    String text = row.unzipped("q");
+    fate.note("a manifest of " + text.lines().count());
+    fate.check(
+        model.projects.stream().noneMatch(text::contains), "a manifest names no project", text);
+    for (String line : text.split("\n", -1)) {
+      String[] parts = line.split(" ", -1);
+      Stream.of(parts)
+          .skip(2)
+          .forEach(endpoint -> model.manifested.add("dlv_" + parts[1] + endpoint));
+    }
+  }
+
   private void event(Item before, Item after) {
     if (!before.exists()) {
       var event = new KnownEvent(after, new Span(lambda.current().start, fate.now()), model);
       fate.note(event + " is stored: " + event.type);
+      model.byKey.put(after.text("pos"), event);
       Model.Publication sent = model.published.get(event.toString());
       fate.check(
           event.isService()
@@ -128,6 +153,20 @@ final class Watch implements Ledger.Reader {
 
   private void changed(KnownDelivery delivery, Item before, Item after) {
     Lambda.Run run = lambda.current();
+    fate.check(
+        !delivery.isUnfinished()
+            || !after.text("st").isEmpty()
+            || (!before.exists() && model.manifested.contains(delivery.id)),
+        "only a first claim is out of the sweeper's sight",
+        delivery);
+    if (run.kind == Lambda.Kind.SWEEPER && before.text("st").isEmpty()) {
+      fate.reached.add(before.exists() ? Feature.CLAIM_LISTED_BY_AUDIT : Feature.ROW_MADE_BY_AUDIT);
+      fate.check(
+          !before.exists() || before.number("rev") == after.number("rev"),
+          "the audit costs no sender its outcome",
+          delivery);
+      delivery.waitingSince = after.number("next");
+    }
     fate.check(
         !before.text("is").equals("delivered"),
         "no lease or other write follows a recorded success",

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.slf4j.LoggerFactory;
+import postrider.core.endpoint.Shares;
 import postrider.dev.run.StreamSource;
 import postrider.runtime.Parallel;
 import postrider.testing.MovedClock;
@@ -49,7 +50,9 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
             settings("2", "2d", "10s,1m,20m"),
             this,
             random,
-            new Parallel(Runnable::run));
+            new Parallel(Runnable::run),
+            // So small that a few endpoints, and one sender that lingers, go beyond them.
+            new Shares(1, 2, 2, 2, 3));
     releases =
         List.of(
             new Release(rig.handlers, 2, 2 * Fate.DAY, 4),

@@ -1,5 +1,14 @@
 package postrider.bench;
 
+import java.util.ArrayList;
+import java.time.Clock;
+import java.time.Duration;
+import postrider.core.event.EventKey;
+import postrider.core.endpoint.Shares;
+import postrider.sweeper.SweeperHandler;
+import java.time.ZoneOffset;
+import static java.util.Objects.requireNonNull;
+
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -47,6 +56,10 @@ public final class Bench implements AutoCloseable {
   private final Lambda lambda = cleanup.add(new Lambda(meter));
   private final Storage storage;
   private final Handlers handlers;
+
+/** A minute ahead, so that it audits a load at once. */
+private final SweeperHandler sweeper;
+
   private final DynamoDbClient dynamo;
   private final StreamSource stream;
   private final List<QueueSource> queues;
@@ -61,20 +74,17 @@ public final class Bench implements AutoCloseable {
     this.storage = storage;
     // The deployed defaults, but for loopback receivers and a first wait that is quicker to sit
     // out.
-    handlers =
-        cleanup.add(
-            Handlers.start(
-                storage,
-                Map.of(
-                    "POSTRIDER_MODE",
-                    "local",
-                    "POSTRIDER_SHARDS",
-                    "4",
-                    "POSTRIDER_STACK",
-                    "postrider",
-                    "POSTRIDER_RETRY_SCHEDULE",
-                    "1s"),
-                meter));
+    var settings =
+        Map.of(
+            "POSTRIDER_MODE", "local",
+            "POSTRIDER_SHARDS", "4",
+            "POSTRIDER_STACK", "postrider",
+            "POSTRIDER_RETRY_SCHEDULE", "1s");
+    // As with enough shards for any of the rates.
+    Shares shares = Shares.of(1000, EventKey.MAX_SHARDS);
+    handlers = cleanup.add(Handlers.start(storage, settings, meter, shares));
+    Clock later = Clock.offset(Clock.tickMillis(ZoneOffset.UTC), Duration.ofMinutes(1));
+    sweeper = cleanup.add(Handlers.start(storage, settings, meter, later)).sweeper();
     dynamo = cleanup.add(storage.emulator().client(DynamoDbClient.builder()));
     stream =
         new StreamSource(
@@ -82,7 +92,7 @@ public final class Bench implements AutoCloseable {
             storage.output("EVENTS_STREAM"));
     SqsClient sqs = cleanup.add(storage.emulator().client(SqsClient.builder()));
     queues =
-        Stream.of("FRESH_QUEUE", "SLOW_QUEUE")
+        Stream.of("JOBS_QUEUE", "FRESH_QUEUE", "SLOW_QUEUE")
             .map(name -> new QueueSource(sqs, storage.output(name)))
             .toList();
     receiver = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
@@ -122,22 +132,30 @@ public final class Bench implements AutoCloseable {
     }
     failOneIn = 0;
     publish(publisher, id, load, load.perCall());
-
+    sweep();
+    Usage idleSweep = meter.restart();
+    sweep();
     failOneIn = load.failOneIn();
     double stored = byteMonths();
     Usage usage = meter.restart();
     publish(publisher, id, load, load.events());
+    sweep();
     return usage
+        .minus(idleSweep)
         .add(Item.BYTES_STORED, byteMonths() - stored)
         .times(1e6 / load.events() / load.endpoints());
+  }
+
+  private void sweep() {
+    lambda.invoke(() -> sweeper.handleRequest(Map.of(), Invocation.start()), false);
   }
 
   /** One idle minute, for 30 days, and what the templates hold that is billed by the month. */
   public Usage idleMonth() throws IOException {
     // A stack's first sweep records the retention, which no later one does.
-    handlers.sweeper().handleRequest(Map.of(), Invocation.start());
-    Usage minute = meter.restart();
-    lambda.invoke(() -> handlers.sweeper().handleRequest(Map.of(), Invocation.start()), false);
+    sweep();
+Usage minute = meter.restart();
+sweep();
     lambda.invoke(
         () -> handlers.outbox().handleRequest(new DynamodbEvent(), Invocation.start()), false);
     return minute
@@ -155,7 +173,7 @@ public final class Bench implements AutoCloseable {
   private void publish(Api publisher, String project, Load load, int events)
       throws InterruptedException {
     var random = new Random(1);
-    int expected = delivered.get();
+    int expected = delivered.get() + events * load.endpoints();
     for (int sent = 0; sent < events; sent += load.perCall()) {
       String bodies =
           Stream.generate(() -> load.event(random))
@@ -166,21 +184,22 @@ public final class Bench implements AutoCloseable {
               "/projects/" + project + (load.perCall() == 1 ? "/events" : "/events/batch"),
               load.perCall() == 1 ? bodies : "{\"events\":[" + bodies + "]}")
           .ok();
-      expected += load.perCall() * load.endpoints();
-      if (load.quiet()) {
-        deliver(expected);
-      }
     }
-    deliver(expected);
+    var records = new ArrayList<DynamodbEvent.DynamodbStreamRecord>();
+    for (var page = stream.read(); !page.isEmpty(); page = stream.read()) {
+      records.addAll(page);
+    }
+    for (var batch : Polls.batches(records, load)) {
+      var event = new DynamodbEvent();
+      event.setRecords(batch);
+      lambda.invoke(() -> handlers.fanOut().handleRequest(event, Invocation.start()), false);
+      // A long poll returns with what there is, so no sender's batch waits for the next fan-out.
+      queues.subList(0, 2).forEach(this::empty);
+    }
+    await(expected);
   }
 
-  private void deliver(int expected) throws InterruptedException {
-    while (stream.deliver(
-        (batch, invocation) ->
-            lambda.invoke(() -> handlers.fanOut().handleRequest(batch, invocation), false),
-        Invocation.start())) {
-      // until it is empty
-    }
+  private void await(int expected) throws InterruptedException {
     for (int waits = 0; ; waits++) {
       queues.forEach(this::empty);
       if (delivered.get() == expected) {
@@ -197,12 +216,15 @@ public final class Bench implements AutoCloseable {
   }
 
   private void empty(QueueSource queue) {
-    for (var batch = queue.receive(); !batch.isEmpty(); batch = queue.receive()) {
+    var handler = requireNonNull(handlers.consumers().get(queue.url()));
+    boolean sends = handler.equals(handlers.sender());
+    int most = sends ? 10 : 1;
+    for (var batch = queue.receive(most); !batch.isEmpty(); batch = queue.receive(most)) {
       meter.usage().add(Item.SQS_REQUESTS, 2); // Lambda's receive and delete
       queue.deliver(
           batch,
           (event, invocation) ->
-              lambda.invoke(() -> handlers.sender().handleRequest(event, invocation), true),
+              lambda.invoke(() -> handler.handleRequest(event, invocation), sends),
           Invocation.start());
     }
   }

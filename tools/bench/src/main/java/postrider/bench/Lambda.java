@@ -1,5 +1,12 @@
 package postrider.bench;
 
+import java.util.HashMap;
+import java.util.Map;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Logger;
@@ -12,15 +19,18 @@ import postrider.runtime.JsonLayout;
 
 /**
  * Meters invocations and their log lines. How long one takes on AWS cannot be measured here, so it
- * is worked out from the calls that it made, by the assumptions below.
+ * is worked out from the CPU time that it took here and the calls that it made.
  */
 final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements AutoCloseable {
   static final String ASSUMED =
-      "512 MB; 15 ms for each AWS call that is waited for, 1.5 ms of CPU share for each call; a receiver answers in 100 ms";
+      "512 MB, which is 0.29 vCPU; 15 ms for each AWS call that is waited for; a receiver answers in 100 ms";
 
   private static final double GIGABYTES = Invocation.start().getMemoryLimitInMB() / 1024.0;
   private static final double CALL_SECONDS = 0.015;
-  private static final double CPU_SECONDS = 0.0015;
+  
+/** A function has one vCPU at 1,769 MB. */
+  private static final double VCPU = Invocation.start().getMemoryLimitInMB() / 1769.0;
+
   private static final double RECEIVER_SECONDS = 0.1;
 
   /** Calls after an invocation's first two are made this many at a time. */
@@ -32,7 +42,8 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
   /** Lambda's own START, END and REPORT lines. */
   private static final int PLATFORM_BYTES = 260 + 3 * LINE_OVERHEAD;
 
-  private final Meter meter;
+  private final Map<Long, Long> cpuOfHelpers = new HashMap<>();
+private final Meter meter;
   private final Logger logs = (Logger) LoggerFactory.getLogger("postrider");
 
   Lambda(Meter meter) {
@@ -45,17 +56,31 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
   /** Invocations must not overlap, or their calls could not be told apart. */
   synchronized <T> T invoke(Supplier<T> handler, boolean callsReceivers) {
     int before = meter.calls();
-    T result = handler.get();
+    long cpuBefore = cpuNanos();
+T result = handler.get();
+double cpuSeconds = (cpuNanos() - cpuBefore) / 1e9;
     int calls = meter.calls() - before;
     double waits = Math.min(calls, 2) + Math.ceil(Math.max(0, calls - 2) / (double) SIDE_BY_SIDE);
     double seconds =
-        waits * CALL_SECONDS + calls * CPU_SECONDS + (callsReceivers ? RECEIVER_SECONDS : 0);
+        waits * CALL_SECONDS  + (callsReceivers ? RECEIVER_SECONDS : 0);
     meter
         .usage()
         .add(Item.INVOCATIONS, 1)
-        .add(Item.GB_SECONDS, seconds * GIGABYTES)
+        .add(Item.WAITING_GB_SECONDS, seconds * GIGABYTES)
+.add(Item.CPU_GB_SECONDS, cpuSeconds / VCPU * GIGABYTES)
         .add(Item.BYTES_LOGGED, PLATFORM_BYTES);
     return result;
+  }
+
+  /** Of this thread, and of those that the functions start. */
+  private long cpuNanos() {
+    ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+    for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
+      if (thread != null && thread.getThreadName().startsWith("postrider-")) {
+        cpuOfHelpers.merge(thread.getThreadId(), threads.getThreadCpuTime(thread.getThreadId()), Math::max);
+      }
+    }
+    return threads.getCurrentThreadCpuTime() + cpuOfHelpers.values().stream().mapToLong(nanos -> nanos).sum();
   }
 
   @Override

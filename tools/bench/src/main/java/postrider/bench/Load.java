@@ -1,5 +1,7 @@
 package postrider.bench;
 
+import java.util.stream.Stream;
+
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.random.RandomGenerator;
@@ -9,33 +11,32 @@ import postrider.core.json.Json;
 /**
  * A kind of traffic.
  *
+ * @param rate events a second, from which the size of each batch follows
  * @param perCall how many events one API call publishes
  * @param failOneIn every so many requests to the receiver fail at their first attempt; 0 for none
- * @param quiet whether each event is through before the next comes, so that every batch holds one
  */
-public record Load(
-    String name,
-    int events,
-    int endpoints,
-    int perCall,
-    int dataBytes,
-    int failOneIn,
-    boolean quiet) {
-  public static final Load SINGLE =
-      new Load("Published singly, 1 endpoint", 100, 1, 1, 300, 0, false);
-  public static final Load BATCHED =
-      new Load("Published in batches of 100, 1 endpoint", 100, 1, 100, 300, 0, false);
-  public static final Load TEN_ENDPOINTS =
-      new Load("Published singly, 10 endpoints", 25, 10, 1, 300, 0, false);
-
+public record Load(String name, int rate, int events, int endpoints, int perCall, int dataBytes, int failOneIn) {
   static final List<Load> ALL =
-      List.of(
-          SINGLE,
-          BATCHED,
-          TEN_ENDPOINTS,
-          new Load("10% of first attempts fail", 100, 1, 1, 300, 10, false),
-          new Load("Events of 20 KB", 50, 1, 1, 20_000, 0, false),
-          new Load("A quiet stack: every batch holds one", 20, 1, 1, 300, 0, true));
+      Stream.concat(
+              Stream.of(1, 20, 500).flatMap(rate -> Stream.of(single(rate), batched(rate), tenEndpoints(rate))),
+              Stream.of(
+                  new Load("10% of first attempts fail", 500, 500, 1, 1, 300, 10),
+                  new Load("Events of 20 KB", 500, 250, 1, 1, 20_000, 0),
+                  new Load("Published singly, 100 endpoints", 1, 10, 100, 1, 300, 0)))
+          .toList();
+
+  /** One audit follows each load, so none is longer than the minute between two. */
+  public static Load single(int rate) {
+    return new Load("Published singly, 1 endpoint", rate, Math.min(60 * rate, 500), 1, 1, 300, 0);
+  }
+
+  public static Load batched(int rate) {
+    return new Load("Published in batches of 100, 1 endpoint", rate, rate == 1 ? 100 : 500, 1, 100, 300, 0);
+  }
+
+  public static Load tenEndpoints(int rate) {
+    return new Load("Published singly, 10 endpoints", rate, Math.min(60 * rate, 250), 10, 1, 300, 0);
+  }
 
   /**
    * An invoice's lines. Their ids and amounts are random, so it compresses about as real JSON does.

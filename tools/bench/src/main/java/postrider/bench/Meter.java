@@ -57,7 +57,7 @@ public final class Meter implements ExecutionInterceptor {
 
   @Override
   public void afterExecution(Context.AfterExecution context, ExecutionAttributes attributes) {
-    count(attributes, amount(context.request(), context.response()));
+    count(context.request(), attributes, amount(context.request(), context.response()));
   }
 
   private static double amount(SdkRequest request, SdkResponse response) {
@@ -66,8 +66,8 @@ public final class Meter implements ExecutionInterceptor {
     }
     if (request instanceof BatchGetItemRequest asked
         && response instanceof BatchGetItemResponse batch) {
-      // Each key costs a unit, also one that has no row.
-      return asked.requestItems().values().stream().mapToInt(table -> table.keys().size()).sum()
+      // Each key costs a unit, also one that has no row, or half that if it may be a moment old.
+      return asked.requestItems().values().stream().mapToDouble(table -> table.keys().size() * (Boolean.TRUE.equals(table.consistentRead()) ? 1 : 0.5)).sum()
           + batch.responses().values().stream()
               .flatMap(List::stream)
               .mapToDouble(item -> readUnits(List.of(item)) - 1)
@@ -98,10 +98,16 @@ public final class Meter implements ExecutionInterceptor {
   /** A write whose condition fails reports no capacity, and is billed at least a unit. */
   @Override
   public void onExecutionFailure(Context.FailedExecution context, ExecutionAttributes attributes) {
-    count(attributes, 1);
+    count(context.request(), attributes, 1);
   }
 
-  private void count(ExecutionAttributes attributes, double amount) {
+  private static Item writes(SdkRequest request) {
+    return request.getValueForField("TableName", String.class).orElse("").contains("Deliveries")
+        ? Item.DELIVERY_WRITE_UNITS
+        : Item.WRITE_UNITS;
+  }
+
+  private void count(SdkRequest request, ExecutionAttributes attributes, double amount) {
     calls.incrementAndGet();
     String service = attributes.getAttribute(SdkExecutionAttribute.SERVICE_NAME);
     usage.add(
@@ -109,7 +115,7 @@ public final class Meter implements ExecutionInterceptor {
           case "DynamoDb" ->
               READS.contains(attributes.getAttribute(SdkExecutionAttribute.OPERATION_NAME))
                   ? Item.READ_UNITS
-                  : Item.WRITE_UNITS;
+                  : writes(request);
           case "Sqs" -> Item.SQS_REQUESTS;
           case "Kms" -> Item.KMS_CALLS;
           case "SecretsManager" -> Item.SECRETS_MANAGER_CALLS;

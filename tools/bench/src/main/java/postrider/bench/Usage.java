@@ -16,6 +16,15 @@ public final class Usage {
     return amounts.getOrDefault(item, 0.0);
   }
 
+  Usage minus(Usage other) {
+    other.amounts.forEach((item, amount) -> add(item, -amount));
+    return this;
+  }
+
+  public double writeUnits() {
+    return of(Item.WRITE_UNITS) + of(Item.DELIVERY_WRITE_UNITS);
+  }
+
   Usage times(double factor) {
     var scaled = new Usage();
     amounts.forEach((item, amount) -> scaled.add(item, amount * factor));

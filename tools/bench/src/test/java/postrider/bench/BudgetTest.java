@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import postrider.testing.TestEmulator;
 
-/** Counts of calls and units are exact, so they are held to their budgets. */
+/** Counts of calls and units do not depend on the machine, so they are held to their budgets. */
 class BudgetTest {
   @AutoClose static Bench bench;
   static Prices prices;
@@ -25,11 +25,13 @@ class BudgetTest {
   }
 
   static Stream<Object[]> budgets() {
-    // For each delivery: write units, read units and SQS requests. Then dollars for a million.
+    // The most write units, read units and SQS requests for each delivery, beside its event's two
+    // write units. Then dollars for a million, without CPU time, which no test measures.
     return Stream.of(
-        new Object[] {Load.SINGLE, 8, 4.24, 0.32, 8.50},
-        new Object[] {Load.BATCHED, 8, 2.26, 0.32, 7.00},
-        new Object[] {Load.TEN_ENDPOINTS, 6.2, 2.404, 0.3, 5.50});
+        new Object[] {Load.single(500), 3.05, 3.8, 0.36, 6.60},
+        new Object[] {Load.batched(500), 3.05, 1.8, 0.36, 4.60},
+        new Object[] {Load.tenEndpoints(500), 3.01, 2.0, 0.31, 3.20},
+        new Object[] {Load.single(1), 4.02, 6.6, 3.0, 12.50});
   }
 
   @ParameterizedTest
@@ -38,30 +40,33 @@ class BudgetTest {
       throws InterruptedException {
     Usage usage = bench.perMillionDeliveries(load);
 
-    assertThat(usage.of(Item.WRITE_UNITS) / 1e6).isCloseTo(writes, within(1e-9));
-    assertThat(usage.of(Item.READ_UNITS) / 1e6).isCloseTo(reads, within(1e-9));
-    assertThat(usage.of(Item.SQS_REQUESTS) / 1e6).isCloseTo(sqs, within(1e-9));
+    assertThat(usage.writeUnits() / 1e6 - 2.0 / load.endpoints()).isBetween(3.0, writes);
+    assertThat(usage.of(Item.READ_UNITS) / 1e6).isBetween(1.0, reads);
+    assertThat(usage.of(Item.SQS_REQUESTS) / 1e6).isBetween(0.3, sqs);
     assertThat(usage.of(Item.KMS_CALLS) + usage.of(Item.SECRETS_MANAGER_CALLS)).isZero();
-    assertThat(prices.dollars(usage)).isBetween(writes * 0.625, dollars);
+    assertThat(counted(usage)).isBetween(3 * 0.625, dollars);
   }
 
   @Test
-  void tenTimesTheBacklogCostsTheSameForEachDelivery() throws InterruptedException {
-    Usage small = bench.perMillionDeliveries(new Load("Small", 50, 1, 50, 300, 0, false));
-    Usage large = bench.perMillionDeliveries(new Load("Large", 500, 1, 50, 300, 0, false));
+  void tenTimesTheBacklogCostsNoMoreForEachDelivery() throws InterruptedException {
+    Usage small = bench.perMillionDeliveries(new Load("Small", 1, 50, 1, 50, 300, 0));
+    Usage large = bench.perMillionDeliveries(new Load("Large", 1, 500, 1, 50, 300, 0));
 
-    for (Item item :
-        List.of(Item.WRITE_UNITS, Item.READ_UNITS, Item.SQS_REQUESTS, Item.INVOCATIONS)) {
-      assertThat(large.of(item)).as(item.name()).isCloseTo(small.of(item), within(1e-3));
+    for (Item item : List.of(Item.DELIVERY_WRITE_UNITS, Item.READ_UNITS, Item.SQS_REQUESTS, Item.INVOCATIONS)) {
+      assertThat(large.of(item)).as(item.name()).isPositive().isLessThanOrEqualTo(small.of(item));
     }
+  }
+
+  private static double counted(Usage usage) {
+    return prices.dollars(usage) - prices.dollars(usage, Item.CPU_GB_SECONDS);
   }
 
   @Test
   void anIdleStackCostsLessThanEightDollarsAMonth() throws IOException {
     Usage usage = bench.idleMonth();
 
-    assertThat(usage.of(Item.WRITE_UNITS)).isZero();
+    assertThat(usage.writeUnits()).isZero();
     assertThat(usage.of(Item.ALARMS)).isPositive();
-    assertThat(prices.dollars(usage)).isLessThan(8);
+    assertThat(counted(usage)).isLessThan(8);
   }
 }

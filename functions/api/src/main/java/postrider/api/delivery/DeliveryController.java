@@ -11,7 +11,6 @@ import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
-import java.time.Clock;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
@@ -30,6 +29,7 @@ import postrider.core.endpoint.Endpoint;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.json.Json;
+import postrider.service.Deliveries;
 import postrider.service.Endpoints;
 import postrider.service.Resending;
 import postrider.store.delivery.DeliveryFilter;
@@ -43,14 +43,14 @@ import postrider.store.list.ListPage;
 @Routes
 @Tag(name = "Deliveries")
 record DeliveryController(
+    Deliveries deliveries,
     Resending resending,
     Endpoints endpoints,
     DeliveryLists lists,
     ResponseBodies responseBodies,
     EventStore events,
     EndpointPast past,
-    Views views,
-    Clock clock) {
+    Views views) {
   @Schema(allOf = DeliveryView.class)
   record DeliveryWithEvent(EventSchemas.@Nullable EnvelopeSchema event) {}
 
@@ -72,7 +72,7 @@ record DeliveryController(
             endpointId.map(id -> Text.sized("endpointId", id, 128)),
             eventId.map(id -> EventId.of("eventId", id)));
     return Page.of(
-        lists.list(access.projectId(), filter, paging.request(), clock.instant()),
+        deliveries.list(access.projectId(), filter, paging.request()),
         stored -> DeliveryView.of(stored.delivery()));
   }
 
@@ -82,7 +82,7 @@ record DeliveryController(
       responseCode = "200",
       content = @Content(schema = @Schema(implementation = DeliveryWithEvent.class)))
   String getDelivery(Access.Manager access, String deliveryId) {
-    Delivery delivery = resending.get(access.projectId(), id(deliveryId)).delivery();
+    Delivery delivery = deliveries.get(access.projectId(), id(deliveryId)).delivery();
     String event = events.envelopeOf(delivery).map(Envelope::json).orElse("null");
     return Json.append(views.json(DeliveryView.of(delivery)), "event", event);
   }
@@ -91,7 +91,7 @@ record DeliveryController(
   @Get("/{deliveryId}/attempts")
   Page<AttemptView> listAttempts(
       Access.Manager access, String deliveryId, @RequestBean Paging paging) {
-    Delivery delivery = resending.get(access.projectId(), id(deliveryId)).delivery();
+    Delivery delivery = deliveries.get(access.projectId(), id(deliveryId)).delivery();
     ListPage<Attempt> page = lists.attempts(delivery, paging.request());
     var bodies = responseBodies.of(delivery, page.items());
     Endpoint endpoint = endpoints.get(access.projectId(), delivery.id().endpoint());

@@ -13,7 +13,8 @@ import org.apache.hc.core5.io.CloseMode;
 import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
 import org.apache.hc.core5.pool.PoolReusePolicy;
 import org.apache.hc.core5.util.TimeValue;
-import postrider.runtime.settings.TrustedRoots;
+import postrider.runtime.settings.Mode;
+import postrider.runtime.settings.Settings;
 
 /** The HTTP clients, with everything that they would do of their own accord turned off. */
 final class Connections {
@@ -26,10 +27,15 @@ final class Connections {
   private final CloseableHttpClient pooled;
   private final CloseableHttpClient fresh;
 
-  Connections(TrustedRoots roots) {
-    var tls = new Handshake(roots);
+  Connections(Settings settings) {
+    var tls = new Handshake(settings.trustedRoots());
+    // Locally all senders are one process, and each would have a pool of its own on AWS.
+    int most =
+        settings.mode() == Mode.DEPLOYED
+            ? MOST_CONNECTIONS
+            : 10 * (settings.senders() + settings.slowSenders());
     pooled =
-        client(tls)
+        client(tls, most)
             .setKeepAliveStrategy(
                 (response, context) -> {
                   TimeValue offered =
@@ -38,7 +44,8 @@ final class Connections {
                   return TimeValue.isPositive(offered) ? offered.min(IDLE) : IDLE;
                 })
             .build();
-    fresh = client(tls).setConnectionReuseStrategy((request, response, context) -> false).build();
+    fresh =
+        client(tls, most).setConnectionReuseStrategy((request, response, context) -> false).build();
   }
 
   /** Reuses a connection, and only ever for the same name and address. */
@@ -56,7 +63,7 @@ final class Connections {
     fresh.close(CloseMode.IMMEDIATE);
   }
 
-  private static HttpClientBuilder client(Handshake tls) {
+  private static HttpClientBuilder client(Handshake tls, int most) {
     var pool =
         new PoolingHttpClientConnectionManager(
             new DefaultHttpClientConnectionOperator(
@@ -71,8 +78,8 @@ final class Connections {
                 .http1Config(Http1Config.custom().setMaxLineLength(ReplyHead.MOST_BYTES).build())
                 .responseParserFactory(config -> ReplyHead::readStatus)
                 .build());
-    pool.setMaxTotal(MOST_CONNECTIONS);
-    pool.setDefaultMaxPerRoute(MOST_CONNECTIONS);
+    pool.setMaxTotal(most);
+    pool.setDefaultMaxPerRoute(most);
     return HttpClients.custom()
         .setConnectionManager(pool)
         .setRequestExecutor(new Conversation.Starter())

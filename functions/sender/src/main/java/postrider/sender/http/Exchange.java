@@ -55,6 +55,10 @@ final class Exchange {
     this.deadlineNanos = System.nanoTime() + timeout.toNanos();
   }
 
+  Duration timeLeft() {
+    return Duration.ofNanos(deadlineNanos - System.nanoTime());
+  }
+
   /** Completes as soon as the status is known. */
   CompletableFuture<Reply> reply() {
     return reply;
@@ -189,7 +193,7 @@ final class Exchange {
 
   @SuppressWarnings("deprecation") // the replacement sets one connect timeout for all requests
   private Conversation newConversation(boolean last, boolean withSni) {
-    long leftMillis = Math.max(2, Duration.ofNanos(deadlineNanos - System.nanoTime()).toMillis());
+    long leftMillis = Math.max(2, timeLeft().toMillis());
     var next = new Conversation(destination.host(), withSni);
     next.setRequestConfig(
         RequestConfig.custom()

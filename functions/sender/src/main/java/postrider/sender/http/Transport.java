@@ -7,7 +7,10 @@ import jakarta.inject.Singleton;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Destination;
+import postrider.core.endpoint.Shares;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 
@@ -40,35 +44,66 @@ public final class Transport implements AutoCloseable {
   private final AddressGuard guard;
   private final Duration timeout;
   private final Connections connections;
+  private final Parallel parallel;
+  private final Clock clock;
   private final ExecutorService threads = Executors.newCachedThreadPool(Parallel.daemons("post"));
 
-  Transport(Resolver resolver, AddressGuard guard, Settings settings) {
+  Transport(
+      Resolver resolver, AddressGuard guard, Settings settings, Parallel parallel, Clock clock) {
     this.resolver = resolver;
     this.guard = guard;
     this.timeout = settings.delivery().timeout();
-    this.connections = new Connections(settings.trustedRoots());
+    this.connections = new Connections(settings);
+    this.parallel = parallel;
+    this.clock = clock;
   }
 
+  /** If the answer is slow to come, {@code whenSlow} runs beside the wait. */
   public Reply post(
-      Destination destination, Map<String, String> headers, byte[] body, boolean capture) {
+      Destination destination,
+      Map<String, String> headers,
+      byte[] body,
+      boolean capture,
+      Runnable whenSlow) {
+    Instant slowAt = clock.instant().plus(Shares.PATIENCE);
     var exchange = new Exchange(connections, destination, headers, body, timeout);
     var finished = CompletableFuture.runAsync(() -> run(exchange, destination), threads);
+    var answered = CompletableFuture.anyOf(exchange.reply(), finished);
+    boolean over = false;
+    while (!over && clock.instant().isBefore(slowAt)) {
+      over =
+          await(exchange, answered, Collections.min(List.of(Shares.PATIENCE, exchange.timeLeft())))
+              || exchange.timeLeft().isNegative();
+    }
+    Runnable finish =
+        () -> {
+          if (!await(exchange, answered, exchange.timeLeft())
+              || !await(exchange, finished, capture ? TIME_TO_CAPTURE : TIME_FOR_BODY)) {
+            exchange.giveUp();
+          }
+        };
+    parallel.each(
+        clock.instant().isBefore(slowAt) ? List.of(finish) : List.of(finish, whenSlow),
+        Runnable::run);
+    Reply reply = exchange.reply().join();
+    return capture && reply.outcome().statusCode() != null
+        ? new Reply(reply.outcome(), reply.retryAfterHeader(), exchange.bodySoFar())
+        : reply;
+  }
+
+  /** Says whether it was done in time. */
+  private static boolean await(Exchange exchange, CompletableFuture<?> work, Duration time) {
     try {
-      CompletableFuture.anyOf(exchange.reply(), finished)
-          .get(timeout.toMillis(), TimeUnit.MILLISECONDS);
-      finished.get((capture ? TIME_TO_CAPTURE : TIME_FOR_BODY).toMillis(), TimeUnit.MILLISECONDS);
+      work.get(time.toNanos(), TimeUnit.NANOSECONDS);
+      return true;
     } catch (TimeoutException e) {
-      exchange.giveUp();
+      return false;
     } catch (ExecutionException | InterruptedException e) {
       exchange.giveUp();
       // Without the cause, whose message could quote the URL.
       throw new IllegalStateException(
           "Sending broke off: " + requireNonNullElse(e.getCause(), e).getClass());
     }
-    Reply reply = exchange.reply().join();
-    return capture && reply.outcome().statusCode() != null
-        ? new Reply(reply.outcome(), reply.retryAfterHeader(), exchange.bodySoFar())
-        : reply;
   }
 
   private void run(Exchange exchange, Destination destination) {

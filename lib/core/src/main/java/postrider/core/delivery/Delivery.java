@@ -42,21 +42,34 @@ public record Delivery(
   private static final int ATTEMPTS_KEPT = 50;
   private static final Duration LEAST_SLACK = Duration.ofDays(1);
 
-  /** A new delivery, due at once. */
-  public static Delivery of(Event event, EndpointId endpoint, Instant now) {
-    return of(event, new DeliveryId(event.key(), endpoint), now);
+  /** What fan-out owes an endpoint. It dates from the acceptance, whoever writes it first. */
+  public static Delivery owed(Event event, EndpointId endpoint, Instant due) {
+    return of(event, new DeliveryId(event.key(), endpoint), event.key().acceptedAt(), due);
   }
 
+  /** A delivery that a job makes, due at once. */
   public static Delivery of(Event event, DeliveryId id, Instant now) {
+    return of(event, id, now, now);
+  }
+
+  private static Delivery of(Event event, DeliveryId id, Instant createdAt, Instant due) {
     return new Delivery(
         event.project(),
         id,
         event.heading().id(),
         event.heading().type(),
-        now,
+        createdAt,
         List.of(),
         null,
-        new Pending(now, null, null));
+        new Pending(due, null, null));
+  }
+
+  /** Whether a message from fan-out still has work to do. */
+  public boolean awaitsFirstAttempt(Instant now) {
+    return state instanceof Pending pending
+        && attempts.isEmpty()
+        && !pending.isLeasedAt(now)
+        && !now.isBefore(pending.nextAttemptAt());
   }
 
   /** Whether a message for the attempt at {@code due} still has work to do. */

@@ -1,5 +1,7 @@
 package postrider.core.endpoint;
 
+import java.time.Duration;
+
 /**
  * A rate limit's token bucket at one moment. It holds one second's worth, and is known by the time
  * at which it will be full again. Times are in microseconds.
@@ -15,9 +17,12 @@ public record Bucket(int rate, long now, long fullAt) {
   }
 
   /**
-   * How many parked deliveries to release: a guess at what the senders will let through by then.
+   * How many parked deliveries to release: a guess at what the senders will let through. They hold
+   * back for a second what comes early, so a drain whose steps are late can make up for that.
    */
-  public int expected() {
-    return Math.min(rate, tokens() + (rate + 3) / 4);
+  public int expected(Duration sinceLastStep) {
+    long millis = Math.max(1000, Math.min(2000, sinceLastStep.toMillis()));
+    long late = rate * (millis - 1000) / 1000;
+    return (int) (Math.min(rate, tokens() + (rate + 1) / 2) + late);
   }
 }

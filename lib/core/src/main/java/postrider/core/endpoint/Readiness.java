@@ -6,26 +6,27 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import postrider.core.Times;
 import postrider.core.delivery.Attempt;
-import postrider.core.delivery.ErrorCode;
 import postrider.core.event.EventType;
 
 /**
  * Whether an endpoint may be sent to now: its hold, its rate limit, its slowness and its circuit
  * breaker, and what each attempt does to them.
  *
- * @param slowUntil until when its deliveries stay out of the way of others'
+ * @param slowUntil until when its attempts need a {@link Seat}, unless it proves quick before
  * @param streak its failed attempts in a row, if it has a circuit breaker
  */
 public record Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
-  private static final Duration SLOW_FOR = Duration.ofMinutes(2);
+  public static final Duration SLOW_FOR = Duration.ofHours(1);
 
   /** What to do with a delivery that is due. */
   public enum Answer {
     SEND,
     /** It rests in the table, until the endpoint's drain job releases it. */
     PARK,
-    /** It goes to the slow queue, unattempted. */
+    /** It goes to the slow queue, unattempted, and comes back as {@link Turn#SLOW}. */
     DEFER
   }
 
@@ -33,6 +34,8 @@ public record Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.S
   public enum Turn {
     FRESH,
     SLOW,
+    /** From its endpoint's drain job. */
+    RELEASED,
     PROBE
   }
 
@@ -50,39 +53,53 @@ public record Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.S
     int take(int rate, int wanted);
   }
 
-  /** One answer for each delivery, in order. */
-  public List<Answer> answers(List<Turn> turns, Instant now, Tokens tokens) {
-    var answers = new ArrayList<>(turns.stream().map(turn -> answer(turn, now)).toList());
+  /**
+   * One answer for each delivery, in order.
+   *
+   * @param room says whether a slow endpoint's share has room for one more, and counts that one
+   */
+  public List<Answer> answers(List<Turn> turns, Instant now, Predicate<Turn> room, Tokens tokens) {
+    var answers = new ArrayList<>(turns.stream().map(turn -> answer(turn, now, room)).toList());
     Integer rate = endpoint.options().rateLimitPerSecond();
     int wanted = Collections.frequency(answers, Answer.SEND);
     for (int over = rate == null || wanted == 0 ? 0 : wanted - tokens.take(rate, wanted);
         over > 0;
         over--) {
-      answers.set(answers.lastIndexOf(Answer.SEND), Answer.PARK);
+      int last = answers.lastIndexOf(Answer.SEND);
+      answers.set(last, notNow(turns.get(last)));
     }
     return answers;
   }
 
-  private Answer answer(Turn turn, Instant now) {
+  private Answer answer(Turn turn, Instant now, Predicate<Turn> room) {
     if (endpoint.hold() == Hold.PAUSED || (isSuspended() && turn != Turn.PROBE)) {
       return Answer.PARK;
     }
-    return turn == Turn.FRESH && now.isBefore(slowUntil) ? Answer.DEFER : Answer.SEND;
+    if (turn == Turn.PROBE || !isSlow(now)) {
+      return Answer.SEND;
+    }
+    if (!room.test(turn)) {
+      return notNow(turn);
+    }
+    return turn == Turn.FRESH ? Answer.DEFER : Answer.SEND;
+  }
+
+  /** A drain releases a little ahead, so what it has released waits once in the queue. */
+  private static Answer notNow(Turn turn) {
+    return turn == Turn.RELEASED ? Answer.DEFER : Answer.PARK;
+  }
+
+  public boolean isSlow(Instant now) {
+    return now.isBefore(slowUntil);
+  }
+
+  /** While its project is crowded, every endpoint counts as slow. */
+  public Readiness crowdedUntil(Instant until) {
+    return new Readiness(endpoint, Times.later(slowUntil, until), streak);
   }
 
   public boolean isSuspended() {
     return endpoint.hold() == Hold.SUSPENDED;
-  }
-
-  /**
-   * The new {@link #slowUntil}, if the attempt was slow. A mark is renewed only when half used up.
-   */
-  public Optional<Instant> slowAfter(Attempt attempt, Duration timeout) {
-    boolean slow =
-        attempt.outcome().error() == ErrorCode.TIMEOUT
-            || attempt.duration().compareTo(timeout.dividedBy(2)) > 0;
-    return Optional.of(attempt.endedAt().plus(SLOW_FOR))
-        .filter(until -> slow && slowUntil.isBefore(until.minus(SLOW_FOR.dividedBy(2))));
   }
 
   /** A healthy endpoint learns nothing, and so costs no write. */

@@ -2,6 +2,7 @@ package postrider.core.event;
 
 import java.time.Duration;
 import java.time.Instant;
+import postrider.core.Times;
 import postrider.core.project.ProjectId;
 
 /**
@@ -23,6 +24,16 @@ public record Event(ProjectId project, EventKey key, Heading heading, Instant ex
   /** Until when its row lasts, unless a delivery needs it for longer. */
   public Instant keptUntil() {
     return expiresAt.plus(MARGIN);
+  }
+
+  /** Its deliveries last until then at least. The stream can replay it for 24 hours. */
+  public static Instant rememberedUntil(EventKey key, Instant expiresAt) {
+    return Times.later(expiresAt, key.acceptedAt().plus(Duration.ofHours(25)));
+  }
+
+  /** Later, a delivery without a row may be one that was delivered and has expired. */
+  public boolean takesDeliveriesAt(Instant now) {
+    return now.plus(Duration.ofMinutes(2)).isBefore(rememberedUntil(key, expiresAt));
   }
 
   public boolean isServedAt(Instant now) {

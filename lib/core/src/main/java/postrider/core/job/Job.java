@@ -2,14 +2,17 @@ package postrider.core.job;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Reminder;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
 
 /**
@@ -58,6 +61,27 @@ public record Job(
   public static Job repairOf(ProjectId project, Period period, Instant now) {
     return new Job(
         project, "setAside", new Task.Repair(period), now, Tally.NONE, "", now.plus(Progress.PACE));
+  }
+
+  /** A batch that the stream repeats starts the same job again. The API does not show it. */
+  public static Job spread(ProjectId project, List<Event> events, Instant now) {
+    var task =
+        new Task.Spread(
+            events.stream()
+                .map(event -> new Task.Spread.Entry(event.heading().id(), event.key()))
+                .toList());
+    String keys = events.stream().map(event -> event.key().value()).collect(Collectors.joining());
+    return new Job(
+        project, "spread_" + Bytes.hash(keys).substring(0, 32), task, now, Tally.NONE, "", now);
+  }
+
+  public Job due(Instant time) {
+    return new Job(project, id, task, createdAt, tally, checkpoint, time);
+  }
+
+  /** An erasure names the project, of which nothing may stay, and nobody asks after a spread. */
+  public boolean leavesNoRecord() {
+    return task instanceof Task.Erase || task instanceof Task.Spread;
   }
 
   public String digits() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.event.EventId;
+import postrider.core.event.EventKey;
 import postrider.core.project.ProjectId;
 
 /** What a job is to do. */
@@ -63,6 +64,12 @@ public sealed interface Task {
               age.compareTo(LAST_LOOK) > 0 ? null : "",
               Collections.max(List.of(FIRST_REST, age)));
     }
+  }
+
+  /** Queues the first attempts of events that fan-out could not queue at once. */
+  record Spread(List<Entry> events) implements Task {
+    /** One acceptance of an event. */
+    public record Entry(EventId id, EventKey key) {}
   }
 
   /** Keeps the events of all held deliveries for as long as today's retention needs. */

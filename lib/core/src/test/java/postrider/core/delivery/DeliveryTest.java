@@ -42,7 +42,7 @@ class DeliveryTest {
   private final Random random = new Random(1);
   private final EventId eventId = new EventId("e");
   private final Delivery fresh =
-      Delivery.of(
+      Delivery.owed(
           new Event(
               new ProjectId("p"),
               EventKey.of(eventId, NOW, 4),

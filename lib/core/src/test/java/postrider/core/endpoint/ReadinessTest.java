@@ -30,7 +30,7 @@ class ReadinessTest {
     var readiness =
         new Readiness(endpoint(null).held(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
 
-    assertThat(readiness.answers(TURNS, NOW, NO_BUCKET))
+    assertThat(readiness.answers(TURNS, NOW, turn -> true, NO_BUCKET))
         .map(Answer::name)
         .containsExactly(answers.split(" "));
   }
@@ -39,9 +39,21 @@ class ReadinessTest {
   void onlyWhatWouldBeSentTakesATokenAndTheLastWait() {
     var slow = new Readiness(endpoint(5), NOW.plusSeconds(1), Optional.empty());
 
-    assertThat(slow.answers(TURNS, NOW, (rate, wanted) -> wanted - 1))
+    assertThat(slow.answers(TURNS, NOW, turn -> true, (rate, wanted) -> wanted - 1))
         .containsExactly(Answer.DEFER, Answer.SEND, Answer.PARK);
-    assertThat(slow.answers(List.of(Turn.FRESH), NOW, NO_BUCKET)).containsExactly(Answer.DEFER);
+    assertThat(slow.answers(List.of(Turn.FRESH), NOW, turn -> true, NO_BUCKET))
+        .containsExactly(Answer.DEFER);
+  }
+
+  @Test
+  void withoutRoomOnlyAProbeGoesAndWhatWasReleasedWaitsOnce() {
+    var quick = new Readiness(endpoint(null), NOW, Optional.empty());
+    List<Turn> all = List.of(Turn.FRESH, Turn.SLOW, Turn.RELEASED, Turn.PROBE);
+
+    assertThat(quick.answers(all, NOW, turn -> fail("It needs no seat"), NO_BUCKET))
+        .containsOnly(Answer.SEND);
+    assertThat(quick.crowdedUntil(NOW.plusSeconds(1)).answers(all, NOW, turn -> false, NO_BUCKET))
+        .containsExactly(Answer.PARK, Answer.PARK, Answer.DEFER, Answer.SEND);
   }
 
   @Test

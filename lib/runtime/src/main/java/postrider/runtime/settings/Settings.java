@@ -16,7 +16,9 @@ public record Settings(
     int shards,
     TrustedRoots trustedRoots,
     Optional<Oidc> oidc,
-    Breaker breaker) {
+    Breaker breaker,
+    int senders,
+    int slowSenders) {
   public static Settings from(Variables variables) {
     Mode mode = Mode.from(variables);
     boolean deployed = mode == Mode.DEPLOYED;
@@ -47,7 +49,9 @@ public record Settings(
         shards,
         TrustedRoots.from(variables),
         Oidc.from(variables, mode),
-        breaker);
+        breaker,
+        variables.integer("POSTRIDER_SENDER_CONCURRENCY", 300, 2, 1000),
+        variables.integer("POSTRIDER_SLOW_SENDER_CONCURRENCY", 300, 2, 1000));
   }
 
   /** How far behind its table an index may be without a job missing anything. */

@@ -50,6 +50,23 @@ public record DeliveryLists(
         : lists.rows(source, request, read);
   }
 
+  /** A page of one event's deliveries, among them those that have no row yet. */
+  public ListPage<StoredDelivery> among(
+      ProjectId project,
+      List<StoredDelivery> all,
+      DeliveryFilter filter,
+      PageRequest request,
+      Instant now) {
+    return Lists.of(
+        filter.listOf(project),
+        all.stream()
+            .filter(
+                stored -> stored.delivery().isServedAt(now) && filter.matches(stored.delivery()))
+            .toList(),
+        stored -> stored.delivery().id().digits(),
+        request);
+  }
+
   /** A job's page of an endpoint's failed deliveries. The checkpoint is a cursor, or empty. */
   public ListPage<StoredDelivery> failed(
       ProjectId project, EndpointId endpoint, String checkpoint, int limit, Instant now) {

@@ -47,12 +47,6 @@ import postrider.store.table.RowKey;
 
 /** Deliveries to rows and back. A row's index keys all follow from its state. */
 public final class DeliveryRows {
-  /**
-   * The stream can replay an event for 24 hours, and must find its deliveries however short the
-   * retention.
-   */
-  private static final Duration KEPT_AT_LEAST = Duration.ofHours(25);
-
   private DeliveryRows() {}
 
   static RowKey key(DeliveryTable table, ProjectId project, DeliveryId id) {
@@ -65,6 +59,10 @@ public final class DeliveryRows {
 
   static String heldPartition(ProjectId project, EndpointId endpoint, int shard) {
     return "held#" + endpointPartition(project, endpoint, shard);
+  }
+
+  static String position(ProjectId project, DeliveryId id) {
+    return project + "#" + id.digits();
   }
 
   static DeliveryId id(Row row) {
@@ -93,7 +91,7 @@ public final class DeliveryRows {
                 delivery.givenUpWith() == null ? null : delivery.givenUpWith().code())
             .set(DeliveryTable.JOB, stored.job())
             .set(ENDPOINT, endpointPartition(delivery.project(), delivery.id().endpoint(), shard));
-    String position = delivery.project() + "#" + delivery.id().digits();
+    String position = position(delivery.project(), delivery.id());
     Consumer<String> list =
         state ->
             row.set(STATE, Lanes.of(state, delivery.project(), shard))
@@ -105,12 +103,11 @@ public final class DeliveryRows {
       return row.setTime(FINISHED_AT, finished.at())
           .setTime(Column.EXPIRES_AT, finished.expiresAt())
           .deleteAfter(
-              Collections.max(
-                  List.of(
-                      finished.expiresAt(),
-                      delivery.id().event().acceptedAt().plus(KEPT_AT_LEAST),
-                      // Or a repair would send again an event that a longer retention still serves.
-                      stored.eventKeptUntil().minus(Event.MARGIN))));
+              Times.later(
+                  finished.expiresAt(),
+                  // Or a repair would send again an event that a longer retention still serves.
+                  Event.rememberedUntil(
+                      delivery.id().event(), stored.eventKeptUntil().minus(Event.MARGIN))));
     }
     if (delivery.state() instanceof State.Held held) {
       list.accept(Lanes.WAITING);

@@ -1,9 +1,14 @@
 package postrider.store.delivery;
 
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import postrider.core.delivery.DeliveryId;
+import postrider.core.delivery.DeliveryStatus;
+import postrider.core.delivery.State;
 import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
@@ -11,14 +16,66 @@ import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.Keys;
+import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /** Creates, loads and saves deliveries. Every write is conditional. */
 @Singleton
 public record DeliveryStore(DeliveryTable table, Batches batches) {
-  /** Creates the delivery unless it exists, and returns the one that stands. */
+  /** Where the audit finds a delivery. */
+  public enum Trace {
+    MISSING,
+    /** In its first attempt, or left there by a sender that died. */
+    UNLISTED,
+    /** Delivered, or in an index that the sweeper reads. */
+    SAFE
+  }
+
+  /**
+   * Creates the delivery unless it exists, and returns the one that stands. A sender's claim stays
+   * out of {@code byState}, which saves two write units: its manifest looks after it.
+   */
   public StoredDelivery add(StoredDelivery fresh) {
-    return DeliveryRows.stored(table.putIfAbsent(DeliveryRows.row(table, fresh)));
+    Row row = DeliveryRows.row(table, fresh);
+    if (fresh.delivery().state() instanceof State.Pending pending && pending.leaseUntil() != null) {
+      row.set(DeliveryTable.STATE, null).set(DeliveryTable.STATE_POSITION, null);
+    }
+    Row standing = table.putIfAbsent(row);
+    return standing.equals(row) ? fresh : DeliveryRows.stored(standing);
+  }
+
+  /** Shows an unlisted delivery to the sweeper. Its revision stays, so its sender can go on. */
+  public void list(ProjectId project, DeliveryId id) {
+    table.update(
+        DeliveryRows.key(table, project, id),
+        Clause.of(
+            "SET ? = ?, ? = ?",
+            DeliveryTable.STATE,
+            Lanes.of(Lanes.NEW, project, id.event().shard()),
+            DeliveryTable.STATE_POSITION,
+            DeliveryRows.position(project, id)),
+        Clause.of(
+            "? = ? AND attribute_not_exists(?)",
+            DeliveryTable.STATUS,
+            DeliveryStatus.PENDING.code(),
+            DeliveryTable.STATE));
+  }
+
+  /** The answer may be a moment old, which does no harm: what is safe stays so. */
+  public BiFunction<ProjectId, DeliveryId, Trace> trace(Map<ProjectId, List<DeliveryId>> ids) {
+    var keys = new ArrayList<RowKey>();
+    ids.forEach(
+        (project, own) -> own.forEach(id -> keys.add(DeliveryRows.key(table, project, id))));
+    var rows = batches.glance(keys, DeliveryTable.STATUS, DeliveryTable.STATE);
+    return (project, id) ->
+        rows.apply(DeliveryRows.key(table, project, id))
+            .map(
+                row ->
+                    row.find(DeliveryTable.STATE).isEmpty()
+                            && row.get(DeliveryTable.STATUS).equals(DeliveryStatus.PENDING.code())
+                        ? Trace.UNLISTED
+                        : Trace.SAFE)
+            .orElse(Trace.MISSING);
   }
 
   public Optional<StoredDelivery> find(ProjectId project, DeliveryId id) {

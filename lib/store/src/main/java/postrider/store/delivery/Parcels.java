@@ -1,11 +1,15 @@
 package postrider.store.delivery;
 
 import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import postrider.core.delivery.Delivery;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Envelope;
 import postrider.store.endpoint.EndpointRows;
 import postrider.store.endpoint.StoredEndpoint;
@@ -25,7 +29,9 @@ public record Parcels(
     EventTable events,
     ControlTable control,
     EndpointRows endpoints,
-    Batches batches) {
+    Batches batches,
+    Clock clock) {
+
   /**
    * A delivery, with the endpoint and the envelope that are decoded only if it is to be sent.
    *
@@ -38,40 +44,57 @@ public record Parcels(
 
   /** The answer is empty for a message whose delivery or project is gone. */
   public Function<DeliveryMessage, Optional<Parcel>> load(List<DeliveryMessage> messages) {
-    var rows =
-        batches.get(
-            messages.stream()
-                .flatMap(
-                    message ->
-                        Stream.of(
-                            deliveryKey(message),
-                            endpointKey(message),
-                            eventKey(message),
-                            control.projectKey(message.project())))
-                .toList());
-    Function<RowKey, Row> required =
-        key ->
-            rows.apply(key)
-                .orElseThrow(
-                    () ->
-                        new IllegalStateException(
-                            "A pending delivery needs the missing row "
-                                + key.pk()
-                                + " "
-                                + key.sk()));
+    Instant now = clock.instant();
+    var keys = new ArrayList<RowKey>();
+    for (DeliveryMessage message : messages) {
+      if (mayHaveRow(message, now)) {
+        keys.add(deliveryKey(message));
+      }
+      keys.addAll(
+          List.of(endpointKey(message), eventKey(message), control.projectKey(message.project())));
+    }
+    var rows = batches.get(keys);
     return message ->
         rows.apply(control.projectKey(message.project()))
             .filter(ControlTable::isLiveProject)
-            .flatMap(project -> rows.apply(deliveryKey(message)))
-            .map(
-                row ->
-                    new Parcel(
-                        DeliveryRows.stored(row),
-                        () -> endpoints.stored(required.apply(endpointKey(message))),
-                        () ->
-                            rows.apply(eventKey(message))
-                                .filter(event -> EventRows.isOf(event, message.delivery().event()))
-                                .map(event -> EventRows.stored(event).envelope())));
+            .flatMap(project -> parcel(message, project, rows, now));
+  }
+
+  /** Before the audit, a first attempt seldom has a row, and its conditional create finds any. */
+  private static boolean mayHaveRow(DeliveryMessage message, Instant now) {
+    return !message.first() || now.isAfter(message.due().plus(Manifests.AUDITED_AFTER));
+  }
+
+  private Optional<Parcel> parcel(
+      DeliveryMessage message, Row project, Function<RowKey, Optional<Row>> rows, Instant now) {
+    EndpointId endpoint = message.delivery().endpoint();
+    Supplier<Optional<Row>> event =
+        () ->
+            rows.apply(eventKey(message))
+                .filter(row -> EventRows.isOf(row, message.delivery().event()));
+    Supplier<Row> endpointRow =
+        () ->
+            rows.apply(endpointKey(message))
+                .orElseThrow(
+                    () ->
+                        new IllegalStateException(
+                            "A pending delivery needs the missing row of " + endpoint));
+    return rows.apply(deliveryKey(message))
+        .map(DeliveryRows::stored)
+        .or(
+            () ->
+                (message.first() ? event.get() : Optional.<Row>empty())
+                    .map(EventRows::event)
+                    .filter(found -> found.takesDeliveriesAt(now))
+                    .map(
+                        found ->
+                            StoredDelivery.unwritten(found, Delivery.owed(found, endpoint, now))))
+        .map(
+            stored ->
+                new Parcel(
+                    stored,
+                    () -> endpoints.forSending(project, endpointRow.get()),
+                    () -> event.get().map(row -> EventRows.stored(row).envelope())));
   }
 
   private RowKey deliveryKey(DeliveryMessage message) {

@@ -3,6 +3,7 @@ package postrider.store.delivery;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.Delivery;
+import postrider.core.event.Event;
 
 /**
  * A delivery as it was read or written. Saving over it works only while the row is unchanged.
@@ -12,8 +13,19 @@ import postrider.core.delivery.Delivery;
  */
 public record StoredDelivery(
     Delivery delivery, long revision, Instant eventKeptUntil, @Nullable String job) {
+  private static final long UNWRITTEN = 0;
+
+  /** One that has no row yet. */
+  public static StoredDelivery unwritten(Event event, Delivery delivery) {
+    return new StoredDelivery(delivery, UNWRITTEN, event.keptUntil(), null);
+  }
+
+  public boolean isWritten() {
+    return revision != UNWRITTEN;
+  }
+
   /** Saving over the result leaves the mark on the row. */
-  public StoredDelivery markedBy(String mark) {
+  public StoredDelivery markedBy(@Nullable String mark) {
     return new StoredDelivery(delivery, revision, eventKeptUntil, mark);
   }
 }

@@ -3,15 +3,21 @@ package postrider.store.endpoint;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import jakarta.inject.Singleton;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.event.Arrival;
+import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
-import postrider.store.UnreadableRow;
+import postrider.store.project.ProjectStore;
 import postrider.store.table.Batches;
 import postrider.store.table.ControlTable;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
 
 /**
  * Projects' endpoints for fan-out. A stale list would lose a delivery for good, so each use checks
@@ -24,18 +30,43 @@ public final class EndpointCache {
   /** An endpoint, and since when it has had its options. */
   private record Dated(Endpoint endpoint, Instant optionsSince) {}
 
-  private record Snapshot(long version, List<Dated> endpoints) {}
+  /** It may lack endpoints that were disabled before {@code since}. */
+  private record Snapshot(long version, Instant since, List<Dated> endpoints) {}
 
   /** Answers with endpoints no older than the call that made it. */
-  public interface Reading {
-    /**
-     * All endpoints of the project, disabled ones too, with the options that they had at the time.
-     */
-    List<Endpoint> at(ProjectId project, Instant time);
+  public final class Reading {
+    private final Function<RowKey, Optional<Row>> rows;
+
+    private Reading(Function<RowKey, Optional<Row>> rows) {
+      this.rows = rows;
+    }
+
+    /** Those that may get the event, with the options that they had when it was sent. */
+    public List<Endpoint> of(Arrival arrival) {
+      Event event = arrival.event();
+      return live(event.project())
+          .map(row -> snapshot(row, event.heading().occurredAt()))
+          .map(snapshot -> at(event.project(), snapshot.endpoints(), arrival.sentAt()))
+          .orElse(List.of());
+    }
+
+    /** Empty text if the project is gone. */
+    public String digestOf(ProjectId project) {
+      return live(project).map(ProjectStore::digestOf).orElse("");
+    }
+
+    public int activeIn(ProjectId project) {
+      return live(project).map(row -> row.get(ControlTable.ACTIVE_ENDPOINTS).intValue()).orElse(0);
+    }
+
+    private Optional<Row> live(ProjectId project) {
+      return rows.apply(table.projectKey(project)).filter(ControlTable::isLiveProject);
+    }
   }
 
   private final ControlTable table;
   private final Batches batches;
+  private final Roll roll;
   private final EndpointPast past;
   private final Parallel parallel;
   private final Map<ProjectId, Snapshot> snapshots =
@@ -47,24 +78,18 @@ public final class EndpointCache {
           .build()
           .asMap();
 
-  EndpointCache(ControlTable table, Batches batches, EndpointPast past, Parallel parallel) {
+  EndpointCache(
+      ControlTable table, Batches batches, Roll roll, EndpointPast past, Parallel parallel) {
     this.table = table;
     this.batches = batches;
+    this.roll = roll;
     this.past = past;
     this.parallel = parallel;
   }
 
-  /** Reads these projects' versions in one call. The answer may throw {@link UnreadableRow}. */
+  /** Reads these projects' versions in one call. */
   public Reading read(List<ProjectId> projects) {
-    var rows = batches.get(projects.stream().map(table::projectKey).toList());
-    return (project, time) ->
-        UnreadableRow.reading(
-            () ->
-                rows.apply(table.projectKey(project))
-                    .filter(ControlTable::isLiveProject)
-                    .map(row -> atVersion(project, row.get(ControlTable.ENDPOINTS_VERSION)))
-                    .map(endpoints -> at(project, endpoints, time))
-                    .orElse(List.of()));
+    return new Reading(batches.get(projects.stream().map(table::projectKey).toList()));
   }
 
   private List<Endpoint> at(ProjectId project, List<Dated> endpoints, Instant time) {
@@ -78,18 +103,25 @@ public final class EndpointCache {
         : endpoints.stream().map(Dated::endpoint).toList();
   }
 
-  private List<Dated> atVersion(ProjectId project, long version) {
+  private Snapshot snapshot(Row projectRow, Instant occurredAt) {
+    ProjectId project = ControlTable.projectOf(projectRow);
+    long version = projectRow.get(ControlTable.ENDPOINTS_VERSION);
     Snapshot snapshot = snapshots.get(project);
-    if (snapshot == null || snapshot.version() != version) {
+    if (snapshot == null
+        || snapshot.version() != version
+        || occurredAt.isBefore(snapshot.since())) {
       // Read after the version, so the list can be newer than its label but never older.
+      Roll.Call call = roll.call(projectRow, occurredAt);
       snapshot =
           new Snapshot(
               version,
-              table.all(table.projectKey(project).pk(), EndpointRows.PREFIX).stream()
+              call.since(),
+              call.endpoints().stream()
                   .map(row -> new Dated(EndpointRows.read(row), EndpointPast.optionsSince(row)))
+                  .sorted(Comparator.comparing(one -> one.endpoint().id().digits()))
                   .toList());
       snapshots.put(project, snapshot);
     }
-    return snapshot.endpoints();
+    return snapshot;
   }
 }

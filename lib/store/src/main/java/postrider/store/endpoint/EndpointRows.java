@@ -100,7 +100,14 @@ public record EndpointRows(ControlTable table, Vault vault) {
     return row.find(ControlTable.OPTIONS).map(EndpointCodec::options).orElse(Options.NONE);
   }
 
-  public StoredEndpoint stored(Row row) {
+  /** With what its project adds to its readiness, so not to be written back. */
+  public StoredEndpoint forSending(Row project, Row row) {
+    StoredEndpoint own = stored(row);
+    Instant crowded = project.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH);
+    return new StoredEndpoint(own.readiness().crowdedUntil(crowded), own.secrets(), row);
+  }
+
+  StoredEndpoint stored(Row row) {
     var readiness =
         new Readiness(
             read(row),

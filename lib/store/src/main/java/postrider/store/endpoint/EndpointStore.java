@@ -21,6 +21,7 @@ import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.list.Source;
+import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
@@ -29,7 +30,13 @@ import postrider.store.table.Row;
 /** Endpoints. Whatever writes one gives it a new revision, so that no change undoes another. */
 @Singleton
 public record EndpointStore(
-    ControlTable table, EndpointRows rows, EndpointPast past, Lists lists, RandomGenerator random) {
+    ControlTable table,
+    EndpointRows rows,
+    EndpointPast past,
+    Roll roll,
+    Batches batches,
+    Lists lists,
+    RandomGenerator random) {
   /** An endpoint in a list that spans projects. */
   public record InProject(ProjectId project, Endpoint endpoint) {}
 
@@ -39,6 +46,15 @@ public record EndpointStore(
 
   public Optional<Endpoint> find(ProjectId project, EndpointId id) {
     return load(project, id).map(StoredEndpoint::endpoint);
+  }
+
+  /** As a sender would find it. */
+  public Optional<Readiness> readiness(ProjectId project, EndpointId id) {
+    var found = batches.get(List.of(table.projectKey(project), rows.key(project, id)));
+    return found
+        .apply(table.projectKey(project))
+        .flatMap(own -> found.apply(rows.key(project, id)).map(row -> rows.forSending(own, row)))
+        .map(StoredEndpoint::readiness);
   }
 
   public ListPage<Endpoint> list(ProjectId project, PageRequest request) {
@@ -63,7 +79,8 @@ public record EndpointStore(
     return List.of(
         counting(project, 1, Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, most)),
         table.putting(
-            rows.create(project, setup).set(Column.REVISION, random.nextLong()), Clause.ABSENT));
+            rows.create(project, setup).set(Column.REVISION, random.nextLong()), Clause.ABSENT),
+        roll.entering(project, setup.endpoint()));
   }
 
   /** Their condition fails if the endpoint was written since it was read. Null secrets stay. */
@@ -75,6 +92,10 @@ public record EndpointStore(
     var writes = new ArrayList<>(past.keeping(read.endpoint(), next.endpoint(), row));
     writes.add(table.putting(row.set(Column.REVISION, revision), unchanged));
     writes.add(counting(ControlTable.projectOf(row), disabling ? -1 : 0, Clause.PRESENT));
+    if (disabling) {
+      writes.add(roll.leaving(ControlTable.projectOf(row), read.endpoint()));
+      writes.add(roll.entering(ControlTable.projectOf(row), next.endpoint()));
+    }
     return writes;
   }
 
@@ -83,8 +104,10 @@ public record EndpointStore(
     return table.updating(
         table.projectKey(project),
         Clause.of(
-            "ADD ? ?, ? ?",
+            "ADD ? ?, ? ?, ? ?",
             ControlTable.ENDPOINTS_VERSION,
+            1,
+            ControlTable.ROLL_VERSION,
             1,
             ControlTable.ACTIVE_ENDPOINTS,
             change),
@@ -93,6 +116,14 @@ public record EndpointStore(
 
   public void markSlow(ProjectId project, EndpointId id, Instant until) {
     mark(project, id, ", ? = ?", ControlTable.SLOW_UNTIL, until);
+  }
+
+  public void markQuick(ProjectId project, EndpointId id) {
+    table.update(
+        rows.key(project, id),
+        Clause.of(
+            "SET ? = ? REMOVE ?", Column.REVISION, random.nextLong(), ControlTable.SLOW_UNTIL),
+        Clause.of("attribute_exists(?)", ControlTable.SLOW_UNTIL));
   }
 
   public void countFailure(ProjectId project, EndpointId id, Instant now) {

@@ -2,11 +2,6 @@ package postrider.store.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import postrider.core.event.Arrival;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
@@ -20,10 +15,10 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.store.table.Column;
 import postrider.store.table.EventTable;
+import postrider.store.table.Gzip;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
-import software.amazon.awssdk.core.SdkBytes;
 
 /** Events to rows and back. */
 public final class EventRows {
@@ -53,14 +48,13 @@ public final class EventRows {
     if (publication.occurredBy().isAfter(event.heading().occurredAt())) {
       row.setTime(EventTable.OCCURRED_BY, publication.occurredBy());
     }
-    byte[] data = envelope.data().getBytes(UTF_8);
-    return data.length > ZIP_ABOVE_BYTES
-        ? row.set(EventTable.ZIPPED_DATA, zip(data))
+    return envelope.data().getBytes(UTF_8).length > ZIP_ABOVE_BYTES
+        ? row.set(EventTable.ZIPPED_DATA, Gzip.zip(envelope.data()))
         : row.set(EventTable.DATA, envelope.data());
   }
 
   /** Needs only what the index projects. */
-  static Event event(Row row) {
+  public static Event event(Row row) {
     return new Event(
         Keys.project(row.get(Column.PK)),
         new EventKey(row.get(EventTable.POSITION)),
@@ -82,7 +76,8 @@ public final class EventRows {
   }
 
   public static StoredEvent stored(Row row) {
-    String data = row.find(EventTable.DATA).orElseGet(() -> unzip(row.get(EventTable.ZIPPED_DATA)));
+    String data =
+        row.find(EventTable.DATA).orElseGet(() -> Gzip.unzip(row.get(EventTable.ZIPPED_DATA)));
     Event event = event(row);
     return new StoredEvent(event, new Envelope(event.heading(), row.get(EventTable.HEAD), data));
   }
@@ -96,23 +91,5 @@ public final class EventRows {
         head.object("resource")
             .map(it -> new Resource(it.text("type"), it.text("id")))
             .orElse(null));
-  }
-
-  private static SdkBytes zip(byte[] data) {
-    var zipped = new ByteArrayOutputStream();
-    try (var out = new GZIPOutputStream(zipped)) {
-      out.write(data);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return SdkBytes.fromByteArrayUnsafe(zipped.toByteArray());
-  }
-
-  private static String unzip(SdkBytes zipped) {
-    try (var in = new GZIPInputStream(zipped.asInputStream())) {
-      return new String(in.readAllBytes(), UTF_8);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -56,9 +56,24 @@ public record EventStore(EventTable table, Lists lists, ShardCount shards, Setti
         .map(row -> EventRows.stored(row).envelope());
   }
 
-  /** Reads from the table an event that the index has shown. Empty if it is gone. */
-  public Optional<Arrival> arrivalOf(Event event) {
-    return rowOf(event.project(), event.heading().id(), event.key()).map(EventRows::arrival);
+  /** Reads from the table what decides who gets an event. Empty if it is gone. */
+  public Optional<Arrival> arrival(ProjectId project, EventId id, EventKey key) {
+    return rowOf(project, id, key).map(EventRows::arrival);
+  }
+
+  public Optional<Arrival> arrival(ProjectId project, EventId id) {
+    return EventRows.key(table, project, id).get().map(EventRows::arrival);
+  }
+
+  /** Empty if it is gone, or if the index does not show it yet. */
+  public Optional<Event> withKey(ProjectId project, EventKey key) {
+    var range = new KeyRange(key.value(), KeyRange.startingWith(key.value()).high());
+    return table
+        .page(EventTable.BY_TIME, Keys.of(project, key.shard()), range, true, 1, null)
+        .rows()
+        .stream()
+        .map(EventRows::event)
+        .findAny();
   }
 
   private Optional<Row> rowOf(ProjectId project, EventId id, EventKey key) {

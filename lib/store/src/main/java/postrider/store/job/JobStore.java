@@ -35,6 +35,11 @@ public record JobStore(
   private static final int PAGE = 100;
 
   /** Over any job with its id. */
+  public void start(Job job) {
+    table.put(row(job, random.nextLong()));
+  }
+
+  /** The same, as a step of a transaction. */
   public Write starting(Job job) {
     return table.putting(row(job, random.nextLong()), null);
   }

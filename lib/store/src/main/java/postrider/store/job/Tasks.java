@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.event.EventId;
+import postrider.core.event.EventKey;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
@@ -30,6 +31,9 @@ final class Tasks {
           .put("includeDelivered", replay.includeDelivered());
     } else if (task instanceof Task.Drain drain) {
       json.put("endpoint", drain.endpoint());
+    } else if (task instanceof Task.Spread spread) {
+      json.put(
+          "events", spread.events().stream().map(one -> one.key().value() + one.id()).toList());
     } else if (task instanceof Task.Erase erase) {
       json.put("project", erase.project());
     }
@@ -49,6 +53,15 @@ final class Tasks {
               fields.texts("eventIds", 100).orElseThrow().stream().map(EventId::new).toList(),
               fields.flag("includeDelivered").orElseThrow());
       case "drain" -> new Task.Drain(endpoint(fields));
+      case "spread" ->
+          new Task.Spread(
+              fields.texts("events", Integer.MAX_VALUE).orElseThrow().stream()
+                  .map(
+                      text ->
+                          new Task.Spread.Entry(
+                              new EventId(text.substring(EventKey.LENGTH)),
+                              new EventKey(text.substring(0, EventKey.LENGTH))))
+                  .toList());
       case "renew" -> new Task.Renew();
       case "erase" -> new Task.Erase(new ProjectId(fields.text("project")));
       default ->

@@ -14,6 +14,7 @@ import postrider.store.list.Source;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
+import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 
 /** Projects. */
@@ -36,6 +37,28 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
 
   public Optional<Project> find(ProjectId project) {
     return table.projectKey(project).get().flatMap(ProjectStore::read);
+  }
+
+  /** Empty if it is gone, or if the index does not show it yet. A digest begins with a time. */
+  public Optional<ProjectId> withDigest(String digest) {
+    var range = new KeyRange(digest, KeyRange.startingWith(digest).high());
+    return table.page(ControlTable.BY_TIME, LIST, range, true, 1, null).rows().stream()
+        .map(ControlTable::projectOf)
+        .findAny();
+  }
+
+  /** False once it is being erased, also if its id has been taken again. */
+  public boolean isLive(ProjectId project, String digest) {
+    return table
+        .projectKey(project)
+        .get()
+        .filter(row -> ControlTable.isLiveProject(row) && digestOf(row).equals(digest))
+        .isPresent();
+  }
+
+  /** Its creation time, and a hash of its id. */
+  public static String digestOf(Row project) {
+    return project.get(ControlTable.POSITION);
   }
 
   public ListPage<Project> list(PageRequest request) {

@@ -4,24 +4,24 @@ import java.time.Instant;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.Readiness;
+import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 
 /**
- * "Look at this delivery." It names the attempt that it is for, so a stale one can be dropped.
+ * "Look at this delivery." It names the attempt that it is for, so a stale one can be dropped. All
+ * but fresh ones travel on the slow queue.
  *
- * @param slow whether it travels on the second queue: that of retries and of endpoints that time
- *     out
- * @param probe whether it is the circuit breaker's try at a suspended endpoint
+ * @param first whether it is from fan-out: the delivery may have no row yet, and is due since then
  */
 public record DeliveryMessage(
     ProjectId project,
     DeliveryId delivery,
     EventId event,
     Instant due,
-    boolean slow,
-    boolean probe) {
+    Readiness.Turn turn,
+    boolean first) {
 
   /** For the coming attempt of a pending delivery. */
   public static DeliveryMessage of(Delivery delivery, Readiness.Turn turn) {
@@ -30,15 +30,13 @@ public record DeliveryMessage(
         delivery.id(),
         delivery.eventId(),
         delivery.pending().nextAttemptAt(),
-        turn != Readiness.Turn.FRESH,
-        turn == Readiness.Turn.PROBE);
+        turn,
+        false);
   }
 
-  public Readiness.Turn turn() {
-    if (probe) {
-      return Readiness.Turn.PROBE;
-    }
-    return slow ? Readiness.Turn.SLOW : Readiness.Turn.FRESH;
+  public static DeliveryMessage first(
+      Event event, DeliveryId id, Readiness.Turn turn, Instant now) {
+    return new DeliveryMessage(event.project(), id, event.heading().id(), now, turn, true);
   }
 
   public static DeliveryMessage parse(String body) {
@@ -48,22 +46,39 @@ public record DeliveryMessage(
         DeliveryId.parse(fields.text("delivery")).orElseThrow(),
         new EventId(fields.text("event")),
         fields.time("due").orElseThrow(),
-        fields.flag("slow").orElseThrow(),
-        fields.flag("probe").orElseThrow());
+        turn(fields),
+        fields.flag("first").orElse(false));
   }
 
-  public DeliveryMessage onSlowQueue() {
-    return new DeliveryMessage(project, delivery, event, due, true, probe);
+  private static Readiness.Turn turn(Fields fields) {
+    if (fields.flag("probe").orElseThrow()) {
+      return Readiness.Turn.PROBE;
+    }
+    if (fields.flag("released").orElse(false)) {
+      return Readiness.Turn.RELEASED;
+    }
+    return fields.flag("slow").orElseThrow() ? Readiness.Turn.SLOW : Readiness.Turn.FRESH;
   }
 
+  boolean slow() {
+    return turn != Readiness.Turn.FRESH;
+  }
+
+  DeliveryMessage deferred() {
+    Readiness.Turn next = turn == Readiness.Turn.PROBE ? turn : Readiness.Turn.SLOW;
+    return new DeliveryMessage(project, delivery, event, due, next, first);
+  }
+
+  /** The first release would drop a first attempt without a word, so it is made to refuse it. */
   String body() {
-    return Messages.start()
+    return (first ? Messages.inTodaysFormat().put("first", true) : Messages.start())
         .put("project", project)
         .put("delivery", delivery)
         .put("event", event)
         .put("due", due)
-        .put("slow", slow)
-        .put("probe", probe)
+        .put("slow", slow())
+        .put("probe", turn == Readiness.Turn.PROBE)
+        .put("released", turn == Readiness.Turn.RELEASED)
         .toString();
   }
 }

@@ -2,12 +2,15 @@ package postrider.store.queue;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.core.Times;
+import postrider.core.endpoint.Readiness;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -19,6 +22,8 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 public final class DeliveryQueue {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryQueue.class);
   private static final int BATCH = 10;
+
+  private record Post(DeliveryMessage given, DeliveryMessage sent, Instant visibleAt) {}
 
   private final SqsClient sqs;
   private final String freshUrl;
@@ -36,19 +41,43 @@ public final class DeliveryQueue {
 
   /** Returns the messages that may not have been sent. If nobody tries again, the sweeper will. */
   public List<DeliveryMessage> send(List<DeliveryMessage> messages) {
-    List<List<DeliveryMessage>> batches =
+    return post(
+        messages.stream().map(message -> new Post(message, message, message.due())).toList());
+  }
+
+  /** Puts messages on the slow queue, and returns those that may not have got there. */
+  public List<DeliveryMessage> defer(List<DeliveryMessage> messages) {
+    Instant soon = clock.instant().plusSeconds(1);
+    return post(
         messages.stream()
-            .collect(Collectors.partitioningBy(DeliveryMessage::slow))
+            .map(
+                message ->
+                    new Post(
+                        message,
+                        message.deferred(),
+                        message.turn() == Readiness.Turn.RELEASED
+                            ? Times.later(soon, message.due())
+                            : message.due()))
+            .toList());
+  }
+
+  private List<DeliveryMessage> post(List<Post> posts) {
+    List<List<Post>> batches =
+        posts.stream()
+            .collect(Collectors.partitioningBy(post -> post.sent().slow()))
             .values()
             .stream()
             .flatMap(sameQueue -> Parallel.chunks(sameQueue, BATCH).stream())
             .toList();
-    return parallel.map(batches, this::sendBatch).stream().flatMap(List::stream).toList();
+    return parallel.map(batches, this::sendBatch).stream()
+        .flatMap(List::stream)
+        .map(Post::given)
+        .toList();
   }
 
-  private List<DeliveryMessage> sendBatch(List<DeliveryMessage> batch) {
+  private List<Post> sendBatch(List<Post> batch) {
     try {
-      List<DeliveryMessage> unsent = trySend(batch);
+      List<Post> unsent = trySend(batch);
       return unsent.isEmpty() ? unsent : trySend(unsent);
     } catch (SdkException | CancellationException e) {
       LOG.warn("Could not queue deliveries", e);
@@ -57,22 +86,25 @@ public final class DeliveryQueue {
   }
 
   /** SendMessageBatch can fail in part under HTTP 200. */
-  private List<DeliveryMessage> trySend(List<DeliveryMessage> batch) {
+  private List<Post> trySend(List<Post> batch) {
     var entries = IntStream.range(0, batch.size()).mapToObj(i -> entry(i, batch.get(i))).toList();
     return sqs
         .sendMessageBatch(
-            send -> send.queueUrl(batch.get(0).slow() ? slowUrl : freshUrl).entries(entries))
+            send -> send.queueUrl(batch.get(0).sent().slow() ? slowUrl : freshUrl).entries(entries))
         .failed()
         .stream()
         .map(failure -> batch.get(Integer.parseInt(failure.id())))
         .toList();
   }
 
-  private SendMessageBatchRequestEntry entry(int index, DeliveryMessage message) {
-    return Messages.entry(index, message.body(), clock.instant(), message.due())
-        // On a standard queue this turns on fair queuing: one endpoint's backlog does not delay the
-        // others.
-        .messageGroupId(message.delivery().endpoint().toString())
+  private SendMessageBatchRequestEntry entry(int index, Post post) {
+    DeliveryMessage message = post.sent();
+    return Messages.entry(index, message.body(), clock.instant(), post.visibleAt())
+        // On a standard queue this turns on fair queuing. A group's id has at most 128 characters.
+        .messageGroupId(
+            message.slow()
+                ? Integer.toHexString(message.project().value().hashCode())
+                : message.delivery().endpoint().toString())
         .build();
   }
 }

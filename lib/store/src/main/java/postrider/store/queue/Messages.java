@@ -9,17 +9,22 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
 /** What all our messages have in common: a format version, and a delay until they are due. */
 final class Messages {
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   private Messages() {}
 
+  /** The first release may read it. */
   static Json start() {
+    return Json.object().put("v", 1);
+  }
+
+  static Json inTodaysFormat() {
     return Json.object().put("v", FORMAT);
   }
 
   static Fields read(String body) {
     Fields fields = Fields.of(body);
-    if (fields.integer("v", FORMAT, FORMAT).isEmpty()) {
+    if (fields.integer("v", 1, FORMAT).isEmpty()) {
       throw fields.missing("v");
     }
     return fields;

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import postrider.runtime.Parallel;
 import postrider.store.Retries;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
@@ -28,14 +29,32 @@ public record Batches(DynamoDbClient client, Clock clock, RandomGenerator random
    * one.
    */
   public Function<RowKey, Optional<Row>> get(List<RowKey> keys) {
+    return read(keys, KeysAndAttributes.builder().consistentRead(true).build());
+  }
+
+  /** Reads some columns at half the price. The answer may be a moment old. */
+  public Function<RowKey, Optional<Row>> glance(List<RowKey> keys, Column<?>... columns) {
+    var names = new TreeMap<String, String>();
+    Stream.concat(Stream.of(Column.PK, Column.SK, Column.FORMAT), Stream.of(columns))
+        .forEach(column -> names.put("#" + column.name(), column.name()));
+    return read(
+        keys,
+        KeysAndAttributes.builder()
+            .projectionExpression(String.join(",", names.keySet()))
+            .expressionAttributeNames(names)
+            .build());
+  }
+
+  private Function<RowKey, Optional<Row>> read(List<RowKey> keys, KeysAndAttributes how) {
     var items = new HashMap<RowKey, Map<String, AttributeValue>>();
     Parallel.chunks(keys.stream().distinct().toList(), MOST_KEYS)
-        .forEach(chunk -> readInto(items, chunk));
+        .forEach(chunk -> readInto(items, chunk, how));
     return key -> Optional.ofNullable(items.get(key)).map(key.table()::read);
   }
 
   /** BatchGetItem can leave keys unread under HTTP 200. Those are not absent: ask again. */
-  private void readInto(Map<RowKey, Map<String, AttributeValue>> items, List<RowKey> keys) {
+  private void readInto(
+      Map<RowKey, Map<String, AttributeValue>> items, List<RowKey> keys, KeysAndAttributes how) {
     var tables = new HashMap<String, Table>();
     var unread = new TreeMap<String, KeysAndAttributes>();
     keys.stream()
@@ -45,10 +64,7 @@ public record Batches(DynamoDbClient client, Clock clock, RandomGenerator random
               tables.put(table.name(), table);
               unread.put(
                   table.name(),
-                  KeysAndAttributes.builder()
-                      .consistentRead(true)
-                      .keys(own.stream().map(RowKey::attributes).toList())
-                      .build());
+                  how.toBuilder().keys(own.stream().map(RowKey::attributes).toList()).build());
             });
     for (Retries retries = new Retries(clock, random);
         ;
@@ -63,7 +79,7 @@ public record Batches(DynamoDbClient client, Clock clock, RandomGenerator random
       unread.clear();
       reply
           .unprocessedKeys()
-          .forEach((name, rest) -> unread.put(name, rest.toBuilder().consistentRead(true).build()));
+          .forEach((name, rest) -> unread.put(name, how.toBuilder().keys(rest.keys()).build()));
       if (unread.isEmpty()) {
         return;
       }

@@ -1,5 +1,7 @@
 package postrider.store.table;
 
+import java.net.URL;
+
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
@@ -26,6 +28,18 @@ public final class ControlTable extends Table {
   /** On a project: changes in the same transaction as any of its endpoints. */
   public static final Column<Long> ENDPOINTS_VERSION = Column.number("endpointsVersion");
 
+  /** On a project: moves with the version above, unless the change left the roll behind. */
+  public static final Column<Long> ROLL_VERSION = Column.number("rollVersion");
+
+  /** On a roll's own row: the difference of those two versions, while the roll is whole. */
+  public static final Column<Long> ROLL_GAP = Column.number("gap");
+
+  /** On a seat: the endpoint of each attempt. */
+  public static final Column<List<String>> SEATED = Column.texts("seated");
+
+  /** On the audit's row: the last manifest that it has finished, in each lane. */
+  public static final Column<List<String>> AUDITED = Column.texts("audited");
+
   public static final Column<Long> ACTIVE_ENDPOINTS = Column.number("activeEndpoints");
 
   /** On a project that is being erased: the job that does it. */
@@ -46,14 +60,17 @@ public final class ControlTable extends Table {
 
   public static final Column<Long> FAILING_SINCE = Column.number("failingSince");
 
-  /** On a rate limit's row: when its bucket is full again, in microseconds. */
+  /** When a rate limit's bucket is full again, or a line of jobs empty, in microseconds. */
   public static final Column<Long> FULL_AT = Column.number("fullAt");
 
   public static final Column<String> URL = Column.text("url");
   public static final Column<String> SECRET_PREFIX = Column.text("secretPrefix");
   public static final Column<Long> DISABLED_AT = Column.number("disabledAt");
 
-  /** On an endpoint that has been timing out: its messages use the slow queue until then. */
+  /**
+   * On an endpoint that has overdrawn its share, and on a crowded project: attempts need a seat
+   * until then.
+   */
   public static final Column<Long> SLOW_UNTIL = Column.number("slowUntil");
 
   public static final Column<String> KEY_HASH = Column.text("hash");

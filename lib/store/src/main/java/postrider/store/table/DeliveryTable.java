@@ -3,6 +3,7 @@ package postrider.store.table;
 import jakarta.inject.Singleton;
 import java.util.List;
 import postrider.runtime.settings.Variables;
+import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
 /**
@@ -41,10 +42,19 @@ public final class DeliveryTable extends Table {
   /** On the row of a captured reply, which has nothing else. */
   public static final Column<String> RESPONSE_BODY = Column.text("body");
 
+  /**
+   * On a manifest, gzipped: a line for each event, with its project's digest, its key and its
+   * endpoints.
+   */
+  public static final Column<SdkBytes> QUEUED = Column.bytes("q");
+
   /** {@code project#endpoint#shard}. */
   public static final Column<String> ENDPOINT = Column.text("ep");
 
-  /** {@code new#lane}, {@code waiting#lane} or {@code failed#lane}; absent once delivered. */
+  /**
+   * {@code new#lane}, {@code waiting#lane} or {@code failed#lane}; absent during the first attempt,
+   * and once delivered.
+   */
   public static final Column<String> STATE = Column.text("st");
 
   /** {@code project#sk}. */

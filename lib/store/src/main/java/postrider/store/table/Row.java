@@ -75,7 +75,7 @@ public final class Row {
   }
 
   /** Refuses a row of a later release, which this one would misread. */
-  Row known() {
+  public Row known() {
     if (get(Column.FORMAT) > FORMAT) {
       throw new IllegalStateException(
           "The row "

@@ -69,6 +69,11 @@ public abstract class Table {
         .map(Row::known);
   }
 
+  /** Writes the row over whatever is there. */
+  public void put(Row row) {
+    table.putItem(row.document());
+  }
+
   /** Writes the row if the condition holds, and says whether it did. */
   public boolean put(Row row, Clause condition) {
     try {
@@ -140,6 +145,14 @@ public abstract class Table {
             .build()
             .transactWriteItems()
             .get(0));
+  }
+
+  /** A delete, as a step of a transaction. */
+  public Write deleting(RowKey key) {
+    return new Write(
+        TransactWriteItem.builder()
+            .delete(delete -> delete.tableName(name()).key(key.attributes()))
+            .build());
   }
 
   /** An update, as a step of a transaction. */

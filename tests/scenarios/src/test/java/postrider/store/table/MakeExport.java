@@ -1,5 +1,12 @@
 package postrider.store.table;
 
+import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
+import postrider.testing.Hook;
+import java.util.stream.IntStream;
+import postrider.testing.MovedClock;
+import postrider.core.endpoint.Shares;
+import postrider.testing.TestEmulator;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
@@ -44,7 +51,9 @@ class MakeExport {
 
   @AutoClose
   final Rig rig =
-      Rig.start("RETRY_SCHEDULE", "10s,8h", "SUSPEND_AFTER_FAILURES", "2", "SUSPEND_AFTER", "1s");
+      new Rig(TestEmulator.newStorage(), new MovedClock(), Rig.strict("RETRY_SCHEDULE", "10s,8h", "SUSPEND_AFTER_FAILURES", "2", "SUSPEND_AFTER", "1s"),
+  // One slow attempt is beyond the share, and an event to two endpoints is wide.
+  new Shares(1, 2, 2, 1, 400));
 
   @AutoClose final Receiver receiver = Receiver.tls();
   final List<Map<String, Object>> entries = new ArrayList<>();
@@ -182,7 +191,10 @@ class MakeExport {
     receiver.does(
         ((Behaviour) (request, socket) -> rig.clock.advance(Duration.ofSeconds(6)))
             .then(Behaviour.status(500)));
+    // Its seat stays behind.
+    rig.aws.fail(DeleteItemRequest.class::isInstance);
     send("slow");
+    rig.aws.reset();
 
     receiver.answers(204);
     endpoint("limited", ",'rateLimitPerSecond':1");
@@ -200,6 +212,11 @@ class MakeExport {
 
     endpoint("pending", "");
     publish("pending", "pending");
+    Tenant wide = rig.tenant();
+    IntStream.range(0, 2).forEach(i -> wide.endpoint("https://wide.test/"));
+    IntStream.range(0, 3).forEach(i -> Hook.create(wide, receiver).act("disable"));
+    wide.publish();
+    fact("wide", wide.id());
     Tenant erased = rig.tenant();
     erased.publish();
     rig.fanOut();

@@ -139,6 +139,9 @@ class StoredFormatTest {
                 assertThat(request.isSignedWith(export.fact("secret of " + name))).isTrue();
               });
       assertThat(acme.all("/webhook-deliveries?status=pending")).isEmpty();
+      if (format > 1) {
+        assertThat(new Tenant(rig.admin, export.fact("wide")).deliveries()).hasSize(2);
+      }
       assertThat(rig.rows("CONTROL"))
           .as("running jobs")
           .noneMatch(row -> row.containsKey("checkpoint"));

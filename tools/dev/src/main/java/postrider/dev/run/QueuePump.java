@@ -15,28 +15,29 @@ import postrider.runtime.Parallel;
 /** Feeds a queue to a handler, with several invocations at once as Lambda does. */
 final class QueuePump implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(QueuePump.class);
-  private static final int CONCURRENCY = 16;
+  
 
-  private final Semaphore free = new Semaphore(CONCURRENCY);
+  private final int concurrency;
+private final Semaphore free;
   private final ExecutorService invocations =
       Executors.newCachedThreadPool(Parallel.daemons("invocation"));
   private final Pump pump;
 
-  QueuePump(String name, QueueSource source, RequestHandler<SQSEvent, SQSBatchResponse> handler) {
-    pump =
-        new Pump(
-            name,
+  QueuePump(Mapping mapping, QueueSource source, RequestHandler<SQSEvent, SQSBatchResponse> handler) {
+concurrency = mapping.concurrency();
+free = new Semaphore(concurrency);
+pump = new Pump("queue",
             Duration.ofMillis(100),
             () -> {
               // Only this thread takes permits, so one that is free now stays free.
               free.acquireUninterruptibly();
               free.release();
-              List<SQSEvent.SQSMessage> batch = source.receive();
+              List<SQSEvent.SQSMessage> batch = source.receive(mapping.batchSize());
               if (!batch.isEmpty()) {
                 free.acquireUninterruptibly();
                 invocations.execute(() -> invoke(source, batch, handler));
               }
-              return batch.size() == 10;
+              return batch.size() == mapping.batchSize();
             });
   }
 
@@ -61,7 +62,7 @@ final class QueuePump implements AutoCloseable {
   @Override
   public void close() {
     pump.close();
-    free.acquireUninterruptibly(CONCURRENCY);
+    free.acquireUninterruptibly(concurrency);
     invocations.shutdown();
   }
 }

@@ -13,10 +13,14 @@ import software.amazon.awssdk.services.sqs.model.Message;
  * Plays Lambda's SQS poller: batches of ten, of which all but the reported failures are deleted.
  */
 public record QueueSource(SqsClient sqs, String url) {
-  /** A short poll. The emulator's long polls wake up late. */
   public List<SQSEvent.SQSMessage> receive() {
+    return receive(10);
+  }
+
+  /** A short poll. The emulator's long polls wake up late. */
+  public List<SQSEvent.SQSMessage> receive(int most) {
     return sqs
-        .receiveMessage(receive -> receive.queueUrl(url).maxNumberOfMessages(10).waitTimeSeconds(0))
+        .receiveMessage(receive -> receive.queueUrl(url).maxNumberOfMessages(most).waitTimeSeconds(0))
         .messages()
         .stream()
         .map(QueueSource::record)

@@ -1,5 +1,7 @@
 package postrider.dev.run;
 
+import postrider.runtime.settings.Settings;
+
 import static java.util.Objects.requireNonNull;
 
 import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
@@ -30,13 +32,11 @@ public final class Runner implements AutoCloseable {
     cleanup.add(() -> drain(stream, handlers));
 
     var queues = new HashMap<String, QueuePump>();
-    handlers
-        .consumers()
-        .forEach(
-            (queue, handler) ->
-                queues.put(
-                    queue,
-                    cleanup.add(new QueuePump("queue", new QueueSource(sqs, queue), handler))));
+    for (Mapping mapping : Mapping.all(handlers.beans().getBean(Settings.class))) {
+      String queue = storage.output(mapping.output());
+      var handler = requireNonNull(handlers.consumers().get(queue));
+      queues.put(queue, cleanup.add(new QueuePump(mapping, new QueueSource(sqs, queue), handler)));
+    }
     QueuePump fresh = requireNonNull(queues.get(storage.output("FRESH_QUEUE")));
     QueuePump slow = requireNonNull(queues.get(storage.output("SLOW_QUEUE")));
     Pump fanOut =

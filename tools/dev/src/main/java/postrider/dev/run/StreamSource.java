@@ -22,7 +22,7 @@ import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
  */
 public final class StreamSource {
   /** As {@code template.yaml} has it. */
-  private static final int BATCH_SIZE = 25;
+  private static final int BATCH_SIZE = 100;
 
   private final DynamoDbStreamsClient streams;
   private final String arn;

@@ -1,0 +1,54 @@
+package postrider.fanout;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.util.Map;
+import postrider.core.delivery.Route;
+import postrider.core.endpoint.Bucket;
+import postrider.core.endpoint.Shares;
+
+/**
+ * Which events go straight to the fresh queue. It is counted in each function's memory, so it costs
+ * no write, and a project has it once for each batch that Lambda runs side by side.
+ */
+@Singleton
+final class Allowance {
+  /** What an endpoint may get a second although others have used up the project's rate. */
+  private static final int PARTS_FOR_ENDPOINT = 50;
+
+  private static final int MOST_BUCKETS = 50_000;
+
+  private final Shares shares;
+  private final Clock clock;
+  private final Map<Object, Long> fullAt =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumSize(MOST_BUCKETS)
+          .<Object, Long>build()
+          .asMap();
+
+  Allowance(Shares shares, Clock clock) {
+    this.shares = shares;
+    this.clock = clock;
+  }
+
+  synchronized boolean admits(Route route) {
+    int width = route.endpoints().size();
+    if (width > shares.width()) {
+      return false;
+    }
+    int ownRate = Math.max(1, shares.rate() / PARTS_FOR_ENDPOINT);
+    long quiet = route.endpoints().stream().filter(endpoint -> take(endpoint, ownRate, 1)).count();
+    return take(route.event().project(), shares.rate(), width) || quiet == width;
+  }
+
+  private boolean take(Object owner, int rate, int count) {
+    var bucket = new Bucket(rate, clock.millis() * 1000, fullAt.getOrDefault(owner, 0L));
+    if (bucket.tokens() < count) {
+      return false;
+    }
+    fullAt.put(owner, Math.max(bucket.now(), bucket.fullAt()) + bucket.cost(count));
+    return true;
+  }
+}

@@ -1,0 +1,92 @@
+package postrider.fanout;
+
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.delivery.Route;
+import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.Shares;
+import postrider.core.event.Arrival;
+import postrider.core.event.EventKey;
+import postrider.core.job.Line;
+import postrider.core.job.Period;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Deadline;
+import postrider.runtime.Parallel;
+import postrider.service.FanOut;
+import postrider.service.Jobs;
+import postrider.service.SetAside;
+import postrider.store.UnreadableRow;
+
+/** Queues a batch's first attempts, or leaves them to a job if they would crowd out others'. */
+@Singleton
+record Dispatch(
+    FanOut fanOut,
+    Allowance allowance,
+    Jobs jobs,
+    SetAside setAside,
+    Shares shares,
+    Parallel parallel) {
+  private static final Logger LOG = LoggerFactory.getLogger(Dispatch.class);
+
+  private static final Duration TIME_TO_QUEUE = Duration.ofSeconds(20);
+
+  /** Returns how many events, from the first on, are finished. Running it again does no harm. */
+  int run(List<Arrival> arrivals, Deadline deadline) {
+    var router = fanOut.router(arrivals.stream().map(one -> one.event().project()).toList());
+    var now = new ArrayList<Route>();
+    var later = new LinkedHashMap<ProjectId, List<Route>>();
+    var unreadable = new HashSet<ProjectId>();
+    int routed = 0;
+    for (; routed < arrivals.size() && deadline.allows(TIME_TO_QUEUE); routed++) {
+      ProjectId project = arrivals.get(routed).event().project();
+      try {
+        if (!unreadable.contains(project)) {
+          Route route = router.apply(arrivals.get(routed));
+          (allowance.admits(route)
+                  ? now
+                  : later.computeIfAbsent(project, first -> new ArrayList<>()))
+              .add(route);
+        }
+      } catch (UnreadableRow e) {
+        unreadable.add(project);
+        setAside.add(project, periodOf(project, arrivals), e);
+      } catch (RuntimeException e) {
+        LOG.atError()
+            .setCause(e)
+            .addKeyValue("project", project)
+            .log("Could not find an event's endpoints");
+        break;
+      }
+    }
+    Set<EventKey> unsent = fanOut.queue(now, Readiness.Turn.FRESH);
+    parallel.each(List.copyOf(later.values()), this::spread);
+    return (int)
+        arrivals.stream()
+            .limit(routed)
+            .takeWhile(one -> !unsent.contains(one.event().key()))
+            .count();
+  }
+
+  private void spread(List<Route> routes) {
+    jobs.spread(
+        routes.get(0).event().project(),
+        routes.stream().map(Route::event).toList(),
+        Line.spread(shares, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
+  }
+
+  private static Period periodOf(ProjectId project, List<Arrival> arrivals) {
+    return arrivals.stream()
+        .map(Arrival::event)
+        .filter(event -> event.project().equals(project))
+        .map(event -> Period.at(event.key().acceptedAt()))
+        .reduce(Period::joined)
+        .orElseThrow();
+  }
+}

@@ -1,0 +1,78 @@
+package postrider.jobs;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import postrider.core.delivery.Route;
+import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.Shares;
+import postrider.core.job.Job;
+import postrider.core.job.Line;
+import postrider.core.job.Progress;
+import postrider.core.job.Tally;
+import postrider.core.job.Task;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Deadline;
+import postrider.runtime.Parallel;
+import postrider.service.FanOut;
+import postrider.service.SetAside;
+import postrider.store.UnreadableRow;
+import postrider.store.event.EventStore;
+
+/** Queues the first attempts of wide events, and of bursts, a portion at a time. */
+@Singleton
+record SpreadStep(
+    EventStore events, FanOut fanOut, SetAside setAside, Shares shares, Parallel parallel)
+    implements Step<Task.Spread> {
+
+  @Override
+  public Class<Task.Spread> kind() {
+    return Task.Spread.class;
+  }
+
+  /** The checkpoint is how many events are finished, and the last delivery of the one after. */
+  @Override
+  public Progress run(Job job, Task.Spread task, String checkpoint, Deadline deadline) {
+    ProjectId project = requireNonNull(job.project());
+    String[] place = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
+    int done = Integer.parseInt(place[0]);
+    List<Task.Spread.Entry> rest = task.events().subList(done, task.events().size());
+    var routes = new ArrayList<Route>();
+    int read = 0;
+    try {
+      var router = fanOut.router(List.of(project));
+      // Each event is a read of its payload, so read few more than the portion needs.
+      for (int count = 1;
+          read < rest.size()
+              && Portion.of(routes, place[1], shares.portion()).size() < shares.portion();
+          count *= 2) {
+        List<Task.Spread.Entry> next = rest.subList(read, Math.min(rest.size(), read + count));
+        UnreadableRow.reading(
+                () -> parallel.map(next, one -> events.arrival(project, one.id(), one.key())))
+            .forEach(arrival -> arrival.map(router).ifPresent(routes::add));
+        read += next.size();
+      }
+    } catch (UnreadableRow e) {
+      setAside.alarm(project, e);
+      return new Progress(Tally.NONE, checkpoint, SetAside.PATIENCE);
+    }
+    Portion portion = Portion.of(routes, place[1], shares.portion());
+    Line line = Line.spread(shares, portion.size());
+    if (!fanOut.queue(portion.routes(), Readiness.Turn.SLOW).isEmpty()) {
+      return Progress.to(checkpoint, Tally.NONE).in(line);
+    }
+    int finished =
+        portion.finished() == routes.size()
+            ? read
+            : rest.stream()
+                .map(Task.Spread.Entry::key)
+                .toList()
+                .indexOf(routes.get(portion.finished()).event().key());
+    return Progress.to(
+            finished == rest.size() ? null : (done + finished) + " " + portion.after(),
+            Tally.of(portion.size()))
+        .in(line);
+  }
+}

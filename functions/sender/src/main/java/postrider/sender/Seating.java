@@ -1,0 +1,123 @@
+package postrider.sender;
+
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Occupancy;
+import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.Seat;
+import postrider.core.endpoint.Shares;
+import postrider.core.project.ProjectId;
+import postrider.store.endpoint.EndpointStore;
+import postrider.store.endpoint.Seats;
+
+/**
+ * What one batch takes of one project's share. Quick attempts cost it no call. A fault in keeping
+ * the account is only logged: no delivery depends on it, and a seat lapses by itself.
+ */
+final class Seating implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Seating.class);
+
+  private final ProjectId project;
+  private final Seats seats;
+  private final EndpointStore endpoints;
+  private final Clock clock;
+  private final Queue<Seat> taken = new ConcurrentLinkedQueue<>();
+
+  /** Attempts that are under way without a seat. */
+  private final List<EndpointId> standing = new ArrayList<>();
+
+  private final Set<EndpointId> seated = new LinkedHashSet<>();
+  private final Set<EndpointId> answered = new HashSet<>();
+  private final Set<EndpointId> slow = new HashSet<>();
+  private @Nullable Occupancy occupancy;
+
+  Seating(ProjectId project, Seats seats, EndpointStore endpoints, Clock clock) {
+    this.project = project;
+    this.seats = seats;
+    this.endpoints = endpoints;
+    this.clock = clock;
+  }
+
+  /** Whether a slow endpoint's share has room for one more attempt, which then counts. */
+  synchronized boolean admits(EndpointId endpoint, Readiness.Turn turn) {
+    Occupancy before = occupancy == null ? seats.of(project) : occupancy;
+    boolean room = before.room(endpoint, turn) > 0;
+    occupancy = room ? before.with(endpoint) : before;
+    return room;
+  }
+
+  /** Takes a seat ahead of the attempts to slow endpoints. */
+  synchronized void sit(List<EndpointId> attempts) {
+    if (!attempts.isEmpty()) {
+      seated.addAll(attempts);
+      quietly(() -> taken.add(seats.take(project, attempts, clock.instant())));
+    }
+  }
+
+  synchronized void begins(EndpointId endpoint) {
+    if (!seated.contains(endpoint)) {
+      standing.add(endpoint);
+    }
+  }
+
+  synchronized void ends(EndpointId endpoint) {
+    standing.remove(endpoint);
+    answered.add(endpoint);
+  }
+
+  /** A batch's attempts begin together, so the first to prove slow seats all that are left. */
+  void lingers(EndpointId endpoint) {
+    List<EndpointId> attempts = unseatedBeside(endpoint);
+    if (!attempts.isEmpty()) {
+      quietly(() -> seatLate(attempts));
+    }
+  }
+
+  private synchronized List<EndpointId> unseatedBeside(EndpointId endpoint) {
+    slow.add(endpoint);
+    List<EndpointId> attempts = standing.contains(endpoint) ? List.copyOf(standing) : List.of();
+    standing.removeAll(attempts);
+    return attempts;
+  }
+
+  private void seatLate(List<EndpointId> attempts) {
+    Instant now = clock.instant();
+    taken.add(seats.take(project, attempts, now.minus(Shares.PATIENCE)));
+    Occupancy all = seats.of(project);
+    if (all.isCrowded()) {
+      seats.markCrowded(project);
+    }
+    attempts.stream()
+        .distinct()
+        .filter(all::isOverdrawnBy)
+        .forEach(one -> endpoints.markSlow(project, one, now.plus(Readiness.SLOW_FOR)));
+  }
+
+  @Override
+  public synchronized void close() {
+    taken.forEach(seat -> quietly(() -> seats.leave(project, seat)));
+    seated.stream()
+        .filter(one -> answered.contains(one) && !slow.contains(one))
+        .filter(one -> occupancy != null && occupancy.isCalm(one))
+        .forEach(one -> quietly(() -> endpoints.markQuick(project, one)));
+  }
+
+  private static void quietly(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      LOG.warn("Could not account for slow attempts", e);
+    }
+  }
+}

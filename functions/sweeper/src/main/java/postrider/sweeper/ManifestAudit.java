@@ -1,0 +1,81 @@
+package postrider.sweeper;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.runtime.Deadline;
+import postrider.runtime.Faults;
+import postrider.runtime.Parallel;
+import postrider.store.delivery.Manifests;
+
+/**
+ * Goes through the manifests, and has each delivery in them traced. What cannot be settled now goes
+ * into a new manifest, and so holds up no other.
+ */
+@Singleton
+record ManifestAudit(Manifests manifests, Tracer tracer, Parallel parallel, Clock clock) {
+  private static final Logger LOG = LoggerFactory.getLogger(ManifestAudit.class);
+
+  private static final int PAGE = 100;
+  private static final int DELIVERIES_IN_ROUND = 500;
+
+  /** For one more round, and for the reminders that come after the audit. */
+  private static final Duration TIME_LEFT = Duration.ofSeconds(25);
+
+  /** Says whether it has caught up. */
+  boolean run(Deadline deadline, Faults faults) {
+    Instant before = clock.instant().minus(Manifests.AUDITED_AFTER);
+    List<String> start = manifests.audited();
+    var reached = new CopyOnWriteArrayList<>(start);
+    List<Boolean> finished =
+        parallel.map(
+            IntStream.range(0, Manifests.LANES).boxed().toList(),
+            lane ->
+                faults.guard(() -> walk(lane, reached, before, deadline, faults)).orElse(false));
+    if (!reached.equals(start)) {
+      manifests.noteAudited(reached);
+    }
+    return !finished.contains(false);
+  }
+
+  private boolean walk(
+      int lane, List<String> reached, Instant before, Deadline deadline, Faults faults) {
+    List<Manifests.Manifest> page;
+    do {
+      page = manifests.after(lane, reached.get(lane), before, PAGE);
+      for (List<Manifests.Manifest> round : rounds(page)) {
+        if (!deadline.allows(TIME_LEFT)) {
+          LOG.warn("The audit is out of time, and goes on in the next sweep");
+          return false;
+        }
+        List<Manifests.Entry> unsettled =
+            tracer.settle(round.stream().flatMap(one -> one.entries().stream()).toList(), faults);
+        if (!unsettled.isEmpty()) {
+          manifests.add(unsettled);
+        }
+        reached.set(lane, round.get(round.size() - 1).position());
+      }
+    } while (page.size() == PAGE);
+    return true;
+  }
+
+  private static List<List<Manifests.Manifest>> rounds(List<Manifests.Manifest> page) {
+    var rounds = new ArrayList<List<Manifests.Manifest>>();
+    for (int from = 0, to = 1, size = 0; to <= page.size(); to++) {
+      size += page.get(to - 1).entries().stream().mapToInt(entry -> entry.endpoints().size()).sum();
+      if (size >= DELIVERIES_IN_ROUND || to == page.size()) {
+        rounds.add(page.subList(from, to));
+        from = to;
+        size = 0;
+      }
+    }
+    return rounds;
+  }
+}

@@ -1,0 +1,138 @@
+package postrider.sweeper;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import postrider.core.Times;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.event.Event;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Faults;
+import postrider.runtime.Parallel;
+import postrider.service.Transitions;
+import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.Manifests;
+import postrider.store.event.EventStore;
+import postrider.store.project.ProjectStore;
+
+/** Sees to it that deliveries are finished, or else in an index that the sweeper reads. */
+@Singleton
+final class Tracer {
+  /** What an index does not show at this age is gone. */
+  private static final Duration LONGEST_LAG = Duration.ofDays(1);
+
+  private static final int MOST_PROJECTS = 100_000;
+
+  private final ProjectStore projects;
+  private final EventStore events;
+  private final DeliveryStore deliveries;
+  private final Transitions transitions;
+  private final Parallel parallel;
+  private final Clock clock;
+  private final Map<String, ProjectId> known =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumSize(MOST_PROJECTS)
+          .<String, ProjectId>build()
+          .asMap();
+
+  Tracer(
+      ProjectStore projects,
+      EventStore events,
+      DeliveryStore deliveries,
+      Transitions transitions,
+      Parallel parallel,
+      Clock clock) {
+    this.projects = projects;
+    this.events = events;
+    this.deliveries = deliveries;
+    this.transitions = transitions;
+    this.parallel = parallel;
+    this.clock = clock;
+  }
+
+  /** Returns the entries that must be looked at again. */
+  List<Manifests.Entry> settle(List<Manifests.Entry> entries, Faults faults) {
+    Map<String, ProjectId> found = projectsOf(entries);
+    var ids = new LinkedHashMap<ProjectId, List<DeliveryId>>();
+    for (Manifests.Entry entry : entries) {
+      Optional.ofNullable(found.get(entry.projectDigest()))
+          .ifPresent(
+              project ->
+                  entry
+                      .deliveries()
+                      .forEach(ids.computeIfAbsent(project, first -> new ArrayList<>())::add));
+    }
+    var traces = deliveries.trace(ids);
+    List<Boolean> settled =
+        parallel.map(
+            entries,
+            entry -> {
+              ProjectId project = found.get(entry.projectDigest());
+              return project == null
+                  ? isGone(Times.fromSortable(entry.projectDigest()))
+                  : faults
+                      .guard(() -> settle(project, entry, id -> traces.apply(project, id)))
+                      .orElse(false);
+            });
+    return IntStream.range(0, entries.size())
+        .filter(i -> !settled.get(i))
+        .mapToObj(entries::get)
+        .toList();
+  }
+
+  private Map<String, ProjectId> projectsOf(List<Manifests.Entry> entries) {
+    var found = new ConcurrentHashMap<String, ProjectId>();
+    parallel.each(
+        entries.stream().map(Manifests.Entry::projectDigest).distinct().toList(),
+        digest ->
+            Optional.ofNullable(known.get(digest))
+                .or(() -> projects.withDigest(digest))
+                .ifPresent(project -> found.put(digest, project)));
+    known.putAll(found);
+    return found;
+  }
+
+  private boolean settle(
+      ProjectId project, Manifests.Entry entry, Function<DeliveryId, DeliveryStore.Trace> traces) {
+    entry
+        .deliveries()
+        .filter(id -> traces.apply(id) == DeliveryStore.Trace.UNLISTED)
+        .forEach(id -> deliveries.list(project, id));
+    List<DeliveryId> missing =
+        entry.deliveries().filter(id -> traces.apply(id) == DeliveryStore.Trace.MISSING).toList();
+    if (missing.isEmpty() || !projects.isLive(project, entry.projectDigest())) {
+      return true;
+    }
+    Optional<Event> event = events.withKey(project, entry.event());
+    event
+        .filter(one -> one.takesDeliveriesAt(clock.instant()))
+        .ifPresent(one -> parallel.each(missing, id -> write(one, id)));
+    return event.isPresent() || isGone(entry.event().acceptedAt());
+  }
+
+  /** Its message may still be in a queue. If not, the sweeper sends one, as for any new row. */
+  private void write(Event event, DeliveryId id) {
+    Delivery owed =
+        Delivery.owed(event, id.endpoint(), clock.instant().minus(Manifests.AUDITED_AFTER));
+    if (!transitions.create(event, owed, null).delivery().isUntouched()) {
+      // A sender has claimed it since it was traced.
+      deliveries.list(event.project(), id);
+    }
+  }
+
+  private boolean isGone(Instant madeAt) {
+    return clock.instant().isAfter(madeAt.plus(LONGEST_LAG));
+  }
+}

@@ -1,0 +1,37 @@
+package postrider.core.job;
+
+import java.time.Duration;
+import postrider.core.endpoint.Options;
+import postrider.core.endpoint.Shares;
+
+/**
+ * A project's jobs of one kind stand in a line, so that many of them take no more than one does.
+ * Each step takes up some of the line's time.
+ */
+public record Line(String name, Duration time) {
+  /** A step that writes next to nothing. */
+  private static final Duration LEAST = Duration.ofMillis(50);
+
+  public static final Line BULK = new Line("bulk", Duration.ofMillis(500));
+  public static final Line BULK_READING = new Line(BULK.name, LEAST);
+
+  /** Enough for two endpoints at the highest rate limit. */
+  public static Line drain(int released) {
+    return new Line("drain", atLeast(Duration.ofSeconds(released).dividedBy(2 * Options.MAX_RATE)));
+  }
+
+  /** Each step may begin one attempt beyond the project's share, so those add up to one more. */
+  public static Line slowDrain(Shares shares, Duration timeout) {
+    return new Line("slow", atLeast(timeout.dividedBy(shares.project())));
+  }
+
+  /** For the step that queues the next of these deliveries. */
+  public static Line spread(Shares shares, int deliveries) {
+    int count = Math.min(deliveries, shares.portion());
+    return new Line("spread", Duration.ofSeconds(count).dividedBy(shares.rate()));
+  }
+
+  private static Duration atLeast(Duration time) {
+    return time.compareTo(LEAST) < 0 ? LEAST : time;
+  }
+}

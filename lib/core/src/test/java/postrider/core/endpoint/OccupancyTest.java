@@ -1,0 +1,44 @@
+package postrider.core.endpoint;
+
+import java.util.Collections;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
+
+class OccupancyTest {
+  static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
+  static final EndpointId OWN = new EndpointId("a");
+
+  /** The shares are 20 and 40. */
+  @ParameterizedTest
+  @CsvSource({
+    "0, 0, 10, 20, false",
+    "10, 0, 0, 10, false",
+    "20, 0, 0, 0, true",
+    "2, 15, 3, 18, false",
+    "2, 38, 0, 0, true",
+    "0, 99, 0, 1, true"
+  })
+  void whatHasWaitedGetsHalfOfEachShareToItself(int own, int others, int fresh, int released, boolean overdrawn) {
+    var occupancy = new Occupancy(Shares.of(2, 1), List.of(seat(OWN, own, NOW), seat(new EndpointId("b"), others, NOW)), NOW);
+
+    assertThat(occupancy.room(OWN, Readiness.Turn.FRESH)).isEqualTo(fresh);
+    assertThat(occupancy.room(OWN, Readiness.Turn.RELEASED)).isEqualTo(released);
+    assertThat(occupancy.isOverdrawnBy(OWN)).isEqualTo(overdrawn);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20, 999, true", "5, 1000, true", "6, 1000, false"})
+  void onlyAttemptsThatHaveProvedSlowCountAgainstCalm(int attempts, int millis, boolean calm) {
+    var seats = List.of(seat(OWN, attempts, NOW.minusMillis(millis)));
+
+    assertThat(new Occupancy(Shares.of(2, 1), seats, NOW).isCalm(OWN)).isEqualTo(calm);
+  }
+
+  private static Seat seat(EndpointId endpoint, int attempts, Instant since) {
+    return new Seat("", since, NOW.plusSeconds(1), Collections.nCopies(attempts, endpoint));
+  }
+}

@@ -1,0 +1,87 @@
+package postrider.service;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.event.Arrival;
+import postrider.core.event.Event;
+import postrider.core.event.EventKey;
+import postrider.core.project.ProjectId;
+import postrider.store.UnreadableRow;
+import postrider.store.delivery.DeliveryFilter;
+import postrider.store.delivery.DeliveryLists;
+import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.StoredDelivery;
+import postrider.store.event.EventStore;
+import postrider.store.list.ListPage;
+import postrider.store.list.PageRequest;
+
+/** Reads deliveries. One whose first attempt is still in a queue has no row, and is worked out. */
+@Singleton
+public record Deliveries(
+    DeliveryStore store, DeliveryLists lists, EventStore events, FanOut fanOut, Clock clock) {
+  /** By then Lambda has given up on the event's batch, and a repair writes rows. */
+  private static final Duration OWED_FOR = Duration.ofHours(1);
+
+  public StoredDelivery get(ProjectId project, DeliveryId id) {
+    return store
+        .find(project, id)
+        .or(() -> owed(project, id))
+        .filter(stored -> stored.delivery().isServedAt(clock.instant()))
+        .orElseThrow(() -> Refusal.notFound("delivery"));
+  }
+
+  public ListPage<StoredDelivery> list(
+      ProjectId project, DeliveryFilter filter, PageRequest request) {
+    Optional<Arrival> recent =
+        filter
+            .eventId()
+            .flatMap(id -> events.arrival(project, id))
+            .filter(one -> isRecent(one.event().key()));
+    if (recent.isEmpty()) {
+      return lists.list(project, filter, request, clock.instant());
+    }
+    var all = new HashMap<DeliveryId, StoredDelivery>();
+    Stream.concat(owed(recent.get()), store.of(recent.get().event()).stream())
+        .forEach(stored -> all.put(stored.delivery().id(), stored));
+    return lists.among(project, List.copyOf(all.values()), filter, request, clock.instant());
+  }
+
+  private Optional<StoredDelivery> owed(ProjectId project, DeliveryId id) {
+    return Optional.of(id.event())
+        .filter(this::isRecent)
+        .flatMap(key -> events.withKey(project, key))
+        .flatMap(event -> events.arrival(project, event.heading().id(), event.key()))
+        .flatMap(arrival -> owed(arrival).filter(one -> one.delivery().id().equals(id)).findAny());
+  }
+
+  /** An endpoint made since can be eligible for an event of the future, but fan-out was first. */
+  private Stream<StoredDelivery> owed(Arrival arrival) {
+    Event event = arrival.event();
+    Instant accepted = event.key().acceptedAt();
+    var asAccepted =
+        new Arrival(event, arrival.sentAt(), Times.earlier(arrival.occurredBy(), accepted));
+    try {
+      return fanOut.router(List.of(event.project())).apply(asAccepted).endpoints().stream()
+          .map(
+              endpoint ->
+                  StoredDelivery.unwritten(event, Delivery.owed(event, endpoint, accepted)));
+    } catch (UnreadableRow e) {
+      // Fan-out has set the project aside, and said so.
+      return Stream.empty();
+    }
+  }
+
+  private boolean isRecent(EventKey key) {
+    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR));
+  }
+}

@@ -1,0 +1,101 @@
+package postrider.isolation;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
+import java.time.Duration;
+import postrider.testing.Hook;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import postrider.core.json.Json;
+import java.util.List;
+import java.util.Map;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
+import postrider.delivery.Scenario;
+import postrider.testing.Tenant;
+import org.junit.jupiter.api.Test;
+import java.util.UUID;
+import static org.assertj.core.api.Assertions.assertThat;
+import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
+
+
+/** Fan-out does not read an endpoint that was disabled long before its event occurred. */
+class DisabledEndpointsTest extends Scenario {
+  @Test
+  void aReloadReadsNoMoreAmongTenTimesTheDisabled() {
+    retire(3);
+    int amongFew = rowsReadAfterAChange();
+    retire(27);
+
+    assertThat(rowsReadAfterAChange()).isEqualTo(amongFew);
+  }
+
+  @Test
+  void anEventThatOccurredEarlierStillReachesThoseOfItsTime() {
+    Hook early = Hook.create(tenant, receiver);
+    Instant first = rig.clock.instant();
+    retire(3);
+    Hook late = Hook.create(tenant, receiver);
+    Instant second = rig.clock.instant();
+    early.act("disable");
+    late.act("disable");
+    rig.clock.advance(Duration.ofDays(1));
+
+    assertThat(reachedBy(rig.clock.instant())).containsExactly(hook.id());
+    assertThat(reachedBy(second)).containsExactlyInAnyOrder(hook.id(), early.id(), late.id());
+    assertThat(reachedBy(first)).containsExactlyInAnyOrder(hook.id(), early.id());
+  }
+
+  @Test
+  void anEndpointThatTheFirstReleaseMadeDuringARollbackIsFound() {
+    retire(3);
+    Hook old = Hook.create(tenant, receiver);
+    String table = rig.storage.output("CONTROL_TABLE");
+    AttributeValue project = fromS("project#" + tenant.id());
+    rig.dynamo.deleteItem(delete -> delete.tableName(table).key(Map.of("pk", project, "sk", fromS(old.id().replace("ep_", "roll#never#")))));
+    rig.dynamo.updateItem(
+        update ->
+            update
+                .tableName(table)
+                .key(Map.of("pk", project, "sk", fromS("project")))
+                .updateExpression("ADD rollVersion :back")
+                .expressionAttributeValues(Map.of(":back", AttributeValue.fromN("-1"))));
+
+    assertThat(reachedBy(rig.clock.instant())).containsExactlyInAnyOrder(hook.id(), old.id());
+    retire(1);
+    assertThat(reachedBy(rig.clock.instant())).containsExactlyInAnyOrder(hook.id(), old.id());
+  }
+
+  private void retire(int count) {
+    IntStream.range(0, count).forEach(i -> Hook.create(tenant, receiver).act("disable"));
+    tenant.publish();
+    rig.settle();
+    rig.clock.advance(Duration.ofHours(2));
+  }
+
+  private int rowsReadAfterAChange() {
+    hook.patch(Json.object().put("name", "At " + rig.clock.millis())).ok();
+    tenant.publish();
+    var rows = new AtomicInteger();
+    rig.aws.after(
+        (request, response) -> {
+          if (response instanceof QueryResponse query) {
+            rows.addAndGet(query.scannedCount());
+          } else if (response instanceof BatchGetItemResponse batch) {
+            batch.responses().values().forEach(items -> rows.addAndGet(items.size()));
+          }
+          return response;
+        });
+    rig.fanOut();
+    rig.aws.reset();
+    return rows.get();
+  }
+
+  /** By the rows of its deliveries, which only fan-out's own choice can have made. */
+  private List<String> reachedBy(Instant occurredAt) {
+    String id = UUID.randomUUID().toString();
+    tenant.post("/events", Tenant.event(id, "t").put("occurredAt", occurredAt)).ok();
+    rig.settle();
+    return tenant.all("/webhook-deliveries?status=delivered&eventId=" + id).stream().map(one -> one.text("endpointId")).toList();
+  }
+}

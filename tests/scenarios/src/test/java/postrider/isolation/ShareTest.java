@@ -1,0 +1,197 @@
+package postrider.isolation;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import postrider.scale.Bulk;
+import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import postrider.testing.Hook;
+import postrider.dev.run.Invocation;
+import java.util.List;
+import postrider.testing.MovedQueues;
+import postrider.runtime.Parallel;
+import postrider.testing.Receiver;
+import postrider.testing.Rig;
+import software.amazon.awssdk.core.SdkRequest;
+import postrider.core.endpoint.Shares;
+import postrider.testing.Soon;
+import java.util.stream.Stream;
+import postrider.testing.Tenant;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.CountDownLatch;
+
+/** An endpoint may have 20 slow attempts under way here, and a project 40, or 10 senders. */
+class ShareTest {
+  @AutoClose final Rig rig = Rig.start("SENDER_CONCURRENCY", "2", "DELIVERY_TIMEOUT", "30s", "SHARDS", "32");
+  @AutoClose final Receiver slow = Receiver.tls();
+  @AutoClose final Receiver quick = Receiver.tls();
+  final Tenant tenant = rig.tenant();
+  final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
+  final Hook healthy = Hook.create(tenant, quick, "eventTypes", List.of("invoice.paid"));
+  final List<CompletableFuture<Void>> senders = new ArrayList<>();
+  volatile CountDownLatch gate = new CountDownLatch(1);
+
+  @BeforeEach
+  void holdEveryRequest() {
+    Receiver.Behaviour waits = (request, socket) -> gate.await();
+    slow.does(waits.then(Receiver.Behaviour.status(204)));
+  }
+
+  @AfterEach
+  void answerAll() {
+    gate.countDown();
+    senders.forEach(CompletableFuture::join);
+    senders.clear();
+  }
+
+  @Test
+  void aSlowEndpointsBacklogWaitsInTheTableAndGoesAShareAtATime() {
+    bulk.endpoints(slow, 1);
+    bulk.events(Bulk.HANGING + 20);
+    rig.fanOut();
+    List<MovedQueues.Held> queued = rig.take("FRESH");
+    linger(queued.subList(0, 20), 10);
+awaitSlow("endpoint", 1);
+
+    Parallel.chunks(queued.subList(20, queued.size()), 10).forEach(batch -> rig.deliver(batch, Invocation.start()));
+    tenant.publish();
+    rig.settle();
+
+    assertThat(slow.requests()).hasSize(20);
+    assertThat(healthy.states()).containsExactly("delivered 1");
+    assertThat(rig.queues.messages()).as("the drain's, and no delivery's").hasSize(1);
+
+    for (int round = 2; round <= 3; round++) {
+      answerAll();
+      gate = new CountDownLatch(1);
+      linger(released(), 10);
+      assertThat(slow.requests()).hasSize(20 * round);
+      assertThat(released()).isEmpty();
+    }
+  }
+
+  @Test
+  void anEndpointThatIsQuickAgainNeedsNoSeat() {
+    bulk.endpoints(slow, 1);
+    bulk.events(20);
+    rig.fanOut();
+    linger(rig.take("FRESH"), 10);
+    awaitSlow("endpoint", 1);
+answerAll();
+
+    bulk.events(1);
+    rig.settle();
+    bulk.events(30);
+    rig.aws.reset();
+    rig.settle();
+
+    assertThat(slow.requests()).hasSize(51);
+    assertThat(controlWrites()).isEmpty();
+  }
+
+  @Test
+  void aFewSlowAttemptsSlowNothingElse() {
+    bulk.endpoints(slow, 1);
+    bulk.events(9);
+    rig.fanOut();
+    linger(rig.take("FRESH"), 9);
+    slow.answers(204);
+
+    bulk.events(50);
+    rig.aws.reset();
+    rig.settle();
+
+    assertThat(slow.requests()).hasSize(59);
+    assertThat(controlWrites()).isEmpty();
+  }
+
+  @Test
+  void manySlowEndpointsShareTheirProjectsShareAndEachGetsItsTurn() {
+    bulk.endpoints(slow, 10);
+    bulk.events(4);
+    rig.fanOut();
+    linger(rig.take("FRESH"), 10);
+    awaitSlow("endpoint", 10);
+
+    bulk.events(3);
+    tenant.publish();
+    rig.fanOut();
+    Parallel.chunks(rig.take("FRESH"), 10).forEach(batch -> rig.deliver(batch, Invocation.start()));
+
+    assertThat(slow.requests()).hasSize(40);
+    assertThat(healthy.states()).containsExactly("delivered 1");
+    assertThat(rig.take("SLOW")).isEmpty();
+    assertThat(rig.queues.messages()).map(MovedQueues.Held::visibleAt).as("their drains stand in line").hasSize(10).anyMatch(at -> at.isAfter(rig.clock.instant().plusSeconds(5)));
+
+    answerAll();
+    for (int round = 0; round < 4; round++) {
+      rig.advance(Duration.ofSeconds(31));
+    }
+    assertThat(tenant.all("/webhook-deliveries?status=delivered")).hasSize(7 * 10 + 1);
+  }
+
+  @Test
+  void aProjectThatHoldsManySendersWaitsWithEndpointsThatAreNotKnownToBeSlow() {
+    bulk.endpoints(slow, 25);
+    bulk.events(1);
+    rig.fanOut();
+    List<MovedQueues.Held> queued = rig.take("FRESH");
+    linger(queued.subList(0, 20), 1);
+awaitSlow("project", 1);
+
+    rig.deliver(queued.subList(20, 25), Invocation.start());
+
+    assertThat(slow.requests()).hasSize(20);
+    assertThat(tenant.all("/webhook-deliveries?status=pending")).as("held").hasSize(5);
+    assertThat(rig.take("SLOW")).isEmpty();
+  }
+
+  /** Starts senders, and returns once each has taken its seat. */
+  private void linger(List<MovedQueues.Held> messages, int batch) {
+    int before = slow.requests().size();
+    long seats = seats();
+    var batches = Parallel.chunks(messages, batch);
+    for (var one : batches) {
+      senders.add(CompletableFuture.runAsync(() -> rig.deliver(one, Invocation.start()), work -> new Thread(work).start()));
+      before += one.size();
+      slow.awaitRequests(before);
+    }
+    rig.clock.advance(Shares.PATIENCE);
+    Soon.holds(() -> seats() == seats + batches.size() );
+  }
+
+  
+
+  private List<MovedQueues.Held> released() {
+    rig.clock.advance(Duration.ofSeconds(1));
+    rig.deliver(rig.take("JOBS"), Invocation.start());
+    return rig.take("SLOW");
+  }
+
+  /** Waits until so many rows have the mark: those of endpoints, or those of projects. */
+  private void awaitSlow(String kind, int count) {
+    Soon.holds(() -> rig.rows("CONTROL").stream().filter(row -> row.containsKey("slowUntil") && row.get("sk").s().startsWith(kind)).count() == count);
+  }
+
+  private long seats() {
+    return rig.rows("CONTROL").stream().filter(row -> row.containsKey("seated")).count();
+  }
+
+
+
+
+
+
+
+  private List<SdkRequest> controlWrites() {
+    return rig.aws.seen().stream()
+        .filter(request -> request.getClass().getSimpleName().matches("(Put|Update|Delete)Item.*"))
+        .filter(request -> request.toString().contains(rig.storage.output("CONTROL_TABLE")))
+        .toList();
+  }
+}

@@ -1,0 +1,82 @@
+package postrider.isolation;
+
+import postrider.client.Answer;
+import postrider.scale.Bulk;
+import java.time.Duration;
+import postrider.testing.Hook;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import postrider.core.json.Json;
+import java.util.List;
+import postrider.testing.MovedQueues;
+import postrider.outage.Outage;
+import postrider.testing.Tenant;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+
+/** Wide events, bursts and many jobs go in portions, and behind what others have. */
+class TurnsTest extends Outage {
+  final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
+
+  @Test
+  void aWideEventCostsTheStreamAFewCallsAndStaysOffTheFreshQueue() {
+    bulk.endpoints(receiver, 30);
+    Hook narrow = hook("eventTypes", List.of("invoice.paid"));
+    tenant.publish();
+    rig.settle();
+    bulk.events(20);
+    tenant.publish();
+    rig.aws.reset();
+
+    rig.fanOut();
+
+    assertThat(rig.aws.seen()).hasSizeLessThan(10);
+    assertThat(rig.take("FRESH")).singleElement().matches(message -> message.body().contains(narrow.id().substring(3)));
+    rig.settle();
+    for (int second = 1; second <= 3; second++) {
+      assertThat(receiver.requests()).hasSize(1 + 200 * second);
+      pass(1);
+    }
+    assertThat(rig.rows("CONTROL").toString()).doesNotContain("spread_");
+  }
+
+  @Test
+  void aBurstBeyondTheProjectsRateWaitsButItsQuietEndpointDoesNot() {
+    bulk.endpoints(receiver, 20);
+    Hook quiet = hook("eventTypes", List.of("invoice.paid"));
+    bulk.events(30);
+    tenant.publish();
+
+    rig.fanOut();
+
+    assertThat(rig.queues.messages())
+        .filteredOn(message -> message.queueUrl().equals(rig.storage.output("FRESH_QUEUE")))
+        .as("200 for each of two shards")
+        .hasSize(400 + 1)
+        .anyMatch(message -> message.body().contains(quiet.id().substring(3)));
+    pass(1);
+    assertThat(receiver.requests()).hasSize(600 + 1);
+  }
+
+  @Test
+  void aProjectsJobsTakeTwoStepsASecondAndDelayNeitherItsDrainNorAnotherProjectsJob() {
+    Hook hook = hook();
+    hook.act("pause");
+    publish(1);
+    rig.settle();
+    Json all = Json.object().put("since", Instant.EPOCH);
+    List<Answer> jobs = IntStream.range(0, 20).mapToObj(i -> hook.post("replay", all).ok()).toList();
+    Tenant other = rig.tenant();
+    String others = Hook.create(other, receiver).post("replay", all).ok().text("id");
+    hook.act("resume");
+
+    rig.clock.advance(Duration.ofSeconds(1));
+
+    List<String> due = rig.queues.messages().stream().filter(message -> !message.visibleAt().isAfter(rig.clock.instant())).map(MovedQueues.Held::body).toList();
+    assertThat(due).anyMatch(body -> body.contains(others)).anyMatch(body -> body.contains("drain_"));
+    assertThat(due).filteredOn(body -> body.contains(tenant.id()) && body.contains("job_")).hasSize(3);
+    jobs.forEach(this::finish);
+    assertThat(hook.states()).containsExactly("delivered 1");
+  }
+}

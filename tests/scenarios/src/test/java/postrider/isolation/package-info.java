@@ -1,0 +1,2 @@
+/** No tenant delays another. These tests judge counts and order, and never a time. */
+package postrider.isolation;

@@ -1,0 +1,27 @@
+package postrider.simulation;
+
+import java.util.Map;
+import java.util.Optional;
+
+/** Ways through the product that few deliveries take, and that CI's seeds must still reach. */
+enum Feature {
+  ROW_MADE_BY_AUDIT,
+  CLAIM_LISTED_BY_AUDIT,
+  SEAT,
+  SLOW_ENDPOINT,
+  CROWDED_PROJECT,
+  SPREAD,
+  ROLL;
+
+  /** For a row of the control table. */
+  static Optional<Feature> shownBy(Item row) {
+    String key = row.text("sk");
+    if (row.number("slowUntil") > 0) {
+      return Optional.of(key.equals("project") ? CROWDED_PROJECT : SLOW_ENDPOINT);
+    }
+    return Map.of("seat#.*", SEAT, "job#spread_.*", SPREAD, "roll", ROLL).entrySet().stream()
+        .filter(kind -> key.matches(kind.getKey()))
+        .map(Map.Entry::getValue)
+        .findAny();
+  }
+}
