@@ -620,7 +620,11 @@ Resources:
                 Action: [dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:UpdateItem]
                 Resource: !GetAtt Storage.Outputs.EventsTableArn
               - Effect: Allow
-                Action: [dynamodb:BatchGetItem, dynamodb:PutItem]
+                Action:
+                  - dynamodb:BatchGetItem
+                  - dynamodb:PutItem
+                  - dynamodb:PartiQLInsert
+                  - dynamodb:PartiQLUpdate
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
               - Effect: Allow
                 Action:

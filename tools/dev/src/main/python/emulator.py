@@ -6,6 +6,7 @@ however it is killed, and whatever cannot be written, the folder holds a state t
 """
 
 import fcntl
+import functools
 import importlib
 import logging
 import os
@@ -29,6 +30,10 @@ def serve() -> None:
     # MiniStack has no SnapStart, with which Lambda lets a start-up take 130 seconds and not 10.
     # https://docs.aws.amazon.com/lambda/latest/dg/lambda-runtime-environment.html
     vars(importlib.import_module("ministack.core.lambda_runtime"))["_PROVIDED_INIT_TIMEOUT"] = 130
+    # It reads a condition again for each row of a query, and each statement twice.
+    for module, reader in ("dynamodb", "_condition_syntax_error"), ("_dynamodb_keywords", "_tokenize"):
+        names = vars(importlib.import_module(f"ministack.services.{module}"))
+        names[reader] = functools.lru_cache(names[reader])
     threading.Thread(target=stop_when_input_closes, daemon=True).start()
     importlib.import_module("ministack.app").main()
 

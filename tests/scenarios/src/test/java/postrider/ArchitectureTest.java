@@ -137,7 +137,7 @@ class ArchitectureTest {
         .belongToAnyOf(Transactions.class, Write.class)
         .check(CODE);
     assertThat(CODE.get(DeliveryStore.class).getMethodCallsToSelf())
-        .filteredOn(call -> call.getName().matches("add|save|saving"))
+        .filteredOn(call -> call.getName().matches("add|save|saving|tryAll"))
         .map(call -> call.getOriginOwner().getSimpleName())
         .containsOnly("Transitions");
   }

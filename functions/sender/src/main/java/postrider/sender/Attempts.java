@@ -1,5 +1,14 @@
 package postrider.sender;
 
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import postrider.core.delivery.DeliveryStatus;
+import postrider.core.endpoint.EndpointId;
+import java.util.stream.IntStream;
+import java.util.List;
+import postrider.runtime.Parallel;
+import java.util.function.Supplier;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -24,96 +33,36 @@ import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.StoredEndpoint;
 
-/** One attempt from start to end: claim the lease, send, record the outcome, queue the next. */
+/** A batch's attempts for one project: claim the leases, send side by side, and have it recorded. */
 @Singleton
 record Attempts(
-    Transitions transitions,
-    Courier courier,
-    EndpointHealth health,
-    ResponseBodies responseBodies,
-    DeliveryPolicy policy,
-    Clock clock,
-    RandomGenerator random) {
-  private static final Logger LOG = LoggerFactory.getLogger(Attempts.class);
+    Transitions transitions, Courier courier, Outcomes outcomes, DeliveryPolicy policy, Parallel parallel, Clock clock) {
 
-  /**
-   * Returns the delivery as it was recorded. Throws on a fault of ours, which leaves the attempt
-   * uncounted.
-   */
-  Optional<Delivery> make(
-      StoredDelivery read,
-      StoredEndpoint endpoint,
-      Envelope envelope,
-      Deadline deadline,
-      Seating seating) {
-    Setup to = endpoint.setup();
-    requireTime(deadline.allows(policy.timeToAttempt()));
-    // Whoever wrote the row first holds the lease, or has sent a message of its own.
-    Optional<StoredDelivery> claim =
-        transitions.perform(
-            read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
-    if (claim.isEmpty()) {
+  /** All that could fail before a request has been done. */
+  private record Ready(Due due, Setup to, Envelope envelope) {}
+
+  void make(List<Due> due, Seating seating, Report report, Deadline deadline) {
+    var ready = new ArrayList<Ready>();
+    due.forEach(one -> report.guard(one.message(), () -> prepare(one, report, deadline).ifPresent(ready::add)));
+    var claims = transitions.performTogether(ready.stream().map(this::claiming).toList());
+    var round = new Round(ready.size(), seating, report, deadline);
+    parallel.each(
+        IntStream.range(0, ready.size()).boxed().toList(), i -> round.make(ready.get(i), claims.get(i)));
+  }
+
+  private Optional<Ready> prepare(Due due, Report report, Deadline deadline) {
+    Optional<Envelope> envelope = due.parcel().envelope().get();
+    if (envelope.isEmpty()) {
+      outcomes.giveUp(due.parcel().stored(), report);
       return Optional.empty();
     }
-    Delivery delivery = claim.get().delivery();
-    Instant start = clock.instant();
-    requireTime(
-        deadline.allows(policy.timeToAttempt())
-            && delivery.pending().isLeasedAt(start.plus(policy.timeToAttempt())));
-
-    Reply reply = send(delivery.id(), to, envelope, seating);
-    Instant end = Times.later(start, clock.instant());
-    var attempt =
-        new Attempt(
-            delivery.attemptCount() + 1,
-            start,
-            Duration.between(start, end),
-            reply.outcome(),
-            reply.body() != null,
-            to.endpoint().target().digest());
-    boolean failedProbe = endpoint.readiness().isSuspended() && reply.outcome().error() != null;
-    Delivery next =
-        failedProbe
-            ? delivery.probedInVain(attempt)
-            : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
-    capture(delivery, start, reply);
-    boolean recorded = false;
-    try {
-      recorded = transitions.perform(claim.get(), Transition.to(next)).isPresent();
-    } finally {
-      log(next, attempt, recorded);
-    }
-    health.observe(delivery, endpoint.readiness(), attempt);
-    return recorded ? Optional.of(next) : Optional.empty();
+    requireTime(deadline.allows(policy.timeToAttempt()));
+    return Optional.of(new Ready(due, due.endpoint().setup(), envelope.get()));
   }
 
-  private Reply send(DeliveryId id, Setup to, Envelope envelope, Seating seating) {
-    seating.begins(id.endpoint());
-    try {
-      return courier.send(id, to, envelope, () -> seating.lingers(id.endpoint()));
-    } finally {
-      seating.ends(id.endpoint());
-    }
-  }
-
-  /** Fails a delivery whose event is gone, and returns it as it was recorded. */
-  Optional<Delivery> giveUp(StoredDelivery read) {
-    Delivery failed = read.delivery().givenUp(ErrorCode.EVENT_EXPIRED, clock.instant(), policy);
-    return transitions.perform(read, Transition.to(failed)).map(StoredDelivery::delivery);
-  }
-
-  /**
-   * Written first, so that an attempt never shows without it. It is not worth losing the outcome
-   * for.
-   */
-  private void capture(Delivery delivery, Instant start, Reply reply) {
-    try {
-      if (reply.body() != null) {
-        responseBodies.save(delivery, start, reply.body());
-      }
-    } catch (RuntimeException e) {
-      LOG.warn("Could not store a reply's body", e);
-    }
+  private Transitions.Change claiming(Ready ready) {
+    StoredDelivery read = ready.due().parcel().stored();
+    return new Transitions.Change(read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
   }
 
   private static void requireTime(boolean enough) {
@@ -122,18 +71,64 @@ record Attempts(
     }
   }
 
-  private static void log(Delivery delivery, Attempt attempt, boolean recorded) {
-    ErrorCode error = attempt.outcome().error();
-    LOG.atInfo()
-        .addKeyValue("project", delivery.project())
-        .addKeyValue("event", delivery.eventId())
-        .addKeyValue("delivery", delivery.id())
-        .addKeyValue("endpoint", delivery.id().endpoint())
-        .addKeyValue("number", attempt.number())
-        .addKeyValue("durationMs", attempt.duration().toMillis())
-        .addKeyValue("statusCode", attempt.outcome().statusCode())
-        .addKeyValue("errorCode", error == null ? null : error.code())
-        .addKeyValue("status", recorded ? delivery.status().code() : "unrecorded")
-        .log("attempt");
+  /** Successes are recorded in one call: when the last attempt ends, or the first proves slow. */
+  private final class Round {
+    private final AtomicInteger open;
+    private final Seating seating;
+    private final Report report;
+    private final Deadline deadline;
+    private final List<Outcomes.Made> successes = new ArrayList<>();
+    private boolean gathering = true;
+
+    Round(int attempts, Seating seating, Report report, Deadline deadline) {
+      this.open = new AtomicInteger(attempts);
+      this.seating = seating;
+      this.report = report;
+      this.deadline = deadline;
+    }
+
+    void make(Ready ready, Supplier<Optional<StoredDelivery>> claim) {
+      // Whoever wrote the row first holds the lease, or has sent a message of its own.
+      report.guard(
+          ready.due().message(),
+          () ->
+              claim.get().map(own -> send(ready, own)).filter(made -> !gather(made)).ifPresent(made -> outcomes.record(List.of(made), report)));
+      if (open.decrementAndGet() == 0) {
+        recordSuccesses();
+      }
+    }
+
+    private Outcomes.Made send(Ready ready, StoredDelivery claim) {
+      Instant start = clock.instant();
+      requireTime(
+          deadline.allows(policy.timeToAttempt())
+              && claim.delivery().pending().isLeasedAt(start.plus(policy.timeToAttempt())));
+      EndpointId endpoint = ready.due().endpointId();
+      Runnable whenSlow =
+          () -> {
+            recordSuccesses();
+            seating.lingers(endpoint);
+          };
+      seating.begins(endpoint);
+      try {
+        Reply reply = courier.send(claim.delivery().id(), ready.to(), ready.envelope(), whenSlow);
+        return outcomes.of(ready.due(), claim, start, reply);
+      } finally {
+        seating.ends(endpoint);
+      }
+    }
+
+    private synchronized boolean gather(Outcomes.Made made) {
+      return gathering && made.next().status() == DeliveryStatus.DELIVERED && successes.add(made);
+    }
+
+    private void recordSuccesses() {
+      List<Outcomes.Made> gathered;
+      synchronized (this) {
+        gathered = gathering ? List.copyOf(successes) : List.of();
+        gathering = false;
+      }
+      outcomes.record(gathered, report);
+    }
   }
 }

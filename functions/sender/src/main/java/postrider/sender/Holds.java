@@ -1,5 +1,8 @@
 package postrider.sender;
 
+import java.util.stream.IntStream;
+import postrider.runtime.Parallel;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -35,6 +38,7 @@ record Holds(
     Jobs jobs,
     Transitions transitions,
     RetentionChanges retention,
+Parallel parallel,
     Clock clock) {
   private static final Duration TIME_TO_PARK = Duration.ofSeconds(10);
 
@@ -65,12 +69,30 @@ record Holds(
     return answers;
   }
 
-  /** The drain job outlasts this invocation, so the write must land within it. */
-  void park(StoredDelivery stored, Deadline deadline) {
+  /** The drain job outlasts this invocation, so the writes must land within it. */
+  void park(List<Due> due, Report report, Deadline deadline) {
     retention.beforeHolding();
+    requireTime(deadline);
+    var saves =
+        transitions.performTogether(
+            due.stream()
+                .map(one -> one.parcel().stored())
+                .map(read -> new Transitions.Change(read, Transition.to(read.delivery().held())))
+                .toList());
+    parallel.each(
+        IntStream.range(0, due.size()).boxed().toList(),
+        i ->
+            report.guard(
+                due.get(i).message(),
+                () -> {
+                  requireTime(deadline);
+                  var unused = saves.get(i).get();
+                }));
+  }
+
+  private static void requireTime(Deadline deadline) {
     if (!deadline.allows(TIME_TO_PARK)) {
       throw new IllegalStateException("Too little time is left to hold a delivery");
     }
-    var unused = transitions.perform(stored, Transition.to(stored.delivery().held()));
   }
 }

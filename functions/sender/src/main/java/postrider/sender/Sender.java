@@ -31,164 +31,93 @@ import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/** Decides what each message of a batch calls for, and does all of it side by side. */
+/** Decides what each message of a batch calls for. Projects go side by side, and wait for no other. */
 @Singleton
 record Sender(
-    Parcels parcels,
-    Attempts attempts,
-    Holds holds,
-    DeliveryQueue queue,
-    Parallel parallel,
-    Metrics metrics,
-    Clock clock) {
-  private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+    Parcels parcels, Attempts attempts, Holds holds, DeliveryQueue queue, Parallel parallel, Metrics metrics, Clock clock) {
 
-  /** A message whose delivery is due. */
-  private record Due(DeliveryMessage message, Parcel parcel, StoredEndpoint endpoint) {
-    EndpointId endpointId() {
-      return message.delivery().endpoint();
-    }
-  }
-
-  private record Plan(Due due, Readiness.Answer answer, boolean seated) {}
+  private record Plan(Due due, Readiness.Answer answer, boolean slow) {}
 
   /** Returns the messages that can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
-    var batch = new Batch(parcels.load(messages), deadline);
-    parallel.each(grouped(messages, DeliveryMessage::project), batch::handle);
-    metrics.count(List.copyOf(batch.counts));
+    var report = new Report();
+    var loaded = parcels.load(messages);
+    var due = new ArrayList<Due>();
+    for (DeliveryMessage message : messages) {
+      // A delivery is due once, however many messages say so.
+      if (due.stream().noneMatch(one -> one.message().delivery().equals(message.delivery()))) {
+        report.guard(message, () -> loaded.apply(message).flatMap(parcel -> triage(message, parcel, report)).ifPresent(due::add));
+      }
+    }
+    parallel.each(
+        grouped(due, one -> one.message().project()), own -> report.guard(messagesOf(own), () -> handle(own, report, deadline)));
+    metrics.count(List.copyOf(report.counts));
     var handled = new HashSet<>(messages);
-    handled.removeAll(batch.faulty);
-    queue
-        .defer(messages.stream().filter(batch.deferred::contains).toList())
-        .forEach(handled::remove);
+    handled.removeAll(report.faulty);
+    queue.defer(messages.stream().filter(report.deferred::contains).toList()).forEach(handled::remove);
     return handled;
   }
 
-  private static <T> List<List<T>> grouped(List<T> items, Function<T, ?> key) {
-    return List.copyOf(
-        items.stream()
-            .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
-            .values());
+  /** Empty for a message that is stale or early. */
+  private Optional<Due> triage(DeliveryMessage message, Parcel parcel, Report report) {
+    Instant now = clock.instant();
+    Delivery delivery = parcel.stored().delivery();
+    if (message.first() ? !delivery.awaitsFirstAttempt(now) : !delivery.awaitsAttempt(message.due(), now)) {
+      return Optional.empty();
+    }
+    if (!message.first() && now.isBefore(message.due())) {
+      // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
+      // bounded.
+      if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
+        report.deferred.add(message);
+      }
+      return Optional.empty();
+    }
+    return Optional.of(new Due(message, parcel, parcel.endpoint().get()));
   }
 
-  private final class Batch {
-    private final Function<DeliveryMessage, Optional<Parcel>> loaded;
-    private final Deadline deadline;
-    private final Set<DeliveryMessage> deferred = ConcurrentHashMap.newKeySet();
-    private final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
-    private final Queue<String> counts = new ConcurrentLinkedQueue<>();
-
-    Batch(Function<DeliveryMessage, Optional<Parcel>> loaded, Deadline deadline) {
-      this.loaded = loaded;
-      this.deadline = deadline;
+  /** The deliveries of one project, which draw on one share. */
+  private void handle(List<Due> due, Report report, Deadline deadline) {
+    try (Seating seating = holds.seating(due.get(0).message().project())) {
+      List<Plan> plans =
+          parallel.map(grouped(due, Due::endpointId), own -> plan(own, seating, report)).stream()
+              .flatMap(List::stream)
+              .toList();
+      report.deferred.addAll(messagesOf(with(Readiness.Answer.DEFER, plans)));
+      seating.sit(
+          with(Readiness.Answer.SEND, plans.stream().filter(Plan::slow).toList()).stream().map(Due::endpointId).toList());
+      List<Due> parked = with(Readiness.Answer.PARK, plans);
+      Runnable send = () -> attempts.make(with(Readiness.Answer.SEND, plans), seating, report, deadline);
+      Runnable park = () -> report.guard(messagesOf(parked), () -> holds.park(parked, report, deadline));
+      parallel.each(parked.isEmpty() ? List.of(send) : List.of(park, send), Runnable::run);
     }
+  }
 
-    /** The messages of one project, which draw on one share. */
-    void handle(List<DeliveryMessage> messages) {
-      var due = new ArrayList<Due>();
-      messages.forEach(
-          message ->
-              guard(
-                  List.of(message),
-                  () ->
-                      loaded
-                          .apply(message)
-                          .flatMap(parcel -> triage(message, parcel))
-                          .ifPresent(due::add)));
-      try (Seating seating = holds.seating(messages.get(0).project())) {
-        List<Plan> plans =
-            parallel.map(grouped(due, Due::endpointId), own -> plan(own, seating)).stream()
-                .flatMap(List::stream)
-                .toList();
-        seating.sit(
-            plans.stream().filter(Plan::seated).map(plan -> plan.due().endpointId()).toList());
-        parallel.each(
-            plans, plan -> guard(List.of(plan.due().message()), () -> follow(plan, seating)));
-      }
-    }
+  /** For the deliveries of one endpoint, which share its rate limit. */
+  private List<Plan> plan(List<Due> due, Seating seating, Report report) {
+    var plans = new ArrayList<Plan>();
+    Instant now = clock.instant();
+    Readiness readiness = due.get(0).endpoint().readiness();
+    List<DeliveryMessage> messages = messagesOf(due);
+    List<Readiness.Turn> turns = messages.stream().map(DeliveryMessage::turn).toList();
+    report.guard(
+        messages,
+        () ->
+            holds
+                .answers(messages.get(0).project(), readiness, turns, seating, now)
+                .forEach(answer -> plans.add(new Plan(due.get(plans.size()), answer, readiness.isSlow(now)))));
+    return plans;
+  }
 
-    /** Empty for a message that is stale or early. */
-    private Optional<Due> triage(DeliveryMessage message, Parcel parcel) {
-      Instant now = clock.instant();
-      Delivery delivery = parcel.stored().delivery();
-      if (message.first()
-          ? !delivery.awaitsFirstAttempt(now)
-          : !delivery.awaitsAttempt(message.due(), now)) {
-        return Optional.empty();
-      }
-      if (!message.first() && now.isBefore(message.due())) {
-        // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
-        // bounded.
-        if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
-          deferred.add(message);
-        }
-        return Optional.empty();
-      }
-      return Optional.of(new Due(message, parcel, parcel.endpoint().get()));
-    }
+  private static List<Due> with(Readiness.Answer answer, List<Plan> plans) {
+    return plans.stream().filter(plan -> plan.answer() == answer).map(Plan::due).toList();
+  }
 
-    /** For the messages of one endpoint, which share its rate limit. */
-    private List<Plan> plan(List<Due> due, Seating seating) {
-      var plans = new ArrayList<Plan>();
-      Instant now = clock.instant();
-      Readiness readiness = due.get(0).endpoint().readiness();
-      List<DeliveryMessage> messages = due.stream().map(Due::message).toList();
-      List<Readiness.Turn> turns = messages.stream().map(DeliveryMessage::turn).toList();
-      guard(
-          messages,
-          () -> {
-            for (var answer :
-                holds.answers(messages.get(0).project(), readiness, turns, seating, now)) {
-              plans.add(
-                  new Plan(
-                      due.get(plans.size()),
-                      answer,
-                      answer == Readiness.Answer.SEND && readiness.isSlow(now)));
-            }
-          });
-      return plans;
-    }
+  private static List<DeliveryMessage> messagesOf(List<Due> due) {
+    return due.stream().map(Due::message).toList();
+  }
 
-    private void follow(Plan plan, Seating seating) {
-      switch (plan.answer()) {
-        case SEND -> attempt(plan.due(), seating);
-        case PARK -> holds.park(plan.due().parcel().stored(), deadline);
-        case DEFER -> deferred.add(plan.due().message());
-      }
-    }
-
-    private void attempt(Due due, Seating seating) {
-      Optional<Envelope> envelope = due.parcel().envelope().get();
-      if (envelope.isEmpty()) {
-        attempts.giveUp(due.parcel().stored()).ifPresent(failed -> counts.add("FailedDeliveries"));
-        return;
-      }
-      attempts
-          .make(due.parcel().stored(), due.endpoint(), envelope.get(), deadline, seating)
-          .map(Delivery::status)
-          .ifPresent(
-              status -> {
-                counts.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
-                if (status == DeliveryStatus.FAILED) {
-                  counts.add("FailedDeliveries");
-                }
-              });
-    }
-
-    /** A fault of ours makes these messages come again, and no others. */
-    private void guard(List<DeliveryMessage> messages, Runnable work) {
-      try {
-        work.run();
-      } catch (RuntimeException e) {
-        LOG.atError()
-            .setCause(e)
-            .addKeyValue("project", messages.get(0).project())
-            .addKeyValue("delivery", messages.get(0).delivery())
-            .log("Could not handle a delivery");
-        faulty.addAll(messages);
-        counts.add("Faults");
-      }
-    }
+  private static List<List<Due>> grouped(List<Due> due, Function<Due, ?> key) {
+    return List.copyOf(due.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList())).values());
   }
 }

@@ -31,6 +31,9 @@ public final class Parallel {
 
   /** The results, in order. If calls throw, one exception is thrown on, once all have stopped. */
   public <T, R> List<R> map(List<T> items, Function<T, R> call) {
+    if (items.size() < 2) {
+      return items.stream().map(call).toList();
+    }
     var results = new AtomicReferenceArray<R>(items.size());
     var next = new AtomicInteger();
     Runnable work =

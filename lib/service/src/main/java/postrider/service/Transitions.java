@@ -1,5 +1,7 @@
 package postrider.service;
 
+import java.util.function.Supplier;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
@@ -56,6 +58,38 @@ public record Transitions(
     return saved;
   }
 
+  /** A transition, and the delivery as it was read. */
+  public record Change(StoredDelivery read, Transition transition) {}
+
+  /**
+   * Like {@link #perform} for each of a sender's batch, in one call for those that need only their
+   * row. What that call leaves open is done alone when its answer is asked for, which may throw.
+   */
+  public List<Supplier<Optional<StoredDelivery>>> performTogether(List<Change> changes) {
+    List<Change> plain = changes.stream().filter(this::needsOnlyItsRow).toList();
+    List<StoredDelivery> next = plain.stream().map(one -> revised(one.read(), one.transition().next())).toList();
+    List<Boolean> written =
+        plain.size() > 1 ? deliveries.tryAll(plain.stream().map(Change::read).toList(), next) : List.of(false);
+    return changes.stream()
+        .<Supplier<Optional<StoredDelivery>>>map(
+            one -> {
+              int at = plain.indexOf(one);
+              if (at < 0) {
+                return () -> perform(one.read(), one.transition());
+              }
+              // Under the same revision, so that it knows its own write.
+              return () -> written.get(at) ? Optional.of(next.get(at)) : save(one.read(), one.transition(), next.get(at));
+            })
+        .toList();
+  }
+
+  private boolean needsOnlyItsRow(Change change) {
+    Transition transition = change.transition();
+    return transition.announcement() == null
+        && transition.turn() == null
+        && !transition.next().needsEventUntil(policy).isAfter(change.read().eventKeptUntil());
+  }
+
   /** Performs each transition that is not empty. */
   public Done performAll(
       List<StoredDelivery> read, Function<Delivery, Optional<Transition>> decide) {
@@ -91,14 +125,15 @@ public record Transitions(
   }
 
   private Optional<StoredDelivery> save(StoredDelivery read, Transition transition) {
-    if (!read.isWritten()) {
-      return saveFirst(read, transition);
-    }
+    return save(read, transition, revised(read, transition.next()));
+  }
+
+  private Optional<StoredDelivery> save(StoredDelivery read, Transition transition, StoredDelivery next) {
+    if (!read.isWritten()) { return saveFirst(transition, next); }
     Delivery delivery = transition.next();
     Optional<Envelope> announcement =
         Optional.ofNullable(transition.announcement())
             .flatMap(type -> ServiceEvents.about(delivery, type, clock.instant(), random));
-    StoredDelivery next = revised(read, delivery);
     boolean saved =
         announcement
             .map(
@@ -112,8 +147,7 @@ public record Transitions(
   }
 
   /** A claim or a parking. It also takes over a row that the audit or a job has only just made. */
-  private Optional<StoredDelivery> saveFirst(StoredDelivery unwritten, Transition transition) {
-    StoredDelivery next = revised(unwritten, transition.next());
+  private Optional<StoredDelivery> saveFirst(Transition transition, StoredDelivery next) {
     StoredDelivery standing = deliveries.add(next);
     if (standing.revision() == next.revision()) {
       return Optional.of(next);

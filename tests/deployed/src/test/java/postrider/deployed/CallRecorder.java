@@ -1,5 +1,7 @@
 package postrider.deployed;
 
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
+
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -26,6 +28,10 @@ public final class CallRecorder implements ExecutionInterceptor {
       batch.requestItems().keySet().forEach(table -> used(action, output(table)));
     } else if (request instanceof BatchWriteItemRequest batch) {
       batch.requestItems().keySet().forEach(table -> used(action, output(table)));
+    } else if (request instanceof BatchExecuteStatementRequest batch) {
+      for (var one : batch.statements()) {
+        used(one.statement().startsWith("INSERT") ? "PartiQLInsert" : "PartiQLUpdate", output(one.statement().split("\"", -1)[1]));
+      }
     } else if (request instanceof TransactWriteItemsRequest transaction) {
       for (var step : transaction.transactItems()) {
         Optional.ofNullable(step.put()).ifPresent(put -> used("PutItem", output(put.tableName())));

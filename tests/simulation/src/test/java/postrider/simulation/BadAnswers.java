@@ -1,5 +1,10 @@
 package postrider.simulation;
 
+import software.amazon.awssdk.core.SdkRequest;
+
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
+import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -66,6 +71,19 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
       fate.hit(Fault.PARTIAL_BATCH_SEND);
     }
     return whole.toBuilder().successful(sent).failed(failed).build();
+  }
+
+  /** Some statements are refused, and take no effect. The emulator does that for a bad table. */
+  SdkRequest spoiled(SdkRequest request) {
+    if (!(request instanceof BatchExecuteStatementRequest batch) || !fate.strikes(Fault.PARTIAL_BATCH_WRITE)) {
+      return request;
+    }
+    var statements = new ArrayList<>(batch.statements());
+    for (int i = (int) fate.between(0, statements.size() - 1); i < statements.size(); i += 2) {
+      BatchStatementRequest one = statements.get(i);
+      statements.set(i, one.toBuilder().statement(one.statement().replaceFirst("\"", "\"absent-")).build());
+    }
+    return batch.toBuilder().statements(statements).build();
   }
 
   /** Gives one of a project's endpoints a format that nobody knows. */

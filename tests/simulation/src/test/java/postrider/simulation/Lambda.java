@@ -33,7 +33,7 @@ final class Lambda {
     /** Whether it was shown a row that it cannot read. */
     boolean baffled;
 
-    /** The end of the lease that it holds, if it holds one. */
+    /** The end of the last lease that it has claimed. */
     long leaseUntil;
 
     Run(Kind kind, Release release, long start, long deadline) {

@@ -1,5 +1,10 @@
 package postrider.simulation;
 
+import java.util.regex.Pattern;
+
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
+import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
+
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,6 +53,8 @@ final class Ledger {
       write(delete.tableName(), delete.key(), Map.of());
     } else if (request instanceof UpdateItemRequest update) {
       readBack(update.tableName(), update.key());
+    } else if (request instanceof BatchExecuteStatementRequest batch) {
+      batch.statements().forEach(one -> readBack(name("DELIVERIES"), keyOf(one)));
     } else if (request instanceof TransactWriteItemsRequest transaction) {
       for (TransactWriteItem step : transaction.transactItems()) {
         if (step.put() != null) {
@@ -86,6 +93,14 @@ final class Ledger {
         }
       }
     }
+  }
+
+  /** Each parameter follows the name of its column. */
+  private static Map<String, AttributeValue> keyOf(BatchStatementRequest statement) {
+    var values = new HashMap<String, AttributeValue>();
+    var parameters = statement.parameters().iterator();
+    Pattern.compile("(\\w+)['\"][:=]\\?").matcher(statement.statement()).results().forEach(name -> values.put(name.group(1), parameters.next()));
+    return new Item(values).key();
   }
 
   private String name(String table) {

@@ -1,5 +1,7 @@
 package postrider.simulation;
 
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -97,7 +99,7 @@ final class SdkEdge implements ExecutionInterceptor {
       fate.hit(Fault.CALL_REPEATED_BY_SDK);
       betweenCalls();
     }
-    return ((AwsRequest) setAside.prepare(request))
+    return ((AwsRequest) setAside.prepare(answers.spoiled(request)))
         .toBuilder()
             .overrideConfiguration(
                 call -> call.apiCallTimeout(PATIENCE).apiCallAttemptTimeout(PATIENCE))
@@ -160,8 +162,9 @@ final class SdkEdge implements ExecutionInterceptor {
         rig.dynamo.putItem(put);
       } else if (request instanceof UpdateItemRequest update) {
         rig.dynamo.updateItem(update);
-      } else if (request instanceof DeleteItemRequest delete) {
-        rig.dynamo.deleteItem(delete);
+      } else if (request instanceof BatchExecuteStatementRequest batch) {
+rig.dynamo.batchExecuteStatement(batch);
+} else if (request instanceof DeleteItemRequest delete) { rig.dynamo.deleteItem(delete);
       } else {
         return false;
       }
@@ -173,7 +176,7 @@ final class SdkEdge implements ExecutionInterceptor {
 
   private static boolean hasEffect(SdkRequest request) {
     return request instanceof SqsRequest
-        || request instanceof PutItemRequest
+        || request instanceof BatchExecuteStatementRequest || request instanceof PutItemRequest
         || request instanceof UpdateItemRequest
         || request instanceof DeleteItemRequest
         || request instanceof TransactWriteItemsRequest;

@@ -192,7 +192,6 @@ final class Watch implements Ledger.Reader {
           "only a receiver's answer uses up an attempt",
           delivery);
       delivery.answered = 0;
-      run.leaseUntil = 0;
     }
     finished(delivery, before, after, answered);
     if (run.kind != Lambda.Kind.SWEEPER) {

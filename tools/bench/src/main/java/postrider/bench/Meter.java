@@ -1,5 +1,9 @@
 package postrider.bench;
 
+import java.util.regex.Pattern;
+
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,6 +31,12 @@ import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
  */
 public final class Meter implements ExecutionInterceptor {
   private static final Set<String> READS = Set.of("GetItem", "BatchGetItem", "Query", "Scan");
+
+  /**
+   * For a statement the emulator reports one unit, and leaves out the indexes. An insert enters
+   * each whose key it has, and the end of a retry leaves two. In these loads, nothing else changes one.
+   */
+  private static final Pattern INDEX_KEYS = Pattern.compile("'(ep|st|due)'|REMOVE \"duep?\"");
 
   private final AtomicInteger calls = new AtomicInteger();
   private volatile Usage usage = new Usage();
@@ -73,6 +83,9 @@ public final class Meter implements ExecutionInterceptor {
               .mapToDouble(item -> readUnits(List.of(item)) - 1)
               .sum();
     }
+    if (request instanceof BatchExecuteStatementRequest batch) {
+      return batch.statements().stream().mapToDouble(one -> 1.0 + INDEX_KEYS.matcher(one.statement()).results().count()).sum();
+    }
     if (response instanceof QueryResponse || response instanceof ScanResponse) {
       double units =
           readUnits(
@@ -102,7 +115,7 @@ public final class Meter implements ExecutionInterceptor {
   }
 
   private static Item writes(SdkRequest request) {
-    return request.getValueForField("TableName", String.class).orElse("").contains("Deliveries")
+    return request instanceof BatchExecuteStatementRequest || request.getValueForField("TableName", String.class).orElse("").contains("Deliveries")
         ? Item.DELIVERY_WRITE_UNITS
         : Item.WRITE_UNITS;
   }

@@ -1,5 +1,8 @@
 package postrider.store.delivery;
 
+import java.util.stream.IntStream;
+import postrider.store.table.Statements;
+
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +24,7 @@ import postrider.store.table.RowKey;
 
 /** Creates, loads and saves deliveries. Every write is conditional. */
 @Singleton
-public record DeliveryStore(DeliveryTable table, Batches batches) {
+public record DeliveryStore(DeliveryTable table, Batches batches, Statements statements) {
   /** Where the audit finds a delivery. */
   public enum Trace {
     MISSING,
@@ -31,17 +34,36 @@ public record DeliveryStore(DeliveryTable table, Batches batches) {
     SAFE
   }
 
-  /**
-   * Creates the delivery unless it exists, and returns the one that stands. A sender's claim stays
-   * out of {@code byState}, which saves two write units: its manifest looks after it.
-   */
+  /** Creates the delivery unless it exists, and returns the one that stands. */
   public StoredDelivery add(StoredDelivery fresh) {
-    Row row = DeliveryRows.row(table, fresh);
-    if (fresh.delivery().state() instanceof State.Pending pending && pending.leaseUntil() != null) {
-      row.set(DeliveryTable.STATE, null).set(DeliveryTable.STATE_POSITION, null);
-    }
+    Row row = firstRow(fresh);
     Row standing = table.putIfAbsent(row);
     return standing.equals(row) ? fresh : DeliveryRows.stored(standing);
+  }
+
+  /** Adds or saves each in one call, and says which of them are known to be written. */
+  public List<Boolean> tryAll(List<StoredDelivery> read, List<StoredDelivery> next) {
+    return statements.run(
+        IntStream.range(0, read.size())
+            .mapToObj(
+                i ->
+                    read.get(i).isWritten()
+                        ? Statements.replacing(table, asRead(read.get(i)), DeliveryRows.row(table, next.get(i)))
+                        : Statements.inserting(table, firstRow(next.get(i))))
+            .toList());
+  }
+
+  /** Its revision does not tell whether it is listed, so those columns always count as changed. */
+  private Row asRead(StoredDelivery read) {
+    return DeliveryRows.row(table, read).set(DeliveryTable.STATE, "").set(DeliveryTable.STATE_POSITION, "");
+  }
+
+  /** A claim stays out of {@code byState}, which saves two write units. Its manifest covers it. */
+  private Row firstRow(StoredDelivery fresh) {
+    Row row = DeliveryRows.row(table, fresh);
+    return fresh.delivery().state() instanceof State.Pending pending && pending.leaseUntil() != null
+        ? row.set(DeliveryTable.STATE, null).set(DeliveryTable.STATE_POSITION, null)
+        : row;
   }
 
   /** Shows an unlisted delivery to the sweeper. Its revision stays, so its sender can go on. */

@@ -47,9 +47,9 @@ public final class Runner implements AutoCloseable {
                 () -> {
                   boolean found = stream.deliver(handlers.fanOut(), Invocation.start());
                   if (found) {
-                    fresh.nudge();
-                  }
-                  return found;
+                    fresh.nudge(); }
+// A publish nudges this pump, so only a full batch is a reason to ask again.
+ return found && stream.wasFull();
                 }));
     var outbox = new StreamSource(streams, storage.output("OUTBOX_STREAM"));
     cleanup.add(
@@ -77,8 +77,7 @@ public final class Runner implements AutoCloseable {
                         () -> alerts.deliver(handler, Invocation.start()))));
     cleanup.add(
         new Pump(
-            "sweeper",
-            Duration.ofSeconds(1),
+            "sweeper", Duration.ofSeconds(5),
             () -> handlers.sweeper().handleRequest(Map.of(), Invocation.start()) > 0));
     url =
         cleanup

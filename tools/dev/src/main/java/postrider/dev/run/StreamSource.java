@@ -29,7 +29,9 @@ public final class StreamSource {
   private final Map<String, String> iterators = new LinkedHashMap<>();
   private List<DynamodbStreamRecord> unfinished = List.of();
 
-  public StreamSource(DynamoDbStreamsClient streams, String arn) {
+  private volatile boolean full;
+
+public StreamSource(DynamoDbStreamsClient streams, String arn) {
     this.streams = streams;
     this.arn = arn;
   }
@@ -45,7 +47,8 @@ public final class StreamSource {
       return false;
     }
     unfinished = batch;
-    var event = new DynamodbEvent();
+full = batch.size() == BATCH_SIZE;
+ var event = new DynamodbEvent();
     event.setRecords(batch);
     List<String> failed =
         handler.handleRequest(event, invocation).getBatchItemFailures().stream()
@@ -61,7 +64,11 @@ public final class StreamSource {
     return true;
   }
 
-  /** The next records of the first shard that has any. */
+  boolean wasFull() {
+return full;
+}
+
+/** The next records of the first shard that has any. */
   public synchronized List<DynamodbStreamRecord> read() {
     if (iterators.isEmpty()) {
       for (Shard shard :

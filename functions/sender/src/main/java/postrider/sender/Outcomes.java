@@ -1,0 +1,122 @@
+package postrider.sender;
+
+import postrider.core.delivery.Attempt;
+import java.time.Clock;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.delivery.DeliveryStatus;
+import java.time.Duration;
+import postrider.core.delivery.ErrorCode;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import postrider.runtime.Parallel;
+import java.util.random.RandomGenerator;
+import postrider.sender.http.Reply;
+import postrider.store.delivery.ResponseBodies;
+import jakarta.inject.Singleton;
+import postrider.store.delivery.StoredDelivery;
+import java.util.function.Supplier;
+import postrider.core.Times;
+import postrider.core.delivery.Transition;
+import postrider.service.Transitions;
+
+
+/** Records how attempts have ended, and what that has taught us. */
+@Singleton
+record Outcomes(
+    Transitions transitions,
+    EndpointHealth health,
+    ResponseBodies responseBodies,
+    DeliveryPolicy policy,
+    Parallel parallel,
+    Clock clock,
+    RandomGenerator random) {
+  private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
+
+  /** An attempt that is over, and not yet recorded. */
+  record Made(Due due, StoredDelivery claim, Attempt attempt, Delivery next) {}
+
+  Made of(Due due, StoredDelivery claim, Instant start, Reply reply) {
+    Delivery delivery = claim.delivery();
+    Instant end = Times.later(start, clock.instant());
+    var attempt =
+        new Attempt(
+            delivery.attemptCount() + 1,
+            start,
+            Duration.between(start, end),
+            reply.outcome(),
+            reply.body() != null,
+            due.endpoint().endpoint().target().digest());
+    boolean failedProbe = due.endpoint().readiness().isSuspended() && reply.outcome().error() != null;
+    Delivery next =
+        failedProbe ? delivery.probedInVain(attempt) : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
+    capture(delivery, start, reply);
+    return new Made(due, claim, attempt, next);
+  }
+
+  /** A fault of ours leaves the attempt uncounted. */
+  void record(List<Made> made, Report report) {
+    var saves =
+        transitions.performTogether(
+            made.stream().map(one -> new Transitions.Change(one.claim(), Transition.to(one.next()))).toList());
+    parallel.each(
+        IntStream.range(0, made.size()).boxed().toList(),
+        i -> report.guard(made.get(i).due().message(), () -> finish(made.get(i), saves.get(i), report)));
+  }
+
+  private void finish(Made made, Supplier<Optional<StoredDelivery>> save, Report report) {
+    boolean recorded = false;
+    try {
+      recorded = save.get().isPresent();
+    } finally {
+      log(made.next(), made.attempt(), recorded);
+    }
+    health.observe(made.claim().delivery(), made.due().endpoint().readiness(), made.attempt());
+    DeliveryStatus status = made.next().status();
+    if (recorded) {
+      report.counts.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
+    }
+    if (recorded && status == DeliveryStatus.FAILED) {
+      report.counts.add("FailedDeliveries");
+    }
+  }
+
+  /** Fails a delivery whose event is gone. */
+  void giveUp(StoredDelivery read, Report report) {
+    Delivery failed = read.delivery().givenUp(ErrorCode.EVENT_EXPIRED, clock.instant(), policy);
+    transitions.perform(read, Transition.to(failed)).ifPresent(saved -> report.counts.add("FailedDeliveries"));
+  }
+
+  /**
+   * Written first, so that an attempt never shows without it. It is not worth losing the outcome
+   * for.
+   */
+  private void capture(Delivery delivery, Instant start, Reply reply) {
+    try {
+      if (reply.body() != null) {
+        responseBodies.save(delivery, start, reply.body());
+      }
+    } catch (RuntimeException e) {
+      LOG.warn("Could not store a reply's body", e);
+    }
+  }
+
+  private static void log(Delivery delivery, Attempt attempt, boolean recorded) {
+    ErrorCode error = attempt.outcome().error();
+    LOG.atInfo()
+        .addKeyValue("project", delivery.project())
+        .addKeyValue("event", delivery.eventId())
+        .addKeyValue("delivery", delivery.id())
+        .addKeyValue("endpoint", delivery.id().endpoint())
+        .addKeyValue("number", attempt.number())
+        .addKeyValue("durationMs", attempt.duration().toMillis())
+        .addKeyValue("statusCode", attempt.outcome().statusCode())
+        .addKeyValue("errorCode", error == null ? null : error.code())
+        .addKeyValue("status", recorded ? delivery.status().code() : "unrecorded")
+        .log("attempt");
+  }
+}

@@ -1,0 +1,41 @@
+package postrider.sender;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import postrider.store.queue.DeliveryMessage;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Queue;
+import java.util.Set;
+
+
+/** What has become of a batch's messages. */
+final class Report {
+  private static final Logger LOG = LoggerFactory.getLogger(Report.class);
+
+  final Set<DeliveryMessage> deferred = ConcurrentHashMap.newKeySet();
+  final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
+
+  /** A metric's name, each time that it counts. */
+  final Queue<String> counts = new ConcurrentLinkedQueue<>();
+
+  void guard(DeliveryMessage message, Runnable work) {
+    guard(List.of(message), work);
+  }
+
+  /** A fault of ours makes these messages come again, and no others. */
+  void guard(List<DeliveryMessage> messages, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      LOG.atError()
+          .setCause(e)
+          .addKeyValue("project", messages.get(0).project())
+          .addKeyValue("delivery", messages.get(0).delivery())
+          .log("Could not handle a delivery");
+      faulty.addAll(messages);
+      counts.add("Faults");
+    }
+  }
+}
