@@ -1,6 +1,7 @@
 package postrider.jobs;
 
 import jakarta.inject.Singleton;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import postrider.core.delivery.DeliveryPolicy;
@@ -51,7 +52,8 @@ record RenewStep(
                 stored -> Map.entry(stored.delivery().project(), stored.delivery().id().endpoint()))
             .distinct()
             .toList(),
-        endpoint -> jobs.keepDraining(endpoint.getKey(), endpoint.getValue(), Line.drain(0)));
+        endpoint ->
+            jobs.keepDraining(endpoint.getKey(), List.of(endpoint.getValue()), Line.drain(0)));
     return Progress.to(page.nextCursor(), Tally.of(page.items().size()));
   }
 }

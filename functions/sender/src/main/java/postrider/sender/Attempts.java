@@ -1,53 +1,52 @@
 package postrider.sender;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import postrider.core.delivery.DeliveryStatus;
-import postrider.core.endpoint.EndpointId;
-import java.util.stream.IntStream;
-import java.util.List;
-import postrider.runtime.Parallel;
-import java.util.function.Supplier;
-
 import jakarta.inject.Singleton;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import java.util.random.RandomGenerator;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import postrider.core.Times;
-import postrider.core.delivery.Attempt;
-import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryId;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import postrider.core.delivery.DeliveryPolicy;
-import postrider.core.delivery.ErrorCode;
+import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Transition;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Setup;
 import postrider.core.event.Envelope;
 import postrider.runtime.Deadline;
+import postrider.runtime.Parallel;
 import postrider.sender.http.Reply;
 import postrider.service.Transitions;
-import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
-import postrider.store.endpoint.StoredEndpoint;
 
-/** A batch's attempts for one project: claim the leases, send side by side, and have it recorded. */
+/**
+ * A batch's attempts for one project: claim the leases, send side by side, and have it recorded.
+ */
 @Singleton
 record Attempts(
-    Transitions transitions, Courier courier, Outcomes outcomes, DeliveryPolicy policy, Parallel parallel, Clock clock) {
+    Transitions transitions,
+    Courier courier,
+    Outcomes outcomes,
+    DeliveryPolicy policy,
+    Parallel parallel,
+    Clock clock) {
 
   /** All that could fail before a request has been done. */
   private record Ready(Due due, Setup to, Envelope envelope) {}
 
   void make(List<Due> due, Seating seating, Report report, Deadline deadline) {
     var ready = new ArrayList<Ready>();
-    due.forEach(one -> report.guard(one.message(), () -> prepare(one, report, deadline).ifPresent(ready::add)));
+    due.forEach(
+        one ->
+            report.guard(
+                one.message(), () -> prepare(one, report, deadline).ifPresent(ready::add)));
     var claims = transitions.performTogether(ready.stream().map(this::claiming).toList());
     var round = new Round(ready.size(), seating, report, deadline);
     parallel.each(
-        IntStream.range(0, ready.size()).boxed().toList(), i -> round.make(ready.get(i), claims.get(i)));
+        IntStream.range(0, ready.size()).boxed().toList(),
+        i -> round.make(ready.get(i), claims.get(i)));
   }
 
   private Optional<Ready> prepare(Due due, Report report, Deadline deadline) {
@@ -62,7 +61,8 @@ record Attempts(
 
   private Transitions.Change claiming(Ready ready) {
     StoredDelivery read = ready.due().parcel().stored();
-    return new Transitions.Change(read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
+    return new Transitions.Change(
+        read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
   }
 
   private static void requireTime(boolean enough) {
@@ -92,7 +92,11 @@ record Attempts(
       report.guard(
           ready.due().message(),
           () ->
-              claim.get().map(own -> send(ready, own)).filter(made -> !gather(made)).ifPresent(made -> outcomes.record(List.of(made), report)));
+              claim
+                  .get()
+                  .map(own -> send(ready, own))
+                  .filter(made -> !gather(made))
+                  .ifPresent(made -> outcomes.record(List.of(made), report)));
       if (open.decrementAndGet() == 0) {
         recordSuccesses();
       }

@@ -1,13 +1,13 @@
 package postrider.sender;
 
-import java.util.stream.IntStream;
-import postrider.runtime.Parallel;
-
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
@@ -16,10 +16,10 @@ import postrider.core.endpoint.Shares;
 import postrider.core.job.Line;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
+import postrider.runtime.Parallel;
 import postrider.service.Jobs;
 import postrider.service.RetentionChanges;
 import postrider.service.Transitions;
-import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
 import postrider.store.endpoint.Seats;
@@ -38,7 +38,7 @@ record Holds(
     Jobs jobs,
     Transitions transitions,
     RetentionChanges retention,
-Parallel parallel,
+    Parallel parallel,
     Clock clock) {
   private static final Duration TIME_TO_PARK = Duration.ofSeconds(10);
 
@@ -53,24 +53,24 @@ Parallel parallel,
       Seating seating,
       Instant now) {
     EndpointId endpoint = readiness.endpoint().id();
-    List<Readiness.Answer> answers =
-        readiness.answers(
-            turns,
-            now,
-            turn -> seating.admits(endpoint, turn),
-            (rate, wanted) -> rateLimits.take(project, endpoint, rate, wanted));
-    // Before anything is parked, so that a crash leaves none without a job. A hold has its own.
-    if (answers.contains(Readiness.Answer.PARK) && readiness.endpoint().hold() == null) {
-      jobs.keepDraining(
-          project,
-          endpoint,
-          readiness.isSlow(now) ? Line.slowDrain(shares, policy.timeout()) : Line.drain(0));
-    }
-    return answers;
+    return readiness.answers(
+        turns,
+        now,
+        turn -> seating.admits(endpoint, turn),
+        (rate, wanted) -> rateLimits.take(project, endpoint, rate, wanted));
   }
 
   /** The drain job outlasts this invocation, so the writes must land within it. */
   void park(List<Due> due, Report report, Deadline deadline) {
+    // First, so that a crash leaves nothing parked without a job. A hold has its own.
+    due.stream()
+        .filter(one -> one.endpoint().endpoint().hold() == null)
+        .collect(
+            Collectors.groupingBy(
+                this::lineOf,
+                LinkedHashMap::new,
+                Collectors.mapping(Due::endpointId, Collectors.toList())))
+        .forEach((line, own) -> jobs.keepDraining(due.get(0).message().project(), own, line));
     retention.beforeHolding();
     requireTime(deadline);
     var saves =
@@ -88,6 +88,12 @@ Parallel parallel,
                   requireTime(deadline);
                   var unused = saves.get(i).get();
                 }));
+  }
+
+  private Line lineOf(Due due) {
+    return due.endpoint().readiness().isSlow(clock.instant())
+        ? Line.slowDrain(shares, policy.timeout())
+        : Line.drain(0);
   }
 
   private static void requireTime(Deadline deadline) {

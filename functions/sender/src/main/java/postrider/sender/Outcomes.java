@@ -1,29 +1,28 @@
 package postrider.sender;
 
-import postrider.core.delivery.Attempt;
+import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Times;
+import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
-import java.time.Duration;
 import postrider.core.delivery.ErrorCode;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import postrider.runtime.Parallel;
-import java.util.random.RandomGenerator;
-import postrider.sender.http.Reply;
-import postrider.store.delivery.ResponseBodies;
-import jakarta.inject.Singleton;
-import postrider.store.delivery.StoredDelivery;
-import java.util.function.Supplier;
-import postrider.core.Times;
 import postrider.core.delivery.Transition;
+import postrider.runtime.Parallel;
+import postrider.sender.http.Reply;
 import postrider.service.Transitions;
-
+import postrider.store.delivery.ResponseBodies;
+import postrider.store.delivery.StoredDelivery;
 
 /** Records how attempts have ended, and what that has taught us. */
 @Singleton
@@ -51,9 +50,12 @@ record Outcomes(
             reply.outcome(),
             reply.body() != null,
             due.endpoint().endpoint().target().digest());
-    boolean failedProbe = due.endpoint().readiness().isSuspended() && reply.outcome().error() != null;
+    boolean failedProbe =
+        due.endpoint().readiness().isSuspended() && reply.outcome().error() != null;
     Delivery next =
-        failedProbe ? delivery.probedInVain(attempt) : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
+        failedProbe
+            ? delivery.probedInVain(attempt)
+            : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
     capture(delivery, start, reply);
     return new Made(due, claim, attempt, next);
   }
@@ -62,10 +64,14 @@ record Outcomes(
   void record(List<Made> made, Report report) {
     var saves =
         transitions.performTogether(
-            made.stream().map(one -> new Transitions.Change(one.claim(), Transition.to(one.next()))).toList());
+            made.stream()
+                .map(one -> new Transitions.Change(one.claim(), Transition.to(one.next())))
+                .toList());
     parallel.each(
         IntStream.range(0, made.size()).boxed().toList(),
-        i -> report.guard(made.get(i).due().message(), () -> finish(made.get(i), saves.get(i), report)));
+        i ->
+            report.guard(
+                made.get(i).due().message(), () -> finish(made.get(i), saves.get(i), report)));
   }
 
   private void finish(Made made, Supplier<Optional<StoredDelivery>> save, Report report) {
@@ -88,7 +94,9 @@ record Outcomes(
   /** Fails a delivery whose event is gone. */
   void giveUp(StoredDelivery read, Report report) {
     Delivery failed = read.delivery().givenUp(ErrorCode.EVENT_EXPIRED, clock.instant(), policy);
-    transitions.perform(read, Transition.to(failed)).ifPresent(saved -> report.counts.add("FailedDeliveries"));
+    transitions
+        .perform(read, Transition.to(failed))
+        .ifPresent(saved -> report.counts.add("FailedDeliveries"));
   }
 
   /**

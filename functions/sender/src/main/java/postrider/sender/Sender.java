@@ -8,33 +8,32 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Reminder;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Readiness;
-import postrider.core.event.Envelope;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.store.delivery.Parcels;
 import postrider.store.delivery.Parcels.Parcel;
-import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/** Decides what each message of a batch calls for. Projects go side by side, and wait for no other. */
+/**
+ * Decides what each message of a batch calls for. Projects go side by side, and wait for no other.
+ */
 @Singleton
 record Sender(
-    Parcels parcels, Attempts attempts, Holds holds, DeliveryQueue queue, Parallel parallel, Metrics metrics, Clock clock) {
+    Parcels parcels,
+    Attempts attempts,
+    Holds holds,
+    DeliveryQueue queue,
+    Parallel parallel,
+    Metrics metrics,
+    Clock clock) {
 
   private record Plan(Due due, Readiness.Answer answer, boolean slow) {}
 
@@ -46,15 +45,24 @@ record Sender(
     for (DeliveryMessage message : messages) {
       // A delivery is due once, however many messages say so.
       if (due.stream().noneMatch(one -> one.message().delivery().equals(message.delivery()))) {
-        report.guard(message, () -> loaded.apply(message).flatMap(parcel -> triage(message, parcel, report)).ifPresent(due::add));
+        report.guard(
+            message,
+            () ->
+                loaded
+                    .apply(message)
+                    .flatMap(parcel -> triage(message, parcel, report))
+                    .ifPresent(due::add));
       }
     }
     parallel.each(
-        grouped(due, one -> one.message().project()), own -> report.guard(messagesOf(own), () -> handle(own, report, deadline)));
+        grouped(due, one -> one.message().project()),
+        own -> report.guard(messagesOf(own), () -> handle(own, report, deadline)));
     metrics.count(List.copyOf(report.counts));
     var handled = new HashSet<>(messages);
     handled.removeAll(report.faulty);
-    queue.defer(messages.stream().filter(report.deferred::contains).toList()).forEach(handled::remove);
+    queue
+        .defer(messages.stream().filter(report.deferred::contains).toList())
+        .forEach(handled::remove);
     return handled;
   }
 
@@ -62,7 +70,9 @@ record Sender(
   private Optional<Due> triage(DeliveryMessage message, Parcel parcel, Report report) {
     Instant now = clock.instant();
     Delivery delivery = parcel.stored().delivery();
-    if (message.first() ? !delivery.awaitsFirstAttempt(now) : !delivery.awaitsAttempt(message.due(), now)) {
+    if (message.first()
+        ? !delivery.awaitsFirstAttempt(now)
+        : !delivery.awaitsAttempt(message.due(), now)) {
       return Optional.empty();
     }
     if (!message.first() && now.isBefore(message.due())) {
@@ -85,10 +95,14 @@ record Sender(
               .toList();
       report.deferred.addAll(messagesOf(with(Readiness.Answer.DEFER, plans)));
       seating.sit(
-          with(Readiness.Answer.SEND, plans.stream().filter(Plan::slow).toList()).stream().map(Due::endpointId).toList());
+          with(Readiness.Answer.SEND, plans.stream().filter(Plan::slow).toList()).stream()
+              .map(Due::endpointId)
+              .toList());
       List<Due> parked = with(Readiness.Answer.PARK, plans);
-      Runnable send = () -> attempts.make(with(Readiness.Answer.SEND, plans), seating, report, deadline);
-      Runnable park = () -> report.guard(messagesOf(parked), () -> holds.park(parked, report, deadline));
+      Runnable send =
+          () -> attempts.make(with(Readiness.Answer.SEND, plans), seating, report, deadline);
+      Runnable park =
+          () -> report.guard(messagesOf(parked), () -> holds.park(parked, report, deadline));
       parallel.each(parked.isEmpty() ? List.of(send) : List.of(park, send), Runnable::run);
     }
   }
@@ -105,7 +119,9 @@ record Sender(
         () ->
             holds
                 .answers(messages.get(0).project(), readiness, turns, seating, now)
-                .forEach(answer -> plans.add(new Plan(due.get(plans.size()), answer, readiness.isSlow(now)))));
+                .forEach(
+                    answer ->
+                        plans.add(new Plan(due.get(plans.size()), answer, readiness.isSlow(now)))));
     return plans;
   }
 
@@ -118,6 +134,9 @@ record Sender(
   }
 
   private static List<List<Due>> grouped(List<Due> due, Function<Due, ?> key) {
-    return List.copyOf(due.stream().collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList())).values());
+    return List.copyOf(
+        due.stream()
+            .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
+            .values());
   }
 }

@@ -1,9 +1,14 @@
 package postrider.service;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -19,6 +24,7 @@ import postrider.core.job.Period;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
+import postrider.runtime.Parallel;
 import postrider.store.Retries;
 import postrider.store.Transactions;
 import postrider.store.Write;
@@ -36,6 +42,7 @@ public record Jobs(
     Lines lines,
     Transactions transactions,
     DeliveryPolicy policy,
+    Parallel parallel,
     Clock clock,
     RandomGenerator random) {
   public Job start(@Nullable ProjectId project, Task task) {
@@ -62,37 +69,49 @@ public record Jobs(
     Optional<Write> failed =
         commit.apply(Stream.concat(with.stream(), Stream.of(store.starting(job))).toList());
     if (failed.isEmpty()) {
-      wake(job);
+      wake(List.of(job));
     }
     return failed;
   }
 
-  /** Sees to it that the endpoint's drain job runs for at least as long as the caller can. */
-  public void keepDraining(ProjectId project, EndpointId endpoint, Line line) {
-    Job fresh = Job.drain(project, endpoint, clock.instant());
-    Optional<Job> found = store.find(project, fresh.id()).map(StoredJob::job);
-    if (found
-        .filter(
-            job -> Task.Drain.outlastsSender(Duration.between(job.createdAt(), fresh.createdAt())))
-        .isEmpty()) {
-      Job next = inTurn(fresh, line);
-      // It keeps an earlier turn, or in a long line it would never get one.
-      restart(
-          found
-              .filter(job -> !job.isDone() && job.dueAt().isBefore(next.dueAt()))
-              .map(job -> next.due(Times.later(job.dueAt(), fresh.dueAt())))
-              .orElse(next));
+  /** Sees to it that each endpoint's drain job runs for at least as long as the caller can. */
+  public void keepDraining(ProjectId project, List<EndpointId> endpoints, Line line) {
+    Instant now = clock.instant();
+    List<Job> wanted =
+        endpoints.stream().distinct().map(one -> Job.drain(project, one, now)).toList();
+    Map<String, Job> running = store.running(project, wanted.stream().map(Job::id).toList());
+    List<Job> fresh =
+        wanted.stream()
+            .filter(
+                job ->
+                    !running.containsKey(job.id())
+                        || !Task.Drain.outlastsSender(
+                            Duration.between(
+                                requireNonNull(running.get(job.id())).createdAt(), now)))
+            .toList();
+    if (fresh.isEmpty()) {
+      return;
     }
+    Instant turn = lines.book(project, line.times(fresh.size()));
+    var due = new ArrayList<Job>();
+    for (Job job : fresh) {
+      Job before = running.get(job.id());
+      // It keeps an earlier turn, or in a long line it would never get one.
+      due.add(
+          job.due(Times.later(now, before == null ? turn : Times.earlier(before.dueAt(), turn))));
+      turn = turn.plus(line.time());
+    }
+    restart(due);
   }
 
   /** Leaves the first attempts of a project's events to a job. */
   public void spread(ProjectId project, List<Event> events, Line line) {
-    restart(inTurn(Job.spread(project, events, clock.instant()), line));
+    restart(List.of(inTurn(Job.spread(project, events, clock.instant()), line)));
   }
 
-  private void restart(Job job) {
-    store.start(job);
-    wake(job);
+  private void restart(List<Job> jobs) {
+    parallel.each(jobs, store::start);
+    wake(jobs);
   }
 
   /** Saves what a step came to, and returns the job as it then is. */
@@ -137,14 +156,16 @@ public record Jobs(
   private boolean save(Optional<StoredJob> read, Job next) {
     boolean saved = store.save(read, next);
     if (saved) {
-      wake(next);
+      wake(List.of(next));
     }
     return saved;
   }
 
-  private void wake(Job job) {
-    if (!job.isDone() && job.reminder(clock.instant(), policy).sent() > 0) {
-      queue.send(JobMessage.of(job));
-    }
+  private void wake(List<Job> jobs) {
+    queue.send(
+        jobs.stream()
+            .filter(job -> !job.isDone() && job.reminder(clock.instant(), policy).sent() > 0)
+            .map(JobMessage::of)
+            .toList());
   }
 }

@@ -1,13 +1,12 @@
 package postrider.service;
 
-import java.util.function.Supplier;
-
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,9 +66,12 @@ public record Transitions(
    */
   public List<Supplier<Optional<StoredDelivery>>> performTogether(List<Change> changes) {
     List<Change> plain = changes.stream().filter(this::needsOnlyItsRow).toList();
-    List<StoredDelivery> next = plain.stream().map(one -> revised(one.read(), one.transition().next())).toList();
+    List<StoredDelivery> next =
+        plain.stream().map(one -> revised(one.read(), one.transition().next())).toList();
     List<Boolean> written =
-        plain.size() > 1 ? deliveries.tryAll(plain.stream().map(Change::read).toList(), next) : List.of(false);
+        plain.size() > 1
+            ? deliveries.tryAll(plain.stream().map(Change::read).toList(), next)
+            : List.of(false);
     return changes.stream()
         .<Supplier<Optional<StoredDelivery>>>map(
             one -> {
@@ -78,7 +80,10 @@ public record Transitions(
                 return () -> perform(one.read(), one.transition());
               }
               // Under the same revision, so that it knows its own write.
-              return () -> written.get(at) ? Optional.of(next.get(at)) : save(one.read(), one.transition(), next.get(at));
+              return () ->
+                  written.get(at)
+                      ? Optional.of(next.get(at))
+                      : save(one.read(), one.transition(), next.get(at));
             })
         .toList();
   }
@@ -128,8 +133,11 @@ public record Transitions(
     return save(read, transition, revised(read, transition.next()));
   }
 
-  private Optional<StoredDelivery> save(StoredDelivery read, Transition transition, StoredDelivery next) {
-    if (!read.isWritten()) { return saveFirst(transition, next); }
+  private Optional<StoredDelivery> save(
+      StoredDelivery read, Transition transition, StoredDelivery next) {
+    if (!read.isWritten()) {
+      return saveFirst(transition, next);
+    }
     Delivery delivery = transition.next();
     Optional<Envelope> announcement =
         Optional.ofNullable(transition.announcement())

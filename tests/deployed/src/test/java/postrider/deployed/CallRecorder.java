@@ -1,7 +1,5 @@
 package postrider.deployed;
 
-import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
-
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -11,6 +9,7 @@ import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.interceptor.SdkExecutionAttribute;
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchWriteItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
@@ -30,7 +29,9 @@ public final class CallRecorder implements ExecutionInterceptor {
       batch.requestItems().keySet().forEach(table -> used(action, output(table)));
     } else if (request instanceof BatchExecuteStatementRequest batch) {
       for (var one : batch.statements()) {
-        used(one.statement().startsWith("INSERT") ? "PartiQLInsert" : "PartiQLUpdate", output(one.statement().split("\"", -1)[1]));
+        used(
+            one.statement().startsWith("INSERT") ? "PartiQLInsert" : "PartiQLUpdate",
+            output(one.statement().split("\"", -1)[1]));
       }
     } else if (request instanceof TransactWriteItemsRequest transaction) {
       for (var step : transaction.transactItems()) {

@@ -14,9 +14,11 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import postrider.client.Api;
+import postrider.dev.Checkout;
 import postrider.dev.emulator.Emulator;
 import postrider.dev.emulator.MiniStack;
 import postrider.testing.Unchecked;
@@ -48,6 +50,28 @@ final class Deployment implements AutoCloseable {
   void create(Workspace from) throws IOException, InterruptedException {
     from.writeTemplate(false, Map.of());
     sam.run(from.folder, "deploy", "--guided");
+  }
+
+  /** With the profile for a concurrency of 10, which is this account's. Returns what that sets. */
+  Map<String, String> createInNewAccount() throws IOException, InterruptedException {
+    Map<String, String> profile =
+        Pattern.compile("(\\w+Concurrency)=(\\d+)")
+            .matcher(Files.readString(Checkout.file("samconfig.toml")))
+            .results()
+            .collect(Collectors.toMap(found -> found.group(1), found -> found.group(2)));
+    today.writeTemplate(false, profile);
+    sam.run(today.folder, "deploy", "--guided", "--config-env", "new-account");
+    assertThat(
+            formation
+                .describeStacks(describe -> describe.stackName(NAME))
+                .stacks()
+                .get(0)
+                .parameters())
+        .filteredOn(parameter -> parameter.parameterKey().endsWith("Concurrency"))
+        .isNotEmpty()
+        .allMatch(
+            parameter -> parameter.parameterValue().equals(profile.get(parameter.parameterKey())));
+    return profile;
   }
 
   void updateInLocalMode(Workspace from, Map<String, String> parameters)

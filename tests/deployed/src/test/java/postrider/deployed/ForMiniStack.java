@@ -30,15 +30,20 @@ final class ForMiniStack {
         Stream.of("sqs:SendMessage", "sqs:DeleteMessage")
             .filter(actions::contains)
             .forEach(action -> actions.add(action + "Batch"));
-        statement.fields().put("Action", actions); } }
-allowStatements(template);
+        statement.fields().put("Action", actions);
+      }
+    }
+    allowStatements(template);
   }
 
   /** AWS checks each statement against its table. MiniStack checks the call, against no table. */
   private static void allowStatements(Template template) {
-    Template document = Template.of(template.at("Resources", "SenderRole", "Properties").list("Policies").get(0)).at("PolicyDocument");
+    Template document =
+        Template.of(template.at("Resources", "SenderRole", "Properties").list("Policies").get(0))
+            .at("PolicyDocument");
     var statements = new ArrayList<Object>(document.list("Statement"));
-    statements.add(Map.of("Effect", "Allow", "Action", "dynamodb:BatchExecuteStatement", "Resource", "*"));
+    statements.add(
+        Map.of("Effect", "Allow", "Action", "dynamodb:BatchExecuteStatement", "Resource", "*"));
     document.fields().put("Statement", statements);
   }
 

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import postrider.client.Api;
 import postrider.testing.Receiver;
 import postrider.testing.Receiver.Behaviour;
@@ -63,9 +65,56 @@ final class Mishaps implements AutoCloseable {
             .findAny()
             .orElseThrow();
     stack.dynamo.deleteItem(delete -> delete.tableName(events).key(Map.of("pk", row.get("pk"))));
+    long before = manifests();
     stack.dynamo.putItem(put -> put.tableName(events).item(row));
+    stack.awaits(this::manifests, count -> count > before);
+  }
 
-    stack.awaitsLog("FanOutFunction", "used UpdateItem EventsTable");
+  private long manifests() {
+    return deliveryRows().filter(row -> row.containsKey("q")).count();
+  }
+
+  private Stream<Map<String, AttributeValue>> deliveryRows() {
+    return stack
+        .dynamo
+        .scanPaginator(scan -> scan.tableName(stack.storage("DeliveriesTable")))
+        .items()
+        .stream();
+  }
+
+  /** Leaves two deliveries as a lost message and a sender that died would, ahead of their audit. */
+  void loseFirstAttempts() throws IOException {
+    var tenant = new Tenant(stack.admin(), "lost");
+    tenant.api().post("/projects", "{\"id\":\"lost\",\"name\":\"Lost\"}").ok();
+    try (var receiver = Receiver.plain()) {
+      IntStream.range(0, 2).forEach(i -> tenant.endpoint(receiver.url()));
+      tenant.publish();
+      stack.awaits(
+          () -> tenant.all("/webhook-deliveries?status=delivered").size(), count -> count == 2);
+    }
+    var rows = deliveryRows().filter(row -> row.get("pk").s().startsWith("lost#")).toList();
+    String table = stack.storage("DeliveriesTable");
+    stack.dynamo.deleteItem(
+        delete ->
+            delete
+                .tableName(table)
+                .key(Map.of("pk", rows.get(0).get("pk"), "sk", rows.get(0).get("sk"))));
+    var claimed = new HashMap<>(rows.get(1));
+    claimed.putAll(
+        Map.of(
+            "is",
+            AttributeValue.fromS("pending"),
+            "next",
+            claimed.get("at"),
+            "lease",
+            claimed.get("end")));
+    stack.dynamo.putItem(put -> put.tableName(table).item(claimed));
+  }
+
+  void awaitTheAudit() {
+    var tenant = new Tenant(stack.admin(), "lost");
+    stack.awaits(
+        () -> tenant.all("/webhook-deliveries?status=pending").size(), count -> count == 2);
   }
 
   void discardItsBatch() {
@@ -74,7 +123,7 @@ final class Mishaps implements AutoCloseable {
     IntStream.range(0, 50).forEach(i -> Tenant.create(admin));
     // As if fan-out had never got to this event.
     String deliveries = stack.storage("DeliveriesTable");
-    stack.dynamo.scanPaginator(scan -> scan.tableName(deliveries)).items().stream()
+    deliveryRows()
         .filter(row -> row.get("pk").s().startsWith("busy#"))
         .forEach(
             row ->

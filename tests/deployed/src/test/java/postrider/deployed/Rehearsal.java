@@ -85,7 +85,7 @@ class Rehearsal {
   @Test
   @Order(2)
   void aGuidedDeploymentServesTheRoutesAndRefusesLoopback() throws Exception {
-    stack.create(stack.today);
+    parameters.putAll(stack.createInNewAccount());
 
     tour = new RouteTour(stack);
     try (var receiver = Receiver.tls()) {
@@ -157,8 +157,9 @@ class Rehearsal {
 
   @Test
   @Order(6)
-  void anEventReachesMoreEndpointsThanFanOutWritesAtOnce() throws Exception {
+  void aWideEventIsSpreadAndTwoFirstAttemptsAreLost() throws Exception {
     traffic.toManyEndpoints();
+    mishaps.loseFirstAttempts();
   }
 
   @Test
@@ -169,7 +170,7 @@ class Rehearsal {
 
   @Test
   @Order(8)
-  void restoredEventsAreFannedOutAgainAndKeptForTheLongerRetention() {
+  void restoredEventsAreFannedOutAgain() {
     mishaps.restoreTheEvent();
     mishaps.discardItsBatch();
   }
@@ -209,7 +210,8 @@ class Rehearsal {
 
   @Test
   @Order(13)
-  void deadLettersAreCountedAndTheDiscardedBatchIsRepaired() {
+  void theAuditFindsTheLostAttemptsAndTheDiscardedBatchIsRepaired() {
+    mishaps.awaitTheAudit();
     mishaps.awaitTheRepair();
   }
 

@@ -8,6 +8,7 @@ import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.VISIB
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,6 +73,26 @@ class StorageUpgrade {
                             .expressionAttributeValues(Map.of(":t", ROW.get("tag"))))
                 .items())
         .containsExactly(ROW);
+  }
+
+  @Test
+  void theDeliveriesTableAndItsIndexesCanBeProvisioned() throws Exception {
+    start();
+    other.at("Parameters", "ProvisionedCapacity").fields().put("Default", 7);
+
+    String name =
+        Storage.deploy(emulator.emulator(), "provisioned", other.yaml()).output("DELIVERIES_TABLE");
+
+    var table = dynamo.describeTable(describe -> describe.tableName(name)).table();
+    assertThat(table.provisionedThroughput().writeCapacityUnits()).isEqualTo(7);
+    assertThat(table.globalSecondaryIndexes())
+        .map(index -> index.provisionedThroughput().writeCapacityUnits())
+        .containsOnly(7L);
+    assertThat(Template.read("template.yaml").resources("AWS::Serverless::Application").values())
+        .as("each is scaled")
+        .flatMap(stack -> Stream.ofNullable(stack.at("Parameters").text("Index")).toList())
+        .containsExactlyInAnyOrderElementsOf(
+            table.globalSecondaryIndexes().stream().map(index -> index.indexName()).toList());
   }
 
   @Test

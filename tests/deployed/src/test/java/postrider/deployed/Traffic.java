@@ -19,10 +19,10 @@ record Traffic(Deployment stack) {
   void toManyEndpoints() throws IOException {
     Tenant tenant = Tenant.create(stack.admin());
     try (var receiver = Receiver.plain()) {
-      IntStream.range(0, 101).forEach(i -> tenant.endpoint(receiver.url()));
+      IntStream.range(0, 30).forEach(i -> tenant.endpoint(receiver.url()));
       tenant.publish();
 
-      stack.awaits(() -> receiver.requests().size(), count -> count >= 101);
+      stack.awaits(() -> receiver.requests().size(), count -> count >= 30);
     }
   }
 

@@ -42,6 +42,7 @@ class TransformTest {
       FanOutParallelism=10
       JobConcurrency=5
       IngestConcurrency=6
+      ProvisionedCapacity=5
       ApiRateLimit=2000
       ApiBurstLimit=3000
       SenderSubnetIds=subnet-0a,subnet-0b

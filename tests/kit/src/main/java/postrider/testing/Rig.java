@@ -162,7 +162,8 @@ public final class Rig implements AutoCloseable {
   /** Takes all messages out of a queue: FRESH, SLOW or JOBS. */
   public List<MovedQueues.Held> take(String queue) {
     String url = storage.output(queue + "_QUEUE");
-    var taken = queues.messages().stream().filter(message -> message.queueUrl().equals(url)).toList();
+    var taken =
+        queues.messages().stream().filter(message -> message.queueUrl().equals(url)).toList();
     queues.messages().removeAll(taken);
     return taken;
   }

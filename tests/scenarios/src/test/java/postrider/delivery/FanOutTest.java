@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -91,13 +90,14 @@ class FanOutTest extends Scenario {
     assertDelivery("delivered", 1);
   }
 
-
-
   @Test
   void aFanOutWithoutTimeLeavesItsBatchToTheNext() {
     tenant.publish();
 
-    assertThatThrownBy(() -> rig.stream.deliver(rig.handlers.fanOut(), new Invocation(() -> Duration.ofSeconds(1))))
+    assertThatThrownBy(
+            () ->
+                rig.stream.deliver(
+                    rig.handlers.fanOut(), new Invocation(() -> Duration.ofSeconds(1))))
         .hasMessageContaining("unfinished");
     rig.settle();
 

@@ -1,32 +1,32 @@
 package postrider.faults;
 
-import postrider.client.Answer;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.time.Duration;
-import postrider.testing.Hook;
 import java.time.Instant;
-import java.util.stream.IntStream;
-import postrider.dev.run.Invocation;
-import postrider.core.json.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import postrider.client.Answer;
+import postrider.core.json.Json;
+import postrider.delivery.Scenario;
+import postrider.dev.run.Invocation;
+import postrider.testing.Hook;
+import postrider.testing.Receiver;
 import software.amazon.awssdk.services.dynamodb.model.ProvisionedThroughputExceededException;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
-import postrider.testing.Receiver;
-import postrider.delivery.Scenario;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import org.assertj.core.api.Assertions;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Until its first attempt is over, a delivery is known only to a message and a manifest. */
 class ManifestTest extends Scenario {
@@ -38,7 +38,8 @@ class ManifestTest extends Scenario {
     Answer queued = tenant.all(filter).get(0);
 
     assertThat(queued.text("status")).isEqualTo("pending");
-    assertThat(tenant.get("/webhook-deliveries/" + queued.text("id")).ok().text("endpointId")).isEqualTo(hook.id());
+    assertThat(tenant.get("/webhook-deliveries/" + queued.text("id")).ok().text("endpointId"))
+        .isEqualTo(hook.id());
     assertThat(tenant.attempts(queued)).isEmpty();
     assertThat(tenant.retry(queued).status()).isEqualTo(204);
     assertThat(tenant.all(filter + "&status=delivered")).isEmpty();
@@ -46,7 +47,9 @@ class ManifestTest extends Scenario {
 
     audit();
     for (String list : List.of("", "?status=pending", "?endpointId=" + hook.id())) {
-      assertThat(tenant.all("/webhook-deliveries" + list)).map(one -> one.text("id")).containsExactly(queued.text("id"));
+      assertThat(tenant.all("/webhook-deliveries" + list))
+          .map(one -> one.text("id"))
+          .containsExactly(queued.text("id"));
     }
 
     rig.settle();
@@ -61,7 +64,9 @@ class ManifestTest extends Scenario {
     Hook.create(tenant, receiver, "eventTypes", List.of("other"));
     String event = queueOne();
     tenant.endpoint(receiver.url());
-    rig.deliver(List.of(rig.queues.messages().remove(1), rig.queues.messages().remove(2)), Invocation.start());
+    rig.deliver(
+        List.of(rig.queues.messages().remove(1), rig.queues.messages().remove(2)),
+        Invocation.start());
 
     assertThat(tenant.all("/webhook-deliveries?limit=2&eventId=" + event))
         .map(one -> one.text("status"))
@@ -106,7 +111,12 @@ class ManifestTest extends Scenario {
           if (first.getAndSet(false)) {
             rig.clock.advance(Duration.ofSeconds(2));
             // With no time left for reminders.
-            rig.handlers.sweeper().handleRequest(Map.of(), new Invocation(() -> Duration.ofSeconds(tenant.deliveries().isEmpty() ? 60 : 0)));
+            rig.handlers
+                .sweeper()
+                .handleRequest(
+                    Map.of(),
+                    new Invocation(
+                        () -> Duration.ofSeconds(tenant.deliveries().isEmpty() ? 60 : 0)));
             assertThat(row("DELIVERIES")).doesNotContainKeys("lease", "due");
           }
           return response;
@@ -127,7 +137,8 @@ class ManifestTest extends Scenario {
             request instanceof QueryRequest query
                     && query.indexName() != null
                     && query.tableName().equals(rig.storage.output(table + "_TABLE"))
-                ? ((QueryResponse) response).toBuilder().items(List.of()).lastEvaluatedKey(null).build()
+                ? ((QueryResponse) response)
+                    .toBuilder().items(List.of()).lastEvaluatedKey(null).build()
                 : response);
     IntStream.range(0, 3).forEach(hour -> rig.advance(Duration.ofHours(1)));
     assertThat(receiver.requests()).isEmpty();
@@ -182,7 +193,12 @@ class ManifestTest extends Scenario {
     queueOne();
     rig.queues.messages().clear();
     tenant.call("DELETE", "").ok();
-    for (int step = 0; rig.admin.post("/projects", Json.object().put("id", tenant.id()).put("name", "New")).status() == 409; step++) {
+    for (int step = 0;
+        rig.admin
+                .post("/projects", Json.object().put("id", tenant.id()).put("name", "New"))
+                .status()
+            == 409;
+        step++) {
       assertThat(step).isLessThan(10);
       rig.clock.advance(Duration.ofMinutes(2));
       rig.settle();
@@ -198,17 +214,20 @@ class ManifestTest extends Scenario {
   @ParameterizedTest
   @ValueSource(ints = {2, 3, 5})
   void aThrottledDeliveriesTableLosesNothing(int oneIn) {
-    List<String> events = IntStream.range(0, 20).mapToObj(i -> tenant.publish().text("id")).toList();
+    List<String> events =
+        IntStream.range(0, 20).mapToObj(i -> tenant.publish().text("id")).toList();
     var calls = new AtomicInteger();
     rig.aws.before(
         request -> {
-          if (request.toString().contains(rig.storage.output("DELIVERIES_TABLE")) && calls.getAndIncrement() % oneIn == 0) {
+          if (request.toString().contains(rig.storage.output("DELIVERIES_TABLE"))
+              && calls.getAndIncrement() % oneIn == 0) {
             throw ProvisionedThroughputExceededException.builder().message("throttled").build();
           }
           return request;
         });
     for (int minute = 0; minute < 10; minute++) {
-      Stream.<ThrowingCallable>of(rig::settle, () -> rig.advance(Duration.ofMinutes(1))).forEach(Assertions::catchThrowable);
+      Stream.<ThrowingCallable>of(rig::settle, () -> rig.advance(Duration.ofMinutes(1)))
+          .forEach(Assertions::catchThrowable);
     }
     rig.aws.reset();
 
@@ -216,7 +235,9 @@ class ManifestTest extends Scenario {
     rig.advance(Duration.ofHours(1));
 
     assertThat(calls).hasValueGreaterThan(20);
-    assertThat(tenant.all("/webhook-deliveries?status=delivered")).map(one -> one.text("eventId")).containsExactlyInAnyOrderElementsOf(events);
+    assertThat(tenant.all("/webhook-deliveries?status=delivered"))
+        .map(one -> one.text("eventId"))
+        .containsExactlyInAnyOrderElementsOf(events);
   }
 
   private String queueOne() {

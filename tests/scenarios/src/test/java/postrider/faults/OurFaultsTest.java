@@ -31,11 +31,13 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
 /** Whatever fails on our side, the delivery is made and no attempt is used up. */
 class OurFaultsTest extends Scenario {
-String event;
+  String event;
 
   @BeforeEach
   void queueADelivery() {
-    event = tenant.publish().text("id"); rig.fanOut(); }
+    event = tenant.publish().text("id");
+    rig.fanOut();
+  }
 
   @Test
   void aBugWhileTheRequestIsMadeIsNoOutcomeOfTheReceivers() {
@@ -49,7 +51,9 @@ String event;
     Destination destination = Destination.parse(receiver.url(), false);
 
     assertThatThrownBy(
-            () -> rig.bean(Transport.class).post(destination, unreadable, new byte[0], false, () -> {}))
+            () ->
+                rig.bean(Transport.class)
+                    .post(destination, unreadable, new byte[0], false, () -> {}))
         .hasMessageContaining("ArithmeticException");
   }
 
@@ -155,7 +159,7 @@ String event;
   @Test
   void theSweeperRepeatsALostMessageAtDoublingIntervals() {
     rig.clock.advance(Duration.ofMillis(1));
-// Off AWS, a message counts as lost after 30 seconds.
+    // Off AWS, a message counts as lost after 30 seconds.
     for (int seconds : List.of(30, 60, 120, 240)) {
       rig.queues.messages().clear();
       rig.clock.advance(Duration.ofSeconds(seconds - 1));
@@ -199,7 +203,8 @@ String event;
   private void assertRecoversAfter(int requests) {
     rig.aws.reset();
     assertThat(tenant.all("/webhook-deliveries?eventId=" + event))
-  .map(delivery -> delivery.text("status") + " " + delivery.number("attemptCount")).containsExactly("pending 0");
+        .map(delivery -> delivery.text("status") + " " + delivery.number("attemptCount"))
+        .containsExactly("pending 0");
     assertThat(receiver.requests()).hasSize(requests);
     rig.advance(Duration.ofMinutes(11));
     assertDelivery("delivered", 1);

@@ -1,23 +1,23 @@
 package postrider.isolation;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
-import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
-import java.time.Duration;
-import postrider.testing.Hook;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import postrider.core.json.Json;
-import java.util.List;
-import java.util.Map;
-import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
-import postrider.delivery.Scenario;
-import postrider.testing.Tenant;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import postrider.core.json.Json;
+import postrider.delivery.Scenario;
+import postrider.testing.Hook;
+import postrider.testing.Tenant;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 
 /** Fan-out does not read an endpoint that was disabled long before its event occurred. */
 class DisabledEndpointsTest extends Scenario {
@@ -52,7 +52,11 @@ class DisabledEndpointsTest extends Scenario {
     Hook old = Hook.create(tenant, receiver);
     String table = rig.storage.output("CONTROL_TABLE");
     AttributeValue project = fromS("project#" + tenant.id());
-    rig.dynamo.deleteItem(delete -> delete.tableName(table).key(Map.of("pk", project, "sk", fromS(old.id().replace("ep_", "roll#never#")))));
+    rig.dynamo.deleteItem(
+        delete ->
+            delete
+                .tableName(table)
+                .key(Map.of("pk", project, "sk", fromS(old.id().replace("ep_", "roll#never#")))));
     rig.dynamo.updateItem(
         update ->
             update
@@ -96,6 +100,8 @@ class DisabledEndpointsTest extends Scenario {
     String id = UUID.randomUUID().toString();
     tenant.post("/events", Tenant.event(id, "t").put("occurredAt", occurredAt)).ok();
     rig.settle();
-    return tenant.all("/webhook-deliveries?status=delivered&eventId=" + id).stream().map(one -> one.text("endpointId")).toList();
+    return tenant.all("/webhook-deliveries?status=delivered&eventId=" + id).stream()
+        .map(one -> one.text("endpointId"))
+        .toList();
   }
 }

@@ -1,33 +1,33 @@
 package postrider.isolation;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import postrider.scale.Bulk;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import postrider.testing.Hook;
-import postrider.dev.run.Invocation;
-import java.util.List;
-import postrider.testing.MovedQueues;
-import postrider.runtime.Parallel;
-import postrider.testing.Receiver;
-import postrider.testing.Rig;
-import software.amazon.awssdk.core.SdkRequest;
-import postrider.core.endpoint.Shares;
-import postrider.testing.Soon;
-import java.util.stream.Stream;
-import postrider.testing.Tenant;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import postrider.core.endpoint.Shares;
+import postrider.dev.run.Invocation;
+import postrider.runtime.Parallel;
+import postrider.scale.Bulk;
+import postrider.testing.Hook;
+import postrider.testing.MovedQueues;
+import postrider.testing.Receiver;
+import postrider.testing.Rig;
+import postrider.testing.Soon;
+import postrider.testing.Tenant;
+import software.amazon.awssdk.core.SdkRequest;
 
 /** An endpoint may have 20 slow attempts under way here, and a project 40, or 10 senders. */
 class ShareTest {
-  @AutoClose final Rig rig = Rig.start("SENDER_CONCURRENCY", "2", "DELIVERY_TIMEOUT", "30s", "SHARDS", "32");
+  @AutoClose
+  final Rig rig = Rig.start("SENDER_CONCURRENCY", "2", "DELIVERY_TIMEOUT", "30s", "SHARDS", "32");
+
   @AutoClose final Receiver slow = Receiver.tls();
   @AutoClose final Receiver quick = Receiver.tls();
   final Tenant tenant = rig.tenant();
@@ -56,9 +56,10 @@ class ShareTest {
     rig.fanOut();
     List<MovedQueues.Held> queued = rig.take("FRESH");
     linger(queued.subList(0, 20), 10);
-awaitSlow("endpoint", 1);
+    awaitSlow("endpoint", 1);
 
-    Parallel.chunks(queued.subList(20, queued.size()), 10).forEach(batch -> rig.deliver(batch, Invocation.start()));
+    Parallel.chunks(queued.subList(20, queued.size()), 10)
+        .forEach(batch -> rig.deliver(batch, Invocation.start()));
     tenant.publish();
     rig.settle();
 
@@ -82,7 +83,7 @@ awaitSlow("endpoint", 1);
     rig.fanOut();
     linger(rig.take("FRESH"), 10);
     awaitSlow("endpoint", 1);
-answerAll();
+    answerAll();
 
     bulk.events(1);
     rig.settle();
@@ -126,7 +127,11 @@ answerAll();
     assertThat(slow.requests()).hasSize(40);
     assertThat(healthy.states()).containsExactly("delivered 1");
     assertThat(rig.take("SLOW")).isEmpty();
-    assertThat(rig.queues.messages()).map(MovedQueues.Held::visibleAt).as("their drains stand in line").hasSize(10).anyMatch(at -> at.isAfter(rig.clock.instant().plusSeconds(5)));
+    assertThat(rig.queues.messages())
+        .map(MovedQueues.Held::visibleAt)
+        .as("their drains stand in line")
+        .hasSize(10)
+        .anyMatch(at -> at.isAfter(rig.clock.instant().plusSeconds(5)));
 
     answerAll();
     for (int round = 0; round < 4; round++) {
@@ -142,7 +147,7 @@ answerAll();
     rig.fanOut();
     List<MovedQueues.Held> queued = rig.take("FRESH");
     linger(queued.subList(0, 20), 1);
-awaitSlow("project", 1);
+    awaitSlow("project", 1);
 
     rig.deliver(queued.subList(20, 25), Invocation.start());
 
@@ -157,15 +162,15 @@ awaitSlow("project", 1);
     long seats = seats();
     var batches = Parallel.chunks(messages, batch);
     for (var one : batches) {
-      senders.add(CompletableFuture.runAsync(() -> rig.deliver(one, Invocation.start()), work -> new Thread(work).start()));
+      senders.add(
+          CompletableFuture.runAsync(
+              () -> rig.deliver(one, Invocation.start()), work -> new Thread(work).start()));
       before += one.size();
       slow.awaitRequests(before);
     }
     rig.clock.advance(Shares.PATIENCE);
-    Soon.holds(() -> seats() == seats + batches.size() );
+    Soon.holds(() -> seats() == seats + batches.size());
   }
-
-  
 
   private List<MovedQueues.Held> released() {
     rig.clock.advance(Duration.ofSeconds(1));
@@ -175,18 +180,18 @@ awaitSlow("project", 1);
 
   /** Waits until so many rows have the mark: those of endpoints, or those of projects. */
   private void awaitSlow(String kind, int count) {
-    Soon.holds(() -> rig.rows("CONTROL").stream().filter(row -> row.containsKey("slowUntil") && row.get("sk").s().startsWith(kind)).count() == count);
+    Soon.holds(
+        () ->
+            rig.rows("CONTROL").stream()
+                    .filter(
+                        row -> row.containsKey("slowUntil") && row.get("sk").s().startsWith(kind))
+                    .count()
+                == count);
   }
 
   private long seats() {
     return rig.rows("CONTROL").stream().filter(row -> row.containsKey("seated")).count();
   }
-
-
-
-
-
-
 
   private List<SdkRequest> controlWrites() {
     return rig.aws.seen().stream()

@@ -1,19 +1,19 @@
 package postrider.isolation;
 
-import postrider.client.Answer;
-import postrider.scale.Bulk;
-import java.time.Duration;
-import postrider.testing.Hook;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import postrider.core.json.Json;
-import java.util.List;
-import postrider.testing.MovedQueues;
-import postrider.outage.Outage;
-import postrider.testing.Tenant;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import postrider.client.Answer;
+import postrider.core.json.Json;
+import postrider.outage.Outage;
+import postrider.scale.Bulk;
+import postrider.testing.Hook;
+import postrider.testing.MovedQueues;
+import postrider.testing.Tenant;
 
 /** Wide events, bursts and many jobs go in portions, and behind what others have. */
 class TurnsTest extends Outage {
@@ -32,7 +32,9 @@ class TurnsTest extends Outage {
     rig.fanOut();
 
     assertThat(rig.aws.seen()).hasSizeLessThan(10);
-    assertThat(rig.take("FRESH")).singleElement().matches(message -> message.body().contains(narrow.id().substring(3)));
+    assertThat(rig.take("FRESH"))
+        .singleElement()
+        .matches(message -> message.body().contains(narrow.id().substring(3)));
     rig.settle();
     for (int second = 1; second <= 3; second++) {
       assertThat(receiver.requests()).hasSize(1 + 200 * second);
@@ -66,16 +68,25 @@ class TurnsTest extends Outage {
     publish(1);
     rig.settle();
     Json all = Json.object().put("since", Instant.EPOCH);
-    List<Answer> jobs = IntStream.range(0, 20).mapToObj(i -> hook.post("replay", all).ok()).toList();
+    List<Answer> jobs =
+        IntStream.range(0, 20).mapToObj(i -> hook.post("replay", all).ok()).toList();
     Tenant other = rig.tenant();
     String others = Hook.create(other, receiver).post("replay", all).ok().text("id");
     hook.act("resume");
 
     rig.clock.advance(Duration.ofSeconds(1));
 
-    List<String> due = rig.queues.messages().stream().filter(message -> !message.visibleAt().isAfter(rig.clock.instant())).map(MovedQueues.Held::body).toList();
-    assertThat(due).anyMatch(body -> body.contains(others)).anyMatch(body -> body.contains("drain_"));
-    assertThat(due).filteredOn(body -> body.contains(tenant.id()) && body.contains("job_")).hasSize(3);
+    List<String> due =
+        rig.queues.messages().stream()
+            .filter(message -> !message.visibleAt().isAfter(rig.clock.instant()))
+            .map(MovedQueues.Held::body)
+            .toList();
+    assertThat(due)
+        .anyMatch(body -> body.contains(others))
+        .anyMatch(body -> body.contains("drain_"));
+    assertThat(due)
+        .filteredOn(body -> body.contains(tenant.id()) && body.contains("job_"))
+        .hasSize(3);
     jobs.forEach(this::finish);
     assertThat(hook.states()).containsExactly("delivered 1");
   }

@@ -153,7 +153,8 @@ class OptionsTest extends WithOptions {
           .containsExactly(
               "PutItemRequest", "SendMessageBatchRequest", "PutItemRequest", "PutItemRequest");
       assertThat(
-              rig.aws.seen(PutItemRequest.class).stream().skip(1)
+              rig.aws.seen(PutItemRequest.class).stream()
+                  .skip(1)
                   .map(put -> put.item().get("sk"))
                   .distinct())
           .hasSize(1);

@@ -1,7 +1,5 @@
 package postrider.outage;
 
-import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -18,6 +16,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
 class ErasureTest extends Outage {
   @Test

@@ -17,7 +17,6 @@ import postrider.client.Answer;
 import postrider.core.job.Job;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
-import postrider.testing.MovedQueues;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;

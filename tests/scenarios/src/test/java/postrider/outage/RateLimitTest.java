@@ -1,10 +1,9 @@
 package postrider.outage;
 
-import java.time.Instant;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +22,8 @@ class RateLimitTest extends Outage {
     rig.fanOut();
 
     rig.bean(Parallel.class)
-        .each(Parallel.chunks(rig.take("FRESH"), 3), batch -> rig.deliver(batch, Invocation.start()));
+        .each(
+            Parallel.chunks(rig.take("FRESH"), 3), batch -> rig.deliver(batch, Invocation.start()));
     rig.settle();
 
     assertThat(receiver.requests()).hasSize(7);

@@ -189,7 +189,7 @@ class IngestQueueTest {
     assertThat(failures(batch)).isEmpty();
     rig.settle();
 
-assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
+    assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
   }
 
   @Test
@@ -221,6 +221,6 @@ assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
     rig.handlers.outbox().handleRequest(event, Invocation.start());
     rig.settle();
 
-assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
+    assertThat(tenant.delivery().text("endpointId")).isEqualTo(before);
   }
 }

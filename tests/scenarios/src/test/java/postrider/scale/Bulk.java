@@ -1,8 +1,5 @@
 package postrider.scale;
 
-import postrider.core.endpoint.EventTypes;
-import postrider.core.endpoint.Scheme;
-
 import io.micronaut.context.ApplicationContext;
 import java.time.Clock;
 import java.time.Duration;
@@ -20,7 +17,9 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Draft;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Options;
+import postrider.core.endpoint.Scheme;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
@@ -52,8 +51,15 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
 
   /** Each gets the type {@code bulk}, and has a path of its own at the receiver. */
   public void endpoints(Receiver receiver, int count) {
-var options = new Options(new EventTypes(List.of("bulk")), null, false, false, Options.BodyFormat.ENVELOPE, Scheme.TIMESTAMPED);
- for (int i = 0; i < count; i++) {
+    var options =
+        new Options(
+            new EventTypes(List.of("bulk")),
+            null,
+            false,
+            false,
+            Options.BodyFormat.ENVELOPE,
+            Scheme.TIMESTAMPED);
+    for (int i = 0; i < count; i++) {
       var target = new Target.Http(receiver.url("127.0.0.1", "/" + i));
       beans
           .getBean(Endpoints.class)

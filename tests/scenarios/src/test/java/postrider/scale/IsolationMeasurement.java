@@ -1,54 +1,50 @@
 package postrider.scale;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import postrider.core.endpoint.Endpoint;
-import java.util.LinkedHashMap;
-import java.util.concurrent.locks.LockSupport;
-import postrider.dev.emulator.MiniStack;
-import postrider.runtime.Parallel;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
-import software.amazon.awssdk.services.sqs.SqsClient;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import postrider.testing.Unchecked;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import postrider.testing.Receiver.Behaviour;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Api;
+import postrider.core.endpoint.Endpoint;
 import postrider.core.json.Json;
 import postrider.dev.Cleanup;
+import postrider.dev.emulator.MiniStack;
 import postrider.dev.emulator.Storage;
 import postrider.dev.run.Handlers;
 import postrider.dev.run.Runner;
+import postrider.runtime.Parallel;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
+import postrider.testing.Receiver.Behaviour;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
-import postrider.testing.TestEmulator;
+import postrider.testing.Unchecked;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 /**
  * Prints how long others wait while one tenant has trouble, under the local runner with the
  * template's concurrency. It judges no time, and runs only when it is named: {@code
  * -Dtest=IsolationMeasurement}.
  */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class IsolationMeasurement {
   /** Long enough for attempts to time out, and for their retries to come. */
   static final Duration WATCH = Duration.ofSeconds(30);
@@ -60,24 +56,33 @@ class IsolationMeasurement {
       Unchecked.get(
           () ->
               Storage.deploy(
-                  cleanup.add(MiniStack.loggingTo(Path.of("target/isolation").toAbsolutePath())).emulator(),
+                  cleanup
+                      .add(MiniStack.loggingTo(Path.of("target/isolation").toAbsolutePath()))
+                      .emulator(),
                   "isolation"));
 
-  final Handlers handlers = cleanup.add(Handlers.start(storage, Rig.strict("MODE", "local", "RETRY_SCHEDULE", "2s,1h")));
+  final Handlers handlers =
+      cleanup.add(Handlers.start(storage, Rig.strict("MODE", "local", "RETRY_SCHEDULE", "2s,1h")));
   final Api admin = new Api(cleanup.add(Runner.start(handlers, 0)).url()).as(storage.adminKey());
   final Tenant tenant = Tenant.create(admin);
   final Bulk bulk = new Bulk(handlers.beans(), tenant);
   final Receiver troubled = cleanup.add(Receiver.plain());
 
+  /** It also warms the JVM up. */
   @Test
+  @Order(1)
   void idle() {
+    trouble(Behaviour.status(204), 1);
+    bulk.events(300);
+    troubled.awaitRequests(300);
     measure("nothing", () -> {});
   }
 
   @Test
   void singleEventsToAHangingEndpoint() {
     trouble(Behaviour.hang(), 1);
-    measure("16 single events, hanging", () -> IntStream.range(0, 16).forEach(i -> publishSlowly()));
+    measure(
+        "16 single events, hanging", () -> IntStream.range(0, 16).forEach(i -> publishSlowly()));
   }
 
   @ParameterizedTest
@@ -94,7 +99,9 @@ class IsolationMeasurement {
   void eventsToEndpointsThatTake(int events, int endpoints, int millis) {
     Behaviour waits = (request, socket) -> Thread.sleep(millis);
     trouble(waits.then(Behaviour.status(204)), endpoints);
-    measure("%d events to %d endpoints of %d ms".formatted(events, endpoints, millis), () -> bulk.events(events));
+    measure(
+        "%d events to %d endpoints of %d ms".formatted(events, endpoints, millis),
+        () -> bulk.events(events));
   }
 
   @Test
@@ -110,8 +117,11 @@ class IsolationMeasurement {
     Hook hook = Hook.create(tenant, troubled, "eventTypes", List.of("bulk"));
     bulk.failed(hook);
     measureOnceQuiet(
-        "100 recoveries of " + Bulk.BACKLOG,
-        () -> IntStream.range(0, 100).forEach(i -> hook.post("recover", Json.object().put("since", Instant.EPOCH)).ok()));
+        "20 recoveries of " + Bulk.BACKLOG,
+        () ->
+            IntStream.range(0, 20)
+                .forEach(
+                    i -> hook.post("recover", Json.object().put("since", Instant.EPOCH)).ok()));
   }
 
   @ParameterizedTest
@@ -123,7 +133,8 @@ class IsolationMeasurement {
     int before = troubled.awaitRequests(count / 3).size();
     long start = System.nanoTime();
     int sent = troubled.awaitRequests(count).size() - before;
-    System.out.printf("MEASURED a limit of %d: %.1f a second%n", rate, sent * 1e9 / (System.nanoTime() - start));
+    System.out.printf(
+        "MEASURED a limit of %d: %.1f a second%n", rate, sent * 1e9 / (System.nanoTime() - start));
   }
 
   private void trouble(Behaviour behaviour, int endpoints) {
@@ -151,8 +162,16 @@ class IsolationMeasurement {
   }
 
   private static boolean isEmpty(SqsClient sqs, String queue) {
-    var counts = List.of(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES, QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_NOT_VISIBLE);
-    return sqs.getQueueAttributes(get -> get.queueUrl(queue).attributeNames(counts)).attributes().values().stream().allMatch("0"::equals);
+    var counts =
+        List.of(
+            QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES,
+            QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_NOT_VISIBLE);
+    return sqs
+        .getQueueAttributes(get -> get.queueUrl(queue).attributeNames(counts))
+        .attributes()
+        .values()
+        .stream()
+        .allMatch("0"::equals);
   }
 
   private void measure(String what, Runnable trouble) {
@@ -165,10 +184,16 @@ class IsolationMeasurement {
     Instant end = Instant.now().plus(WATCH);
     var begun = CompletableFuture.runAsync(trouble, work -> new Thread(work).start());
     List<String> slowest =
-        handlers.beans().getBean(Parallel.class)
-            .map(List.copyOf(probes.entrySet()), probe -> probe.getKey() + " " + slowest(probe.getValue(), end) + " ms");
+        handlers
+            .beans()
+            .getBean(Parallel.class)
+            .map(
+                List.copyOf(probes.entrySet()),
+                probe -> probe.getKey() + " " + slowest(probe.getValue(), end) + " ms");
     begun.join();
-    System.out.printf("MEASURED %s, %d requests: %s%n", what, troubled.requests().size(), String.join(", ", slowest));
+    System.out.printf(
+        "MEASURED %s, %d requests: %s%n",
+        what, troubled.requests().size(), String.join(", ", slowest));
     Unchecked.get(
         () -> {
           troubled.close();
@@ -213,7 +238,9 @@ class IsolationMeasurement {
     private Duration until(Runnable action, Behaviour... before) {
       var arrival = new CompletableFuture<Instant>();
       Behaviour notes = (request, socket) -> arrival.complete(Instant.now());
-      receiver.does(Stream.concat(Stream.of(before), Stream.of(notes.then(Behaviour.status(204)))).toArray(Behaviour[]::new));
+      receiver.does(
+          Stream.concat(Stream.of(before), Stream.of(notes.then(Behaviour.status(204))))
+              .toArray(Behaviour[]::new));
       Instant start = Instant.now();
       action.run();
       return Duration.between(start, arrival.orTimeout(5, TimeUnit.MINUTES).join());

@@ -1,23 +1,17 @@
 package postrider.scale;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.outage.Outage;
-import postrider.runtime.Parallel;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
-import postrider.testing.Rig;
-import postrider.testing.Tenant;
 
 class ScaleTest extends Outage {
   final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
@@ -50,7 +44,10 @@ class ScaleTest extends Outage {
 
     rig.advance(Duration.ofMinutes(1));
 
-    assertThat(receiver.requests()).extracting(Receiver.Request::target).hasSize(Bulk.ENDPOINTS).doesNotHaveDuplicates();
+    assertThat(receiver.requests())
+        .extracting(Receiver.Request::target)
+        .hasSize(Bulk.ENDPOINTS)
+        .doesNotHaveDuplicates();
   }
 
   @Test
@@ -67,8 +64,6 @@ class ScaleTest extends Outage {
     assertThat(rig.finishJob(job).number("processed")).isEqualTo(2 * Bulk.ENDPOINTS);
     assertThat(receiver.requests()).hasSize(2 * Bulk.ENDPOINTS);
   }
-
-
 
   @Test
   void aBacklogIsResumedWholeAcrossACrash() {

@@ -11,7 +11,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import postrider.bench.Item;
 import postrider.bench.Meter;
 import postrider.bench.Usage;
 import postrider.core.Bytes;

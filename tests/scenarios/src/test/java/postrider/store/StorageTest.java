@@ -82,10 +82,10 @@ class StorageTest extends Scenario {
   void aRowOfALaterFormatIsLeftAloneAndHoldsNothingUp() {
     tenant.publish();
     rig.fanOut();
-rig.clock.advance(Duration.ofSeconds(31));
-rig.sweep();
-rig.queues.messages().remove(1); // the sweeper's own
- var original = row("DELIVERIES");
+    rig.clock.advance(Duration.ofSeconds(31));
+    rig.sweep();
+    rig.queues.messages().remove(1); // the sweeper's own
+    var original = row("DELIVERIES");
     var later = new HashMap<>(original);
     later.put("v", AttributeValue.fromN("3"));
     String table = rig.storage.output("DELIVERIES_TABLE");

@@ -1,10 +1,5 @@
 package postrider.simulation;
 
-import software.amazon.awssdk.core.SdkRequest;
-
-import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
-import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,8 +10,11 @@ import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
+import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
@@ -75,13 +73,15 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
 
   /** Some statements are refused, and take no effect. The emulator does that for a bad table. */
   SdkRequest spoiled(SdkRequest request) {
-    if (!(request instanceof BatchExecuteStatementRequest batch) || !fate.strikes(Fault.PARTIAL_BATCH_WRITE)) {
+    if (!(request instanceof BatchExecuteStatementRequest batch)
+        || !fate.strikes(Fault.PARTIAL_BATCH_WRITE)) {
       return request;
     }
     var statements = new ArrayList<>(batch.statements());
     for (int i = (int) fate.between(0, statements.size() - 1); i < statements.size(); i += 2) {
       BatchStatementRequest one = statements.get(i);
-      statements.set(i, one.toBuilder().statement(one.statement().replaceFirst("\"", "\"absent-")).build());
+      statements.set(
+          i, one.toBuilder().statement(one.statement().replaceFirst("\"", "\"absent-")).build());
     }
     return batch.toBuilder().statements(statements).build();
   }

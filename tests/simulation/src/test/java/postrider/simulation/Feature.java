@@ -19,7 +19,9 @@ enum Feature {
     if (row.number("slowUntil") > 0) {
       return Optional.of(key.equals("project") ? CROWDED_PROJECT : SLOW_ENDPOINT);
     }
-    return Map.of("seat#.*", SEAT, "job#spread_.*", SPREAD, "roll", ROLL).entrySet().stream()
+    return Map.of("[0-9a-f]{11}#.*", SEAT, "job#spread_.*", SPREAD, "roll", ROLL)
+        .entrySet()
+        .stream()
         .filter(kind -> key.matches(kind.getKey()))
         .map(Map.Entry::getValue)
         .findAny();

@@ -1,10 +1,5 @@
 package postrider.simulation;
 
-import java.util.regex.Pattern;
-
-import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
-import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
-
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,10 +7,13 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import postrider.testing.Rig;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
+import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
@@ -99,7 +97,10 @@ final class Ledger {
   private static Map<String, AttributeValue> keyOf(BatchStatementRequest statement) {
     var values = new HashMap<String, AttributeValue>();
     var parameters = statement.parameters().iterator();
-    Pattern.compile("(\\w+)['\"][:=]\\?").matcher(statement.statement()).results().forEach(name -> values.put(name.group(1), parameters.next()));
+    Pattern.compile("(\\w+)['\"][:=]\\?")
+        .matcher(statement.statement())
+        .results()
+        .forEach(name -> values.put(name.group(1), parameters.next()));
     return new Item(values).key();
   }
 

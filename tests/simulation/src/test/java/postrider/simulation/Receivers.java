@@ -84,7 +84,9 @@ final class Receivers implements Receiver.Behaviour {
     Lambda.Run run = lambda.current();
     var span = new Span(run.start, fate.now());
     fate.check(
-        delivery.leaseHolder == run && delivery.answered == 0 && fate.now() < delivery.row.number("lease"),
+        delivery.leaseHolder == run
+            && delivery.answered == 0
+            && fate.now() < delivery.row.number("lease"),
         "each request has a lease of its own",
         delivery);
     fate.check(

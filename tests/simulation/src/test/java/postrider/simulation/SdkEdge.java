@@ -1,7 +1,5 @@
 package postrider.simulation;
 
-import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
-
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -14,6 +12,7 @@ import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
 import software.amazon.awssdk.services.dynamodb.model.CancellationReason;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
@@ -163,8 +162,9 @@ final class SdkEdge implements ExecutionInterceptor {
       } else if (request instanceof UpdateItemRequest update) {
         rig.dynamo.updateItem(update);
       } else if (request instanceof BatchExecuteStatementRequest batch) {
-rig.dynamo.batchExecuteStatement(batch);
-} else if (request instanceof DeleteItemRequest delete) { rig.dynamo.deleteItem(delete);
+        rig.dynamo.batchExecuteStatement(batch);
+      } else if (request instanceof DeleteItemRequest delete) {
+        rig.dynamo.deleteItem(delete);
       } else {
         return false;
       }
@@ -176,7 +176,8 @@ rig.dynamo.batchExecuteStatement(batch);
 
   private static boolean hasEffect(SdkRequest request) {
     return request instanceof SqsRequest
-        || request instanceof BatchExecuteStatementRequest || request instanceof PutItemRequest
+        || request instanceof BatchExecuteStatementRequest
+        || request instanceof PutItemRequest
         || request instanceof UpdateItemRequest
         || request instanceof DeleteItemRequest
         || request instanceof TransactWriteItemsRequest;

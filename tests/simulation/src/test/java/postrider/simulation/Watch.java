@@ -54,7 +54,7 @@ final class Watch implements Ledger.Reader {
       fate.note(
           row.text("pk")
               + " "
-              + row.text("sk").replaceAll("(#options|seat|roll|spread)[#_].*", "$1")
+              + row.text("sk").replaceAll("(#options|roll|spread)[#_].*|^[0-9a-f]{11}#.*", "$1")
               + (after.exists() ? " " + after.text("hold") : " deleted"));
     }
   }

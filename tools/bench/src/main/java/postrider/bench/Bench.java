@@ -1,12 +1,5 @@
 package postrider.bench;
 
-import java.util.ArrayList;
-import java.time.Clock;
-import java.time.Duration;
-import postrider.core.event.EventKey;
-import postrider.core.endpoint.Shares;
-import postrider.sweeper.SweeperHandler;
-import java.time.ZoneOffset;
 import static java.util.Objects.requireNonNull;
 
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
@@ -16,6 +9,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -27,7 +24,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import postrider.client.Api;
 import postrider.client.Stop;
+import postrider.core.endpoint.Shares;
 import postrider.core.event.Event;
+import postrider.core.event.EventKey;
 import postrider.core.json.Json;
 import postrider.dev.Checkout;
 import postrider.dev.Cleanup;
@@ -37,6 +36,7 @@ import postrider.dev.run.Handlers;
 import postrider.dev.run.Invocation;
 import postrider.dev.run.QueueSource;
 import postrider.dev.run.StreamSource;
+import postrider.sweeper.SweeperHandler;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
@@ -57,8 +57,8 @@ public final class Bench implements AutoCloseable {
   private final Storage storage;
   private final Handlers handlers;
 
-/** A minute ahead, so that it audits a load at once. */
-private final SweeperHandler sweeper;
+  /** A minute ahead, so that it audits a load at once. */
+  private final SweeperHandler sweeper;
 
   private final DynamoDbClient dynamo;
   private final StreamSource stream;
@@ -154,8 +154,8 @@ private final SweeperHandler sweeper;
   public Usage idleMonth() throws IOException {
     // A stack's first sweep records the retention, which no later one does.
     sweep();
-Usage minute = meter.restart();
-sweep();
+    Usage minute = meter.restart();
+    sweep();
     lambda.invoke(
         () -> handlers.outbox().handleRequest(new DynamodbEvent(), Invocation.start()), false);
     return minute

@@ -20,14 +20,16 @@ public final class BenchCommand implements Callable<Integer> {
       Bench bench = cleanup.add(new Bench(Scratch.storage(cleanup)));
       System.out.printf(
           "Prices of %s, with no free tier. Calls, units and bytes are counted.%n"
- + "CPU time is measured here. Assumed: %s; a stream of %d shards, each polled %d times a second.%n", prices.date(), Lambda.ASSUMED, Polls.SHARDS, Polls.A_SECOND);
+              + "CPU time is measured here. Assumed: %s; a stream of %d shards, each polled %d times a second.%n",
+          prices.date(), Lambda.ASSUMED, Polls.SHARDS, Polls.A_SECOND);
       for (int round = 0; round < 3; round++) {
         var unused = bench.perMillionDeliveries(Load.single(500)); // for the compiler
       }
       print(prices, "An idle stack", "a month", bench.idleMonth());
       for (Load load : Load.ALL) {
         print(
-            prices, load.name() + ", " + load.rate() + " events a second",
+            prices,
+            load.name() + ", " + load.rate() + " events a second",
             load.endpoints() == 1 ? "a million events" : "a million deliveries",
             bench.perMillionDeliveries(load));
       }
@@ -49,7 +51,11 @@ public final class BenchCommand implements Callable<Integer> {
     }
     System.out.printf(Locale.ROOT, "  %-40s  $%6.2f%n", "for " + per, prices.dollars(usage));
     if (usage.of(Item.DELIVERY_WRITE_UNITS) > 0) {
-      System.out.printf(Locale.ROOT, "  %-40s  $%6.2f%n", "with provisioned capacity", prices.provisioned().dollars(usage));
+      System.out.printf(
+          Locale.ROOT,
+          "  %-40s  $%6.2f%n",
+          "with provisioned capacity",
+          prices.provisioned().dollars(usage));
     }
- }
+  }
 }

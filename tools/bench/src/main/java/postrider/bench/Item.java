@@ -3,16 +3,16 @@ package postrider.bench;
 /** Something that AWS bills. */
 public enum Item {
   WRITE_UNITS(1e6),
-/** Those of the table that can be provisioned. */
-DELIVERY_WRITE_UNITS(1e6),
+  /** Those of the table that can be provisioned. */
+  DELIVERY_WRITE_UNITS(1e6),
   READ_UNITS(1e6),
   BYTES_STORED(1L << 30),
   SQS_REQUESTS(1e6),
   HTTP_API_REQUESTS(1e6),
   INVOCATIONS(1e6),
   WAITING_GB_SECONDS(1e6),
-/** The one item that is timed, and not counted. */
-CPU_GB_SECONDS(1e6),
+  /** The one item that is timed, and not counted. */
+  CPU_GB_SECONDS(1e6),
   BYTES_LOGGED(1L << 30),
   KMS_CALLS(1e6),
   SECRETS_MANAGER_CALLS(1e6),

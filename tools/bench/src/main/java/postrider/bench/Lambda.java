@@ -1,17 +1,15 @@
 package postrider.bench;
 
-import java.util.HashMap;
-import java.util.Map;
-
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadInfo;
-import java.lang.management.ThreadMXBean;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 import postrider.dev.run.Invocation;
@@ -27,8 +25,8 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
 
   private static final double GIGABYTES = Invocation.start().getMemoryLimitInMB() / 1024.0;
   private static final double CALL_SECONDS = 0.015;
-  
-/** A function has one vCPU at 1,769 MB. */
+
+  /** A function has one vCPU at 1,769 MB. */
   private static final double VCPU = Invocation.start().getMemoryLimitInMB() / 1769.0;
 
   private static final double RECEIVER_SECONDS = 0.1;
@@ -43,7 +41,7 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
   private static final int PLATFORM_BYTES = 260 + 3 * LINE_OVERHEAD;
 
   private final Map<Long, Long> cpuOfHelpers = new HashMap<>();
-private final Meter meter;
+  private final Meter meter;
   private final Logger logs = (Logger) LoggerFactory.getLogger("postrider");
 
   Lambda(Meter meter) {
@@ -57,17 +55,16 @@ private final Meter meter;
   synchronized <T> T invoke(Supplier<T> handler, boolean callsReceivers) {
     int before = meter.calls();
     long cpuBefore = cpuNanos();
-T result = handler.get();
-double cpuSeconds = (cpuNanos() - cpuBefore) / 1e9;
+    T result = handler.get();
+    double cpuSeconds = (cpuNanos() - cpuBefore) / 1e9;
     int calls = meter.calls() - before;
     double waits = Math.min(calls, 2) + Math.ceil(Math.max(0, calls - 2) / (double) SIDE_BY_SIDE);
-    double seconds =
-        waits * CALL_SECONDS  + (callsReceivers ? RECEIVER_SECONDS : 0);
+    double seconds = waits * CALL_SECONDS + (callsReceivers ? RECEIVER_SECONDS : 0);
     meter
         .usage()
         .add(Item.INVOCATIONS, 1)
         .add(Item.WAITING_GB_SECONDS, seconds * GIGABYTES)
-.add(Item.CPU_GB_SECONDS, cpuSeconds / VCPU * GIGABYTES)
+        .add(Item.CPU_GB_SECONDS, cpuSeconds / VCPU * GIGABYTES)
         .add(Item.BYTES_LOGGED, PLATFORM_BYTES);
     return result;
   }
@@ -77,10 +74,12 @@ double cpuSeconds = (cpuNanos() - cpuBefore) / 1e9;
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
       if (thread != null && thread.getThreadName().startsWith("postrider-")) {
-        cpuOfHelpers.merge(thread.getThreadId(), threads.getThreadCpuTime(thread.getThreadId()), Math::max);
+        cpuOfHelpers.merge(
+            thread.getThreadId(), threads.getThreadCpuTime(thread.getThreadId()), Math::max);
       }
     }
-    return threads.getCurrentThreadCpuTime() + cpuOfHelpers.values().stream().mapToLong(nanos -> nanos).sum();
+    return threads.getCurrentThreadCpuTime()
+        + cpuOfHelpers.values().stream().mapToLong(nanos -> nanos).sum();
   }
 
   @Override

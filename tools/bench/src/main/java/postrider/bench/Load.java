@@ -1,10 +1,9 @@
 package postrider.bench;
 
-import java.util.stream.Stream;
-
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import postrider.core.Bytes;
 import postrider.core.json.Json;
 
@@ -15,10 +14,12 @@ import postrider.core.json.Json;
  * @param perCall how many events one API call publishes
  * @param failOneIn every so many requests to the receiver fail at their first attempt; 0 for none
  */
-public record Load(String name, int rate, int events, int endpoints, int perCall, int dataBytes, int failOneIn) {
+public record Load(
+    String name, int rate, int events, int endpoints, int perCall, int dataBytes, int failOneIn) {
   static final List<Load> ALL =
       Stream.concat(
-              Stream.of(1, 20, 500).flatMap(rate -> Stream.of(single(rate), batched(rate), tenEndpoints(rate))),
+              Stream.of(1, 20, 500)
+                  .flatMap(rate -> Stream.of(single(rate), batched(rate), tenEndpoints(rate))),
               Stream.of(
                   new Load("10% of first attempts fail", 500, 500, 1, 1, 300, 10),
                   new Load("Events of 20 KB", 500, 250, 1, 1, 20_000, 0),
@@ -31,11 +32,13 @@ public record Load(String name, int rate, int events, int endpoints, int perCall
   }
 
   public static Load batched(int rate) {
-    return new Load("Published in batches of 100, 1 endpoint", rate, rate == 1 ? 100 : 500, 1, 100, 300, 0);
+    return new Load(
+        "Published in batches of 100, 1 endpoint", rate, rate == 1 ? 100 : 500, 1, 100, 300, 0);
   }
 
   public static Load tenEndpoints(int rate) {
-    return new Load("Published singly, 10 endpoints", rate, Math.min(60 * rate, 250), 10, 1, 300, 0);
+    return new Load(
+        "Published singly, 10 endpoints", rate, Math.min(60 * rate, 250), 10, 1, 300, 0);
   }
 
   /**

@@ -1,13 +1,10 @@
 package postrider.bench;
 
-import java.util.regex.Pattern;
-
-import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.core.SdkResponse;
@@ -16,6 +13,7 @@ import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 import software.amazon.awssdk.core.interceptor.SdkExecutionAttribute;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
 import software.amazon.awssdk.services.dynamodb.model.ConsumedCapacity;
@@ -34,7 +32,8 @@ public final class Meter implements ExecutionInterceptor {
 
   /**
    * For a statement the emulator reports one unit, and leaves out the indexes. An insert enters
-   * each whose key it has, and the end of a retry leaves two. In these loads, nothing else changes one.
+   * each whose key it has, and the end of a retry leaves two. In these loads, nothing else changes
+   * one.
    */
   private static final Pattern INDEX_KEYS = Pattern.compile("'(ep|st|due)'|REMOVE \"duep?\"");
 
@@ -77,14 +76,20 @@ public final class Meter implements ExecutionInterceptor {
     if (request instanceof BatchGetItemRequest asked
         && response instanceof BatchGetItemResponse batch) {
       // Each key costs a unit, also one that has no row, or half that if it may be a moment old.
-      return asked.requestItems().values().stream().mapToDouble(table -> table.keys().size() * (Boolean.TRUE.equals(table.consistentRead()) ? 1 : 0.5)).sum()
+      return asked.requestItems().values().stream()
+              .mapToDouble(
+                  table ->
+                      table.keys().size() * (Boolean.TRUE.equals(table.consistentRead()) ? 1 : 0.5))
+              .sum()
           + batch.responses().values().stream()
               .flatMap(List::stream)
               .mapToDouble(item -> readUnits(List.of(item)) - 1)
               .sum();
     }
     if (request instanceof BatchExecuteStatementRequest batch) {
-      return batch.statements().stream().mapToDouble(one -> 1.0 + INDEX_KEYS.matcher(one.statement()).results().count()).sum();
+      return batch.statements().stream()
+          .mapToDouble(one -> 1.0 + INDEX_KEYS.matcher(one.statement()).results().count())
+          .sum();
     }
     if (response instanceof QueryResponse || response instanceof ScanResponse) {
       double units =
@@ -115,7 +120,8 @@ public final class Meter implements ExecutionInterceptor {
   }
 
   private static Item writes(SdkRequest request) {
-    return request instanceof BatchExecuteStatementRequest || request.getValueForField("TableName", String.class).orElse("").contains("Deliveries")
+    return request instanceof BatchExecuteStatementRequest
+            || request.getValueForField("TableName", String.class).orElse("").contains("Deliveries")
         ? Item.DELIVERY_WRITE_UNITS
         : Item.WRITE_UNITS;
   }

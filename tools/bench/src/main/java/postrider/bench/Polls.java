@@ -3,10 +3,9 @@ package postrider.bench;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import postrider.runtime.Parallel;
 import java.util.Random;
 import java.util.TreeMap;
-
+import postrider.runtime.Parallel;
 
 /** Cuts a load into the batches in which Lambda would read it from the stream. */
 final class Polls {

@@ -18,7 +18,8 @@ public record Prices(Properties table) {
   /** With the deliveries table's writes provisioned. Its reads stay at the higher price. */
   public Prices provisioned() {
     var other = (Properties) table.clone();
-    other.setProperty(Item.DELIVERY_WRITE_UNITS.name(), table.getProperty("PROVISIONED_WRITE_UNITS"));
+    other.setProperty(
+        Item.DELIVERY_WRITE_UNITS.name(), table.getProperty("PROVISIONED_WRITE_UNITS"));
     return new Prices(other);
   }
 

@@ -1,7 +1,6 @@
 package postrider.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
 import java.util.List;
@@ -52,7 +51,8 @@ class BudgetTest {
     Usage small = bench.perMillionDeliveries(new Load("Small", 1, 50, 1, 50, 300, 0));
     Usage large = bench.perMillionDeliveries(new Load("Large", 1, 500, 1, 50, 300, 0));
 
-    for (Item item : List.of(Item.DELIVERY_WRITE_UNITS, Item.READ_UNITS, Item.SQS_REQUESTS, Item.INVOCATIONS)) {
+    for (Item item :
+        List.of(Item.DELIVERY_WRITE_UNITS, Item.READ_UNITS, Item.SQS_REQUESTS, Item.INVOCATIONS)) {
       assertThat(large.of(item)).as(item.name()).isPositive().isLessThanOrEqualTo(small.of(item));
     }
   }

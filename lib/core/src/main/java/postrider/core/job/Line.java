@@ -31,6 +31,10 @@ public record Line(String name, Duration time) {
     return new Line("spread", Duration.ofSeconds(count).dividedBy(shares.rate()));
   }
 
+  public Line times(int steps) {
+    return new Line(name, time.multipliedBy(steps));
+  }
+
   private static Duration atLeast(Duration time) {
     return time.compareTo(LEAST) < 0 ? LEAST : time;
   }

@@ -1,12 +1,12 @@
 package postrider.core.endpoint;
 
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class OccupancyTest {
   static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
@@ -22,8 +22,13 @@ class OccupancyTest {
     "2, 38, 0, 0, true",
     "0, 99, 0, 1, true"
   })
-  void whatHasWaitedGetsHalfOfEachShareToItself(int own, int others, int fresh, int released, boolean overdrawn) {
-    var occupancy = new Occupancy(Shares.of(2, 1), List.of(seat(OWN, own, NOW), seat(new EndpointId("b"), others, NOW)), NOW);
+  void whatHasWaitedGetsHalfOfEachShareToItself(
+      int own, int others, int fresh, int released, boolean overdrawn) {
+    var occupancy =
+        new Occupancy(
+            Shares.of(2, 1),
+            List.of(seat(OWN, own, NOW), seat(new EndpointId("b"), others, NOW)),
+            NOW);
 
     assertThat(occupancy.room(OWN, Readiness.Turn.FRESH)).isEqualTo(fresh);
     assertThat(occupancy.room(OWN, Readiness.Turn.RELEASED)).isEqualTo(released);

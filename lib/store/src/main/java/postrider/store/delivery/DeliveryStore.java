@@ -1,14 +1,12 @@
 package postrider.store.delivery;
 
-import java.util.stream.IntStream;
-import postrider.store.table.Statements;
-
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.State;
@@ -21,6 +19,7 @@ import postrider.store.table.DeliveryTable;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.Statements;
 
 /** Creates, loads and saves deliveries. Every write is conditional. */
 @Singleton
@@ -48,14 +47,17 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
             .mapToObj(
                 i ->
                     read.get(i).isWritten()
-                        ? Statements.replacing(table, asRead(read.get(i)), DeliveryRows.row(table, next.get(i)))
+                        ? Statements.replacing(
+                            table, asRead(read.get(i)), DeliveryRows.row(table, next.get(i)))
                         : Statements.inserting(table, firstRow(next.get(i))))
             .toList());
   }
 
   /** Its revision does not tell whether it is listed, so those columns always count as changed. */
   private Row asRead(StoredDelivery read) {
-    return DeliveryRows.row(table, read).set(DeliveryTable.STATE, "").set(DeliveryTable.STATE_POSITION, "");
+    return DeliveryRows.row(table, read)
+        .set(DeliveryTable.STATE, "")
+        .set(DeliveryTable.STATE_POSITION, "");
   }
 
   /** A claim stays out of {@code byState}, which saves two write units. Its manifest covers it. */

@@ -25,7 +25,6 @@ import postrider.store.table.RowKey;
 @Singleton
 public record Seats(
     ControlTable table, Shares shares, DeliveryPolicy policy, Clock clock, RandomGenerator random) {
-  private static final String PREFIX = "seat#";
 
   /** As many as there can be senders. */
   private static final int MOST = 2000;
@@ -47,9 +46,8 @@ public record Seats(
 
   public Occupancy of(ProjectId project) {
     Instant now = clock.instant();
-    KeyRange live = KeyRange.startingWith(PREFIX).above(PREFIX + Times.sortable(now));
-    List<Row> rows =
-        table.page(Index.TABLE, table.projectKey(project).pk(), live, true, MOST, null).rows();
+    KeyRange live = KeyRange.ALL.above(Times.sortable(now));
+    List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MOST, null).rows();
     return new Occupancy(shares, rows.stream().map(Seats::seat).toList(), now);
   }
 
@@ -61,16 +59,21 @@ public record Seats(
         Clause.PRESENT);
   }
 
+  /** Apart from the project's own rows, which every publish and attempt reads. */
+  public static String partition(ProjectId project) {
+    return "seats#" + project;
+  }
+
   private RowKey key(ProjectId project, Seat seat) {
-    return table.key(project, PREFIX + Times.sortable(seat.until()) + "#" + seat.id());
+    return new RowKey(table, partition(project), Times.sortable(seat.until()) + "#" + seat.id());
   }
 
   private static Seat seat(Row row) {
     String[] key = row.get(Column.SK).split("#", -1);
     return new Seat(
-        key[2],
+        key[1],
         row.time(ControlTable.CREATED_AT),
-        Times.fromSortable(key[1]),
+        Times.fromSortable(key[0]),
         row.get(ControlTable.SEATED).stream().map(EndpointId::new).toList());
   }
 }

@@ -10,6 +10,7 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
 import postrider.store.delivery.ResponseBodies;
+import postrider.store.endpoint.Seats;
 import postrider.store.ingest.Outbox;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
@@ -76,6 +77,7 @@ public record Erasure(
   private List<Supplier<Stream<Runnable>>> sources(ProjectId project, int limit) {
     var sources = new ArrayList<Supplier<Stream<Runnable>>>();
     sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
+    sources.add(() -> rows(control, Index.TABLE, Seats.partition(project), project, limit));
     sources.add(() -> tagged(ProjectTag.of(project), limit));
     for (int shard : IntStream.range(0, shardCount.everUsed()).toArray()) {
       String partition = Keys.of(project, shard);

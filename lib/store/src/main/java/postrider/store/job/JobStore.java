@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.job.Job;
@@ -50,6 +51,17 @@ public record JobStore(
         .get()
         .filter(row -> row.findTime(Column.EXPIRES_AT).map(now::isBefore).orElse(true))
         .map(JobStore::read);
+  }
+
+  /** Those of these jobs that are not done, by id. */
+  public Map<String, Job> running(ProjectId project, List<String> ids) {
+    List<RowKey> keys = ids.stream().map(id -> key(project, id)).toList();
+    return keys.stream()
+        .map(batches.get(keys))
+        .flatMap(Optional::stream)
+        .map(row -> read(row).job())
+        .filter(job -> !job.isDone())
+        .collect(Collectors.toMap(Job::id, job -> job));
   }
 
   /** False if somebody else has written the job since it was read, or found not to be running. */

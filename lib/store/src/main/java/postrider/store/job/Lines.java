@@ -8,7 +8,6 @@ import postrider.core.project.ProjectId;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /** For each line of a project's jobs, the time until which it is booked. */
@@ -25,7 +24,8 @@ public record Lines(ControlTable table, Clock clock) {
             && table.update(
                 key,
                 Clause.of("SET ? = ?, ? = ?", Column.FORMAT, 1, ControlTable.FULL_AT, now + time),
-                Clause.of("attribute_not_exists(?) OR ? <= ?", Column.PK, ControlTable.FULL_AT, now));
+                Clause.of(
+                    "attribute_not_exists(?) OR ? <= ?", Column.PK, ControlTable.FULL_AT, now));
     if (!alone) {
       table.update(key, Clause.of("ADD ? ?", ControlTable.FULL_AT, time), Clause.PRESENT);
     }

@@ -18,7 +18,6 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 @Singleton
 public record DeadLetters(SqsClient sqs, Variables variables) {
   private static final int MOST_POLLS = 20;
-  private static final int BATCH = 10;
 
   /** Messages that a function failed on again and again. Returns how many there were. */
   public int takeMessages(Consumer<List<String>> bodies) {
@@ -36,7 +35,7 @@ public record DeadLetters(SqsClient sqs, Variables variables) {
     if (!messages.isEmpty()) {
       bodies.accept(messages.stream().map(Message::body).toList());
     }
-    for (List<Message> batch : Parallel.chunks(messages, BATCH)) {
+    for (List<Message> batch : Parallel.chunks(messages, Messages.BATCH)) {
       var entries =
           IntStream.range(0, batch.size())
               .mapToObj(
@@ -67,7 +66,8 @@ public record DeadLetters(SqsClient sqs, Variables variables) {
     for (int polls = 0; polls < MOST_POLLS && messages.size() < waiting; polls++) {
       List<Message> batch =
           sqs.receiveMessage(
-                  receive -> receive.queueUrl(url).maxNumberOfMessages(BATCH).waitTimeSeconds(1))
+                  receive ->
+                      receive.queueUrl(url).maxNumberOfMessages(Messages.BATCH).waitTimeSeconds(1))
               .messages();
       if (batch.isEmpty()) {
         break;

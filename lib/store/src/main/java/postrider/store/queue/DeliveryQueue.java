@@ -21,7 +21,6 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 @Singleton
 public final class DeliveryQueue {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryQueue.class);
-  private static final int BATCH = 10;
 
   private record Post(DeliveryMessage given, DeliveryMessage sent, Instant visibleAt) {}
 
@@ -67,7 +66,7 @@ public final class DeliveryQueue {
             .collect(Collectors.partitioningBy(post -> post.sent().slow()))
             .values()
             .stream()
-            .flatMap(sameQueue -> Parallel.chunks(sameQueue, BATCH).stream())
+            .flatMap(sameQueue -> Parallel.chunks(sameQueue, Messages.BATCH).stream())
             .toList();
     return parallel.map(batches, this::sendBatch).stream()
         .flatMap(List::stream)

@@ -2,9 +2,12 @@ package postrider.store.queue;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.sqs.SqsClient;
@@ -24,10 +27,20 @@ public final class JobQueue {
     this.clock = clock;
   }
 
-  public void send(JobMessage message) {
-    var entry = Messages.entry(0, message.body(), clock.instant(), message.due()).build();
+  public void send(List<JobMessage> messages) {
+    Parallel.chunks(messages, Messages.BATCH).forEach(this::sendBatch);
+  }
+
+  private void sendBatch(List<JobMessage> batch) {
+    var entries =
+        IntStream.range(0, batch.size())
+            .mapToObj(
+                i ->
+                    Messages.entry(i, batch.get(i).body(), clock.instant(), batch.get(i).due())
+                        .build())
+            .toList();
     try {
-      sqs.sendMessageBatch(send -> send.queueUrl(url).entries(entry))
+      sqs.sendMessageBatch(send -> send.queueUrl(url).entries(entries))
           .failed()
           .forEach(failure -> LOG.warn("Could not queue a job's step: {}", failure.code()));
     } catch (SdkException | CancellationException e) {

@@ -9,6 +9,8 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
 /** What all our messages have in common: a format version, and a delay until they are due. */
 final class Messages {
+  static final int BATCH = 10;
+
   private static final int FORMAT = 2;
 
   private Messages() {}

@@ -1,7 +1,5 @@
 package postrider.store.table;
 
-import java.net.URL;
-
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;

@@ -1,23 +1,22 @@
 package postrider.store.table;
 
-import java.util.ArrayList;
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
-import java.util.concurrent.CancellationException;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import software.amazon.awssdk.core.exception.SdkException;
-import jakarta.inject.Singleton;
-import java.util.StringJoiner;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
-
 
 /**
  * Conditional writes of several rows in one call, at the price of single ones. Only PartiQL has
@@ -30,7 +29,8 @@ public record Statements(DynamoDbClient client) {
   /** Takes effect unless there is a row at its key. */
   public static BatchStatementRequest inserting(Table table, Row row) {
     Map<String, AttributeValue> values = values(row);
-    String columns = values.keySet().stream().map(name -> "'" + name + "':?").collect(Collectors.joining(","));
+    String columns =
+        values.keySet().stream().map(name -> "'" + name + "':?").collect(Collectors.joining(","));
     return BatchStatementRequest.builder()
         .statement("INSERT INTO \"" + table.name() + "\" VALUE {" + columns + "}")
         .parameters(values.values())
@@ -50,19 +50,27 @@ public record Statements(DynamoDbClient client) {
             parameters.add(value);
           }
         });
-    before.keySet().stream().filter(name -> !after.containsKey(name)).forEach(name -> text.append(" REMOVE \"").append(name).append('"'));
+    before.keySet().stream()
+        .filter(name -> !after.containsKey(name))
+        .forEach(name -> text.append(" REMOVE \"").append(name).append('"'));
     var condition = new StringJoiner(" AND ", " WHERE ", "");
     for (Column<?> column : List.of(Column.PK, Column.SK, Column.REVISION)) {
       condition.add("\"" + column.name() + "\"=?");
       parameters.add(requireNonNull(before.get(column.name())));
     }
-    return BatchStatementRequest.builder().statement(text.append(condition).toString()).parameters(parameters).build();
+    return BatchStatementRequest.builder()
+        .statement(text.append(condition).toString())
+        .parameters(parameters)
+        .build();
   }
 
   /** For up to 25. Says which are known to have taken effect; any other may have, or not. */
   public List<Boolean> run(List<BatchStatementRequest> statements) {
     try {
-      return client.batchExecuteStatement(batch -> batch.statements(statements)).responses().stream()
+      return client
+          .batchExecuteStatement(batch -> batch.statements(statements))
+          .responses()
+          .stream()
           .map(response -> response.error() == null)
           .toList();
     } catch (SdkException | CancellationException e) {

@@ -1,12 +1,5 @@
 package postrider.store.table;
 
-import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
-import postrider.testing.Hook;
-import java.util.stream.IntStream;
-import postrider.testing.MovedClock;
-import postrider.core.endpoint.Shares;
-import postrider.testing.TestEmulator;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
@@ -22,21 +15,27 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
+import postrider.core.endpoint.Shares;
 import postrider.core.job.Period;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.dev.run.Invocation;
 import postrider.service.Jobs;
+import postrider.testing.Hook;
+import postrider.testing.MovedClock;
 import postrider.testing.MovedQueues;
 import postrider.testing.Receiver;
 import postrider.testing.Receiver.Behaviour;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
+import postrider.testing.TestEmulator;
 import software.amazon.awssdk.core.SdkBytes;
+import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
 import software.amazon.awssdk.services.kms.KmsClient;
 
 /**
@@ -51,9 +50,13 @@ class MakeExport {
 
   @AutoClose
   final Rig rig =
-      new Rig(TestEmulator.newStorage(), new MovedClock(), Rig.strict("RETRY_SCHEDULE", "10s,8h", "SUSPEND_AFTER_FAILURES", "2", "SUSPEND_AFTER", "1s"),
-  // One slow attempt is beyond the share, and an event to two endpoints is wide.
-  new Shares(1, 2, 2, 1, 400));
+      new Rig(
+          TestEmulator.newStorage(),
+          new MovedClock(),
+          Rig.strict(
+              "RETRY_SCHEDULE", "10s,8h", "SUSPEND_AFTER_FAILURES", "2", "SUSPEND_AFTER", "1s"),
+          // One slow attempt is beyond the share, and an event to two endpoints is wide.
+          new Shares(1, 2, 2, 1, 400));
 
   @AutoClose final Receiver receiver = Receiver.tls();
   final List<Map<String, Object>> entries = new ArrayList<>();

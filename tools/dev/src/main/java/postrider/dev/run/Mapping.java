@@ -1,13 +1,13 @@
 package postrider.dev.run;
 
-import postrider.dev.Checkout;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import postrider.dev.Checkout;
 import postrider.runtime.settings.Settings;
-import java.io.UncheckedIOException;
 
 /** How Lambda feeds a queue to its function: as {@code template.yaml} has it, with its defaults. */
 record Mapping(String output, int batchSize, int concurrency) {
@@ -16,7 +16,8 @@ record Mapping(String output, int batchSize, int concurrency) {
           "Queue: !GetAtt Storage.Outputs.(\\w+)QueueArn\\s+BatchSize: (\\d+)\\s[^{]+\\{ MaximumConcurrency: !Ref (\\w+)");
 
   /** The senders' two are settings too, since the shares follow from them. */
-  static List<Mapping> all(Settings settings) { String template = template();
+  static List<Mapping> all(Settings settings) {
+    String template = template();
     return MAPPING
         .matcher(template)
         .results()

@@ -15,18 +15,20 @@ import postrider.runtime.Parallel;
 /** Feeds a queue to a handler, with several invocations at once as Lambda does. */
 final class QueuePump implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(QueuePump.class);
-  
 
   private final int concurrency;
-private final Semaphore free;
+  private final Semaphore free;
   private final ExecutorService invocations =
       Executors.newCachedThreadPool(Parallel.daemons("invocation"));
   private final Pump pump;
 
-  QueuePump(Mapping mapping, QueueSource source, RequestHandler<SQSEvent, SQSBatchResponse> handler) {
-concurrency = mapping.concurrency();
-free = new Semaphore(concurrency);
-pump = new Pump("queue",
+  QueuePump(
+      Mapping mapping, QueueSource source, RequestHandler<SQSEvent, SQSBatchResponse> handler) {
+    concurrency = mapping.concurrency();
+    free = new Semaphore(concurrency);
+    pump =
+        new Pump(
+            "queue",
             Duration.ofMillis(100),
             () -> {
               // Only this thread takes permits, so one that is free now stays free.

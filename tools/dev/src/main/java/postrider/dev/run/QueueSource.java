@@ -20,7 +20,8 @@ public record QueueSource(SqsClient sqs, String url) {
   /** A short poll. The emulator's long polls wake up late. */
   public List<SQSEvent.SQSMessage> receive(int most) {
     return sqs
-        .receiveMessage(receive -> receive.queueUrl(url).maxNumberOfMessages(most).waitTimeSeconds(0))
+        .receiveMessage(
+            receive -> receive.queueUrl(url).maxNumberOfMessages(most).waitTimeSeconds(0))
         .messages()
         .stream()
         .map(QueueSource::record)

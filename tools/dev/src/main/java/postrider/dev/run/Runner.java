@@ -1,7 +1,5 @@
 package postrider.dev.run;
 
-import postrider.runtime.settings.Settings;
-
 import static java.util.Objects.requireNonNull;
 
 import com.amazonaws.services.lambda.runtime.events.APIGatewayV2HTTPResponse;
@@ -12,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import postrider.dev.Cleanup;
 import postrider.dev.emulator.Storage;
+import postrider.runtime.settings.Settings;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
@@ -47,9 +46,10 @@ public final class Runner implements AutoCloseable {
                 () -> {
                   boolean found = stream.deliver(handlers.fanOut(), Invocation.start());
                   if (found) {
-                    fresh.nudge(); }
-// A publish nudges this pump, so only a full batch is a reason to ask again.
- return found && stream.wasFull();
+                    fresh.nudge();
+                  }
+                  // A publish nudges this pump, so only a full batch is a reason to ask again.
+                  return found && stream.wasFull();
                 }));
     var outbox = new StreamSource(streams, storage.output("OUTBOX_STREAM"));
     cleanup.add(
@@ -77,7 +77,8 @@ public final class Runner implements AutoCloseable {
                         () -> alerts.deliver(handler, Invocation.start()))));
     cleanup.add(
         new Pump(
-            "sweeper", Duration.ofSeconds(5),
+            "sweeper",
+            Duration.ofSeconds(5),
             () -> handlers.sweeper().handleRequest(Map.of(), Invocation.start()) > 0));
     url =
         cleanup

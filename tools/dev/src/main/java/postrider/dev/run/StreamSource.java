@@ -31,7 +31,7 @@ public final class StreamSource {
 
   private volatile boolean full;
 
-public StreamSource(DynamoDbStreamsClient streams, String arn) {
+  public StreamSource(DynamoDbStreamsClient streams, String arn) {
     this.streams = streams;
     this.arn = arn;
   }
@@ -47,8 +47,8 @@ public StreamSource(DynamoDbStreamsClient streams, String arn) {
       return false;
     }
     unfinished = batch;
-full = batch.size() == BATCH_SIZE;
- var event = new DynamodbEvent();
+    full = batch.size() == BATCH_SIZE;
+    var event = new DynamodbEvent();
     event.setRecords(batch);
     List<String> failed =
         handler.handleRequest(event, invocation).getBatchItemFailures().stream()
@@ -65,10 +65,10 @@ full = batch.size() == BATCH_SIZE;
   }
 
   boolean wasFull() {
-return full;
-}
+    return full;
+  }
 
-/** The next records of the first shard that has any. */
+  /** The next records of the first shard that has any. */
   public synchronized List<DynamodbStreamRecord> read() {
     if (iterators.isEmpty()) {
       for (Shard shard :
