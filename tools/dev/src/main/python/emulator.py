@@ -31,7 +31,10 @@ def serve() -> None:
     # https://docs.aws.amazon.com/lambda/latest/dg/lambda-runtime-environment.html
     vars(importlib.import_module("ministack.core.lambda_runtime"))["_PROVIDED_INIT_TIMEOUT"] = 130
     # It reads a condition again for each row of a query, and each statement twice.
-    for module, reader in ("dynamodb", "_condition_syntax_error"), ("_dynamodb_keywords", "_tokenize"):
+    for module, reader in (
+        ("dynamodb", "_condition_syntax_error"),
+        ("_dynamodb_keywords", "_tokenize"),
+    ):
         names = vars(importlib.import_module(f"ministack.services.{module}"))
         names[reader] = functools.lru_cache(names[reader])
     threading.Thread(target=stop_when_input_closes, daemon=True).start()
