@@ -213,7 +213,7 @@ Rules:
 Conditions:
   SenderInVpc: !Not [!Equals [!Ref SenderSubnetIds, ""]]
   HasOperatorBus: !Not [!Equals [!Ref OperatorEventBus, ""]]
-  Provisioned: !Not [!Equals [!Ref ProvisionedCapacity, 0]]
+  Provisioned: !Not [!Equals [!Ref ProvisionedCapacity, "0"]]
   HasDomain: !Not [!Equals [!Ref DomainName, ""]]
 
 Globals:

@@ -10,7 +10,7 @@ Parameters:
     Default: 0
 
 Conditions:
-  Provisioned: !Not [!Equals [!Ref ProvisionedCapacity, 0]]
+  Provisioned: !Not [!Equals [!Ref ProvisionedCapacity, "0"]]
 
 Resources:
   EventsTable:

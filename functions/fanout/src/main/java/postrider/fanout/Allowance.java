@@ -7,6 +7,7 @@ import java.util.Map;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.Bucket;
 import postrider.core.endpoint.Shares;
+import postrider.core.project.ProjectId;
 
 /**
  * Which events go straight to the fresh queue. It is counted in each function's memory, so it costs
@@ -14,7 +15,7 @@ import postrider.core.endpoint.Shares;
  */
 @Singleton
 final class Allowance {
-  /** What an endpoint may get a second although others have used up the project's rate. */
+  /** An endpoint within this part of the rate is quiet. The quiet ones have a rate of their own. */
   private static final int PARTS_FOR_ENDPOINT = 50;
 
   private static final int MOST_BUCKETS = 50_000;
@@ -40,7 +41,9 @@ final class Allowance {
     }
     int ownRate = Math.max(1, shares.rate() / PARTS_FOR_ENDPOINT);
     long quiet = route.endpoints().stream().filter(endpoint -> take(endpoint, ownRate, 1)).count();
-    return take(route.event().project(), shares.rate(), width) || quiet == width;
+    ProjectId project = route.event().project();
+    return take(project, shares.rate(), width)
+        || (quiet == width && take("quiet " + project, shares.rate(), width));
   }
 
   private boolean take(Object owner, int rate, int count) {

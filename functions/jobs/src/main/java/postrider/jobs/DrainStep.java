@@ -69,7 +69,7 @@ record DrainStep(
             readiness ->
                 readiness.endpoint().hold() == null
                     ? release(job, project, readiness, checkpoint)
-                    : watch(job, project, readiness.endpoint(), checkpoint).in(Line.drain(0)))
+                    : watch(job, project, readiness.endpoint(), checkpoint).in(Line.IDLE))
         .orElse(Progress.to(null, Tally.NONE));
   }
 
@@ -82,11 +82,11 @@ record DrainStep(
         checkpoint.isEmpty() ? Duration.ZERO : Duration.between(Instant.parse(checkpoint), now);
     int limit =
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
-    Line slowLine = Line.slowDrain(shares, settings.delivery().timeout());
+
     if (readiness.isSlow(now)) {
       limit = Math.min(limit, seats.of(project).room(endpoint, Readiness.Turn.RELEASED));
       if (limit == 0) {
-        return Progress.to("", Tally.NONE).in(slowLine);
+        return Progress.to("", Tally.NONE).in(lineOf(readiness, 0, now));
       }
     }
     List<StoredDelivery> oldest = held.oldest(project, endpoint, limit);
@@ -110,7 +110,16 @@ record DrainStep(
         oldest.isEmpty()
             ? Task.Drain.idle(Duration.between(job.createdAt(), now), pause)
             : new Progress(Tally.of(released), now.toString(), pause);
-    return progress.in(readiness.isSlow(now) ? slowLine : Line.drain(released));
+    return progress.in(
+        readiness.isMarked(now) || !oldest.isEmpty()
+            ? lineOf(readiness, released, now)
+            : Line.IDLE);
+  }
+
+  private Line lineOf(Readiness readiness, int released, Instant now) {
+    return readiness.isMarked(now)
+        ? Line.slowDrain(shares, settings.delivery().timeout())
+        : Line.drain(released);
   }
 
   /** Fails those that have been held for longer than the retention, and returns the others. */

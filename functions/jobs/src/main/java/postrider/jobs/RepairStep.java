@@ -181,6 +181,10 @@ record RepairStep(
           Delivery fresh = Delivery.of(one.getKey(), one.getValue(), clock.instant());
           StoredDelivery stored = transitions.create(one.getKey(), fresh, mark);
           counts.add(mark.equals(stored.job()) ? Tally.of(1) : Tally.skipping("exists"));
+          if (stored.delivery().isAbandonedAt(clock.instant())) {
+            // Its manifest may be gone, as after a restore. Any write lists it.
+            var unused = transitions.perform(stored, Transition.to(stored.delivery()));
+          }
           // Any other pending delivery has had a message, and has the sweeper's attention.
           return Optional.of(stored.delivery()).filter(Delivery::isUntouched).map(Transition::to);
         });

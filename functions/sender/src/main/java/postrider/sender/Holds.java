@@ -91,7 +91,7 @@ record Holds(
   }
 
   private Line lineOf(Due due) {
-    return due.endpoint().readiness().isSlow(clock.instant())
+    return due.endpoint().readiness().isMarked(clock.instant())
         ? Line.slowDrain(shares, policy.timeout())
         : Line.drain(0);
   }

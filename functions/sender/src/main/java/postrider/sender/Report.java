@@ -13,7 +13,6 @@ import postrider.store.queue.DeliveryMessage;
 final class Report {
   private static final Logger LOG = LoggerFactory.getLogger(Report.class);
 
-  final Set<DeliveryMessage> deferred = ConcurrentHashMap.newKeySet();
   final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
 
   /** A metric's name, each time that it counts. */

@@ -42,6 +42,7 @@ record Sender(
     var report = new Report();
     var loaded = parcels.load(messages);
     var due = new ArrayList<Due>();
+    var early = new ArrayList<DeliveryMessage>();
     for (DeliveryMessage message : messages) {
       // A delivery is due once, however many messages say so.
       if (due.stream().noneMatch(one -> one.message().delivery().equals(message.delivery()))) {
@@ -50,24 +51,35 @@ record Sender(
             () ->
                 loaded
                     .apply(message)
-                    .flatMap(parcel -> triage(message, parcel, report))
+                    .flatMap(parcel -> triage(message, parcel, early))
                     .ifPresent(due::add));
       }
     }
-    parallel.each(
-        grouped(due, one -> one.message().project()),
-        own -> report.guard(messagesOf(own), () -> handle(own, report, deadline)));
+    var work = new ArrayList<Runnable>();
+    add(work, early, report, () -> defer(early, report));
+    grouped(due, one -> one.message().project())
+        .forEach(own -> add(work, messagesOf(own), report, () -> handle(own, report, deadline)));
+    parallel.each(work, Runnable::run);
     metrics.count(List.copyOf(report.counts));
     var handled = new HashSet<>(messages);
     handled.removeAll(report.faulty);
-    queue
-        .defer(messages.stream().filter(report.deferred::contains).toList())
-        .forEach(handled::remove);
     return handled;
   }
 
+  private static void add(
+      List<Runnable> work, List<DeliveryMessage> messages, Report report, Runnable piece) {
+    if (!messages.isEmpty()) {
+      work.add(() -> report.guard(messages, piece));
+    }
+  }
+
+  private void defer(List<DeliveryMessage> messages, Report report) {
+    report.faulty.addAll(queue.defer(messages));
+  }
+
   /** Empty for a message that is stale or early. */
-  private Optional<Due> triage(DeliveryMessage message, Parcel parcel, Report report) {
+  private Optional<Due> triage(
+      DeliveryMessage message, Parcel parcel, List<DeliveryMessage> early) {
     Instant now = clock.instant();
     Delivery delivery = parcel.stored().delivery();
     if (message.first()
@@ -79,7 +91,7 @@ record Sender(
       // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
       // bounded.
       if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
-        report.deferred.add(message);
+        early.add(message);
       }
       return Optional.empty();
     }
@@ -93,17 +105,19 @@ record Sender(
           parallel.map(grouped(due, Due::endpointId), own -> plan(own, seating, report)).stream()
               .flatMap(List::stream)
               .toList();
-      report.deferred.addAll(messagesOf(with(Readiness.Answer.DEFER, plans)));
+
       seating.sit(
           with(Readiness.Answer.SEND, plans.stream().filter(Plan::slow).toList()).stream()
               .map(Due::endpointId)
               .toList());
+      List<DeliveryMessage> deferred = messagesOf(with(Readiness.Answer.DEFER, plans));
       List<Due> parked = with(Readiness.Answer.PARK, plans);
-      Runnable send =
-          () -> attempts.make(with(Readiness.Answer.SEND, plans), seating, report, deadline);
-      Runnable park =
-          () -> report.guard(messagesOf(parked), () -> holds.park(parked, report, deadline));
-      parallel.each(parked.isEmpty() ? List.of(send) : List.of(park, send), Runnable::run);
+      List<Due> sent = with(Readiness.Answer.SEND, plans);
+      var work = new ArrayList<Runnable>();
+      add(work, deferred, report, () -> defer(deferred, report));
+      add(work, messagesOf(parked), report, () -> holds.park(parked, report, deadline));
+      add(work, messagesOf(sent), report, () -> attempts.make(sent, seating, report, deadline));
+      parallel.each(work, Runnable::run);
     }
   }
 

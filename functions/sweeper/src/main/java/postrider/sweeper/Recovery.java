@@ -3,18 +3,22 @@ package postrider.sweeper;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
+import postrider.runtime.Deadline;
 import postrider.runtime.Faults;
+import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.service.Jobs;
 import postrider.store.job.JobStore;
 import postrider.store.job.StoredJob;
+import postrider.store.list.ListPage;
 import postrider.store.queue.DeadLetters;
 
 /**
@@ -22,8 +26,11 @@ import postrider.store.queue.DeadLetters;
  * jobs.
  */
 @Singleton
-record Recovery(DeadLetters deadLetters, JobStore store, Jobs jobs, Clock clock) {
+record Recovery(
+    DeadLetters deadLetters, JobStore store, Jobs jobs, Parallel parallel, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+  private static final Duration TIME_FOR_THE_REST = Duration.ofSeconds(45);
 
   /** An event is accepted a little before it reaches the stream, whose times are rounded down. */
   private static final Duration MARGIN = Duration.ofMinutes(2);
@@ -55,13 +62,16 @@ record Recovery(DeadLetters deadLetters, JobStore store, Jobs jobs, Clock clock)
         });
   }
 
-  int wakeJobs(Faults faults) {
-    List<StoredJob> overdue =
-        store.overdue().stream()
-            .flatMap(load -> faults.guard(load).flatMap(job -> job).stream())
-            .toList();
-    overdue.forEach(stored -> jobs.advance(stored, stored.job()));
-    return overdue.size();
+  void wakeJobs(Deadline deadline, Faults faults) {
+    String after = "";
+    do {
+      ListPage<Supplier<Optional<StoredJob>>> page = store.overdue(after);
+      parallel.each(
+          page.items(),
+          load ->
+              faults.run(() -> load.get().ifPresent(stored -> jobs.advance(stored, stored.job()))));
+      after = page.nextCursor();
+    } while (after != null && deadline.allows(TIME_FOR_THE_REST));
   }
 
   /** https://docs.aws.amazon.com/lambda/latest/dg/services-dynamodb-errors.html */

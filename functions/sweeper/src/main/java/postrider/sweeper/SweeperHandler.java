@@ -42,7 +42,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     int deadLetters =
         faults.count(recovery::clearDeadLetters) + faults.count(recovery::repairDiscardedBatches);
     metrics.count(Collections.nCopies(deadLetters, "DeadLetters"));
-    faults.count(() -> recovery.wakeJobs(faults));
+    faults.run(() -> recovery.wakeJobs(Deadline.of(invocation), faults));
     faults.run(retention::follow);
     boolean audited = faults.guard(() -> audit.run(Deadline.of(invocation), faults)).orElse(false);
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));

@@ -13,6 +13,8 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import postrider.core.Times;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
@@ -29,6 +31,8 @@ import postrider.store.project.ProjectStore;
 /** Sees to it that deliveries are finished, or else in an index that the sweeper reads. */
 @Singleton
 final class Tracer {
+  private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
+
   /** What an index does not show at this age is gone. */
   private static final Duration LONGEST_LAG = Duration.ofDays(1);
 
@@ -116,10 +120,21 @@ final class Tracer {
       return true;
     }
     Optional<Event> event = events.withKey(project, entry.event());
+    if (event.isEmpty() && !isGone(entry.event().acceptedAt())) {
+      return false;
+    }
     event
         .filter(one -> one.takesDeliveriesAt(clock.instant()))
-        .ifPresent(one -> parallel.each(missing, id -> write(one, id)));
-    return event.isPresent() || isGone(entry.event().acceptedAt());
+        .ifPresentOrElse(
+            one -> parallel.each(missing, id -> write(one, id)),
+            () ->
+                missing.forEach(
+                    id ->
+                        LOG.atError()
+                            .addKeyValue("project", project)
+                            .addKeyValue("delivery", id)
+                            .log("expired before its audit")));
+    return true;
   }
 
   /** Its message may still be in a queue. If not, the sweeper sends one, as for any new row. */

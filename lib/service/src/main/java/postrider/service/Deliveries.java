@@ -22,13 +22,19 @@ import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.event.EventStore;
+import postrider.store.job.JobStore;
 import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
 /** Reads deliveries. One whose first attempt is still in a queue has no row, and is worked out. */
 @Singleton
 public record Deliveries(
-    DeliveryStore store, DeliveryLists lists, EventStore events, FanOut fanOut, Clock clock) {
+    DeliveryStore store,
+    DeliveryLists lists,
+    EventStore events,
+    JobStore jobs,
+    FanOut fanOut,
+    Clock clock) {
   /** By then Lambda has given up on the event's batch, and a repair writes rows. */
   private static final Duration OWED_FOR = Duration.ofHours(1);
 
@@ -46,7 +52,7 @@ public record Deliveries(
         filter
             .eventId()
             .flatMap(id -> events.arrival(project, id))
-            .filter(one -> isRecent(one.event().key()));
+            .filter(one -> mayBeOwed(project, one.event().key()));
     if (recent.isEmpty()) {
       return lists.list(project, filter, request, clock.instant());
     }
@@ -58,7 +64,7 @@ public record Deliveries(
 
   private Optional<StoredDelivery> owed(ProjectId project, DeliveryId id) {
     return Optional.of(id.event())
-        .filter(this::isRecent)
+        .filter(key -> mayBeOwed(project, key))
         .flatMap(key -> events.withKey(project, key))
         .flatMap(event -> events.arrival(project, event.heading().id(), event.key()))
         .flatMap(arrival -> owed(arrival).filter(one -> one.delivery().id().equals(id)).findAny());
@@ -81,7 +87,7 @@ public record Deliveries(
     }
   }
 
-  private boolean isRecent(EventKey key) {
-    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR));
+  private boolean mayBeOwed(ProjectId project, EventKey key) {
+    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR)) || jobs.isSpreading(project);
   }
 }

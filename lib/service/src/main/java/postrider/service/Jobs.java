@@ -92,14 +92,21 @@ public record Jobs(
     if (fresh.isEmpty()) {
       return;
     }
-    Instant turn = lines.book(project, line.times(fresh.size()));
+    // One that stands in line keeps its turn, or in a long line it would never get one.
+    Instant end = lines.freeAt(project, line).plus(Progress.PACE);
     var due = new ArrayList<Job>();
+    var behind = new ArrayList<Job>();
     for (Job job : fresh) {
       Job before = running.get(job.id());
-      // It keeps an earlier turn, or in a long line it would never get one.
-      due.add(
-          job.due(Times.later(now, before == null ? turn : Times.earlier(before.dueAt(), turn))));
-      turn = turn.plus(line.time());
+      if (before == null || before.dueAt().isAfter(end)) {
+        behind.add(job);
+      } else {
+        due.add(job.due(Times.later(now, before.dueAt())));
+      }
+    }
+    Instant turn = behind.isEmpty() ? now : lines.book(project, line.times(behind.size()));
+    for (int i = 0; i < behind.size(); i++) {
+      due.add(behind.get(i).due(turn.plus(line.times(i).time())));
     }
     restart(due);
   }

@@ -3,6 +3,7 @@ package postrider.console;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -51,6 +52,8 @@ class RareJourneysTest extends InBrowser {
     endpoint("Billing", Json.object());
     String row = tenant.id() + "#" + tenant.publish().text("id");
     rig.fanOut();
+    rig.clock.advance(Duration.ofSeconds(31));
+    rig.sweep();
     rig.dynamo.deleteItem(
         delete ->
             delete.tableName(rig.storage.output("EVENTS_TABLE")).key(Map.of("pk", fromS(row))));

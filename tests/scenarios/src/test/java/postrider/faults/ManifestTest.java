@@ -11,18 +11,17 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
-import postrider.core.json.Json;
 import postrider.delivery.Scenario;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
+import postrider.testing.Tenant;
+import software.amazon.awssdk.services.dynamodb.model.BatchExecuteStatementRequest;
 import software.amazon.awssdk.services.dynamodb.model.ProvisionedThroughputExceededException;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
@@ -189,25 +188,60 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void aProjectWithTheIdOfAnErasedOneGetsNothingOfIt() {
+  void theAuditWritesNothingForAProjectThatIsBeingErased() {
+    Tenant erased = rig.tenant();
+    erased.endpoint(receiver.url());
+    erased.publish();
+    rig.fanOut();
+    erased.call("DELETE", "").ok();
+
+    audit();
+
+    assertThat(rig.rows("EVENTS").toString()).contains(erased.id());
+    assertThat(rig.rows("DELIVERIES").toString()).doesNotContain(erased.id());
+  }
+
+  @Test
+  void aRepairFindsAClaimThatWasLeftWithoutItsManifest() {
+    Instant since = rig.clock.instant();
     queueOne();
+    rig.aws.loseReplies(PutItemRequest.class::isInstance);
+    rig.settle();
+    rig.aws.reset();
     rig.queues.messages().clear();
-    tenant.call("DELETE", "").ok();
-    for (int step = 0;
-        rig.admin
-                .post("/projects", Json.object().put("id", tenant.id()).put("name", "New"))
-                .status()
-            == 409;
-        step++) {
-      assertThat(step).isLessThan(10);
-      rig.clock.advance(Duration.ofMinutes(2));
-      rig.settle();
-    }
+    rig.clock.advance(Duration.ofMinutes(1));
 
-    rig.advance(AUDITED);
+    rig.repair(since);
 
-    assertThat(tenant.deliveries()).isEmpty();
-    assertThat(receiver.requests()).isEmpty();
+    assertDelivery("delivered", 1);
+  }
+
+  @Test
+  void aBatchIsClaimedInOneCallAndRecordedInAnother() {
+    IntStream.range(0, 10).forEach(i -> tenant.publish());
+    rig.fanOut();
+    receiver.answers(500, 204);
+    rig.aws.reset();
+
+    rig.settle();
+
+    assertThat(rig.aws.seen(BatchExecuteStatementRequest.class))
+        .map(batch -> batch.statements().size())
+        .containsExactly(10, 9);
+    assertThat(rig.aws.seen(PutItemRequest.class)).as("the failure's").hasSize(1);
+    assertThat(tenant.all("/webhook-deliveries?status=delivered")).hasSize(9);
+  }
+
+  @Test
+  void aBatchWhoseRepliesAreLostKnowsItsOwnWrites() {
+    IntStream.range(0, 3).forEach(i -> tenant.publish());
+    rig.aws.loseReplies(BatchExecuteStatementRequest.class::isInstance);
+
+    rig.settle();
+
+    assertThat(hook.states()).containsExactly("delivered 1", "delivered 1", "delivered 1");
+    assertThat(receiver.requests()).hasSize(3);
+    assertThat(rig.take("FRESH")).isEmpty();
   }
 
   /** As provisioned capacity does until it has scaled up. */
@@ -226,8 +260,8 @@ class ManifestTest extends Scenario {
           return request;
         });
     for (int minute = 0; minute < 10; minute++) {
-      Stream.<ThrowingCallable>of(rig::settle, () -> rig.advance(Duration.ofMinutes(1)))
-          .forEach(Assertions::catchThrowable);
+      var unused = Assertions.catchThrowable(rig::settle);
+      unused = Assertions.catchThrowable(() -> rig.advance(Duration.ofMinutes(1)));
     }
     rig.aws.reset();
 

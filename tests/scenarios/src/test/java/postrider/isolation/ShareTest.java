@@ -22,6 +22,7 @@ import postrider.testing.Rig;
 import postrider.testing.Soon;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.core.SdkRequest;
+import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
 /** An endpoint may have 20 slow attempts under way here, and a project 40, or 10 senders. */
 class ShareTest {
@@ -154,6 +155,36 @@ class ShareTest {
     assertThat(slow.requests()).hasSize(20);
     assertThat(tenant.all("/webhook-deliveries?status=pending")).as("held").hasSize(5);
     assertThat(rig.take("SLOW")).isEmpty();
+    assertThat(rig.take("JOBS"))
+        .as("not in the line of slow endpoints")
+        .hasSize(5)
+        .noneMatch(drain -> drain.visibleAt().isAfter(rig.clock.instant().plusSeconds(1)));
+  }
+
+  @Test
+  void aHangingAttemptHoldsUpNothingElseOfItsBatch() {
+    quick.answers(500, 204);
+    tenant.publish();
+    rig.settle();
+    MovedQueues.Held earlyRetry = rig.take("SLOW").get(0);
+    tenant.publish();
+    bulk.endpoints(slow, 1);
+    bulk.events(1);
+    rig.fanOut();
+    var batch = new ArrayList<>(rig.take("FRESH"));
+    batch.add(earlyRetry);
+    rig.aws.reset();
+
+    senders.add(
+        CompletableFuture.runAsync(
+            () -> rig.deliver(batch, Invocation.start()), work -> new Thread(work).start()));
+    slow.awaitRequests(1);
+    quick.awaitRequests(2);
+    rig.clock.advance(Shares.PATIENCE);
+
+    assertThat(Soon.get(healthy::states, states -> states.contains("delivered 1"))).hasSize(2);
+    assertThat(rig.aws.seen(SendMessageBatchRequest.class)).hasSize(1);
+    assertThat(senders.get(0)).isNotDone();
   }
 
   /** Starts senders, and returns once each has taken its seat. */

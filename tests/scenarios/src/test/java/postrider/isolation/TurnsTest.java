@@ -5,12 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.job.Job;
+import postrider.core.job.Line;
 import postrider.core.json.Json;
+import postrider.core.project.ProjectId;
 import postrider.outage.Outage;
 import postrider.scale.Bulk;
+import postrider.service.Jobs;
+import postrider.store.job.Lines;
 import postrider.testing.Hook;
 import postrider.testing.MovedQueues;
 import postrider.testing.Tenant;
@@ -59,6 +67,51 @@ class TurnsTest extends Outage {
         .anyMatch(message -> message.body().contains(quiet.id().substring(3)));
     pass(1);
     assertThat(receiver.requests()).hasSize(600 + 1);
+  }
+
+  @Test
+  void aWideEventShowsItsDeliveriesHoweverLongItsJobWaits() {
+    bulk.endpoints(receiver, 30);
+    String event = bulk.events(1).get(0);
+    rig.fanOut();
+
+    rig.clock.advance(Duration.ofHours(2));
+
+    assertThat(tenant.all("/webhook-deliveries?eventId=" + event)).hasSize(30);
+  }
+
+  @Test
+  void drainsThatAreStartedAgainKeepTheirTurnsAndBookNoOthers() {
+    var project = new ProjectId(tenant.id());
+    var line = new Line("test", Duration.ofSeconds(100));
+    var random = new Random(1);
+    List<EndpointId> endpoints = Stream.generate(() -> EndpointId.random(random)).limit(5).toList();
+    rig.bean(Jobs.class).keepDraining(project, endpoints, line);
+    Instant end = rig.bean(Lines.class).freeAt(project, line);
+
+    rig.clock.advance(Job.SETTLING);
+    rig.bean(Jobs.class).keepDraining(project, endpoints, line);
+
+    assertThat(rig.take("JOBS"))
+        .filteredOn(message -> message.body().contains(tenant.id()))
+        .hasSize(10);
+    assertThat(rig.bean(Lines.class).freeAt(project, line)).isEqualTo(end);
+  }
+
+  @Test
+  void oneSweepWakesAnyNumberOfJobs() {
+    var random = new Random(1);
+    List<EndpointId> endpoints =
+        Stream.generate(() -> EndpointId.random(random)).limit(120).toList();
+    rig.bean(Jobs.class).keepDraining(new ProjectId(tenant.id()), endpoints, Line.IDLE);
+    rig.take("JOBS");
+
+    rig.clock.advance(Duration.ofMinutes(1));
+    rig.sweep();
+
+    assertThat(rig.take("JOBS"))
+        .filteredOn(message -> message.body().contains(tenant.id()))
+        .hasSize(120);
   }
 
   @Test

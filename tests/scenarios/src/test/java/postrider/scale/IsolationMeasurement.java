@@ -180,7 +180,7 @@ class IsolationMeasurement {
     probes.put("retry", new Probe(Tenant.create(admin))::retry);
     probes.put("resume", new Probe(Tenant.create(admin))::resume);
     probes.put("same project", new Probe(tenant)::firstAttempt);
-    probes.values().forEach(Supplier::get);
+    var unused = probes.values().stream().map(Supplier::get).toList(); // to warm them up
     Instant end = Instant.now().plus(WATCH);
     var begun = CompletableFuture.runAsync(trouble, work -> new Thread(work).start());
     List<String> slowest =

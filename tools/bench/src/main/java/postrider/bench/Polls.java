@@ -22,7 +22,7 @@ final class Polls {
     for (List<T> call : Parallel.chunks(records, load.perCall())) {
       seconds += random.nextExponential() * load.perCall() / load.rate();
       for (T record : call) {
-        long poll = (long) (seconds * A_SECOND) * SHARDS + random.nextInt(SHARDS);
+        long poll = ((long) (seconds * A_SECOND)) * SHARDS + random.nextInt(SHARDS);
         batches.computeIfAbsent(poll, first -> new ArrayList<>()).add(record);
       }
     }

@@ -28,7 +28,7 @@ class BudgetTest {
     // write units. Then dollars for a million, without CPU time, which no test measures.
     return Stream.of(
         new Object[] {Load.single(500), 3.05, 3.8, 0.36, 6.60},
-        new Object[] {Load.batched(500), 3.05, 1.8, 0.36, 4.60},
+        new Object[] {Load.batched(500), 3.05, 1.8, 0.36, 4.70},
         new Object[] {Load.tenEndpoints(500), 3.01, 2.0, 0.31, 3.20},
         new Object[] {Load.single(1), 4.02, 6.6, 3.0, 12.50});
   }

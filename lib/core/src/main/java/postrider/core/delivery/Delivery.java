@@ -201,6 +201,14 @@ public record Delivery(
         && pending.leaseUntil() == null;
   }
 
+  /** Its first claim has run out, and nobody has seen to it since. */
+  public boolean isAbandonedAt(Instant now) {
+    return state instanceof Pending pending
+        && pending.reminder() == null
+        && pending.leaseUntil() != null
+        && !pending.isLeasedAt(now);
+  }
+
   /** A pending delivery is written again at its reminder. The slack covers an outage until then. */
   public Instant needsEventUntil(DeliveryPolicy policy) {
     if (state instanceof Finished finished) {

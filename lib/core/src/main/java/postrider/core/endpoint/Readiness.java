@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import postrider.core.Times;
 import postrider.core.delivery.Attempt;
 import postrider.core.event.EventType;
 
@@ -17,8 +16,14 @@ import postrider.core.event.EventType;
  *
  * @param slowUntil until when its attempts need a {@link Seat}, unless it proves quick before
  * @param streak its failed attempts in a row, if it has a circuit breaker
+ * @param crowdedUntil until when all endpoints of its project count as slow
  */
-public record Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
+public record Readiness(
+    Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak, Instant crowdedUntil) {
+  public Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
+    this(endpoint, slowUntil, streak, Instant.EPOCH);
+  }
+
   public static final Duration SLOW_FOR = Duration.ofHours(1);
 
   /** What to do with a delivery that is due. */
@@ -90,12 +95,16 @@ public record Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.S
   }
 
   public boolean isSlow(Instant now) {
+    return isMarked(now) || now.isBefore(crowdedUntil);
+  }
+
+  /** Whether it has proved slow itself. */
+  public boolean isMarked(Instant now) {
     return now.isBefore(slowUntil);
   }
 
-  /** While its project is crowded, every endpoint counts as slow. */
-  public Readiness crowdedUntil(Instant until) {
-    return new Readiness(endpoint, Times.later(slowUntil, until), streak);
+  public Readiness crowded(Instant until) {
+    return new Readiness(endpoint, slowUntil, streak, until);
   }
 
   public boolean isSuspended() {

@@ -33,6 +33,9 @@ public record Job(
   /** Longer than any function can run: after this, nobody still acts on what they read before. */
   public static final Duration SETTLING = Duration.ofSeconds(75);
 
+  /** What the id of each spread begins with. */
+  public static final String SPREAD = "spread_";
+
   private static final Pattern ID = Pattern.compile("job_[0-9a-f]{16}");
 
   /** The first step waits a moment, in which the indexes usually catch up. */
@@ -72,7 +75,7 @@ public record Job(
                 .toList());
     String keys = events.stream().map(event -> event.key().value()).collect(Collectors.joining());
     return new Job(
-        project, "spread_" + Bytes.hash(keys).substring(0, 32), task, now, Tally.NONE, "", now);
+        project, SPREAD + Bytes.hash(keys).substring(0, 32), task, now, Tally.NONE, "", now);
   }
 
   public Job due(Instant time) {

@@ -10,10 +10,13 @@ import postrider.core.endpoint.Shares;
  */
 public record Line(String name, Duration time) {
   /** A step that writes next to nothing. */
-  private static final Duration LEAST = Duration.ofMillis(50);
+  private static final Duration LEAST = Duration.ofMillis(25);
 
   public static final Line BULK = new Line("bulk", Duration.ofMillis(500));
   public static final Line BULK_READING = new Line(BULK.name, LEAST);
+
+  /** Drains that have nothing to release take no time from those that have. */
+  public static final Line IDLE = new Line("idle", LEAST.multipliedBy(2));
 
   /** Enough for two endpoints at the highest rate limit. */
   public static Line drain(int released) {

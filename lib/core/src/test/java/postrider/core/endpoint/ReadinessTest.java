@@ -52,7 +52,7 @@ class ReadinessTest {
 
     assertThat(quick.answers(all, NOW, turn -> fail("It needs no seat"), NO_BUCKET))
         .containsOnly(Answer.SEND);
-    assertThat(quick.crowdedUntil(NOW.plusSeconds(1)).answers(all, NOW, turn -> false, NO_BUCKET))
+    assertThat(quick.crowded(NOW.plusSeconds(1)).answers(all, NOW, turn -> false, NO_BUCKET))
         .containsExactly(Answer.PARK, Answer.PARK, Answer.DEFER, Answer.SEND);
   }
 

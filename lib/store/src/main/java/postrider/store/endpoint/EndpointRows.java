@@ -100,11 +100,11 @@ public record EndpointRows(ControlTable table, Vault vault) {
     return row.find(ControlTable.OPTIONS).map(EndpointCodec::options).orElse(Options.NONE);
   }
 
-  /** With what its project adds to its readiness, so not to be written back. */
+  /** With what its project adds to its readiness. */
   public StoredEndpoint forSending(Row project, Row row) {
     StoredEndpoint own = stored(row);
     Instant crowded = project.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH);
-    return new StoredEndpoint(own.readiness().crowdedUntil(crowded), own.secrets(), row);
+    return new StoredEndpoint(own.readiness().crowded(crowded), own.secrets(), row);
   }
 
   StoredEndpoint stored(Row row) {

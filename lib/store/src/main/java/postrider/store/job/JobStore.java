@@ -1,5 +1,7 @@
 package postrider.store.job;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
@@ -16,13 +18,16 @@ import postrider.core.job.Tally;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
+import postrider.store.list.ListPage;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
+import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.Table;
 
 /** Jobs. Like a pending delivery, a running job is also in an index that the sweeper reads. */
 @Singleton
@@ -64,6 +69,20 @@ public record JobStore(
         .collect(Collectors.toMap(Job::id, job -> job));
   }
 
+  public boolean isSpreading(ProjectId project) {
+    RowKey first = key(project, Job.SPREAD);
+    return !table
+        .page(
+            Index.TABLE,
+            first.pk(),
+            KeyRange.startingWith(requireNonNull(first.sk())),
+            true,
+            1,
+            null)
+        .rows()
+        .isEmpty();
+  }
+
   /** False if somebody else has written the job since it was read, or found not to be running. */
   public boolean save(Optional<StoredJob> read, Job next) {
     long revision = random.nextLong();
@@ -77,13 +96,20 @@ public record JobStore(
     table.delete(key(job.project(), job.id()));
   }
 
-  /** Running jobs whose next step is overdue, or is near after a long pause. */
-  public List<Supplier<Optional<StoredJob>>> overdue() {
+  /**
+   * A page of the running jobs whose next step is overdue, or is near after a long pause.
+   *
+   * @param after the cursor of the page before, or empty
+   */
+  public ListPage<Supplier<Optional<StoredJob>>> overdue(String after) {
     KeyRange untilNow = KeyRange.between(Instant.EPOCH, clock.instant().plusMillis(1));
-    List<RowKey> keys =
-        table.page(ControlTable.BY_TIME, RUNNING, untilNow, true, PAGE, null).rows().stream()
-            .map(table::keyOf)
-            .toList();
+    Table.Rows page =
+        table.page(ControlTable.BY_TIME, RUNNING, untilNow.above(after), true, PAGE, null);
+    return new ListPage<>(
+        load(page.rows().stream().map(table::keyOf).toList(), untilNow), page.stoppedAt());
+  }
+
+  private List<Supplier<Optional<StoredJob>>> load(List<RowKey> keys, KeyRange untilNow) {
     var rows = batches.get(keys);
     return keys.stream()
         .<Supplier<Optional<StoredJob>>>map(

@@ -17,6 +17,7 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
+import software.amazon.awssdk.services.dynamodb.model.BatchStatementResponse;
 
 /**
  * Conditional writes of several rows in one call, at the price of single ones. Only PartiQL has
@@ -71,12 +72,21 @@ public record Statements(DynamoDbClient client) {
           .batchExecuteStatement(batch -> batch.statements(statements))
           .responses()
           .stream()
-          .map(response -> response.error() == null)
+          .map(Statements::tookEffect)
           .toList();
     } catch (SdkException | CancellationException e) {
       LOG.warn("Could not write rows in one call", e);
       return Collections.nCopies(statements.size(), false);
     }
+  }
+
+  private static boolean tookEffect(BatchStatementResponse response) {
+    String code = response.error() == null ? null : response.error().codeAsString();
+    if (code != null && !code.matches("ConditionalCheckFailed|DuplicateItem")) {
+      // Without the message, which can quote a value.
+      LOG.warn("Could not write a row together with others: {}", code);
+    }
+    return response.error() == null;
   }
 
   private static Map<String, AttributeValue> values(Row row) {
