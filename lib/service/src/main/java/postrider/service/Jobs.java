@@ -24,6 +24,7 @@ import postrider.core.job.Period;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
+import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.store.Retries;
 import postrider.store.Transactions;
@@ -50,8 +51,16 @@ public record Jobs(
   }
 
   public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
-    Job job = inTurn(create(project, task), Line.BULK);
+    Job fresh = create(project, task);
+    Job job =
+        project == null
+            ? fresh
+            : fresh.due(Times.later(fresh.dueAt(), lines.freeAt(project, Line.BULK)));
     var unused = start(job, List.of(), writes -> commit.of(job, null, writes));
+    if (project != null) {
+      // Only now, since a call that is repeated starts nothing. The job stands even if this fails.
+      new Faults().run(() -> lines.book(project, Line.BULK));
+    }
     return job;
   }
 

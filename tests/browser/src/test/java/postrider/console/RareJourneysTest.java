@@ -3,7 +3,6 @@ package postrider.console;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -51,9 +50,7 @@ class RareJourneysTest extends InBrowser {
   void aDeliveryWhoseEventIsGoneSaysSoAndOffersNoRetry() {
     endpoint("Billing", Json.object());
     String row = tenant.id() + "#" + tenant.publish().text("id");
-    rig.fanOut();
-    rig.clock.advance(Duration.ofSeconds(31));
-    rig.sweep();
+    rig.fanOutAndAudit();
     rig.dynamo.deleteItem(
         delete ->
             delete.tableName(rig.storage.output("EVENTS_TABLE")).key(Map.of("pk", fromS(row))));

@@ -20,6 +20,7 @@ final class Workspace {
 
   final Path folder;
 
+  private int templatesWritten;
   private final Path source;
   private final Consumer<Template> mend;
 
@@ -63,7 +64,7 @@ final class Workspace {
   void writeTemplate(boolean localMode, Map<String, String> parameters) throws IOException {
     Template template = read("template.yaml");
     ForMiniStack.adapt(template, parameters);
-    ForMiniStack.tagStorage(template, folder.getFileName().toString());
+    ForMiniStack.tagStorage(template, folder.getFileName() + "-" + templatesWritten++);
     mend.accept(template);
     if (localMode) {
       template.sharedVariables().fields().put("POSTRIDER_MODE", "local");

@@ -21,6 +21,7 @@ import postrider.dev.run.Gateway;
 import postrider.dev.run.Handlers;
 import postrider.dev.run.Invocation;
 import postrider.dev.run.StreamSource;
+import postrider.store.delivery.Manifests;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
@@ -125,6 +126,13 @@ public final class Rig implements AutoCloseable {
     while (stream.deliver(handlers.fanOut(), Invocation.start())) {
       // until it is empty
     }
+  }
+
+  /** Fans out, and lets the audit write the deliveries' rows. Nothing is sent. */
+  public void fanOutAndAudit() {
+    fanOut();
+    clock.advance(Manifests.AUDITED_AFTER.plusMillis(1));
+    sweep();
   }
 
   /** Empties the stream with no fan-out. */

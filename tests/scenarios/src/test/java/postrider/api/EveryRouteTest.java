@@ -266,7 +266,7 @@ class EveryRouteTest {
   private static String delivery(Tenant tenant) {
     tenant.endpoint("https://receiver.test/");
     tenant.publish();
-    rig.fanOut();
+    rig.fanOutAndAudit();
     return tenant.deliveries().get(0).text("id");
   }
 

@@ -69,7 +69,7 @@ class OpenApiTest {
     Tenant tenant = rig.tenant();
     tenant.endpoint("https://receiver.test/");
     Answer accepted = tenant.publish();
-    rig.fanOut();
+    rig.fanOutAndAudit();
 
     Map.of(
             "AcceptedEvent", accepted,

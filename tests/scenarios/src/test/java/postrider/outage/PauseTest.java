@@ -70,6 +70,8 @@ class PauseTest extends Outage {
 
   @Test
   void theCallsOfAWaitDoNotDependOnHowManyAreHeld() {
+    // Until the audit has given up on the projects that earlier tests erased.
+    rig.advance(Duration.ofDays(2));
     hook().act("pause");
     publish(1);
     int withOne = callsInThreeHours();

@@ -81,9 +81,7 @@ class StorageTest extends Scenario {
   @Test
   void aRowOfALaterFormatIsLeftAloneAndHoldsNothingUp() {
     tenant.publish();
-    rig.fanOut();
-    rig.clock.advance(Duration.ofSeconds(31));
-    rig.sweep();
+    rig.fanOutAndAudit();
     rig.queues.messages().remove(1); // the sweeper's own
     var original = row("DELIVERIES");
     var later = new HashMap<>(original);

@@ -42,6 +42,13 @@ final class Owners {
     create(project);
   }
 
+  /** Most of the project's endpoints are then disabled ones. */
+  void retireSome(String project) {
+    for (int i = 0; i < 4; i++) {
+      disable(create(project));
+    }
+  }
+
   void act() {
     if (fate.chance(0.01) && model.liveProjects().count() > 1) {
       erase(fate.anyOf(model.liveProjects()).orElseThrow());
@@ -90,7 +97,7 @@ final class Owners {
     return "/projects/" + endpoint.project + "/webhook-endpoints/" + endpoint.id;
   }
 
-  private void create(String project) {
+  private KnownEndpoint create(String project) {
     List<String> filter = fate.oneOf(FILTERS);
     var endpoint =
         new KnownEndpoint(
@@ -110,6 +117,7 @@ final class Owners {
             .put("captureResponseBody", fate.chance(0.1))
             .put("circuitBreaker", fate.chance(0.4)));
     sendCreation(endpoint);
+    return endpoint;
   }
 
   private void sendCreation(KnownEndpoint endpoint) {

@@ -67,10 +67,16 @@ final class Simulation {
     often(8, () -> fate.pass(fate.between(0, 4 * Fate.SECOND)));
   }
 
-  /** Any four seeds in a row hold a backlog, and enough days for rows to expire. */
+  /**
+   * Any four seeds in a row hold a backlog, many disabled endpoints, and enough days for rows to
+   * expire.
+   */
   void run(long seed) {
     owners.signUp("tenant-a");
     owners.signUp("tenant-b");
+    if (seed % 4 == 1) {
+      owners.retireSome("tenant-a");
+    }
     storm(200);
     if (seed % 2 == 0) {
       backlog();
