@@ -73,13 +73,18 @@ record DrainStep(
         .orElse(Progress.to(null, Tally.NONE));
   }
 
-  /** The checkpoint is when the last step began, if that released any. */
+  /**
+   * The checkpoint is when the last step began, if that released any. One with a space is of a hold
+   * that has just ended.
+   */
   private Progress release(Job job, ProjectId project, Readiness readiness, String checkpoint) {
     Instant now = clock.instant();
     EndpointId endpoint = readiness.endpoint().id();
     Integer rate = readiness.endpoint().options().rateLimitPerSecond();
     Duration sinceLast =
-        checkpoint.isEmpty() ? Duration.ZERO : Duration.between(Instant.parse(checkpoint), now);
+        checkpoint.isEmpty() || checkpoint.contains(" ")
+            ? Duration.ZERO
+            : Duration.between(Instant.parse(checkpoint), now);
     int limit =
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 

@@ -24,7 +24,6 @@ import postrider.core.job.Period;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
-import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.store.Retries;
 import postrider.store.Transactions;
@@ -52,15 +51,15 @@ public record Jobs(
 
   public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
     Job fresh = create(project, task);
-    Job job =
-        project == null
-            ? fresh
-            : fresh.due(Times.later(fresh.dueAt(), lines.freeAt(project, Line.BULK)));
-    var unused = start(job, List.of(), writes -> commit.of(job, null, writes));
-    if (project != null) {
-      // Only now, since a call that is repeated starts nothing. The job stands even if this fails.
-      new Faults().run(() -> lines.book(project, Line.BULK));
-    }
+    // In the job's transaction, since a call that is repeated starts nothing.
+    Optional<Lines.Booking> booking =
+        Optional.ofNullable(project).map(own -> lines.booking(own, Line.BULK));
+    Job job = booking.map(own -> fresh.due(Times.later(fresh.dueAt(), own.turn()))).orElse(fresh);
+    var unused =
+        start(
+            job,
+            booking.map(Lines.Booking::write).stream().toList(),
+            writes -> commit.of(job, null, writes));
     return job;
   }
 

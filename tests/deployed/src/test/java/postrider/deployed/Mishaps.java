@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -100,6 +101,7 @@ final class Mishaps implements AutoCloseable {
                 .tableName(table)
                 .key(Map.of("pk", rows.get(0).get("pk"), "sk", rows.get(0).get("sk"))));
     var claimed = new HashMap<>(rows.get(1));
+    claimed.put("tries", AttributeValue.fromL(List.of()));
     claimed.putAll(
         Map.of(
             "is",

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import postrider.client.Answer;
+import postrider.core.delivery.Route;
 import postrider.core.json.Json;
 import postrider.testing.Logs;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
@@ -117,6 +118,7 @@ class IdempotencyTest extends KeyedRoutes {
   private static Stream<String> rows() {
     return Stream.of("EVENTS", "CONTROL")
         .flatMap(table -> rig.rows(table).stream())
-        .map(Object::toString);
+        .map(Object::toString)
+        .filter(row -> !row.contains("line#"));
   }
 }

@@ -192,6 +192,7 @@ class PauseTest extends Outage {
   }
 
   private static int callsInThreeHours() {
+    rig.settle();
     rig.advance(Duration.ofHours(1));
     pass(1);
     rig.aws.reset();

@@ -115,7 +115,7 @@ public abstract class Table {
   }
 
   /** Changes the row if the condition holds, and says whether it did. */
-  public boolean update(RowKey key, Clause change, Clause condition) {
+  public boolean update(RowKey key, Clause change, @Nullable Clause condition) {
     Update update = updating(key, change, condition).step().update();
     try {
       client.updateItem(
@@ -156,9 +156,10 @@ public abstract class Table {
   }
 
   /** An update, as a step of a transaction. */
-  public Write updating(RowKey key, Clause change, Clause condition) {
+  public Write updating(RowKey key, Clause change, @Nullable Clause condition) {
     Expression set = change.toExpression("u");
-    Expression check = condition.toExpression("c");
+    Expression check =
+        condition == null ? Expression.builder().build() : condition.toExpression("c");
     return new Write(
         TransactWriteItem.builder()
             .update(
