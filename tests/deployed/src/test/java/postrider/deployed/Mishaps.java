@@ -89,7 +89,8 @@ final class Mishaps implements AutoCloseable {
     tenant.api().post("/projects", "{\"id\":\"lost\",\"name\":\"Lost\"}").ok();
     try (var receiver = Receiver.plain()) {
       IntStream.range(0, 2).forEach(i -> tenant.endpoint(receiver.url()));
-      tenant.publish();
+      String event = tenant.publish().text("id");
+      assertThat(tenant.all("/webhook-deliveries?eventId=" + event)).hasSize(2);
       stack.awaits(
           () -> tenant.all("/webhook-deliveries?status=delivered").size(), count -> count == 2);
     }

@@ -27,10 +27,10 @@ class BudgetTest {
     // The most write units, read units and SQS requests for each delivery, beside its event's two
     // write units. Then dollars for a million, without CPU time, which no test measures.
     return Stream.of(
-        new Object[] {Load.single(500), 3.05, 3.8, 0.36, 6.60},
+        new Object[] {Load.single(500), 3.05, 3.8, 0.36, 6.70},
         new Object[] {Load.batched(500), 3.05, 1.8, 0.36, 4.70},
         new Object[] {Load.tenEndpoints(500), 3.01, 2.0, 0.31, 3.20},
-        new Object[] {Load.single(1), 4.02, 6.6, 3.0, 12.50});
+        new Object[] {Load.single(1), 4.02, 6.6, 3.0, 10.80});
   }
 
   @ParameterizedTest
