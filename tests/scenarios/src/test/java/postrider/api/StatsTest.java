@@ -6,6 +6,8 @@ import static postrider.api.Calls.texts;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +92,28 @@ class StatsTest extends Outage {
     rig.settle();
     assertThat(seen).containsExactly("0 0 1", "0 0 1", "0 0 0");
     assertThat(counts(tenant.get("/stats"))).isEqualTo("1 0 0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"America/Los_Angeles, 29", "Asia/Kathmandu, 7", "-03:30, 1"})
+  void bucketsAreCutByTheClocksOfTheTimeZoneThatIsAskedFor(String zone, int days) {
+    hook();
+    publish(1);
+    rig.settle();
+    Instant accepted = Instant.parse(tenant.delivery().text("eventAcceptedAt"));
+    Instant since = rig.clock.instant().minus(Duration.ofDays(days));
+
+    Answer stats = tenant.get("/stats?since=" + since + "&timeZone=" + zone).ok();
+
+    long width = stats.number("bucketSeconds");
+    assertThat(stats.list("buckets"))
+        .map(bucket -> LocalTime.ofInstant(Instant.parse(bucket.text("start")), ZoneId.of(zone)))
+        .allMatch(start -> start.toSecondOfDay() % width == 0);
+    assertThat(stats.list("buckets"))
+        .filteredOn(bucket -> !Instant.parse(bucket.text("start")).isAfter(accepted))
+        .last()
+        .matches(bucket -> counts(bucket).equals("1 0 0"));
+    assertProblem(tenant.get("/stats?timeZone=Mars"), 400, "unknown_time_zone", "'timeZone'");
   }
 
   @Test

@@ -14,6 +14,7 @@ import postrider.service.Order;
 /**
  * One event on its way to one endpoint.
  *
+ * @param eventAcceptedAt the time by which deliveries are listed, filtered and counted
  * @param inLine whether later events of its resource wait for it
  * @param blockedBy the delivery just ahead of it, while it waits for that
  * @param firstInLine the delivery whose turn it then is
@@ -25,6 +26,7 @@ record DeliveryView(
     String endpointId,
     String eventId,
     String eventType,
+    Instant eventAcceptedAt,
     @Schema(
             type = "string",
             allowableValues = {"pending", "delivered", "failed"})
@@ -48,6 +50,7 @@ record DeliveryView(
         delivery.id().endpoint().toString(),
         delivery.eventId().value(),
         delivery.eventType().value(),
+        delivery.id().event().acceptedAt(),
         delivery.status().code(),
         delivery.attemptCount(),
         delivery.nextAttemptAt().orElse(null),

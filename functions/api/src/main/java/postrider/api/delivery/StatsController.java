@@ -9,6 +9,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -54,38 +55,49 @@ record StatsController(
       List<Bucket> buckets,
       @Nullable String nextCursor) {}
 
-  /** Counts the project's deliveries, by default of the last 24 hours. */
+  /**
+   * Counts the project's deliveries, by default of the last 24 hours.
+   *
+   * @param timeZone whose hours and days the buckets are, such as Europe/Berlin; UTC by default
+   */
   @Get("/stats")
   View getProjectStats(
       Access.Reader access,
       @QueryValue @Schema(format = "date-time") Optional<String> since,
       @QueryValue @Schema(format = "date-time") Optional<String> until,
+      @QueryValue Optional<String> timeZone,
       @QueryValue Optional<String> cursor) {
-    return view(access, Optional.empty(), Query.span(since, until), cursor);
+    return view(access, Optional.empty(), Query.span(since, until), Query.zone(timeZone), cursor);
   }
 
-  /** Counts the endpoint's deliveries, by default of the last 24 hours. */
+  /**
+   * Counts the endpoint's deliveries, by default of the last 24 hours.
+   *
+   * @param timeZone whose hours and days the buckets are, such as Europe/Berlin; UTC by default
+   */
   @Get("/webhook-endpoints/{endpointId}/stats")
   View getEndpointStats(
       Access.Reader access,
       String endpointId,
       @QueryValue @Schema(format = "date-time") Optional<String> since,
       @QueryValue @Schema(format = "date-time") Optional<String> until,
+      @QueryValue Optional<String> timeZone,
       @QueryValue Optional<String> cursor) {
     EndpointId id =
         endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId)).id();
-    return view(access, Optional.of(id), Query.span(since, until), cursor);
+    return view(access, Optional.of(id), Query.span(since, until), Query.zone(timeZone), cursor);
   }
 
   private View view(
       Access.Reader access,
       Optional<EndpointId> endpoint,
       Query.Span span,
+      ZoneId zone,
       Optional<String> cursor) {
     Instant now = clock.instant();
     Period period = Period.served(span.since(), span.until(), USUAL, policy.retention(), now);
     DeliveryStats.Page page =
-        stats.page(access.projectId(), endpoint, period, cursor.orElse(null), now);
+        stats.page(access.projectId(), endpoint, period, zone, cursor.orElse(null), now);
     Stats found = page.stats();
     return new View(
         found.total(Stats.Counts::delivered),

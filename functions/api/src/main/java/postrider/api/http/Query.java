@@ -1,6 +1,8 @@
 package postrider.api.http;
 
+import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Optional;
 import postrider.core.Refusal;
 import postrider.core.Text;
@@ -22,6 +24,17 @@ public final class Query {
       throw Refusal.invalid("'since' is after 'until'.");
     }
     return span;
+  }
+
+  public static ZoneId zone(Optional<String> timeZone) {
+    String name = timeZone.orElse("UTC");
+    try {
+      return ZoneId.of(name);
+    } catch (DateTimeException e) {
+      throw Refusal.invalid(
+          "unknown_time_zone",
+          "'timeZone' must be such as Europe/Berlin or -05:00; it is " + Text.quoted(name) + ".");
+    }
   }
 
   public static boolean flag(String name, String text) {

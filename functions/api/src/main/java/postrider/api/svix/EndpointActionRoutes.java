@@ -10,6 +10,7 @@ import io.swagger.v3.oas.annotations.Hidden;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -99,6 +100,7 @@ record EndpointActionRoutes(
             access.projectId(),
             Optional.of(id),
             Period.served(since, until, Duration.ofDays(28), policy.retention(), now),
+            ZoneOffset.UTC,
             null,
             now);
     if (page.nextCursor() != null) {

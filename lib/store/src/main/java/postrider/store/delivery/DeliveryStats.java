@@ -3,6 +3,7 @@ package postrider.store.delivery;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Times;
+import postrider.core.delivery.Buckets;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Stats;
 import postrider.core.endpoint.EndpointId;
@@ -58,6 +60,7 @@ public record DeliveryStats(
       ProjectId project,
       Optional<EndpointId> endpoint,
       Period asked,
+      ZoneId zone,
       @Nullable String cursor,
       Instant now) {
     String name = "stats#" + project + "#" + endpoint.map(EndpointId::digits).orElse("");
@@ -69,34 +72,31 @@ public record DeliveryStats(
             : Cursor.position(name, cursor, 33);
     var whole = new Period(Times.fromSortable(place), Times.fromSortable(place.substring(11)));
     String top = place.substring(22);
-    Duration width = Stats.widthFor(whole);
+    Buckets cut = Buckets.of(whole, zone);
     KeyRange range = KeyRange.between(whole.since(), whole.until()).below(top);
 
     List<Walk> walks = walks(project, endpoint, range, now);
-    List<Census> counted = count(walks, KeyRange.ALL, width);
+    List<Census> counted = count(walks, KeyRange.ALL, cut);
     Optional<String> reached =
         counted.stream()
             .flatMap(one -> Stream.ofNullable(one.reached()))
             .max(Comparator.naturalOrder());
     Instant since = reached.map(Times::fromSortable).orElse(whole.since());
-    Instant oldest = Stats.startOf(since, width);
+    Instant oldest = cut.startOf(since);
     // The walks have come differently far into the oldest bucket.
     List<Census> partly =
         reached
-            .map(low -> count(walks, new KeyRange(low, Times.sortable(oldest.plus(width))), width))
+            .map(low -> count(walks, new KeyRange(low, Times.sortable(cut.after(oldest))), cut))
             .orElse(counted);
 
     Instant until =
         Times.earlier(whole.until(), Times.fromSortable(top).plusMillis(top.length() > 11 ? 1 : 0));
     List<Stats.Counts> buckets =
-        Stream.iterate(
-                oldest,
-                start -> since.isBefore(until) && start.isBefore(until),
-                start -> start.plus(width))
+        Stream.iterate(oldest, start -> since.isBefore(until) && start.isBefore(until), cut::after)
             .map(start -> bucket(start, walks, start.equals(oldest) ? partly : counted))
             .toList();
     return new Page(
-        new Stats(new Period(since, until), width, buckets),
+        new Stats(new Period(since, until), cut.width(), buckets),
         reached.map(low -> Cursor.of(name, place.substring(0, 22) + low)).orElse(null));
   }
 
@@ -125,14 +125,14 @@ public record DeliveryStats(
     return walks;
   }
 
-  private List<Census> count(List<Walk> walks, KeyRange within, Duration width) {
+  private List<Census> count(List<Walk> walks, KeyRange within, Buckets cut) {
     int calls = Math.max(4, CALLS / (int) shards.all().count());
     return parallel.map(
         walks,
         walk ->
             walk.range().and(within).isEmpty()
                 ? new Census(Map.of(), null)
-                : Census.of(table, walk.part(), walk.range().and(within), width, calls));
+                : Census.of(table, walk.part(), walk.range().and(within), cut, calls));
   }
 
   private static Stats.Counts bucket(Instant start, List<Walk> walks, List<Census> counted) {

@@ -1,13 +1,12 @@
 package postrider.store.list;
 
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Times;
-import postrider.core.delivery.Stats;
+import postrider.core.delivery.Buckets;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Table;
 
@@ -26,10 +25,9 @@ public record Census(Map<Instant, Long> counts, @Nullable String reached) {
 
   /** It makes a call for each bucket, and at most so many that do not finish one. */
   public static Census of(
-      Table table, Source.Part part, KeyRange range, Duration width, int calls) {
+      Table table, Source.Part part, KeyRange range, Buckets buckets, int calls) {
     var counts = new HashMap<Instant, Long>();
-    Function<String, Instant> bucketOf =
-        position -> Stats.startOf(Times.fromSortable(position), width);
+    Function<String, Instant> bucketOf = position -> buckets.startOf(Times.fromSortable(position));
     Table.Rows few =
         table.page(part.index(), part.partition(), part.keysOf(range), false, FEW, part.filter());
     few.rows()
@@ -55,7 +53,7 @@ public record Census(Map<Instant, Long> counts, @Nullable String reached) {
       counts.merge(bucket, (long) many.rows(), Long::sum);
       if (many.stoppedAt() == null) {
         reached = start;
-        bucket = bucket.minus(width);
+        bucket = buckets.before(bucket);
       } else {
         reached = part.positionOf(many.stoppedAt());
         left--;
