@@ -78,6 +78,7 @@ final class RouteTour {
     call("DELETE /api-keys/{id}");
 
     call("PUT /portal", "{'origins':['https://app.test']}");
+    call("PATCH /portal", "{'name':'Shop'}");
     Api guest =
         admin.as(
             call("POST /projects/{projectId}/portal-links", "{'subject':'guest'}").text("token"));

@@ -66,6 +66,7 @@ class EveryRouteTest {
           new Route("POST " + PROJECT + "/preview", Open.TO_READERS, 200, EVENT),
           new Route("POST " + A_DELIVERY + "/skip", Open.TO_MANAGERS, 204),
           new Route("GET /portal", Open.TO_ANY_CREDENTIAL, 200),
+          new Route("PATCH /portal", Open.TO_NOBODY, 200, "{'name':'N'}"),
           new Route("PUT /portal", Open.TO_NOBODY, 200, "{'name':'N'}"),
           new Route("GET /event-types", Open.TO_ANY_CREDENTIAL, 200),
           new Route("GET /event-types/{name}", Open.TO_ANY_CREDENTIAL, 200),

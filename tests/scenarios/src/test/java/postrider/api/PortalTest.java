@@ -5,18 +5,21 @@ import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.send;
 
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.zip.CRC32;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
 import postrider.core.json.Json;
+import postrider.testing.Logo;
 import postrider.testing.Rig;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 
 class PortalTest {
   static final String APP = "https://app.example.com";
@@ -24,9 +27,7 @@ class PortalTest {
   @AutoClose static final Rig rig = Rig.start();
 
   static String png(int bytes) {
-    return "data:image/png;base64,"
-        + Base64.getEncoder()
-            .encodeToString(Arrays.copyOf(HexFormat.of().parseHex("89504e470d0a1a0a"), bytes));
+    return Logo.url(Arrays.copyOf(Logo.png(0), bytes));
   }
 
   static Answer put(Object body) {
@@ -110,6 +111,41 @@ class PortalTest {
             "data:image/png;base64,PHN2Zy8+PHN2Zy8+")) {
       assertProblem(put(Json.object().put("logo", logo)), 400, "invalid_request", "'logo'");
     }
+  }
+
+  @Test
+  void aPngThatIsCutShortChangedOrShortOfPixelsIsRefused() {
+    byte[] whole = Logo.png(0);
+    byte[] changed = whole.clone();
+    changed[whole.length / 2] ^= 1;
+    ByteBuffer taller = ByteBuffer.wrap(whole.clone()).putInt(20, 33);
+    var checksum = new CRC32();
+    checksum.update(taller.array(), 12, 17);
+    taller.putInt(29, (int) checksum.getValue());
+
+    for (String logo :
+        List.of(png(9), png(whole.length - 1), Logo.url(changed), Logo.url(taller.array()))) {
+      assertProblem(put(Json.object().put("logo", logo)), 400, "invalid_request", "damaged");
+    }
+  }
+
+  @Test
+  void aPatchKeepsWhatItLeavesOutEvenIfThatIsChangedWhileItRuns() {
+    put(Json.object().put("name", "Acme").put("logo", png(65_536))).ok();
+    var first = new AtomicBoolean(true);
+    rig.aws.before(
+        request -> {
+          if (request instanceof PutItemRequest && first.getAndSet(false)) {
+            send(rig.admin, "PATCH", "/portal", Json.object().put("origins", List.of(APP))).ok();
+          }
+          return request;
+        });
+
+    send(rig.admin, "PATCH", "/portal", json("{'color':'#000','logo':null}")).ok();
+
+    rig.aws.reset();
+    assertThat(rig.admin.get("/portal").body())
+        .isEqualTo(json("{'name':'Acme','color':'#000000','logo':null,'origins':['" + APP + "']}"));
   }
 
   private static String allowed(Answer answer) {

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -72,15 +71,11 @@ final class PortalCommand {
               description = "Who may frame the console, and call the API from a browser.")
           @Nullable List<String> origins)
       throws IOException {
-    Answer now = remote.call("GET", "/portal", "");
     Json body =
         Json.object()
-            .put(
+            .putUnlessNull(
                 "origins",
-                origins == null
-                    ? now.list("origins").stream().map(one -> one.json().getStringValue()).toList()
-                    : origins.stream().filter(one -> !one.isEmpty()).toList());
-    Stream.of("name", "color", "logo").forEach(field -> body.put(field, now.optional(field)));
+                origins == null ? null : origins.stream().filter(one -> !one.isEmpty()).toList());
     Notes.withRemovable(body, "name", name);
     Notes.withRemovable(body, "color", color);
     Notes.withRemovable(
@@ -90,6 +85,6 @@ final class PortalCommand {
             ? logo
             : "data:image/png;base64,"
                 + Base64.getEncoder().encodeToString(Files.readAllBytes(Path.of(logo))));
-    remote.report(remote.call("PUT", "/portal", body), "Changed the portal.");
+    remote.report(remote.call("PATCH", "/portal", body), "Changed the portal.");
   }
 }

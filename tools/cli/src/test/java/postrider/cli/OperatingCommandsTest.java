@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -19,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import postrider.client.Api;
 import postrider.runtime.settings.Variables;
 import postrider.testing.Hook;
+import postrider.testing.Logo;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
@@ -149,10 +149,12 @@ class OperatingCommandsTest {
 
     run(
         "portal change --name Acme --origins https://app.test --logo "
-            + Files.write(folder.resolve("a.png"), HexFormat.of().parseHex("89504e470d0a1a0a00")));
+            + Files.write(folder.resolve("a.png"), Logo.png(0)));
     run("portal change --color #123 --name=");
     assertThat(run("portal show"))
         .isEqualTo(
-            "{\"name\":null,\"color\":\"#112233\",\"logo\":\"data:image/png;base64,iVBORw0KGgoA\",\"origins\":[\"https://app.test\"]}");
+            "{\"name\":null,\"color\":\"#112233\",\"logo\":\""
+                + Logo.url(Logo.png(0))
+                + "\",\"origins\":[\"https://app.test\"]}");
   }
 }

@@ -3,6 +3,7 @@ package postrider.api.console;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Get;
+import io.micronaut.http.annotation.Patch;
 import io.micronaut.http.annotation.Put;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -20,7 +21,7 @@ import postrider.store.project.PortalStore;
 @Tag(name = "Portal")
 record PortalController(PortalStore store) {
   /**
-   * It replaces all four: what is left out is removed.
+   * What is null is removed. So is what a PUT leaves out, while what a PATCH leaves out stays.
    *
    * @param color the accent, such as #0a66c2
    * @param logo a PNG of up to 64 KiB, as a data: URL
@@ -51,13 +52,29 @@ record PortalController(PortalStore store) {
   /** Sets the portal's look and origins. They take effect within 10 seconds. */
   @Put
   View putPortal(Access.Admin access, @Body @Schema(implementation = NewPortal.class) Fields body) {
-    Portal portal =
-        Portal.checked(
-            body.only("name", "color", "logo", "origins").optionalText("name"),
-            body.optionalText("color"),
-            body.optionalText("logo"),
-            body.texts("origins", Portal.MOST_ORIGINS).orElse(List.of()));
+    Portal portal = changed(Portal.NONE, body);
     store.save(portal);
+    return audited(access, portal);
+  }
+
+  /** Changes the fields that are given, and no other. They take effect within 10 seconds. */
+  @Patch
+  View changePortal(
+      Access.Admin access, @Body @Schema(implementation = NewPortal.class) Fields body) {
+    return audited(access, store.change(now -> changed(now, body)));
+  }
+
+  private static Portal changed(Portal now, Fields body) {
+    body.only("name", "color", "logo", "origins");
+    Portal next = body.has("name") ? now.withName(body.optionalText("name")) : now;
+    next = body.has("color") ? next.withColor(body.optionalText("color")) : next;
+    next = body.has("logo") ? next.withLogo(body.optionalText("logo")) : next;
+    return body.has("origins")
+        ? next.withOrigins(body.texts("origins", Portal.MOST_ORIGINS).orElse(List.of()))
+        : next;
+  }
+
+  private static View audited(Access.Admin access, Portal portal) {
     access.audit().changed("portal.change", String.join(" ", portal.origins()));
     return View.of(portal);
   }

@@ -61,7 +61,7 @@ public final class Problems {
       return new Refusal(
           Refusal.Kind.UNAVAILABLE,
           "contention",
-          "Too many calls are changing this project's endpoints at once. Nothing was changed: send it again.");
+          "Too many calls are changing this at once. Nothing was changed: send it again.");
     }
     LOG.error("A call failed", failure);
     return failure instanceof SdkException || failure instanceof CancellationException

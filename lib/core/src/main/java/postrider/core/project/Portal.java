@@ -1,8 +1,6 @@
 package postrider.core.project;
 
-import java.util.Arrays;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -25,16 +23,22 @@ public record Portal(
   public static final int MOST_ORIGINS = 20;
   private static final int MOST_LOGO_BYTES = 65_536;
   private static final String PNG_URL = "data:image/png;base64,";
-  private static final byte[] PNG_START = HexFormat.of().parseHex("89504e470d0a1a0a");
   private static final Pattern COLOR = Pattern.compile("#([0-9a-f]{3}){1,2}");
 
-  public static Portal checked(
-      Optional<String> name, Optional<String> color, Optional<String> logo, List<String> origins) {
-    return new Portal(
-        name.map(Text::name).orElse(null),
-        color.map(Portal::color).orElse(null),
-        logo.map(Portal::logo).orElse(null),
-        origins.stream().map(Portal::origin).distinct().toList());
+  public Portal withName(Optional<String> given) {
+    return new Portal(given.map(Text::name).orElse(null), color, logo, origins);
+  }
+
+  public Portal withColor(Optional<String> given) {
+    return new Portal(name, given.map(Portal::color).orElse(null), logo, origins);
+  }
+
+  public Portal withLogo(Optional<String> given) {
+    return new Portal(name, color, given.map(Portal::logo).orElse(null), origins);
+  }
+
+  public Portal withOrigins(List<String> given) {
+    return new Portal(name, color, logo, given.stream().map(Portal::origin).distinct().toList());
   }
 
   private static String color(String text) {
@@ -53,12 +57,16 @@ public record Portal(
     } catch (IllegalArgumentException e) {
       png = new byte[0];
     }
-    if (Arrays.mismatch(png, PNG_START) != PNG_START.length) {
+    if (!Png.begins(png)) {
       throw Refusal.invalid("'logo' must be " + PNG_URL + " and a PNG file in base64.");
     }
     if (png.length > MOST_LOGO_BYTES) {
       throw Refusal.invalid(
           "'logo' may be a file of " + MOST_LOGO_BYTES + " bytes; it has " + png.length + ".");
+    }
+    if (!Png.isWhole(png)) {
+      throw Refusal.invalid(
+          "'logo' is a damaged or incomplete PNG file. Export the picture again.");
     }
     return PNG_URL + Base64.getEncoder().encodeToString(png);
   }

@@ -1,22 +1,28 @@
 package postrider.store.project;
 
 import jakarta.inject.Singleton;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import postrider.core.json.Json;
 import postrider.core.project.Portal;
 import postrider.runtime.json.Fields;
+import postrider.store.Retries;
+import postrider.store.Transactions;
 import postrider.store.UnreadableRow;
+import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /** The deployment's one portal. */
 @Singleton
-public record PortalStore(ControlTable table) {
+public record PortalStore(ControlTable table, Transactions transactions) {
   public Portal read() {
-    return key()
-        .get()
-        .map(row -> UnreadableRow.decoding(row, PortalStore::decode))
-        .orElse(Portal.NONE);
+    return of(key().get());
+  }
+
+  private static Portal of(Optional<Row> stored) {
+    return stored.map(row -> UnreadableRow.decoding(row, PortalStore::decode)).orElse(Portal.NONE);
   }
 
   private static Portal decode(Row row) {
@@ -29,16 +35,31 @@ public record PortalStore(ControlTable table) {
   }
 
   public void save(Portal portal) {
-    table.put(
-        Row.at(key())
-            .set(
-                ControlTable.CONTENT,
-                Json.object()
-                    .put("name", portal.name())
-                    .put("color", portal.color())
-                    .put("logo", portal.logo())
-                    .put("origins", portal.origins())
-                    .toString()));
+    table.put(row(portal));
+  }
+
+  /** Starts anew from what another call has written meanwhile. */
+  public Portal change(UnaryOperator<Portal> change) {
+    for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
+      Optional<Row> stored = key().get();
+      Portal next = change.apply(of(stored));
+      String read = stored.map(row -> row.get(ControlTable.CONTENT)).orElse(null);
+      if (table.put(row(next), Clause.holds(ControlTable.CONTENT, read))) {
+        return next;
+      }
+    }
+  }
+
+  private Row row(Portal portal) {
+    return Row.at(key())
+        .set(
+            ControlTable.CONTENT,
+            Json.object()
+                .put("name", portal.name())
+                .put("color", portal.color())
+                .put("logo", portal.logo())
+                .put("origins", portal.origins())
+                .toString());
   }
 
   private RowKey key() {
