@@ -37,9 +37,9 @@ public final class Contents {
 
   /** Refuses what is no filter. */
   public static String checkedFilter(String json) {
-    Filter.requireSize(json);
-    var unused = new Filter(Trees.of(json));
-    return json;
+    String kept = Filter.fitted(json);
+    var unused = new Filter(Trees.of(kept));
+    return kept;
   }
 
   /** Refuses an ordered endpoint with a filter that is too dear for one. */
@@ -53,9 +53,9 @@ public final class Contents {
 
   /** Refuses what is no template. */
   public static String checkedTemplate(String json) {
-    Template.requireSize(json);
-    var unused = new Template(Trees.of(json));
-    return json;
+    String kept = Template.fitted(json);
+    var unused = new Template(Trees.of(kept));
+    return kept;
   }
 
   /** The event as its endpoint gets it. Throws {@link Letter.Undeliverable}. */

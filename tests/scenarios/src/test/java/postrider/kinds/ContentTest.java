@@ -53,6 +53,24 @@ class ContentTest extends WithTenant {
   }
 
   @Test
+  void spaceBetweenTheTokensOfAFilterOrATemplateDoesNotCountTowardsItsSize() {
+    String template = "{\"a b\":_[\"c \\\" d\\\\\",_10.50,_\" {{id}} \"]}";
+    String filter = "{\"id\":_[\"a1\"]}";
+    String indent = "\n\t" + " ".repeat(8192);
+
+    Hook hook =
+        Hook.create(
+            tenant,
+            receiver,
+            "template",
+            new Json.Raw(template.replace("_", indent)),
+            "filter",
+            new Json.Raw(filter.replace("_", indent)));
+
+    assertThat(hook.read().body()).contains(template.replace("_", ""), filter.replace("_", ""));
+  }
+
+  @Test
   void dearFiltersLeaveTheStreamToOthersAndLoseNothing() throws IOException {
     IntStream.range(0, 6).forEach(i -> Hook.create(tenant, receiver, "filter", raw(DEAR)));
     String data = "{'n':[" + "1,".repeat(100_000) + "1],'last':%s}";

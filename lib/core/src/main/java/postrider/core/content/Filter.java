@@ -34,8 +34,8 @@ public final class Filter {
   }
 
   /** For a text that is yet to be parsed, and may be of any length. */
-  public static void requireSize(String json) {
-    Rules.requireSize("filter", json, MOST_BYTES);
+  public static String fitted(String json) {
+    return Rules.fitted("filter", json, MOST_BYTES);
   }
 
   public boolean matches(Node envelope) {

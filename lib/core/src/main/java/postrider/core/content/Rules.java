@@ -19,7 +19,29 @@ final class Rules {
     var unused = given.plain(field);
   }
 
-  static void requireSize(String field, String json, int mostBytes) {
+  /** As it is if it fits. Otherwise without its indents, which mean nothing and so do not count. */
+  static String fitted(String field, String json, int mostBytes) {
+    String kept = json.getBytes(UTF_8).length <= mostBytes ? json : withoutSpace(json);
+    requireSize(field, kept, mostBytes);
+    return kept;
+  }
+
+  private static String withoutSpace(String json) {
+    var kept = new StringBuilder();
+    boolean inText = false;
+    boolean escaped = false;
+    for (int i = 0; i < json.length(); i++) {
+      char next = json.charAt(i);
+      inText ^= next == '"' && !escaped;
+      escaped = next == '\\' && !escaped;
+      if (inText || next > ' ') {
+        kept.append(next);
+      }
+    }
+    return kept.toString();
+  }
+
+  private static void requireSize(String field, String json, int mostBytes) {
     int size = json.getBytes(UTF_8).length;
     if (size > mostBytes) {
       throw Refusal.invalid(

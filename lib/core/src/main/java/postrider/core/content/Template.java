@@ -35,8 +35,8 @@ public final class Template {
   }
 
   /** For a text that is yet to be parsed, and may be of any length. */
-  public static void requireSize(String json) {
-    Rules.requireSize("template", json, MOST_BYTES);
+  public static String fitted(String json) {
+    return Rules.fitted("template", json, MOST_BYTES);
   }
 
   /** Empty if the body would be over the limit, at which it stops. */
