@@ -6,12 +6,15 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import postrider.core.job.Job;
+import postrider.core.job.Period;
 import postrider.core.job.Task;
 
 /**
  * Bulk work that goes on in the background.
  *
  * @param endpointId of a recovery or a replay
+ * @param since the start of its period; an erasure and a replay of eventIds have none
+ * @param until the end of its period, which is the job's start at the latest
  * @param cancelled it is then done, or will be after the step that is due
  * @param processed how many deliveries this job has made or retried so far; for an erasure, events
  * @param skipped how many it has left alone, by reason
@@ -29,17 +32,22 @@ record JobView(
             allowableValues = {"running", "done"})
         String status,
     @Nullable String endpointId,
+    @Nullable Instant since,
+    @Nullable Instant until,
     boolean cancelled,
     long processed,
     Map<String, Long> skipped,
     Instant createdAt,
     @Nullable Instant finishedAt) {
   static JobView of(Job job) {
+    Period period = periodOf(job.task());
     return new JobView(
         job.id(),
         job.task().kind(),
         job.isDone() ? "done" : "running",
         endpointOf(job.task()),
+        period == null ? null : period.since(),
+        period == null ? null : period.until(),
         job.cancelled(),
         job.tally().processed(),
         job.tally().skipped(),
@@ -52,5 +60,15 @@ record JobView(
       return recover.endpoint().toString();
     }
     return task instanceof Task.Replay replay ? replay.endpoint().toString() : null;
+  }
+
+  private static @Nullable Period periodOf(Task task) {
+    if (task instanceof Task.Recover recover) {
+      return recover.period();
+    }
+    if (task instanceof Task.Repair repair) {
+      return repair.period();
+    }
+    return task instanceof Task.Replay replay ? replay.period() : null;
   }
 }
