@@ -27,8 +27,7 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
     if (change.tls().isEmpty()
         && !tls.equals(ClientTls.NONE)
         && change.oauth2().filter(this::asksAnotherServer).isPresent()) {
-      throw Refusal.invalid(
-          "'oauth2.tokenUrl' has a new host or port, so give 'tls' again, or null: it never follows to a new server.");
+      throw Refusal.invalid(wouldFollow("tls", "oauth2.tokenUrl"));
     }
     var next =
         new Identity(
@@ -64,11 +63,18 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
 
   private static <T> T kept(String field, Optional<T> given, T now, boolean mayStay) {
     if (given.isEmpty() && !mayStay) {
-      throw Refusal.invalid(
-          "The new 'url' has another host or port, so give '"
-              + field
-              + "' again, or null: they never follow to a new server.");
+      throw Refusal.invalid(wouldFollow(field, "url"));
     }
     return given.orElse(now);
+  }
+
+  private static String wouldFollow(String field, String address) {
+    return "The values in '"
+        + field
+        + "' never follow to another server. The new '"
+        + address
+        + "' has another host or port, so give '"
+        + field
+        + "' again, or clear it (with null).";
   }
 }

@@ -38,10 +38,10 @@ public enum Scheme {
   public SigningSecret imported(String text) {
     if (!isValid(text)) {
       throw Refusal.invalid(
-          "With the signatureScheme "
-              + Text.code(this)
-              + ", 'signingSecret' must be "
+          "'signingSecret' must be "
               + secretRule
+              + ", since 'signatureScheme' is "
+              + Text.code(this)
               + ".");
     }
     return new SigningSecret(text);
