@@ -37,7 +37,8 @@ public record Erasing(
   /** Also one that has expired, and is only kept for its deliveries. A job sees to those. */
   public void erase(ProjectId project, EventId id) {
     Event event = events.arrival(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
-    if (!event.heading().erased()) {
+    // One whose own retention has ended still has its other name and its channels.
+    if (!event.heading().equals(event.heading().afterErasure())) {
       var unused = jobs.follow(List.of(erased.erasing(event)), Job.scrub(event, clock.instant()));
     }
   }

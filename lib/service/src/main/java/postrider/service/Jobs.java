@@ -200,6 +200,13 @@ public record Jobs(
     restart(List.of(inTurn(Job.spread(project, events, clock.instant()), line)));
   }
 
+  /** Starts it unless it is running, which costs only a read. */
+  public void startOnce(Job job) {
+    if (store.find(job.project(), job.id()).isEmpty()) {
+      save(Optional.empty(), job);
+    }
+  }
+
   private void restart(List<Job> jobs) {
     parallel.each(jobs, store::start);
     wake(jobs);

@@ -1,7 +1,9 @@
 package postrider.api.svix;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.event.Aside;
@@ -16,7 +18,8 @@ import postrider.runtime.json.Fields;
 final class MessageBodies {
   private MessageBodies() {}
 
-  static Publication read(Fields body, Project project, String key, Instant now) {
+  static Publication read(
+      Fields body, Project project, String key, Duration usualRetention, Instant now) {
     SvixCall.refuse(body, "deliverAt", "it sends each message at once");
     Optional<String> reference =
         body.optionalText("eventId").map(text -> Text.sized("eventId", text, 256));
@@ -34,6 +37,7 @@ final class MessageBodies {
             body.channels(Channels.MOST),
             reference.orElse(null),
             reference.isPresent() ? key.substring(0, 16) : null,
+            retention(body).filter(own -> own.compareTo(usualRetention) < 0).orElse(null),
             null);
     String data =
         body.object("transformationsParams")
@@ -43,6 +47,17 @@ final class MessageBodies {
                     body.rawStructure(
                         body.has("data") && !body.has("payload") ? "data" : "payload"));
     return Publication.checked(heading.with(aside), false, data, now, now);
+  }
+
+  /** Svix's default of 90 days says nothing: some clients send it unasked, also beside hours. */
+  private static Optional<Duration> retention(Fields body) {
+    return Stream.of(
+            body.integer("payloadRetentionHours", 1, Integer.MAX_VALUE).map(Duration::ofHours),
+            body.integer("payloadRetentionPeriod", 1, Integer.MAX_VALUE)
+                .filter(days -> days != 90)
+                .map(Duration::ofDays))
+        .flatMap(Optional::stream)
+        .min(Duration::compareTo);
   }
 
   /** What the clients' helpers for a raw message send. */

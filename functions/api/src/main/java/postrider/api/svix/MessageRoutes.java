@@ -19,15 +19,18 @@ import postrider.api.http.Call;
 import postrider.catalog.CatalogCheck;
 import postrider.core.Bytes;
 import postrider.core.Refusal;
+import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 import postrider.core.event.Heading;
 import postrider.core.event.Publication;
+import postrider.core.job.Job;
 import postrider.core.project.Project;
 import postrider.core.project.Scope;
 import postrider.service.Erasing;
+import postrider.service.Jobs;
 import postrider.service.Publishing;
 import postrider.store.event.EventFilter;
 import postrider.store.event.EventStore;
@@ -42,6 +45,8 @@ record MessageRoutes(
     CatalogCheck catalog,
     EventStore events,
     Erasing erasing,
+    Jobs jobs,
+    DeliveryPolicy policy,
     Clock clock,
     RandomGenerator random) {
   /**
@@ -58,8 +63,14 @@ record MessageRoutes(
     Instant now = clock.instant();
     Caller caller = access.audit().who();
     String key = call.keyOf(caller).orElseGet(() -> Bytes.randomHex(random, 32));
-    Publication publication = MessageBodies.read(call.body(), project, key, now);
+    Publication publication =
+        MessageBodies.read(call.body(), project, key, policy.retention(), now);
     Envelope own = publication.envelope();
+    Duration retention = own.heading().aside().retention();
+    if (retention != null) {
+      // First, so that no such message is ever stored without its job.
+      jobs.startOnce(Job.expire(project.id(), retention, now));
+    }
     Envelope standing = publishing.add(project, publication, catalog, now).orElse(own);
     Heading first = standing.heading();
     if (!Objects.equals(first.aside().call(), own.heading().aside().call())

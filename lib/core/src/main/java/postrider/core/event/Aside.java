@@ -1,5 +1,6 @@
 package postrider.core.event;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,17 +8,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reference the publisher's own id for it, from which its id follows
  * @param call with a reference: a digest of the key of the call that published it
+ * @param retention how long its publisher wants its data kept, if that is shorter than usual
  * @param ticket only in a project that has had an ordered endpoint
  */
 public record Aside(
-    Channels channels, @Nullable String reference, @Nullable String call, @Nullable Ticket ticket) {
+    Channels channels,
+    @Nullable String reference,
+    @Nullable String call,
+    @Nullable Duration retention,
+    @Nullable Ticket ticket) {
   public static final Aside NONE = of(Channels.NONE);
 
   public static Aside of(Channels channels) {
-    return new Aside(channels, null, null, null);
+    return new Aside(channels, null, null, null, null);
   }
 
   public Aside with(@Nullable Ticket other) {
-    return new Aside(channels, reference, call, other);
+    return new Aside(channels, reference, call, retention, other);
   }
 }

@@ -40,6 +40,11 @@ public record Heading(
         id, type, version, occurredAt, null, sample, true, Aside.NONE.with(aside.ticket()));
   }
 
+  /** Its own retention has ended, which takes less than an erasure does. */
+  public Heading withoutData() {
+    return afterErasure().with(aside);
+  }
+
   /** Postrider's own events wait for no other. */
   public boolean needsTicket() {
     return resource != null && !type.isService() && !isTest();

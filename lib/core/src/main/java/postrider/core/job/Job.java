@@ -2,6 +2,7 @@ package postrider.core.job;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
@@ -57,6 +58,16 @@ public record Job(
     return of(event.project(), "scrub_" + event.key().value(), new Task.Scrub(event.key()), now);
   }
 
+  /** The events of one minute that have this retention share it. The API does not show it. */
+  public static Job expire(ProjectId project, Duration retention, Instant now) {
+    Instant minute = now.truncatedTo(ChronoUnit.MINUTES);
+    var task = new Task.Expire(new Period(minute, minute.plusSeconds(60)), retention);
+    // With the project, since the sweeper's list tells jobs that are due together apart by their
+    // ids.
+    String digits = Bytes.hash(project + " " + minute + " " + retention).substring(0, 32);
+    return of(project, "expire_" + digits, task, now).due(task.due());
+  }
+
   private static Job of(@Nullable ProjectId project, String id, Task task, Instant now) {
     return new Job(project, id, task, now, Tally.NONE, "", now, false);
   }
@@ -103,6 +114,7 @@ public record Job(
   public boolean leavesNoRecord() {
     return task instanceof Task.Erase
         || task instanceof Task.Spread
+        || task instanceof Task.Expire
         || task instanceof Task.Retire
         || task instanceof Task.Scrub;
   }

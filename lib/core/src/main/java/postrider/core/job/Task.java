@@ -1,6 +1,7 @@
 package postrider.core.job;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -94,6 +95,17 @@ public sealed interface Task {
     @Override
     public String toString() {
       return "Erasure";
+    }
+  }
+
+  /**
+   * Removes the data of the events that were accepted in a period with this retention of their own,
+   * each once that has passed and its deliveries have finished.
+   */
+  record Expire(Period period, Duration retention) implements Task {
+    /** When the last of them has had its time. */
+    public Instant due() {
+      return period.until().plus(retention);
     }
   }
 

@@ -47,7 +47,7 @@ public record ErasedEvents(
     var unused =
         table.putIfAbsent(
             EventRows.row(table, event, publication)
-                .set(EventTable.HEAD, headLeft(event, job))
+                .set(EventTable.HEAD, headLeft(event.heading().afterErasure(), job))
                 .set(EventTable.ERASED_BY, ON_ARRIVAL)
                 .set(EventTable.DATA, null)
                 .set(EventTable.ZIPPED_DATA, null)
@@ -90,7 +90,8 @@ public record ErasedEvents(
 
   /** Its condition fails if the event is gone, or is erased already. */
   public Write erasing(Event event) {
-    return table.updating(key(event), change(event, null, "call"), intact(event));
+    return table.updating(
+        key(event), change(event.heading().afterErasure(), null, "call"), intact(event));
   }
 
   /**
@@ -100,7 +101,7 @@ public record ErasedEvents(
   public boolean erase(Event event, String job, String mark) {
     return table.update(
         key(event),
-        change(event, job, mark),
+        change(event.heading().afterErasure(), job, mark),
         Clause.of(
             "? = ? AND (attribute_not_exists(?) OR ? IN (?, ?))",
             EventTable.POSITION,
@@ -160,17 +161,16 @@ public record ErasedEvents(
     return EventRows.key(table, event.project(), event.heading().id());
   }
 
-  private static String headLeft(Event event, @Nullable String job) {
-    Heading left = event.heading().afterErasure();
+  private static String headLeft(Heading left, @Nullable String job) {
     return EventRows.storedHead(
         left.toJson().putUnlessNull("erasedBy", job).toString(), left.aside());
   }
 
-  private static Clause change(Event event, @Nullable String job, String mark) {
+  static Clause change(Heading left, @Nullable String job, String mark) {
     return Clause.of(
         "SET ? = ?, ? = ?, ? = ? REMOVE ?, ?",
         EventTable.HEAD,
-        headLeft(event, job),
+        headLeft(left, job),
         EventTable.ERASED_BY,
         mark,
         Column.FORMAT,
@@ -179,11 +179,14 @@ public record ErasedEvents(
         EventTable.ZIPPED_DATA);
   }
 
-  private static Clause intact(Event event) {
+  /** Nobody has erased it, though its own retention may have ended. */
+  static Clause intact(Event event) {
     return Clause.of(
-        "? = ? AND attribute_not_exists(?)",
+        "? = ? AND (attribute_not_exists(?) OR begins_with(?, ?))",
         EventTable.POSITION,
         event.key().value(),
-        EventTable.ERASED_BY);
+        EventTable.ERASED_BY,
+        EventTable.ERASED_BY,
+        ExpiringEvents.MARK);
   }
 }

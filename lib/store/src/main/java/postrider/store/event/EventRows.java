@@ -2,6 +2,7 @@ package postrider.store.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Duration;
 import java.util.List;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
@@ -73,7 +74,8 @@ public final class EventRows {
         Json.object()
             .putUnlessNull("channels", aside.channels().orNull())
             .putUnlessNull("ref", aside.reference())
-            .putUnlessNull("call", aside.call());
+            .putUnlessNull("call", aside.call())
+            .putUnlessNull("keep", aside.retention() == null ? null : aside.retention().toString());
     if (ticket != null) {
       json.put("line", ticket.line())
           .put("n", ticket.number())
@@ -148,6 +150,7 @@ public final class EventRows {
                         it.channels(Channels.MOST),
                         it.optionalText("ref").orElse(null),
                         it.optionalText("call").orElse(null),
+                        it.optionalText("keep").map(Duration::parse).orElse(null),
                         it.texts("to", Endpoint.MAX_ORDERED)
                             .map(
                                 to ->

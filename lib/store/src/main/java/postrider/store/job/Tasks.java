@@ -1,5 +1,6 @@
 package postrider.store.job;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,8 @@ final class Tasks {
       json.put("event", scrub.event().value());
     } else if (task instanceof Task.Erasure erasure) {
       json.put("resourceId", erasure.resourceId());
+    } else if (task instanceof Task.Expire expire) {
+      put(json, expire.period()).put("retention", expire.retention().toString());
     } else if (task instanceof Task.Erase erase) {
       json.put("project", erase.project());
     }
@@ -71,6 +74,8 @@ final class Tasks {
       case "retire" -> new Task.Retire(endpoint(fields));
       case "scrub" -> new Task.Scrub(new EventKey(fields.text("event")));
       case "erasure" -> new Task.Erasure(fields.text("resourceId"));
+      case "expire" ->
+          new Task.Expire(period(fields).orElseThrow(), Duration.parse(fields.text("retention")));
       case "renew" -> new Task.Renew();
       case "erase" -> new Task.Erase(new ProjectId(fields.text("project")));
       default ->

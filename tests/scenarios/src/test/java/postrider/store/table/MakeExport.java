@@ -300,6 +300,9 @@ class MakeExport {
   }
 
   private void removalsUnderWay() {
+    new SvixApi(rig.admin)
+        .post("/app/saas/msg", "{'eventType':'a','payload':{},'payloadRetentionHours':1}")
+        .ok();
     Hook.create(saas, receiver).delete().ok();
     saas.call("DELETE", "/events/" + saas.publish().text("id")).ok();
     saas.post(

@@ -1,0 +1,224 @@
+package postrider.svix;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import postrider.api.Calls;
+import postrider.client.Answer;
+import postrider.core.json.Json;
+import postrider.testing.Hook;
+import postrider.testing.Receiver;
+import postrider.testing.Rig;
+import postrider.testing.SvixApi;
+
+class PayloadRetentionTest extends WithApplication {
+  private static final String HOUR = ",'payloadRetentionHours':1";
+
+  private final String text = "text-of-" + tenant.id();
+
+  private String body(String fields) {
+    return "{'eventType':'a','payload':{'a':'" + text + "'}" + fields + "}";
+  }
+
+  private String message(String fields) {
+    return svix.post(app + "/msg", body(fields)).ok().text("id");
+  }
+
+  private boolean isServed(String id) {
+    return svix.get(app + "/msg/" + id).ok().body().contains(text);
+  }
+
+  /** Enough for a job to look again, and to finish. */
+  private static void aQuarterOfAnHourPasses() {
+    IntStream.range(0, 5).forEach(i -> rig.advance(Duration.ofMinutes(3)));
+  }
+
+  private List<String> jobs() {
+    return rig.rows("CONTROL").stream()
+        .filter(row -> row.get("pk").s().equals("project#" + tenant.id()))
+        .map(row -> row.get("sk").s())
+        .filter(key -> key.startsWith("job#expire"))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "'payloadRetentionHours':1|1",
+        "'payloadRetentionPeriod':2|48",
+        "'payloadRetentionPeriod':90,'payloadRetentionHours':12|12"
+      })
+  void aPayloadGoesWithItsRetentionAndItsHistoryStays(String fields, int hours) {
+    endpoint("");
+    receiver.does(
+        Receiver.Behaviour.raw(
+            "HTTP/1.1 200 OK\r\nContent-Length: " + text.length() + "\r\n\r\n" + text));
+    String id = message(",'eventId':'own','channels':['eu']," + fields);
+    rig.settle();
+    rig.advance(Duration.ofHours(hours).minusSeconds(1));
+    assertThat(isServed(id)).isTrue();
+
+    rig.advance(Duration.ofSeconds(62));
+
+    Answer left = svix.get(app + "/msg?channel=eu").ok().list("data").get(0);
+    assertThat(left.text("eventId")).isEqualTo("own");
+    assertThat(left.object("payload").text("expired")).isEqualTo("true");
+    assertThat(tenant.get("/events/" + id).ok().body()).doesNotContain(text);
+    assertThat(tenant.delivery().text("status")).isEqualTo("delivered");
+    aQuarterOfAnHourPasses();
+    assertThat(rig.everything()).doesNotContain(text);
+    assertThat(jobs()).isEmpty();
+  }
+
+  @Test
+  void aPayloadWaitsForItsDeliveries() {
+    String endpoint = endpoint("").replace(app + "/endpoint", "/webhook-endpoints");
+    tenant.post(endpoint + "/pause", "").ok();
+    String id = message(HOUR);
+    rig.settle();
+    rig.advance(Duration.ofHours(1));
+    aQuarterOfAnHourPasses();
+    assertThat(isServed(id)).isTrue();
+
+    tenant.post(endpoint + "/resume", "").ok();
+    aQuarterOfAnHourPasses();
+
+    assertThat(receiver.requests())
+        .singleElement()
+        .matches(request -> request.body().contains(text));
+    assertThat(isServed(id)).isFalse();
+  }
+
+  @Test
+  void aPayloadThatFanOutHasMissedIsSentFirst() {
+    endpoint("");
+    String id = message(HOUR);
+    rig.loseTheStream();
+
+    rig.advance(Duration.ofHours(2));
+    aQuarterOfAnHourPasses();
+
+    assertThat(receiver.requests())
+        .singleElement()
+        .matches(request -> request.body().contains(text));
+    assertThat(isServed(id)).isFalse();
+  }
+
+  @Test
+  void aPayloadWaitsForARetryAndOneThatHasFailedForGoodCannotBeResent() {
+    String endpoint = endpoint("");
+    receiver.does(
+        Receiver.Behaviour.status(503, "Retry-After: 7200"), Receiver.Behaviour.status(500));
+    String id = message(HOUR);
+    rig.settle();
+    rig.advance(Duration.ofHours(1));
+    aQuarterOfAnHourPasses();
+    assertThat(tenant.delivery().text("status")).isEqualTo("pending");
+    assertThat(isServed(id)).isTrue();
+
+    rig.advanceToNextAttempt(tenant.delivery());
+    aQuarterOfAnHourPasses();
+
+    assertThat(receiver.requests()).hasSize(3).allMatch(request -> request.body().contains(text));
+    assertThat(isServed(id)).isFalse();
+    assertThat(
+            svix.post(endpoint.replace("/endpoint/", "/msg/" + id + "/endpoint/") + "/resend", "")
+                .status())
+        .isEqualTo(409);
+  }
+
+  @Test
+  void aMinutesMessagesShareAJobThatTakesNoOther() {
+    rig.clock.advanceTo(rig.clock.instant().truncatedTo(ChronoUnit.MINUTES).plusSeconds(60));
+    // More than one step's worth.
+    IntStream.range(0, 130).forEach(i -> message(HOUR));
+    List<String> others = List.of(message(""), message(",'payloadRetentionHours':11"));
+    assertThat(jobs()).hasSize(2);
+
+    rig.advance(Duration.ofMinutes(61));
+    rig.advance(Duration.ofSeconds(2));
+
+    assertThat(rig.rows("EVENTS")).filteredOn(row -> row.toString().contains(text)).hasSize(2);
+    assertThat(others).allMatch(this::isServed);
+  }
+
+  @Test
+  void svixsDefaultIsNoWishAlsoWhereOurRetentionIsLonger() {
+    try (Rig longer = Rig.start("RETENTION", "120d")) {
+      String path = "/app/" + longer.tenant().id() + "/msg";
+
+      new SvixApi(longer.admin).post(path, body(",'payloadRetentionPeriod':90")).ok();
+      assertThat(longer.everything()).doesNotContain("expire_");
+
+      new SvixApi(longer.admin).post(path, body(",'payloadRetentionPeriod':89")).ok();
+      assertThat(longer.everything()).contains("expire_");
+    }
+  }
+
+  @Test
+  void filtersThatTakeSeveralStepsHideNoDeliveryAndHoldUpNoPayload() {
+    String slow = "{'data':{'$or':[" + "{'n':[-1]},".repeat(90) + "{'last':[true]}]}}";
+    IntStream.range(0, 3)
+        .forEach(i -> Hook.create(tenant, receiver, "filter", new Json.Raw(Calls.json(slow))));
+    String body =
+        "{'eventType':'a'"
+            + HOUR
+            + ",'payload':{'a':'"
+            + text
+            + "','n':["
+            + "1,".repeat(100_000)
+            + "1],'last':%s}}";
+    List<String> ids =
+        Stream.of(false, true, false)
+            .map(passes -> svix.post(app + "/msg", body.formatted(passes)).ok().text("id"))
+            .toList();
+    rig.loseTheStream();
+
+    rig.advance(Duration.ofHours(1));
+    IntStream.range(0, 6).forEach(i -> aQuarterOfAnHourPasses());
+
+    assertThat(receiver.eventIds()).hasSize(3).containsOnly(ids.get(1));
+    assertThat(ids).noneMatch(this::isServed);
+  }
+
+  @Test
+  void aRepeatStillGetsItsMessageAndAnExpungeTakesWhatIsLeft() {
+    String body = body(HOUR + ",'eventId':'own-name','channels':['own-channel']");
+    String id = svix.withKey("k").post(app + "/msg", body).ok().text("id");
+    rig.advance(Duration.ofHours(2));
+
+    assertThat(isServed(id)).isFalse();
+    Answer again = svix.withKey("k").post(app + "/msg", body).ok();
+    assertThat(again.body()).contains(id, "expired");
+    svix.send("DELETE", app + "/msg/own-name/content", "").ok();
+
+    assertThat(rig.everything()).doesNotContain("own-name", "own-channel", text);
+  }
+
+  @Test
+  void aRetentionThatIsNoShorterThanOursStartsNoJob() {
+    message(",'payloadRetentionPeriod':30");
+    message(",'payloadRetentionHours':2160");
+    message(",'payloadRetentionHours':null,'payloadRetentionPeriod':null");
+
+    assertThat(jobs()).isEmpty();
+  }
+
+  @Test
+  void aRetentionOfNoTimeIsRefused() {
+    assertInvalid(
+        Calls.storingNothing(
+            rig, () -> svix.post(app + "/msg", body(",'payloadRetentionHours':0"))),
+        "payloadRetentionHours",
+        "1");
+  }
+}
