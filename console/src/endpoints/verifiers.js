@@ -9,8 +9,22 @@ export const SCHEMES = {
   body: "Body alone",
 };
 
-/** @param {Exclude<Scheme, "body">} scheme @param {string} prefix of the scheme's headers */
-function node(scheme, prefix) {
+/** Where a verifier's arguments come from. @type {Values} */
+const SOURCES = {
+  http: "body: the request's raw bytes, before any parsing. headers: the request's, by name.",
+  pull: "body, headers: those of a pulled item, as they came.",
+  sqs: "body: the message's, as it came. headers: the text of each message attribute, by name.",
+};
+
+/** A pulled item and a queue's message have names with capitals, and a body that is text. */
+const NODE_START = `headers = Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]),
+  );`;
+const PYTHON_START = `headers = {name.lower(): value for name, value in headers.items()}
+    body = body.encode() if isinstance(body, str) else body`;
+
+/** @param {Exclude<Scheme, "body">} scheme @param {string} prefix of the scheme's headers @param {string} source */
+function node(scheme, prefix, source) {
   const steps = {
     timestamped: `const header = headers["${prefix}-signature"] ?? "";
   const [, t, ...given] = /^t=(\\d+),v1=([\\w-]{43})$/.exec(header) ?? [];
@@ -28,8 +42,9 @@ function node(scheme, prefix) {
   };
   return `import { createHmac, timingSafeEqual } from "node:crypto";
 
-// body: the request's raw bytes, before any parsing. headers: with names in lower case.
+// ${source}
 export function verify(body, headers, secret, maxSeconds = 300) {
+  ${NODE_START}
   ${steps[scheme === "svix" ? "standard" : scheme]}
   const fresh = /^\\d+$/.test(t) && Math.abs(Date.now() / 1000 - Number(t)) <= maxSeconds;
   const same = (a, b) => a.length === b.length && timingSafeEqual(a, b);
@@ -38,8 +53,8 @@ export function verify(body, headers, secret, maxSeconds = 300) {
 `;
 }
 
-/** @param {Exclude<Scheme, "body">} scheme @param {string} prefix of the scheme's headers */
-function python(scheme, prefix) {
+/** @param {Exclude<Scheme, "body">} scheme @param {string} prefix of the scheme's headers @param {string} source */
+function python(scheme, prefix, source) {
   const steps = {
     timestamped: `given = [headers.get("${prefix}-signature", "")]
     t = given[0].removeprefix("t=").partition(",")[0]
@@ -60,16 +75,17 @@ function python(scheme, prefix) {
 import time
 
 
-# body: the request's raw bytes, before any parsing. headers: found by names in lower case.
-def verify(body: bytes, headers, secret: str, max_seconds: int = 300) -> bool:
+# ${source}
+def verify(body, headers, secret: str, max_seconds: int = 300) -> bool:
+    ${PYTHON_START}
     ${steps[scheme === "svix" ? "standard" : scheme]}
     fresh = t.isdecimal() and abs(time.time() - float(t)) <= max_seconds
     return fresh and any(hmac.compare_digest(one.encode(), expected) for one in given)
 `;
 }
 
-/** It signs no time, so a receiver can refuse only what it has seen before. @param {Endpoint} endpoint */
-function ofBody({ signatureHeader, signaturePrefix, signatureEncoding }) {
+/** It signs no time, so a receiver can refuse only what it has seen before. @param {Endpoint} endpoint @param {string} source */
+function ofBody({ signatureHeader, signaturePrefix, signatureEncoding }, source) {
   const [header, prefix] = [signatureHeader?.toLowerCase(), signaturePrefix].map((text) =>
     JSON.stringify(text),
   );
@@ -77,8 +93,9 @@ function ofBody({ signatureHeader, signaturePrefix, signatureEncoding }) {
   return {
     Node: `import { createHmac, timingSafeEqual } from "node:crypto";
 
-// body: the request's raw bytes, before any parsing. headers: with names in lower case.
+// ${source}
 export function verify(body, headers, secret) {
+  ${NODE_START}
   const given = Buffer.from(headers[${header}] ?? "");
   const digest = createHmac("sha256", secret).update(body).digest("${signatureEncoding}");
   const expected = Buffer.from(${prefix} + digest);
@@ -88,8 +105,9 @@ export function verify(body, headers, secret) {
     Python: `${isHex ? "" : "import base64\n"}import hmac
 
 
-# body: the request's raw bytes, before any parsing. headers: found by names in lower case.
-def verify(body: bytes, headers, secret: str) -> bool:
+# ${source}
+def verify(body, headers, secret: str) -> bool:
+    ${PYTHON_START}
     digest = hmac.digest(secret.encode(), body, "sha256")
     expected = ${prefix} + ${isHex ? "digest.hex()" : "base64.b64encode(digest).decode()"}
     return hmac.compare_digest(headers.get(${header}, "").encode(), expected.encode())
@@ -100,10 +118,11 @@ def verify(body: bytes, headers, secret: str) -> bool:
 /** @param {Endpoint} endpoint @param {string} headerPrefix the deployment's @returns {Values} */
 export function verifiers(endpoint, headerPrefix) {
   const scheme = endpoint.signatureScheme;
-  if (scheme === "body") return ofBody(endpoint);
+  const source = SOURCES[endpoint.kind];
+  if (scheme === "body") return ofBody(endpoint, source);
   const prefix = { timestamped: headerPrefix, standard: "webhook", svix: "svix", hex: "" }[scheme];
   return {
-    Node: node(scheme, prefix.toLowerCase()),
-    Python: python(scheme, prefix.toLowerCase()),
+    Node: node(scheme, prefix.toLowerCase(), source),
+    Python: python(scheme, prefix.toLowerCase(), source),
   };
 }
