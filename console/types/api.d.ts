@@ -115,6 +115,7 @@ interface Delivery {
   endpointId: string;
   eventId: string;
   eventType: string;
+  eventAcceptedAt: string;
   status: "pending" | "delivered" | "failed";
   attemptCount: number;
   nextAttemptAt: string | null;
@@ -165,6 +166,8 @@ interface Job {
   id: string;
   kind: "recover" | "replay" | "erasure";
   endpointId: string | null;
+  since: string | null;
+  until: string | null;
   cancelled: boolean;
   skipped: Record<string, number>;
   createdAt: string;

@@ -5,10 +5,11 @@ import { words } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { dress } from "../lib/look.js";
 import { announce } from "../ui/actions.js";
+import { orNull } from "../ui/edits.js";
 import { Field, Form, Tick } from "../ui/forms.js";
 import { Heading } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
-import { html, useRef } from "../vendor/preact.js";
+import { html, useRef, useState } from "../vendor/preact.js";
 
 const MOST_LOGO_BYTES = 65_536;
 
@@ -21,43 +22,63 @@ async function logoOf(file) {
   return `data:image/png;base64,${btoa(text)}`;
 }
 
-/** @param {{portal: Portal}} props */
-function PortalForm({ portal }) {
-  const file = useRef(/** @type {File | undefined} */ (undefined));
-  /** @param {Values} values */
-  async function save({ name, color, origins, plain }) {
-    const kept = plain ? null : portal.logo;
-    const logo = file.current ? await logoOf(file.current) : kept;
-    dress(
-      await change("PUT", "/portal", {
-        name: name || null,
-        color: color || null,
-        logo,
-        origins: words(origins),
-      }),
-    );
-    announce("Saved. Others see it within 10 seconds, when they load the page.");
+/** The logo is no text, so its two fields start empty. */
+async function read() {
+  /** @type {Portal} */
+  const { name, color, logo, origins } = await get("/portal");
+  const values = {
+    name: name ?? "",
+    color: color ?? "",
+    origins: origins.join("\n"),
+    logo: "",
+    plain: "",
+  };
+  return { values, hasLogo: logo !== null };
+}
+
+/** @param {Awaited<ReturnType<typeof read>>} props */
+function PortalForm({ values, hasLogo }) {
+  const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
+  const [removing, setRemoving] = useState(false);
+  /** A new logo and no logo exclude each other, so the later choice stands. @param {boolean} remove */
+  function dropFile(remove) {
+    if (picker.current) picker.current.value = "";
+    setRemoving(remove);
   }
   /** @param {{target: HTMLInputElement}} event */
   function choose({ target }) {
-    file.current = target.files?.[0];
+    picker.current = target;
+    setRemoving(false);
   }
-  return html`<${Form} submit="Save" onSubmit=${save}>
+  /** @param {Values} _ @param {Values} edits */
+  async function save(_, { name, color, origins, plain }) {
+    const file = picker.current?.files?.[0];
+    const portal = await change("PATCH", "/portal", {
+      name: orNull(name),
+      color: orNull(color),
+      logo: plain ? null : file && (await logoOf(file)),
+      origins: origins === undefined ? undefined : words(origins),
+    });
+    dropFile(false);
+    dress(portal);
+    announce("Saved. Others see it within 10 seconds, when they load the page.");
+  }
+  return html`<${Form} submit="Save" onSubmit=${save} saved=${values} readSaved=${async () => (await read()).values}>
     <div class="pair">
-      <${Field} label="Name" name="name" initial=${portal.name} placeholder="Postrider" />
-      <${Field} label="Colour" name="color" initial=${portal.color} placeholder="#4f46e5" />
+      <${Field} label="Name" name="name" placeholder="Postrider" />
+      <${Field} label="Colour" name="color" placeholder="#4f46e5" />
     </div>
     <${Field} label="Logo" name="logo" type="file" accept="image/png" onChange=${choose} hint="A PNG file of up to 64 KiB." />
-    ${portal.logo && html`<${Tick} label="Remove the logo" name="plain" />`}
-    <${Field} label="Origins" name="origins" rows="3" initial=${portal.origins.join("\n")} placeholder="https://app.example.com"
+    ${hasLogo && html`<${Tick} label="Remove the logo" name="plain" checked=${removing} onChange=${() => dropFile(!removing)} />`}
+    <${Field} label="Origins" name="origins" rows="3" placeholder="https://app.example.com"
       hint="One to a line. These sites may show the portal in a frame, and call the API from a browser." />
   <//>`;
 }
 
 export function PortalSettings() {
-  const loaded = useLoad("/portal", () => get("/portal"));
+  const loaded = useLoad("/portal", read);
   return html`<${Heading} title="Portal" about="What your customers see, in all projects." />
     <div class="card narrow">
-      ${whenLoaded(loaded, (portal) => html`<${PortalForm} key=${JSON.stringify(portal)} portal=${portal} />`)}
+      ${whenLoaded(loaded, (portal) => html`<${PortalForm} ...${portal} />`)}
     </div>`;
 }

@@ -2,11 +2,10 @@ import { choicesOf } from "../endpoints/words.js";
 import { FindEvent, pageOfId, useKnownSpelling } from "../events/search.js";
 import { get, withQuery } from "../lib/api.js";
 import { useList, useLoad } from "../lib/load.js";
-import { go, here } from "../lib/router.js";
 import { Redirect } from "../ui/actions.js";
-import { Filters, MoreFilters, NoMatch, periodInWords } from "../ui/filters.js";
+import { FilterSwitch, Filters, MoreFilters, NoMatch, periodInWords } from "../ui/filters.js";
 import { Field } from "../ui/forms.js";
-import { Empty, Heading, Notice, Switch } from "../ui/parts.js";
+import { Empty, Heading, Notice } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { columns, DeliveryRow, followed } from "./row.js";
@@ -53,7 +52,6 @@ export function Deliveries({ scope, query }) {
   );
   const named = pageOfId(scope, filter.eventId);
   if (named) return html`<${Redirect} to=${named} />`;
-  const statuses = Object.keys(STATUS_FILTERS);
   const held = scope.endpoints.filter(({ hold, status }) => hold && status === "active");
   return html`<${Heading} title="Deliveries" about="Every event on its way to an endpoint, newest first.">
       <${FindEvent} scope=${scope} /><${Refresh} />
@@ -68,9 +66,7 @@ export function Deliveries({ scope, query }) {
     }
     <div class="card">
       <${Filters} query=${query}>
-        <${Switch} options=${statuses}
-          chosen=${statuses.find((name) => STATUS_FILTERS[name] === (filter.status ?? ""))}
-          onChoose=${(/** @type {string} */ name) => go(here({ status: STATUS_FILTERS[name] }))} />
+        <${FilterSwitch} query=${query} name="status" options=${STATUS_FILTERS} />
         <${Field} label="Endpoint" name="endpointId" options=${[["", "All endpoints"], ...choicesOf(scope.endpoints)]} />
         <${MoreFilters} used=${Boolean(filter.eventType || filter.eventId || filter.since || filter.until)}>
           <${Field} label="Event type" name="eventType" placeholder="Any" />

@@ -4,7 +4,7 @@ import { getAll, post } from "../lib/api.js";
 import { count } from "../lib/format.js";
 import { Action, announce } from "../ui/actions.js";
 import { FormDialog, Opens } from "../ui/dialog.js";
-import { Badge, Time } from "../ui/parts.js";
+import { Badge, Published } from "../ui/parts.js";
 import { html } from "../vendor/preact.js";
 import { allowsRetry, endpointOf, nextStep, outcome, STATUSES } from "./words.js";
 
@@ -13,7 +13,7 @@ export const followed = new Set();
 
 /** @param {"Event" | "Endpoint"} [within] what all the rows share, which gets no column */
 export const columns = (within) =>
-  ["Event", "Endpoint", "Status", "Last result", "Created", ""].filter((name) => name !== within);
+  ["Event", "Endpoint", "Status", "Last result", "Published", ""].filter((name) => name !== within);
 
 /**
  * Attempts cost a call for each delivery, so they are read again only when there are more.
@@ -98,7 +98,7 @@ export function DeliveryRow({ scope, delivery, within, stale, erased, children }
       ${stale && html`<small class="wrong">May be out of date</small>`}
     </td>
     <td>${lastResult(delivery)}</td>
-    <td class="muted"><${Time} at=${delivery.createdAt} /></td>
+    <td class="muted"><${Published} at=${delivery.eventAcceptedAt} other=${delivery.createdAt} called="Queued" /></td>
     <td class="buttons">${!erased && html`<${Retry} scope=${scope} delivery=${delivery} look="small" />`}<${Skip} scope=${scope} delivery=${delivery} look="small" />${children}</td>
   </tr>`;
 }

@@ -2,7 +2,7 @@
 
 import { get, withQuery } from "../lib/api.js";
 import { ApiError } from "../lib/errors.js";
-import { count, DAY_MS, moment } from "../lib/format.js";
+import { count, DAY_MS, moment, ZONE_ID } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { here, redirect } from "../lib/router.js";
 import { Chart } from "../ui/chart.js";
@@ -16,6 +16,19 @@ const PERIODS = { "24 hours": "", "7 days": "7", "30 days": "30" };
 const KINDS = /** @type {const} */ (["delivered", "pending", "failed"]);
 
 /**
+ * With its days cut where this browser's are. The API may not know a zone that is new, and then
+ * gets its present offset.
+ * @param {string} path
+ * @param {string | null} since
+ * @returns {Promise<Stats>}
+ */
+const readLocal = (path, since) =>
+  get(withQuery(path, { since, timeZone: ZONE_ID })).catch((error) => {
+    if (error.code !== "unknown_time_zone") throw error;
+    return get(withQuery(path, { since, timeZone: /GMT\S+/.exec(String(new Date()))?.[0] }));
+  });
+
+/**
  * The figures from then on. If less is kept, those of all that is, and `cut` says so.
  * @param {string} path
  * @param {string | null} since
@@ -23,11 +36,11 @@ const KINDS = /** @type {const} */ (["delivered", "pending", "failed"]);
  */
 async function readKept(path, since) {
   try {
-    return { stats: await get(withQuery(path, { since })), cut: false };
+    return { stats: await readLocal(path, since), cut: false };
   } catch (error) {
     if (!(error instanceof ApiError && error.code === "period_not_kept")) throw error;
     const { keptSince } = await get(path);
-    return { stats: await get(withQuery(path, { since: keptSince })), cut: true };
+    return { stats: await readLocal(path, keptSince), cut: true };
   }
 }
 

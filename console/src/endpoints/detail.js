@@ -95,7 +95,7 @@ function Settings(props) {
     Metadata: metadataOf(endpoint.metadata),
     Created: html`<${Time} at=${endpoint.createdAt} />`,
   };
-  const edit = html`<${Opens} dialog=${EditEndpoint} look="small" ...${props}>Edit<//>`;
+  const edit = html`<${Opens} dialog=${EditEndpoint} read=${() => read(scope, endpoint.id)} look="small" ...${props}>Edit<//>`;
   return html`<${Card} title="Settings" actions=${scope.may("manage") && endpoint.status === "active" && edit}>
     <${Facts} facts=${facts} />
   <//>`;

@@ -36,6 +36,8 @@ const Identity = ({ field }) => html`<details>
   <summary>OAuth2 and client certificate</summary>
   <div class="stack">
     <small>None of this is shown again. To change a part of either, type all of its parts.</small>
+    <fieldset class="stack" name="oauth2">
+    <legend>OAuth2</legend>
     ${field("oauth2.tokenUrl", "Token URL", { hint: "Each request then has a token, got with client credentials." })}
     <div class="pair">
       ${field("oauth2.clientId", "Client id")}
@@ -43,9 +45,13 @@ const Identity = ({ field }) => html`<details>
       ${field("oauth2.scope", "Scope")}
       ${field("oauth2.audience", "Audience")}
     </div>
+    </fieldset>
+    <fieldset class="stack" name="tls">
+    <legend>Certificates</legend>
     ${field("tls.clientCertificate", "Client certificate", { rows: 2, hint: "As PEM, with any intermediates." })}
     ${field("tls.clientKey", "Client key", { rows: 2, hint: "As PEM, with no password." })}
     ${field("tls.trustedCa", "Your own CA", { rows: 2, hint: "If it has issued your receiver's certificate." })}
+    </fieldset>
   </div>
 </details>`;
 
@@ -119,35 +125,22 @@ function Fields({ scope, endpoint }) {
 
 /** @param {{scope: Scope}} props */
 export function CreateEndpoint({ scope }) {
-  /** @param {Values} values */
-  async function create(values) {
-    const endpoint = await post(
-      `${scope.path}/webhook-endpoints`,
-      changes(values, { kind: "http" }),
-    );
+  /** @param {Values} values @param {Values} edits */
+  async function create(values, edits) {
+    const endpoint = await post(`${scope.path}/webhook-endpoints`, changes(values, edits));
     showSecret("Endpoint created", endpoint, () => go(`${scope.path}/endpoints/${endpoint.id}`));
   }
   return html`<${FormDialog} title="Add an endpoint" submit="Create" onSubmit=${create}><${Fields} scope=${scope} /><//>`;
 }
 
-/** @param {EndpointProps} props */
-export function EditEndpoint({ scope, endpoint }) {
-  /** @param {Values} values */
-  async function save(values) {
-    const changed = changes(values, valuesOf(endpoint));
-    const moves = endpoint.url && new URL(values.url).host !== new URL(endpoint.url).host;
-    const kept = [
-      endpoint.headers && !("headers" in changed) && "'headers'",
-      endpoint.oauth2 && !("oauth2" in changed) && "'oauth2.tokenUrl' and its client",
-      endpoint.tls && !("tls" in changed) && `'tls.${Object.keys(endpoint.tls)[0]}'`,
-    ].find(Boolean);
-    if (moves && kept) {
-      throw new Error(
-        `The values in ${kept} never follow to another server. Type them again, or remove them.`,
-      );
-    }
-    await change("PATCH", pathOf(scope, endpoint), changed);
+/** @param {EndpointProps & {read: () => Promise<Endpoint>}} props */
+export function EditEndpoint({ scope, endpoint, read }) {
+  /** @param {Values} values @param {Values} edits */
+  async function save(values, edits) {
+    await change("PATCH", pathOf(scope, endpoint), changes(values, edits));
     announce("Saved.");
   }
-  return html`<${FormDialog} title="Edit endpoint" submit="Save" onSubmit=${save}><${Fields} scope=${scope} endpoint=${endpoint} /><//>`;
+  return html`<${FormDialog} title="Edit endpoint" submit="Save" onSubmit=${save} readSaved=${() => read().then(valuesOf)}>
+    <${Fields} scope=${scope} endpoint=${endpoint} />
+  <//>`;
 }

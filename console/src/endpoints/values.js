@@ -64,13 +64,11 @@ function groupOf(values, group) {
   return given.length ? Object.fromEntries(given) : null;
 }
 
-/** @param {Values} values @param {Values} initial */
-export const changes = (values, initial) =>
+/** @param {Values} values @param {Values} edits */
+export const changes = (values, edits) =>
   Object.fromEntries(
-    Object.entries(values)
-      .filter(([name, text]) => text !== (initial[name] ?? ""))
-      .map(([name, text]) => {
-        const [group, part] = name.split(".");
-        return [group, part ? groupOf(values, group) : (READERS[name] ?? String)(text)];
-      }),
+    Object.entries(edits).map(([name, text]) => {
+      const [group, part] = name.split(".");
+      return [group, part ? groupOf(values, group) : (READERS[name] ?? String)(text)];
+    }),
   );

@@ -3,7 +3,7 @@ import { here } from "../lib/router.js";
 import { Redirect } from "../ui/actions.js";
 import { Filters, MoreFilters, NoMatch, periodInWords } from "../ui/filters.js";
 import { Field, Tick } from "../ui/forms.js";
-import { Badge, Heading, Time } from "../ui/parts.js";
+import { Badge, Heading, Published } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { leavesOutService, pageOfId, searchEvents, useKnownSpelling } from "./search.js";
@@ -37,15 +37,15 @@ function EventList({ scope, query }) {
   const list = useList(`${path}?${query}`, (cursor) => searchEvents(path, query, cursor), {
     steady: true,
   });
-  /** @param {EventHeading} event */
-  const row = ({ id, type, resource, occurredAt, erased }) => html`<tr key=${id}>
+  /** @param {EventHeading & {acceptedAt: string}} event */
+  const row = ({ id, type, resource, acceptedAt, occurredAt, erased }) => html`<tr key=${id}>
     <td class="lead"><a class="whole" href="#${path}/${id}">${type}</a></td>
     <td class="text">
       ${erased && html`<${Badge} tone="off">Erased<//>`}
       ${resource && html`<span class="muted">${resource.type}</span> ${resource.id}`}
     </td>
     <td class="text mono">${id}</td>
-    <td class="muted"><${Time} at=${occurredAt} /></td>
+    <td class="muted"><${Published} at=${acceptedAt} other=${occurredAt} called="Occurred" /></td>
   </tr>`;
   return html`<${Heading} title="Events" about="What was published. Open one to see where it went."><${Refresh} /><//>
     <div class="card">
@@ -62,7 +62,7 @@ function EventList({ scope, query }) {
           </div>
         <//>
       <//>
-      <${List} list=${list} columns=${["Type", "Resource", "Event id", "Occurred"]} row=${row}
+      <${List} list=${list} columns=${["Type", "Resource", "Event id", "Published"]} row=${row}
         empty=${html`<${NoEvents} scope=${scope} query=${query} />`} />
     </div>`;
 }

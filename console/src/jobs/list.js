@@ -4,7 +4,7 @@ import { Badge, Empty, Heading, Time } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { CancelJob } from "./notices.js";
-import { isRunning, nameOf, resultOf, standingOf } from "./words.js";
+import { isRunning, nameOf, periodOf, resultOf, standingOf } from "./words.js";
 
 /** @param {PageProps} props */
 export function Jobs({ scope }) {
@@ -24,7 +24,7 @@ export function Jobs({ scope }) {
       </td>
       <td><${Badge} tone=${tone}>${label[0].toUpperCase() + label.slice(1)}<//></td>
       <td class="muted"><${Time} at=${job.createdAt} /></td>
-      <td class="sentence">${resultOf(job)}</td>
+      <td class="sentence">${resultOf(job)}<small>${periodOf(job)}</small></td>
       <td class="buttons"><${CancelJob} scope=${scope} job=${job} /></td>
     </tr>`;
   }

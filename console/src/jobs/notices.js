@@ -8,7 +8,7 @@ import { Action, announce } from "../ui/actions.js";
 import { Notice } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
 import { html, useEffect, useRef } from "../vendor/preact.js";
-import { isRunning, nameOf, resultOf, standingOf } from "./words.js";
+import { isRunning, nameOf, periodOf, resultOf, standingOf } from "./words.js";
 
 /** @param {{scope: Scope, job: Job}} props */
 export function CancelJob({ scope, job }) {
@@ -54,7 +54,7 @@ export function JobNotices({ scope, endpoint, query }) {
     const target = !endpoint && scope.endpoints.find(({ id }) => id === job.endpointId)?.name;
     return html`<div key=${job.id} role="status">
       <${Notice} tone=${tone} title="${nameOf(job)} ${label}" action=${action}>
-        ${target && html`For <bdi>${target}</bdi>: `}${resultOf(job)}
+        ${target && html`For <bdi>${target}</bdi>: `}${resultOf(job)}<small>${periodOf(job)}</small>
       <//>
     </div>`;
   }

@@ -1,6 +1,6 @@
 // What a job did, and what it left alone and why.
 
-import { count } from "../lib/format.js";
+import { count, moment } from "../lib/format.js";
 
 const KINDS = {
   recover: {
@@ -28,7 +28,7 @@ const KINDS = {
 
 /** @type {Values} */
 const REASONS = {
-  filtered: "left out by its filters, or service events",
+  filtered: "left out by its filters",
   pending: "still pending",
   delivered: "delivered already",
   failed: "failed, which Recover retries",
@@ -44,6 +44,10 @@ export const isRunning = ({ status }) => status === "running";
 
 /** @param {Job} job */
 export const nameOf = ({ kind }) => KINDS[kind].name;
+
+/** @param {Job} job */
+export const periodOf = ({ since, until }) =>
+  since && until && `From ${moment(since)} until ${moment(until)}`;
 
 /** A job that did nothing is no success. @param {Job} job */
 export function standingOf(job) {

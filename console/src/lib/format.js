@@ -28,12 +28,14 @@ export function toField(time) {
   return local.toJSON()?.slice(0, 16) ?? "";
 }
 
-/** @param {string} value of a datetime-local field */
-export const fromField = (value) => value && new Date(value).toISOString();
+/** What is no time stays as it is. @param {string} value of a datetime-local field */
+export const fromField = (value) => new Date(value).toJSON() ?? value;
 
 /** Items typed with commas or spaces between them, or null. @param {string} text */
 export const words = (text) => text.match(/[^\s,]+/g);
 
-export const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone.replaceAll("_", " ");
+export const ZONE_ID = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+export const ZONE = ZONE_ID.replaceAll("_", " ");
 
 export const DAY_MS = 86_400_000;

@@ -23,7 +23,7 @@ const Role = ({
 /** @param {{scope: Scope, member?: Member}} props */
 const SetMember = ({ scope, member }) => html`<${FormDialog}
   title=${member ? "Change the role" : "Add a member"} submit=${member ? "Save" : "Add"}
-  onSubmit=${(/** @type {Values} */ values) => post(`${scope.path}/members`, { subject: member?.subject, ...values, expect: member ? "existing" : "new" })}>
+  onSubmit=${(/** @type {Values} */ values, /** @type {Values} */ edits) => post(`${scope.path}/members`, { subject: member?.subject, ...(member ? edits : values), expect: member ? "existing" : "new" })}>
   ${
     member
       ? html`<p><strong><bdi>${member.subject}</bdi></strong> has it from their next call on.</p>`

@@ -3,9 +3,10 @@ import { AddEndpoint, EndpointTable, NoEndpoints } from "../endpoints/list.js";
 import { isFailing, needsAttention } from "../endpoints/words.js";
 import { FindEvent } from "../events/search.js";
 import { JobNotices } from "../jobs/notices.js";
-import { change } from "../lib/api.js";
+import { change, get } from "../lib/api.js";
 import { announce } from "../ui/actions.js";
 import { FormDialog, Opens } from "../ui/dialog.js";
+import { orNull } from "../ui/edits.js";
 import { Field } from "../ui/forms.js";
 import { Card, Facts, Heading, Id, metadataOf, Time } from "../ui/parts.js";
 import { Refresh } from "../ui/states.js";
@@ -13,15 +14,18 @@ import { html } from "../vendor/preact.js";
 
 const MOST_ENDPOINTS = 10;
 
+/** @param {Project} project */
+const valuesOf = ({ name, alertEmail }) => ({ name, alertEmail: alertEmail ?? "" });
+
 /** @param {{scope: Scope}} props */
 function EditProject({ scope: { path, project } }) {
-  /** @param {Values} values */
-  const save = ({ name, alertEmail }) =>
-    change("PATCH", path, { name, alertEmail: alertEmail || null }).then(() => announce("Saved."));
-  return html`<${FormDialog} title="Edit project" submit="Save" onSubmit=${save}>
+  /** @param {Values} _ @param {Values} edits */
+  const save = (_, { name, alertEmail }) =>
+    change("PATCH", path, { name, alertEmail: orNull(alertEmail) }).then(() => announce("Saved."));
+  return html`<${FormDialog} title="Edit project" submit="Save" onSubmit=${save} readSaved=${() => get(path).then(valuesOf)}>
     <${Field} label="Name" name="name" required initial=${project.name} />
     <${Field} label="Alert address" name="alertEmail" initial=${project.alertEmail}
-      hint="It gets a mail when an endpoint starts or stops failing, if the stack has AlertEmailFrom." />
+      hint="It gets a mail when an endpoint starts or stops failing, if this service is set up to send mail." />
   <//>`;
 }
 

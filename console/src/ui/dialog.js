@@ -2,13 +2,15 @@
 
 import { forgetDoubts } from "../lib/api.js";
 import { restoreFocus } from "../lib/focus.js";
-import { isFramed } from "../lib/session.js";
+import { isFramed, lastSession } from "../lib/session.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
+import { hasEdits } from "./edits.js";
 import { Form } from "./forms.js";
 
 const UNDER_WAY = "The call is under way, and cannot be taken back. Wait for its answer.";
 const IN_DOUBT =
   "Only the same call again tells whether it took effect, and shows any secret. Close gives that up.";
+const UNSAVED = "What you have entered is not saved yet. To drop it, press Cancel.";
 
 const holder = /** @type {HTMLElement} */ (document.getElementById("dialog"));
 /** Goes up whenever a dialog opens or closes. */
@@ -32,49 +34,53 @@ export const leave = () => dispatchEvent(new Event("leave"));
  */
 function Dialog({ title, wide, holding, children }) {
   const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
-  const [warned, setWarned] = useState(false);
+  const [warning, warn] = useState("");
   useLayoutEffect(() => element.current?.showModal(), []);
   useLayoutEffect(() => {
     const listening = new AbortController();
     /** @param {string} type @param {(event: any) => unknown} listener */
     const on = (type, listener) =>
       addEventListener(type, listener, { signal: listening.signal, capture: true });
+    // Whoever signs out wants nothing left on the screen.
+    const unsaved = () =>
+      lastSession()?.reason !== "left" && hasEdits(element.current?.querySelector("form"));
+    const obstacle = () => holding || (unsaved() ? UNSAVED : "");
     /** @param {Event} event */
     function leaving(event) {
       event.preventDefault();
-      if (!holding) return close();
-      setWarned(true);
+      if (!obstacle()) return close();
+      warn(obstacle());
       // A browser lets only one request to close be refused.
       if (!element.current?.open) element.current?.showModal();
     }
-    setWarned(false);
+    warn("");
     on("leave", leaving);
     on("close", leaving);
     // A frame's page may renew its link in a moment.
     if (!isFramed) on("session", leaving);
-    on("keydown", (event) => holding && event.key === "Escape" && leaving(event));
-    on("beforeunload", (event) => holding && event.preventDefault());
+    on("keydown", (event) => event.key === "Escape" && obstacle() && leaving(event));
+    on("beforeunload", (event) => obstacle() && event.preventDefault());
     return () => listening.abort();
   }, [holding]);
   return html`<dialog ref=${element} class=${wide && "wide"} aria-labelledby="dialog-title">
     <h2 id="dialog-title">${title}</h2>
-    ${warned && holding && html`<p class="notice warn" role="alert">${holding}</p>`}
+    ${warning && html`<p class="notice warn" role="alert">${warning}</p>`}
     ${children}
   </dialog>`;
 }
 
 /**
  * It closes once `onSubmit` has succeeded, unless that has shown another dialog.
- * @param {{title: string, wide?: boolean, submit: string, look?: string, onSubmit: (values: Values) => unknown, children: Children}} props
+ * @param {import("./forms.js").FormProps & {title: string, wide?: boolean}} props
  */
 export function FormDialog({ title, wide, onSubmit, ...form }) {
   const [holding, hold] = useState("");
-  /** @param {Values} values */
-  async function send(values) {
+  /** @param {Values} values @param {Values} edits */
+  async function send(values, edits) {
     const own = opened;
     hold(UNDER_WAY);
     try {
-      await onSubmit(values);
+      await onSubmit(values, edits);
       if (opened === own) close();
     } catch (error) {
       hold(/** @type {{inDoubt?: boolean}} */ (error).inDoubt ? IN_DOUBT : "");
@@ -82,7 +88,7 @@ export function FormDialog({ title, wide, onSubmit, ...form }) {
     }
   }
   return html`<${Dialog} title=${title} wide=${wide} holding=${holding}>
-    <${Form} onSubmit=${send} onCancel=${holding === IN_DOUBT ? close : leave} ...${form} />
+    <${Form} onSubmit=${send} onCancel=${holding === UNDER_WAY ? leave : close} ...${form} />
   <//>`;
 }
 

@@ -1,38 +1,66 @@
 // Searching and filtering. What the user chose lives in the address.
 
 import { moment, toField } from "../lib/format.js";
-import { go, here } from "../lib/router.js";
+import { go, here, route } from "../lib/router.js";
 import { html, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
-import { valuesOf } from "./forms.js";
-import { Empty, Icon } from "./parts.js";
+import { valuesOf } from "./edits.js";
+import { Empty, Icon, Switch } from "./parts.js";
+
+/** @param {HTMLFormElement | null} form */
+const fieldsOf = (form) =>
+  /** @type {HTMLInputElement[]} */ ([...(form?.querySelectorAll("[name]") ?? [])]);
+
+/** Puts all that the fields hold into the address. @param {HTMLFormElement} form @param {Values} [more] */
+function apply(form, more) {
+  if (!form.reportValidity()) return;
+  const values = valuesOf(form);
+  // A time in the address has seconds, which its field does not show.
+  const given = fieldsOf(form)
+    .filter(
+      ({ name, type, value }) =>
+        type !== "datetime-local" || !value || value !== toField(route().query.get(name) ?? ""),
+    )
+    .map(({ name }) => [name, values[name] ?? ""]);
+  go(here({ ...Object.fromEntries(given), ...more }));
+}
 
 /**
- * Fields that mirror the URL's parameters of the same names.
+ * Fields that mirror the URL's parameters of the same names. Each keeps what is typed until its own
+ * parameter changes.
  * @param {{query: URLSearchParams, children: Children}} props
  */
 export function Filters({ query, children }) {
   const form = useRef(/** @type {HTMLFormElement | null} */ (null));
-  const fields = () =>
-    /** @type {HTMLInputElement[]} */ ([...(form.current?.querySelectorAll("[name]") ?? [])]);
+  const before = useRef(new URLSearchParams());
   useLayoutEffect(() => {
-    for (const field of fields()) {
+    for (const field of fieldsOf(form.current)) {
       const value = query.get(field.name) ?? "";
+      if (value === (before.current.get(field.name) ?? "")) continue;
       if (field.type === "checkbox") field.checked = value !== "";
       else field.value = field.type === "datetime-local" ? toField(value) : value;
     }
+    before.current = query;
   }, [query.toString()]);
   /** @param {Event & {currentTarget: HTMLFormElement}} event */
-  function apply(event) {
+  function submit(event) {
     event.preventDefault();
-    const cleared = Object.fromEntries(fields().map((field) => [field.name, ""]));
-    go(here({ ...cleared, ...valuesOf(event.currentTarget) }));
+    apply(event.currentTarget);
   }
   /** @param {Event & {currentTarget: HTMLFormElement, target: Element}} event */
-  const applyChoice = (event) => event.target.matches("select, [type=checkbox]") && apply(event);
-  return html`<form class="filters" ref=${form} onSubmit=${apply} onChange=${applyChoice}>
+  const applyChoice = (event) => event.target.matches("select, [type=checkbox]") && submit(event);
+  return html`<form class="filters" ref=${form} onSubmit=${submit} onChange=${applyChoice}>
     ${children}
   </form>`;
 }
+
+/** A filter with a button for each value. Like a choice, it applies the others too. @param {{query: URLSearchParams, name: string, options: Values}} props each label with its value */
+export const FilterSwitch = ({
+  query,
+  name,
+  options,
+}) => html`<${Switch} options=${Object.keys(options)}
+  chosen=${Object.keys(options).find((label) => options[label] === (query.get(name) ?? ""))}
+  onChoose=${(/** @type {string} */ label, /** @type {HTMLFormElement} */ form) => apply(form, { [name]: options[label] })} />`;
 
 /** Folded on a phone until one of them is used, or they would fill the screen. @param {{used: boolean, children: Children}} props */
 export function MoreFilters({ used, children }) {

@@ -1,31 +1,52 @@
 // Forms and their fields. The browser holds what is typed until the form is submitted.
 
 import { inFormsWords } from "../lib/errors.js";
-import { fromField, ZONE } from "../lib/format.js";
-import { html, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
+import { ZONE } from "../lib/format.js";
+import {
+  createContext,
+  html,
+  useContext,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "../vendor/preact.js";
 import { useAction } from "./actions.js";
+import { editsOf, follow, guard, refuseOverwriting, startFrom, valuesOf } from "./edits.js";
 
-/** Without the spaces that come with pasting, and with times in UTC. @param {HTMLFormElement} form */
-export function valuesOf(form) {
-  /** @type {Values} */
-  const values = {};
-  for (const [name, value] of new FormData(form)) {
-    const isTime = form.querySelector(`[name="${name}"]`)?.matches("[type=datetime-local]");
-    values[name] = isTime ? fromField(String(value)) : String(value).trim();
-  }
-  return values;
-}
+/** It keeps a year to four digits, in UTC too. */
+const LATEST = "2999-12-31T23:59";
+
+/** What was typed into a form's fields, for those that another choice hides and brings back. */
+const Typed = createContext(/** @type {Values} */ ({}));
 
 /** @param {Element | undefined} field */
 const unfold = (field) => field?.closest("details")?.setAttribute("open", "");
 
 /**
- * After a call that may have taken effect, the fields are locked: only the same call is safe.
- * @param {{submit: string, look?: string, onSubmit: (values: Values) => unknown, onCancel?: () => void, children: Children}} props
+ * @typedef {object} FormProps
+ * @property {string} submit
+ * @property {string} [look]
+ * @property {(values: Values, edits: Values) => unknown} onSubmit to change something, it sends the edits alone
+ * @property {() => Promise<Values>} [readSaved] tells whether a colleague has changed the same fields
+ * @property {Children} children
  */
-export function Form({ submit, look = "primary", onSubmit, onCancel, children }) {
+
+/**
+ * After a call that may have taken effect, the fields are locked: only the same call is safe.
+ * @param {FormProps & {saved?: Values, onCancel?: () => void}} props `saved` fills a form that stays on its page
+ */
+export function Form({ submit, look = "primary", onSubmit, onCancel, saved, readSaved, children }) {
   const form = useRef(/** @type {HTMLFormElement | null} */ (null));
-  const values = useRef(/** @type {Values} */ ({}));
+  const sent = useRef(/** @type {Values[]} */ ([]));
+  const typed = useRef(/** @type {Values} */ ({})).current;
+  useLayoutEffect(() => {
+    if (!form.current) return;
+    startFrom(form.current, valuesOf(form.current));
+    return saved && guard(form.current);
+  }, []);
+  useLayoutEffect(() => {
+    if (saved && form.current) follow(form.current, saved);
+  }, [saved]);
   const [error, setError] = useState(/** @type {(Error & {inDoubt?: boolean}) | null} */ (null));
   const [busy, run] = useAction(setError);
   const locked = Boolean(error?.inDoubt && onCancel);
@@ -42,17 +63,26 @@ export function Form({ submit, look = "primary", onSubmit, onCancel, children })
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   function send(event) {
     event.preventDefault();
-    const given = locked ? values.current : valuesOf(event.currentTarget);
+    const element = event.currentTarget;
     run(async () => {
-      values.current = given;
-      await onSubmit(given);
+      if (!locked) {
+        sent.current = [valuesOf(element), editsOf(element)];
+        if (readSaved) refuseOverwriting(element, await readSaved());
+      }
+      const [values, edits] = sent.current;
+      await onSubmit(values, edits);
+      startFrom(element, edits);
       setError(null);
     });
   }
-  return html`<form class="form" ref=${form} onSubmit=${send}
+  /** @param {{target: HTMLInputElement}} event */
+  function remember({ target }) {
+    if (target.name && target.type !== "file") typed[target.name] = target.value;
+  }
+  return html`<form class="form" ref=${form} onSubmit=${send} onInput=${remember}
     oninvalidCapture=${(/** @type {{target: Element}} */ { target }) => unfold(target)}>
     <div class="stack" tabindex=${locked ? 0 : undefined}>
-      <fieldset class="stack" disabled=${locked}>${children}</fieldset>
+      <fieldset class="stack" disabled=${locked}><${Typed.Provider} value=${typed}>${children}<//></fieldset>
     </div>
     <footer>
       ${
@@ -82,11 +112,18 @@ let fieldsMade = 0;
  * @param {{label: string, name: string, hint?: Children, initial?: string | number | null, options?: Values | string[][], suggestions?: string[][], type?: string, rows?: number}} props
  *   each option or suggestion is a value and its text
  */
-export function Field({ label, hint, initial, options, suggestions, ...rest }) {
+export function Field({ label, hint, initial: given, options, suggestions, ...rest }) {
+  const [earlier] = useState(useContext(Typed)[rest.name]);
+  const initial = earlier ?? given;
   const [id] = useState(() => `field-${++fieldsMade}`);
   const isTime = rest.type === "datetime-local";
   const described = [isTime && `${id}-zone`, hint && `${id}-hint`].filter(Boolean).join(" ");
-  const shared = { id, "aria-describedby": described || undefined, ...rest };
+  const shared = {
+    id,
+    "aria-describedby": described || undefined,
+    max: isTime ? LATEST : undefined,
+    ...rest,
+  };
   /** @param {string[]} option */
   const option = ([value, text]) =>
     html`<option key=${value} value=${value} defaultSelected=${value === initial}>${text}</option>`;

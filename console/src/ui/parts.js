@@ -24,7 +24,7 @@ export const Icon = ({ name }) =>
   html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${ICONS[name]} /></svg>`;
 
 export const Brand = () =>
-  html`<span class="brand">${look.logo && html`<img src=${look.logo} alt="" />`}${look.name}</span>`;
+  html`<span class="brand">${look.logo && html`<img src=${look.logo} class=${look.ink} alt="" />`}${look.name}</span>`;
 
 /** @param {{title: string, back?: [string, string], badge?: Children, about?: Children, children?: Children}} props */
 export function Heading({ title, back, badge, about, children }) {
@@ -68,16 +68,23 @@ export const Empty = ({ title, action, children }) => html`<div class="empty">
 /** @param {{at: string}} props */
 export const Time = ({ at }) => html`<time datetime=${at} title=${at}>${moment(at)}</time>`;
 
+/**
+ * When an event was published, which is what lists are sorted and filtered by.
+ * @param {{at: string, other: string, called: string}} props `other` is a time of the row's own, shown if it is over a minute off
+ */
+export const Published = ({ at, other, called }) => html`<${Time} at=${at} />
+  ${Math.abs(Date.parse(at) - Date.parse(other)) > 60_000 && html`<small>${called} ${moment(other)}</small>`}`;
+
 /** @param {{facts: Record<string, Children>}} props a fact without a value is left out */
 export const Facts = ({ facts }) => html`<dl class="facts">
   ${Object.entries(facts).map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}
 </dl>`;
 
-/** @param {{options: string[], chosen: string, onChoose: (option: string) => void}} props */
+/** @param {{options: string[], chosen: string, onChoose: (option: string, form: HTMLFormElement | null) => void}} props */
 export const Switch = ({ options, chosen, onChoose }) => html`<div class="switch">
   ${options.map(
     (option) => html`<button type="button" aria-pressed=${option === chosen}
-      onClick=${() => onChoose(option)}>${option}</button>`,
+      onClick=${(/** @type {{currentTarget: HTMLButtonElement}} */ click) => onChoose(option, click.currentTarget.form)}>${option}</button>`,
   )}
 </div>`;
 
