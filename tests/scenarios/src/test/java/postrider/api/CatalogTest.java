@@ -129,6 +129,7 @@ class CatalogTest {
     assertThat(other.deliveries()).isEmpty();
     assertThat(receiver.requests())
         .singleElement()
+        .matches(request -> "true".equals(request.header("BusinessMode-Test")))
         .satisfies(
             request ->
                 assertThat(request.body())

@@ -172,6 +172,14 @@ class AwsTargetsTest {
   }
 
   @Test
+  void aTestIsMarkedOnABus() {
+    working("eventbridge", customer.bus(name)).act("test");
+    assertThat(error(tenant)).isNull();
+    assertThat(Soon.get(() -> customer.messages(name), all -> !all.isEmpty()).get(0).body())
+        .containsIgnoringWhitespaces("\"resources\":[\"test\"]");
+  }
+
+  @Test
   void aBusTakesOnlyAnObject() {
     working("eventbridge", customer.bus(name))
         .patch(Json.object().put("template", "hi {{type}}"))

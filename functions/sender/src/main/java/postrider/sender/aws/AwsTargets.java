@@ -171,6 +171,8 @@ public record AwsTargets(
             .source(settings.headerPrefix().toLowerCase(Locale.ROOT) + ".webhooks")
             .detailType(event.type().value())
             .time(event.occurredAt())
+            // A bus has no headers.
+            .resources(event.isTest() ? List.of("test") : null)
             .detail(new String(letter.body(), UTF_8))
             .build();
     String error =

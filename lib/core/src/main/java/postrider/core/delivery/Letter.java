@@ -66,6 +66,9 @@ public record Letter(Map<String, String> headers, byte[] body) {
     headers.put(prefix + "-Delivery-Id", id.toString());
     headers.put(prefix + "-Event-Type", heading.type().value());
     headers.put(prefix + "-Event-Version", Long.toString(heading.version()));
+    if (heading.isTest()) {
+      headers.put(prefix + "-Test", "true");
+    }
     headers.putAll(options.sign(to.secrets().signing(), prefix, heading.id(), now, body));
     return new Letter(headers, body);
   }
