@@ -92,6 +92,15 @@ class DisabledEndpointsTest extends Scenario {
     assertThat(readAfterAChange().toString()).contains(receiver.url()).doesNotContain("bulky");
   }
 
+  @Test
+  void theTemplatesOfAFewDisabledEndpointsAreNotReadEither() {
+    IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver));
+    Hook.create(tenant, receiver, "template", List.of("bulky".repeat(1600))).act("disable");
+    retire(0);
+
+    assertThat(readAfterAChange().toString()).contains(receiver.url()).doesNotContain("bulky");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"disable", "delete"})
   void twoMinutesLaterNothingAtAllIsReadOfThem(String end) {

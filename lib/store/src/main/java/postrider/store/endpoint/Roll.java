@@ -26,7 +26,8 @@ import postrider.store.table.Table;
 /**
  * Loads a project's endpoints without those that were disabled long ago. Each endpoint has a small
  * row that sorts by when it was disabled, with the active ones last. The first release kept no such
- * rows, so they are trusted only under a note, which a reader leaves once most are disabled.
+ * rows, so they are trusted only under a note, which a reader leaves once the disabled ones are
+ * most of what it reads.
  */
 @Singleton
 public record Roll(
@@ -67,7 +68,7 @@ public record Roll(
     List<Row> all = table.all(note.pk(), EndpointRows.PREFIX);
     List<Row> active =
         all.stream().filter(row -> row.find(ControlTable.DISABLED_AT).isEmpty()).toList();
-    if (mayWrite && wholeSince.isEmpty() && all.size() > 2 * active.size()) {
+    if (mayWrite && wholeSince.isEmpty() && size(all) > 2 * size(active)) {
       parallel.each(active, row -> table.put(Row.at(key(project, rows.read(row)))));
       table.put(
           Row.at(note)
@@ -75,6 +76,13 @@ public record Roll(
               .setTime(ControlTable.CREATED_AT, clock.instant().plus(SKEW)));
     }
     return new Call(all, Instant.MIN);
+  }
+
+  /** Roughly, in bytes. */
+  private static long size(List<Row> endpoints) {
+    return endpoints.stream()
+        .mapToLong(row -> 500 + row.find(ControlTable.OPTIONS).orElse("").length())
+        .sum();
   }
 
   /**
