@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
@@ -83,8 +84,15 @@ record Holds(
                 one.message(),
                 () -> {
                   requireTime(deadline);
-                  var unused = save.get();
+                  save.get().ifPresent(held -> noteLapsedLease(one, held.delivery(), report));
                 }));
+  }
+
+  /** A pull that was not acknowledged is a failed attempt. */
+  private static void noteLapsedLease(Due due, Delivery held, Report report) {
+    if (held.attemptCount() > due.parcel().stored().delivery().attemptCount()) {
+      report.attempted(due, held.lastAttempt().orElseThrow());
+    }
   }
 
   private Line lineOf(Due due) {

@@ -18,6 +18,7 @@ import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Transition;
 import postrider.sender.http.Reply;
+import postrider.service.HealthTracker;
 import postrider.service.Order;
 import postrider.service.Transitions;
 import postrider.store.delivery.ResponseBodies;
@@ -28,7 +29,8 @@ import postrider.store.delivery.StoredDelivery;
 record Outcomes(
     Transitions transitions,
     Order order,
-    EndpointHealth health,
+    CircuitBreakers breakers,
+    HealthTracker health,
     ResponseBodies responseBodies,
     DeliveryPolicy policy,
     Clock clock,
@@ -74,14 +76,15 @@ record Outcomes(
     } finally {
       log(made.next(), made.attempt(), recorded);
     }
-    health.observe(made.claim().delivery(), made.due().endpoint().readiness(), made.attempt());
-    report.made.add(made);
+    breakers.observe(made.claim().delivery(), made.due().endpoint().readiness(), made.attempt());
+    report.attempted(made.due(), made.attempt());
     DeliveryStatus status = made.next().status();
     if (recorded) {
       report.counts.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
     }
     if (recorded && status == DeliveryStatus.FAILED) {
       report.counts.add("FailedDeliveries");
+      health.checkBlocking(made.next());
     }
     if (recorded && status == DeliveryStatus.DELIVERED) {
       order.tend(made.next());

@@ -7,6 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.core.delivery.Attempt;
 import postrider.store.queue.DeliveryMessage;
 
 /** What has become of a batch's messages. */
@@ -18,8 +19,19 @@ final class Report {
   /** A metric's name, each time that it counts. */
   final Queue<String> counts = new ConcurrentLinkedQueue<>();
 
-  /** The attempts that have ended. */
-  final Queue<Outcomes.Made> made = new ConcurrentLinkedQueue<>();
+  /** An attempt that has ended. */
+  record Attempted(Due due, Attempt attempt) {}
+
+  /** Those that count towards their endpoints' health. */
+  final Queue<Attempted> attempts = new ConcurrentLinkedQueue<>();
+
+  void attempted(Due due, Attempt attempt) {
+    // Or an endpoint that refuses news of its own health would turn for ever.
+    if (attempt.outcome().error() == null
+        || !due.parcel().stored().delivery().eventType().isAlert()) {
+      attempts.add(new Attempted(due, attempt));
+    }
+  }
 
   void guard(DeliveryMessage message, Runnable work) {
     guard(List.of(message), work);

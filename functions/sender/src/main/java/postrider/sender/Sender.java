@@ -18,6 +18,7 @@ import postrider.core.endpoint.Readiness;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
+import postrider.service.HealthTracker;
 import postrider.service.Order;
 import postrider.store.delivery.Parcels;
 import postrider.store.delivery.Parcels.Parcel;
@@ -32,7 +33,7 @@ record Sender(
     Parcels parcels,
     Attempts attempts,
     Outcomes outcomes,
-    EndpointHealth health,
+    HealthTracker health,
     Holds holds,
     Order order,
     DeliveryQueue queue,
@@ -77,11 +78,23 @@ record Sender(
             one -> one.message().project())
         .forEach(own -> add(work, messagesOf(own), report, () -> handle(own, report, deadline)));
     parallel.each(work, Runnable::run);
-    health.review(List.copyOf(report.made));
+    trackHealth(List.copyOf(report.attempts));
     metrics.count(List.copyOf(report.counts));
     var handled = new HashSet<>(messages);
     handled.removeAll(report.faulty);
     return handled;
+  }
+
+  private void trackHealth(List<Report.Attempted> all) {
+    parallel.each(
+        grouped(all, one -> one.due().endpointId()),
+        own -> {
+          Due due = own.get(0).due();
+          health.attempted(
+              due.message().project(),
+              due.endpoint().endpoint(),
+              own.stream().map(Report.Attempted::attempt).toList());
+        });
   }
 
   private static void add(
@@ -186,9 +199,9 @@ record Sender(
     return due.stream().map(Due::message).toList();
   }
 
-  private static List<List<Due>> grouped(List<Due> due, Function<Due, ?> key) {
+  private static <T> List<List<T>> grouped(List<T> all, Function<T, ?> key) {
     return List.copyOf(
-        due.stream()
+        all.stream()
             .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
             .values());
   }

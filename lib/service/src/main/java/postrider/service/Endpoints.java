@@ -210,29 +210,19 @@ public record Endpoints(
                 : new Change(read.endpoint(), null, null));
   }
 
-  /** Turns it failing, if that is due as the endpoint is now. */
-  public void turnFailing(ProjectId project, EndpointId id, Duration span, Instant now) {
+  /** Records a service event if the endpoint turns failing or healthy. */
+  void changeHealth(ProjectId project, EndpointId id, UnaryOperator<Health> change) {
     update(
         project,
         id,
-        read ->
-            read.endpoint().health().turnsFailingAt(now, span)
-                ? new Change(
-                    read.endpoint().with(read.endpoint().health().turnedFailing()),
-                    null,
-                    EventType.ENDPOINT_FAILING)
-                : new Change(read.endpoint(), null, null));
-  }
-
-  public void turnHealthy(ProjectId project, EndpointId id) {
-    update(
-        project,
-        id,
-        read ->
-            new Change(
-                read.endpoint().with(Health.OK),
-                null,
-                read.endpoint().health().failing() ? EventType.ENDPOINT_HEALTHY : null));
+        read -> {
+          Health before = read.endpoint().health();
+          Health after = change.apply(before);
+          EventType news =
+              after.failing() ? EventType.ENDPOINT_FAILING : EventType.ENDPOINT_HEALTHY;
+          return new Change(
+              read.endpoint().with(after), null, after.failing() == before.failing() ? null : news);
+        });
   }
 
   /** Ends a suspension, but never a pause. */

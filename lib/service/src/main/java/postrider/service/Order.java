@@ -3,13 +3,17 @@ package postrider.service;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.random.RandomGenerator;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
+import postrider.core.delivery.ServiceEvents;
 import postrider.core.delivery.Transition;
 import postrider.store.Contention;
+import postrider.store.Transactions;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.Places;
 import postrider.store.delivery.StoredDelivery;
@@ -24,25 +28,44 @@ public record Order(
     Places places,
     DeliveryStore store,
     Transitions transitions,
+    Publishing publishing,
+    Transactions transactions,
+    HealthTracker health,
     RestoreNote restore,
     DeliveryPolicy policy,
-    Clock clock) {
+    Clock clock,
+    RandomGenerator random) {
   private static final int MOST_ROUNDS = 100;
 
   /** What a delivery waits for: the one just ahead of it, and the one whose turn it is. */
   public record Wait(DeliveryId ahead, DeliveryId first) {}
 
-  /** Whether a due delivery may go now. If not, it is blocked until its turn. */
+  /** The delivery whose turn it is. It may have no row yet. */
+  private record Head(DeliveryId id, Optional<Delivery> delivery) {}
+
+  /**
+   * Whether a due delivery may go now. If not, it is blocked until its turn, or skipped if it has
+   * waited too long.
+   */
   public boolean admits(StoredDelivery read) {
     Delivery delivery = read.delivery();
-    if (!mayWait(delivery)
-        || advance(delivery).map(delivery.id()::equals).orElse(true)
-        || !places.has(delivery)) {
+    if (!mayWait(delivery)) {
       return true;
     }
+    Optional<Head> ahead = advance(delivery).filter(head -> !head.id().equals(delivery.id()));
+    if (ahead.isEmpty() || !places.has(delivery)) {
+      return true;
+    }
+    Instant now = clock.instant();
     transitions
-        .perform(read, Transition.to(delivery.blocked(clock.instant(), policy)))
-        .ifPresent(blocked -> tend(delivery));
+        .perform(
+            read,
+            delivery
+                .blockedTooLong(now, policy)
+                .map(Transition::announcedAsFailed)
+                .orElseGet(() -> Transition.to(delivery.blocked(now, policy))))
+        .ifPresent(saved -> tend(saved.delivery()));
+    ahead.flatMap(Head::delivery).ifPresent(health::checkBlocking);
     return false;
   }
 
@@ -51,7 +74,7 @@ public record Order(
     if (delivery.place() == null) {
       return;
     }
-    if (!delivery.isInLineAt(clock.instant())) {
+    if (delivery.isSettled()) {
       places.remove(delivery);
       places
           .front(delivery)
@@ -78,7 +101,7 @@ public record Order(
   }
 
   /** Clears the front of the line, gives the next its turn, and returns that one. */
-  private Optional<DeliveryId> advance(Delivery of) {
+  private Optional<Head> advance(Delivery of) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
       Optional<Places.Entry> front = places.front(of);
       if (front.isEmpty()) {
@@ -92,13 +115,29 @@ public record Order(
         if (!found
             .map(one -> one.delivery().isInLineAt(now))
             .orElseGet(() -> now.isBefore(entry.rememberedUntil()) || restore.isUnderWay())) {
-          places.remove(entry);
+          remove(entry, found.filter(one -> one.delivery().isSettled()).isPresent(), now);
         } else if (found.map(one -> wake(one, now)).orElse(true)) {
-          return Optional.of(entry.id());
+          return Optional.of(new Head(entry.id(), found.map(StoredDelivery::delivery)));
         }
       }
     }
     throw new Contention();
+  }
+
+  /** One that is not settled has expired unsent. That gap in the order is announced, once. */
+  private void remove(Places.Entry entry, boolean settled, Instant now) {
+    if (settled) {
+      places.remove(entry);
+      return;
+    }
+    Optional<DeliveryId> next = places.behind(entry.project(), entry.id(), entry.place());
+    var unused =
+        transactions.commit(
+            List.of(
+                places.leaving(entry),
+                publishing.announcing(
+                    entry.project(), ServiceEvents.expired(entry.id(), next, now, random))));
+    places.endTurn(entry);
   }
 
   /** False if somebody else wrote it first. */

@@ -17,6 +17,7 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Letter;
 import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
+import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Setup;
 import postrider.core.event.Envelope;
@@ -45,6 +46,7 @@ public record Pulling(
     RateLimits rateLimits,
     Transitions transitions,
     Order order,
+    HealthTracker health,
     Parallel parallel,
     Settings settings,
     Clock clock) {
@@ -99,7 +101,7 @@ public record Pulling(
 
   /** Passes over those that are finished or gone, so that a repeat does no harm. */
   public void acknowledge(ProjectId project, EndpointId id, List<DeliveryId> ids) {
-    var unused = load(project, id);
+    Endpoint endpoint = load(project, id).endpoint();
     ids.stream()
         .filter(one -> !one.endpoint().equals(id))
         .findAny()
@@ -110,11 +112,15 @@ public record Pulling(
             });
     List<StoredDelivery> read = store.findAll(project, ids.stream().distinct().toList());
     // Any refusal comes before the first write.
-    read.forEach(
-        one -> {
-          var unusedNext = one.delivery().acknowledged(clock.instant(), settings.delivery());
-        });
+    List<Delivery> open =
+        read.stream()
+            .flatMap(
+                one -> one.delivery().acknowledged(clock.instant(), settings.delivery()).stream())
+            .toList();
     parallel.each(read, this::acknowledge);
+    if (!open.isEmpty()) {
+      health.succeeded(project, endpoint);
+    }
   }
 
   private void acknowledge(StoredDelivery read) {

@@ -83,6 +83,23 @@ class PullTest extends WithTenant {
   }
 
   @Test
+  void leasesThatLapseTurnItFailingAndAnAcknowledgementTurnsItBack() {
+    publish("a1");
+    List<Answer> last = List.of();
+    for (int i = 0; i < 3; i++) {
+      assertThat(hook.read().object("health").text("state")).isEqualTo("ok");
+      last = pull(puller, "{'leaseSeconds':160}");
+      rig.advance(Duration.ofSeconds(161));
+    }
+    assertThat(hook.read().object("health").body()).contains("failing\"", "timeout");
+
+    ack(puller, last).ok();
+    assertThat(hook.read().object("health").text("state")).isEqualTo("ok");
+    assertThat(Calls.texts(tenant.all("/events?service=true"), "type"))
+        .containsExactly("webhook_endpoint.healthy", "webhook_endpoint.failing");
+  }
+
+  @Test
   void pullersThatRaceNeverGetTheSameDelivery() {
     publish(IntStream.range(0, 20).mapToObj(i -> "a" + i).toArray(String[]::new));
     rig.settle();

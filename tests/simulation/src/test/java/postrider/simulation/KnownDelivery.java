@@ -23,6 +23,9 @@ final class KnownDelivery {
   boolean acknowledged;
   boolean mayBeSkipped;
 
+  /** As it was last written, which outlasts its row. */
+  boolean failedInLine;
+
   int timesFailed;
   int timesAnnounced;
   long deliveredAt = Long.MAX_VALUE;

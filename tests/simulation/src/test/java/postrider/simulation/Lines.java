@@ -29,6 +29,9 @@ record Lines(Fate fate, Model model) {
                     "no delivery overtakes one that has no row yet",
                     delivery + " and " + other);
               }
+              rival
+                  .filter(one -> ahead && one.failedInLine && !holdsUp(one))
+                  .ifPresent(this::checkGap);
               if (rival
                   .filter(one -> standsInLine(one) && holdsUp(one) && (ahead || one.hadTurn))
                   .isPresent()) {
@@ -39,6 +42,14 @@ record Lines(Fate fate, Model model) {
               }
             });
     delivery.hadTurn = true;
+  }
+
+  private void checkGap(KnownDelivery expired) {
+    fate.reached.add(Feature.GAP_ANNOUNCED);
+    fate.check(
+        model.announcements("webhook_delivery.expired", expired) == 1,
+        "a gap is announced once, before its line goes on",
+        expired);
   }
 
   /**

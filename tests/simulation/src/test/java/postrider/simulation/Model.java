@@ -152,4 +152,10 @@ final class Model {
   Stream<KnownEvent> eventsOf(String project) {
     return stored.values().stream().filter(event -> event.project.equals(project));
   }
+
+  long announcements(String type, KnownDelivery delivery) {
+    return eventsOf(delivery.event.project)
+        .filter(one -> one.type.equals(type) && one.head.contains(delivery.id + '"'))
+        .count();
+  }
 }

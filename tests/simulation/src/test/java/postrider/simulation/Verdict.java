@@ -148,16 +148,9 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
               .anyMatch(one -> one.id.equals(delivery.endpoint) && isEligible(delivery, one)),
           "only eligible deliveries exist",
           delivery);
-      long announced =
-          model
-              .eventsOf(event.project)
-              .filter(
-                  one ->
-                      one.type.equals("webhook_delivery.failed")
-                          && one.head.contains(delivery.id + '"'))
-              .count();
       fate.check(
-          announced == (event.isService() ? 0 : delivery.timesAnnounced),
+          model.announcements("webhook_delivery.failed", delivery)
+              == (event.isService() ? 0 : delivery.timesAnnounced),
           "each failure is announced once",
           delivery);
     }

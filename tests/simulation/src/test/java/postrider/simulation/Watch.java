@@ -271,7 +271,20 @@ final class Watch implements Ledger.Reader {
     if (status.equals("delivered")) {
       delivery.deliveredAt = fate.now();
     }
-    if (delivery.isSkipped()) {
+    delivery.failedInLine =
+        !after.text("place").isEmpty()
+            && delivery.hasFailed()
+            && !delivery.isSkipped()
+            && !delivery.isCalledOff();
+    if (delivery.isSkipped() && lambda.current().kind == Lambda.Kind.SENDER) {
+      fate.reached.add(Feature.SKIPPED_FOR_ITS_AGE);
+      delivery.timesAnnounced++;
+      fate.check(
+          !before.text("blocked").isEmpty()
+              && before.number("at") + 2 * lambda.current().release.retention() < fate.now(),
+          "a delivery is skipped unasked only once it has been blocked for twice the retention",
+          delivery);
+    } else if (delivery.isSkipped()) {
       fate.reached.add(Feature.SKIPPED);
       fate.check(
           delivery.mayBeSkipped && before.number("lease") <= fate.now(),

@@ -193,6 +193,16 @@ public record Delivery(
     return with(new Pending(look, null, Reminder.forWait(now, look, policy), true, null));
   }
 
+  /**
+   * Skips it if it has been blocked for twice the retention, which is long enough to outlast one
+   * failed delivery ahead of it. Otherwise a dead receiver's events would be kept without end.
+   */
+  public Optional<Delivery> blockedTooLong(Instant now, DeliveryPolicy policy) {
+    return isBlocked() && now.isAfter(createdAt.plus(policy.retention().multipliedBy(2)))
+        ? Optional.of(givenUp(ErrorCode.SKIPPED, now, policy))
+        : Optional.empty();
+  }
+
   /** Empty if it is not blocked. */
   public Optional<Delivery> unblocked(Instant now, DeliveryPolicy policy) {
     return isBlocked() ? Optional.of(with(waiting(now, now, policy))) : Optional.empty();
@@ -208,7 +218,7 @@ public record Delivery(
   }
 
   /** It will never be attempted again. */
-  private boolean isSettled() {
+  public boolean isSettled() {
     return state instanceof Delivered || (givenUpWith != null && givenUpWith.isFinal());
   }
 

@@ -36,9 +36,26 @@ public final class ServiceEvents {
             .put("attemptCount", delivery.attemptCount())
             .put("lastStatusCode", last.map(Outcome::statusCode).orElse(null))
             .put("lastErrorCode", delivery.lastError().map(ErrorCode::code).orElse(null));
-    var resource = new Resource("webhook_delivery", delivery.id().toString());
-    return Optional.of(
-        Envelope.of(new Heading(EventId.random(random), type, 1, now, resource), data.toString()));
+    return Optional.of(about(delivery.id(), type, data, now, random));
+  }
+
+  /** A gap in a resource's order. The delivery's row may be gone, so only its id is known. */
+  public static Envelope expired(
+      DeliveryId delivery, Optional<DeliveryId> next, Instant now, RandomGenerator random) {
+    Json data =
+        Json.object()
+            .put("type", EventType.DELIVERY_EXPIRED)
+            .put("deliveryId", delivery)
+            .put("endpointId", delivery.endpoint())
+            .put("nextDeliveryId", next.orElse(null));
+    return about(delivery, EventType.DELIVERY_EXPIRED, data, now, random);
+  }
+
+  private static Envelope about(
+      DeliveryId delivery, EventType type, Json data, Instant now, RandomGenerator random) {
+    var resource = new Resource("webhook_delivery", delivery.toString());
+    return Envelope.of(
+        new Heading(EventId.random(random), type, 1, now, resource), data.toString());
   }
 
   /**

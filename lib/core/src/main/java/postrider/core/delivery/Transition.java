@@ -37,6 +37,11 @@ public record Transition(
     return new Transition(next, null, turn);
   }
 
+  /** For a skip that nobody has asked for. */
+  public static Transition announcedAsFailed(Delivery next) {
+    return new Transition(next, EventType.DELIVERY_FAILED, null);
+  }
+
   public static Transition retryRequested(Delivery next) {
     return new Transition(next, EventType.RETRY_REQUESTED, Readiness.Turn.SLOW);
   }

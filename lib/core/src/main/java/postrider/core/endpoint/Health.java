@@ -9,7 +9,8 @@ import postrider.core.delivery.ErrorCode;
 
 /**
  * An endpoint's failed attempts in a row. Unlike the circuit breaker's count, only a success ends
- * them, and they change nothing about sending.
+ * them, and they change nothing about sending. An ordered endpoint is also failing while events
+ * wait for a failed delivery.
  *
  * @param failures counted no further than is needed
  * @param since when the first of them ended
@@ -42,5 +43,12 @@ public record Health(
 
   public Health turnedFailing() {
     return new Health(failures, since, lastError, notedAt, true);
+  }
+
+  /** A delivery failed at that time, and others wait for it. */
+  public Health blocked(Instant failedAt, ErrorCode error) {
+    return failing
+        ? this
+        : new Health(FAILURES, requireNonNullElse(since, failedAt), error, failedAt, true);
   }
 }

@@ -10,6 +10,7 @@ public record EventType(String value) {
   private static final Pattern VALID = Pattern.compile(PATTERN);
 
   public static final EventType DELIVERY_FAILED = new EventType("webhook_delivery.failed");
+  public static final EventType DELIVERY_EXPIRED = new EventType("webhook_delivery.expired");
   public static final EventType RETRY_REQUESTED = new EventType("webhook_delivery.retry_requested");
 
   public static final EventType ENDPOINT_SUSPENDED = new EventType("webhook_endpoint.suspended");

@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.EndpointId;
@@ -100,6 +101,15 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
         false);
   }
 
+  /** The first of those that wait for this delivery, which has the turn. */
+  public Optional<DeliveryId> behind(ProjectId project, DeliveryId id, String place) {
+    // The turn's row, its own place, and one more.
+    return some(project, id.endpoint(), lineOf(place), "", true, 3)
+        .map(Entry::id)
+        .filter(other -> !other.equals(id))
+        .findFirst();
+  }
+
   public boolean has(Delivery delivery) {
     return key(delivery).get().isPresent();
   }
@@ -123,6 +133,11 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
     endTurn(entry);
   }
 
+  /** The step that removes its place. Its condition fails if somebody else has done so. */
+  public Write leaving(Entry entry) {
+    return table.deleting(key(entry.project(), entry.id(), entry.place()), Clause.PRESENT);
+  }
+
   public void endTurn(Entry entry) {
     table.delete(
         turnKey(entry),
@@ -140,6 +155,16 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
 
   private Optional<Entry> one(
       ProjectId project, EndpointId endpoint, String line, String below, boolean rising) {
+    return some(project, endpoint, line, below, rising, 1).findAny();
+  }
+
+  private Stream<Entry> some(
+      ProjectId project,
+      EndpointId endpoint,
+      String line,
+      String below,
+      boolean rising,
+      int limit) {
     String prefix = endpoint.digits() + line;
     KeyRange all = KeyRange.startingWith(prefix);
     return table
@@ -148,12 +173,11 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
             partition(project, line),
             below.isEmpty() ? all : all.below(below),
             rising,
-            1,
+            limit,
             null)
         .rows()
         .stream()
         .map(Row::known)
-        .findAny()
         .map(
             row -> {
               Optional<String> turn = row.find(DeliveryTable.PLACE);

@@ -150,9 +150,22 @@ public abstract class Table {
 
   /** A delete, as a step of a transaction. */
   public Write deleting(RowKey key) {
+    return deleting(key, null);
+  }
+
+  public Write deleting(RowKey key, @Nullable Clause condition) {
+    Expression check =
+        condition == null ? Expression.builder().build() : condition.toExpression("c");
     return new Write(
         TransactWriteItem.builder()
-            .delete(delete -> delete.tableName(name()).key(key.attributes()))
+            .delete(
+                delete ->
+                    delete
+                        .tableName(name())
+                        .key(key.attributes())
+                        .conditionExpression(check.expression())
+                        .expressionAttributeNames(check.expressionNames())
+                        .expressionAttributeValues(check.expressionValues()))
             .build());
   }
 

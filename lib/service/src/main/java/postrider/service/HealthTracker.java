@@ -1,0 +1,156 @@
+package postrider.service;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import postrider.core.Refusal;
+import postrider.core.delivery.Attempt;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.delivery.ErrorCode;
+import postrider.core.delivery.State;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Health;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Parallel;
+import postrider.runtime.settings.Settings;
+import postrider.store.delivery.BlockingDeliveries;
+import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.Places;
+import postrider.store.delivery.StoredDelivery;
+import postrider.store.endpoint.EndpointStore;
+
+/**
+ * Keeps each endpoint's {@link Health} up to date. It never throws: what is missed here, a later
+ * attempt or a waiting delivery shows again.
+ */
+@Singleton
+public record HealthTracker(
+    EndpointStore store,
+    Endpoints endpoints,
+    DeliveryStore deliveries,
+    Places places,
+    BlockingDeliveries blocking,
+    Parallel parallel,
+    Settings settings,
+    Clock clock) {
+  private static final Logger LOG = LoggerFactory.getLogger(HealthTracker.class);
+
+  /** One success checks the oldest blocking delivery, and goes on to so many more at a time. */
+  private static final List<Integer> PAGES = List.of(1, 25, 25, 25, 25);
+
+  /** The attempts ran side by side, so any success among them ends a run of failures. */
+  public void attempted(ProjectId project, Endpoint before, List<Attempt> attempts) {
+    if (attempts.stream().anyMatch(one -> one.outcome().error() == null)) {
+      succeeded(project, before);
+    } else {
+      quietly(
+          () ->
+              failed(
+                  project,
+                  before,
+                  attempts.stream().sorted(Comparator.comparing(Attempt::endedAt)).toList()));
+    }
+  }
+
+  void succeeded(ProjectId project, Endpoint before) {
+    EndpointId id = before.id();
+    quietly(
+        () -> {
+          if (before.health().equals(Health.OK)
+              || (!before.health().failing() && store.clearTroubles(project, id))) {
+            return;
+          }
+          if (!before.isOrdered() || !isBlocked(project, id)) {
+            endpoints.changeHealth(project, id, any -> Health.OK);
+          }
+        });
+  }
+
+  private void failed(ProjectId project, Endpoint endpoint, List<Attempt> attempts) {
+    Health before = endpoint.health();
+    Instant first = attempts.get(0).endedAt();
+    Attempt last = attempts.get(attempts.size() - 1);
+    ErrorCode error = requireNonNull(last.outcome().error());
+    if (before.learnsFrom(error, first)) {
+      store.noteTroubles(project, endpoint.id(), attempts.size(), first, error);
+    }
+    if (before
+        .plus(attempts.size(), first, error)
+        .turnsFailingAt(last.endedAt(), settings.failingAfter())) {
+      endpoints.changeHealth(
+          project,
+          endpoint.id(),
+          now ->
+              now.turnsFailingAt(last.endedAt(), settings.failingAfter())
+                  ? now.turnedFailing()
+                  : now);
+    }
+  }
+
+  /** Turns its endpoint failing, if the delivery has failed and others wait for it. */
+  public void checkBlocking(Delivery delivery) {
+    quietly(
+        () -> {
+          if (delivery.state() instanceof State.Failed failed && blocksOthers(delivery)) {
+            blocking.add(delivery.project(), delivery.id());
+            endpoints.changeHealth(
+                delivery.project(),
+                delivery.id().endpoint(),
+                now -> now.blocked(failed.at(), delivery.lastError().orElseThrow()));
+          }
+        });
+  }
+
+  /** A failed delivery that is being retried still counts, so that health does not flap. */
+  private boolean isBlocked(ProjectId project, EndpointId endpoint) {
+    for (int size : PAGES) {
+      List<DeliveryId> listed = blocking.oldest(project, endpoint, size);
+      if (listed.isEmpty()) {
+        return false;
+      }
+      if (parallel.map(listed, id -> staysListed(project, id)).contains(true)) {
+        return true;
+      }
+    }
+    return true;
+  }
+
+  private boolean staysListed(ProjectId project, DeliveryId id) {
+    boolean blocks =
+        deliveries
+            .find(project, id)
+            .map(StoredDelivery::delivery)
+            .filter(this::blocksOthers)
+            .isPresent();
+    if (!blocks) {
+      blocking.remove(project, id);
+    }
+    return blocks;
+  }
+
+  private boolean blocksOthers(Delivery delivery) {
+    return delivery.isInLineAt(clock.instant())
+        && places
+            .behind(delivery.project(), delivery.id(), requireNonNull(delivery.place()))
+            .isPresent();
+  }
+
+  /** Also for the circuit breaker's notes. */
+  public static void quietly(Runnable work) {
+    try {
+      work.run();
+    } catch (Refusal deleted) {
+      // The endpoint is gone.
+    } catch (RuntimeException e) {
+      LOG.warn("Could not note an endpoint's health", e);
+    }
+  }
+}

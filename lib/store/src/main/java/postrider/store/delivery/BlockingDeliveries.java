@@ -1,0 +1,55 @@
+package postrider.store.delivery;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.project.ProjectId;
+import postrider.store.table.Column;
+import postrider.store.table.DeliveryTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
+import postrider.store.table.RowKey;
+
+/**
+ * Lists an ordered endpoint's failed deliveries that others were seen to wait for. An entry can be
+ * out of date, so its reader checks the delivery. The rows lie among the endpoint's {@link Places},
+ * and are deleted with them.
+ */
+@Singleton
+public record BlockingDeliveries(DeliveryTable table) {
+  public void add(ProjectId project, DeliveryId id) {
+    RowKey key = key(project, id);
+    // Each delivery that waits asks for this, and a read is cheaper than a write.
+    if (key.get().isEmpty()) {
+      table.put(Row.at(key));
+    }
+  }
+
+  public void remove(ProjectId project, DeliveryId id) {
+    table.delete(key(project, id));
+  }
+
+  public List<DeliveryId> oldest(ProjectId project, EndpointId endpoint, int limit) {
+    String prefix = prefix(endpoint);
+    return table
+        .page(Index.TABLE, partition(project), KeyRange.startingWith(prefix), true, limit, null)
+        .rows()
+        .stream()
+        .map(row -> DeliveryId.fromDigits(row.get(Column.SK).substring(prefix.length())))
+        .toList();
+  }
+
+  private RowKey key(ProjectId project, DeliveryId id) {
+    return new RowKey(table, partition(project), prefix(id.endpoint()) + id.digits());
+  }
+
+  private static String partition(ProjectId project) {
+    return Places.partitions(project).get(0);
+  }
+
+  private static String prefix(EndpointId endpoint) {
+    return endpoint.digits() + "#blocking#";
+  }
+}
