@@ -38,6 +38,10 @@ public final class AlertHandler implements RequestHandler<DynamodbEvent, Streams
 
   @Override
   public StreamsEventResponse handleRequest(DynamodbEvent batch, Context invocation) {
+    // The schedule sends an empty batch.
+    if (batch.getRecords().isEmpty()) {
+      outlets.forEach(Outlet::sendPostponed);
+    }
     for (var record : batch.getRecords()) {
       try {
         stream.newAlert(record).ifPresent(alert -> outlets.forEach(outlet -> outlet.put(alert)));

@@ -4,89 +4,107 @@ import static java.util.Objects.requireNonNull;
 
 import io.micronaut.context.annotation.Requires;
 import jakarta.inject.Singleton;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventType;
 import postrider.core.project.Project;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Faults;
+import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
+import postrider.store.endpoint.EndpointStore;
+import postrider.store.endpoint.Signposts;
 import postrider.store.event.StoredEvent;
 import postrider.store.project.MailNotes;
 import postrider.store.project.ProjectStore;
 import software.amazon.awssdk.services.sesv2.SesV2Client;
+import software.amazon.awssdk.services.sesv2.model.Message;
 import software.amazon.awssdk.services.sesv2.model.SesV2Exception;
 
-/** Tells a project's {@code alertEmail} that an endpoint has turned failing or healthy. */
+/**
+ * Tells a project's {@code alertEmail} which of its endpoints are failing, when that has changed. A
+ * mail gives the state at its sending, so one that had to wait is still true.
+ */
 @Singleton
 @Requires(condition = MailClient.IsConfigured.class)
-record Mailer(SesV2Client ses, ProjectStore projects, MailNotes notes, Settings settings)
+record Mailer(
+    SesV2Client ses,
+    ProjectStore projects,
+    EndpointStore endpoints,
+    Signposts signposts,
+    MailNotes notes,
+    Parallel parallel,
+    Settings settings)
     implements Outlet {
   private static final Logger LOG = LoggerFactory.getLogger(Mailer.class);
-
-  /** What could start a line of its own, or reorder one. */
-  private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   @Override
   public void put(StoredEvent alert) {
     EventType type = alert.event().heading().type();
     if (type.equals(EventType.ENDPOINT_FAILING) || type.equals(EventType.ENDPOINT_HEALTHY)) {
-      projects
-          .find(alert.event().project())
-          .filter(project -> project.profile().alertEmail() != null)
-          .ifPresent(
-              project ->
-                  mail(
-                      project,
-                      type.equals(EventType.ENDPOINT_FAILING),
-                      Fields.of(alert.envelope().data())));
+      EndpointId endpoint =
+          EndpointId.parse(Fields.of(alert.envelope().data()).text("endpointId")).orElseThrow();
+      subscribed(alert.event().project())
+          .ifPresent(project -> mail(project, notes.add(project.id(), endpoint)));
     }
   }
 
-  /** Plain text, with no user's text in a header, and no URL, which can hold a token. */
-  private void mail(Project project, boolean failing, Fields data) {
-    String subject = failing ? "A webhook endpoint is failing" : "A webhook endpoint works again";
-    String news =
-        failing
-            ? "Every attempt to deliver to it has failed since "
-                + data.text("failingSince")
-                + ". The last error was "
-                + data.text("lastErrorCode")
-                + ". Each attempt of its deliveries says what to mend."
-            : "An attempt to deliver to it has succeeded.";
-    String text =
-        String.join(
-            "\n",
-            subject + ".",
-            "",
-            "Project:  " + plain(project.profile().name()) + " (" + project.id() + ")",
-            "Endpoint: " + plain(data.text("name")) + " (" + data.text("endpointId") + ")",
-            "",
-            news,
-            "",
-            "You get one such mail an hour at most, so check this project's endpoints for later changes.");
+  @Override
+  public void sendPostponed() {
+    var faults = new Faults();
+    parallel.each(
+        notes.unsent(),
+        unsent ->
+            faults.run(
+                () ->
+                    subscribed(unsent.project())
+                        .ifPresentOrElse(
+                            project -> mail(project, unsent), () -> notes.remove(unsent))));
+    faults.rethrow();
+  }
+
+  private Optional<Project> subscribed(ProjectId id) {
+    return projects.find(id).filter(project -> project.profile().alertEmail() != null);
+  }
+
+  /** It stays unsent while the project has had its mail for the hour. */
+  private void mail(Project project, MailNotes.Unsent unsent) {
+    Optional<HealthMail> mail = compose(project, unsent.endpoint());
+    if (mail.isEmpty()
+        || notes.atMostHourly(project, mail.get().goodNews(), () -> send(project, mail.get()))) {
+      notes.remove(unsent);
+    }
+  }
+
+  /** Empty if none is failing only because the changed one has been disabled or deleted. */
+  private Optional<HealthMail> compose(Project project, EndpointId changed) {
+    List<Endpoint> failing = signposts.failingIn(project.id(), HealthMail.MAX_NAMED + 1);
+    return failing.isEmpty()
+        ? endpoints
+            .find(project.id(), changed)
+            .filter(endpoint -> !endpoint.health().failing())
+            .map(endpoint -> HealthMail.working(project, endpoint))
+        : Optional.of(HealthMail.failing(project, failing));
+  }
+
+  private void send(Project project, HealthMail mail) {
+    Message message =
+        Message.builder()
+            .subject(part -> part.data(mail.subject()))
+            .body(body -> body.text(part -> part.data(mail.text()).charset("UTF-8")))
+            .build();
     try {
-      notes.atMostHourly(
-          project,
-          () ->
-              ses.sendEmail(
-                  send ->
-                      send.fromEmailAddress(settings.alertEmailFrom().orElseThrow().value())
-                          .destination(
-                              to ->
-                                  to.toAddresses(
-                                      requireNonNull(project.profile().alertEmail()).value()))
-                          .content(
-                              content ->
-                                  content.simple(
-                                      mail ->
-                                          mail.subject(part -> part.data(subject))
-                                              .body(
-                                                  body ->
-                                                      body.text(
-                                                          part ->
-                                                              part.data(text)
-                                                                  .charset("UTF-8")))))));
+      ses.sendEmail(
+          send ->
+              send.fromEmailAddress(settings.alertEmailFrom().orElseThrow().value())
+                  .destination(
+                      to -> to.toAddresses(requireNonNull(project.profile().alertEmail()).value()))
+                  .content(content -> content.simple(message)));
     } catch (SesV2Exception e) {
       if (e.statusCode() >= 500 || e.isThrottlingException()) {
         throw e;
@@ -97,9 +115,5 @@ record Mailer(SesV2Client ses, ProjectStore projects, MailNotes notes, Settings 
           .addKeyValue("code", e.awsErrorDetails().errorCode())
           .log("mail refused");
     }
-  }
-
-  private static String plain(String text) {
-    return UNSAFE.matcher(text).replaceAll(" ");
   }
 }

@@ -6,4 +6,7 @@ import postrider.store.event.StoredEvent;
 interface Outlet {
   /** Throws if it is to be offered again. */
   void put(StoredEvent alert);
+
+  /** Runs on a schedule, for an outlet that keeps some alerts back. */
+  default void sendPostponed() {}
 }

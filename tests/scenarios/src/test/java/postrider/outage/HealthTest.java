@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.texts;
 
+import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -87,6 +88,26 @@ class HealthTest {
     while (alerts.deliver(rig.handlers.alerts().orElseThrow(), Invocation.start())) {
       // until it is empty
     }
+  }
+
+  /** What the schedule does. */
+  private static void sendPostponedMail() {
+    var empty = new DynamodbEvent();
+    empty.setRecords(List.of());
+    rig.handlers.alerts().orElseThrow().handleRequest(empty, Invocation.start());
+  }
+
+  private void subscribe() {
+    verifyTheSender();
+    tenant.call("PATCH", "", Json.object().put("alertEmail", mailbox)).ok();
+  }
+
+  private List<String> subjects() {
+    mail();
+    sendPostponedMail();
+    return texts(ses.mailsTo(mailbox), "Subject").stream()
+        .map(subject -> subject.replace("A webhook endpoint ", ""))
+        .toList();
   }
 
   @Test
@@ -210,9 +231,63 @@ class HealthTest {
   }
 
   @Test
+  void aChangeWithinTheHourIsMailedAfterItAndAFailureNeverWaitsBehindGoodNews() {
+    subscribe();
+    fail();
+    mail();
+    attempt(60, 204);
+    assertThat(subjects()).containsExactly("is failing");
+    rig.clock.advance(Duration.ofHours(1));
+    assertThat(subjects()).containsExactly("is failing", "works again");
+
+    for (int flap = 0; flap < 3; flap++) {
+      fail();
+      assertThat(subjects()).containsExactly("is failing", "works again", "is failing");
+      attempt(0, 204);
+      mail();
+    }
+    for (int hours = 0; hours < 2; hours++) {
+      rig.clock.advance(Duration.ofHours(1));
+      assertThat(subjects()).hasSize(4).endsWith("works again");
+    }
+  }
+
+  @Test
+  void noMailSaysThatAllIsWellWhileAnotherEndpointFails() throws IOException {
+    subscribe();
+    try (Receiver broken = Receiver.tls().answers(500)) {
+      Hook other = Hook.create(tenant, broken);
+      fail();
+      assertThat(subjects()).containsExactly("Webhook endpoints are failing");
+      attempt(3600, 204);
+
+      assertThat(subjects()).hasSize(2).endsWith("is failing");
+      assertThat(ses.mailsTo(mailbox).get(1).text("BodyText"))
+          .contains(other.id())
+          .doesNotContain(hook.id());
+      other.delete().ok();
+    }
+  }
+
+  @Test
+  void aPostponedMailGoesWithItsProject() {
+    subscribe();
+    fail();
+    mail();
+    attempt(0, 204);
+    mail();
+    tenant.call("DELETE", "").ok();
+    rig.clock.advance(Duration.ofHours(1));
+
+    assertThat(subjects()).containsExactly("is failing");
+    assertThat(rig.rows("CONTROL"))
+        .noneMatch(
+            row -> row.get("pk").s().startsWith("mail#") && row.toString().contains(tenant.id()));
+  }
+
+  @Test
   void aMailThatSesFailsOnIsTriedAgainAndOneThatItRefusesHoldsUpNothing() {
-    verifyTheSender();
-    tenant.call("PATCH", "", Json.object().put("alertEmail", mailbox)).ok();
+    subscribe();
     fail();
     rig.aws.fail(SendEmailRequest.class::isInstance);
     assertThatThrownBy(HealthTest::mail).hasMessageContaining("unfinished");

@@ -17,15 +17,18 @@ import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.list.Source;
+import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /** Small rows that lead to an endpoint: from its alias, and from the list of failing ones. */
 @Singleton
-public record Signposts(ControlTable table, EndpointRows rows, Lists lists) {
+public record Signposts(ControlTable table, EndpointRows rows, Lists lists, Batches batches) {
   private static final String FAILING = "failing";
 
   public Optional<EndpointId> withAlias(ProjectId project, String alias) {
@@ -70,14 +73,40 @@ public record Signposts(ControlTable table, EndpointRows rows, Lists lists) {
     return lists.acrossProjects(
         Source.of(table, FAILING).named(Source.name(FAILING, Map.of("hold", hold))),
         request,
-        key ->
-            rows.key(
-                ControlTable.projectOf(key),
-                new EndpointId(key.get(Column.SK).substring(FAILING.length() + 1))),
+        this::failingKey,
         (row, project) ->
             Optional.of(rows.read(row))
                 .filter(one -> one.isInTrouble() && (hold.isEmpty() || one.hold() == hold.get()))
                 .map(one -> new EndpointStore.InProject(ControlTable.projectOf(row), one)));
+  }
+
+  /** Up to so many of a project's failing endpoints, read consistently. */
+  public List<Endpoint> failingIn(ProjectId project, int limit) {
+    List<RowKey> keys =
+        table
+            .page(
+                Index.TABLE,
+                table.projectKey(project).pk(),
+                KeyRange.startingWith(FAILING + "#"),
+                true,
+                limit,
+                null)
+            .rows()
+            .stream()
+            .map(this::failingKey)
+            .toList();
+    return keys.stream()
+        .map(batches.get(keys))
+        .flatMap(Optional::stream)
+        .map(rows::read)
+        .filter(Endpoint::isInTrouble)
+        .toList();
+  }
+
+  private RowKey failingKey(Row signpost) {
+    return rows.key(
+        ControlTable.projectOf(signpost),
+        new EndpointId(signpost.get(Column.SK).substring(FAILING.length() + 1)));
   }
 
   private RowKey aliasKey(ProjectId project, String alias) {

@@ -46,8 +46,16 @@ public final class Clause {
 
   /** For conditions that have no OR outside brackets. */
   public Clause and(Clause other) {
+    return joined(" AND ", other);
+  }
+
+  public Clause or(Clause other) {
+    return joined(" OR ", other);
+  }
+
+  private Clause joined(String operator, Clause other) {
     return new Clause(
-        template + " AND " + other.template,
+        template + operator + other.template,
         Stream.concat(arguments.stream(), other.arguments.stream()).toList());
   }
 

@@ -148,6 +148,9 @@ public final class ControlTable extends Table {
 
   public static final Column<String> ALERT_EMAIL = Column.text("alertEmail");
 
+  /** Set if a project's last mail said that no endpoint is failing. */
+  public static final Column<String> GOOD_NEWS = Column.text("goodNews");
+
   /** The portal's look, or an entry of the catalog, as JSON. */
   public static final Column<String> CONTENT = Column.text("content");
 

@@ -8,6 +8,7 @@ import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import postrider.dev.Cleanup;
 import postrider.dev.emulator.Storage;
 import postrider.runtime.settings.Settings;
@@ -70,12 +71,23 @@ final class Sources implements AutoCloseable {
     handlers
         .alerts()
         .ifPresent(
-            handler ->
-                cleanup.add(
-                    new Pump(
-                        "alerts",
-                        Duration.ofMillis(200),
-                        () -> streams.alerts().deliver(handler, Invocation.start()))));
+            handler -> {
+              cleanup.add(
+                  new Pump(
+                      "alerts",
+                      Duration.ofMillis(200),
+                      () -> streams.alerts().deliver(handler, Invocation.start())));
+              cleanup.add(
+                  new Pump(
+                      "postponed mail",
+                      Duration.ofMinutes(1),
+                      () -> {
+                        var empty = new DynamodbEvent();
+                        empty.setRecords(List.of());
+                        handler.handleRequest(empty, Invocation.start());
+                        return false;
+                      }));
+            });
     cleanup.add(
         new Pump(
             "sweeper",

@@ -1,0 +1,75 @@
+package postrider.alerts;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import postrider.core.Times;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.project.Project;
+
+/**
+ * A mail's words: plain text, with no user's text in a header, and no URL, which can hold a token.
+ */
+record HealthMail(boolean goodNews, String subject, String text) {
+  static final int MAX_NAMED = 20;
+
+  /** What could start a line of its own, or reorder one. */
+  private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  static HealthMail failing(Project project, List<Endpoint> endpoints) {
+    var parts = new ArrayList<String>();
+    for (Endpoint one : endpoints.subList(0, Math.min(MAX_NAMED, endpoints.size()))) {
+      parts.add(
+          named(one)
+              + "\nIt has been failing since "
+              + Times.format(requireNonNull(one.health().since()))
+              + ". The last error was "
+              + requireNonNull(one.health().lastError()).code()
+              + (one.isOrdered()
+                  ? ".\nIt keeps order, so later events wait until you retry or skip a failed delivery."
+                  : "."));
+    }
+    if (endpoints.size() > MAX_NAMED) {
+      parts.add("More endpoints of this project are failing.");
+    }
+    parts.add("Each attempt of a delivery says what to fix.");
+    return of(
+        false,
+        endpoints.size() == 1 ? "A webhook endpoint is failing" : "Webhook endpoints are failing",
+        project,
+        String.join("\n\n", parts));
+  }
+
+  static HealthMail working(Project project, Endpoint endpoint) {
+    return of(
+        true,
+        "A webhook endpoint works again",
+        project,
+        named(endpoint)
+            + "\nAn attempt to deliver to it has succeeded, and no other endpoint is failing.");
+  }
+
+  private static HealthMail of(boolean goodNews, String subject, Project project, String news) {
+    return new HealthMail(
+        goodNews,
+        subject,
+        String.join(
+            "\n\n",
+            subject + ".",
+            "Project: " + plain(project.profile().name()) + " (" + project.id() + ")",
+            news,
+            goodNews
+                ? "You get another mail if one fails again."
+                : "If this changes, you get another mail in an hour or later."));
+  }
+
+  private static String named(Endpoint endpoint) {
+    return "Endpoint: " + plain(endpoint.name()) + " (" + endpoint.id() + ")";
+  }
+
+  private static String plain(String text) {
+    return UNSAFE.matcher(text).replaceAll(" ");
+  }
+}
