@@ -15,6 +15,11 @@ public final class UnreadableRow extends RuntimeException {
     super(message, cause);
   }
 
+  public static UnreadableRow ofLaterRelease(Row row, long format) {
+    return new UnreadableRow(
+        name(row) + " has format " + format + ": a later release of Postrider wrote it", null);
+  }
+
   /**
    * Decoders use the same checks as requests do. Their refusals must not reach a caller, who would
    * take them for a fault of the request.
@@ -26,10 +31,7 @@ public final class UnreadableRow extends RuntimeException {
       throw e;
     } catch (RuntimeException e) {
       throw new UnreadableRow(
-          "The row "
-              + row.get(Column.PK)
-              + row.find(Column.SK).map(" "::concat).orElse("")
-              + " cannot be decoded",
+          name(row) + " cannot be decoded",
           // A refusal quotes what it has read, which may be a secret.
           e instanceof Refusal ? null : e);
     }
@@ -44,5 +46,9 @@ public final class UnreadableRow extends RuntimeException {
     } catch (RuntimeException e) {
       throw new UnreadableRow(e.toString(), e);
     }
+  }
+
+  private static String name(Row row) {
+    return "The row " + row.get(Column.PK) + row.find(Column.SK).map(" "::concat).orElse("");
   }
 }

@@ -7,9 +7,7 @@ import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -20,13 +18,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
+import postrider.testing.Damage;
 import postrider.testing.Hook;
 import postrider.testing.Logs;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.SvixApi;
 import postrider.testing.Tenant;
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /** A fault in what we have stored is never answered as the caller's. */
 class DamagedDataTest {
@@ -162,19 +160,10 @@ class DamagedDataTest {
   /** In the partition key, P stands for the project, and T for the type. */
   private void spoil(String table, String pk, String sk, String column, String value) {
     String partition = pk.replaceAll("\\bT\\b", type).replaceAll("\\bP\\b", tenant.id());
-    Map<String, AttributeValue> whole =
-        rig.rows(table).stream()
-            .filter(row -> row.get("pk").s().startsWith(partition))
-            .filter(row -> sk.isEmpty() || row.get("sk").s().startsWith(sk))
-            .findAny()
-            .orElseThrow();
-    var spoilt = new HashMap<>(whole);
-    spoilt.put(column, fromS(value));
-    String name = rig.storage.output(table + "_TABLE");
-    rig.dynamo.putItem(put -> put.tableName(name).item(spoilt));
+    Runnable putBack = Damage.spoil(rig, table, partition, sk, column, fromS(value));
     mend =
         () -> {
-          rig.dynamo.putItem(put -> put.tableName(name).item(whole));
+          putBack.run();
           mend = () -> {};
         };
   }

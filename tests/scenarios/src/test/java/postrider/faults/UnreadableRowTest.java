@@ -2,14 +2,13 @@ package postrider.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static postrider.testing.Damage.spoil;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -21,7 +20,6 @@ import postrider.testing.Logs;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
-import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 
 /** A row that cannot be decoded holds up its own project alone, and loses nothing there. */
@@ -46,7 +44,7 @@ class UnreadableRowTest {
   void fanOutGoesOnAndCatchesUpOnceTheRowIsMended(String row, String column, String value) {
     publishToAll();
     publishToAll();
-    Runnable mend = spoil("CONTROL", "project#" + broken.id(), row, column, fromS(value));
+    Runnable mend = spoil(rig, "CONTROL", "project#" + broken.id(), row, column, fromS(value));
 
     rig.settle();
     assertThat(receiver.requests()).hasSize(4);
@@ -68,7 +66,7 @@ class UnreadableRowTest {
 
   @Test
   void eventsThatArriveMeanwhileJoinThoseThatWait() {
-    Runnable mend = spoil("CONTROL", "project#" + broken.id(), "endpoint#", "v", fromN("99"));
+    Runnable mend = spoil(rig, "CONTROL", "project#" + broken.id(), "endpoint#", "v", fromN("99"));
     for (int i = 0; i < 3; i++) {
       broken.publish();
       rig.settle();
@@ -85,7 +83,7 @@ class UnreadableRowTest {
   void aRepairGoesOnPastTheProject(String table, String partition, String row) {
     publishToAll();
     rig.loseTheStream();
-    Runnable mend = spoil(table, partition.formatted(broken.id()), row, "v", fromN("99"));
+    Runnable mend = spoil(rig, table, partition.formatted(broken.id()), row, "v", fromN("99"));
 
     Answer done = rig.repair(Instant.EPOCH);
 
@@ -132,21 +130,6 @@ class UnreadableRowTest {
 
   private void publishToAll() {
     Stream.of(before, broken, after).forEach(Tenant::publish);
-  }
-
-  /** Returns what puts the row back. */
-  private Runnable spoil(String table, String pk, String sk, String column, AttributeValue value) {
-    Map<String, AttributeValue> whole =
-        rig.rows(table).stream()
-            .filter(row -> row.get("pk").s().startsWith(pk))
-            .filter(row -> sk.isEmpty() || row.get("sk").s().startsWith(sk))
-            .findAny()
-            .orElseThrow();
-    var spoilt = new HashMap<>(whole);
-    spoilt.put(column, value);
-    String name = rig.storage.output(table + "_TABLE");
-    rig.dynamo.putItem(put -> put.tableName(name).item(spoilt));
-    return () -> rig.dynamo.putItem(put -> put.tableName(name).item(whole));
   }
 
   private void catchUpAfter(Runnable mend) {

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import postrider.store.UnreadableRow;
 import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
@@ -84,13 +85,9 @@ public final class Row {
 
   /** Refuses a row of a later release, which this one would misread. */
   public Row known() {
-    if (get(Column.FORMAT) > FORMAT) {
-      throw new IllegalStateException(
-          "The row "
-              + get(Column.PK)
-              + " has format "
-              + get(Column.FORMAT)
-              + ": a later release of Postrider wrote it");
+    long format = UnreadableRow.decoding(this, row -> row.get(Column.FORMAT));
+    if (format > FORMAT) {
+      throw UnreadableRow.ofLaterRelease(this, format);
     }
     return this;
   }
