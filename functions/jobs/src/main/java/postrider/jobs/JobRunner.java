@@ -3,12 +3,15 @@ package postrider.jobs;
 import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
+import postrider.core.job.Tally;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.service.Jobs;
@@ -18,8 +21,11 @@ import postrider.store.queue.JobMessage;
 
 /** Takes a job one step further, saves its checkpoint, and so asks for the next step. */
 @Singleton
-public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps) {
+public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+
+  /** How long a cancelled job's last step is tried, so that what it has done is counted. */
+  private static final Duration LAST_STEP_TRIED_FOR = Duration.ofMinutes(15);
 
   /**
    * Of two runs of one step only one saves, so a repeated message does not start a second chain.
@@ -49,7 +55,20 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps) {
     }
   }
 
-  private static <T extends Task> Progress run(Step<T> step, Job job, Deadline deadline) {
-    return step.run(job, step.kind().cast(job.task()), requireNonNull(job.checkpoint()), deadline);
+  private <T extends Task> Progress run(Step<T> step, Job job, Deadline deadline) {
+    try {
+      return step.run(
+          job, step.kind().cast(job.task()), requireNonNull(job.checkpoint()), deadline);
+    } catch (RuntimeException e) {
+      if (!job.cancelled() || clock.instant().isBefore(job.dueAt().plus(LAST_STEP_TRIED_FOR))) {
+        throw e;
+      }
+      LOG.atError()
+          .setCause(e)
+          .addKeyValue("project", job.project())
+          .addKeyValue("job", job.id())
+          .log("A cancelled job ends without the counts of its last step, which keeps failing");
+      return Progress.to(null, Tally.NONE);
+    }
   }
 }

@@ -59,6 +59,21 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
+  void aStepThatKeepsFailingIsGivenUpOnlyIfTheJobIsCancelled() {
+    Answer job = replayOf(1);
+    Answer wanted = hook().post("replay", EVERYTHING);
+    rig.aws.fail(Outage::writesDelivery);
+    pass(3);
+    cancel(job);
+
+    rig.advance(Duration.ofMinutes(7));
+    assertThat(read(job).text("status")).isEqualTo("running");
+    rig.advance(Duration.ofMinutes(9));
+    assertThat(read(job).text("status")).isEqualTo("done");
+    assertThat(read(wanted).text("status")).isEqualTo("running");
+  }
+
+  @Test
   void jobsBehindItMoveUpAndNewOnesDoNotWait() {
     publish(1);
     rig.settle();
