@@ -7,7 +7,7 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,22 +18,20 @@ import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
-import postrider.core.event.Arrival;
+import postrider.core.event.EventId;
+import postrider.core.event.EventKey;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
-import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.Transitions;
-import postrider.store.UnreadableRow;
 import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
 
 /**
@@ -45,10 +43,9 @@ import postrider.store.list.ListPage;
 record RecoverStep(
     DeliveryLists lists,
     DeliveryStore deliveries,
-    EventStore events,
+    Obstacles obstacles,
     EndpointStore endpoints,
     Transitions transitions,
-    Parallel parallel,
     Settings settings,
     Clock clock)
     implements Step<Task.Recover> {
@@ -97,16 +94,19 @@ record RecoverStep(
             .filter(stored -> !pass.mark().equals(stored.job()))
             .filter(stored -> reasonToSkip(stored.delivery(), task, pass.job()).isEmpty())
             .toList();
-    Iterator<Optional<ErrorCode>> obstacles =
-        parallel.map(open, stored -> obstacle(stored.delivery())).iterator();
+    // A delivery that had failed before its event was erased does not say so itself.
+    var events = new LinkedHashMap<EventKey, EventId>();
+    open.forEach(one -> events.put(one.delivery().id().event(), one.delivery().eventId()));
+    Map<EventKey, ErrorCode> unsendable =
+        obstacles.among(requireNonNull(pass.job().project()), events);
     var sendable = new ArrayList<StoredDelivery>();
     Tally left = Tally.NONE;
     for (StoredDelivery stored : open) {
-      Optional<ErrorCode> obstacle = obstacles.next();
-      if (obstacle.isEmpty()) {
+      ErrorCode obstacle = unsendable.get(stored.delivery().id().event());
+      if (obstacle == null) {
         sendable.add(stored.markedBy(pass.mark()));
       } else {
-        left = left.plus(Tally.skipping(obstacle.get().code()));
+        left = left.plus(Tally.skipping(obstacle.code()));
       }
     }
     long own =
@@ -119,22 +119,6 @@ record RecoverStep(
                 .written();
     long others = chosen.size() - own - (open.size() - sendable.size());
     return left.plus(new Tally(own, others > 0 ? Map.of("already_retried", others) : Map.of()));
-  }
-
-  /** A delivery that had failed before its event was erased does not say so itself. */
-  private Optional<ErrorCode> obstacle(Delivery delivery) {
-    Optional<Arrival> found;
-    try {
-      found =
-          UnreadableRow.reading(
-              () -> events.arrival(delivery.project(), delivery.eventId(), delivery.id().event()));
-    } catch (UnreadableRow damaged) {
-      // The sender reports it, and there it holds up no other delivery.
-      return Optional.empty();
-    }
-    return found.isEmpty()
-        ? Optional.of(ErrorCode.EVENT_EXPIRED)
-        : found.filter(one -> one.event().heading().erased()).map(one -> ErrorCode.EVENT_ERASED);
   }
 
   /** One that fails again has then failed after the job began, so none is retried twice. */

@@ -7,7 +7,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -19,6 +21,7 @@ import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.event.Event;
+import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
@@ -36,12 +39,15 @@ import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
+import postrider.store.project.ErasureNotes;
 
 /** Walks past events, and delivers to one endpoint those that it wants and has not had. */
 @Singleton
 record ReplayStep(
     EndpointStore endpoints,
     EventStore events,
+    ErasureNotes erasures,
+    Obstacles obstacles,
     Transitions transitions,
     Parallel parallel,
     Settings settings,
@@ -78,6 +84,7 @@ record ReplayStep(
                 .toList();
     var leftOut = new HashSet<EventKey>();
     List<Event> page = read.subList(0, sift(endpoint.get(), read, leftOut, deadline));
+    Map<EventKey, ErrorCode> unsendable = obstaclesAmong(project, page);
     Queue<Tally> counts = new ConcurrentLinkedQueue<>();
     transitions.writeAll(
         page,
@@ -86,8 +93,10 @@ record ReplayStep(
             counts.add(Tally.skipping(ErrorCode.EVENT_EXPIRED.code()));
             return Optional.empty();
           }
-          if (event.heading().erased()) {
-            counts.add(Tally.skipping(ErrorCode.EVENT_ERASED.code()));
+          ErrorCode obstacle =
+              event.heading().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
+          if (obstacle != null) {
+            counts.add(Tally.skipping(obstacle.code()));
             return Optional.empty();
           }
           if (!endpoint.get().wants(event.heading())
@@ -120,6 +129,15 @@ record ReplayStep(
                         .indexOf(last.heading().id())),
             tally)
         : pass.to(last.key().value(), tally, Progress.PACE);
+  }
+
+  /** Only an event's own row tells whether an erasure covers it, so those that one may are read. */
+  private Map<EventKey, ErrorCode> obstaclesAmong(ProjectId project, List<Event> page) {
+    var ids = new LinkedHashMap<EventKey, EventId>();
+    page.stream()
+        .filter(event -> event.heading().resource() != null)
+        .forEach(event -> ids.put(event.key(), event.heading().id()));
+    return !ids.isEmpty() && erasures.hasAny(project) ? obstacles.among(project, ids) : Map.of();
   }
 
   /**

@@ -1,15 +1,21 @@
 package postrider.outage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static postrider.outage.EventErasureTest.PERSON;
+import static postrider.outage.EventErasureTest.about;
 import static postrider.outage.JobCountsTest.EVERYTHING;
 
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
+import postrider.core.json.Json;
+import postrider.testing.Damage;
 import postrider.testing.Hook;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
+import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
 
 /** A recovery retries, and counts, only what can be sent. */
 class RecoveryCountsTest extends Outage {
@@ -45,24 +51,50 @@ class RecoveryCountsTest extends Outage {
     assertThat(finish(job).number("processed")).isZero();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"recover", "replay"})
+  void soIsAnEventThatAnErasureCoversAndHasYetToReach(String kind) {
+    Hook hook = hook("eventTypes", List.of("a"));
+    receiver.answers(500);
+    tenant.post("/events", about("covered", PERSON)).ok();
+    tenant.post("/events", about("other", "bob")).ok();
+    rig.settle();
+    rig.advance(Duration.ofSeconds(15));
+    receiver.answers(204);
+    tenant.post("/erasures", Json.object().put("resourceId", PERSON)).ok();
+    rig.take("JOBS");
+
+    Answer job = finish((kind.equals("replay") ? hook() : hook).post(kind, EVERYTHING));
+
+    assertThat(tenant.get("/events/covered").body()).as("not reached").contains(PERSON);
+    assertThat(job.number("processed")).isOne();
+    assertThat(job.object("skipped").number("event_erased")).isOne();
+  }
+
+  @Test
+  void theEventsAreReadInBatches() {
+    Hook hook = hook();
+    failTwo();
+    rig.aws.reset();
+
+    assertThat(finish(hook.post("recover", EVERYTHING)).number("processed")).isEqualTo(2);
+
+    assertThat(rig.aws.seen(GetItemRequest.class))
+        .map(GetItemRequest::tableName)
+        .isNotEmpty()
+        .doesNotContain(rig.storage.output("EVENTS_TABLE"));
+  }
+
   @Test
   void aDamagedEventHoldsUpNoOther() {
     Hook hook = hook();
     String damaged = tenant.id() + "#" + failTwo().get(0);
-    var row =
-        rig.rows("EVENTS").stream()
-            .filter(one -> one.get("pk").s().equals(damaged))
-            .findAny()
-            .orElseThrow();
-    var spoilt = new HashMap<>(row);
-    spoilt.put("v", AttributeValue.fromN("99"));
-    String table = rig.storage.output("EVENTS_TABLE");
-    rig.dynamo.putItem(put -> put.tableName(table).item(spoilt));
+    Runnable mend = Damage.spoil(rig, "EVENTS", damaged, "", "v", AttributeValue.fromN("99"));
     int before = receiver.requests().size();
 
     finish(hook.post("recover", EVERYTHING));
 
     assertThat(receiver.requests()).hasSize(before + 1);
-    rig.dynamo.putItem(put -> put.tableName(table).item(row));
+    mend.run();
   }
 }

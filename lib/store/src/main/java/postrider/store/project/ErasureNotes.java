@@ -62,6 +62,10 @@ public record ErasureNotes(ControlTable table, DeliveryPolicy policy) {
                             new Found(live, resourceId.flatMap(id -> covering(row, id, sentAt)))));
   }
 
+  public boolean hasAny(ProjectId project) {
+    return table.projectKey(project).get().filter(row -> hasAny(row)).isPresent();
+  }
+
   public static boolean hasAny(Row project) {
     return project.find(ControlTable.ERASURES_UNTIL).isPresent();
   }

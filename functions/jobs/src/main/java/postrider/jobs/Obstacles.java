@@ -1,0 +1,47 @@
+package postrider.jobs;
+
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import postrider.core.delivery.ErrorCode;
+import postrider.core.event.EventId;
+import postrider.core.event.EventKey;
+import postrider.core.project.ProjectId;
+import postrider.runtime.Parallel;
+import postrider.store.UnreadableRow;
+import postrider.store.event.ErasedEvents;
+import postrider.store.event.StoredEvent;
+
+/** Finds the events of which there is nothing to send, also if an erasure has yet to reach them. */
+@Singleton
+record Obstacles(ErasedEvents events, Parallel parallel) {
+  /** An event that can be sent has no entry. */
+  Map<EventKey, ErrorCode> among(ProjectId project, Map<EventKey, EventId> ids) {
+    if (ids.isEmpty()) {
+      return Map.of();
+    }
+    var read = events.findAll(project, List.copyOf(ids.values()));
+    var obstacles = new ConcurrentHashMap<EventKey, ErrorCode>();
+    parallel.each(
+        List.copyOf(ids.entrySet()),
+        one -> {
+          try {
+            obstacle(one.getKey(), read.apply(one.getValue()))
+                .ifPresent(cause -> obstacles.put(one.getKey(), cause));
+          } catch (UnreadableRow damaged) {
+            // The sender reports it, and there it holds up no other delivery.
+          }
+        });
+    return obstacles;
+  }
+
+  /** An id that has expired can be published again, and is then another event's. */
+  private static Optional<ErrorCode> obstacle(EventKey key, Optional<StoredEvent> found) {
+    if (found.isEmpty() || !found.get().event().key().equals(key)) {
+      return Optional.of(ErrorCode.EVENT_EXPIRED);
+    }
+    return found.filter(one -> one.event().heading().erased()).map(one -> ErrorCode.EVENT_ERASED);
+  }
+}
