@@ -1168,9 +1168,9 @@ Resources:
           POSTRIDER_ALERT_EMAIL_FROM: !Ref AlertEmailFrom
           POSTRIDER_OPERATOR_EVENT_BUS: !Ref OperatorEventBus
       Events:
-        KeepSnapshot:
+        PostponedMail:
           Type: Schedule
-          Properties: { Schedule: rate(1 day), Input: '{"Records":[]}' }
+          Properties: { Schedule: rate(5 minutes), Input: '{"Records":[]}' }
         Alerts:
           Type: DynamoDB
           Properties:
@@ -1227,11 +1227,11 @@ Resources:
                   Resource: !Sub arn:${AWS::Partition}:events:${AWS::Region}:${AWS::AccountId}:event-bus/${OperatorEventBus}
                 - !Ref AWS::NoValue
               - Effect: Allow
-                Action: dynamodb:GetItem
+                Action: [dynamodb:GetItem, dynamodb:Query]
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
-              # When each project was last sent a mail.
+              # When each project was last sent a mail, and which are yet to be.
               - Effect: Allow
-                Action: dynamodb:PutItem
+                Action: [dynamodb:PutItem, dynamodb:DeleteItem]
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["mail#*"] }

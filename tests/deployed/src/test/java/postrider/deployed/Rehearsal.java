@@ -1,5 +1,6 @@
 package postrider.deployed;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -208,10 +209,10 @@ class Rehearsal {
 
   @Test
   @Order(12)
-  void everyDailyCallIsAnswered() {
+  void everyScheduledCallWithNothingToDoIsAnswered() {
     try (var bus = stack.emulator().client(EventBridgeClient.builder())) {
       assertThat(bus.listRules(list -> list.eventBusName("default")).rules())
-          .filteredOn(rule -> "rate(1 day)".equals(rule.scheduleExpression()))
+          .filteredOn(rule -> List.of("rate(1 day)", "rate(5 minutes)").contains(rule.scheduleExpression()))
           .map(rule -> bus.listTargetsByRule(list -> list.rule(rule.name())).targets().get(0))
           .hasSize(6)
           .allSatisfy(
