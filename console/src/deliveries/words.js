@@ -26,7 +26,7 @@ export const BEYOND_RETRY = {
   event_expired:
     "Its event expired while it waited, so there is nothing to send. The event must be published again.",
   event_erased: "Its event was erased, so there is nothing to send.",
-  skipped: "Somebody gave it up, so that later events of its resource could go ahead.",
+  skipped: "It was given up, so that later events of its resource could go ahead.",
   endpoint_deleted: "Its endpoint was deleted, so there is nowhere to send it.",
 };
 

@@ -30,7 +30,12 @@ function Standing(props) {
     ${
       isFailing(props.endpoint) &&
       html`<${Notice} tone="bad" title="Failing since ${moment(health.failingSince ?? "")}">
-        Every attempt since then has failed. The last: ${outcome(health.lastErrorCode, null)}. Open a delivery
+        ${
+          props.endpoint.ordering
+            ? "Every attempt since then has failed, or later events wait for a failed delivery."
+            : "Every attempt since then has failed."
+        }${" "}
+        The last error: ${outcome(health.lastErrorCode, null)}. Open a delivery
         below to see what to mend.
       <//>`
     }
