@@ -4,7 +4,7 @@ import { JobNotices } from "../jobs/notices.js";
 import { Recover, Replay } from "../jobs/start.js";
 import { call, post, segment } from "../lib/api.js";
 import { moment } from "../lib/format.js";
-import { memberOf } from "../lib/json.js";
+import { memberOf, withEmoji } from "../lib/json.js";
 import { useLoad } from "../lib/load.js";
 import { Action, announce } from "../ui/actions.js";
 import { Opens } from "../ui/dialog.js";
@@ -110,7 +110,7 @@ function Settings(props) {
 async function read(scope, id) {
   const text = await call(`${scope.path}/webhook-endpoints/${segment(id)}`);
   /** @param {string} name */
-  const asText = (name) => memberOf(text, name).replace(/^null$/, "");
+  const asText = (name) => withEmoji(memberOf(text, name)).replace(/^null$/, "");
   return {
     ...JSON.parse(text),
     written: { filter: asText("filter"), template: withIndents(asText("template")) },

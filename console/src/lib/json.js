@@ -19,6 +19,12 @@ export function memberOf(text, name) {
   return value ?? "null";
 }
 
+/** The API writes an emoji as two escapes, which nobody can read and which triple its size. @param {string} json */
+export const withEmoji = (json) =>
+  json.replace(/\\\\|(?:\\uD[89A-F]\w\w){2}/gi, (found) =>
+    found.length > 2 ? unescaped(found) : found,
+  );
+
 /** With each escape as the character that it stands for. @param {string} text */
 export const unescaped = (text) =>
   text.replace(/\\(?:u[\da-fA-F]{4}|.)/g, (spelling) => JSON.parse(`"${spelling}"`));
