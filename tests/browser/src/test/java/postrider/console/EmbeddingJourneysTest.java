@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.options.FilePayload;
 import com.nimbusds.jwt.JWTClaimsSet;
-import java.awt.image.BufferedImage;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,12 +13,11 @@ import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import postrider.core.json.Json;
 import postrider.testing.Issuer;
+import postrider.testing.Logo;
 import postrider.testing.Program;
 import postrider.testing.Tenant;
 
@@ -35,17 +32,8 @@ class EmbeddingJourneysTest extends InBrowser {
     }
   }
 
-  /** A square of one colour. */
-  static byte[] png() throws IOException {
-    var image = new BufferedImage(32, 32, BufferedImage.TYPE_INT_RGB);
-    image.setRGB(0, 0, 32, 32, IntStream.generate(() -> 0xe8590c).limit(1024).toArray(), 0, 32);
-    var file = new ByteArrayOutputStream();
-    ImageIO.write(image, "png", file);
-    return file.toByteArray();
-  }
-
   @Test
-  void theAdminSetsTheLookWhichEvenARefusedLinkShows() throws IOException {
+  void theAdminSetsTheLookWhichEvenARefusedLinkShows() {
     enterAsAdmin();
     link("Portal").click();
     field("Name").fill(HOSTILE);
@@ -53,7 +41,7 @@ class EmbeddingJourneysTest extends InBrowser {
     field("Logo").setInputFiles(new FilePayload("logo.png", "image/png", new byte[9]));
     button("Save").click();
     sees("“Logo” must be a PNG file");
-    field("Logo").setInputFiles(new FilePayload("logo.png", "image/png", png()));
+    field("Logo").setInputFiles(new FilePayload("logo.png", "image/png", Logo.png(0xe8590c)));
     button("Save").click();
     assertThat(screen.locator(".brand")).hasText(HOSTILE);
     assertThat(button("Save")).hasCSS("background-color", "rgb(255, 255, 0)");

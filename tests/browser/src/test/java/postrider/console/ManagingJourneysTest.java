@@ -15,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.core.json.Json;
+import postrider.testing.Hook;
 import postrider.testing.Program;
 import postrider.testing.Receiver;
 
@@ -101,6 +102,34 @@ class ManagingJourneysTest extends InBrowser {
         Json.object().put("body", body).put("headers", headers).put("secret", secret).toString();
     assertThat(outputOf("python3", python, got)).isEqualTo("True False False False");
     assertThat(outputOf("node", node, got)).isEqualTo("true false false false");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"timestamped", "svix", "hex", "body"})
+  void aPullEndpointsCodeVerifiesAPulledItemAsItCame(String scheme) throws Exception {
+    Hook hook = Hook.pulled(tenant, "signatureScheme", scheme);
+    tenant.post("/events", "{\"type\":\"a\",\"data\":{\"who\":\"Zoë\"}}").ok();
+    rig.settle();
+    String item = hook.act("pull").items().get(0).body();
+    enterAsMember();
+    open("/endpoints/" + hook.id());
+    button("Verifier code").click();
+    String rest = "'" + hook.secret() + "'" + (scheme.equals("body") ? "" : ", 1e7");
+    String calls =
+        "(verify(item['body'], item['headers'], %s), verify(item['body'] + ' ', item['headers'], %s))"
+            .formatted(rest, rest);
+
+    Path node =
+        Files.writeString(
+            folder.resolve("verify.mjs"),
+            copied("the code") + "const item = " + item + ";\nconsole.log" + calls);
+    button("Python").click();
+    Path python =
+        Files.writeString(
+            folder.resolve("verify.py"), copied("the code") + "item = " + item + "\nprint" + calls);
+
+    assertThat(outputOf("node", node, "")).isEqualTo("true false");
+    assertThat(outputOf("python3", python, "")).isEqualTo("True False");
   }
 
   @Test

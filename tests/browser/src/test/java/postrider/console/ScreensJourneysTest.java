@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import postrider.core.json.Json;
 import postrider.testing.CustomerAccount;
 import postrider.testing.Hook;
+import postrider.testing.Logo;
 import postrider.testing.Tenant;
 
 /**
@@ -138,10 +138,7 @@ class ScreensJourneysTest extends InBrowser {
         Json.object()
             .put("name", "Shopwise")
             .put("color", "#e8590c")
-            .put(
-                "logo",
-                "data:image/png;base64,"
-                    + Base64.getEncoder().encodeToString(EmbeddingJourneysTest.png())));
+            .put("logo", Logo.url(Logo.png(0xe8590c))));
     page.navigate(portalLink("editor"));
     page.reload();
     look("branded", "Events since");
