@@ -89,6 +89,14 @@ record ReplayStep(
     transitions.writeAll(
         page,
         event -> {
+          boolean wanted =
+              endpoint.get().wants(event.heading())
+                  && (task.types() == null || task.types().matches(event.heading().type()))
+                  && !leftOut.contains(event.key());
+          // Nobody published it, so nobody who replays a period misses it.
+          if (!wanted && period != null && event.type().isService()) {
+            return Optional.empty();
+          }
           if (!event.isServedAt(clock.instant())) {
             counts.add(Tally.skipping(ErrorCode.EVENT_EXPIRED.code()));
             return Optional.empty();
@@ -99,9 +107,7 @@ record ReplayStep(
             counts.add(Tally.skipping(obstacle.code()));
             return Optional.empty();
           }
-          if (!endpoint.get().wants(event.heading())
-              || (task.types() != null && !task.types().matches(event.heading().type()))
-              || leftOut.contains(event.key())) {
+          if (!wanted) {
             counts.add(Tally.skipping("filtered"));
             return Optional.empty();
           }
