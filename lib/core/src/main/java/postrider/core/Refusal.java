@@ -3,6 +3,7 @@ package postrider.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request that we will not carry out, and why. It is thrown before anything is changed. */
@@ -60,6 +61,15 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal unavailable(String detail) {
     return new Refusal(Kind.UNAVAILABLE, "unavailable", detail);
+  }
+
+  /** The check's answer, or false if it refuses. It must change nothing. */
+  public static boolean orFalse(BooleanSupplier check) {
+    try {
+      return check.getAsBoolean();
+    } catch (Refusal refused) {
+      return false;
+    }
   }
 
   public Kind kind() {

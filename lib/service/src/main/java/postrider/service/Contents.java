@@ -1,6 +1,8 @@
 package postrider.service;
 
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +11,7 @@ import postrider.core.content.Template;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.Letter;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Setup;
 import postrider.core.event.Envelope;
@@ -21,13 +24,14 @@ import postrider.store.UnreadableRow;
  * Applies filters and templates to one envelope, which is parsed only if there is one, and once.
  */
 public final class Contents {
-  /** For filters that a mere reader can make us apply: about 0.05 s of CPU. */
-  public static final long MOST_STEPS_FOR_READER = 1_000_000;
+  /** For a filter that a call of the API applies: about 0.05 s of CPU. */
+  private static final long MOST_STEPS_IN_CALL = 1_000_000;
 
   /** What parsing a character costs, in a filter's steps. */
   private static final int STEPS_TO_PARSE = 4;
 
   private final Supplier<Envelope> envelope;
+  private final Map<String, Optional<Exclusion>> decided = new HashMap<>();
   private @Nullable Node tree;
   private long steps;
 
@@ -84,8 +88,27 @@ public final class Contents {
     return passesWithin(json, Long.MAX_VALUE).orElseThrow();
   }
 
+  /**
+   * Applies a filter for a call of the API, which anybody can repeat. So it stops within a costly
+   * one, and all of them together get the router's budget.
+   */
+  public Optional<Exclusion> exclusionInCall(Optional<String> json) {
+    return json.flatMap(filter -> decided.computeIfAbsent(filter, this::decideInCall));
+  }
+
+  private Optional<Exclusion> decideInCall(String json) {
+    Optional<Boolean> passes =
+        steps < Router.MOST_STEPS
+            ? passesWithin(Optional.of(json), MOST_STEPS_IN_CALL)
+            : Optional.empty();
+    if (passes.isEmpty()) {
+      return Optional.of(Exclusion.FILTER_TOO_COSTLY);
+    }
+    return passes.get() ? Optional.empty() : Optional.of(Exclusion.FILTER);
+  }
+
   /** Empty if the filter would take more steps than that. */
-  public Optional<Boolean> passesWithin(Optional<String> json, long mostSteps) {
+  private Optional<Boolean> passesWithin(Optional<String> json, long mostSteps) {
     if (json.isEmpty()) {
       return Optional.of(true);
     }

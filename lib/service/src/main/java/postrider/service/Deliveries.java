@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
-import postrider.core.Times;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.event.Arrival;
@@ -92,19 +91,12 @@ public record Deliveries(
         .flatMap(arrival -> owed(arrival, id::equals).findAny());
   }
 
-  /** An endpoint made since can be eligible for an event of the future, but fan-out was first. */
   private Stream<StoredDelivery> owed(Arrival arrival, Predicate<DeliveryId> asked) {
     Event event = arrival.event();
     Instant accepted = event.key().acceptedAt();
-    var asAccepted =
-        new Arrival(
-            event,
-            arrival.sentAt(),
-            Times.earlier(arrival.occurredBy(), accepted),
-            arrival.envelope());
     try {
       return Router.forReader(endpoints.read(List.of(event.project())), asked)
-          .apply(asAccepted)
+          .apply(arrival.asAccepted())
           .endpoints()
           .stream()
           .map(

@@ -3,7 +3,9 @@ package postrider.service;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
@@ -13,6 +15,7 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Exclusion;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.job.Job;
@@ -67,6 +70,24 @@ public record Resending(
     }
   }
 
+  /** For which of these a retry would be accepted, and would bring an attempt forward. */
+  public Predicate<Delivery> retriable(ProjectId project, List<Delivery> all) {
+    Instant now = clock.instant();
+    List<Delivery> open =
+        all.stream()
+            .filter(one -> Refusal.orFalse(() -> one.retried(now, policy).isPresent()))
+            .toList();
+    Predicate<Delivery> erased = events.erased(open);
+    Predicate<EndpointId> exists =
+        endpoints.store().existing(project, open.stream().map(one -> one.id().endpoint()).toList());
+    return one -> open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint());
+  }
+
+  /** Whether a skip would be accepted, and would take it out of its line. */
+  public boolean canSkip(Delivery delivery) {
+    return Refusal.orFalse(() -> delivery.skipped(clock.instant(), policy).isPresent());
+  }
+
   /**
    * Gives a delivery up, so that those behind it go ahead. False if it was out of their way
    * already.
@@ -91,17 +112,10 @@ public record Resending(
    */
   public Delivery send(
       ProjectId project, EndpointId endpointId, EventId eventId, Optional<DeliveryId> after) {
-    Endpoint endpoint = endpoints.get(project, endpointId).active();
+    Endpoint endpoint = endpoints.get(project, endpointId);
     StoredEvent stored = served(project, eventId).orElseThrow(() -> Refusal.notFound("event"));
     Event event = stored.event();
-    if (event.heading().erased()) {
-      throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
-    }
-    if (!endpoint.wants(event.heading())
-        || !new Contents(stored::envelope).passes(endpoint.filterFor(event.heading()))) {
-      throw Refusal.conflict(
-          "filtered", "The endpoint's event types, channels or filter leave this event out.");
-    }
+    requireSendable(endpoint, event, new Contents(stored::envelope));
     var first = new DeliveryId(event.key(), endpointId);
     after.ifPresent(before -> checkDelivered(project, before, first));
     Delivery fresh = Delivery.of(event, after.map(DeliveryId::next).orElse(first), clock.instant());
@@ -115,12 +129,46 @@ public record Resending(
     return fresh;
   }
 
+  /** Whether {@link #send} takes it as the one to follow. */
+  public static boolean mayBeSentAgain(Delivery last) {
+    return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
+  }
+
+  /** Whether {@link #send} takes the event for the endpoint. */
+  static boolean canSend(Endpoint endpoint, Event event, Contents contents) {
+    return Refusal.orFalse(
+        () -> {
+          requireSendable(endpoint, event, contents);
+          return true;
+        });
+  }
+
+  /** Refuses what the endpoint, as it is now, does not take. */
+  private static void requireSendable(Endpoint endpoint, Event event, Contents contents) {
+    var unused = endpoint.active();
+    if (event.heading().erased()) {
+      throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
+    }
+    Optional<Exclusion> exclusion =
+        endpoint
+            .mismatch(event.heading())
+            .or(() -> contents.exclusionInCall(endpoint.filterFor(event.heading())));
+    if (exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
+      throw Refusal.conflict(
+          "filter_too_costly",
+          "The endpoint's filter takes too long on this event for one call. Replay the event instead.");
+    }
+    if (exclusion.isPresent()) {
+      throw Refusal.conflict(
+          "filtered", "The endpoint's event types, channels or filter leave this event out.");
+    }
+  }
+
   private void checkDelivered(ProjectId project, DeliveryId before, DeliveryId first) {
     if (!before.sentAgainBy("").equals(first)) {
       throw Refusal.invalid("'after' must be a delivery of this event to this endpoint.");
     }
-    Delivery last = deliveries.get(project, before).delivery();
-    if (last.status() != DeliveryStatus.DELIVERED && last.givenUpWith() != ErrorCode.SKIPPED) {
+    if (!mayBeSentAgain(deliveries.get(project, before).delivery())) {
       throw Refusal.conflict("not_delivered", "That delivery has not succeeded. Retry it instead.");
     }
   }

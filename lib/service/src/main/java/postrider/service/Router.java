@@ -1,9 +1,13 @@
 package postrider.service;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import postrider.core.delivery.Audience;
@@ -11,6 +15,7 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Exclusion;
 import postrider.core.event.Arrival;
 import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
@@ -27,19 +32,19 @@ public final class Router implements Function<Arrival, Route> {
 
   private final EndpointCache.Reading reading;
   private final Predicate<DeliveryId> asked;
-  private final long mostOfOne;
+  private final boolean forReader;
   private final Map<ProjectId, Long> spent = new HashMap<>();
 
   /** It decides only the deliveries that are asked for. */
-  private Router(EndpointCache.Reading reading, Predicate<DeliveryId> asked, long mostOfOne) {
+  private Router(EndpointCache.Reading reading, Predicate<DeliveryId> asked, boolean forReader) {
     this.reading = reading;
     this.asked = asked;
-    this.mostOfOne = mostOfOne;
+    this.forReader = forReader;
   }
 
   /** For a call that only reads. Nothing goes on after it, so it may stop within a filter. */
   public static Router forReader(EndpointCache.Reading reading, Predicate<DeliveryId> asked) {
-    return new Router(reading, asked, Contents.MOST_STEPS_FOR_READER);
+    return new Router(reading, asked, true);
   }
 
   /** For a job that goes on after a delivery, given by its digits, or with empty text begins. */
@@ -47,46 +52,75 @@ public final class Router implements Function<Arrival, Route> {
     return new Router(
         reading,
         id -> !digits.startsWith(id.event().value()) || id.digits().compareTo(digits) > 0,
-        Long.MAX_VALUE);
+        false);
   }
 
   /** Throws {@link UnreadableRow} for a damaged project. */
   @Override
   public Route apply(Arrival arrival) {
-    return reading.routing(arrival.event().project(), () -> route(arrival));
+    return route(arrival, new Contents(arrival.envelope()), new HashMap<>());
   }
 
-  private Route route(Arrival arrival) {
+  /** Why each of those that were asked for does not get the event. */
+  Map<EndpointId, Exclusion> leftOut(Arrival arrival, Contents contents) {
+    var leftOut = new HashMap<EndpointId, Exclusion>();
+    var unused = route(arrival, contents, leftOut);
+    return leftOut;
+  }
+
+  private Route route(Arrival arrival, Contents contents, Map<EndpointId, Exclusion> leftOut) {
+    return reading.routing(arrival.event().project(), () -> choose(arrival, contents, leftOut));
+  }
+
+  private Route choose(Arrival arrival, Contents contents, Map<EndpointId, Exclusion> leftOut) {
     Event event = arrival.event();
-    var contents = new Contents(arrival.envelope());
-    long left = MOST_STEPS - spent.getOrDefault(event.project(), 0L);
+    // Who gets a service event depends on the others, and a job's place is among all of them.
+    boolean needsAll = !forReader || event.heading().type().isAlert();
+    List<Endpoint> all =
+        reading.of(arrival, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
+    Set<EndpointId> audience =
+        Audience.of(arrival, all).stream().map(Endpoint::id).collect(toSet());
     var chosen = new ArrayList<EndpointId>();
     String last = "";
     String stoppedAt = null;
-    for (Endpoint endpoint : Audience.of(arrival, reading.of(arrival))) {
+    for (Endpoint endpoint : all) {
       var id = new DeliveryId(event.key(), endpoint.id());
-      if (asked.test(id) && endpoint.receives(arrival)) {
-        // A ticket is given after the filter, and stands also once the data is erased.
-        Optional<String> filter =
+      if (asked.test(id)) {
+        Optional<Exclusion> exclusion =
             endpoint
-                .filterFor(event.heading())
-                .filter(any -> !endpoint.isOrdered() || event.heading().aside().ticket() == null);
-        Optional<Boolean> passes =
-            filter.isPresent() && contents.steps() >= left
-                ? Optional.empty()
-                : contents.passesWithin(filter, mostOfOne);
+                .exclusion(arrival)
+                .or(
+                    () ->
+                        audience.contains(endpoint.id())
+                            ? byFilter(endpoint, event, contents)
+                            : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS));
         // No job finishes a reader's route, so that leaves out only the endpoint itself.
-        if (passes.isEmpty() && mostOfOne == Long.MAX_VALUE) {
+        if (!forReader && exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
           stoppedAt = last;
           break;
         }
-        if (passes.orElse(false)) {
-          chosen.add(endpoint.id());
-        }
+        exclusion.ifPresentOrElse(
+            reason -> leftOut.put(endpoint.id(), reason), () -> chosen.add(endpoint.id()));
       }
       last = id.digits();
     }
     spent.merge(event.project(), contents.steps(), Long::sum);
     return new Route(event, reading.digestOf(event.project()), chosen, stoppedAt);
+  }
+
+  private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, Contents contents) {
+    // A ticket is given after the filter, and stands also once the data is erased.
+    Optional<String> filter =
+        endpoint
+            .filterFor(event.heading())
+            .filter(any -> !endpoint.isOrdered() || event.heading().aside().ticket() == null);
+    if (forReader) {
+      return contents.exclusionInCall(filter);
+    }
+    if (filter.isPresent()
+        && spent.getOrDefault(event.project(), 0L) + contents.steps() >= MOST_STEPS) {
+      return Optional.of(Exclusion.FILTER_TOO_COSTLY);
+    }
+    return contents.passes(filter) ? Optional.empty() : Optional.of(Exclusion.FILTER);
   }
 }

@@ -214,6 +214,7 @@ final class RouteTour {
         call("POST /projects/{projectId}/events", "{'type':'tour','data':{}}").text("id"));
     call("GET /projects/{projectId}/events");
     call("GET /projects/{projectId}/events/{eventId}");
+    call("GET /projects/{projectId}/events/{eventId}/routing");
 
     String deliveries = "/projects/{projectId}/webhook-deliveries";
     Answer failed =

@@ -121,6 +121,7 @@ class EveryRouteTest {
           new Route("POST " + PROJECT + "/events", Open.TO_PUBLISHERS, 202, EVENT),
           new Route("GET " + PROJECT + "/events", Open.TO_READERS, 200),
           new Route("GET " + PROJECT + "/events/{eventId}", Open.TO_READERS, 200),
+          new Route("GET " + PROJECT + "/events/{eventId}/routing", Open.TO_READERS, 200),
           new Route("DELETE " + PROJECT + "/events/{eventId}", Open.TO_ERASERS, 204),
           new Route("POST " + PROJECT + "/erasures", Open.TO_ERASERS, 202, "{'resourceId':'r'}"),
           new Route("GET " + PROJECT + "/webhook-deliveries", Open.TO_READERS, 200),

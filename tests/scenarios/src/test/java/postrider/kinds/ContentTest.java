@@ -165,7 +165,7 @@ class ContentTest extends WithTenant {
                     Calls.json(
                         "{'type':'b','data':{ 'n':1 },'template':null,'filter':{'type':['a']}}"))
                 .body())
-        .isEqualTo("{\"matches\":false,\"body\":\"{ \\\"n\\\":1 }\"}");
+        .isEqualTo("{\"matches\":false,\"reason\":\"filter\",\"body\":\"{ \\\"n\\\":1 }\"}");
     assertThat(
             tenant
                 .post("/preview", Calls.json("{'eventId':'a1','template':'{{id}}'}"))

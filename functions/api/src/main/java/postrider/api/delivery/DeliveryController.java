@@ -14,6 +14,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.event.EventSchemas;
@@ -38,7 +39,6 @@ import postrider.core.json.Json;
 import postrider.runtime.Parallel;
 import postrider.service.Deliveries;
 import postrider.service.Endpoints;
-import postrider.service.Order;
 import postrider.service.Resending;
 import postrider.store.delivery.DeliveryFilter;
 import postrider.store.delivery.DeliveryLists;
@@ -47,6 +47,7 @@ import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointPast;
 import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
+import postrider.store.list.PageRequest;
 
 @Controller("/projects/{projectId}/webhook-deliveries")
 @Routes
@@ -59,13 +60,17 @@ record DeliveryController(
     ResponseBodies responseBodies,
     EventStore events,
     EndpointPast past,
-    Order order,
     Parallel parallel,
     Views views) {
   @Schema(allOf = DeliveryView.class)
   record DeliveryWithEvent(EventSchemas.@Nullable EnvelopeSchema event) {}
 
-  /** Lists deliveries, by when their events were accepted. */
+  /**
+   * Lists deliveries, by when their events were accepted.
+   *
+   * @param blocking true gives only those that have failed at least once and hold up their line,
+   *     oldest first
+   */
   @Get
   Page<DeliveryView> listDeliveries(
       Access.Reader access,
@@ -79,6 +84,7 @@ record DeliveryController(
       @QueryValue @Schema(pattern = EventType.PATTERN) Optional<String> eventType,
       @QueryValue @Schema(format = "date-time") Optional<String> since,
       @QueryValue @Schema(format = "date-time") Optional<String> until,
+      @QueryValue @Schema(type = "boolean") Optional<String> blocking,
       @RequestBean Paging paging) {
     Query.Span span = Query.span(since, until);
     var filter =
@@ -93,10 +99,16 @@ record DeliveryController(
             eventId.map(id -> EventId.of("eventId", id)),
             eventType.map(type -> EventType.of("eventType", type)),
             span.since(),
-            span.until());
-    ListPage<StoredDelivery> page = deliveries.list(access.projectId(), filter, paging.request());
+            span.until(),
+            blocking.map(text -> Query.flag("blocking", text)).orElse(false));
+    // The first of a line is older than all that wait behind it, however many they are.
+    PageRequest request = filter.blocking() ? paging.request().fromOldest() : paging.request();
+    ListPage<StoredDelivery> page = deliveries.list(access.projectId(), filter, request);
+    Predicate<Delivery> retriable =
+        resending.retriable(
+            access.projectId(), page.items().stream().map(StoredDelivery::delivery).toList());
     Function<StoredDelivery, DeliveryView> view =
-        stored -> DeliveryView.of(stored.delivery(), order);
+        stored -> DeliveryView.of(stored.delivery(), resending, retriable);
     // One that stands in a line takes a look at it.
     boolean reads = page.items().stream().anyMatch(stored -> stored.delivery().place() != null);
     return new Page<>(
@@ -112,7 +124,7 @@ record DeliveryController(
   String getDelivery(Access.Reader access, String deliveryId) {
     Delivery delivery = deliveries.get(access.projectId(), id(deliveryId)).delivery();
     String event = events.envelopeOf(delivery).map(Envelope::json).orElse("null");
-    return Json.append(views.json(DeliveryView.of(delivery, order)), "event", event);
+    return Json.append(views.json(DeliveryView.of(delivery, resending)), "event", event);
   }
 
   /** Lists a delivery's last 50 attempts. */

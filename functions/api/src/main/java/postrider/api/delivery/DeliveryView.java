@@ -3,13 +3,16 @@ package postrider.api.delivery;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
 import postrider.service.Order;
+import postrider.service.Resending;
 
 /**
  * One event on its way to one endpoint.
@@ -18,6 +21,8 @@ import postrider.service.Order;
  * @param inLine whether later events of its resource wait for it
  * @param blockedBy the delivery just ahead of it, while it waits for that
  * @param firstInLine the delivery whose turn it then is
+ * @param canRetry whether a retry would be accepted now, and would bring an attempt forward
+ * @param canSkip whether a skip would be accepted now, and would take it out of its line
  */
 @Serdeable.Serializable
 @Schema(name = "Delivery")
@@ -41,8 +46,15 @@ record DeliveryView(
     @Nullable Instant failedAt,
     boolean inLine,
     @Nullable String blockedBy,
-    @Nullable String firstInLine) {
-  static DeliveryView of(Delivery delivery, Order order) {
+    @Nullable String firstInLine,
+    boolean canRetry,
+    boolean canSkip) {
+  static DeliveryView of(Delivery delivery, Resending resending) {
+    return of(delivery, resending, resending.retriable(delivery.project(), List.of(delivery)));
+  }
+
+  static DeliveryView of(Delivery delivery, Resending resending, Predicate<Delivery> retriable) {
+    Order order = resending.order();
     Optional<Order.Wait> wait = order.waitOf(delivery);
     Optional<Attempt> last = delivery.lastAttempt();
     return new DeliveryView(
@@ -62,6 +74,8 @@ record DeliveryView(
         delivery.state() instanceof State.Failed failed ? failed.at() : null,
         delivery.isInLineAt(order.clock().instant()),
         wait.map(own -> own.ahead().toString()).orElse(null),
-        wait.map(own -> own.first().toString()).orElse(null));
+        wait.map(own -> own.first().toString()).orElse(null),
+        retriable.test(delivery),
+        resending.canSkip(delivery));
   }
 }

@@ -17,13 +17,12 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.event.EventId;
 import postrider.runtime.json.Fields;
 import postrider.service.Endpoints;
-import postrider.service.Order;
 import postrider.service.Resending;
 
 @Controller("/projects/{projectId}/webhook-endpoints/{endpointId}")
 @Routes
 @Tag(name = "Deliveries")
-record SendController(Resending resending, Endpoints endpoints, Order order) {
+record SendController(Resending resending, Endpoints endpoints) {
   /**
    * The body may be left out.
    *
@@ -54,6 +53,6 @@ record SendController(Resending resending, Endpoints endpoints, Order order) {
             EventId.parse(eventId).orElseThrow(() -> Refusal.notFound("event")),
             after);
     access.audit().changed("delivery.send", made.id());
-    return DeliveryView.of(made, order);
+    return DeliveryView.of(made, resending);
   }
 }

@@ -16,12 +16,16 @@ import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
+import postrider.runtime.settings.Settings;
 import postrider.service.Contents;
 import postrider.service.Endpoints;
 import postrider.service.PublishBody;
@@ -30,10 +34,13 @@ import postrider.store.event.EventStore;
 @Controller
 @Routes
 @Tag(name = "Endpoints")
-record PreviewController(Endpoints endpoints, EventStore events, Drafts drafts, Clock clock) {
+record PreviewController(
+    Endpoints endpoints, EventStore events, Drafts drafts, Settings settings, Clock clock) {
   /**
    * An event's id, or else a type and data. A filter or a template takes the place of the
    * endpoint's, and null removes that.
+   *
+   * @param endpoint other event types or channels for the endpoint
    */
   record NewPreview(
       @Schema(pattern = EventId.PATTERN) @Nullable String eventId,
@@ -43,15 +50,20 @@ record PreviewController(Endpoints endpoints, EventStore events, Drafts drafts, 
       @Nullable Map<String, String> resource,
       @Nullable Long version,
       @Nullable Map<String, Object> filter,
-      @Nullable Object template) {}
+      @Nullable Object template,
+      @Nullable Subscription endpoint) {}
+
+  /** Each takes the place of the endpoint's, and null removes that. */
+  record Subscription(@Nullable List<String> eventTypes, @Nullable List<String> channels) {}
 
   /**
    * What the endpoint would get.
    *
    * @param matches whether the event passes its event types, channels and filter
+   * @param reason why it would not get the event if that were published now, or null
    */
   @Serdeable.Serializable
-  record Preview(boolean matches, String body) {}
+  record Preview(boolean matches, @Nullable String reason, String body) {}
 
   /** Shows what an endpoint would get of an event, and sends nothing. */
   @Post(EndpointController.ONE + "/preview")
@@ -59,30 +71,41 @@ record PreviewController(Endpoints endpoints, EventStore events, Drafts drafts, 
       Access.Reader access,
       String endpointId,
       @Body @Schema(implementation = NewPreview.class) Fields body) {
-    return preview(
-        access.projectId(),
-        endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId)).options(),
-        body);
+    Endpoint endpoint =
+        endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId));
+    return preview(access.projectId(), endpoint.options(), endpoint.disabledAt() != null, body);
   }
 
   /** The same for an endpoint that is yet to be created. */
   @Post("/projects/{projectId}/preview")
   Preview previewNewEndpoint(
       Access.Reader access, @Body @Schema(implementation = NewPreview.class) Fields body) {
-    return preview(access.projectId(), drafts.defaultOptions(), body);
+    return preview(access.projectId(), drafts.defaultOptions(), false, body);
   }
 
-  private Preview preview(ProjectId project, Options options, Fields body) {
+  private Preview preview(ProjectId project, Options stored, boolean disabled, Fields body) {
     body.only(OptionsShape.namesOf(NewPreview.class).toArray(String[]::new));
+    Options options =
+        body.object("endpoint")
+            .map(given -> given.only("eventTypes", "channels"))
+            .map(given -> OptionsShape.read(given, stored, settings.headerPrefix()))
+            .orElse(stored);
     Optional<String> filter = Optional.ofNullable(OptionsShape.filter(body, options));
     String template = OptionsShape.template(body, options);
     Envelope envelope = envelope(project, body);
     var contents = new Contents(() -> envelope);
+    Optional<Exclusion> mismatch =
+        options.mismatch(envelope.heading()).or(() -> contents.exclusionInCall(filter));
+    if (mismatch.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
+      throw tooDear();
+    }
     return new Preview(
-        options.wants(envelope.heading())
-            && contents
-                .passesWithin(filter, Contents.MOST_STEPS_FOR_READER)
-                .orElseThrow(PreviewController::tooDear),
+        mismatch.isEmpty(),
+        mismatch
+            .or(() -> Optional.of(Exclusion.DISABLED).filter(any -> disabled))
+            .or(() -> Optional.of(Exclusion.MUTED).filter(any -> options.muted()))
+            .map(Text::code)
+            .orElse(null),
         contents
             .body(options.bodyFormat(), template)
             .orElseThrow(
@@ -106,7 +129,7 @@ record PreviewController(Endpoints endpoints, EventStore events, Drafts drafts, 
     }
     if (!body.hasValue("eventId")) {
       return PublishBody.read(
-              body.without("eventId").without("filter").without("template"),
+              body.without("eventId").without("filter").without("template").without("endpoint"),
               () -> new EventId("preview"),
               now,
               now)

@@ -19,7 +19,6 @@ import postrider.api.http.Call;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
-import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventId;
@@ -128,9 +127,7 @@ record DeliveryRoutes(
     Optional<Delivery> last =
         Optional.ofNullable(latest(access.projectId(), event).get(endpoint.id()));
     try {
-      if (last.isEmpty()
-          || last.get().status() == DeliveryStatus.DELIVERED
-          || last.get().givenUpWith() == ErrorCode.SKIPPED) {
+      if (last.map(Resending::mayBeSentAgain).orElse(true)) {
         access
             .audit()
             .changed(

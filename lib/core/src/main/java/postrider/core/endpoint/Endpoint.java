@@ -43,42 +43,70 @@ public record Endpoint(
    * yet to be applied.
    */
   public boolean receives(Arrival arrival) {
+    return exclusion(arrival).isEmpty();
+  }
+
+  /** What that rule leaves it out for. */
+  public Optional<Exclusion> exclusion(Arrival arrival) {
     Heading event = arrival.event().heading();
+    Optional<Exclusion> reason = exclusionWithoutOrder(arrival);
     if (isOrdered() && event.aside().ticket() != null) {
-      return event.aside().ticket().endpoints().contains(id);
+      // Its publish has applied the filter, unless it had not yet seen the endpoint.
+      Exclusion otherwise = options.filter() == null ? Exclusion.CREATED_LATER : Exclusion.FILTER;
+      return event.aside().ticket().endpoints().contains(id)
+          ? Optional.empty()
+          : Optional.of(reason.orElse(otherwise));
     }
     // Its publish overlapped this endpoint's creation, and may count either way. Without a place,
     // it could be overtaken.
     if (isOrdered()
         && event.needsTicket()
         && arrival.event().key().acceptedAt().isBefore(createdAt.plus(Job.SETTLING))) {
-      return false;
+      return Optional.of(reason.orElse(Exclusion.CREATED_LATER));
     }
-    return isDue(arrival);
+    return reason;
   }
 
   /** The same rule, whatever place the event has in a line. */
   public boolean isDue(Arrival arrival) {
+    return exclusionWithoutOrder(arrival).isEmpty();
+  }
+
+  private Optional<Exclusion> exclusionWithoutOrder(Arrival arrival) {
     Heading event = arrival.event().heading();
-    return wants(event) && (!options.muted() || event.isTest()) && wasActiveFor(arrival);
+    return inactivity(arrival)
+        .or(() -> mismatch(event))
+        .or(() -> Optional.of(Exclusion.MUTED).filter(any -> options.muted() && !event.isTest()));
   }
 
   /** The part of that rule in which its options play no part. */
-  public boolean wasActiveFor(Arrival arrival) {
-    return !createdAt.isAfter(arrival.occurredBy())
-        && (disabledAt == null || arrival.event().heading().occurredAt().isBefore(disabledAt))
-        && (deletedAt == null || arrival.sentAt().isBefore(deletedAt));
+  public Optional<Exclusion> inactivity(Arrival arrival) {
+    if (createdAt.isAfter(arrival.occurredBy())) {
+      return Optional.of(Exclusion.CREATED_LATER);
+    }
+    if (deletedAt != null && !arrival.sentAt().isBefore(deletedAt)) {
+      return Optional.of(Exclusion.DELETED);
+    }
+    return disabledAt != null && !arrival.event().heading().occurredAt().isBefore(disabledAt)
+        ? Optional.of(Exclusion.DISABLED)
+        : Optional.empty();
   }
 
   /**
-   * Whether the event passes the endpoint's filter. A test is for the endpoint that it names, and
-   * no other.
+   * Whether the event passes the endpoint's types and channels. A test is for the endpoint that it
+   * names, and no other.
    */
   public boolean wants(Heading event) {
-    if (event.isTest()) {
-      return event.resource() != null && event.resource().id().equals(id.toString());
+    return mismatch(event).isEmpty();
+  }
+
+  public Optional<Exclusion> mismatch(Heading event) {
+    if (!event.isTest()) {
+      return options.mismatch(event);
     }
-    return options.wants(event);
+    return event.resource() != null && event.resource().id().equals(id.toString())
+        ? Optional.empty()
+        : Optional.of(Exclusion.TEST_FOR_ANOTHER);
   }
 
   /** Disabling is final, and the first time stands. It does not end a hold. */

@@ -3,6 +3,7 @@ package postrider.core.endpoint;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Channels;
 import postrider.core.event.EventId;
@@ -57,9 +58,13 @@ public record Options(
   }
 
   /** With no patterns, as with {@code *}, every published event matches. */
-  public boolean wants(Heading event) {
+  public Optional<Exclusion> mismatch(Heading event) {
+    if (eventTypes == null ? event.type().isService() : !eventTypes.matches(event.type())) {
+      return Optional.of(Exclusion.EVENT_TYPES);
+    }
     return channels.admit(event.aside().channels())
-        && (eventTypes == null ? !event.type().isService() : eventTypes.matches(event.type()));
+        ? Optional.empty()
+        : Optional.of(Exclusion.CHANNELS);
   }
 
   /** The headers that carry the signature. */

@@ -2,6 +2,7 @@ package postrider.core.event;
 
 import java.time.Instant;
 import java.util.function.Supplier;
+import postrider.core.Times;
 
 /**
  * An event with the two times that decide who gets it. {@link Publication} describes them. An index
@@ -10,4 +11,10 @@ import java.util.function.Supplier;
  * @param envelope decoded only for a content filter
  */
 public record Arrival(
-    Event event, Instant sentAt, Instant occurredBy, Supplier<Envelope> envelope) {}
+    Event event, Instant sentAt, Instant occurredBy, Supplier<Envelope> envelope) {
+  /** An endpoint made since can be eligible for an event of the future, but fan-out was first. */
+  public Arrival asAccepted() {
+    return new Arrival(
+        event, sentAt, Times.earlier(occurredBy, event.key().acceptedAt()), envelope);
+  }
+}

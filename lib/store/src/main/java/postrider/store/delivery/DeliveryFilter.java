@@ -15,6 +15,8 @@ import postrider.store.table.KeyRange;
 /**
  * Which deliveries to list. The endpoint is as the caller spelt it: an unknown one has no
  * deliveries. The times are of the event's acceptance.
+ *
+ * @param blocking only those that have failed at least once, and hold up their line
  */
 public record DeliveryFilter(
     Optional<DeliveryStatus> status,
@@ -22,7 +24,18 @@ public record DeliveryFilter(
     Optional<EventId> eventId,
     Optional<EventType> eventType,
     Optional<Instant> since,
-    Optional<Instant> until) {
+    Optional<Instant> until,
+    boolean blocking) {
+  public DeliveryFilter(
+      Optional<DeliveryStatus> status,
+      Optional<String> endpointId,
+      Optional<EventId> eventId,
+      Optional<EventType> eventType,
+      Optional<Instant> since,
+      Optional<Instant> until) {
+    this(status, endpointId, eventId, eventType, since, until, false);
+  }
+
   /** For all time. */
   public static DeliveryFilter of(Optional<DeliveryStatus> status, Optional<EndpointId> endpoint) {
     return new DeliveryFilter(
@@ -49,15 +62,19 @@ public record DeliveryFilter(
             "since",
             since,
             "until",
-            until));
+            until,
+            "blocking",
+            blocking ? Optional.of("true") : Optional.empty()));
   }
 
   KeyRange range() {
     return KeyRange.between(since, until).and(Lanes.POSITIONS);
   }
 
-  boolean matches(Delivery delivery) {
-    return endpointId.map(delivery.id().endpoint().toString()::equals).orElse(true)
+  boolean matches(Delivery delivery, Instant now) {
+    return delivery.isServedAt(now)
+        && (!blocking || (delivery.isInLineAt(now) && delivery.lastError().isPresent()))
+        && endpointId.map(delivery.id().endpoint().toString()::equals).orElse(true)
         && status.map(delivery.status()::equals).orElse(true)
         && eventType.map(delivery.eventType()::equals).orElse(true)
         && range().contains(delivery.id().digits());

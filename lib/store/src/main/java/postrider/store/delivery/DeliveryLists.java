@@ -70,6 +70,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
             .within(range.and(filter.range()))
             .scanning(
                 filter.status().isPresent()
+                        || filter.blocking()
                         || filter.endpointId().isPresent()
                         || filter.eventType().isPresent()
                     ? Endpoint.MAX_ACTIVE
@@ -88,9 +89,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
             Optional.of(DeliveryRows.stored(row))
                 .filter(
                     stored ->
-                        stored.delivery().isServedAt(now)
-                            && filter.matches(stored.delivery())
-                            && test.test(stored.delivery()));
+                        filter.matches(stored.delivery(), now) && test.test(stored.delivery()));
     return source.parts().stream().allMatch(part -> part.index().equals(Index.TABLE))
         ? lists.page(source, request, rows -> read)
         : lists.rows(source, request, read);
@@ -105,10 +104,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
       Instant now) {
     return Lists.of(
         filter.listOf(project),
-        all.stream()
-            .filter(
-                stored -> stored.delivery().isServedAt(now) && filter.matches(stored.delivery()))
-            .toList(),
+        all.stream().filter(stored -> filter.matches(stored.delivery(), now)).toList(),
         stored -> stored.delivery().id().digits(),
         request);
   }
@@ -144,7 +140,8 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
             : indexed
                 .map(status -> parts(project, endpoint, status))
                 .orElseGet(() -> parts(project, endpoint));
-    boolean sifted = filter.eventType().isPresent() || !indexed.equals(filter.status());
+    boolean sifted =
+        filter.blocking() || filter.eventType().isPresent() || !indexed.equals(filter.status());
     return Source.of(filter.listOf(project), table, parts)
         .within(filter.range())
         .scanning(sifted ? FILTERED_SCAN : 0);

@@ -10,6 +10,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Labels;
 import postrider.core.event.Arrival;
 import postrider.core.event.Event;
@@ -60,10 +61,18 @@ public final class EndpointCache {
 
     /** Those that may get the event, with the options that they had when it was sent. */
     public List<Endpoint> of(Arrival arrival) {
+      return of(arrival, id -> true);
+    }
+
+    /** Only some of them, which spares reading the others' earlier options. */
+    public List<Endpoint> of(Arrival arrival, Predicate<EndpointId> wanted) {
       Event event = arrival.event();
       return live(event.project())
           .map(row -> snapshot(row, event.heading().occurredAt(), mayWrite))
-          .map(snapshot -> at(snapshot.endpoints(), arrival))
+          .map(
+              snapshot ->
+                  snapshot.endpoints().stream().filter(one -> wanted.test(one.endpoint().id())))
+          .map(some -> at(some.toList(), arrival))
           .orElse(List.of());
     }
 
@@ -129,7 +138,7 @@ public final class EndpointCache {
     Instant time = arrival.sentAt();
     // Each costs a read, which those that came later or had gone by then can spare.
     Predicate<Dated> changed =
-        one -> one.optionsSince().isAfter(time) && one.endpoint().wasActiveFor(arrival);
+        one -> one.optionsSince().isAfter(time) && one.endpoint().inactivity(arrival).isEmpty();
     Function<Dated, Endpoint> then =
         one ->
             changed.test(one)

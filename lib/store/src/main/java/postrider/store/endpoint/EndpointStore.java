@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,18 @@ public record EndpointStore(
 
   public Optional<Endpoint> find(ProjectId project, EndpointId id) {
     return load(project, id).map(StoredEndpoint::endpoint);
+  }
+
+  /** Whether each of these has not been deleted, read in one call. It may be a moment old. */
+  public Predicate<EndpointId> existing(ProjectId project, List<EndpointId> ids) {
+    var found =
+        batches.glance(
+            ids.stream().map(id -> rows.key(project, id)).toList(), ControlTable.DELETED_AT);
+    return id ->
+        found
+            .apply(rows.key(project, id))
+            .filter(row -> row.find(ControlTable.DELETED_AT).isEmpty())
+            .isPresent();
   }
 
   /** As a sender would find it. */

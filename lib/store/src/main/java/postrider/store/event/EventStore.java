@@ -31,6 +31,7 @@ import postrider.store.table.EventTable;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
+import postrider.store.table.RowKey;
 
 /** Events. Once {@link #add} returns, the event is durable and the stream will fan it out. */
 @Singleton
@@ -66,6 +67,18 @@ public record EventStore(
   public Optional<Envelope> envelopeOf(Delivery delivery) {
     return rowOf(delivery.project(), delivery.eventId(), delivery.id().event())
         .map(row -> EventRows.stored(row).envelope());
+  }
+
+  /** Whether each one's event has been erased, read in one call. It may be a moment old. */
+  public Predicate<Delivery> erased(List<Delivery> deliveries) {
+    Function<Delivery, RowKey> key = one -> EventRows.key(table, one.project(), one.eventId());
+    var rows =
+        batches.glance(
+            deliveries.stream().map(key).toList(), EventTable.POSITION, EventTable.ERASED_BY);
+    return one ->
+        rows.apply(key.apply(one))
+            .filter(row -> EventRows.isOf(row, one.id().event()) && EventRows.isErased(row))
+            .isPresent();
   }
 
   /** Reads from the table what decides who gets an event. Empty if it is gone. */

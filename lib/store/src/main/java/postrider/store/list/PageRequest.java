@@ -33,6 +33,10 @@ public record PageRequest(int limit, @Nullable String cursor, boolean oldestFirs
     return new PageRequest(other, cursor, oldestFirst, bare);
   }
 
+  public PageRequest fromOldest() {
+    return new PageRequest(limit, cursor, true, bare);
+  }
+
   Optional<String> start(String list) {
     return Optional.ofNullable(cursor).map(text -> bare ? text : Cursor.position(list, text));
   }

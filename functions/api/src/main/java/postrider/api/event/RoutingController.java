@@ -1,0 +1,67 @@
+package postrider.api.event;
+
+import io.micronaut.http.annotation.Controller;
+import io.micronaut.http.annotation.Get;
+import io.micronaut.http.annotation.QueryValue;
+import io.micronaut.http.annotation.RequestBean;
+import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import postrider.api.access.Access;
+import postrider.api.http.Page;
+import postrider.api.http.Paging;
+import postrider.api.http.Routes;
+import postrider.core.Refusal;
+import postrider.core.Text;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.event.EventId;
+import postrider.core.project.ProjectId;
+import postrider.service.Endpoints;
+import postrider.service.Reasons;
+import postrider.store.list.ListPage;
+
+@Controller("/projects/{projectId}/events/{eventId}/routing")
+@Routes
+@Tag(name = "Events")
+record RoutingController(Reasons reasons, Endpoints endpoints) {
+  /**
+   * An event and one endpoint.
+   *
+   * @param reason why the endpoint, as it was then, did not get the event; null if it is for it
+   * @param canSend whether send takes the event for the endpoint as it is now
+   */
+  @Serdeable.Serializable
+  record Routing(String endpointId, @Nullable String reason, boolean canSend) {
+    static Routing of(Endpoint endpoint, Reasons.Reason reason) {
+      return new Routing(
+          endpoint.id().toString(),
+          reason.exclusion().map(Text::code).orElse(null),
+          reason.canSend());
+    }
+  }
+
+  /** Lists the endpoints, each with the reason why it did not get the event. */
+  @Get
+  Page<Routing> listRouting(
+      Access.Reader access,
+      String eventId,
+      @QueryValue @Schema(minLength = 1, maxLength = 256) Optional<String> endpointId,
+      @RequestBean Paging paging) {
+    ProjectId project = access.projectId();
+    EventId id = EventId.parse(eventId).orElseThrow(() -> Refusal.notFound("event"));
+    ListPage<Endpoint> page =
+        endpointId
+            .map(text -> only(project, Text.sized("endpointId", text, 256)))
+            .orElseGet(() -> endpoints.store().list(project, paging.request()));
+    var reasonOf = reasons.of(project, id, page.items());
+    return Page.of(page, endpoint -> Routing.of(endpoint, reasonOf.apply(endpoint)));
+  }
+
+  private ListPage<Endpoint> only(ProjectId project, String name) {
+    Optional<Endpoint> found =
+        endpoints.named(project, name).flatMap(id -> endpoints.store().find(project, id));
+    return new ListPage<>(found.stream().toList(), null);
+  }
+}
