@@ -123,7 +123,7 @@ record RecoverStep(
 
   /** One that fails again has then failed after the job began, so none is retried twice. */
   private static Optional<String> reasonToSkip(Delivery delivery, Task.Recover task, Job job) {
-    if (!delivery.failedAfterLivingIn(task.period())
+    if (!delivery.failedAfterLivingIn(task.asked())
         || ((State.Failed) delivery.state()).at().isAfter(job.createdAt())) {
       return Optional.of("outside_period");
     }

@@ -56,7 +56,8 @@ public record Jobs(
   }
 
   public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
-    Job fresh = create(project, task);
+    Job fresh =
+        create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
     // In the job's transaction, since a call that is repeated starts nothing.
     Optional<Lines.Booking> booking =
         Optional.ofNullable(project).map(own -> lines.booking(own, Line.BULK.forTask(task)));

@@ -5,12 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
+import postrider.testing.Rig;
+import postrider.testing.Tenant;
 
 /** A job says what it did itself, and why it left the rest. */
 class JobCountsTest extends Outage {
@@ -76,6 +81,44 @@ class JobCountsTest extends Outage {
     rig.loseTheStream();
 
     assertThat(counts(rig.repair(since))).isEqualTo("4 {\"exists\":2}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"recover", "replay", "repair"})
+  void itsPeriodBeginsWhereTheRetentionDoes(String kind) {
+    Hook hook = hook();
+    Function<Json, Answer> run =
+        body ->
+            kind.equals("repair")
+                ? rig.finishJob("/repairs/" + rig.admin.post("/repairs", body).ok().text("id"))
+                : finish(hook.post(kind, body));
+
+    Answer all = run.apply(EVERYTHING);
+    assertThat(Instant.parse(all.text("since")))
+        .isEqualTo(Instant.parse(all.text("createdAt")).minus(Duration.ofDays(30)));
+
+    Instant longAgo = Instant.parse("2001-01-01T00:00:00Z");
+    Answer none = run.apply(Json.object().put("since", Instant.EPOCH).put("until", longAgo));
+    assertThat(Stream.of("since", "until").map(none::text).map(Instant::parse))
+        .containsOnly(longAgo);
+  }
+
+  @Test
+  void aRecoveryStillFindsWhatALongerRetentionHasKept() {
+    try (var own = Rig.start("RETRY_SCHEDULE", "10s")) {
+      Tenant owner = own.tenant();
+      Hook hook = Hook.create(owner, receiver);
+      receiver.answers(500);
+      owner.publish();
+      own.settle();
+      own.advance(Duration.ofSeconds(15));
+      own.clock.advance(Duration.ofDays(10));
+      own.redeploy(Rig.strict("RETENTION", "7d"));
+
+      String job = hook.post("recover", EVERYTHING).ok().text("id");
+
+      assertThat(own.finishJob(owner.path("/jobs/" + job)).number("processed")).isOne();
+    }
   }
 
   private static String counts(Answer job) {

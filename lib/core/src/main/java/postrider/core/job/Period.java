@@ -23,6 +23,11 @@ public record Period(Instant since, Instant until) {
     return new Period(time, time.plusMillis(1));
   }
 
+  /** Its part from that time on. If it has none, that is the empty period at its end. */
+  public Period from(Instant earliest) {
+    return new Period(Times.earlier(Times.later(since, earliest), until), until);
+  }
+
   /** The shortest period that holds both. */
   public Period joined(Period other) {
     return new Period(Times.earlier(since, other.since), Times.later(until, other.until));

@@ -24,11 +24,34 @@ public sealed interface Task {
     return this instanceof Recover || this instanceof Replay;
   }
 
-  /** Runs fan-out again for the events of a period: all, or those of the job's project. */
-  record Repair(Period period) implements Task {}
+  /** With the period that it can cover, if nothing before that time is kept. */
+  default Task keptFrom(Instant earliest) {
+    return this;
+  }
 
-  /** Retries an endpoint's failed deliveries that were alive in a period. */
-  record Recover(EndpointId endpoint, Period period) implements Task {}
+  /** Runs fan-out again for the events of a period: all, or those of the job's project. */
+  record Repair(Period period) implements Task {
+    @Override
+    public Task keptFrom(Instant earliest) {
+      return new Repair(period.from(earliest));
+    }
+  }
+
+  /**
+   * Retries an endpoint's failed deliveries that were alive in a period.
+   *
+   * @param asked can begin earlier, where a longer retention may have left deliveries to retry
+   */
+  record Recover(EndpointId endpoint, Period period, Period asked) implements Task {
+    public Recover(EndpointId endpoint, Period period) {
+      this(endpoint, period, period);
+    }
+
+    @Override
+    public Task keptFrom(Instant earliest) {
+      return new Recover(endpoint, period.from(earliest), asked);
+    }
+  }
 
   /**
    * Delivers past events to an endpoint: those of a period, or else those with these ids.
@@ -41,7 +64,14 @@ public sealed interface Task {
       @Nullable EventTypes types,
       List<EventId> eventIds,
       boolean includeDelivered)
-      implements Task {}
+      implements Task {
+    @Override
+    public Task keptFrom(Instant earliest) {
+      return period == null
+          ? this
+          : new Replay(endpoint, period.from(earliest), types, eventIds, includeDelivered);
+    }
+  }
 
   /**
    * Looks after an endpoint's held deliveries: probes and expires them under a hold, and releases
@@ -92,6 +122,9 @@ public sealed interface Task {
    * @param resourceId empty once the job is done
    */
   record Erasure(String resourceId) implements Task {
+    /** In its checkpoint, before the id of the outbox item after which it goes on. */
+    public static final String IN_OUTBOX = "outbox:";
+
     @Override
     public String toString() {
       return "Erasure";

@@ -23,7 +23,9 @@ final class Tasks {
     if (task instanceof Task.Repair repair) {
       put(json, repair.period());
     } else if (task instanceof Task.Recover recover) {
-      put(json, recover.period()).put("endpoint", recover.endpoint());
+      put(json, recover.period())
+          .put("endpoint", recover.endpoint())
+          .put("askedSince", recover.asked().since());
     } else if (task instanceof Task.Replay replay) {
       put(json, replay.period())
           .put("endpoint", replay.endpoint())
@@ -53,7 +55,7 @@ final class Tasks {
     Fields fields = Fields.of(json);
     return switch (fields.text("kind")) {
       case "repair" -> new Task.Repair(period(fields).orElseThrow());
-      case "recover" -> new Task.Recover(endpoint(fields), period(fields).orElseThrow());
+      case "recover" -> recover(fields, period(fields).orElseThrow());
       case "replay" ->
           new Task.Replay(
               endpoint(fields),
@@ -90,6 +92,11 @@ final class Tasks {
   static Map<String, Long> counts(String json) {
     Fields fields = Fields.of(json);
     return fields.each(name -> fields.integer(name, 0, Long.MAX_VALUE).orElseThrow());
+  }
+
+  private static Task recover(Fields fields, Period period) {
+    var asked = new Period(fields.time("askedSince").orElse(period.since()), period.until());
+    return new Task.Recover(endpoint(fields), period, asked);
   }
 
   private static Json put(Json json, @Nullable Period period) {
