@@ -564,7 +564,7 @@ Resources:
                   - dynamodb:UpdateItem
                   - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
-              # An erasure covers the items that are there.
+              # An erasure marks the items that are there.
               - Effect: Allow
                 Action: [dynamodb:Query, dynamodb:UpdateItem]
                 Resource: !GetAtt Storage.Outputs.OutboxTableArn
@@ -978,7 +978,7 @@ Resources:
                   - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
               - Effect: Allow
-                Action: [dynamodb:Query, dynamodb:DeleteItem]
+                Action: [dynamodb:Query, dynamodb:UpdateItem, dynamodb:DeleteItem]
                 Resource: !GetAtt Storage.Outputs.OutboxTableArn
               - Effect: Allow
                 Action: dynamodb:Query

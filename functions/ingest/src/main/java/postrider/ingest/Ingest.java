@@ -33,23 +33,28 @@ record Ingest(
     ShardCount shards,
     DeliveryPolicy policy,
     Clock clock) {
+  /** The project, and the erasures that cover the body if it was sent as early as this. */
+  ErasureNotes.Found find(String projectId, Fields body, Instant earliest) {
+    return erasures
+        .find(ProjectId.of("projectId", projectId), PublishBody.resourceId(() -> body), earliest)
+        .orElseThrow(Projects::noneNamed);
+  }
+
   /** With a default id that follows from the item or message, doing this twice makes one event. */
-  void publish(String projectId, Fields body, String defaultId, Optional<Instant> sentAt) {
-    ProjectId project = ProjectId.of("projectId", projectId);
+  void publish(ErasureNotes.Found found, Fields body, String defaultId, Instant sentAt) {
     Instant now = clock.instant();
-    Instant sent = sentAt.orElse(now);
-    ErasureNotes.Found found =
-        erasures
-            .find(project, PublishBody.resourceId(() -> body), sent)
-            .orElseThrow(Projects::noneNamed);
-    Optional<String> erasure = found.erasure();
+    Optional<String> erasure =
+        found.erasures().stream()
+            .filter(note -> !note.at().isBefore(sentAt))
+            .map(ErasureNotes.Note::job)
+            .findFirst();
     try {
       Publication publication =
-          PublishBody.read(body, () -> EventId.of("id", defaultId), sent, now);
+          PublishBody.read(body, () -> EventId.of("id", defaultId), sentAt, now);
       if (erasure.isPresent()) {
         Event event =
             Event.accepted(
-                project,
+                found.project().id(),
                 publication.envelope().heading(),
                 now,
                 shards.forWriting(),

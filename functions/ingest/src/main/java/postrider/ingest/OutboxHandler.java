@@ -1,16 +1,13 @@
 package postrider.ingest;
 
-import static java.util.Objects.requireNonNull;
-
 import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.RequestHandler;
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.StreamsEventResponse;
 import io.micronaut.context.ApplicationContext;
-import java.time.Instant;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.store.ingest.Outbox;
@@ -35,17 +32,18 @@ public final class OutboxHandler implements RequestHandler<DynamodbEvent, Stream
     if (event.getRecords() == null) {
       relay.scan(Deadline.of(invocation));
     } else {
-      var written = new LinkedHashMap<Outbox.Key, Optional<Instant>>();
-      event
-          .getRecords()
-          .forEach(
-              record ->
-                  Outbox.written(record)
-                      .ifPresent(key -> written.put(key, Outbox.writtenAt(record))));
-      relay.relay(
-          List.copyOf(written.keySet()),
-          key -> requireNonNull(written.get(key)),
-          Deadline.of(invocation));
+      var keys = new LinkedHashSet<Outbox.Key>();
+      var writes = new HashMap<Outbox.Key, Outbox.Writes>();
+      for (var record : event.getRecords()) {
+        Outbox.written(record)
+            .ifPresent(
+                key -> {
+                  keys.add(key);
+                  Outbox.Writes.of(record)
+                      .ifPresent(one -> writes.merge(key, one, Outbox.Writes::and));
+                });
+      }
+      relay.relay(List.copyOf(keys), writes, Deadline.of(invocation));
     }
     return new StreamsEventResponse(List.of());
   }

@@ -5,10 +5,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
@@ -19,6 +19,8 @@ import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.store.ingest.Outbox;
 import postrider.store.ingest.ScanPosition;
+import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureNotes.Note;
 
 /** Publishes outbox items and removes them. */
 @Singleton
@@ -31,6 +33,7 @@ record OutboxRelay(
     Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(OutboxRelay.class);
   private static final Duration TIME_FOR_ITEM = Duration.ofSeconds(10);
+  private static final Duration STREAM_KEEPS = Duration.ofHours(24);
 
   enum Result {
     DEALT_WITH,
@@ -42,7 +45,7 @@ record OutboxRelay(
    * Never throws. An item that we fail on stays in the table for the scan, and holds up no other.
    */
   List<Result> relay(
-      List<Outbox.Key> keys, Function<Outbox.Key, Optional<Instant>> writtenAt, Deadline deadline) {
+      List<Outbox.Key> keys, Map<Outbox.Key, Outbox.Writes> writes, Deadline deadline) {
     Queue<String> counts = new ConcurrentLinkedQueue<>();
     List<Result> results =
         parallel.map(
@@ -52,15 +55,7 @@ record OutboxRelay(
                 return Result.NO_TIME;
               }
               try {
-                // Taken before the read, so it is earlier than any erasure that dates the item
-                // after that.
-                Instant now = clock.instant();
-                Instant known = Times.earlier(writtenAt.apply(key).orElse(now), now);
-                outbox
-                    .find(key)
-                    .ifPresent(
-                        item ->
-                            relay(item, Times.earlier(item.seenAt().orElse(known), known), counts));
+                relay(key, Optional.ofNullable(writes.get(key)), counts);
                 return Result.DEALT_WITH;
               } catch (RuntimeException e) {
                 LOG.atError()
@@ -84,7 +79,7 @@ record OutboxRelay(
     Optional<Outbox.Key> start = position.read();
     while (deadline.allows(TIME_FOR_ITEM)) {
       Outbox.Page page = outbox.pageAfter(start);
-      List<Result> results = relay(page.waiting(), key -> Optional.empty(), deadline);
+      List<Result> results = relay(page.waiting(), Map.of(), deadline);
       int untried = results.indexOf(Result.NO_TIME);
       if (untried == 0) {
         return;
@@ -99,17 +94,34 @@ record OutboxRelay(
     }
   }
 
-  private void relay(Outbox.Item item, Instant writtenBy, Queue<String> counts) {
+  private void relay(Outbox.Key key, Optional<Outbox.Writes> writes, Queue<String> counts) {
+    // Taken before the read, so it is earlier than any erasure that marks the item after that.
+    Instant now = clock.instant();
+    Optional<Outbox.Item> read = outbox.find(key);
+    if (read.isEmpty()) {
+      return;
+    }
+    Outbox.Item item = read.get();
     try {
-      String body =
-          item.body()
-              .orElseThrow(
-                  () ->
-                      Refusal.invalid(
-                          "'body' must be a string that holds the publish body's JSON."));
-      ingest.publish(
-          item.key().projectId(), Fields.of(body), item.key().id(), Optional.of(writtenBy));
-      outbox.remove(item);
+      Fields body =
+          Fields.of(
+              item.body()
+                  .orElseThrow(
+                      () ->
+                          Refusal.invalid(
+                              "'body' must be a string that holds the publish body's JSON.")));
+      ErasureNotes.Found found =
+          ingest.find(
+              key.projectId(), body, writes.map(own -> own.earliest(item)).orElse(Instant.EPOCH));
+      if (!found.erasures().isEmpty() && !outbox.find(key).equals(read)) {
+        // An erasure may have marked it since it was read.
+        relay(key, writes, counts);
+      } else if (writes.isPresent() || !isLeftToStream(item, found.erasures(), now)) {
+        Instant latest =
+            Times.earlier(writes.map(own -> own.last().plusSeconds(1)).orElse(now), now);
+        ingest.publish(found, body, key.id(), sentAt(item, latest, found.erasures()));
+        outbox.remove(item);
+      }
     } catch (Refusal refusal) {
       if (outbox.reject(item, refusal.detail(), clock.instant())) {
         // The detail can quote the payload, so it stays with the item.
@@ -121,5 +133,30 @@ record OutboxRelay(
         counts.add("Rejected");
       }
     }
+  }
+
+  /** Only the stream can tell whether an item that an erasure's call has not seen is later. */
+  private static boolean isLeftToStream(Outbox.Item item, List<Note> erasures, Instant now) {
+    return erasures.stream()
+        .anyMatch(
+            erasure ->
+                erasure.covers(item)
+                    && !item.wasSeenBy(erasure.at())
+                    && now.isBefore(erasure.at().plus(STREAM_KEEPS)));
+  }
+
+  /**
+   * Senders and jobs go by this time alone, so it is on the right side of each erasure, also if the
+   * stream's record is of an earlier write.
+   */
+  private static Instant sentAt(Outbox.Item item, Instant latest, List<Note> erasures) {
+    Instant sent = Times.earlier(item.seenAt().orElse(latest), latest);
+    for (Note erasure : erasures) {
+      if (erasure.covers(item)) {
+        return Times.earlier(sent, erasure.at());
+      }
+      sent = Times.later(sent, erasure.at().plusMillis(1));
+    }
+    return sent;
   }
 }

@@ -5,6 +5,7 @@ import com.amazonaws.services.lambda.runtime.RequestHandler;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import io.micronaut.context.ApplicationContext;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.store.ingest.RejectedMessages;
+import postrider.store.project.ErasureNotes;
 
 /**
  * Lambda's entry point for the ingest queue. A message is a publish body with a {@code projectId}.
@@ -25,10 +27,14 @@ import postrider.store.ingest.RejectedMessages;
 public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(QueueHandler.class);
 
+  /** Just before SQS moves a message to RejectedQueue by itself, with no note of its time. */
+  private static final long LAST_RECEIVE = 990;
+
   private final Ingest ingest;
   private final RejectedMessages rejected;
   private final Parallel parallel;
   private final Metrics metrics;
+  private final Clock clock;
 
   public QueueHandler() {
     this(Functions.start());
@@ -39,6 +45,7 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
     this.rejected = beans.getBean(RejectedMessages.class);
     this.parallel = beans.getBean(Parallel.class);
     this.metrics = beans.getBean(Metrics.class);
+    this.clock = beans.getBean(Clock.class);
   }
 
   @Override
@@ -64,18 +71,30 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
   }
 
   private void publish(SQSEvent.SQSMessage message, Queue<String> counts) {
+    Instant sent =
+        number(message, "SentTimestamp").map(Instant::ofEpochMilli).orElseGet(clock::instant);
+    Instant firstSent = RejectedMessages.firstSent(message).orElse(sent);
+    boolean erased = false;
+    Refusal refusal;
     try {
-      Fields body = Fields.of(message.getBody());
-      ingest.publish(
-          body.text("projectId"),
-          body.without("projectId"),
-          message.getMessageId(),
-          Optional.ofNullable(message.getAttributes())
-              .map(attributes -> attributes.get("SentTimestamp"))
-              .map(Long::parseLong)
-              .map(Instant::ofEpochMilli));
-    } catch (Refusal refusal) {
-      rejected.add(message.getMessageId(), message.getBody(), refusal.detail());
+      Fields whole = Fields.of(message.getBody());
+      Fields body = whole.without("projectId");
+      ErasureNotes.Found found = ingest.find(whole.text("projectId"), body, firstSent);
+      erased = !found.erasures().isEmpty();
+      // In all else one that was moved back is new: its endpoints may have been made meanwhile.
+      ingest.publish(found, body, message.getMessageId(), erased ? firstSent : sent);
+      return;
+    } catch (Refusal invalid) {
+      refusal = invalid;
+    } catch (RuntimeException fault) {
+      if (number(message, "ApproximateReceiveCount").orElse(1L) < LAST_RECEIVE) {
+        throw fault;
+      }
+      refusal =
+          Refusal.unavailable("It could not be published for four days. Move it back as it is.");
+    }
+    if (!erased) {
+      rejected.add(message.getMessageId(), message.getBody(), refusal.detail(), firstSent);
       // The detail can quote the payload, so it stays with the message.
       LOG.atWarn()
           .addKeyValue("messageId", message.getMessageId())
@@ -83,5 +102,11 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
           .log("rejected message");
       counts.add("Rejected");
     }
+  }
+
+  private static Optional<Long> number(SQSEvent.SQSMessage message, String attribute) {
+    return Optional.ofNullable(message.getAttributes())
+        .map(attributes -> attributes.get(attribute))
+        .map(Long::parseLong);
   }
 }

@@ -1,10 +1,12 @@
 package postrider.jobs;
 
 import static java.util.Objects.requireNonNull;
+import static postrider.core.job.Task.Erasure.IN_OUTBOX;
 
 import jakarta.inject.Singleton;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import postrider.core.event.Event;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
@@ -14,14 +16,21 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
+import postrider.service.OutboxErasing;
 import postrider.store.event.ErasedEvents;
 import postrider.store.list.ListPage;
 
 /**
- * Walks a project's events, and erases and scrubs those of a resource, until a round finds no more.
+ * Walks a project's outbox and events, and erases and scrubs those of a resource, until a round
+ * finds no more events.
  */
 @Singleton
-record ErasureStep(ErasedEvents erased, Scrubber scrubber, Parallel parallel, Settings settings)
+record ErasureStep(
+    OutboxErasing outbox,
+    ErasedEvents erased,
+    Scrubber scrubber,
+    Parallel parallel,
+    Settings settings)
     implements Step<Task.Erasure> {
   private static final int PAGE = 25;
 
@@ -30,12 +39,24 @@ record ErasureStep(ErasedEvents erased, Scrubber scrubber, Parallel parallel, Se
     return Task.Erasure.class;
   }
 
-  /** The place is the list's cursor. A page is read again until its events are scrubbed. */
+  /**
+   * The place is in the outbox, with which each round begins, or is the cursor of the events. A
+   * page is read again until its events are scrubbed.
+   */
   @Override
   public Progress run(Job job, Task.Erasure task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     Rounds before = Rounds.of(checkpoint);
-    ListPage<Event> page = erased.of(project, task.resourceId(), job, before.place(), PAGE);
+    String cursor = before.place();
+    if (cursor.isEmpty() || cursor.startsWith(IN_OUTBOX)) {
+      String after = cursor.isEmpty() ? "" : cursor.substring(IN_OUTBOX.length());
+      Optional<String> stoppedAt = outbox.erase(project, task.resourceId(), job, after);
+      if (stoppedAt.isPresent()) {
+        return before.to(IN_OUTBOX + stoppedAt.get(), Tally.NONE, 0);
+      }
+      cursor = "";
+    }
+    ListPage<Event> page = erased.of(project, task.resourceId(), job, cursor, PAGE);
     // By this mark, a step that is done twice knows its own work.
     String mark = job.digits() + "." + before.number();
     int own =

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,6 +24,7 @@ import postrider.core.event.EventId;
 import postrider.core.event.Heading;
 import postrider.core.event.Publication;
 import postrider.core.project.Project;
+import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
@@ -34,9 +34,6 @@ import postrider.store.event.StoredEvent;
 public record BatchPublishing(
     Publishing publishing, EventStore events, Parallel parallel, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(BatchPublishing.class);
-
-  /** Leaves the last calls the time to end before API Gateway gives up, at 30 s. */
-  private static final Duration TIME_FOR_BATCH = Duration.ofSeconds(18);
 
   /** Publishes each as if by itself, and tells by its index what came of it. */
   public void publishAll(
@@ -95,7 +92,7 @@ public record BatchPublishing(
   }
 
   private void requireTurn(Instant start, boolean wouldOvertake) {
-    if (clock.instant().isAfter(start.plus(TIME_FOR_BATCH))) {
+    if (clock.instant().isAfter(start.plus(Deadline.WORK_OF_CALL))) {
       throw Refusal.unavailable("The batch ran out of time before this event. Send it again.");
     }
     if (wouldOvertake) {

@@ -162,8 +162,9 @@ record Traffic(Deployment stack) {
     }
 
     tenant.post("/erasures", Json.object().put("resourceId", "c")).ok();
-    assertThat(stack.dynamo.scan(scan -> scan.tableName(outbox)).toString())
-        .doesNotContain("breaks");
+    stack.awaits(
+        () -> stack.dynamo.scan(scan -> scan.tableName(outbox)).toString(),
+        items -> !items.contains("breaks"));
 
     tenant.call("DELETE", "").ok();
     stack.awaits(

@@ -8,10 +8,13 @@ import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,6 +22,7 @@ import postrider.client.Answer;
 import postrider.client.Api;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
+import postrider.dev.run.QueueSource;
 import postrider.dev.run.StreamSource;
 import postrider.testing.Hook;
 import postrider.testing.Rig;
@@ -27,13 +31,81 @@ import software.amazon.awssdk.services.dynamodb.model.GetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
+import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 /**
  * An erasure holds from its 202 on, for what Postrider has yet to read and its job has yet to
  * reach.
  */
 class PendingErasureTest extends Outage {
+  @AutoClose
+  final DynamoDbStreamsClient streams =
+      rig.storage.emulator().client(DynamoDbStreamsClient.builder());
+
+  final StreamSource stream = new StreamSource(streams, rig.storage.output("OUTBOX_STREAM"));
+
+  /** The outbox's records since the last call, as if written now. */
+  private DynamodbEvent streamed() {
+    var records = new ArrayList<DynamodbEvent.DynamodbStreamRecord>();
+    while (records.addAll(stream.read())) {
+      // until it is empty
+    }
+    records.forEach(record -> Rig.dateAt(rig.clock.instant(), record));
+    var event = new DynamodbEvent();
+    event.setRecords(records);
+    return event;
+  }
+
+  /** Each item then takes an erasure's walk 20 s. */
+  private static void slowOutbox() {
+    rig.aws.before(
+        request -> {
+          if (request instanceof QueryRequest query && readsOutbox(query)) {
+            rig.clock.advance(Duration.ofSeconds(20));
+            return query.toBuilder().limit(1).build();
+          }
+          return request;
+        });
+  }
+
+  private static boolean readsOutbox(QueryRequest query) {
+    return query.tableName().equals(rig.storage.output("OUTBOX_TABLE"));
+  }
+
+  /** Empties RejectedQueue as a redrive does: with new ids and times, and the same attributes. */
+  private static SQSEvent movedBack() {
+    var queue = new QueueSource(rig.sqs, rig.storage.output("REJECTED_QUEUE"));
+    var batch = new SQSEvent();
+    batch.setRecords(queue.receive());
+    queue.delete(batch.getRecords());
+    batch
+        .getRecords()
+        .forEach(one -> one.setAttributes(Map.of("SentTimestamp", "" + rig.clock.millis())));
+    return batch;
+  }
+
+  /** Reads it, while no event can be stored, for the last time but one that SQS allows. */
+  private static void failForTheLastTime(SQSEvent batch) {
+    String policy =
+        rig.sqs
+            .getQueueAttributes(
+                get ->
+                    get.queueUrl(rig.storage.output("INGEST_QUEUE"))
+                        .attributeNames(QueueAttributeName.REDRIVE_POLICY))
+            .attributes()
+            .get(QueueAttributeName.REDRIVE_POLICY);
+    int most = Integer.parseInt(policy.replaceFirst(".*maxReceiveCount\\D*(\\d+).*", "$1"));
+    SQSEvent.SQSMessage message = batch.getRecords().get(0);
+    var attributes = new HashMap<>(message.getAttributes());
+    attributes.put("ApproximateReceiveCount", "" + (most - 1));
+    message.setAttributes(attributes);
+    rig.aws.fail(PutItemRequest.class::isInstance);
+    read(batch);
+    rig.aws.reset();
+  }
+
   private Answer erase() {
     return tenant.post("/erasures", Json.object().put("resourceId", PERSON)).ok();
   }
@@ -91,14 +163,7 @@ class PendingErasureTest extends Outage {
     putInOutbox("other", about("other", PERSON + ".too"));
     Answer job = erase();
     putInOutbox("after", about("after", PERSON));
-    var event = new DynamodbEvent();
-    if (byStream) {
-      try (var streams = rig.storage.emulator().client(DynamoDbStreamsClient.builder())) {
-        event.setRecords(new StreamSource(streams, rig.storage.output("OUTBOX_STREAM")).read());
-      }
-      event.getRecords().forEach(record -> Rig.dateAt(rig.clock.instant(), record));
-    }
-
+    DynamodbEvent event = byStream ? streamed() : new DynamodbEvent();
     rig.clock.advance(Duration.ofSeconds(2));
     readOutbox(event);
 
@@ -123,6 +188,7 @@ class PendingErasureTest extends Outage {
     read(before);
     assertThat(rig.everything()).doesNotContain(PERSON);
     assertThat(tenant.get("/events/before").text("erasedBy")).isEqualTo(job.text("id"));
+    assertThat(finish(job).number("processed")).as("a done job's counts are final").isZero();
     read(other);
     read(after);
     rig.settle();
@@ -194,6 +260,144 @@ class PendingErasureTest extends Outage {
     finish(erase());
 
     assertThat(rig.everything()).doesNotContain(PERSON);
+  }
+
+  @Test
+  void andOneThatIsRejectedJustAfterTheJobsFirstWalk() {
+    putInOutbox("waiting", about("waiting", PERSON).put("unknown", 1));
+    var job = new Answer[1];
+    justBefore(
+        UpdateItemRequest.class::isInstance,
+        () -> {
+          job[0] = erase();
+          pass(3);
+        });
+    readOutbox(new DynamodbEvent());
+    assertThat(rig.rows("OUTBOX").toString()).contains("rejectedReason", PERSON);
+
+    finish(job[0]);
+
+    assertThat(rig.everything()).doesNotContain(PERSON);
+  }
+
+  @Test
+  void aRejectedItemIsErasedAlsoIfTheCallDiesAfterItsCommitAndALaterOneIsKept() {
+    rig.throughTheOutbox(tenant, "early", about("early", PERSON).put("unknown", 1));
+    rig.aws.loseReplies(TransactWriteItemsRequest.class::isInstance);
+    assertThat(tenant.post("/erasures", Json.object().put("resourceId", PERSON)).status())
+        .isEqualTo(503);
+    rig.aws.reset();
+    rig.clock.advance(Duration.ofMillis(1));
+    rig.throughTheOutbox(tenant, "late", about("late", PERSON).put("unknown", 1));
+
+    rig.advance(Duration.ofMinutes(6));
+    rig.finishJob(tenant.path("/jobs/" + tenant.all("/jobs").get(0).text("id")));
+
+    assertThat(rig.rows("OUTBOX"))
+        .filteredOn(item -> item.containsKey("body"))
+        .map(item -> item.get("id").s())
+        .containsExactly("late");
+  }
+
+  @Test
+  void anItemWithNoRoomForAMarkStopsNoErasure() {
+    String body = about("full", PERSON).toString();
+    int room = 409_600 - ("projectId" + tenant.id() + "id" + "full" + "body" + body).length();
+    putInOutbox("full", body + " ".repeat(room - 10));
+
+    assertThat(finish(erase()).text("status")).isEqualTo("done");
+  }
+
+  @Test
+  void anItemThatIsPutAgainAfterwardsIsNotDatedByItsOlderRecord() {
+    hook();
+    putInOutbox("e", about("e", PERSON).put("unknown", 1));
+    DynamodbEvent older = streamed();
+    rig.clock.advance(Duration.ofSeconds(5));
+    Answer job = erase();
+    rig.clock.advance(Duration.ofSeconds(5));
+    putInOutbox("e", about("e", PERSON));
+
+    readOutbox(older);
+
+    assertThat(finish(job).number("processed")).isZero();
+    assertThat(sent()).containsExactly("e");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anOutboxThatTheCallCannotGetThroughIsCoveredAllTheSame(boolean jobIsFirst) {
+    hook();
+    rig.throughTheOutbox(tenant, "z", about("z", PERSON).put("unknown", 1));
+    putInOutbox("a", about("a", "bob"));
+    putInOutbox("before", about("before", PERSON));
+    DynamodbEvent earlier = streamed();
+    slowOutbox();
+    Answer job = erase();
+    assertThat(rig.rows("OUTBOX").toString()).doesNotContain("seenByErasureAt");
+    rig.clock.advance(Duration.ofSeconds(2));
+    putInOutbox("later", about("later", PERSON));
+    DynamodbEvent later = streamed();
+
+    if (jobIsFirst) {
+      finish(job);
+    }
+    readOutbox(new DynamodbEvent());
+    readOutbox(earlier);
+    readOutbox(later);
+    finish(job);
+    rig.throughTheOutbox(tenant, "last", about("last", PERSON));
+    rig.settle();
+
+    assertThat(erased()).containsExactly("before");
+    assertThat(sent()).containsExactlyInAnyOrder("a", "later", "last");
+    assertThat(rig.rows("OUTBOX")).singleElement().matches(item -> !item.containsKey("body"));
+  }
+
+  @Test
+  void alsoIfTheStreamBringsNothing() {
+    hook();
+    putInOutbox("a", about("a", "bob"));
+    putInOutbox("before", about("before", PERSON));
+    slowOutbox();
+    finish(erase());
+
+    rig.clock.advance(Duration.ofDays(1));
+    readOutbox(new DynamodbEvent());
+    rig.settle();
+
+    assertThat(erased()).containsExactly("before");
+    assertThat(sent()).containsExactly("a");
+  }
+
+  @Test
+  void aMessageThatIsMovedBackFromRejectedQueueStaysErased() {
+    failForTheLastTime(queued(about("failed", PERSON)));
+    failForTheLastTime(queued(about("other", "bob")));
+    read(queued(about("invalid", PERSON).put("unknown", 1)));
+    rig.clock.advance(Duration.ofHours(1));
+    finish(erase());
+    hook();
+    rig.clock.advance(Duration.ofDays(3));
+
+    SQSEvent moved = movedBack();
+    assertThat(moved.getRecords()).hasSize(3);
+    read(moved);
+    rig.settle();
+
+    assertThat(erased()).containsExactly("failed");
+    assertThat(sent()).containsExactly("other");
+    assertThat(rig.everything()).doesNotContain(PERSON);
+  }
+
+  @Test
+  void aCoveredMessageThatKeepsFailingIsNotSetAside() {
+    SQSEvent message = queued(about("e", PERSON));
+    erase();
+
+    failForTheLastTime(message);
+
+    assertThat(movedBack().getRecords()).isEmpty();
   }
 
   @Test

@@ -77,7 +77,7 @@ public record ErasedEvents(
     }
     Arrival arrival = EventRows.arrival(event);
     Resource resource = arrival.event().heading().resource();
-    return resource != null && notes.covering(project, resource.id(), arrival.sentAt()).isPresent();
+    return resource != null && !notes.since(project, resource.id(), arrival.sentAt()).isEmpty();
   }
 
   private static StoredEvent erased(Row row) {

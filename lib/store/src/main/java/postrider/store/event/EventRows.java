@@ -121,6 +121,10 @@ public final class EventRows {
   }
 
   public static StoredEvent stored(Row row) {
+    return UnreadableRow.decoding(row, EventRows::decodeWithData);
+  }
+
+  private static StoredEvent decodeWithData(Row row) {
     String data =
         row.find(EventTable.DATA)
             .orElseGet(() -> isErased(row) ? "null" : Gzip.unzip(row.get(EventTable.ZIPPED_DATA)));

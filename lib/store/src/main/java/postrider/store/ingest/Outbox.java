@@ -6,8 +6,8 @@ import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Date;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +18,7 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.DynamoDbException;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 
 /** Items of {@code {projectId, id, body}} that producers commit together with their own writes. */
@@ -25,6 +26,9 @@ import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 public record Outbox(DynamoDbClient client, Variables variables) {
   private static final Duration REJECTED_KEPT = Duration.ofDays(30);
   private static final int ROOM_FOR_REASON = 1000;
+
+  /** An erasure may have to write each item of a page before it looks at the time again. */
+  private static final int ERASURES_PAGE = 1000;
 
   public record Key(String projectId, String id) {
     private static Key of(Map<String, AttributeValue> item) {
@@ -53,6 +57,10 @@ public record Outbox(DynamoDbClient client, Variables variables) {
               .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis))));
     }
 
+    public boolean wasSeenBy(Instant time) {
+      return seenAt.filter(seen -> !seen.isAfter(time)).isPresent();
+    }
+
     @Override
     public String toString() {
       return key.toString();
@@ -63,6 +71,34 @@ public record Outbox(DynamoDbClient client, Variables variables) {
    * The keys of the items that wait in a stretch of the table, and its end unless it is the last.
    */
   public record Page(List<Key> waiting, Optional<Key> end) {}
+
+  /** Some of a project's items, and the id after which there may be more. */
+  public record Mentions(List<Item> items, Optional<String> stoppedAt) {}
+
+  /**
+   * What the stream says of an item, in times that are rounded down to the second. The item may
+   * have been written again since.
+   *
+   * @param last the latest write, which may be an erasure's mark
+   * @param inserted the latest that only a producer can have made, or else the epoch
+   */
+  public record Writes(Instant last, Instant inserted) {
+    public static Optional<Writes> of(DynamodbEvent.DynamodbStreamRecord record) {
+      boolean insert = "INSERT".equals(record.getEventName());
+      return Optional.ofNullable(record.getDynamodb().getApproximateCreationDateTime())
+          .map(Date::toInstant)
+          .map(time -> new Writes(time, insert ? time : Instant.EPOCH));
+    }
+
+    public Writes and(Writes next) {
+      return new Writes(next.last, Times.later(inserted, next.inserted));
+    }
+
+    /** The item was not put before this. A restore copies an item with its mark. */
+    public Instant earliest(Item item) {
+      return item.seenAt().map(seen -> Times.earlier(seen, inserted)).orElse(last);
+    }
+  }
 
   /**
    * The stream carries keys only: the item is read as it is now, so a stale record does nothing.
@@ -77,12 +113,6 @@ public record Outbox(DynamoDbClient client, Variables variables) {
                 requireNonNull(keys.get("id")).getS()));
   }
 
-  /** No earlier than the write: the stream's time is rounded down to the second. */
-  public static Optional<Instant> writtenAt(DynamodbEvent.DynamodbStreamRecord record) {
-    return Optional.ofNullable(record.getDynamodb().getApproximateCreationDateTime())
-        .map(time -> time.toInstant().plusSeconds(1));
-  }
-
   /** Empty also if it has been rejected. */
   public Optional<Item> find(Key key) {
     return Optional.of(
@@ -94,42 +124,60 @@ public record Outbox(DynamoDbClient client, Variables variables) {
         .filter(item -> !item.rejected());
   }
 
-  /** Pages of a project's items whose body holds the text, or an escape that may hide it. */
-  public Iterator<List<Item>> mentioning(ProjectId project, String text) {
-    return client
-        .queryPaginator(
+  /**
+   * A page of a project's items whose body holds the text, or an escape that may hide it.
+   *
+   * @param after the id of an item, or empty
+   */
+  public Mentions mentioning(ProjectId project, String text, String after) {
+    QueryResponse page =
+        client.query(
             query ->
                 query
                     .tableName(table())
                     .consistentRead(true)
+                    .limit(ERASURES_PAGE)
+                    .exclusiveStartKey(
+                        after.isEmpty() ? null : new Key(project.value(), after).attributes())
                     .keyConditionExpression("projectId = :project")
                     .filterExpression("contains(body, :text) OR contains(body, :escape)")
                     .expressionAttributeValues(
                         Map.of(
                             ":project", AttributeValue.fromS(project.value()),
                             ":text", AttributeValue.fromS(text),
-                            ":escape", AttributeValue.fromS("\\"))))
-        .stream()
-        .map(page -> page.items().stream().map(Item::of).toList())
-        .iterator();
+                            ":escape", AttributeValue.fromS("\\"))));
+    return new Mentions(
+        page.items().stream().map(Item::of).toList(),
+        Optional.ofNullable(page.lastEvaluatedKey().get("id")).map(AttributeValue::s));
   }
 
-  /** Notes that the item is older than an erasure, which then covers it when it is read. */
-  public void date(Item item, Instant now) {
-    update(
-        item,
-        "SET seenByErasureAt = if_not_exists(seenByErasureAt, :value)",
-        "body = :body",
-        AttributeValue.fromN(Long.toString(now.toEpochMilli())));
+  /** Notes that an erasure has seen the item. The first time stands. */
+  public void mark(Item item, Instant now) {
+    try {
+      update(
+          item,
+          "SET seenByErasureAt = :value",
+          "body = :body AND attribute_not_exists(seenByErasureAt)",
+          AttributeValue.fromN(Long.toString(now.toEpochMilli())));
+    } catch (DynamoDbException e) {
+      // An item that is too full for a mark must not stop the erasure of all else.
+      if (!isTooLarge(e)) {
+        throw e;
+      }
+    }
   }
 
-  /** If it is rejected by now, it loses its body, and its reason, which can quote that. */
-  public void eraseIfRejected(Item item) {
+  /** It loses its body, and its reason, which can quote that. */
+  public void eraseRejected(Item item) {
     update(
         item,
         "SET rejectedReason = :value REMOVE body",
         "body = :body AND attribute_exists(rejectedReason)",
         AttributeValue.fromS("Its resource has been erased."));
+  }
+
+  private static boolean isTooLarge(DynamoDbException e) {
+    return "ValidationException".equals(e.awsErrorDetails().errorCode());
   }
 
   private void update(Item item, String change, String condition, AttributeValue value) {
@@ -148,7 +196,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
                           ":value",
                           value)));
     } catch (ConditionalCheckFailedException changed) {
-      // It still waits or has been published, or a producer has put another body there.
+      // It has been dealt with, or a producer has put another body there.
     }
   }
 
@@ -188,16 +236,15 @@ public record Outbox(DynamoDbClient client, Variables variables) {
    */
   public boolean reject(Item item, String reason, Instant now) {
     try {
-      return mark(item, reason, now, Optional.empty());
+      return setAside(item, reason, now, Optional.empty());
     } catch (DynamoDbException e) {
       String body = item.body().orElse("");
-      if (!"ValidationException".equals(e.awsErrorDetails().errorCode())
-          || body.length() < 2 * ROOM_FOR_REASON) {
+      if (!isTooLarge(e) || body.length() < 2 * ROOM_FOR_REASON) {
         throw e;
       }
       // The item is at DynamoDB's size limit.
       String start = body.substring(0, body.offsetByCodePoints(body.length(), -ROOM_FOR_REASON));
-      return mark(
+      return setAside(
           item,
           reason + " The end of 'body' was cut to make room for this.",
           now,
@@ -205,7 +252,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     }
   }
 
-  private boolean mark(Item item, String reason, Instant now, Optional<String> cutBody) {
+  private boolean setAside(Item item, String reason, Instant now, Optional<String> cutBody) {
     var values =
         new HashMap<>(
             Map.of(

@@ -1,24 +1,46 @@
 package postrider.store.ingest;
 
+import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.Map;
+import java.util.Optional;
+import postrider.core.Times;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.SqsException;
 
-/** Where invalid messages of the ingest queue are set aside, whole, for 14 days. */
+/** Where messages that cannot be published are set aside, whole, for 14 days. */
 @Singleton
 public record RejectedMessages(SqsClient sqs, Variables variables) {
 
-  public void add(String messageId, String body, String reason) {
+  /** SQS dates a message anew when it is moved back, and keeps its attributes. */
+  private static final String FIRST_SENT = "postriderFirstSentAt";
+
+  /** Empty unless the message has been here. */
+  public static Optional<Instant> firstSent(SQSEvent.SQSMessage message) {
+    try {
+      return Optional.ofNullable(message.getMessageAttributes())
+          .map(attributes -> attributes.get(FIRST_SENT))
+          .map(SQSEvent.MessageAttribute::getStringValue)
+          .map(Instant::parse);
+    } catch (DateTimeParseException notOurs) {
+      return Optional.empty();
+    }
+  }
+
+  public void add(String messageId, String body, String reason, Instant firstSent) {
     // A reason can quote a field's name, and SQS refuses some characters.
     Map<String, MessageAttributeValue> attributes =
         Map.of(
             "reason",
             text(reason.replaceAll("[\\p{Cc}\\uFFFE\\uFFFF]", "?")),
             "messageId",
-            text(messageId));
+            text(messageId),
+            FIRST_SENT,
+            text(Times.format(firstSent)));
     String queue = variables.required("POSTRIDER_REJECTED_QUEUE");
     try {
       sqs.sendMessage(send -> send.queueUrl(queue).messageBody(body).messageAttributes(attributes));

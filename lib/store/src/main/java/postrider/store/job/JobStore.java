@@ -162,6 +162,9 @@ public record JobStore(
       // The release before would go on with it.
       row.inFormat(3);
     }
+    if (job.checkpoint() != null && job.checkpoint().contains(Task.Erasure.IN_OUTBOX)) {
+      row.inFormat(3);
+    }
     Instant expiresAt = job.dueAt().plus(policy.retention());
     return job.isDone()
         ? row.setTime(Column.EXPIRES_AT, expiresAt).deleteAfter(expiresAt)

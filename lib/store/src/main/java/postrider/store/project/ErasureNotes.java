@@ -12,10 +12,10 @@ import postrider.core.job.Job;
 import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
+import postrider.store.ingest.Outbox;
 import postrider.store.table.Clause;
+import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Index;
-import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
@@ -25,21 +25,40 @@ import postrider.store.table.RowKey;
  */
 @Singleton
 public record ErasureNotes(ControlTable table, DeliveryPolicy policy) {
-  /** How long the ingest queue can keep a message. */
-  private static final Duration LONGEST_QUEUED = Duration.ofDays(14);
+  /** How long RejectedQueue, and then the ingest queue, can keep a message. */
+  private static final Duration LONGEST_QUEUED = Duration.ofDays(28);
 
-  /** A project, and the job of the erasure that covers what was asked about. */
-  public record Found(Project project, Optional<String> erasure) {}
+  /**
+   * One erasure.
+   *
+   * @param outboxSeenBy when it had marked all of the resource's outbox items; empty until it has
+   */
+  public record Note(String job, Instant at, Optional<Instant> outboxSeenBy) {
+    private static Note of(Row row) {
+      return new Note(
+          row.get(ControlTable.ERASED_BY),
+          row.time(ControlTable.CREATED_AT),
+          row.findTime(ControlTable.OUTBOX_SEEN_BY));
+    }
+
+    /** For an item that is not known to be later. Putting an item again removes its mark. */
+    public boolean covers(Outbox.Item item) {
+      return outboxSeenBy.map(item::wasSeenBy).orElse(true);
+    }
+  }
+
+  /** A project, and the erasures that may cover what was asked about, oldest first. */
+  public record Found(Project project, List<Note> erasures) {}
 
   /** The steps that note an erasure. A condition fails if the project is gone. */
-  public List<Write> adding(ProjectId project, String resourceId, Job job) {
+  public List<Write> adding(ProjectId project, String resourceId, Job job, boolean outboxSeen) {
     Instant at = job.createdAt();
-    RowKey key =
-        table.key(project, prefix(project, resourceId) + Times.sortable(at) + job.digits());
     return List.of(
         table.putting(
-            Row.at(key)
+            Row.at(key(project, resourceId, job))
                 .set(ControlTable.ERASED_BY, job.id())
+                .setTime(ControlTable.CREATED_AT, at)
+                .setTime(ControlTable.OUTBOX_SEEN_BY, outboxSeen ? at : null)
                 .deleteAfter(at.plus(LONGEST_QUEUED).plus(policy.retention())),
             null),
         // With the margin, it does not matter which of two erasures that overlap writes last.
@@ -49,8 +68,23 @@ public record ErasureNotes(ControlTable table, DeliveryPolicy policy) {
             Clause.PRESENT));
   }
 
+  public Optional<Note> of(ProjectId project, String resourceId, Job job) {
+    return key(project, resourceId, job).get().map(Note::of);
+  }
+
+  /** The first time stands. */
+  public void noteOutboxSeen(ProjectId project, String resourceId, Job job, Instant now) {
+    table.update(
+        key(project, resourceId, job),
+        Clause.of("SET ? = ?", ControlTable.OUTBOX_SEEN_BY, now),
+        Clause.of(
+            "attribute_exists(?) AND attribute_not_exists(?)",
+            ControlTable.ERASED_BY,
+            ControlTable.OUTBOX_SEEN_BY));
+  }
+
   /** Reads the project once for both answers. Empty if it is gone. */
-  public Optional<Found> find(ProjectId project, Optional<String> resourceId, Instant sentAt) {
+  public Optional<Found> find(ProjectId project, Optional<String> resourceId, Instant earliest) {
     return table
         .projectKey(project)
         .get()
@@ -59,7 +93,9 @@ public record ErasureNotes(ControlTable table, DeliveryPolicy policy) {
                 ProjectStore.read(row)
                     .map(
                         live ->
-                            new Found(live, resourceId.flatMap(id -> covering(row, id, sentAt)))));
+                            new Found(
+                                live,
+                                resourceId.map(id -> since(row, id, earliest)).orElse(List.of()))));
   }
 
   public boolean hasAny(ProjectId project) {
@@ -70,23 +106,22 @@ public record ErasureNotes(ControlTable table, DeliveryPolicy policy) {
     return project.find(ControlTable.ERASURES_UNTIL).isPresent();
   }
 
-  /** The job of the first erasure that covers what was sent about a resource at that time. */
-  public Optional<String> covering(Row project, String resourceId, Instant sentAt) {
-    return project
-        .findTime(ControlTable.ERASURES_UNTIL)
-        .filter(until -> !sentAt.isAfter(until))
-        .flatMap(until -> first(ControlTable.projectOf(project), resourceId, sentAt));
+  /** The erasures that cover what was sent about a resource at that time, oldest first. */
+  public List<Note> since(Row project, String resourceId, Instant sentAt) {
+    if (project.findTime(ControlTable.ERASURES_UNTIL).map(sentAt::isAfter).orElse(true)) {
+      return List.of();
+    }
+    return table
+        .all(project.get(Column.PK), prefix(ControlTable.projectOf(project), resourceId))
+        .stream()
+        .map(Note::of)
+        .filter(note -> !note.at().isBefore(sentAt))
+        .toList();
   }
 
-  private Optional<String> first(ProjectId project, String resourceId, Instant sentAt) {
-    String prefix = prefix(project, resourceId);
-    var since = new KeyRange(prefix + Times.sortable(sentAt), KeyRange.startingWith(prefix).high());
-    return table
-        .page(Index.TABLE, table.projectKey(project).pk(), since, true, 1, null)
-        .rows()
-        .stream()
-        .findAny()
-        .map(row -> row.known().get(ControlTable.ERASED_BY));
+  private RowKey key(ProjectId project, String resourceId, Job job) {
+    return table.key(
+        project, prefix(project, resourceId) + Times.sortable(job.createdAt()) + job.digits());
   }
 
   /** A digest, since the note outlasts the erasure. */

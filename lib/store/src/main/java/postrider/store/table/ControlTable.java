@@ -62,6 +62,9 @@ public final class ControlTable extends Table {
   /** On a project that has erased a resource: no erasure covers what was sent after this. */
   public static final Column<Long> ERASURES_UNTIL = Column.number("erasuresUntil");
 
+  /** On an erasure's note: when it had marked all of the resource's outbox items. */
+  public static final Column<Long> OUTBOX_SEEN_BY = Column.number("outboxSeenBy");
+
   /** On an endpoint that has opted into anything, as JSON. */
   public static final Column<String> OPTIONS = Column.text("options");
 
