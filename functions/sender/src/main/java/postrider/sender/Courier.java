@@ -19,10 +19,11 @@ import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Setup;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Envelope;
+import postrider.core.reply.Capture;
+import postrider.core.reply.RequestSecrets;
 import postrider.runtime.settings.Settings;
 import postrider.sender.aws.AwsTargets;
 import postrider.sender.http.BearerTokens;
-import postrider.sender.http.Capture;
 import postrider.sender.http.Errand;
 import postrider.sender.http.Reply;
 import postrider.sender.http.Transport;
@@ -32,7 +33,6 @@ import postrider.service.Contents;
 @Singleton
 record Courier(
     Transport transport, BearerTokens tokens, AwsTargets aws, Settings settings, Clock clock) {
-  private static final int CAPTURED_BYTES = 4096;
 
   Reply send(Delivery delivery, Setup to, Envelope envelope, Runnable whenSlow) {
     try {
@@ -76,7 +76,7 @@ record Courier(
                 new LinkedHashMap<>(headers),
                 letter.body(),
                 to.endpoint().options().captureResponseBody()
-                    ? new Capture(CAPTURED_BYTES, RequestSecrets.of(to, letter, used))
+                    ? new Capture(Capture.USUAL_BYTES, RequestSecrets.of(to, letter, used))
                     : Capture.NONE);
     OAuth oauth2 = to.secrets().identity().oauth2();
     if (oauth2.equals(OAuth.NONE)) {

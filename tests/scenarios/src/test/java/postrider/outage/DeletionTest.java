@@ -1,5 +1,9 @@
 package postrider.outage;
 
+import postrider.core.endpoint.EndpointId;
+import postrider.core.project.ProjectId;
+import postrider.store.delivery.ResponseBodies;
+import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 
@@ -7,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -17,6 +22,7 @@ import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.SvixApi;
 import postrider.testing.Tenant;
+import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 
 class DeletionTest extends Outage {
   static final String TOKEN = "token-in-the-url";
@@ -141,6 +147,56 @@ class DeletionTest extends Outage {
     pass(4);
 
     assertThat(repliesOf(hook)).isZero();
+  }
+
+  @Test
+  void aDeliveryWithManyRepliesMakesNoStepLookAtTheOthersAgain() {
+    receiver.answers(500);
+    Hook hook = hook("captureResponseBody", true);
+    String event = publish(1).get(0);
+    rig.settle();
+    for (int i = 0; i < 9; i++) {
+      tenant.retry(hook.deliveryOf(event)).ok();
+      pass(1);
+    }
+    receiver.answers(200);
+    publish(20);
+    pass(1);
+    assertThat(repliesOf(hook)).isEqualTo(30);
+    var looks = new AtomicInteger();
+    hook.delete().ok();
+    rig.aws.before(
+        request -> {
+          if (request instanceof QueryRequest query
+              && query.expressionAttributeValues().toString().contains("#replies")) {
+            looks.incrementAndGet();
+          }
+          return request;
+        });
+
+    pass(8);
+
+    assertThat(repliesOf(hook)).isZero();
+    assertThat(looks).hasValue(21);
+  }
+
+  @Test
+  void aStepThatRunsOutInTheMiddleOfADeliveryGoesOnThere() {
+    receiver.answers(500);
+    Hook hook = hook("captureResponseBody", true);
+    String event = publish(3).get(1);
+    rig.settle();
+    for (int i = 0; i < 9; i++) {
+      tenant.retry(hook.deliveryOf(event)).ok();
+      rig.settle();
+    }
+    var left = new ArrayList<Long>();
+
+    for (String after = ""; after != null; left.add(repliesOf(hook))) {
+      after = rig.bean(ResponseBodies.class).forget(new ProjectId(tenant.id()), EndpointId.parse(hook.id()).orElseThrow(), after, 8);
+    }
+
+    assertThat(left).containsExactly(4L, 0L);
   }
 
   private static Json only(String type) {

@@ -26,6 +26,7 @@ import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Shares;
+import postrider.core.reply.Capture;
 import postrider.runtime.Caches;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;

@@ -21,6 +21,7 @@ import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Destination;
+import postrider.core.reply.Capture;
 
 /** One POST to addresses that have passed the guard. Another thread can give it up at any point. */
 final class Exchange {

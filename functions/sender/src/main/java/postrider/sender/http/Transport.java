@@ -24,6 +24,7 @@ import java.util.concurrent.TimeoutException;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.Shares;
+import postrider.core.reply.Capture;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 

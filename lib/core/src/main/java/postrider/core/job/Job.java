@@ -65,7 +65,7 @@ public record Job(
     // With the project, since the sweeper's list tells jobs that are due together apart by their
     // ids.
     String digits = Bytes.hash(project + " " + minute + " " + retention).substring(0, 32);
-    return of(project, "expire_" + digits, task, now).due(task.due());
+    return of(project, "expire_" + digits, task, now).due(now.plus(retention).plusSeconds(60));
   }
 
   private static Job of(@Nullable ProjectId project, String id, Task task, Instant now) {

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Times;
 import postrider.core.delivery.Delivery;
@@ -38,8 +39,8 @@ public record ResponseBodies(
     DeliveryLists deliveries,
     Parallel parallel,
     DeliveryPolicy policy) {
-  /** How many replies of one delivery are removed in one go. */
-  private static final int MOST_OF_ONE = 3;
+  /** How many replies of one delivery are removed in one go. So many fit a page of a query. */
+  private static final int MOST_OF_ONE = 50;
 
   public static String partition(ProjectId project, int shard) {
     return Keys.of(project, shard) + "#replies";
@@ -69,13 +70,27 @@ public record ResponseBodies(
             Source.of("", table, deliveries.parts(project, Optional.of(endpoint))),
             PageRequest.past(after.isEmpty() ? null : after, false, limit / 2),
             keys -> key -> Optional.of(DeliveryRows.id(key)));
-    List<Integer> removed =
-        parallel.map(
-            page.items(),
-            id ->
-                batches.deleteSome(
-                    table, partition(project, id.event().shard()), id.digits(), MOST_OF_ONE));
-    return removed.contains(MOST_OF_ONE) ? after : page.nextCursor();
+    List<DeliveryId> open = page.items();
+    for (int left = limit; left > 0 && !open.isEmpty(); ) {
+      int share = Math.max(1, Math.min(MOST_OF_ONE, left / open.size()));
+      List<Integer> removed =
+          parallel.map(
+              open,
+              id ->
+                  batches.deleteSome(
+                      table, partition(project, id.event().shard()), id.digits(), share));
+      left -= removed.stream().mapToInt(count -> count).sum();
+      open =
+          IntStream.range(0, open.size())
+              .filter(i -> removed.get(i) == share)
+              .mapToObj(open::get)
+              .toList();
+    }
+    if (open.isEmpty()) {
+      return page.nextCursor();
+    }
+    int finished = page.items().indexOf(open.get(0));
+    return finished == 0 ? after : page.items().get(finished - 1).digits();
   }
 
   public void forget(Tried one) {

@@ -1,4 +1,4 @@
-package postrider.sender.http;
+package postrider.core.reply;
 
 import java.util.Map;
 import java.util.function.IntUnaryOperator;

@@ -1,14 +1,17 @@
-package postrider.sender.http;
+package postrider.core.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.BitSet;
 import java.util.List;
 import postrider.core.endpoint.ExtraHeaders;
+import postrider.core.endpoint.Setup;
 
 /** How much to keep of a reply's body, and the secrets to mask in it. */
 public record Capture(int mostBytes, List<String> secrets) {
   public static final Capture NONE = new Capture(0, List.of());
+
+  public static final int USUAL_BYTES = 4096;
 
   /** Enough to recognise a secret that begins just before the limit, however it is escaped. */
   private static final int LOOK_AHEAD = 1024;
@@ -18,7 +21,7 @@ public record Capture(int mostBytes, List<String> secrets) {
    *
    * @param whole whether the body ends with these bytes
    */
-  String of(byte[] received, boolean whole) {
+  public String of(byte[] received, boolean whole) {
     String kept = start(received, mostBytes);
     int searched = mostBytes + LOOK_AHEAD;
     BitSet hidden =
@@ -35,6 +38,13 @@ public record Capture(int mostBytes, List<String> secrets) {
     return masked.length() > kept.length()
         ? start(masked.toString().getBytes(UTF_8), mostBytes)
         : masked.toString();
+  }
+
+  /** For a reply that was stored as it came. Nothing tells whether that was all of it. */
+  public static String masked(String stored, Setup from) {
+    byte[] bytes = stored.getBytes(UTF_8);
+    return new Capture(Math.max(USUAL_BYTES, bytes.length), RequestSecrets.afterwards(from, stored))
+        .of(bytes, false);
   }
 
   private static String start(byte[] bytes, int most) {

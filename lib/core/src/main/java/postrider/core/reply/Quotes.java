@@ -1,4 +1,4 @@
-package postrider.sender.http;
+package postrider.core.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,19 +1,21 @@
-package postrider.sender;
+package postrider.core.reply;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.delivery.Letter;
 import postrider.core.endpoint.BodySignature;
+import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
 import postrider.core.endpoint.Setup;
 
 /** What a receiver knows, and a viewer of its replies must not learn. */
-final class RequestSecrets {
+public final class RequestSecrets {
   private static final Pattern SCHEME = Pattern.compile("(?i)(bearer|basic|token|apikey) +(.+)");
 
   /** In a cookie, or in an authorization that has parameters. */
@@ -22,11 +24,13 @@ final class RequestSecrets {
   /** Longer than the time and the version that stand beside it. */
   private static final Pattern SIGNATURE = Pattern.compile("[\\w+/-]{32,}");
 
+  private static final Pattern ANY_TOKEN =
+      Pattern.compile("(?i)(?<=bearer )[\\w.~+/-]{8,}|[\\w.~+/-]{20,}");
+
   private RequestSecrets() {}
 
-  static List<String> of(Setup to, Letter letter, List<String> tokens) {
-    Secrets secrets = to.secrets();
-    var all = new ArrayList<>(tokens);
+  private static List<String> withStored(Secrets secrets, List<String> others) {
+    var all = new ArrayList<>(others);
     all.add(secrets.identity().oauth2().clientSecret());
     secrets.signing().forEach(one -> all.add(one.text().replaceFirst("^whsec_", "")));
     secrets
@@ -38,6 +42,24 @@ final class RequestSecrets {
                 all.addAll(inHeader(value));
               }
             });
+    return all;
+  }
+
+  /**
+   * When the request is long over. Its token and a signature that never expires are then unknown,
+   * so whatever in the reply could be one counts.
+   */
+  static List<String> afterwards(Setup to, String reply) {
+    boolean unknown =
+        !to.secrets().identity().oauth2().equals(OAuth.NONE)
+            || to.endpoint().options().bodySignature() != null;
+    return withStored(
+        to.secrets(),
+        unknown ? ANY_TOKEN.matcher(reply).results().map(MatchResult::group).toList() : List.of());
+  }
+
+  public static List<String> of(Setup to, Letter letter, List<String> tokens) {
+    List<String> all = withStored(to.secrets(), tokens);
     // With the body, which a viewer can read, a signature is enough to send the request again.
     BodySignature body = to.endpoint().options().bodySignature();
     letter
