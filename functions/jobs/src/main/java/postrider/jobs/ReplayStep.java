@@ -94,7 +94,7 @@ record ReplayStep(
                   && (task.types() == null || task.types().matches(event.heading().type()))
                   && !leftOut.contains(event.key());
           // Nobody published it, so nobody who replays a period misses it.
-          if (!wanted && period != null && event.type().isService()) {
+          if (!wanted && period != null && event.heading().type().isService()) {
             return Optional.empty();
           }
           if (!event.isServedAt(clock.instant())) {
