@@ -1,5 +1,8 @@
 package postrider.cli.svix;
 
+import static postrider.cli.svix.EndpointCopy.Precaution.PAUSED;
+import static postrider.cli.svix.EndpointCopy.Precaution.MUTED;
+import static postrider.cli.svix.EndpointCopy.Precaution.NONE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static postrider.cli.svix.SvixServer.field;
 import static postrider.cli.svix.SvixServer.flag;
@@ -31,49 +34,58 @@ import postrider.runtime.json.Fields;
  *
  * @param gaps what of it cannot be carried over
  */
-record EndpointCopy(Json body, List<String> gaps) {
+record EndpointCopy(Json body, List<Gap> gaps) {
   /** A user and a password become a header, and a fragment is never sent. */
   private static final Pattern URL = Pattern.compile("(?s)(\\w+://)(?:([^/?#]*)@)?([^#]*).*");
 
-  private static final String MUTED = ", so it is imported muted";
-  private static final String PAUSED = ", so it is imported paused";
+  /** How an endpoint is kept from sending what its receiver would refuse. */
+  enum Precaution {
+    NONE,
+    MUTED,
+    PAUSED
+  }
+
+  record Gap(String what, Precaution precaution) {
+    String withPrecaution() {
+      return precaution == NONE ? what : what + ", so it is imported " + Text.code(precaution);
+    }
+  }
 
   /** Headers that have been set again here are no gap. */
   static EndpointCopy read(
       SvixServer source, String path, Answer application, Answer endpoint, List<String> setAgain) {
-    var gaps = new ArrayList<String>();
+    var gaps = new ArrayList<Gap>();
     Optional<String> secret =
         Optional.of(source.get(path + "/secret"))
             .filter(answer -> answer.status() == 200)
             .map(answer -> answer.text("key"))
             .filter(key -> key.startsWith("whsec_"));
     if (secret.isEmpty()) {
-      gaps.add("its secret cannot be read or is asymmetric, and it gets a new one" + MUTED);
+      gaps.add(new Gap("its secret cannot be read or is asymmetric, and it gets a new one", MUTED));
     }
     Answer transformation = source.get(path + "/transformation");
     if (transformation.status() == 200
         ? flag(transformation, "enabled")
         : !isAbsent(transformation)) {
-      gaps.add(
+      gaps.add(new Gap(
           (transformation.status() == 200
                   ? "it has a transformation"
-                  : "its transformation cannot be read")
-              + MUTED);
+                  : "its transformation cannot be read"), MUTED));
     }
     boolean muted = flag(endpoint, "disabled") || !gaps.isEmpty();
     for (String setting : List.of("oauth", "mtls")) {
       Answer config = source.get(path + "/" + setting + "-config");
       if (config.status() == 200 ? flag(config, "enabled") : !isAbsent(config)) {
-        gaps.add("its " + setting + " settings cannot be read" + PAUSED);
+        gaps.add(new Gap("its " + setting + " settings cannot be read", PAUSED));
       }
     }
     Answer ca = source.get(path + "/ca");
     if (ca.status() == 200 ? text(ca, "cert").isPresent() : !isAbsent(ca)) {
-      gaps.add("its CA is not copied" + PAUSED);
+      gaps.add(new Gap("its CA is not copied", PAUSED));
     }
     Optional<Integer> rate = rate(endpoint).or(() -> rate(application));
     if (rate.orElse(0) > Options.MAX_RATE) {
-      gaps.add("its rate limit is lowered to " + Options.MAX_RATE + " a second");
+      gaps.add(new Gap("its rate limit is lowered to " + Options.MAX_RATE + " a second", NONE));
     }
     Json headers = headers(source.ok(source.get(path + "/headers")), setAgain, gaps);
     Matcher url = URL.matcher(endpoint.text("url"));
@@ -99,18 +111,13 @@ record EndpointCopy(Json body, List<String> gaps) {
             .put("secret", secret.orElse(null))
             .put("throttleRate", rate.orElse(null))
             .put("disabled", muted)
-            .put("paused", gaps.stream().anyMatch(gap -> gap.endsWith(PAUSED)))
+            .put("paused", gaps.stream().anyMatch(gap -> gap.precaution() == PAUSED))
             .put("headers", headers);
     return new EndpointCopy(body, gaps);
   }
 
   static List<String> hidden(Answer headers) {
     return headers.list("sensitive").stream().map(name -> name.json().coerceStringValue()).toList();
-  }
-
-  /** For one that is here already, which this run neither mutes nor pauses. */
-  List<String> gapsAlone() {
-    return gaps.stream().map(gap -> gap.replace(MUTED, "").replace(PAUSED, "")).toList();
   }
 
   Fields fields() {
@@ -135,7 +142,7 @@ record EndpointCopy(Json body, List<String> gaps) {
     alike.put(
         "disabled",
         wanted.flag("disabled").equals(here.flag("disabled"))
-            || gaps.stream().anyMatch(gap -> gap.endsWith(MUTED)));
+            || gaps.stream().anyMatch(gap -> gap.precaution() == MUTED));
     alike.put(
         "rate limit",
         wanted
@@ -170,7 +177,7 @@ record EndpointCopy(Json body, List<String> gaps) {
     return Set.of(404, 405, 501).contains(answer.status());
   }
 
-  private static Json headers(Answer given, List<String> setAgain, List<String> gaps) {
+  private static Json headers(Answer given, List<String> setAgain, List<Gap> gaps) {
     var kept = Json.object();
     Answer values = given.object("headers");
     for (var header : values.json().entries()) {
@@ -179,15 +186,15 @@ record EndpointCopy(Json body, List<String> gaps) {
         ExtraHeaders.checked(Map.of(name, values.text(name)), "svix");
         kept.put(name, values.text(name));
       } catch (Refusal e) {
-        gaps.add("its header " + Text.quoted(name) + " cannot be set here" + PAUSED);
+        gaps.add(new Gap("its header " + Text.quoted(name) + " cannot be set here", PAUSED));
       }
     }
     hidden(given).stream()
         .filter(name -> setAgain.stream().noneMatch(name::equalsIgnoreCase))
         .forEach(
             name ->
-                gaps.add(
-                    "the value of its header " + Text.quoted(name) + " cannot be read" + PAUSED));
+                gaps.add(new Gap(
+                    "the value of its header " + Text.quoted(name) + " cannot be read", PAUSED)));
     return kept;
   }
 

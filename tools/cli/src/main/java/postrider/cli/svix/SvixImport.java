@@ -161,7 +161,8 @@ public final class SvixImport {
             application,
             endpoint,
             headers.map(EndpointCopy::hidden).orElse(List.of()));
-    (known.isPresent() ? copy.gapsAlone() : copy.gaps()).forEach(gap -> gap(what, gap));
+    // One that is here already is neither muted nor paused by this run.
+    copy.gaps().forEach(gap -> gap(what, known.isPresent() ? gap.what() : gap.withPrecaution()));
     if (known.isPresent()) {
       if (SvixServer.flag(known.get(), "paused")) {
         paused.add("  " + what);
