@@ -1,5 +1,9 @@
 package postrider.dev.run;
 
+import postrider.dev.emulator.Templates;
+import java.util.stream.Stream;
+import java.util.Map;
+import static java.util.Objects.requireNonNullElse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -11,27 +15,39 @@ import postrider.runtime.settings.Settings;
 
 /** How Lambda feeds a queue to its function: as {@code template.yaml} has it, with its defaults. */
 record Mapping(String output, int batchSize, int concurrency) {
-  private static final Pattern MAPPING =
-      Pattern.compile(
-          "Queue: !GetAtt Storage.Outputs.(\\w+)QueueArn\\s+BatchSize: (\\d+)\\s[^{]+\\{ MaximumConcurrency: !Ref (\\w+)");
-
-  /** The senders' two are settings too, since the shares follow from them. */
   static List<Mapping> all(Settings settings) {
-    String template = template();
-    return MAPPING
-        .matcher(template)
-        .results()
-        .map(
-            found ->
-                new Mapping(
-                    found.group(1).toUpperCase(Locale.ROOT) + "_QUEUE",
-                    Integer.parseInt(found.group(2)),
-                    switch (found.group(3)) {
-                      case "SenderConcurrency" -> settings.senders();
-                      case "SlowSenderConcurrency" -> settings.slowSenders();
-                      default -> defaultOf(found.group(3), template);
-                    }))
+    Object template = Templates.parse(template());
+    return values(at(template, "Resources"))
+        .flatMap(resource -> values(at(resource, "Properties", "Events")))
+        .filter(event -> "SQS".equals(at(event, "Type")))
+        .map(event -> of(at(event, "Properties"), at(template, "Parameters"), settings))
         .toList();
+  }
+
+  private static Mapping of(Object source, Object parameters, Settings settings) {
+    String output = ((List<?>) at(source, "Queue", "Fn::GetAtt")).get(1).toString();
+    String parameter = (String) at(source, "ScalingConfig", "MaximumConcurrency", "Ref");
+    return new Mapping(
+        output.replaceFirst("Outputs\\.(.*)QueueArn", "$1_QUEUE").toUpperCase(Locale.ROOT),
+        (Integer) at(source, "BatchSize"),
+        // The senders' two are settings too, since the shares follow from them.
+        switch (parameter) {
+          case "SenderConcurrency" -> settings.senders();
+          case "SlowSenderConcurrency" -> settings.slowSenders();
+          default -> (Integer) at(parameters, parameter, "Default");
+        });
+  }
+
+  /** An empty map if there is nothing at the path. */
+  private static Object at(Object node, String... path) {
+    for (String name : path) {
+      node = requireNonNullElse(((Map<?, ?>) node).get(name), Map.of());
+    }
+    return node;
+  }
+
+  private static Stream<?> values(Object map) {
+    return ((Map<?, ?>) map).values().stream();
   }
 
   private static String template() {
@@ -42,12 +58,4 @@ record Mapping(String output, int batchSize, int concurrency) {
     }
   }
 
-  private static int defaultOf(String parameter, String template) {
-    return Pattern.compile("(?s)\n  " + parameter + ":.*?Default: (\\d+)")
-        .matcher(template)
-        .results()
-        .map(found -> Integer.valueOf(found.group(1)))
-        .findFirst()
-        .orElseThrow();
-  }
 }
