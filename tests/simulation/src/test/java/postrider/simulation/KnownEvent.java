@@ -74,6 +74,11 @@ final class KnownEvent {
     return erasedAt != Long.MAX_VALUE;
   }
 
+  /** It was stored without its resource. */
+  boolean wasErasedOnArrival() {
+    return erasedAt <= storedAt;
+  }
+
   void fannedOutBy(long time) {
     fannedOutBy = Math.min(fannedOutBy, time);
   }

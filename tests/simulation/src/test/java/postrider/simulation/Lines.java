@@ -15,6 +15,7 @@ record Lines(Fate fate, Model model) {
     model
         .eventsOf(event.project)
         .filter(other -> other != event && other.resource.equals(event.resource))
+        .filter(other -> !other.wasErasedOnArrival())
         .forEach(
             other -> {
               Optional<KnownDelivery> rival =
@@ -121,6 +122,7 @@ record Lines(Fate fate, Model model) {
     model
         .endpointWith(delivery.endpoint)
         .filter(endpoint -> delivery.row.exists() && !delivery.sentAgain && endpoint.mustGet(event))
+        .filter(endpoint -> !event.wasErasedOnArrival())
         .forEach(
             endpoint ->
                 fate.check(

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import java.util.stream.Stream;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -116,15 +117,28 @@ final class Owners {
     return "/projects/" + endpoint.project + "/webhook-endpoints/" + endpoint.id;
   }
 
+  /** An ordered endpoint that takes every event. */
+  KnownEndpoint createOrdered(String project) {
+    List<String> all = List.of("*");
+    return create(
+        Stream.generate(() -> draw(project, all))
+            .filter(one -> one.ordered && one.kind.equals("http") && one.firstFilter.isEmpty())
+            .findFirst()
+            .orElseThrow(),
+        all);
+  }
+
   private KnownEndpoint create(String project) {
     List<String> filter = fate.oneOf(FILTERS);
-    var endpoint =
-        new KnownEndpoint(
-            fate,
-            project,
-            "hook" + model.endpoints.size(),
-            filter,
-            fate.oneOf(List.of(0, 0, 0, 1, 2)));
+    return create(draw(project, filter), filter);
+  }
+
+  private KnownEndpoint draw(String project, List<String> filter) {
+    return new KnownEndpoint(
+        fate, project, "hook" + model.endpoints.size(), filter, fate.oneOf(List.of(0, 0, 0, 1, 2)));
+  }
+
+  private KnownEndpoint create(KnownEndpoint endpoint, List<String> filter) {
     model.endpoints.put(endpoint.name, endpoint);
     endpoint.url = places.urlOf(endpoint);
     unanswered.put(

@@ -45,10 +45,24 @@ final class Publishers {
         .accept(project);
   }
 
+  /** Events of a resource that nobody erases. */
+  void publishSeries(String project, int count) {
+    for (int i = 0; i < count; i++) {
+      var event =
+          new Publication(
+              project, "e" + model.published.size(), TYPES.get(0), null, "series", null, "{}");
+      model.published.put(event.key(), event);
+      send(event);
+    }
+  }
+
   private void single(String project) {
-    Publication event = next(project);
+    send(next(project));
+  }
+
+  private void send(Publication event) {
     answered(
-        event, api.post("/projects/" + project + "/events", "{" + fields(event) + "}").status());
+        event, api.post("/projects/" + event.project() + "/events", "{" + fields(event) + "}").status());
   }
 
   private void batch(String project) {

@@ -1,5 +1,7 @@
 package postrider.simulation;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.Socket;
@@ -19,6 +21,7 @@ final class Receivers implements Receiver.Behaviour {
   private final Map<String, Double> oddsOfFailing = new HashMap<>();
   private final Map<String, Double> oddsOfLingering = new HashMap<>();
   private final Map<String, List<Span>> requests = new HashMap<>();
+  private final Set<KnownEndpoint> dead = new HashSet<>();
   private boolean mended;
 
   Receivers(Fate fate, Lambda lambda, Model model) {
@@ -32,6 +35,11 @@ final class Receivers implements Receiver.Behaviour {
   void changeHealth() {
     oddsOfFailing.clear();
     oddsOfLingering.clear();
+  }
+
+  /** It stays down until all are mended. */
+  void kill(KnownEndpoint endpoint) {
+    dead.add(endpoint);
   }
 
   void mend() {
@@ -54,9 +62,9 @@ final class Receivers implements Receiver.Behaviour {
 
   boolean isDown(KnownEndpoint endpoint) {
     return !mended
-        && fate.chance(
+        && (dead.contains(endpoint) || fate.chance(
             oddsOfFailing.computeIfAbsent(
-                endpoint.name, name -> fate.oneOf(List.of(0.1, 0.5, 0.5, 1.0))));
+                endpoint.name, name -> fate.oneOf(List.of(0.1, 0.5, 0.5, 1.0)))));
   }
 
   /** All but its content. */

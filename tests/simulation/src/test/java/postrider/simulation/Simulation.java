@@ -91,6 +91,9 @@ final class Simulation {
     if (seed % 4 == 1) {
       dayWithoutFanOut();
     }
+    if (seed % 4 == 3) {
+      deadOrderedEndpoint();
+    }
     // Days go by, so that holds run out and rows expire.
     for (long days = seed % 4 == 3 ? 6 : 0; days > 0; days--) {
       settle();
@@ -152,6 +155,15 @@ final class Simulation {
         fate.check(!model.isUnlisted(id), "a delivery shows in the lists behind a backlog", id);
       }
     }
+  }
+
+  /** Its failed deliveries expire one after another, and the rest wait too long. */
+  private void deadOrderedEndpoint() {
+    settle();
+    String project = fate.anyOf(model.liveProjects()).orElseThrow();
+    receivers.kill(owners.createOrdered(project));
+    fate.pass(2 * Fate.MINUTE);
+    publishers.publishSeries(project, 8);
   }
 
   private void dayWithoutFanOut() {

@@ -14,14 +14,22 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Whatever breaks on our side, no accepted event is lost. */
 class SimulationTest {
+  /** Any change moves the dice, so it takes further seeds until nothing is left untried. */
   @Test
   @DisabledIfSystemProperty(named = "seeds", matches = ".+")
   void everyPromiseIsKeptUnderEveryKindOfFaultAndASeedRepeatsItsRun() throws IOException {
     var hits = new EnumMap<Fault, Integer>(Fault.class);
     var reached = EnumSet.noneOf(Feature.class);
     Fate last = run(6, 9, hits, reached);
-    assertThat(reached).containsOnly(Feature.values());
+    for (long seed = 10;
+        seed < 30
+            && (reached.size() < Feature.values().length || hits.size() < Fault.values().length);
+        seed++) {
+      System.out.println("Not reached yet: " + EnumSet.complementOf(reached));
+      run(seed, seed, hits, reached);
+    }
 
+    assertThat(reached).containsOnly(Feature.values());
     assertThat(hits).containsOnlyKeys(Fault.values());
     try (var fresh = new World()) {
       assertIterableEquals(last.trace, fresh.run(9).trace);
