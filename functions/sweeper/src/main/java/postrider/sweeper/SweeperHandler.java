@@ -12,6 +12,7 @@ import postrider.runtime.Functions;
 import postrider.runtime.Metrics;
 import postrider.service.FanOutGaps;
 import postrider.service.RetentionChanges;
+import postrider.service.Upgrades;
 import postrider.store.delivery.SweepNote;
 
 /** Lambda's entry point for the schedule. The event says nothing that we need. */
@@ -21,6 +22,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
   private final Recovery recovery;
   private final RetentionChanges retention;
   private final FanOutGaps gaps;
+  private final Upgrades upgrades;
   private final SweepNote note;
   private final Metrics metrics;
 
@@ -36,6 +38,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     this.recovery = beans.getBean(Recovery.class);
     this.retention = beans.getBean(RetentionChanges.class);
     this.gaps = beans.getBean(FanOutGaps.class);
+    this.upgrades = beans.getBean(Upgrades.class);
     this.note = beans.getBean(SweepNote.class);
     this.metrics = beans.getBean(Metrics.class);
   }
@@ -53,6 +56,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     faults.run(() -> recovery.wakeJobs(Deadline.of(invocation), faults));
     faults.run(retention::follow);
     faults.run(gaps::repair);
+    faults.run(upgrades::follow);
     boolean audited = faults.guard(() -> audit.run(Deadline.of(invocation), faults)).orElse(false);
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
     faults.rethrow();

@@ -208,6 +208,11 @@ public record Jobs(
     }
   }
 
+  /** Does once more what follows the deletion of an endpoint. */
+  public void retireAgain(ProjectId project, EndpointId endpoint) {
+    restart(List.of(inTurn(Job.retire(project, endpoint, clock.instant()), Line.BULK_READING)));
+  }
+
   private void restart(List<Job> jobs) {
     parallel.each(jobs, store::start);
     wake(jobs);

@@ -1,14 +1,11 @@
 package postrider.outage;
 
-import postrider.core.endpoint.EndpointId;
-import postrider.core.project.ProjectId;
-import postrider.store.delivery.ResponseBodies;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,8 +13,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.json.Json;
+import postrider.core.project.ProjectId;
 import postrider.dev.run.Invocation;
+import postrider.store.delivery.ResponseBodies;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.SvixApi;
@@ -193,7 +193,10 @@ class DeletionTest extends Outage {
     var left = new ArrayList<Long>();
 
     for (String after = ""; after != null; left.add(repliesOf(hook))) {
-      after = rig.bean(ResponseBodies.class).forget(new ProjectId(tenant.id()), EndpointId.parse(hook.id()).orElseThrow(), after, 8);
+      after =
+          rig.bean(ResponseBodies.class)
+              .forget(
+                  new ProjectId(tenant.id()), EndpointId.parse(hook.id()).orElseThrow(), after, 8);
     }
 
     assertThat(left).containsExactly(4L, 0L);

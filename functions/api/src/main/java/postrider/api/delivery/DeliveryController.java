@@ -37,12 +37,12 @@ import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 import postrider.core.json.Json;
 import postrider.runtime.Parallel;
+import postrider.service.CapturedReplies;
 import postrider.service.Deliveries;
 import postrider.service.Endpoints;
 import postrider.service.Resending;
 import postrider.store.delivery.DeliveryFilter;
 import postrider.store.delivery.DeliveryLists;
-import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointPast;
 import postrider.store.event.EventStore;
@@ -57,7 +57,7 @@ record DeliveryController(
     Resending resending,
     Endpoints endpoints,
     DeliveryLists lists,
-    ResponseBodies responseBodies,
+    CapturedReplies responseBodies,
     EventStore events,
     EndpointPast past,
     Parallel parallel,

@@ -21,7 +21,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
-import postrider.store.delivery.ResponseBodies;
+import postrider.service.CapturedReplies;
 import postrider.store.endpoint.EndpointPast;
 import postrider.store.endpoint.EndpointStore;
 
@@ -31,7 +31,7 @@ record AttemptViews(
     Messages messages,
     EndpointStore endpoints,
     EndpointPast past,
-    ResponseBodies responses,
+    CapturedReplies responses,
     Parallel parallel) {
   static final String PREFIX = "atmpt_";
   private static final int DELIVERY_DIGITS = 65;

@@ -47,6 +47,12 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
     return next;
   }
 
+  /** Whether it still has all of the other's that a receiver could quote. */
+  public boolean includes(Identity other) {
+    return headers.values().values().containsAll(other.headers.values().values())
+        && (other.oauth2.equals(OAuth.NONE) || other.oauth2.equals(oauth2));
+  }
+
   private boolean asksAnotherServer(OAuth next) {
     return !next.equals(OAuth.NONE)
         && (oauth2.equals(OAuth.NONE)

@@ -145,6 +145,9 @@ public sealed interface Task {
   /** Keeps the events of all held deliveries for as long as today's retention needs. */
   record Renew() implements Task {}
 
+  /** Retires every deleted endpoint again, since 0.2.0 left its templates, filters and replies. */
+  record Upgrade() implements Task {}
+
   /** Removes every row of a project. */
   record Erase(ProjectId project) implements Task {}
 }

@@ -42,6 +42,9 @@ public record ResponseBodies(
   /** How many replies of one delivery are removed in one go. So many fit a page of a query. */
   private static final int MOST_OF_ONE = 50;
 
+  /** A reply, and whether the secrets that it quotes were masked before it was stored. */
+  public record Body(String text, boolean masked) {}
+
   public static String partition(ProjectId project, int shard) {
     return Keys.of(project, shard) + "#replies";
   }
@@ -50,6 +53,7 @@ public record ResponseBodies(
     table.putIfAbsent(
         Row.at(key(delivery, startedAt))
             .set(DeliveryTable.RESPONSE_BODY, body)
+            .set(DeliveryTable.MASKED, "y")
             .deleteAfter(startedAt.plus(policy.retention()).plus(Event.MARGIN)));
   }
 
@@ -98,11 +102,17 @@ public record ResponseBodies(
   }
 
   /** Reads the bodies of those attempts that have one. */
-  public Function<Tried, Optional<String>> of(List<Tried> attempts) {
+  public Function<Tried, Optional<Body>> of(List<Tried> attempts) {
     Function<Tried, RowKey> key = one -> key(one.delivery(), one.attempt().startedAt());
     var rows =
         batches.get(attempts.stream().filter(one -> one.attempt().captured()).map(key).toList());
-    return one -> rows.apply(key.apply(one)).map(row -> row.get(DeliveryTable.RESPONSE_BODY));
+    return one ->
+        rows.apply(key.apply(one))
+            .map(
+                row ->
+                    new Body(
+                        row.get(DeliveryTable.RESPONSE_BODY),
+                        row.find(DeliveryTable.MASKED).isPresent()));
   }
 
   private RowKey key(Delivery delivery, Instant startedAt) {

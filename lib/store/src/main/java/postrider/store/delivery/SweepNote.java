@@ -15,8 +15,20 @@ public record SweepNote(ControlTable table, Clock clock) {
     return key().get().map(row -> row.time(ControlTable.CREATED_AT));
   }
 
+  /** Each release writes the row whole, so this also tells of a rollback. */
+  public boolean isByEarlierRelease() {
+    return key().get().filter(SweepNote::isByEarlierRelease).isPresent();
+  }
+
+  public static boolean isByEarlierRelease(Row note) {
+    return note.find(ControlTable.SWEEPER_FORMAT).isEmpty();
+  }
+
   public void write() {
-    table.put(Row.at(key()).setTime(ControlTable.CREATED_AT, clock.instant()));
+    table.put(
+        Row.at(key())
+            .setTime(ControlTable.CREATED_AT, clock.instant())
+            .set(ControlTable.SWEEPER_FORMAT, Row.FORMAT));
   }
 
   public RowKey key() {

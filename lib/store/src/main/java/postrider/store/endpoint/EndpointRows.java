@@ -63,6 +63,14 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
             vault.seal(table.keyOf(row), EndpointCodec.json(secrets).toString()));
   }
 
+  /** In place of those that it had. */
+  Row reseal(StoredEndpoint read, Secrets secrets) {
+    if (!secrets.identity().includes(read.secrets().get().identity())) {
+      read.row().setTime(ControlTable.CREDENTIALS_SINCE, clock.instant());
+    }
+    return seal(read.row(), secrets);
+  }
+
   private static Row hint(Row row, Secrets.Hints hints) {
     return row.set(ControlTable.SECRET_PREFIX, hints.secretPrefix())
         .set(ControlTable.STAGED_SECRET_PREFIX, hints.stagedSecretPrefix())

@@ -27,7 +27,10 @@ import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
+import postrider.store.table.Index;
+import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
+import postrider.store.table.Table;
 
 /** Endpoints. Whatever writes one gives it a new revision, so that no change undoes another. */
 @Singleton
@@ -83,6 +86,28 @@ public record EndpointStore(
         row -> Optional.of(rows.read(row)).filter(endpoint -> !endpoint.isDeleted()));
   }
 
+  /**
+   * The deleted ones among the next so many. It decodes none, so no damaged row can stop a job.
+   *
+   * @param after the cursor of the page before, or empty
+   */
+  public ListPage<EndpointId> deleted(ProjectId project, String after, int limit) {
+    Table.Rows page =
+        table.page(
+            Index.TABLE,
+            table.projectKey(project).pk(),
+            KeyRange.startingWith(EndpointRows.PREFIX).above(after),
+            true,
+            limit,
+            null);
+    return new ListPage<>(
+        page.rows().stream()
+            .filter(row -> row.find(ControlTable.DELETED_AT).isPresent())
+            .map(row -> new EndpointId(row.get(Column.SK).substring(EndpointRows.PREFIX.length())))
+            .toList(),
+        page.stoppedAt());
+  }
+
   /** Its place in that list. */
   public static String positionOf(Endpoint endpoint) {
     return ControlTable.position(endpoint.id().digits(), endpoint.createdAt());
@@ -125,7 +150,7 @@ public record EndpointStore(
 
   /** Their condition fails if the endpoint was written since it was read. Null secrets stay. */
   public List<Write> changing(StoredEndpoint read, Readiness next, @Nullable Secrets secrets) {
-    Row row = rows.update(secrets == null ? read.row() : rows.seal(read.row(), secrets), next);
+    Row row = rows.update(secrets == null ? read.row() : rows.reseal(read, secrets), next);
     long revision = random.nextLong();
     Clause unchanged = Clause.unchanged(row.get(Column.REVISION), revision);
     boolean disabling = !Objects.equals(read.endpoint().disabledAt(), next.endpoint().disabledAt());

@@ -1,10 +1,12 @@
 package postrider.store.endpoint;
 
+import java.time.Instant;
 import java.util.function.Supplier;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Readiness;
 import postrider.core.endpoint.Secrets;
 import postrider.core.endpoint.Setup;
+import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 
 /**
@@ -15,6 +17,11 @@ import postrider.store.table.Row;
 public record StoredEndpoint(Readiness readiness, Supplier<Secrets> secrets, Row row) {
   public Endpoint endpoint() {
     return readiness.endpoint();
+  }
+
+  /** It still has the headers' values and the OAuth client of every attempt since then. */
+  public Instant credentialsSince() {
+    return row.findTime(ControlTable.CREDENTIALS_SINCE).orElse(Instant.EPOCH);
   }
 
   public Setup setup() {

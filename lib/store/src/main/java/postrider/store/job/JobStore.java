@@ -156,7 +156,7 @@ public record JobStore(
           .set(ControlTable.TAG_POSITION, ControlTable.position(job.id(), job.createdAt()));
     }
     if (!job.isDone() && !(job.task() instanceof Task.Drain || job.task() instanceof Task.Erase)) {
-      row.inFormat(job.task() instanceof Task.Expire ? 3 : 2);
+      row.inFormat(job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade ? 3 : 2);
     }
     if (!job.isDone() && job.cancelled()) {
       // The release before would go on with it.

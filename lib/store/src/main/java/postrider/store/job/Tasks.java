@@ -78,6 +78,7 @@ final class Tasks {
       case "erasure" -> new Task.Erasure(fields.text("resourceId"));
       case "expire" ->
           new Task.Expire(period(fields).orElseThrow(), Duration.parse(fields.text("retention")));
+      case "upgrade" -> new Task.Upgrade();
       case "renew" -> new Task.Renew();
       case "erase" -> new Task.Erase(new ProjectId(fields.text("project")));
       default ->

@@ -15,6 +15,7 @@ import postrider.store.delivery.Places;
 import postrider.store.delivery.RetentionNote;
 import postrider.store.delivery.SweepNote;
 import postrider.store.ingest.Outbox;
+import postrider.store.job.UpgradeNote;
 import postrider.store.list.PageRequest;
 import postrider.store.project.ProjectStore;
 import postrider.store.project.ShardCount;
@@ -45,6 +46,7 @@ public record Restore(
     ProjectStore projects,
     RetentionNote retention,
     SweepNote sweeps,
+    UpgradeNote upgrade,
     RestoreNote notes,
     Outbox outbox,
     Variables variables,
@@ -104,8 +106,11 @@ public record Restore(
     }
     // If this stack's retention is another, the sweeper then renews what is held.
     whole(old.control()).get(retention.key()).ifPresent(control::put);
-    repair.accept(
-        whole(old.control()).get(sweeps.key()).map(row -> row.time(ControlTable.CREATED_AT)));
+    Optional<Row> swept = whole(old.control()).get(sweeps.key());
+    if (swept.filter(SweepNote::isByEarlierRelease).isPresent()) {
+      upgrade.write();
+    }
+    repair.accept(swept.map(row -> row.time(ControlTable.CREATED_AT)));
     // What producers gave this stack too early found no project.
     outbox.tryRejectedAgain();
     notes.write(new RestoreNote.Note(source, "", ""));

@@ -74,6 +74,9 @@ public final class ControlTable extends Table {
   /** On an endpoint. */
   public static final Column<String> ALIAS = Column.text("alias");
 
+  /** On an endpoint that has lost a header's value or its OAuth client: when it last did. */
+  public static final Column<Long> CREDENTIALS_SINCE = Column.number("credentialsSince");
+
   /** On an endpoint that was made through the Svix API, as JSON. */
   public static final Column<String> SVIX = Column.text("svix");
 
@@ -179,6 +182,9 @@ public final class ControlTable extends Table {
 
   /** On a restore's row: its stage, and the key after which that goes on. */
   public static final Column<List<String>> STAGE = Column.texts("stage");
+
+  /** On the last sweep's row, since format 3: the newest format that its sweeper knew. */
+  public static final Column<Long> SWEEPER_FORMAT = Column.number("sweeperFormat");
 
   public static final Column<Long> SHARDS = Column.number("shards");
   public static final Column<Long> RETENTION = Column.number("retention");

@@ -48,8 +48,13 @@ public final class DeliveryTable extends Table {
   /** The event's row is known to last until then. */
   public static final Column<Long> EVENT_KEPT_UNTIL = Column.number("keep");
 
-  /** On the row of a captured reply, which has nothing else. */
+  /** On the row of a captured reply. */
   public static final Column<String> RESPONSE_BODY = Column.text("body");
+
+  /**
+   * On a captured reply whose secrets were masked before it was stored, as they are since format 3.
+   */
+  public static final Column<String> MASKED = Column.text("masked");
 
   /**
    * On a manifest, gzipped: a line for each event, with its project's digest, its key and its

@@ -24,10 +24,12 @@ import postrider.api.Calls;
 import postrider.client.Answer;
 import postrider.core.endpoint.Shares;
 import postrider.core.job.Period;
+import postrider.core.job.Task;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.dev.run.Invocation;
 import postrider.service.Jobs;
+import postrider.store.job.UpgradeNote;
 import postrider.store.secret.Vault;
 import postrider.testing.Authority;
 import postrider.testing.Hook;
@@ -176,7 +178,8 @@ class MakeExport {
     Json change =
         Json.object()
             .put("url", receiver.url("127.0.0.1", "/moved"))
-            .put("eventTypes", List.of("moved/*"));
+            .put("eventTypes", List.of("moved/*"))
+            .put("headers", Json.object().put("X-Name", "moved"));
     rig.admin
         .call(
             "PATCH", acme.path("/webhook-endpoints/" + endpoint), change.toString().getBytes(UTF_8))
@@ -385,6 +388,8 @@ class MakeExport {
     job(act(endpointOf("failed"), "recover", PERIOD));
     job(act(endpointOf("delivered"), "replay", "{\"eventIds\":[\"delivered\"]}"));
     rig.bean(Jobs.class).repairLater(new ProjectId("acme"), Period.at(rig.clock.instant()));
+    rig.bean(UpgradeNote.class).write();
+    var unused = rig.bean(Jobs.class).start(null, new Task.Upgrade());
     rig.queues.messages().addAll(probes);
   }
 

@@ -1,0 +1,40 @@
+package postrider.service;
+
+import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import postrider.core.delivery.Tried;
+import postrider.core.endpoint.EndpointId;
+import postrider.core.reply.Capture;
+import postrider.store.delivery.ResponseBodies;
+import postrider.store.endpoint.EndpointStore;
+import postrider.store.endpoint.StoredEndpoint;
+
+/**
+ * Reads captured replies for showing. Formats 1 and 2 stored them as they came, so those are masked
+ * here, or left out once the endpoint no longer has the credentials that they may quote.
+ */
+@Singleton
+public record CapturedReplies(ResponseBodies bodies, EndpointStore endpoints) {
+  public Function<Tried, Optional<String>> of(List<Tried> attempts) {
+    var stored = bodies.of(attempts);
+    var loaded = new HashMap<EndpointId, Optional<StoredEndpoint>>();
+    return one ->
+        stored
+            .apply(one)
+            .flatMap(
+                body ->
+                    body.masked()
+                        ? Optional.of(body.text())
+                        : loaded
+                            .computeIfAbsent(
+                                one.delivery().id().endpoint(),
+                                id -> endpoints.load(one.delivery().project(), id))
+                            .filter(
+                                found ->
+                                    one.attempt().startedAt().isAfter(found.credentialsSince()))
+                            .map(found -> Capture.masked(body.text(), found.setup())));
+  }
+}
