@@ -96,7 +96,9 @@ async function readScope(path) {
 
 /** @param {{path: string, page: Function, section: string, id?: string, query: URLSearchParams}} props */
 function InProject({ path, page, section, id, query }) {
-  const loaded = useLoad(path, () => readScope(path), { isChanging: () => section === "overview" });
+  const loaded = useLoad(path, () => readScope(path), {
+    isChanging: () => ["overview", "endpoints"].includes(section),
+  });
   useEffect(() => {
     if (!loaded.busy) loaded.reload("change");
   }, [section, id, query.toString()]);

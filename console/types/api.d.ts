@@ -128,6 +128,14 @@ interface Delivery {
   inLine: boolean;
   blockedBy: string | null;
   firstInLine: string | null;
+  canRetry: boolean;
+  canSkip: boolean;
+}
+
+interface Routing {
+  endpointId: string;
+  reason: string | null;
+  canSend: boolean;
 }
 
 interface Attempt {

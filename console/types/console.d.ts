@@ -40,10 +40,19 @@ type Ending = "expired" | "revoked" | "invalid" | "left";
 type Cause = "refresh" | "more" | "change";
 
 interface LoadOptions<T> {
-  /** Whether to read again soon, at growing intervals. */
+  /** Whether the whole page is to read again soon, at growing intervals. */
   isChanging?: (data: T) => boolean;
   /** It is read again only when the user asks, since rows must not move under their hand. */
   steady?: boolean;
+  /** Brings what is steady up to date where it stands, when the page refreshes. */
+  update?: (data: T) => Promise<T>;
+}
+
+/** A part of the page that reads from the API. */
+interface Reader {
+  read: (cause: Cause) => Promise<void>;
+  isChanging: () => boolean;
+  isBusy: () => boolean;
 }
 
 interface Loaded<T> {

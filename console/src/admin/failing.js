@@ -2,26 +2,54 @@
 
 import { addressOf, EndpointStatus, failureOf } from "../endpoints/words.js";
 import { get, mapGently, nullIfMissing, withQuery } from "../lib/api.js";
-import { useList } from "../lib/load.js";
+import { count } from "../lib/format.js";
+import { useList, useLoad } from "../lib/load.js";
 import { Card } from "../ui/parts.js";
 import { List } from "../ui/states.js";
-import { html } from "../vendor/preact.js";
+import { html, useRef } from "../vendor/preact.js";
 
-/** @param {string | null} cursor */
-async function readPage(cursor) {
-  /** @type {Page<Endpoint>} */
-  const page = await get(withQuery("/webhook-endpoints", { health: "failing", limit: 20, cursor }));
+const MOST_PAGES_COUNTED = 10;
+
+/** @param {number} limit @param {string | null} cursor @returns {Promise<Page<Endpoint>>} */
+const failing = (limit, cursor) =>
+  get(withQuery("/webhook-endpoints", { health: "failing", limit, cursor }));
+
+async function readCount() {
+  let total = 0;
+  /** @type {string | null} */
+  let cursor = null;
+  for (let pages = 0; pages < MOST_PAGES_COUNTED && (cursor || !pages); pages++) {
+    const page = await failing(100, cursor);
+    total += page.items.length;
+    cursor = page.nextCursor;
+  }
+  return total > 0 && `${cursor ? "At least " : ""}${count(total, "endpoint")}`;
+}
+
+/** @param {string | null} cursor @param {Map<string, Project | null>} projects those that were read already */
+async function readPage(cursor, projects) {
+  const page = await failing(20, cursor);
   const ids = [...new Set(page.items.map(({ projectId }) => projectId))];
-  /** @type {(Project | null)[]} */
-  const projects = await mapGently(ids, (id) => get(`/projects/${id}`).catch(nullIfMissing));
-  const items = page.items.map((one) => ({
-    ...one,
-    project: projects[ids.indexOf(one.projectId)],
-  }));
+  await mapGently(
+    ids.filter((id) => !projects.has(id)),
+    async (id) => projects.set(id, await get(`/projects/${id}`).catch(nullIfMissing)),
+  );
+  const items = page.items.map((one) => ({ ...one, project: projects.get(one.projectId) }));
   return { ...page, items: items.filter(({ project }) => project) };
 }
 
 export function Failing() {
+  const projects = useRef(new Map());
+  const list = useList(
+    "failing",
+    (cursor, cause) => {
+      // Each name costs a call, so they are read again only when the user asks.
+      if (cause === "refresh" && !cursor) projects.current = new Map();
+      return readPage(cursor, projects.current);
+    },
+    { isChanging: () => true },
+  );
+  const total = useLoad("failing count", readCount);
   /** @param {Endpoint & {project: Project}} endpoint */
   const row = (endpoint) => html`<tr key=${endpoint.id}>
     <td class="lead">${endpoint.project.name}<small class="mono">${endpoint.projectId}</small></td>
@@ -32,7 +60,7 @@ export function Failing() {
     <td class="sentence"><${EndpointStatus} endpoint=${endpoint} /><small>${failureOf(endpoint)}</small></td>
   </tr>`;
   const empty = html`<p class="note">Nobody. An endpoint shows here once its attempts have all failed for some minutes.</p>`;
-  return html`<${Card} title="Failing now">
-    <${List} list=${useList("failing", readPage)} columns=${["Project", "Endpoint", "Status"]} row=${row} empty=${empty} />
+  return html`<${Card} title="Failing now" actions=${!total.error && html`<span class="muted">${total.data}</span>`}>
+    <${List} list=${list} moreLabel="Show more" columns=${["Project", "Endpoint", "Status"]} row=${row} empty=${empty} />
   <//>`;
 }

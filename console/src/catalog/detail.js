@@ -1,4 +1,3 @@
-import { wants } from "../events/routing.js";
 import { call, segment } from "../lib/api.js";
 import { memberOf } from "../lib/json.js";
 import { useLoad } from "../lib/load.js";
@@ -6,7 +5,7 @@ import { Card, Copy, Empty, Heading } from "../ui/parts.js";
 import { Json } from "../ui/payload.js";
 import { Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
-import { Deprecated } from "./list.js";
+import { covers, Deprecated } from "./list.js";
 import { fieldsOf } from "./schema.js";
 
 /** As text, so that an example's numbers stay as they were written. @param {string} name */
@@ -30,13 +29,14 @@ const Part = ({ title, what, text }) => html`<${Card} title=${title}
 function Receivers({ scope, name }) {
   const links = scope.endpoints
     .filter(
-      ({ status, muted, eventTypes }) => status === "active" && !muted && wants(eventTypes, name),
+      ({ status, muted, eventTypes }) =>
+        status === "active" && !muted && covers(eventTypes ?? ["*"], name),
     )
     .map(
       ({ id, name }, at) =>
         html`${at > 0 && ", "}<a href="#${scope.path}/endpoints/${id}">${name}</a>`,
     );
-  return html`<p class="muted">${links.length ? html`It is sent to ${links}.` : "No endpoint of this project gets it."}</p>`;
+  return html`<p class="muted">${links.length ? html`This type is taken by ${links}.` : "No endpoint of this project takes this type."}</p>`;
 }
 
 /** @param {{scope?: Scope, id: string}} props */

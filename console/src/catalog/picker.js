@@ -1,10 +1,9 @@
 // An endpoint's event types: typed, or ticked in the catalog.
 
-import { wants } from "../events/routing.js";
 import { words } from "../lib/format.js";
 import { Field, into, Tick } from "../ui/forms.js";
 import { html, useState } from "../vendor/preact.js";
-import { Deprecated, mentions, useCatalog } from "./list.js";
+import { covers, Deprecated, mentions, useCatalog } from "./list.js";
 
 const FEW_TYPES = 6;
 
@@ -18,15 +17,15 @@ export function TypePicker({ initial, hint }) {
   const prefixes = patterns.filter((pattern) => pattern.endsWith("*"));
   const unknown = patterns.filter(
     (pattern) =>
-      !pattern.startsWith("webhook_") && !types.some(({ name }) => wants([pattern], name)),
+      !pattern.startsWith("webhook_") && !types.some(({ name }) => covers([pattern], name)),
   );
   /** @param {EventType} type */
   function tick(type) {
     const others = patterns.filter((pattern) => pattern !== type.name);
     const toggled = patterns.includes(type.name) ? others : [...others, type.name];
     return html`<${Tick} key=${type.name} label=${html`${type.name} <${Deprecated} type=${type} />`}
-      hint=${type.description?.split("\n")[0]} checked=${wants(patterns, type.name)}
-      disabled=${wants(prefixes, type.name)} onChange=${() => setText(toggled.join(", "))} />`;
+      hint=${type.description?.split("\n")[0]} checked=${covers(patterns, type.name)}
+      disabled=${covers(prefixes, type.name)} onChange=${() => setText(toggled.join(", "))} />`;
   }
   return html`<div class="field">
     <${Field} label="Event types" name="eventTypes" value=${text} onInput=${into(setText)} hint=${hint} />

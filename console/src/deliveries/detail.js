@@ -7,8 +7,8 @@ import { Card, Facts, Heading, Id, Notice, Time } from "../ui/parts.js";
 import { Payload } from "../ui/payload.js";
 import { Refresh, Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
-import { columns, DeliveryRow, followed, Retry, Skip, Status, withAttempts } from "./row.js";
-import { latestLike, Send } from "./send.js";
+import { columns, DeliveryRow, Retry, Skip, Status, withAttempts } from "./row.js";
+import { canSend, latestLike, mayFollow, Send } from "./send.js";
 import { BEYOND_RETRY, endpointOf, nextStep, outcome } from "./words.js";
 
 /** @param {Scope} scope @param {string} id */
@@ -18,16 +18,17 @@ async function read(scope, id) {
   /** @type {Delivery & {event: EventHeading | null}} */
   const found = JSON.parse(text);
   const { eventId, endpointId, event } = found;
-  followed.add(id);
-  const [delivery, alike, first] = await Promise.all([
+  const [delivery, alike, first, sendable] = await Promise.all([
     withAttempts(scope, found),
     getAll(path, { eventId, endpointId }),
     found.firstInLine && get(`${path}/${found.firstInLine}`).catch(nullIfMissing),
+    event && mayFollow(found) && scope.may("manage") && canSend(scope, found),
   ]);
   return {
     delivery,
     event,
     first,
+    sendable,
     envelope: memberOf(text, "event"),
     latest: latestLike(found, alike),
   };
@@ -143,15 +144,15 @@ export function DeliveryPage({ scope, id }) {
         </div>
       </div>`;
   });
-  const { delivery, event, latest } = loaded.data ?? {};
+  const { delivery, event, latest, sendable } = loaded.data ?? {};
   return html`<${Heading} title=${delivery?.eventType ?? "Delivery"} back=${back}
       badge=${delivery && html`<${Status} delivery=${delivery} />`}>
       <${Refresh} />
       ${delivery && html`<${Skip} scope=${scope} delivery=${delivery} />`}
-      ${delivery && !event?.erased && html`<${Retry} scope=${scope} delivery=${delivery} look="primary" />`}
+      ${delivery && html`<${Retry} scope=${scope} delivery=${delivery} look="primary" />`}
       ${
         delivery &&
-        event &&
+        sendable &&
         latest?.id === id &&
         html`<${Send} scope=${scope} endpoint=${endpointOf(scope, delivery)} event=${event} after=${delivery}
           look="primary" onSent=${(/** @type {Delivery} */ made) => go(`${back[1]}/${made.id}`)} />`

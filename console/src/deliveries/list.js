@@ -1,27 +1,19 @@
 import { choicesOf } from "../endpoints/words.js";
 import { FindEvent, pageOfId, useKnownSpelling } from "../events/search.js";
 import { get, withQuery } from "../lib/api.js";
-import { useList, useLoad } from "../lib/load.js";
+import { useList } from "../lib/load.js";
 import { Redirect } from "../ui/actions.js";
 import { FilterSwitch, Filters, MoreFilters, NoMatch, periodInWords } from "../ui/filters.js";
 import { Field } from "../ui/forms.js";
 import { Empty, Heading, Notice } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
-import { columns, DeliveryRow, followed } from "./row.js";
+import { columns, DeliveryRow } from "./row.js";
+import { updated } from "./update.js";
 
 /** @type {Values} */
 const STATUS_FILTERS = { All: "", Failed: "failed", Pending: "pending", Delivered: "delivered" };
 const FILTERS = ["status", "endpointId", "eventId", "eventType", "since", "until"];
-
-/** A row stays where it is after its Retry, also in a list of failed ones. @param {{scope: Scope, listed: Delivery}} props */
-function SteadyRow({ scope, listed }) {
-  const path = `${scope.path}/webhook-deliveries/${listed.id}`;
-  const { data, error } = useLoad(path, async () => (followed.has(listed.id) ? get(path) : null), {
-    isChanging: (fresh) => fresh?.status === "pending",
-  });
-  return html`<${DeliveryRow} scope=${scope} delivery=${data ?? listed} stale=${Boolean(error)} />`;
-}
 
 /** @param {{scope: Scope, query: URLSearchParams}} props */
 function NoDeliveries({ scope, query }) {
@@ -45,10 +37,15 @@ function NoDeliveries({ scope, query }) {
 export function Deliveries({ scope, query }) {
   const path = `${scope.path}/webhook-deliveries`;
   const filter = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
+  /** @type {Loaded<Portions<Delivery>>} */
   const list = useList(
     withQuery(path, filter),
     (cursor) => get(withQuery(path, { ...filter, cursor })),
-    { steady: true },
+    {
+      steady: true,
+      update: async (shown) => ({ ...shown, items: await updated(path, filter, shown.items) }),
+      isChanging: ({ items }) => items.some(({ status }) => status === "pending"),
+    },
   );
   const named = pageOfId(scope, filter.eventId);
   if (named) return html`<${Redirect} to=${named} />`;
@@ -77,7 +74,7 @@ export function Deliveries({ scope, query }) {
         <//>
       <//>
       <${List} list=${list} columns=${columns()}
-        row=${(/** @type {Delivery} */ item) => html`<${SteadyRow} key=${item.id} scope=${scope} listed=${item} />`}
+        row=${(/** @type {Delivery} */ item) => html`<${DeliveryRow} key=${item.id} scope=${scope} delivery=${item} />`}
         empty=${html`<${NoDeliveries} scope=${scope} query=${query} />`} />
     </div>`;
 }

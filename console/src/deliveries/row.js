@@ -6,10 +6,7 @@ import { Action, announce } from "../ui/actions.js";
 import { FormDialog, Opens } from "../ui/dialog.js";
 import { Badge, Published } from "../ui/parts.js";
 import { html } from "../vendor/preact.js";
-import { allowsRetry, endpointOf, nextStep, outcome, STATUSES } from "./words.js";
-
-/** The deliveries that the user has opened or retried, whose rows follow them. @type {Set<string>} */
-export const followed = new Set();
+import { endpointOf, nextStep, outcome, STATUSES } from "./words.js";
 
 /** @param {"Event" | "Endpoint"} [within] what all the rows share, which gets no column */
 export const columns = (within) =>
@@ -39,18 +36,18 @@ export function Status({ delivery }) {
 export function Retry({ scope, delivery, look }) {
   const endpoint = endpointOf(scope, delivery);
   async function retry() {
-    followed.add(delivery.id);
     await post(`${scope.path}/webhook-deliveries/${delivery.id}/retry`);
     announce(`Retry requested.${endpoint?.hold ? " It waits until the endpoint is resumed." : ""}`);
   }
-  const offered = scope.may("manage") && allowsRetry(delivery, endpoint);
+  // Under a hold, a pending one would only go on waiting.
+  const helps = delivery.status === "failed" || !endpoint?.hold;
+  const offered = scope.may("manage") && delivery.canRetry && helps;
   return offered && html`<${Action} look=${look} does=${retry}>Retry<//>`;
 }
 
 /** @param {{scope: Scope, delivery: Delivery}} props */
 function SkipDialog({ scope, delivery }) {
   async function skip() {
-    followed.add(delivery.id);
     await post(`${scope.path}/webhook-deliveries/${delivery.id}/skip`);
     announce("Skipped. Those behind it go ahead.");
   }
@@ -62,7 +59,7 @@ function SkipDialog({ scope, delivery }) {
 /** For the one that has its line's turn, and has failed at least once. @param {{scope: Scope, delivery: Delivery, look: string}} props */
 export const Skip = (props) =>
   props.scope.may("manage") &&
-  props.delivery.inLine &&
+  props.delivery.canSkip &&
   props.delivery.lastErrorCode &&
   endpointOf(props.scope, props.delivery) &&
   html`<${Opens} dialog=${SkipDialog} ...${props}>Skip…<//>`;
@@ -77,8 +74,8 @@ function lastResult({ status, attemptCount, lastErrorCode, lastStatusCode }) {
     <small>${count(attemptCount, "attempt")}</small>`;
 }
 
-/** @param {{scope: Scope, delivery: Delivery & Partial<Attempted>, within?: "Event" | "Endpoint", stale?: boolean, erased?: boolean, children?: Children}} props */
-export function DeliveryRow({ scope, delivery, within, stale, erased, children }) {
+/** @param {{scope: Scope, delivery: Delivery & Partial<Attempted>, within?: "Event" | "Endpoint", children?: Children}} props */
+export function DeliveryRow({ scope, delivery, within, children }) {
   const endpoint = endpointOf(scope, delivery);
   const endpointName = endpoint?.name ?? `Deleted endpoint ${delivery.endpointId}`;
   const [lead, under] =
@@ -95,10 +92,9 @@ export function DeliveryRow({ scope, delivery, within, stale, erased, children }
       <${Status} delivery=${delivery} />
       ${delivery.status === "pending" && html`<small>${nextStep(delivery, endpoint)}</small>`}
       ${delivery.status === "failed" && delivery.inLine && html`<small class="wrong">Holds up its resource</small>`}
-      ${stale && html`<small class="wrong">May be out of date</small>`}
     </td>
     <td>${lastResult(delivery)}</td>
     <td class="muted"><${Published} at=${delivery.eventAcceptedAt} other=${delivery.createdAt} called="Queued" /></td>
-    <td class="buttons">${!erased && html`<${Retry} scope=${scope} delivery=${delivery} look="small" />`}<${Skip} scope=${scope} delivery=${delivery} look="small" />${children}</td>
+    <td class="buttons"><${Retry} scope=${scope} delivery=${delivery} look="small" /><${Skip} scope=${scope} delivery=${delivery} look="small" />${children}</td>
   </tr>`;
 }

@@ -1,8 +1,7 @@
 // Sending an event by hand: to an endpoint that never got it, or once more to one that did.
 
 import { addressOf } from "../endpoints/words.js";
-import { isTest, wants } from "../events/routing.js";
-import { post } from "../lib/api.js";
+import { get, nullIfMissing, post, segment, withQuery } from "../lib/api.js";
 import { moment } from "../lib/format.js";
 import { announce } from "../ui/actions.js";
 import { FormDialog, Opens } from "../ui/dialog.js";
@@ -35,15 +34,22 @@ function SendDialog({ scope, endpoint, event, after, onSent }) {
   <//>`;
 }
 
-/** Nothing, where the call would be refused. @param {Omit<SendProps, "endpoint"> & {endpoint?: Endpoint, look: string}} props */
+/** Whether the API sends its event to its endpoint by hand. @param {Scope} scope @param {Delivery} delivery */
+export async function canSend(scope, { eventId, endpointId }) {
+  const path = withQuery(`${scope.path}/events/${segment(eventId)}/routing`, { endpointId });
+  /** @type {Page<Routing> | null} */
+  const page = await get(path).catch(nullIfMissing);
+  return Boolean(page?.items[0]?.canSend);
+}
+
+/** Whether it can be named as the one to follow. @param {Delivery} delivery */
+export const mayFollow = ({ status, lastErrorCode }) =>
+  status === "delivered" || lastErrorCode === "skipped";
+
+/** For where the API says `canSend`. @param {Omit<SendProps, "endpoint"> & {endpoint?: Endpoint, look: string}} props */
 export function Send(props) {
-  const { scope, endpoint, event, after } = props;
-  const possible =
-    scope.may("manage") &&
-    endpoint?.status === "active" &&
-    !event.erased &&
-    (isTest(event) ? event.resource?.id === endpoint.id : wants(endpoint.eventTypes, event.type)) &&
-    ((after?.status ?? "delivered") === "delivered" || after?.lastErrorCode === "skipped");
+  const { scope, endpoint, after } = props;
+  const possible = scope.may("manage") && endpoint && (!after || mayFollow(after));
   return (
     possible &&
     html`<${Opens} dialog=${SendDialog} ...${props}>${after ? "Send again" : "Send now"}<//>`

@@ -45,12 +45,6 @@ export const outcome = (errorCode, statusCode) =>
 /** @param {Delivery} delivery */
 const isWaiting = ({ nextAttemptAt }) => Date.parse(nextAttemptAt ?? "") > Date.now();
 
-/** Retrying one that is due already, or held, would change nothing. @param {Delivery} delivery @param {Endpoint} [endpoint] */
-export const allowsRetry = (delivery, endpoint) =>
-  delivery.status === "failed"
-    ? endpoint && !BEYOND_RETRY[delivery.lastErrorCode ?? ""]
-    : isWaiting(delivery) && !endpoint?.hold && endpoint?.kind !== "pull";
-
 /** What a pending delivery waits for. @param {Delivery} delivery @param {Endpoint} [endpoint] */
 export function nextStep(delivery, endpoint) {
   if (delivery.blockedBy) return "Waits for an earlier event";

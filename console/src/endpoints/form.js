@@ -119,7 +119,7 @@ function Fields({ scope, endpoint }) {
         </div>
       </div>
     </details>
-    <${Shaping} scope=${scope} initial=${initial} />
+    <${Shaping} scope=${scope} endpoint=${endpoint} initial=${initial} />
     ${isHttp && html`<${Identity} field=${field} />`}`;
 }
 

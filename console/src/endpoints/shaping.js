@@ -3,14 +3,25 @@
 import { useCatalog } from "../catalog/list.js";
 import { call, get, jsonOf, Written } from "../lib/api.js";
 import { inFormsWords } from "../lib/errors.js";
+import { words } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { Field, into } from "../ui/forms.js";
 import { Badge } from "../ui/parts.js";
 import { Json } from "../ui/payload.js";
 import { html, useEffect, useRef, useState } from "../vendor/preact.js";
 import { READY } from "./templates.js";
+import { pathOf } from "./words.js";
 
 const TYPING_PAUSE_MS = 300;
+
+/** The API's reasons why the endpoint would not get the event. @type {Values} */
+const REASONS = {
+  event_types: "The event types leave it out",
+  channels: "The channels leave it out",
+  filter: "The filter leaves it out",
+  muted: "It passes, but the endpoint is muted",
+  disabled: "It passes, but the endpoint is disabled",
+};
 
 /** Null for none. @param {string} name @param {string} text */
 export function written(name, text) {
@@ -38,21 +49,43 @@ function useSamples(scope) {
   ]);
 }
 
-/** @param {{scope: Scope, filter: string, template: string}} props */
-function Preview({ scope, filter, template }) {
+/** What is typed into the form around the element. @param {{current: HTMLElement | null}} inside @param {string} name */
+function useTyped(inside, name) {
+  const [text, setText] = useState("");
+  useEffect(() => {
+    const form = inside.current?.closest("form");
+    if (!form) return;
+    const read = () => setText(String(new FormData(form).get(name) ?? ""));
+    // A tick in the catalog reaches its field only with the next render.
+    const soon = () => setTimeout(read);
+    read();
+    form.addEventListener("input", soon);
+    return () => form.removeEventListener("input", soon);
+  }, []);
+  return text;
+}
+
+/** @param {{scope: Scope, endpoint?: Endpoint, filter: string, template: string}} props */
+function Preview({ scope, endpoint, filter, template }) {
   const samples = useSamples(scope);
   const [chosen, choose] = useState("");
   const [label, sample] = samples.find(([name]) => name === chosen) ?? samples[0];
   const box = useRef(/** @type {HTMLElement | null} */ (null));
+  const types = useTyped(box, "eventTypes");
+  const channels = useTyped(box, "channels");
   const [shown, show] = useState(
-    /** @type {{matches?: boolean, body?: string, problem?: string}} */ ({}),
+    /** @type {{reason?: string | null, body?: string, problem?: string}} */ ({}),
   );
   useEffect(() => {
     let current = true;
     async function ask() {
       const tried = { filter: written("filter", filter), template: written("template", template) };
-      const body = jsonOf({ ...sample, ...tried });
-      return JSON.parse(await call(`${scope.path}/preview`, { method: "POST", body }));
+      // For a new endpoint, an empty field means the deployment's default.
+      const none = endpoint ? null : undefined;
+      const takes = { eventTypes: words(types) ?? none, channels: words(channels) ?? none };
+      const body = jsonOf({ ...sample, ...tried, endpoint: takes });
+      const path = endpoint ? pathOf(scope, endpoint) : scope.path;
+      return JSON.parse(await call(`${path}/preview`, { method: "POST", body }));
     }
     /** @param {Error} error */
     const explain = (error) => ({
@@ -67,17 +100,17 @@ function Preview({ scope, filter, template }) {
       current = false;
       clearTimeout(timer);
     };
-  }, [label, filter, template]);
+  }, [label, filter, template, types, channels]);
   return html`<div class="stack" ref=${box}>
     <${Field} label="Preview with" options=${samples.map(([name]) => [name, name])} value=${label}
       onChange=${into(choose)} />
     <div class="stack preview" role="status">
       ${shown.problem && html`<p class="notice warn">${shown.problem}</p>`}
       ${
-        filter.trim() &&
+        (filter.trim() || shown.reason) &&
         shown.body &&
-        html`<p><${Badge} tone=${shown.matches ? "good" : "off"}>
-          ${shown.matches ? "It passes the filter" : "The filter leaves it out"}
+        html`<p><${Badge} tone=${shown.reason ? "off" : "good"}>
+          ${shown.reason ? REASONS[shown.reason] : "It passes the filter"}
         <//></p>`
       }
       ${template.trim() && shown.body && html`<div class="card"><${Json} text=${shown.body} indent label="The body" /></div>`}
@@ -85,8 +118,8 @@ function Preview({ scope, filter, template }) {
   </div>`;
 }
 
-/** @param {{scope: Scope, initial?: Values}} props */
-export function Shaping({ scope, initial }) {
+/** @param {{scope: Scope, endpoint?: Endpoint, initial?: Values}} props */
+export function Shaping({ scope, endpoint, initial }) {
   const [filter, setFilter] = useState(initial?.filter ?? "");
   const [template, setTemplate] = useState(initial?.template ?? "");
   const ready = Object.entries(READY).map(
@@ -103,7 +136,7 @@ export function Shaping({ scope, initial }) {
         placeholder=${'{"text": "Paid: {{data.total}}"}'}
         hint="JSON that becomes the body. {{data.total}} stands for that part of the event." />
       <div class="actions"><span class="muted">Replace it with one for</span>${ready}</div>
-      ${(filter.trim() || template.trim()) && html`<${Preview} scope=${scope} filter=${filter} template=${template} />`}
+      ${(filter.trim() || template.trim()) && html`<${Preview} scope=${scope} endpoint=${endpoint} filter=${filter} template=${template} />`}
     </div>
   </details>`;
 }

@@ -1,7 +1,7 @@
 import { columns, DeliveryRow, withAttempts } from "../deliveries/row.js";
 import { latestLike, Send } from "../deliveries/send.js";
 import { endpointOf } from "../deliveries/words.js";
-import { call, getAll, jsonOf, mapGently, nullIfMissing, segment } from "../lib/api.js";
+import { call, getAll, mapGently, segment } from "../lib/api.js";
 import { useLoad } from "../lib/load.js";
 import { Opens } from "../ui/dialog.js";
 import { Badge, Card, Empty, Facts, Heading, Id, Time } from "../ui/parts.js";
@@ -9,53 +9,54 @@ import { Payload } from "../ui/payload.js";
 import { Refresh, Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { EraseEvent } from "./erase.js";
-import { exclusion } from "./routing.js";
 
 /** Each costs a call. The others show their URL on their own page. */
 const MOST_WITH_URL = 25;
 
-/** @typedef {{text: string, event: EventHeading, deliveries: Delivery[], attempted: Attempted[], leftOut: string[]}} Found */
+/** The API's reasons why an endpoint did not get an event. @type {Values} */
+const REASONS = {
+  created_later: "It was created after the event occurred.",
+  disabled: "It was disabled before the event occurred.",
+  test_for_another: "The test was for another endpoint.",
+  event_types: "Its event types left this one out.",
+  channels: "The event had none of its channels.",
+  muted: "It was muted at the time.",
+  too_many_subscribers: "A service event goes to five endpoints at most, and others came first.",
+  filter: "It was left out by its content filter.",
+  filter_too_costly: "Content filters take too long on this event to tell here.",
+  event_erased: "The event has been erased, so the reason is no longer known.",
+};
 
-/** The endpoints whose content filter of today leaves it out. @param {Scope} scope @param {EventHeading} event @param {Delivery[]} deliveries */
-async function leftOutBy(scope, event, deliveries) {
-  const asked = scope.endpoints
-    .filter(
-      ({ id, filter }) =>
-        filter && !event.erased && !deliveries.some((one) => one.endpointId === id),
-    )
-    .slice(0, MOST_WITH_URL);
-  const body = jsonOf({ eventId: event.id, template: {} });
-  const previews = await mapGently(asked, ({ id }) =>
-    call(`${scope.path}/webhook-endpoints/${id}/preview`, { method: "POST", body }).then(
-      JSON.parse,
-      nullIfMissing,
-    ),
-  );
-  return asked.filter((_, at) => previews[at]?.matches === false).map(({ id }) => id);
-}
+/** @typedef {{text: string, event: EventHeading, deliveries: Delivery[], attempted: Attempted[], routing: Routing[]}} Found */
 
 /** @param {Scope} scope @param {string} id @param {Found} [before] @returns {Promise<Found>} */
 async function read(scope, id, before) {
-  const text = await call(`${scope.path}/events/${segment(id)}`);
-  /** @type {Delivery[]} */
-  const all = await getAll(`${scope.path}/webhook-deliveries`, { eventId: id });
+  const path = `${scope.path}/events/${segment(id)}`;
+  const text = await call(path);
+  /** @type {[Delivery[], Routing[]]} */
+  const [all, routing] = await Promise.all([
+    getAll(`${scope.path}/webhook-deliveries`, { eventId: id }),
+    getAll(`${path}/routing`),
+  ]);
   const attempted = await mapGently(all.slice(0, MOST_WITH_URL), (one) =>
     withAttempts(scope, one, before?.attempted),
   );
   const deliveries = [...attempted, ...all.slice(MOST_WITH_URL)];
   /** @type {EventHeading} */
   const event = JSON.parse(text);
-  return { text, event, deliveries, attempted, leftOut: await leftOutBy(scope, event, all) };
+  return { text, event, deliveries, attempted, routing };
 }
 
 /** @param {{scope: Scope} & Found} props */
-function Routes({ scope, event, deliveries, leftOut }) {
+function Routes({ scope, event, deliveries, routing }) {
+  const routes = new Map(routing.map((one) => [one.endpointId, one]));
   /** @param {Delivery} delivery */
   const sent = (
     delivery,
-  ) => html`<${DeliveryRow} key=${delivery.id} scope=${scope} delivery=${delivery} within="Event" erased=${event.erased}>
+  ) => html`<${DeliveryRow} key=${delivery.id} scope=${scope} delivery=${delivery} within="Event">
     ${
       latestLike(delivery, deliveries) === delivery &&
+      routes.get(delivery.endpointId)?.canSend &&
       html`<${Send} scope=${scope} endpoint=${endpointOf(scope, delivery)} event=${event} after=${delivery} look="small" />`
     }
   <//>`;
@@ -63,12 +64,12 @@ function Routes({ scope, event, deliveries, leftOut }) {
   const unsent = (endpoint) => html`<tr key=${endpoint.id}>
     <td class="lead"><a href="#${scope.path}/endpoints/${endpoint.id}">${endpoint.name}</a></td>
     <td class="muted sentence">
-      ${exclusion(endpoint, event, leftOut.includes(endpoint.id)) ?? "It has no delivery. It may have been muted then, or have had other event types or filters."}
+      ${REASONS[routes.get(endpoint.id)?.reason ?? ""] ?? "The event is for it, but it has no delivery yet."}
     </td>
-    <td class="buttons">${!leftOut.includes(endpoint.id) && html`<${Send} scope=${scope} endpoint=${endpoint} event=${event} look="small" />`}</td>
+    <td class="buttons">${routes.get(endpoint.id)?.canSend && html`<${Send} scope=${scope} endpoint=${endpoint} event=${event} look="small" />`}</td>
   </tr>`;
   const others = scope.endpoints.filter(
-    ({ id }) => !deliveries.some((one) => one.endpointId === id),
+    ({ id }) => routes.has(id) && !deliveries.some((one) => one.endpointId === id),
   );
   return html`<${Card} title="Where it went">
       ${

@@ -1,13 +1,12 @@
 // Running jobs, and the one that the user has just started, at the top of a page.
 
 import { get, nullIfMissing, post, segment } from "../lib/api.js";
-import { changed } from "../lib/freshness.js";
 import { useLoad } from "../lib/load.js";
 import { here } from "../lib/router.js";
 import { Action, announce } from "../ui/actions.js";
 import { Notice } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
-import { html, useEffect, useRef } from "../vendor/preact.js";
+import { html } from "../vendor/preact.js";
 import { isRunning, nameOf, periodOf, resultOf, standingOf } from "./words.js";
 
 /** @param {{scope: Scope, job: Job}} props */
@@ -18,7 +17,8 @@ export function CancelJob({ scope, job }) {
       cancelled ? "Cancelled. What it had queued is still sent." : "It had finished already.",
     );
   }
-  const possible = scope.may("manage") && isRunning(job) && job.kind !== "erasure";
+  const possible =
+    scope.may("manage") && isRunning(job) && !job.cancelled && job.kind !== "erasure";
   return possible && html`<${Action} look="small" does=${cancel}>Cancel job<//>`;
 }
 
@@ -38,13 +38,6 @@ export function JobNotices({ scope, endpoint, query }) {
     return started ? [started, ...others] : others;
   }
   const loaded = useLoad(`jobs ${own}`, read, { isChanging: (jobs) => jobs.some(isRunning) });
-  // The rest of the page follows pending deliveries by itself, once it has seen one.
-  const stage = loaded.data?.map((job) => `${job.status} ${job.processed > 0}`).join();
-  const stageBefore = useRef(stage);
-  useEffect(() => {
-    if (stageBefore.current && stage !== stageBefore.current) changed();
-    stageBefore.current = stage;
-  }, [stage]);
   /** @param {Job} job */
   function notice(job) {
     const { tone, label } = standingOf(job);

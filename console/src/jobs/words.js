@@ -51,7 +51,7 @@ export const periodOf = ({ since, until }) =>
 
 /** A job that did nothing is no success. @param {Job} job */
 export function standingOf(job) {
-  if (isRunning(job)) return { tone: "info", label: "running" };
+  if (isRunning(job)) return { tone: "info", label: job.cancelled ? "stopping" : "running" };
   if (job.cancelled) return { tone: "off", label: "cancelled" };
   return job.processed
     ? { tone: "good", label: "finished" }

@@ -1,20 +1,60 @@
-// Keeps what is on the page true: whatever has read from the API is told when to read again.
+// Keeps what is on the page true. All its parts read again together, so none falls behind another.
 
-/** Lists can show a write this late. */
-const LAG_MS = 2000;
+const FIRST_WAIT_MS = 1000;
+const LONGEST_WAIT_MS = 20_000;
+const LONGEST_REST_MS = 60_000;
 
-/** @type {Set<(cause: Cause) => unknown>} */
-export const readers = new Set();
-let echo = 0;
+/** Lists can show a write two seconds late, which this many refreshes outlast. */
+const REFRESHES_AFTER_CHANGE = 2;
+
+/** @type {Set<Reader>} */
+const readers = new Set();
+let timer = 0;
+/** The refreshes that are to come even if no part expects a change. */
+let owed = 0;
+
+/** Makes it a part of the page, and gives the function that ends that. @param {Reader} reader */
+export function join(reader) {
+  readers.add(reader);
+  refreshLater();
+  return () => readers.delete(reader);
+}
 
 /** @param {Cause} cause */
-export const readAgain = (cause) => Promise.all([...readers].map((reader) => reader(cause)));
+export function readAgain(cause) {
+  refreshLater();
+  return Promise.all([...readers].map((reader) => reader.read(cause)));
+}
 
 /** Something has changed, or may have. */
 export function changed() {
+  owed = REFRESHES_AFTER_CHANGE;
   readAgain("change");
-  clearTimeout(echo);
-  echo = setTimeout(() => readAgain("change"), LAG_MS);
+}
+
+/** Goes on at growing intervals, and rests for longer after a refresh that was costly. */
+function refreshLater(wait = FIRST_WAIT_MS, rest = 0) {
+  clearTimeout(timer);
+  const mine = setTimeout(
+    async () => {
+      const started = performance.now();
+      if (!document.hidden) await refresh();
+      if (timer !== mine) return;
+      const took = performance.now() - started;
+      refreshLater(Math.min(wait * 1.4, LONGEST_WAIT_MS), Math.min(5 * took, LONGEST_REST_MS));
+    },
+    Math.max(wait, rest),
+  );
+  timer = mine;
+}
+
+async function refresh() {
+  const parts = [...readers];
+  // One more follows the last change, for the parts that were read just before it.
+  if (parts.some((part) => part.isChanging())) owed = Math.max(owed, 2);
+  if (owed === 0) return;
+  owed--;
+  await Promise.all(parts.filter((part) => !part.isBusy()).map((part) => part.read("change")));
 }
 
 document.addEventListener("visibilitychange", () => document.hidden || readAgain("change"));

@@ -2,14 +2,11 @@
 
 import { useEffect, useRef, useState } from "../vendor/preact.js";
 import { isDenial, isPassing } from "./errors.js";
-import { changed, readers } from "./freshness.js";
+import { changed, join } from "./freshness.js";
 import { forgetPlaces, place } from "./places.js";
 
-const FIRST_WAIT_MS = 600;
-const LONGEST_WAIT_MS = 20_000;
-
 /**
- * Reads now, and again after any change and on Refresh. The last data stays until there is newer,
+ * Reads now, and again whenever the page refreshes. The last data stays until there is newer,
  * or the API denies it. It is also what the Back button first shows.
  * @template T
  * @param {string} key tells it from all else on the page; a new one starts afresh
@@ -17,9 +14,10 @@ const LONGEST_WAIT_MS = 20_000;
  * @param {LoadOptions<T>} [options]
  * @returns {Loaded<T>}
  */
-export function useLoad(key, read, { isChanging, steady } = {}) {
-  const latest = useRef({ read, isChanging, load: async (/** @type {Cause} */ _) => {} });
-  Object.assign(latest.current, { read, isChanging });
+export function useLoad(key, read, options = {}) {
+  const latest = useRef({ read, options, load: async (/** @type {Cause} */ _) => {} });
+  Object.assign(latest.current, { read, options });
+  const { steady } = options;
   const { kept } = place();
   /** @type {Omit<Loaded<T>, "reload"> & {key: string}} */
   const first = { key, data: kept.get(key), busy: !(steady && kept.has(key)) };
@@ -31,52 +29,54 @@ export function useLoad(key, read, { isChanging, steady } = {}) {
   useEffect(() => {
     let now = first;
     let turn = 0;
-    let timer = 0;
+    /** Of the read that is under way. @type {Cause | undefined} */
+    let underWay;
     /** @param {Partial<typeof first>} news */
     function set(news) {
       now = { ...now, ...news };
       setState(now);
     }
-    /** @param {Cause} cause */
-    async function load(cause, wait = FIRST_WAIT_MS) {
+    /** @param {Cause} asked */
+    async function load(asked) {
+      // A change starts anew what the user is waiting for, and does not take its place.
+      const cause = asked === "change" ? (underWay ?? asked) : asked;
+      const reading = start(cause);
+      if (!reading) return;
       const mine = ++turn;
-      const started = performance.now();
-      clearTimeout(timer);
+      underWay = cause;
       set({ busy: true });
-      const news = await latest.current.read(now.data, cause).then(
+      const news = await reading.then(
         (data) => ({ data, error: undefined }),
         (error) => ({ data: isDenial(error) ? undefined : now.data, error }),
       );
       if (mine !== turn) return;
+      underWay = undefined;
       if (isDenial(news.error) && !isDenial(now.error)) {
         // What else was read may be denied by now too.
         if (now.data !== undefined) forgetPlaces();
         queueMicrotask(changed);
       }
       set({ ...news, cause, busy: false });
-      const follows = news.error
-        ? isPassing(news.error) && latest.current.isChanging
-        : latest.current.isChanging?.(/** @type {T} */ (news.data));
-      if (follows) {
-        // A read that takes long is a dear one.
-        later(Math.max(wait, Math.min(5 * (performance.now() - started), LONGEST_WAIT_MS)));
-      }
     }
-    /** @param {number} wait */
-    function later(wait) {
-      const next = Math.min(wait * 1.4, LONGEST_WAIT_MS);
-      timer = setTimeout(() => (document.hidden ? later(next) : load("change", next)), wait);
+    /** Nothing, if it is to stay as it is. @param {Cause} cause */
+    function start(cause) {
+      const { read, options } = latest.current;
+      if (!steady || cause !== "change") return read(now.data, cause);
+      const awaitsTheUser = now.error && now.cause !== "change";
+      return now.data !== undefined && !awaitsTheUser && options.update?.(now.data);
     }
-    /** @param {Cause} cause */
-    const reader = (cause) => (steady && cause === "change") || load(cause);
+    function isChanging() {
+      const test = latest.current.options.isChanging;
+      if (!test) return false;
+      return now.error ? isPassing(now.error) : now.data !== undefined && test(now.data);
+    }
     latest.current.load = load;
-    readers.add(reader);
-    if (first.busy) load("refresh");
-    else set({});
+    const leave = join({ read: load, isChanging, isBusy: () => now.busy });
+    set({});
+    load(first.busy ? "refresh" : "change");
     return () => {
       turn++;
-      clearTimeout(timer);
-      readers.delete(reader);
+      leave();
     };
   }, [key]);
   return { ...state, reload: (cause) => latest.current.load(cause) };
@@ -90,16 +90,16 @@ const MOST_PAGES = 8;
  * be empty and not the last, so a portion follows a few cursors.
  * @template T
  * @param {string} key
- * @param {(cursor: string | null) => Promise<Page<T>>} readPage
+ * @param {(cursor: string | null, cause: Cause) => Promise<Page<T>>} readPage
  * @param {LoadOptions<Portions<T>>} [options]
  * @returns {Loaded<Portions<T>>}
  */
 export function useList(key, readPage, options) {
-  /** @param {Portions<T>} list */
-  async function extended({ items, nextCursor, portions }) {
+  /** @param {Portions<T>} list @param {Cause} cause */
+  async function extended({ items, nextCursor, portions }, cause) {
     const found = [];
     for (let pages = 0; pages < MOST_PAGES && found.length < ENOUGH_ITEMS; pages++) {
-      const page = await readPage(nextCursor);
+      const page = await readPage(nextCursor, cause);
       found.push(...page.items);
       nextCursor = page.nextCursor;
       if (!nextCursor) break;
@@ -108,9 +108,11 @@ export function useList(key, readPage, options) {
   }
   /** @param {Portions<T> | undefined} before @param {Cause} cause */
   async function read(before, cause) {
-    if (before && cause === "more") return extended(before);
-    let list = await extended({ items: [], nextCursor: null, portions: 0 });
-    while (list.nextCursor && list.portions < (before?.portions ?? 1)) list = await extended(list);
+    if (before && cause === "more") return extended(before, cause);
+    let list = await extended({ items: [], nextCursor: null, portions: 0 }, cause);
+    while (list.nextCursor && list.portions < (before?.portions ?? 1)) {
+      list = await extended(list, cause);
+    }
     return list;
   }
   return useLoad(key, read, options);

@@ -48,9 +48,9 @@ export const Table = ({ columns, body, children }) => html`<table>
 /**
  * A portion that fails leaves the rows as they are, and says so at the button that asked for it.
  * @template T
- * @param {{list: Loaded<Portions<T>>, columns: string[], row: (item: T) => Children, empty: Children}} props
+ * @param {{list: Loaded<Portions<T>>, columns: string[], row: (item: T) => Children, empty: Children, moreLabel?: string}} props
  */
-export function List({ list, columns, row, empty }) {
+export function List({ list, columns, row, empty, moreLabel = "Show older" }) {
   const body = useRef(/** @type {HTMLTableSectionElement | null} */ (null));
   const firstNew = useRef(-1);
   useLayoutEffect(() => {
@@ -73,7 +73,7 @@ export function List({ list, columns, row, empty }) {
     </div>`;
     if (items.length) {
       return html`<${Table} columns=${columns} body=${body}>${items.map(row)}<//>
-        ${nextCursor && html`<footer>${more("Show older")}</footer>`}`;
+        ${nextCursor && html`<footer>${more(moreLabel)}</footer>`}`;
     }
     return nextCursor
       ? html`<${Empty} title="Nothing so far" action=${more("Search older")}>

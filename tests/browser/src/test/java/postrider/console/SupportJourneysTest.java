@@ -137,7 +137,7 @@ class SupportJourneysTest extends InBrowser {
     assertThat(rows()).hasCount(1);
     link("a.b").click();
 
-    sees("OrdersIts event types leave this one out.");
+    sees("OrdersIts event types left this one out.");
     sees("LatecomerIt was created after the event occurred.");
     button("Send now").click();
     confirm();

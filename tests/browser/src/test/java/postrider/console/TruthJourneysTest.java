@@ -121,7 +121,6 @@ class TruthJourneysTest extends InBrowser {
     failForMinutes();
 
     assertThat(screen.locator(".title")).hasText("BillingFailingSuspended");
-    button("Refresh").click();
     sees("Held: endpoint suspended");
   }
 
@@ -163,7 +162,7 @@ class TruthJourneysTest extends InBrowser {
     var polls = new AtomicInteger();
     // More than the reads that follow any change.
     page.route(
-        "**/webhook-deliveries/dlv_*",
+        url -> url.matches(".*/webhook-deliveries(\\?.*until.*|/dlv_\\w+)"),
         route -> {
           if (polls.incrementAndGet() <= 4) {
             route.abort();
