@@ -1,12 +1,12 @@
 package postrider.simulation;
 
-import java.util.stream.Stream;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 

@@ -62,7 +62,8 @@ final class Publishers {
 
   private void send(Publication event) {
     answered(
-        event, api.post("/projects/" + event.project() + "/events", "{" + fields(event) + "}").status());
+        event,
+        api.post("/projects/" + event.project() + "/events", "{" + fields(event) + "}").status());
   }
 
   private void batch(String project) {

@@ -1,15 +1,15 @@
 package postrider.simulation;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import postrider.testing.Receiver;
 
 /** The customers' servers: they check each request, and fail or linger at random. */
@@ -62,9 +62,10 @@ final class Receivers implements Receiver.Behaviour {
 
   boolean isDown(KnownEndpoint endpoint) {
     return !mended
-        && (dead.contains(endpoint) || fate.chance(
-            oddsOfFailing.computeIfAbsent(
-                endpoint.name, name -> fate.oneOf(List.of(0.1, 0.5, 0.5, 1.0)))));
+        && (dead.contains(endpoint)
+            || fate.chance(
+                oddsOfFailing.computeIfAbsent(
+                    endpoint.name, name -> fate.oneOf(List.of(0.1, 0.5, 0.5, 1.0)))));
   }
 
   /** All but its content. */

@@ -1,9 +1,9 @@
 package postrider.cli.svix;
 
-import static postrider.cli.svix.EndpointCopy.Precaution.PAUSED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static postrider.cli.svix.EndpointCopy.Precaution.MUTED;
 import static postrider.cli.svix.EndpointCopy.Precaution.NONE;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static postrider.cli.svix.EndpointCopy.Precaution.PAUSED;
 import static postrider.cli.svix.SvixServer.field;
 import static postrider.cli.svix.SvixServer.flag;
 import static postrider.cli.svix.SvixServer.text;
@@ -67,10 +67,12 @@ record EndpointCopy(Json body, List<Gap> gaps) {
     if (transformation.status() == 200
         ? flag(transformation, "enabled")
         : !isAbsent(transformation)) {
-      gaps.add(new Gap(
-          (transformation.status() == 200
+      gaps.add(
+          new Gap(
+              (transformation.status() == 200
                   ? "it has a transformation"
-                  : "its transformation cannot be read"), MUTED));
+                  : "its transformation cannot be read"),
+              MUTED));
     }
     boolean muted = flag(endpoint, "disabled") || !gaps.isEmpty();
     for (String setting : List.of("oauth", "mtls")) {
@@ -193,8 +195,10 @@ record EndpointCopy(Json body, List<Gap> gaps) {
         .filter(name -> setAgain.stream().noneMatch(name::equalsIgnoreCase))
         .forEach(
             name ->
-                gaps.add(new Gap(
-                    "the value of its header " + Text.quoted(name) + " cannot be read", PAUSED)));
+                gaps.add(
+                    new Gap(
+                        "the value of its header " + Text.quoted(name) + " cannot be read",
+                        PAUSED)));
     return kept;
   }
 

@@ -1,16 +1,16 @@
 package postrider.dev.run;
 
-import postrider.dev.emulator.Templates;
-import java.util.stream.Stream;
-import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
+import java.util.Map;
+import java.util.stream.Stream;
 import postrider.dev.Home;
+import postrider.dev.emulator.Templates;
 import postrider.runtime.settings.Settings;
 
 /** How Lambda feeds a queue to its function: as {@code template.yaml} has it, with its defaults. */
@@ -57,5 +57,4 @@ record Mapping(String output, int batchSize, int concurrency) {
       throw new UncheckedIOException(e);
     }
   }
-
 }
