@@ -34,7 +34,7 @@ class TimesJourneysTest extends InBrowser {
     rig.clock.advance(Duration.ofHours(3));
     Hook.create(tenant, receiver, "eventTypes", List.of("other")).act("test");
     Hook hook = Hook.create(tenant, receiver);
-    String job = hook.post("replay", Json.object().put("since", "2020-01-01T00:00:00Z")).text("id");
+    String job = hook.post("replay", Json.object().put("since", accepted)).text("id");
     rig.finishJob(tenant.path("/jobs/" + job));
     enterAsMember();
 
@@ -50,10 +50,11 @@ class TimesJourneysTest extends InBrowser {
       assertThat(rows()).containsText(words[1]);
     }
 
+    String period = "From " + rows().locator("time").textContent() + " until ";
     link("Jobs").click();
-    sees("1 event queued.From 1 Jan 2020, 01:00:00 until ");
+    sees("1 event queued." + period);
     open("/endpoints/" + hook.id() + "?job=" + job);
-    sees("Replay finished1 event queued.From 1 Jan 2020, 01:00:00 until ");
+    sees("Replay finished1 event queued." + period);
   }
 
   @ParameterizedTest

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
+import postrider.core.Times;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
@@ -46,10 +47,33 @@ class JobCountsTest extends Outage {
       rig.advance(Duration.ofSeconds(i == 1 ? 12 : 0));
     }
     hook.act("pause");
+    tenant.post("/events", Tenant.event("unwanted", "order.placed")).ok();
+    assertThat(events("webhook_delivery.failed")).hasSize(1);
 
     assertThat(counts(finish(hook.post("replay", EVERYTHING))))
-        .as("the announcement of the failure is the one that is filtered out")
+        .as("the announcement of the failure is not counted")
         .isEqualTo("0 {\"delivered\":1,\"failed\":1,\"filtered\":1,\"pending\":1}");
+  }
+
+  @Test
+  void aJobGivesItsPeriodWhichEndsAtItsStartAtTheLatest() {
+    Hook hook = hook();
+    String since = Times.format(rig.clock.instant().minus(Duration.ofDays(2)));
+    String until = Times.format(rig.clock.instant().minus(Duration.ofDays(1)));
+    Json closed = Json.object().put("since", since).put("until", until);
+
+    for (Answer job :
+        List.of(
+            finish(hook.post("recover", closed)),
+            finish(hook.post("replay", closed)),
+            rig.admin.post("/repairs", closed))) {
+      assertThat(List.of(job.text("since"), job.text("until"))).containsExactly(since, until);
+    }
+    Answer open = finish(hook.post("replay", Json.object().put("since", since)));
+    assertThat(Instant.parse(open.text("until")))
+        .isBetween(rig.clock.instant().minusSeconds(600), Instant.parse(open.text("createdAt")));
+    Answer named = finish(hook.post("replay", Json.object().put("eventIds", publish(1))));
+    assertThat(named.body()).contains("\"since\":null,\"until\":null");
   }
 
   @Test
