@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import postrider.api.Calls;
 import postrider.client.Answer;
+import postrider.core.delivery.DeliveryId;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Shares;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
@@ -29,7 +31,10 @@ import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.dev.run.Invocation;
 import postrider.service.Jobs;
+import postrider.store.delivery.BlockingDeliveries;
 import postrider.store.job.UpgradeNote;
+import postrider.store.project.MailNotes;
+import postrider.store.project.ProjectStore;
 import postrider.store.secret.Vault;
 import postrider.testing.Authority;
 import postrider.testing.Hook;
@@ -226,6 +231,10 @@ class MakeExport {
     Hook muted =
         Hook.create(
             saas, receiver, "alias", "own", "muted", true, "metadata", Json.object().put("a", "b"));
+    MailNotes mails = rig.bean(MailNotes.class);
+    var project = new ProjectId("saas");
+    mails.atMostHourly(rig.bean(ProjectStore.class).find(project).orElseThrow(), true, () -> {});
+    mails.add(project, EndpointId.parse(muted.id()).orElseThrow());
     muted.withKey("next").post("rotate-secret", json("{'activateAfterSeconds':2592000}")).ok();
     muted.post("test", json("{'type':'a'}")).ok();
     rig.settle();
@@ -296,6 +305,10 @@ class MakeExport {
                             .put("resource", Json.object().put("type", "a").put("id", "b")))
                     .ok());
     rig.settle();
+    rig.bean(BlockingDeliveries.class)
+        .add(
+            new ProjectId(own.id()),
+            DeliveryId.parse(pulled.deliveryOf("first").text("id")).orElseThrow());
     fact("pull", own.path(pulled.path()));
     fact("pullToken", pulled.created().text("pullToken"));
     Stream.of("/webhook-endpoints", "/webhook-deliveries").map(own::path).forEach(paths::add);
