@@ -93,6 +93,6 @@ class RareJourneysTest extends InBrowser {
 
     open("/events/" + tenant.publish().text("id"));
 
-    sees("It takes only events of its channels: eu, us.");
+    sees("The event had none of its channels.");
   }
 }
