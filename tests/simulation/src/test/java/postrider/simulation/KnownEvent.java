@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** An event that was seen to be stored. */
 final class KnownEvent {
+  private static final Pattern MESSAGE_NAME = Pattern.compile("\"ref\":\"(\\w+)\"");
+
   final String project;
   final String id;
   final String type;
@@ -34,6 +38,15 @@ final class KnownEvent {
   /** Whether its publisher wrote its time without a fraction. */
   final boolean inWholeSeconds;
 
+  /** Null for a service event. */
+  final Model.Publication publication;
+
+  /** Whether it came through the Svix API, under another name and with a retention of an hour. */
+  final boolean isMessage;
+
+  /** Whether that retention has taken its data. */
+  boolean expired;
+
   final long storedAt;
   final List<KnownDelivery> deliveries = new ArrayList<>();
   long fannedOutBy = Long.MAX_VALUE;
@@ -53,7 +66,10 @@ final class KnownEvent {
     this.occurredAt = Instant.parse(field("occurredAt")).toEpochMilli();
     this.accepted = accepted;
     this.sent = model.sent(toString(), accepted);
-    Model.Publication published = model.published.get(toString());
+    Matcher name = MESSAGE_NAME.matcher(row.text("head"));
+    this.isMessage = name.find();
+    this.publication = model.published.get(isMessage ? project + "#" + name.group(1) : toString());
+    Model.Publication published = publication;
     this.inWholeSeconds =
         published != null && published.occurredAt() != null && occurredAt % Fate.SECOND == 0;
     this.channel = published == null ? "" : requireNonNullElse(published.channel(), "");

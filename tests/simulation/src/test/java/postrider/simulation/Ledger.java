@@ -93,6 +93,27 @@ final class Ledger {
     }
   }
 
+  /**
+   * A Svix message's id follows from its project's age, and a seed's runs start on different days.
+   */
+  void backdate(String project) {
+    var update =
+        UpdateItemRequest.builder()
+            .tableName(name("CONTROL"))
+            .key(
+                Map.of(
+                    "pk",
+                    AttributeValue.fromS("project#" + project),
+                    "sk",
+                    AttributeValue.fromS("project")))
+            .updateExpression("SET #at = :at")
+            .expressionAttributeNames(Map.of("#at", "at"))
+            .expressionAttributeValues(Map.of(":at", AttributeValue.fromN("0")))
+            .build();
+    rig.dynamo.updateItem(update);
+    succeeded(update);
+  }
+
   /** Each parameter follows the name of its column. */
   private static Map<String, AttributeValue> keyOf(BatchStatementRequest statement) {
     var values = new HashMap<String, AttributeValue>();

@@ -13,7 +13,10 @@ import postrider.simulation.Model.Publication;
 import postrider.testing.Rig;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** Publishes in all four ways, and repeats itself as a client that got no answer would. */
+/**
+ * Publishes in all four ways and through Svix's API, and repeats itself as a client that got no
+ * answer would.
+ */
 final class Publishers {
   private static final List<String> TYPES = List.of("invoice.paid", "invoice.sent", "user.created");
 
@@ -41,7 +44,7 @@ final class Publishers {
     String project = fate.anyOf(model.liveProjects()).orElseThrow();
     fate.oneOf(
             List.<Consumer<String>>of(
-                this::single, this::single, this::batch, this::outbox, this::queue))
+                this::single, this::single, this::batch, this::outbox, this::queue, this::message))
         .accept(project);
   }
 
@@ -64,6 +67,35 @@ final class Publishers {
     answered(
         event,
         api.post("/projects/" + event.project() + "/events", "{" + fields(event) + "}").status());
+  }
+
+  /** Through the Svix API, with a payload that is to be kept for an hour. */
+  private void message(String project) {
+    String text = fate.oneOf(List.of("é", "é", "ö"));
+    var event =
+        new Publication(
+            project,
+            "m" + model.published.size(),
+            fate.oneOf(TYPES),
+            null,
+            null,
+            null,
+            "{\"s\":\"" + text + "\"}");
+    model.published.put(event.key(), event);
+    Answer answer =
+        api.post(
+            "/api/v1/app/" + project + "/msg",
+            "{\"eventId\":\"%s\",\"eventType\":\"%s\",\"payloadRetentionHours\":1,\"payload\":%s}"
+                .formatted(event.id(), event.type(), event.data()));
+    if (answer.status() == 202) {
+      String key = project + "#" + answer.text("id");
+      model.published.put(key, event);
+      model.accepted.add(key);
+    }
+    fate.check(
+        answer.status() / 100 != 4 || !model.isLive(project),
+        "a valid event is not refused",
+        event.key());
   }
 
   private void batch(String project) {

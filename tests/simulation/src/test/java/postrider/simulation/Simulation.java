@@ -80,6 +80,7 @@ final class Simulation {
   void run(long seed) {
     owners.signUp("tenant-a");
     owners.signUp("tenant-b");
+    model.projects.forEach(ledger::backdate);
     if (seed % 2 == 1) {
       owners.retireSome("tenant-a");
     }
@@ -109,7 +110,11 @@ final class Simulation {
     waitUntil(
         () -> {
           operators.skipFailures();
-          return unfinished().map(Object::toString).findFirst().or(this::work);
+          return unfinished()
+              .map(Object::toString)
+              .findFirst()
+              .or(this::work)
+              .or(verdict::payloadLeft);
         });
     verdict.checkSettled();
     verdict.checkTables();
@@ -253,6 +258,7 @@ final class Simulation {
                     row ->
                         !row.text("task").isEmpty()
                             && !row.text("id").startsWith("drain_")
+                            && !row.text("id").startsWith("expire_")
                             && row.values().containsKey("checkpoint"))
                 .map(row -> row.text("task")),
             ledger

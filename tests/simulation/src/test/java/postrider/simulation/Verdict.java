@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,7 +32,7 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
     model
         .liveProjects()
         .flatMap(model::eventsOf)
-        .filter(KnownEvent::isErased)
+        .filter(event -> event.isErased() && !(event.expired && isExpiring()))
         .forEach(this::checkErased);
     model.owed.forEach(Runnable::run);
     model.owed.clear();
@@ -99,6 +100,20 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
                       "no filter, template or reply is left of a deleted endpoint",
                       endpoint));
     }
+  }
+
+  /** A message that still has its payload, or a job that is yet to see to what is left of one. */
+  Optional<String> payloadLeft() {
+    return model
+        .liveProjects()
+        .flatMap(model::eventsOf)
+        .filter(event -> event.isMessage && !event.deleted && (!event.isErased() || isExpiring()))
+        .map(event -> "the payload of " + event)
+        .findFirst();
+  }
+
+  private boolean isExpiring() {
+    return ledger.rows("CONTROL").anyMatch(row -> row.text("id").startsWith("expire_"));
   }
 
   private void checkErased(KnownEvent event) {

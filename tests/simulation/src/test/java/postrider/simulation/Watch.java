@@ -66,7 +66,8 @@ final class Watch implements Ledger.Reader {
           row.text("pk")
               + " "
               + row.text("sk")
-                  .replaceAll("(#options|roll|spread|scrub|erasure)[#_].*|^[0-9a-f]{11}#.*", "$1")
+                  .replaceAll(
+                      "(#options|roll|spread|scrub|expire|erasure)[#_].*|^[0-9a-f]{11}#.*", "$1")
               + (after.exists() ? " " + after.text("hold") : " deleted"));
     }
   }
@@ -114,7 +115,7 @@ final class Watch implements Ledger.Reader {
       var event = new KnownEvent(after, new Span(lambda.current().start, fate.now()), model);
       fate.note(event + " is stored: " + event.type);
       model.byKey.put(after.text("pos"), event);
-      Model.Publication sent = model.published.get(event.toString());
+      Model.Publication sent = event.publication;
       fate.check(
           event.isService()
               || (sent != null
@@ -157,16 +158,49 @@ final class Watch implements Ledger.Reader {
 
   private void erased(KnownEvent event, Item row) {
     fate.note(event + " is erased");
-    fate.check(
-        model.mayBeErased(event) && !event.isErased(),
-        "an event is erased once, and only on request",
-        event);
+    if (row.text("erasedBy").startsWith("retention")) {
+      expired(event);
+    } else {
+      fate.check(
+          model.mayBeErased(event) && (!event.isErased() || event.expired),
+          "an event is erased once, and only on request",
+          event);
+      event.expired = false;
+    }
     fate.check(
         row.text("data").isEmpty() && !row.text("head").contains("person"),
         "nothing is left of an erased event",
         event);
-    event.erasedAt = fate.now();
+    event.erasedAt = Math.min(event.erasedAt, fate.now());
     model.workOfJobs.merge("job_" + row.text("erasedBy").replaceFirst("\\..*", ""), 1L, Long::sum);
+  }
+
+  private void expired(KnownEvent event) {
+    fate.reached.add(Feature.PAYLOAD_EXPIRED);
+    fate.check(
+        event.isMessage
+            && (!event.isErased() || event.expired)
+            && fate.now() >= event.accepted.start() + Fate.HOUR,
+        "a payload lasts for its retention",
+        event);
+    // A person can ask for one more attempt while the job runs.
+    long start = lambda.current().start;
+    fate.check(
+        event.isErased()
+            || !model.isLive(event.project)
+            || (event.deliveries.stream()
+                    .noneMatch(
+                        one ->
+                            one.isUnfinished()
+                                && one.timesFailed == 0
+                                && one.creation.end() < start)
+                && model
+                    .liveEndpoints()
+                    .filter(one -> one.project.equals(event.project) && one.mustGet(event))
+                    .allMatch(one -> event.deliveriesTo(one.id, false).findAny().isPresent())),
+        "a payload lasts until its deliveries have finished",
+        event);
+    event.expired = true;
   }
 
   private KnownDelivery created(String id, Item row) {
