@@ -86,6 +86,8 @@ final class Model {
 
   final List<Replay> replays = new ArrayList<>();
 
+  final Map<String, KnownJob> jobs = new LinkedHashMap<>();
+
   /** By job, how many deliveries it was seen to make or retry. */
   final Map<String, Long> workOfJobs = new LinkedHashMap<>();
 

@@ -6,7 +6,10 @@ import java.util.Optional;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 
-/** The people who retry, send, recover, replay and repair, and what the answers promise them. */
+/**
+ * The people who retry, send, recover, replay, cancel and repair, and what the answers promise
+ * them.
+ */
 record Operators(Fate fate, Client api, Model model) {
   void act() {
     KnownEndpoint endpoint = fate.anyOf(model.liveEndpoints()).orElseThrow();
@@ -24,6 +27,35 @@ record Operators(Fate fate, Client api, Model model) {
                 () -> recover(endpoint, since),
                 () -> replay(endpoint, since)))
         .run();
+    if (fate.chance(0.5)) {
+      cancel();
+    }
+  }
+
+  private void cancel() {
+    fate.anyOf(model.jobs.values().stream().filter(job -> job.regretted && !job.isDone()))
+        .ifPresent(
+            job -> {
+              // A step is due for most of a job's first seconds.
+              fate.pass(fate.between(0, 2 * Fate.SECOND));
+              job.mayBeCancelled = true;
+              api.post("/projects/" + job.endpoint.project + "/jobs/" + job.id + "/cancel", "");
+              model.owed.add(job::checkCounts);
+            });
+  }
+
+  /** A job owes what it has promised, unless it is cancelled. */
+  private void started(Answer answer, KnownEndpoint endpoint, long askedAt, Runnable promise) {
+    if (answer.status() == 202) {
+      var job = new KnownJob(fate, model, answer.text("id"), endpoint, askedAt);
+      model.jobs.put(job.id, job);
+      model.owed.add(
+          () -> {
+            if (!job.mayBeCancelled) {
+              promise.run();
+            }
+          });
+    }
   }
 
   void repair() {
@@ -114,9 +146,9 @@ record Operators(Fate fate, Client api, Model model) {
             .filter(one -> isSurelyFound(one.row.number("end"), since))
             .map(this::triedAgain)
             .toList();
-    if (api.post(Owners.path(endpoint) + "/recover", since(since)).status() == 202) {
-      model.owed.addAll(checks);
-    }
+    long start = fate.now();
+    Answer answer = api.post(Owners.path(endpoint) + "/recover", since(since));
+    started(answer, endpoint, start, () -> checks.forEach(Runnable::run));
   }
 
   private Runnable triedAgain(KnownDelivery delivery) {
@@ -142,23 +174,23 @@ record Operators(Fate fate, Client api, Model model) {
             .eventsOf(endpoint.project)
             .filter(event -> isSurelyFound(event.accepted.start(), since))
             .toList();
-    int status =
+    Answer answer =
         api.post(
-                Owners.path(endpoint) + "/replay",
-                since(since).put("includeDelivered", includeDelivered))
-            .status();
+            Owners.path(endpoint) + "/replay",
+            since(since).put("includeDelivered", includeDelivered));
     long end = fate.now();
-    if (status / 100 != 4) {
+    if (answer.status() / 100 != 4) {
       model.replays.add(
           new Model.Replay(
               endpoint,
               event -> event.accepted.end() >= since && event.accepted.start() < end,
               includeDelivered));
     }
-    if (status == 202) {
-      model.owed.add(
-          () -> covered.forEach(event -> checkReplayed(event, endpoint, start, includeDelivered)));
-    }
+    started(
+        answer,
+        endpoint,
+        start,
+        () -> covered.forEach(event -> checkReplayed(event, endpoint, start, includeDelivered)));
   }
 
   private void checkReplayed(

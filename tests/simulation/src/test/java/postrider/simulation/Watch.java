@@ -31,7 +31,11 @@ final class Watch implements Ledger.Reader {
       KnownDelivery delivery = before.exists() ? model.deliveries.get(id) : created(id, row);
       delivery.row = after;
       if (!after.text("job").equals(before.text("job")) && after.exists()) {
-        model.workOfJobs.merge("job_" + after.text("job").replace("+", ""), 1L, Long::sum);
+        String job = "job_" + after.text("job").replace("+", "");
+        model.workOfJobs.merge(job, 1L, Long::sum);
+        if (model.jobs.containsKey(job)) {
+          model.jobs.get(job).worked(delivery, lambda.current());
+        }
       }
       fate.note(
           delivery
@@ -55,6 +59,9 @@ final class Watch implements Ledger.Reader {
       fate.reached.add(Feature.REPLY_ERASED);
     } else if (table.equals("CONTROL")) {
       Feature.shownBy(after).ifPresent(fate.reached::add);
+      if (row.text("sk").startsWith("job#") && model.jobs.containsKey(row.text("id"))) {
+        model.jobs.get(row.text("id")).written(before, after);
+      }
       if (!before.text("failing").equals(after.text("failing"))
           && after.exists()
           && after.number("deletedAt") == 0) {
