@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.project.Project;
@@ -12,7 +13,7 @@ import postrider.core.project.Project;
 /**
  * A mail's words: plain text, with no user's text in a header, and no URL, which can hold a token.
  */
-record HealthMail(boolean goodNews, String subject, String text) {
+record HealthMail(List<Endpoint> failing, String subject, String text) {
   static final int MAX_NAMED = 20;
 
   /** What could start a line of its own, or reorder one. */
@@ -36,7 +37,7 @@ record HealthMail(boolean goodNews, String subject, String text) {
     }
     parts.add("Each attempt of a delivery says what to fix.");
     return of(
-        false,
+        endpoints,
         endpoints.size() == 1 ? "A webhook endpoint is failing" : "Webhook endpoints are failing",
         project,
         String.join("\n\n", parts));
@@ -44,23 +45,38 @@ record HealthMail(boolean goodNews, String subject, String text) {
 
   static HealthMail working(Project project, Endpoint endpoint) {
     return of(
-        true,
+        List.of(),
         "A webhook endpoint works again",
         project,
         named(endpoint)
             + "\nAn attempt to deliver to it has succeeded, and no other endpoint is failing.");
   }
 
-  private static HealthMail of(boolean goodNews, String subject, Project project, String news) {
+  static HealthMail noneFailing(Project project) {
+    return of(
+        List.of(),
+        "No webhook endpoint is failing",
+        project,
+        "Those that were failing work again, or have been disabled or deleted.");
+  }
+
+  /** The same for two mails that tell of the same outages. */
+  String digest() {
+    return Bytes.hash(
+        failing.stream().map(one -> one.id() + " " + one.health().since()).toList().toString());
+  }
+
+  private static HealthMail of(
+      List<Endpoint> failing, String subject, Project project, String news) {
     return new HealthMail(
-        goodNews,
+        failing,
         subject,
         String.join(
             "\n\n",
             subject + ".",
             "Project: " + plain(project.profile().name()) + " (" + project.id() + ")",
             news,
-            goodNews
+            failing.isEmpty()
                 ? "You get another mail if one fails again."
                 : "If this changes, you get another mail in an hour or later."));
   }

@@ -17,6 +17,7 @@ import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
+import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.Signposts;
 import postrider.store.event.StoredEvent;
@@ -72,24 +73,31 @@ record Mailer(
     return projects.find(id).filter(project -> project.profile().alertEmail() != null);
   }
 
-  /** It stays unsent while the project has had its mail for the hour. */
+  /** It stays unsent while the project has had its mail for the hour, or has a damaged row. */
   private void mail(Project project, MailNotes.Unsent unsent) {
-    Optional<HealthMail> mail = compose(project, unsent.endpoint());
-    if (mail.isEmpty()
-        || notes.atMostHourly(project, mail.get().goodNews(), () -> send(project, mail.get()))) {
+    HealthMail mail;
+    try {
+      mail = compose(project, unsent.endpoint());
+    } catch (UnreadableRow e) {
+      // Throwing would hold up other projects' alerts.
+      LOG.atWarn().setCause(e).addKeyValue("project", project.id()).log("mail postponed");
+      return;
+    }
+    if (notes.atMostHourly(
+        project, mail.digest(), mail.failing().isEmpty(), () -> send(project, mail))) {
       notes.remove(unsent);
     }
   }
 
-  /** Empty if none is failing only because the changed one has been disabled or deleted. */
-  private Optional<HealthMail> compose(Project project, EndpointId changed) {
+  private HealthMail compose(Project project, EndpointId changed) {
     List<Endpoint> failing = signposts.failingIn(project.id(), HealthMail.MAX_NAMED + 1);
     return failing.isEmpty()
         ? endpoints
             .find(project.id(), changed)
             .filter(endpoint -> !endpoint.health().failing())
             .map(endpoint -> HealthMail.working(project, endpoint))
-        : Optional.of(HealthMail.failing(project, failing));
+            .orElseGet(() -> HealthMail.noneFailing(project))
+        : HealthMail.failing(project, failing);
   }
 
   private void send(Project project, HealthMail mail) {

@@ -19,6 +19,7 @@ import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.dev.run.StreamSource;
+import postrider.testing.Damage;
 import postrider.testing.Hook;
 import postrider.testing.Logs;
 import postrider.testing.Receiver;
@@ -26,6 +27,7 @@ import postrider.testing.Rig;
 import postrider.testing.Ses;
 import postrider.testing.Tenant;
 import postrider.testing.TestEmulator;
+import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sesv2.model.SendEmailRequest;
 
@@ -259,7 +261,9 @@ class HealthTest {
       Hook other = Hook.create(tenant, broken);
       fail();
       assertThat(subjects()).containsExactly("Webhook endpoints are failing");
-      attempt(3600, 204);
+      rig.clock.advance(Duration.ofHours(1));
+      assertThat(subjects()).as("the same news is not mailed again").hasSize(1);
+      attempt(0, 204);
 
       assertThat(subjects()).hasSize(2).endsWith("is failing");
       assertThat(ses.mailsTo(mailbox).get(1).text("BodyText"))
@@ -267,6 +271,38 @@ class HealthTest {
           .doesNotContain(hook.id());
       other.delete().ok();
     }
+  }
+
+  @Test
+  void theLastMailIsTrueAlsoIfTheEndpointThatChangedLastIsDeleted() {
+    subscribe();
+    fail();
+    mail();
+    attempt(0, 204);
+    fail();
+    mail();
+    hook.delete().ok();
+    rig.clock.advance(Duration.ofHours(1));
+
+    assertThat(subjects()).containsExactly("is failing", "No webhook endpoint is failing");
+  }
+
+  @Test
+  void aDamagedEndpointPostponesItsProjectsMailAndHoldsUpNoAlert() {
+    subscribe();
+    fail();
+    Runnable repair =
+        Damage.spoil(
+            rig,
+            "CONTROL",
+            "project#" + tenant.id(),
+            "endpoint#",
+            "options",
+            AttributeValue.fromS("{"));
+    assertThat(subjects()).isEmpty();
+
+    repair.run();
+    assertThat(subjects()).containsExactly("is failing");
   }
 
   @Test

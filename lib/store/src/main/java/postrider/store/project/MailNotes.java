@@ -5,6 +5,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.project.Project;
@@ -22,8 +23,8 @@ public record MailNotes(ControlTable table, Clock clock, RandomGenerator random)
   private static final String UNSENT = "mail#unsent";
   private static final String PROJECT = "project#";
 
-  /** In case mail is switched off before it is sent. */
-  private static final Duration UNSENT_KEPT = Duration.ofDays(2);
+  /** Long after a postponed mail has gone out. */
+  private static final Duration KEPT = Duration.ofDays(2);
 
   /** A project's latest change of health, which it has not been told of. */
   public record Unsent(ProjectId project, EndpointId endpoint, long revision) {}
@@ -35,7 +36,7 @@ public record MailNotes(ControlTable table, Clock clock, RandomGenerator random)
         Row.at(key(unsent))
             .set(ControlTable.ENDPOINT, endpoint.digits())
             .set(Column.REVISION, unsent.revision())
-            .deleteAfter(clock.instant().plus(UNSENT_KEPT)));
+            .deleteAfter(clock.instant().plus(KEPT)));
     return unsent;
   }
 
@@ -56,11 +57,13 @@ public record MailNotes(ControlTable table, Clock clock, RandomGenerator random)
   }
 
   /**
-   * Runs the sending unless there was a mail within the hour, and says whether it did. If it
-   * throws, the next may try. Bad news never waits behind good news, which makes two mails an hour
-   * at most.
+   * Runs the sending unless the last mail had the same news. False if it must wait, since there was
+   * a mail within the hour. Bad news never waits behind good news, which makes two mails an hour at
+   * most. If the sending throws, the next may try.
+   *
+   * @param news a digest, which is the same for two mails that tell the same
    */
-  public boolean atMostHourly(Project project, boolean goodNews, Runnable send) {
+  public boolean atMostHourly(Project project, String news, boolean goodNews, Runnable send) {
     Instant now = clock.instant();
     long own = random.nextLong();
     // It expires by itself, and so names no project.
@@ -69,6 +72,9 @@ public record MailNotes(ControlTable table, Clock clock, RandomGenerator random)
             table,
             "mail#" + ControlTable.position(project.id().value(), project.createdAt()),
             "mail");
+    if (key.get().flatMap(last -> last.find(ControlTable.CONTENT)).equals(Optional.of(news))) {
+      return true;
+    }
     Clause free =
         Clause.of(
             "attribute_not_exists(?) OR ? <= ? OR ? = ?",
@@ -80,9 +86,10 @@ public record MailNotes(ControlTable table, Clock clock, RandomGenerator random)
     if (!table.put(
         Row.at(key)
             .set(Column.REVISION, own)
+            .set(ControlTable.CONTENT, news)
             .set(ControlTable.GOOD_NEWS, goodNews ? "y" : null)
             .setTime(Column.EXPIRES_AT, now.plus(APART))
-            .deleteAfter(now.plus(APART)),
+            .deleteAfter(now.plus(KEPT)),
         goodNews ? free : free.or(Clause.holds(ControlTable.GOOD_NEWS, "y")))) {
       return false;
     }

@@ -233,7 +233,8 @@ class MakeExport {
             saas, receiver, "alias", "own", "muted", true, "metadata", Json.object().put("a", "b"));
     MailNotes mails = rig.bean(MailNotes.class);
     var project = new ProjectId("saas");
-    mails.atMostHourly(rig.bean(ProjectStore.class).find(project).orElseThrow(), true, () -> {});
+    mails.atMostHourly(
+        rig.bean(ProjectStore.class).find(project).orElseThrow(), "digest", true, () -> {});
     mails.add(project, EndpointId.parse(muted.id()).orElseThrow());
     muted.withKey("next").post("rotate-secret", json("{'activateAfterSeconds':2592000}")).ok();
     muted.post("test", json("{'type':'a'}")).ok();
