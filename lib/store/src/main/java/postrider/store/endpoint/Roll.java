@@ -68,7 +68,9 @@ public record Roll(
     List<Row> all = table.all(note.pk(), EndpointRows.PREFIX);
     List<Row> active =
         all.stream().filter(row -> row.find(ControlTable.DISABLED_AT).isEmpty()).toList();
-    if (mayWrite && wholeSince.isEmpty() && size(all) > 2 * size(active)) {
+    if (mayWrite
+        && wholeSince.isEmpty()
+        && (all.size() > 2 * active.size() || size(all) > 2 * size(active))) {
       parallel.each(active, row -> table.put(Row.at(key(project, rows.read(row)))));
       table.put(
           Row.at(note)
