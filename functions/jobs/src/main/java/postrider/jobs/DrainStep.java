@@ -27,7 +27,9 @@ import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
+import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
+import postrider.service.HealthTracker;
 import postrider.service.Transitions;
 import postrider.store.delivery.HeldDeliveries;
 import postrider.store.delivery.StoredDelivery;
@@ -48,7 +50,9 @@ record DrainStep(
     Seats seats,
     Shares shares,
     Transitions transitions,
+    HealthTracker health,
     Metrics metrics,
+    Parallel parallel,
     Settings settings,
     Clock clock)
     implements Step<Task.Drain> {
@@ -140,8 +144,9 @@ record DrainStep(
   private List<StoredDelivery> giveUp(List<StoredDelivery> read, Instant now) {
     Function<Delivery, Optional<Transition>> giveUp =
         delivery -> delivery.givenUp(now, settings.delivery()).map(Transition::to);
-    metrics.count(
-        Collections.nCopies(transitions.performAll(read, giveUp).written(), "FailedDeliveries"));
+    List<Delivery> failed = transitions.performAll(read, giveUp).saved();
+    metrics.count(Collections.nCopies(failed.size(), "FailedDeliveries"));
+    parallel.each(failed, health::checkBlocking);
     return read.stream().filter(stored -> giveUp.apply(stored.delivery()).isEmpty()).toList();
   }
 

@@ -7,15 +7,17 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.Health;
 import postrider.core.endpoint.Readiness;
 import postrider.core.endpoint.Shares;
 import postrider.core.job.Line;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
+import postrider.runtime.settings.Settings;
 import postrider.service.Jobs;
 import postrider.service.RetentionChanges;
 import postrider.service.Transitions;
@@ -33,7 +35,7 @@ record Holds(
     Seats seats,
     EndpointStore endpoints,
     Shares shares,
-    DeliveryPolicy policy,
+    Settings settings,
     Jobs jobs,
     Transitions transitions,
     RetentionChanges retention,
@@ -88,16 +90,26 @@ record Holds(
                 }));
   }
 
-  /** A pull that was not acknowledged is a failed attempt. */
-  private static void noteLapsedLease(Due due, Delivery held, Report report) {
+  /**
+   * A pull that was not acknowledged is a failed attempt. One that comes again for ever stops
+   * counting, or beside others that are acknowledged it would make health flap for ever.
+   */
+  private void noteLapsedLease(Due due, Delivery held, Report report) {
     if (held.attemptCount() > due.parcel().stored().delivery().attemptCount()) {
-      report.attempted(due, held.lastAttempt().orElseThrow());
+      Attempt last = held.lastAttempt().orElseThrow();
+      Duration lapsing = last.duration().multipliedBy(Math.max(0, last.number() - Health.FAILURES));
+      if (lapsing.compareTo(settings.failingAfter().multipliedBy(2)) <= 0) {
+        report.attempted(due, last);
+      }
     }
   }
 
   private Line lineOf(Due due) {
     return Line.drain(
-        due.endpoint().readiness().isMarked(clock.instant()), 0, shares, policy.timeout());
+        due.endpoint().readiness().isMarked(clock.instant()),
+        0,
+        shares,
+        settings.delivery().timeout());
   }
 
   private static void requireTime(Deadline deadline) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -43,8 +44,10 @@ public record HealthTracker(
     Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(HealthTracker.class);
 
-  /** One success checks the oldest blocking delivery, and goes on to so many more at a time. */
-  private static final List<Integer> PAGES = List.of(1, 25, 25, 25, 25);
+  private static final int PAGE = 100;
+
+  /** For clearing the list of blocking deliveries. The next success goes on with the rest. */
+  private static final Duration TIME_TO_CLEAR = Duration.ofSeconds(10);
 
   /** The attempts ran side by side, so any success among them ends a run of failures. */
   public void attempted(ProjectId project, Endpoint before, List<Attempt> attempts) {
@@ -111,7 +114,9 @@ public record HealthTracker(
 
   /** A failed delivery that is being retried still counts, so that health does not flap. */
   private boolean isBlocked(ProjectId project, EndpointId endpoint) {
-    for (int size : PAGES) {
+    Instant end = clock.instant().plus(TIME_TO_CLEAR);
+    // The oldest usually still blocks, so it is checked alone.
+    for (int size = 1; clock.instant().isBefore(end); size = PAGE) {
       List<DeliveryId> listed = blocking.oldest(project, endpoint, size);
       if (listed.isEmpty()) {
         return false;

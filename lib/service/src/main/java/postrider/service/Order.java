@@ -61,11 +61,11 @@ public record Order(
         .perform(
             read,
             delivery
-                .blockedTooLong(now, policy)
+                .blockedTooLong(ahead.get().delivery(), now, policy)
                 .map(Transition::announcedAsFailed)
                 .orElseGet(() -> Transition.to(delivery.blocked(now, policy))))
         .ifPresent(saved -> tend(saved.delivery()));
-    ahead.flatMap(Head::delivery).ifPresent(health::checkBlocking);
+    ahead.get().delivery().ifPresent(health::checkBlocking);
     return false;
   }
 

@@ -157,7 +157,12 @@ public record Pulling(
     }
     transitions
         .perform(read, Transition.to(failed))
-        .ifPresent(saved -> order.tend(saved.delivery()));
+        .map(StoredDelivery::delivery)
+        .ifPresent(
+            saved -> {
+              order.tend(saved);
+              health.checkBlocking(saved);
+            });
     return Optional.empty();
   }
 

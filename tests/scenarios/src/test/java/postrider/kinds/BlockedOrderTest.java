@@ -117,4 +117,20 @@ class BlockedOrderTest extends WithTenant {
         .filteredOn(row -> row.get("pk").s().equals(tenant.id() + "#a4"))
         .allMatch(row -> Long.parseLong(row.get("ttl").n()) < rig.clock.instant().getEpochSecond());
   }
+
+  @Test
+  void anEventThatWasSkippedForItsAgeCanStillBeSentByHand() {
+    refused.addAll(List.of("a2", "a3"));
+    block("a1", "a2", "a3", "a4");
+    String skipped = hook.deliveryOf("a4").text("id");
+    IntStream.range(0, 9).forEach(week -> rig.advance(Duration.ofDays(7)));
+    pass(3);
+    assertThat(tenant.get("/webhook-deliveries/" + skipped).text("lastErrorCode"))
+        .isEqualTo("skipped");
+
+    assertThat(hook.post("events/a4/send", "{}").status()).isEqualTo(404);
+    hook.post("events/a4/send", Json.object().put("after", skipped)).ok();
+    rig.settle();
+    assertThat(receiver.eventIds()).contains("a4");
+  }
 }

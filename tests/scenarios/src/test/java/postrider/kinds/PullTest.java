@@ -100,6 +100,22 @@ class PullTest extends WithTenant {
   }
 
   @Test
+  void oneDeliveryThatIsNeverAcknowledgedDoesNotMakeHealthFlapForEver() {
+    publish("poison");
+    for (int round = 0; round < 5; round++) {
+      for (int lapse = 0; lapse < 3; lapse++) {
+        pull(puller, "{'leaseSeconds':160}");
+        rig.advance(Duration.ofSeconds(161));
+      }
+      publish("a" + round);
+      ack(puller, pull(puller, "{'leaseSeconds':160}").subList(1, 2)).ok();
+      rig.advance(Duration.ofSeconds(161));
+    }
+
+    assertThat(tenant.all("/events?type=webhook_endpoint.failing")).hasSizeBetween(1, 2);
+  }
+
+  @Test
   void pullersThatRaceNeverGetTheSameDelivery() {
     publish(IntStream.range(0, 20).mapToObj(i -> "a" + i).toArray(String[]::new));
     rig.settle();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
@@ -194,11 +195,20 @@ public record Delivery(
   }
 
   /**
-   * Skips it if it has been blocked for twice the retention, which is long enough to outlast one
-   * failed delivery ahead of it. Otherwise a dead receiver's events would be kept without end.
+   * Skips it if it has been blocked for the retry schedule and twice the retention, so it outlasts
+   * one failed delivery ahead of it. Otherwise a dead receiver's events would be kept without end.
+   *
+   * @param head may have failed under a longer retention than today's
    */
-  public Optional<Delivery> blockedTooLong(Instant now, DeliveryPolicy policy) {
-    return isBlocked() && now.isAfter(createdAt.plus(policy.retention().multipliedBy(2)))
+  public Optional<Delivery> blockedTooLong(
+      Optional<Delivery> head, Instant now, DeliveryPolicy policy) {
+    Duration retention = policy.retention();
+    if (head.map(Delivery::state).orElse(state) instanceof Failed failed) {
+      retention =
+          Collections.max(List.of(retention, Duration.between(failed.at(), failed.expiresAt())));
+    }
+    Duration limit = policy.schedule().total().plus(retention.multipliedBy(2));
+    return isBlocked() && now.isAfter(createdAt.plus(limit))
         ? Optional.of(givenUp(ErrorCode.SKIPPED, now, policy))
         : Optional.empty();
   }

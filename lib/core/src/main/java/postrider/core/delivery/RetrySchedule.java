@@ -22,4 +22,9 @@ public record RetrySchedule(List<Duration> waits) {
     long millis = Math.round(waits.get(attempt - 1).toMillis() * factor);
     return Optional.of(Duration.ofMillis(Math.max(millis, atLeast.toMillis())));
   }
+
+  /** From the first attempt to the last, without jitter. */
+  public Duration total() {
+    return waits.stream().reduce(Duration.ZERO, Duration::plus);
+  }
 }

@@ -23,7 +23,10 @@ public record Health(
     Instant notedAt,
     boolean failing) {
   public static final Health OK = new Health(0, null, null, Instant.EPOCH, false);
-  private static final int FAILURES = 3;
+
+  /** It takes so many in a row to be failing. */
+  public static final int FAILURES = 3;
+
   private static final Duration BETWEEN_NOTES = Duration.ofSeconds(10);
 
   /** The same run, and more failures that began at a time. */

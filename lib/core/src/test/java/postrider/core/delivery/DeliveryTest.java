@@ -7,6 +7,7 @@ import static postrider.core.Refusals.assertRefused;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -184,5 +185,34 @@ class DeliveryTest {
             Duration.ZERO,
             POLICY,
             random);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"P30D, P61D, false", "P30D, P62D, true", "PT6H, PT46H, false", "PT6H, PT47H, true"})
+  void aBlockedDeliveryOutlastsTheScheduleAndTwiceTheRetention(
+      Duration retention, Duration waited, boolean skipped) {
+    Delivery blocked = fresh.blocked(NOW, POLICY);
+
+    assertThat(
+            blocked
+                .blockedTooLong(Optional.of(fresh), NOW.plus(waited), keeping(retention))
+                .isPresent())
+        .isEqualTo(skipped);
+  }
+
+  @Test
+  void aBlockedDeliveryOutlastsOneThatFailedUnderALongerRetention() {
+    Delivery head = fresh.givenUp(ErrorCode.ENDPOINT_UNAVAILABLE, NOW, POLICY);
+
+    assertThat(
+            fresh
+                .blocked(NOW, POLICY)
+                .blockedTooLong(
+                    Optional.of(head), NOW.plus(Duration.ofDays(29)), keeping(Duration.ofDays(7))))
+        .isEmpty();
+  }
+
+  private static DeliveryPolicy keeping(Duration retention) {
+    return new DeliveryPolicy(POLICY.schedule(), POLICY.timeout(), retention, POLICY.lostAfter());
   }
 }
