@@ -113,7 +113,10 @@ public record Resending(
   public Delivery send(
       ProjectId project, EndpointId endpointId, EventId eventId, Optional<DeliveryId> after) {
     Endpoint endpoint = endpoints.get(project, endpointId);
-    StoredEvent stored = served(project, eventId).orElseThrow(() -> Refusal.notFound("event"));
+    // A delivery keeps its event beyond the retention, and is checked below.
+    StoredEvent stored =
+        (after.isPresent() ? events.find(project, eventId) : served(project, eventId))
+            .orElseThrow(() -> Refusal.notFound("event"));
     Event event = stored.event();
     requireSendable(endpoint, event, new Contents(stored::envelope));
     var first = new DeliveryId(event.key(), endpointId);
