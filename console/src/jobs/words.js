@@ -47,7 +47,7 @@ export const nameOf = ({ kind }) => KINDS[kind].name;
 
 /** @param {Job} job */
 export const periodOf = ({ since, until }) =>
-  since && until && `From ${moment(since)} until ${moment(until)}`;
+  since && until && since !== until && `From ${moment(since)} until ${moment(until)}`;
 
 /** A job that did nothing is no success. @param {Job} job */
 export function standingOf(job) {
@@ -64,7 +64,9 @@ export function resultOf(job) {
   const left = Object.entries(job.skipped)
     .map(([reason, number]) => `${number.toLocaleString("en")} ${REASONS[reason] ?? reason}`)
     .join("; ");
-  if (!isRunning(job) && !job.cancelled && !job.processed && !left) return none;
+  if (!isRunning(job) && !job.cancelled && !job.processed && !left) {
+    return job.since && job.since === job.until ? "That period is no longer kept." : none;
+  }
   const done = `${count(job.processed, one, many)} ${did}${isRunning(job) ? " so far" : ""}.`;
   return left ? `${done} Left alone: ${left}.` : done;
 }

@@ -55,6 +55,11 @@ class TimesJourneysTest extends InBrowser {
     sees("1 event queued." + period);
     open("/endpoints/" + hook.id() + "?job=" + job);
     sees("Replay finished1 event queued." + period);
+
+    String old = "{\"since\":\"2020-01-01T00:00:00Z\",\"until\":\"2020-02-01T00:00:00Z\"}";
+    rig.finishJob(tenant.path("/jobs/" + hook.post("replay", old).text("id")));
+    link("Jobs").click();
+    sees("That period is no longer kept.");
   }
 
   @ParameterizedTest
