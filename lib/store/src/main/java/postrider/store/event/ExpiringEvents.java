@@ -51,6 +51,7 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
         rows ->
             row ->
                 Optional.of(EventRows.event(row))
+                    .filter(event -> task.retention().equals(event.heading().aside().retention()))
                     .map(
                         event ->
                             new Found(
