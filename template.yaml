@@ -1305,6 +1305,8 @@ Outputs:
   RejectedQueue:
     Description: Where invalid messages of the ingest queue are set aside.
     Value: !GetAtt Storage.Outputs.RejectedQueue
+  RejectedQueueArn:
+    Value: !GetAtt Storage.Outputs.RejectedQueueArn
   StorageStack:
     Description: The nested stack whose outputs name the tables, queues and key.
     Value: !Ref Storage

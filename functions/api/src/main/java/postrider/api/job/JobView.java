@@ -18,7 +18,7 @@ import postrider.core.job.Task;
  * @param until the end of its period, which is the job's start at the latest
  * @param cancelled it is then done, or will be after the step that is due
  * @param processed how many deliveries this job has made or retried so far; for an erasure, the
- *     events that were erased by the time that it was done
+ *     events that it has erased, or found erased on arrival
  * @param skipped how many it has left alone, by reason
  */
 @Serdeable.Serializable
