@@ -4,17 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import postrider.core.event.EventId;
+import postrider.core.project.ProjectId;
 import postrider.delivery.Scenario;
+import postrider.store.event.ErasedEvents;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.BatchGetItemResponse;
+import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
@@ -36,6 +41,32 @@ class StorageTest extends Scenario {
 
     assertThat(calls).hasValue(4);
     assertDelivery("delivered", 1);
+  }
+
+  @Test
+  void aBatchIsReadToItsEndHoweverFewRowsEachReplyHolds() {
+    List<EventId> ids =
+        IntStream.range(0, 15).mapToObj(i -> new EventId(tenant.publish().text("id"))).toList();
+    rig.aws.after(
+        (request, response) -> {
+          if (!(response instanceof BatchGetItemResponse whole)) {
+            return response;
+          }
+          String table = rig.storage.output("EVENTS_TABLE");
+          List<Map<String, AttributeValue>> rows = whole.responses().get(table);
+          var rest = rows.stream().skip(1).map(row -> Map.of("pk", row.get("pk"))).toList();
+          return whole.toBuilder()
+              .responses(Map.of(table, rows.subList(0, 1)))
+              .unprocessedKeys(
+                  rest.isEmpty()
+                      ? Map.of()
+                      : Map.of(table, KeysAndAttributes.builder().keys(rest).build()))
+              .build();
+        });
+
+    var found = rig.bean(ErasedEvents.class).findAll(new ProjectId(tenant.id()), ids);
+    rig.aws.reset();
+    assertThat(ids).allMatch(id -> found.apply(id).isPresent());
   }
 
   @Test

@@ -92,6 +92,10 @@ public record Batches(
       if (unread.isEmpty()) {
         return;
       }
+      // A reply's size is limited, so large rows take many calls with nothing wrong.
+      if (reply.responses().values().stream().anyMatch(found -> !found.isEmpty())) {
+        retries = new Retries(clock, random);
+      }
     }
   }
 
