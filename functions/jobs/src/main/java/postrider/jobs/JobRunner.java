@@ -27,6 +27,9 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
   /** How long a cancelled job's last step is tried, so that what it has done is counted. */
   private static final Duration LAST_STEP_TRIED_FOR = Duration.ofMinutes(15);
 
+  /** A step that times out throws nothing, so after this long it is not tried at all. */
+  private static final Duration LAST_STEP_DROPPED_AFTER = Duration.ofHours(6);
+
   /**
    * Of two runs of one step only one saves, so a repeated message does not start a second chain.
    */
@@ -56,11 +59,14 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
   }
 
   private <T extends Task> Progress run(Step<T> step, Job job, Deadline deadline) {
+    if (isCancelledAndOverdue(job, LAST_STEP_DROPPED_AFTER)) {
+      return Progress.to(null, Tally.NONE);
+    }
     try {
       return step.run(
           job, step.kind().cast(job.task()), requireNonNull(job.checkpoint()), deadline);
     } catch (RuntimeException e) {
-      if (!job.cancelled() || clock.instant().isBefore(job.dueAt().plus(LAST_STEP_TRIED_FOR))) {
+      if (!isCancelledAndOverdue(job, LAST_STEP_TRIED_FOR)) {
         throw e;
       }
       LOG.atError()
@@ -70,5 +76,9 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
           .log("A cancelled job ends without the counts of its last step, which keeps failing");
       return Progress.to(null, Tally.NONE);
     }
+  }
+
+  private boolean isCancelledAndOverdue(Job job, Duration by) {
+    return job.cancelled() && !clock.instant().isBefore(job.dueAt().plus(by));
   }
 }

@@ -74,6 +74,19 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
+  void soIsOneThatNeverReturns() {
+    Answer job = replayOf(1);
+    rig.clock.advance(Duration.ofSeconds(3));
+    cancel(job);
+    // As if each of its runs had timed out.
+    rig.take("JOBS");
+    rig.aws.reset();
+
+    rig.advance(Duration.ofHours(7));
+    assertThat(read(job).text("status") + " " + read(job).number("processed")).isEqualTo("done 0");
+  }
+
+  @Test
   void jobsBehindItMoveUpAndNewOnesDoNotWait() {
     publish(1);
     rig.settle();
