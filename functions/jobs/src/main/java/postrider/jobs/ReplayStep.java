@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.ErrorCode;
@@ -84,15 +85,18 @@ record ReplayStep(
                 .toList();
     var leftOut = new HashSet<EventKey>();
     List<Event> page = read.subList(0, sift(endpoint.get(), read, leftOut, deadline));
-    Map<EventKey, ErrorCode> unsendable = obstaclesAmong(project, page);
+    Predicate<Event> isWanted =
+        event ->
+            endpoint.get().wants(event.heading())
+                && (task.types() == null || task.types().matches(event.heading().type()))
+                && !leftOut.contains(event.key());
+    Map<EventKey, ErrorCode> unsendable =
+        obstaclesAmong(project, page.stream().filter(isWanted).toList());
     Queue<Tally> counts = new ConcurrentLinkedQueue<>();
     transitions.writeAll(
         page,
         event -> {
-          boolean wanted =
-              endpoint.get().wants(event.heading())
-                  && (task.types() == null || task.types().matches(event.heading().type()))
-                  && !leftOut.contains(event.key());
+          boolean wanted = isWanted.test(event);
           // Nobody published it, so nobody who replays a period misses it.
           if (!wanted && period != null && event.heading().type().isService()) {
             return Optional.empty();
