@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
+import postrider.core.Times;
 import postrider.runtime.Functions;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
@@ -73,7 +74,7 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
   private void publish(SQSEvent.SQSMessage message, Queue<String> counts) {
     Instant sent =
         number(message, "SentTimestamp").map(Instant::ofEpochMilli).orElseGet(clock::instant);
-    Instant firstSent = RejectedMessages.firstSent(message).orElse(sent);
+    Instant firstSent = Times.earlier(RejectedMessages.firstSent(message).orElse(sent), sent);
     boolean erased = false;
     Refusal refusal;
     try {

@@ -391,6 +391,19 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
+  void aFirstSendingThatIsSaidToLieAheadDefeatsNoErasure() {
+    SQSEvent batch = queued(about("ahead", PERSON));
+    var ahead = new SQSEvent.MessageAttribute();
+    ahead.setStringValue(rig.clock.instant().plus(Duration.ofHours(2)).toString());
+    batch.getRecords().get(0).setMessageAttributes(Map.of("postriderFirstSentAt", ahead));
+    rig.clock.advance(Duration.ofSeconds(1));
+    finish(erase());
+    read(batch);
+
+    assertThat(erased()).containsExactly("ahead");
+  }
+
+  @Test
   void aCoveredMessageThatKeepsFailingIsNotSetAside() {
     SQSEvent message = queued(about("e", PERSON));
     erase();
