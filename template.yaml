@@ -27,7 +27,7 @@ Metadata:
 
 Parameters:
   HeaderPrefix:
-    Description: Starts the name of each header that receivers get.
+    Description: Starts the names of our own request headers, as in BusinessMode-Signature. Set it to the name of your product.
     Type: String
     Default: BusinessMode
     MaxLength: 64

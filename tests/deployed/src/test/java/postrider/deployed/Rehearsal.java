@@ -212,7 +212,7 @@ class Rehearsal {
   void everyScheduledCallWithNothingToDoIsAnswered() {
     try (var bus = stack.emulator().client(EventBridgeClient.builder())) {
       assertThat(bus.listRules(list -> list.eventBusName("default")).rules())
-          .filteredOn(rule -> List.of("rate(1 day)", "rate(5 minutes)").contains(rule.scheduleExpression()))
+          .filteredOn(rule -> String.valueOf(rule.scheduleExpression()).matches("rate.(1 day|5 minutes)."))
           .map(rule -> bus.listTargetsByRule(list -> list.rule(rule.name())).targets().get(0))
           .hasSize(6)
           .allSatisfy(
