@@ -21,7 +21,10 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
     model.liveProjects().flatMap(model::eventsOf).forEach(this::checkDeliveries);
     ledger
         .rows("CONTROL")
-        .filter(row -> row.text("id").startsWith("job_") && !row.text("task").contains("renew"))
+        .filter(
+            row ->
+                row.text("id").startsWith("job_")
+                    && !row.text("task").matches(".*(renew|upgrade).*"))
         .forEach(
             job ->
                 fate.check(

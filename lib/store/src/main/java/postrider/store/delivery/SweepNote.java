@@ -15,13 +15,18 @@ public record SweepNote(ControlTable table, Clock clock) {
     return key().get().map(row -> row.time(ControlTable.CREATED_AT));
   }
 
-  /** Each release writes the row whole, so this also tells of a rollback. */
-  public boolean isByEarlierRelease() {
-    return key().get().filter(SweepNote::isByEarlierRelease).isPresent();
-  }
-
-  public static boolean isByEarlierRelease(Row note) {
-    return note.find(ControlTable.SWEEPER_FORMAT).isEmpty();
+  /**
+   * When this release made it, or the epoch if an earlier one did. Each writes the row whole, so
+   * this also tells of a rollback.
+   */
+  public Optional<Instant> readOwn() {
+    return key()
+        .get()
+        .map(
+            row ->
+                row.find(ControlTable.SWEEPER_FORMAT).isPresent()
+                    ? row.time(ControlTable.CREATED_AT)
+                    : Instant.EPOCH);
   }
 
   public void write() {

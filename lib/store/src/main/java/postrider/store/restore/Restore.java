@@ -106,10 +106,9 @@ public record Restore(
     }
     // If this stack's retention is another, the sweeper then renews what is held.
     whole(old.control()).get(retention.key()).ifPresent(control::put);
+    // Nothing tells for sure that the other had cleaned up after its last upgrade.
+    upgrade.write();
     Optional<Row> swept = whole(old.control()).get(sweeps.key());
-    if (swept.filter(SweepNote::isByEarlierRelease).isPresent()) {
-      upgrade.write();
-    }
     repair.accept(swept.map(row -> row.time(ControlTable.CREATED_AT)));
     // What producers gave this stack too early found no project.
     outbox.tryRejectedAgain();

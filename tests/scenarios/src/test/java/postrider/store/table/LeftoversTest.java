@@ -15,6 +15,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
 import postrider.core.json.Json;
+import postrider.store.Transactions;
+import postrider.store.job.UpgradeNote;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
@@ -41,7 +43,8 @@ class LeftoversTest {
     leaveDeletedEndpoints();
 
     rig.advance(Duration.ofSeconds(1));
-    rig.advance(Duration.ofMinutes(59));
+    sweepFor(rig, 50);
+    rig.advance(Duration.ofMinutes(9));
     assertThat(rig.rows("CONTROL").toString())
         .as("a rollback finds no job that it cannot run")
         .doesNotContain("\"upgrade\"");
@@ -49,7 +52,7 @@ class LeftoversTest {
 
     assertClean(rig);
     assertThat(upgradeJobs(rig)).containsExactly("63");
-    rig.advance(Duration.ofHours(2));
+    sweepFor(rig, 120);
     someMinutesPass(rig);
     assertThat(upgradeJobs(rig)).hasSize(1);
   }
@@ -66,10 +69,42 @@ class LeftoversTest {
   }
 
   @Test
-  void norOfOneThatARestoreBrings() {
+  void norAfterARollbackInWhichNoSweepFinished() {
+    upgrade(rig);
     leaveDeletedEndpoints();
+    rig.clock.advance(Duration.ofMinutes(16));
+
+    upgrade(rig);
+
+    assertClean(rig);
+  }
+
+  @Test
+  void norAfterAReleaseThatNotedNoSweep() {
+    leaveDeletedEndpoints();
+    Map<String, AttributeValue> row = rows("CONTROL", "sweep").get(0);
+    rig.dynamo.deleteItem(
+        delete ->
+            delete
+                .tableName(rig.storage.output("CONTROL_TABLE"))
+                .key(Map.of("pk", row.get("pk"), "sk", row.get("sk"))));
+
+    upgrade(rig);
+
+    assertClean(rig);
+  }
+
+  @Test
+  void norOfOneThatARestoreBringsFromTheHourAfterAnUpgrade() {
+    leaveDeletedEndpoints();
+    rig.sweep();
     try (var next = new Rig(TestEmulator.newStorage(), rig.clock, Rig.strict())) {
       next.sweep();
+      // As after an earlier clean-up: no row is overwritten, so the other's note is not copied.
+      UpgradeNote note = next.bean(UpgradeNote.class);
+      note.write();
+      assertThat(next.bean(Transactions.class).commit(List.of(note.clearing(rig.clock.instant()))))
+          .isEmpty();
       next.restore(rig.prefix(), () -> {});
 
       upgrade(next);
@@ -81,6 +116,8 @@ class LeftoversTest {
   @Test
   void aNewStackHasNoSuchJob() {
     try (Rig fresh = Rig.start()) {
+      fresh.sweep();
+      fresh.tenant();
       upgrade(fresh);
 
       assertThat(upgradeJobs(fresh)).isEmpty();
@@ -198,8 +235,13 @@ class LeftoversTest {
 
   private static void upgrade(Rig rig) {
     rig.advance(Duration.ofSeconds(1));
-    rig.advance(Duration.ofHours(1));
+    sweepFor(rig, 60);
     someMinutesPass(rig);
+  }
+
+  /** With no silence that could be taken for a rollback. */
+  private static void sweepFor(Rig rig, int minutes) {
+    IntStream.range(0, minutes / 10).forEach(i -> rig.advance(Duration.ofMinutes(10)));
   }
 
   private static void someMinutesPass(Rig rig) {
