@@ -57,8 +57,22 @@ record ExpireStep(
     Settings settings,
     Clock clock)
     implements Step<Task.Expire> {
-  /** So a project's steps see to about 2,000 deliveries a second. */
-  private static final int DELIVERIES_IN_TURN = 50;
+  /** The work that fills a step, and a second of its line. To read one delivery counts as 1. */
+  private static final int FULL = 2000;
+
+  /** The work of reading an event and removing its data. */
+  private static final int EVENT = 4;
+
+  /** How many endpoints the router goes through for the work of 1. */
+  private static final int ROUTED = 50;
+
+  /** The work of content filters that use up the router's budget. */
+  private static final int FILTERS = FULL / 5;
+
+  private static final int MOST_AT_ONCE = 25;
+
+  /** An event, and those of its deliveries that have a row. */
+  private record Read(Event event, boolean isLeftToScrub, List<StoredDelivery> deliveries) {}
 
   /** An event, and those of its deliveries that have a row, all finished. */
   private record Idle(Arrival arrival, Set<DeliveryId> finished) {}
@@ -72,11 +86,12 @@ record ExpireStep(
   @Override
   public Progress run(Job job, Task.Expire task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
+    Rounds rounds = Rounds.of(checkpoint);
     try {
-      return UnreadableRow.reading(() -> page(project, task, Rounds.of(checkpoint)));
+      return UnreadableRow.reading(() -> page(project, task, rounds));
     } catch (UnreadableRow e) {
       setAside.alarm(project, e);
-      return new Progress(Tally.NONE, checkpoint, SetAside.PATIENCE);
+      return new Progress(Tally.NONE, checkpoint, SetAside.PATIENCE, line(rounds.number(), EVENT));
     }
   }
 
@@ -84,33 +99,57 @@ record ExpireStep(
     String[] place = (before.place() + " ").split(" ", -1);
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = Math.max(1, reading.activeIn(project));
-    ListPage<Found> page =
-        expiring.of(project, task, before.number(), place[0], Math.max(1, BUDGET / (2 * width)));
-    if (!scrub(page.items().stream().filter(Found::isLeftToScrub).map(Found::event).toList())) {
-      return before.to(before.place(), Tally.NONE, BUDGET);
+    Router router = Router.after(reading, place[1]);
+    ListPage<Found> page = expiring.of(project, task, before.number(), place[0], BUDGET / 2);
+    // So few that they about fill a step if each has gone to every endpoint.
+    int atOnce = Math.max(1, Math.min(MOST_AT_ONCE, FULL / width));
+    List<Found> left = page.items();
+    Rounds rounds = before;
+    String reached = before.place();
+    long work = 0;
+    while (!left.isEmpty() && work < FULL) {
+      List<Read> some = parallel.map(left.subList(0, Math.min(atOnce, left.size())), this::read);
+      work += some.stream().mapToInt(one -> EVENT + one.deliveries().size()).sum();
+      int share = BUDGET / some.size();
+      List<Integer> written =
+          parallel.map(
+              some.stream().filter(Read::isLeftToScrub).toList(), one -> scrub(one, share));
+      work += written.stream().mapToLong(rows -> rows).sum() * FULL / BUDGET;
+      if (written.contains(share)) {
+        break;
+      }
+      List<Read> open = some.stream().filter(one -> !one.isLeftToScrub()).toList();
+      rounds = rounds.changing(!open.isEmpty());
+      List<Idle> idle = parallel.map(open, this::idle).stream().flatMap(Optional::stream).toList();
+      long spent = router.spent(project);
+      Optional<Route> stopped = removeData(project, idle, router, rounds.number());
+      work += (long) idle.size() * width / ROUTED;
+      work += (router.spent(project) - spent) * FILTERS / Router.MOST_STEPS;
+      if (stopped.isPresent()) {
+        reached =
+            lastBefore(stopped.get().event(), page, place[0]) + " " + stopped.get().stoppedAt();
+        break;
+      }
+      reached = some.get(some.size() - 1).event().key().value();
+      left = left.subList(some.size(), left.size());
     }
-    List<Event> open =
-        page.items().stream().filter(one -> !one.isLeftToScrub()).map(Found::event).toList();
-    Rounds rounds = before.changing(!open.isEmpty());
-    Optional<Route> stopped =
-        removeData(project, open, Router.after(reading, place[1]), rounds.number());
-    if (stopped.isPresent()) {
-      String below = lastBefore(stopped.get().event(), open, place[0]);
-      return rounds.to(below + " " + stopped.get().stoppedAt(), Tally.NONE, BUDGET);
-    }
-    String next = page.nextCursor();
-    return (next == null ? rounds.end(Tally.NONE, rest(task)) : rounds.to(next, Tally.NONE, 0))
-        .in(
-            Line.BULK_READING.times(
-                1 + Math.min(BUDGET, page.items().size() * width) / DELIVERIES_IN_TURN));
+    String next = left.isEmpty() ? page.nextCursor() : reached;
+    return next == null
+        ? rounds.end(Tally.NONE, rest(task)).in(line(rounds.number() + 1, work))
+        : rounds.to(next, Tally.NONE, 0).in(line(rounds.number(), work));
   }
 
-  /** False if more is left of them than one step may remove. */
-  private boolean scrub(List<Event> erased) {
-    int share = BUDGET / Math.max(1, erased.size());
-    return !parallel
-        .map(erased, event -> scrubber.scrub(event.project(), event.key(), share))
-        .contains(share);
+  private static Line line(int round, long work) {
+    return Line.expire(round, Duration.ofSeconds(work).dividedBy(FULL));
+  }
+
+  private Read read(Found found) {
+    Event event = found.event();
+    return new Read(event, found.isLeftToScrub(), deliveries.of(event.project(), event.key()));
+  }
+
+  private int scrub(Read read, int budget) {
+    return scrubber.scrub(read.event().project(), read.event().key(), read.deliveries(), budget);
   }
 
   /**
@@ -118,12 +157,11 @@ record ExpireStep(
    * router can tell. Returns the route at which content filters have used up the step, if they
    * have.
    */
-  private Optional<Route> removeData(
-      ProjectId project, List<Event> open, Router router, int round) {
+  private Optional<Route> removeData(ProjectId project, List<Idle> idle, Router router, int round) {
     var done = new ArrayList<Event>();
     var unsent = new ArrayList<Route>();
     Optional<Route> stopped = Optional.empty();
-    for (Idle one : parallel.map(open, this::idle).stream().flatMap(Optional::stream).toList()) {
+    for (Idle one : idle) {
       Event event = one.arrival().event();
       if (event.heading().erased()) {
         // The index lags, or this step was done before. With this round's mark, the next finds it.
@@ -147,9 +185,9 @@ record ExpireStep(
   }
 
   /** Empty if it has a pending delivery, or is gone. */
-  private Optional<Idle> idle(Event event) {
-    List<Delivery> own =
-        deliveries.of(event.project(), event.key()).stream().map(StoredDelivery::delivery).toList();
+  private Optional<Idle> idle(Read read) {
+    Event event = read.event();
+    List<Delivery> own = read.deliveries().stream().map(StoredDelivery::delivery).toList();
     if (own.stream().anyMatch(one -> one.status() == DeliveryStatus.PENDING)) {
       return Optional.empty();
     }
@@ -173,9 +211,10 @@ record ExpireStep(
     }
   }
 
-  private static String lastBefore(Event event, List<Event> page, String start) {
-    int index = page.stream().map(Event::key).toList().indexOf(event.key());
-    return index == 0 ? start : page.get(index - 1).key().value();
+  private static String lastBefore(Event event, ListPage<Found> page, String start) {
+    var keys = page.items().stream().map(one -> one.event().key()).toList();
+    int index = keys.indexOf(event.key());
+    return index == 0 ? start : keys.get(index - 1).value();
   }
 
   /** It grows, so that a month's pause of an endpoint costs under 80 rounds. */

@@ -33,6 +33,11 @@ record Scrubber(
    * write: it is finished if that is below the budget.
    */
   int scrub(ProjectId project, EventKey event, int budget) {
+    return scrub(project, event, deliveries.of(project, event), budget);
+  }
+
+  /** The same, for a caller that has just read all its deliveries. */
+  int scrub(ProjectId project, EventKey event, List<StoredDelivery> all, int budget) {
     Function<Delivery, Optional<Transition>> callOff =
         delivery ->
             delivery
@@ -41,7 +46,6 @@ record Scrubber(
                     delivery.status() == DeliveryStatus.FAILED
                         ? Transition::quiet
                         : Transition::to);
-    List<StoredDelivery> all = deliveries.of(project, event);
     List<StoredDelivery> pending =
         all.stream()
             .filter(stored -> callOff.apply(stored.delivery()).isPresent())

@@ -61,6 +61,11 @@ public final class Router implements Function<Arrival, Route> {
     return route(arrival, new Contents(arrival.envelope()), new HashMap<>());
   }
 
+  /** How many steps the project's content filters have taken so far. */
+  public long spent(ProjectId project) {
+    return spent.getOrDefault(project, 0L);
+  }
+
   /** Why each of those that were asked for does not get the event. */
   Map<EndpointId, Exclusion> leftOut(Arrival arrival, Contents contents) {
     var leftOut = new HashMap<EndpointId, Exclusion>();
@@ -117,8 +122,7 @@ public final class Router implements Function<Arrival, Route> {
     if (forReader) {
       return contents.exclusionInCall(filter);
     }
-    if (filter.isPresent()
-        && spent.getOrDefault(event.project(), 0L) + contents.steps() >= MOST_STEPS) {
+    if (filter.isPresent() && spent(event.project()) + contents.steps() >= MOST_STEPS) {
       return Optional.of(Exclusion.FILTER_TOO_COSTLY);
     }
     return contents.passes(filter) ? Optional.empty() : Optional.of(Exclusion.FILTER);

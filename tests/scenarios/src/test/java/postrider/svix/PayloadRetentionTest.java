@@ -12,11 +12,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import postrider.api.Calls;
 import postrider.client.Answer;
+import postrider.core.job.Line;
 import postrider.core.json.Json;
+import postrider.core.project.ProjectId;
+import postrider.store.job.Lines;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.SvixApi;
+import postrider.testing.Tenant;
 
 class PayloadRetentionTest extends WithApplication {
   private static final String HOUR = ",'payloadRetentionHours':1";
@@ -40,6 +44,22 @@ class PayloadRetentionTest extends WithApplication {
     IntStream.range(0, 5).forEach(i -> rig.advance(Duration.ofMinutes(3)));
   }
 
+  private static void aMinuteBegins(Rig rig) {
+    rig.clock.advanceTo(rig.clock.instant().truncatedTo(ChronoUnit.MINUTES).plusSeconds(60));
+  }
+
+  private long payloads() {
+    return rig.rows("EVENTS").stream().filter(row -> row.toString().contains(text)).count();
+  }
+
+  /** How long a step of that round would now wait for its turn. */
+  private static Duration waitOf(Rig rig, Tenant tenant, int round) {
+    return Duration.between(
+        rig.clock.instant(),
+        rig.bean(Lines.class)
+            .freeAt(new ProjectId(tenant.id()), Line.expire(round, Duration.ZERO)));
+  }
+
   private List<String> jobs() {
     return rig.rows("CONTROL").stream()
         .filter(row -> row.get("pk").s().equals("project#" + tenant.id()))
@@ -55,6 +75,7 @@ class PayloadRetentionTest extends WithApplication {
       value = {
         "'payloadRetentionHours':1|1",
         "'payloadRetentionPeriod':2|48",
+        "'payloadRetentionHours':47|36",
         "'payloadRetentionPeriod':90,'payloadRetentionHours':12|12"
       })
   void aPayloadGoesWithItsRetentionAndItsHistoryStays(String fields, int hours) {
@@ -138,7 +159,7 @@ class PayloadRetentionTest extends WithApplication {
 
   @Test
   void aMinutesMessagesShareAJobThatTakesNoOther() {
-    rig.clock.advanceTo(rig.clock.instant().truncatedTo(ChronoUnit.MINUTES).plusSeconds(60));
+    aMinuteBegins(rig);
     // More than one step's worth.
     IntStream.range(0, 130).forEach(i -> message(HOUR));
     List<String> others = List.of(message(""), message(",'payloadRetentionHours':11"));
@@ -149,6 +170,65 @@ class PayloadRetentionTest extends WithApplication {
 
     assertThat(rig.rows("EVENTS")).filteredOn(row -> row.toString().contains(text)).hasSize(2);
     assertThat(others).allMatch(this::isServed);
+  }
+
+  @Test
+  void aStepIsFilledAndChargedByTheDeliveriesThatItsMessagesHave() {
+    IntStream.range(0, 100).forEach(i -> endpoint(",'channels':['c" + i + "']"));
+    aMinuteBegins(rig);
+    IntStream.range(0, 50).forEach(i -> message(HOUR + ",'channels':['c" + i + "']"));
+    rig.settle();
+
+    rig.advance(Duration.ofMinutes(61));
+
+    assertThat(payloads()).isZero();
+    // Each counts 4, its delivery 1, and the routing among 100 endpoints 2, of 2,000 a second.
+    assertThat(waitOf(rig, tenant, 2)).isEqualTo(Duration.ofMillis(175));
+  }
+
+  @Test
+  void aStepThatIsFullOfDeliveriesLeavesTheRestToTheNext() {
+    try (Rig own = Rig.start()) {
+      Tenant wide = own.tenant();
+      IntStream.range(0, 80)
+          .mapToObj(i -> Hook.create(wide, receiver))
+          .forEach(hook -> wide.post("/webhook-endpoints/" + hook.id() + "/pause", "").ok());
+      aMinuteBegins(own);
+      IntStream.range(0, 26)
+          .forEach(i -> new SvixApi(own.admin).post("/app/" + wide.id() + "/msg", body(HOUR)).ok());
+      // Fan-out takes a portion at a time, and the audit writes what rows are missing.
+      IntStream.range(0, 30).forEach(i -> own.advance(Duration.ofSeconds(40)));
+      assertThat(own.rows("DELIVERIES")).filteredOn(row -> row.containsKey("is")).hasSize(26 * 80);
+
+      own.advance(Duration.ofMinutes(41));
+
+      // Each counts 4, and its deliveries 80. A round's last step is charged to the next round.
+      assertThat(waitOf(own, wide, 1)).isEqualTo(Duration.ofMillis(25 * 84 / 2));
+      assertThat(waitOf(own, wide, 2)).isEqualTo(Duration.ofMillis(84 / 2));
+    }
+  }
+
+  @Test
+  void laterRoundsTakeNoTimeFromFirstOnes() {
+    tenant.post(endpoint("").replace(app + "/endpoint", "/webhook-endpoints") + "/pause", "").ok();
+    message(HOUR);
+    rig.settle();
+    rig.advance(Duration.ofMinutes(61));
+
+    aQuarterOfAnHourPasses();
+
+    assertThat(waitOf(rig, tenant, 2)).isPositive();
+    assertThat(waitOf(rig, tenant, 1)).isZero();
+  }
+
+  @Test
+  void aMinuteHasFewJobsWhateverItsRetentions() {
+    aMinuteBegins(rig);
+
+    IntStream.concat(IntStream.range(1, 48), IntStream.range(2, 30).map(days -> days * 24 + 23))
+        .forEach(hours -> message(",'payloadRetentionHours':" + hours));
+
+    assertThat(jobs()).hasSize(25);
   }
 
   @Test

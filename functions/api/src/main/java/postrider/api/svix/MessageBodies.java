@@ -37,7 +37,10 @@ final class MessageBodies {
             body.channels(Channels.MOST),
             reference.orElse(null),
             reference.isPresent() ? key.substring(0, 16) : null,
-            retention(body).filter(own -> own.compareTo(usualRetention) < 0).orElse(null),
+            retention(body)
+                .filter(own -> own.compareTo(usualRetention) < 0)
+                .map(MessageBodies::roundedDown)
+                .orElse(null),
             null);
     String data =
         body.object("transformationsParams")
@@ -58,6 +61,17 @@ final class MessageBodies {
                 .map(Duration::ofDays))
         .flatMap(Optional::stream)
         .min(Duration::compareTo);
+  }
+
+  /** Each distinct retention costs a job that reads its whole minute, so there are only a few. */
+  private static Duration roundedDown(Duration asked) {
+    return Stream.concat(
+            Stream.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 18, 36).map(Duration::ofHours),
+            Stream.of(1, 2, 3, 4, 5, 6, 7, 10, 14, 21, 28, 30, 45, 60, 90, 120, 180, 270)
+                .map(Duration::ofDays))
+        .filter(one -> one.compareTo(asked) <= 0)
+        .max(Duration::compareTo)
+        .orElseThrow();
   }
 
   /** What the clients' helpers for a raw message send. */

@@ -37,6 +37,11 @@ public record Line(String name, Duration time) {
     return new Line("spread", Duration.ofSeconds(count).dividedBy(shares.rate()));
   }
 
+  /** Later rounds last as long as an endpoint is paused, so first rounds do not wait for them. */
+  public static Line expire(int round, Duration time) {
+    return new Line(round == 1 ? "expire" : "expireAgain", atLeast(time));
+  }
+
   /**
    * Only customers' jobs share the bulk line. Any other kind has its own, and waits for none of
    * them.
