@@ -14,7 +14,10 @@ export function EndpointTable({ scope, endpoints }) {
       <small class="mono">${addressOf(endpoint)}</small>
     </td>
     <td><${EndpointStatus} endpoint=${endpoint} /><small>${failureOf(endpoint)}</small></td>
-    <td class="text">${typesOf(endpoint, 4)}</td>
+    <td class="text">
+      ${typesOf(endpoint, 4)}
+      ${endpoint.channels && html`<small>Only in the channels ${endpoint.channels.join(", ")}</small>`}
+    </td>
     <td class="muted"><${Time} at=${endpoint.createdAt} /></td>
   </tr>`;
   return html`<${Table} columns=${["Endpoint", "Status", "Event types", "Created"]}>${endpoints.map(row)}<//>`;

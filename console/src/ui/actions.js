@@ -8,6 +8,11 @@ export function announce(text, tone = "good") {
   dispatchEvent(new CustomEvent("announce", { detail: { text, tone } }));
 }
 
+/** Takes away an earlier message, which must not pass for the result of what comes next. */
+export function dismissAnnouncement() {
+  dispatchEvent(new CustomEvent("announce"));
+}
+
 /** Good news goes by itself. Bad news stays until it is dismissed. */
 export function Announcements() {
   const [news, setNews] = useState(/** @type {{text: string, tone: string} | null} */ (null));

@@ -10,7 +10,7 @@ import {
   useRef,
   useState,
 } from "../vendor/preact.js";
-import { useAction } from "./actions.js";
+import { dismissAnnouncement, useAction } from "./actions.js";
 import { editsOf, follow, guard, refuseOverwriting, startFrom, valuesOf } from "./edits.js";
 
 /** It keeps a year to four digits, in UTC too. */
@@ -65,6 +65,7 @@ export function Form({ submit, look = "primary", onSubmit, onCancel, saved, read
     event.preventDefault();
     const element = event.currentTarget;
     run(async () => {
+      dismissAnnouncement();
       if (!locked) {
         sent.current = [valuesOf(element), editsOf(element)];
         if (readSaved) refuseOverwriting(element, await readSaved());

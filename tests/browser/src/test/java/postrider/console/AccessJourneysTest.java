@@ -98,7 +98,7 @@ class AccessJourneysTest extends InBrowser {
     button("Add member").click();
     field("Subject").fill("vera");
     button("Add").click();
-    sees("“Subject” is already a member, with the role viewer.");
+    sees("A member with this “Subject” exists already, with the role viewer.");
     assertThat(tenant.all("/members").get(0).text("role")).isEqualTo("viewer");
     page.reload();
 

@@ -161,6 +161,17 @@ class StatsTest extends Outage {
   }
 
   @Test
+  void soIsOneThatEndsBeforeWhatIsKeptHoweverClosely() {
+    Instant until = rig.clock.instant().minus(Duration.ofHours(721));
+
+    assertProblem(
+        tenant.get("/stats?since=" + until.minusSeconds(3600) + "&until=" + until),
+        400,
+        "period_not_kept",
+        "'since'");
+  }
+
+  @Test
   void aShortRetentionRefusesNobodyWhoNamesNoPeriod() {
     try (Rig own = Rig.start("RETENTION", "2d")) {
       Tenant project = own.tenant();

@@ -81,7 +81,7 @@ record MemberController(MemberStore members, Clock clock) {
       if (expect == Expect.NEW && standing != member.role()) {
         throw Refusal.conflict(
             "already_a_member",
-            "The 'subject' is already a member, with the role "
+            "A member with this 'subject' exists already, with the role "
                 + Text.code(standing)
                 + ". Change that member's role instead.");
       }

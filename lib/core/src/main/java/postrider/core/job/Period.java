@@ -49,7 +49,7 @@ public record Period(Instant since, Instant until) {
     // A day's grace lets a caller ask from midnight, or by a clock that is behind.
     if ((since.isPresent() || until.isPresent())
         && (start.isBefore(earliest.minus(Duration.ofDays(1)))
-            || (since.isEmpty() && end.isBefore(earliest)))) {
+            || end.isBefore(earliest))) {
       throw Refusal.invalid(
           "period_not_kept",
           (since.isPresent() ? "'since' is" : "'until' ends a period that starts")
