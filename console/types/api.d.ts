@@ -136,6 +136,7 @@ interface Routing {
   endpointId: string;
   reason: string | null;
   canSend: boolean;
+  latestDeliveryId: string | null;
 }
 
 interface Attempt {

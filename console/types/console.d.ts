@@ -42,6 +42,8 @@ type Cause = "refresh" | "more" | "change";
 interface LoadOptions<T> {
   /** Whether the whole page is to read again soon, at growing intervals. */
   isChanging?: (data: T) => boolean;
+  /** Whether a timed refresh leaves it out, unless it is changing, another part has changed, or minutes have passed. */
+  isCostly?: (data: T | undefined) => boolean;
   /** It is read again only when the user asks, since rows must not move under their hand. */
   steady?: boolean;
   /** Brings what is steady up to date where it stands, when the page refreshes. */
@@ -52,6 +54,7 @@ interface LoadOptions<T> {
 interface Reader {
   read: (cause: Cause) => Promise<void>;
   isChanging: () => boolean;
+  isCostly: () => boolean;
   isBusy: () => boolean;
 }
 

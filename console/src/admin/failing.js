@@ -49,7 +49,7 @@ export function Failing() {
     },
     { isChanging: () => true },
   );
-  const total = useLoad("failing count", readCount);
+  const total = useLoad("failing count", readCount, { isCostly: () => true });
   /** @param {Endpoint & {project: Project}} endpoint */
   const row = (endpoint) => html`<tr key=${endpoint.id}>
     <td class="lead">${endpoint.project.name}<small class="mono">${endpoint.projectId}</small></td>

@@ -5,11 +5,11 @@ import { words } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { dress } from "../lib/look.js";
 import { announce } from "../ui/actions.js";
-import { orNull } from "../ui/edits.js";
+import { orNull, overwriting } from "../ui/edits.js";
 import { Field, Form, Tick } from "../ui/forms.js";
 import { Heading } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
-import { html, useRef, useState } from "../vendor/preact.js";
+import { html, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
 
 const MOST_LOGO_BYTES = 65_536;
 
@@ -33,13 +33,25 @@ async function read() {
     logo: "",
     plain: "",
   };
-  return { values, hasLogo: logo !== null };
+  return { values, logo };
 }
 
 /** @param {Awaited<ReturnType<typeof read>>} props */
-function PortalForm({ values, hasLogo }) {
+function PortalForm({ values, logo }) {
   const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
   const [removing, setRemoving] = useState(false);
+  /** Like a text field, it follows what is saved until the user makes a choice. */
+  const known = useRef(logo);
+  useLayoutEffect(() => {
+    if (!removing && !picker.current?.files?.length) known.current = logo;
+  }, [logo]);
+  /** @param {string | null} mine */
+  async function refuseOverwritingLogo(mine) {
+    const theirs = (await read()).logo;
+    if ([known.current, mine].includes(theirs)) return;
+    known.current = theirs;
+    throw overwriting(`${theirs ? "uploaded a new" : "removed the"} logo`);
+  }
   /** A new logo and no logo exclude each other, so the later choice stands. @param {boolean} remove */
   function dropFile(remove) {
     if (picker.current) picker.current.value = "";
@@ -53,12 +65,15 @@ function PortalForm({ values, hasLogo }) {
   /** @param {Values} _ @param {Values} edits */
   async function save(_, { name, color, origins, plain }) {
     const file = picker.current?.files?.[0];
+    const mine = plain ? null : file && (await logoOf(file));
+    if (mine !== undefined) await refuseOverwritingLogo(mine);
     const portal = await change("PATCH", "/portal", {
       name: orNull(name),
       color: orNull(color),
-      logo: plain ? null : file && (await logoOf(file)),
+      logo: mine,
       origins: origins === undefined ? undefined : words(origins),
     });
+    known.current = portal.logo;
     dropFile(false);
     dress(portal);
     announce("Saved. Others see it within 10 seconds, when they load the page.");
@@ -69,7 +84,7 @@ function PortalForm({ values, hasLogo }) {
       <${Field} label="Colour" name="color" placeholder="#4f46e5" />
     </div>
     <${Field} label="Logo" name="logo" type="file" accept="image/png" onChange=${choose} hint="A PNG file of up to 64 KiB." />
-    ${hasLogo && html`<${Tick} label="Remove the logo" name="plain" checked=${removing} onChange=${() => dropFile(!removing)} />`}
+    ${logo !== null && html`<${Tick} label="Remove the logo" name="plain" checked=${removing} onChange=${() => dropFile(!removing)} />`}
     <${Field} label="Origins" name="origins" rows="3" placeholder="https://app.example.com"
       hint="One to a line. These sites may show the portal in a frame, and call the API from a browser." />
   <//>`;

@@ -8,29 +8,28 @@ import { Payload } from "../ui/payload.js";
 import { Refresh, Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { columns, DeliveryRow, Retry, Skip, Status, withAttempts } from "./row.js";
-import { canSend, latestLike, mayFollow, Send } from "./send.js";
+import { Send } from "./send.js";
 import { BEYOND_RETRY, endpointOf, nextStep, outcome } from "./words.js";
 
 /** @param {Scope} scope @param {string} id */
 async function read(scope, id) {
   const path = `${scope.path}/webhook-deliveries`;
   const text = await call(`${path}/${segment(id)}`);
-  /** @type {Delivery & {event: EventHeading | null}} */
+  /** @type {Delivery & {event: EventHeading | null, canSendAgain: boolean}} */
   const found = JSON.parse(text);
   const { eventId, endpointId, event } = found;
-  const [delivery, alike, first, sendable] = await Promise.all([
+  const [delivery, alike, first] = await Promise.all([
     withAttempts(scope, found),
     getAll(path, { eventId, endpointId }),
     found.firstInLine && get(`${path}/${found.firstInLine}`).catch(nullIfMissing),
-    event && mayFollow(found) && scope.may("manage") && canSend(scope, found),
   ]);
   return {
     delivery,
     event,
     first,
-    sendable,
+    sendable: found.canSendAgain,
     envelope: memberOf(text, "event"),
-    latest: latestLike(found, alike),
+    latest: alike.reduce((last, one) => (one.createdAt > last.createdAt ? one : last), found),
   };
 }
 

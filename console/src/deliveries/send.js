@@ -1,7 +1,7 @@
 // Sending an event by hand: to an endpoint that never got it, or once more to one that did.
 
 import { addressOf } from "../endpoints/words.js";
-import { get, nullIfMissing, post, segment, withQuery } from "../lib/api.js";
+import { post } from "../lib/api.js";
 import { moment } from "../lib/format.js";
 import { announce } from "../ui/actions.js";
 import { FormDialog, Opens } from "../ui/dialog.js";
@@ -34,30 +34,12 @@ function SendDialog({ scope, endpoint, event, after, onSent }) {
   <//>`;
 }
 
-/** Whether the API sends its event to its endpoint by hand. @param {Scope} scope @param {Delivery} delivery */
-export async function canSend(scope, { eventId, endpointId }) {
-  const path = withQuery(`${scope.path}/events/${segment(eventId)}/routing`, { endpointId });
-  /** @type {Page<Routing> | null} */
-  const page = await get(path).catch(nullIfMissing);
-  return Boolean(page?.items[0]?.canSend);
-}
-
-/** Whether it can be named as the one to follow. @param {Delivery} delivery */
-export const mayFollow = ({ status, lastErrorCode }) =>
-  status === "delivered" || lastErrorCode === "skipped";
-
-/** For where the API says `canSend`. @param {Omit<SendProps, "endpoint"> & {endpoint?: Endpoint, look: string}} props */
+/** For where the API says `canSend` or `canSendAgain`. @param {Omit<SendProps, "endpoint"> & {endpoint?: Endpoint, look: string}} props */
 export function Send(props) {
   const { scope, endpoint, after } = props;
-  const possible = scope.may("manage") && endpoint && (!after || mayFollow(after));
+  const possible = scope.may("manage") && endpoint;
   return (
     possible &&
     html`<${Opens} dialog=${SendDialog} ...${props}>${after ? "Send again" : "Send now"}<//>`
   );
 }
-
-/** The last delivery of the same event to the same endpoint. @param {Delivery} delivery @param {Delivery[]} ofEvent */
-export const latestLike = (delivery, ofEvent) =>
-  ofEvent
-    .filter(({ endpointId }) => endpointId === delivery.endpointId)
-    .reduce((last, one) => (one.createdAt > last.createdAt ? one : last), delivery);

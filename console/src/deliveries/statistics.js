@@ -100,8 +100,12 @@ export function Statistics({ scope, endpoint, query }) {
     () => read(scope, endpointId, Number(PERIODS[period])),
     {
       isChanging: ({ stats, older }) => stats.pending + older.count > 0,
+      isCostly: () => true,
     },
   );
+  // Not shown: a new delivery is the cheap sign that the figures have changed.
+  const newest = withQuery(`${scope.path}/webhook-deliveries`, { endpointId, limit: 1 });
+  useLoad(`newest ${newest}`, async () => (await get(newest)).items);
   /** @param {Record<string, string | undefined>} filter */
   const listed = (filter) => `#${withQuery(`${scope.path}/deliveries`, filter)}`;
   const actions = html`<${Switch} options=${Object.keys(PERIODS)} chosen=${period}

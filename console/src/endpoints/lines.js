@@ -3,35 +3,38 @@
 import { columns, DeliveryRow } from "../deliveries/row.js";
 import { get, mapGently, nullIfMissing, withQuery } from "../lib/api.js";
 import { useLoad } from "../lib/load.js";
-import { Card } from "../ui/parts.js";
+import { Card, Notice } from "../ui/parts.js";
 import { Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 
+/** For each of the two lists, and as many again each time that the user asks. */
 const MOST_LISTED = 50;
-const MOST_PAGES = 4;
+const MOST_PAGES = 10;
 
-/** @typedef {{items: Delivery[], more: boolean}} Lines */
+/** @typedef {{items: Delivery[], more: boolean, portions: number, costly: boolean}} Lines */
 
-/** @param {string} path @param {Values} filter @param {number} pages @returns {Promise<Lines>} */
-async function blocking(path, filter, pages) {
+/** @param {string} path @param {Values} filter @param {number} portions */
+async function blocking(path, filter, portions) {
   const items = [];
   /** @type {string | null} */
   let cursor = null;
-  for (let read = 0; read < pages && items.length < MOST_LISTED; read++) {
+  let pages = 0;
+  do {
     /** @type {Page<Delivery>} */
     const page = await get(withQuery(path, { ...filter, blocking: "true", cursor }));
     items.push(...page.items);
     cursor = page.nextCursor;
-    if (!cursor) break;
-  }
-  return { items, more: Boolean(cursor) };
+    pages++;
+  } while (cursor && pages < portions * MOST_PAGES && items.length < portions * MOST_LISTED);
+  return { items, more: Boolean(cursor), pages };
 }
 
-/** @param {string} path @param {string} endpointId @param {Lines} [before] @returns {Promise<Lines>} */
-async function read(path, endpointId, before) {
+/** @param {string} path @param {string} endpointId @param {Lines | undefined} before @param {Cause} cause @returns {Promise<Lines>} */
+async function read(path, endpointId, before, cause) {
+  const portions = (before?.portions ?? 1) + Number(cause === "more");
   const [failed, pending] = await Promise.all([
-    blocking(path, { endpointId, status: "failed" }, MOST_PAGES),
-    blocking(path, { endpointId, status: "pending" }, 1),
+    blocking(path, { endpointId, status: "failed" }, portions),
+    blocking(path, { endpointId, status: "pending" }, portions),
   ]);
   const found = new Map([...failed.items, ...pending.items].map((one) => [one.id, one]));
   // One that has just moved from one list to the other can be in neither.
@@ -41,7 +44,9 @@ async function read(path, endpointId, before) {
   const items = [...found.values(), ...moved.flatMap((one) => (one?.inLine ? [one] : []))];
   return {
     items: items.sort((a, b) => a.id.localeCompare(b.id)),
-    more: failed.more || (pending.more && items.length > 0),
+    more: failed.more || pending.more,
+    portions,
+    costly: Math.max(failed.pages, pending.pages) > 1,
   };
 }
 
@@ -49,23 +54,33 @@ async function read(path, endpointId, before) {
 export function BlockedLines({ scope, endpoint }) {
   const filter = { endpointId: endpoint.id, status: "failed" };
   /** @type {Loaded<Lines>} */
-  const loaded = useLoad(`lines ${endpoint.id}`, (before) =>
-    read(`${scope.path}/webhook-deliveries`, endpoint.id, before),
+  const loaded = useLoad(
+    `lines ${endpoint.id}`,
+    (before, cause) => read(`${scope.path}/webhook-deliveries`, endpoint.id, before, cause),
+    {
+      isChanging: ({ items }) => items.some(({ status }) => status === "pending"),
+      isCostly: (lines) => Boolean(lines?.costly),
+    },
   );
   /** @param {Delivery} item */
   const row = (item) =>
     html`<${DeliveryRow} key=${item.id} scope=${scope} delivery=${item} within="Endpoint" />`;
   const all = html`<a class="button small" href="#${withQuery(`${scope.path}/deliveries`, filter)}">See all failed</a>`;
+  const further = html`<button type="button" class="small" onClick=${() => loaded.reload("more")}>Look further</button>`;
   return whenLoaded(
     loaded,
-    ({ items, more }) =>
-      (items.length > 0 || more) &&
+    ({ items, more }) => html`${
+      items.length > 0 &&
       html`<${Card} title="Blocked lines" actions=${all}>
         <${Table} columns=${columns("Endpoint")}>${items.map(row)}<//>
-        <footer class="muted">
-          Later events of the same resource wait until each is delivered or skipped.
-          ${more && " There may be more among the later deliveries."}
-        </footer>
-      <//>`,
+        <footer class="muted">Later events of the same resource wait until each is delivered or skipped.</footer>
+      <//>`
+    }
+    ${
+      more &&
+      html`<${Notice} tone="info" action=${further}>
+        Only the oldest deliveries have been searched for blocked lines. There may be ${items.length ? "more" : "some"} among the later ones.
+      <//>`
+    }`,
   );
 }

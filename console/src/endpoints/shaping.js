@@ -19,6 +19,7 @@ const REASONS = {
   event_types: "The event types leave it out",
   channels: "The channels leave it out",
   filter: "The filter leaves it out",
+  test_for_another: "It is a test of another endpoint",
   muted: "It passes, but the endpoint is muted",
   disabled: "It passes, but the endpoint is disabled",
 };

@@ -1,5 +1,5 @@
 import { columns, DeliveryRow, withAttempts } from "../deliveries/row.js";
-import { latestLike, Send } from "../deliveries/send.js";
+import { Send } from "../deliveries/send.js";
 import { endpointOf } from "../deliveries/words.js";
 import { call, getAll, mapGently, segment } from "../lib/api.js";
 import { useLoad } from "../lib/load.js";
@@ -27,27 +27,24 @@ const REASONS = {
   event_erased: "The event has been erased, so the reason is no longer known.",
 };
 
-/** @typedef {{text: string, event: EventHeading, deliveries: Delivery[], attempted: Attempted[], routing: Routing[]}} Found */
+/** @typedef {{text: string, event: EventHeading, deliveries: Delivery[], attempted: Attempted[]}} Found */
 
 /** @param {Scope} scope @param {string} id @param {Found} [before] @returns {Promise<Found>} */
 async function read(scope, id, before) {
   const path = `${scope.path}/events/${segment(id)}`;
   const text = await call(path);
-  /** @type {[Delivery[], Routing[]]} */
-  const [all, routing] = await Promise.all([
-    getAll(`${scope.path}/webhook-deliveries`, { eventId: id }),
-    getAll(`${path}/routing`),
-  ]);
+  /** @type {Delivery[]} */
+  const all = await getAll(`${scope.path}/webhook-deliveries`, { eventId: id });
   const attempted = await mapGently(all.slice(0, MOST_WITH_URL), (one) =>
     withAttempts(scope, one, before?.attempted),
   );
   const deliveries = [...attempted, ...all.slice(MOST_WITH_URL)];
   /** @type {EventHeading} */
   const event = JSON.parse(text);
-  return { text, event, deliveries, attempted, routing };
+  return { text, event, deliveries, attempted };
 }
 
-/** @param {{scope: Scope} & Found} props */
+/** @param {{scope: Scope, routing: Routing[]} & Found} props */
 function Routes({ scope, event, deliveries, routing }) {
   const routes = new Map(routing.map((one) => [one.endpointId, one]));
   /** @param {Delivery} delivery */
@@ -55,7 +52,7 @@ function Routes({ scope, event, deliveries, routing }) {
     delivery,
   ) => html`<${DeliveryRow} key=${delivery.id} scope=${scope} delivery=${delivery} within="Event">
     ${
-      latestLike(delivery, deliveries) === delivery &&
+      routes.get(delivery.endpointId)?.latestDeliveryId === delivery.id &&
       routes.get(delivery.endpointId)?.canSend &&
       html`<${Send} scope=${scope} endpoint=${endpointOf(scope, delivery)} event=${event} after=${delivery} look="small" />`
     }
@@ -94,6 +91,14 @@ export function EventPage({ scope, id }) {
   const loaded = useLoad(`event ${id}`, (before) => read(scope, id, before), {
     isChanging: ({ deliveries }) => deliveries.some(({ status }) => status === "pending"),
   });
+  /** @type {Loaded<Routing[]>} */
+  const routes = useLoad(
+    `routing ${id}`,
+    () => getAll(`${scope.path}/events/${segment(id)}/routing`),
+    {
+      isCostly: () => true,
+    },
+  );
   const event = loaded.data?.event;
   const resource = event?.resource && `${event.resource.type} ${event.resource.id}`;
   return html`<${Heading} title=${event?.type ?? "Event"} about=${resource} back=${["Events", `${scope.path}/events`]}
@@ -113,7 +118,7 @@ export function EventPage({ scope, id }) {
         Occurred: html`<${Time} at=${found.event.occurredAt} />`,
         Version: found.event.version,
       };
-      return html`<${Routes} scope=${scope} ...${found} />
+      return html`${whenLoaded(routes, (routing) => html`<${Routes} scope=${scope} routing=${routing} ...${found} />`)}
         <div class="columns">
           <${Card} title="Details"><${Facts} facts=${facts} /><//>
           <${Payload} text=${found.text} />

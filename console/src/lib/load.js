@@ -2,7 +2,7 @@
 
 import { useEffect, useRef, useState } from "../vendor/preact.js";
 import { isDenial, isPassing } from "./errors.js";
-import { changed, join } from "./freshness.js";
+import { changed, join, sawChange } from "./freshness.js";
 import { forgetPlaces, place } from "./places.js";
 
 /**
@@ -56,6 +56,7 @@ export function useLoad(key, read, options = {}) {
         if (now.data !== undefined) forgetPlaces();
         queueMicrotask(changed);
       }
+      if (!isCostly() && JSON.stringify(news.data) !== JSON.stringify(now.data)) sawChange();
       set({ ...news, cause, busy: false });
     }
     /** Nothing, if it is to stay as it is. @param {Cause} cause */
@@ -67,11 +68,12 @@ export function useLoad(key, read, options = {}) {
     }
     function isChanging() {
       const test = latest.current.options.isChanging;
-      if (!test) return false;
+      if (!test) return isCostly() && isPassing(now.error);
       return now.error ? isPassing(now.error) : now.data !== undefined && test(now.data);
     }
+    const isCostly = () => Boolean(latest.current.options.isCostly?.(now.data));
     latest.current.load = load;
-    const leave = join({ read: load, isChanging, isBusy: () => now.busy });
+    const leave = join({ read: load, isChanging, isCostly, isBusy: () => now.busy });
     set({});
     load(first.busy ? "refresh" : "change");
     return () => {

@@ -61,16 +61,28 @@ const groupOf = (name) => name.split(".")[0];
 export function refuseOverwriting(form, saved) {
   const [start, now] = [starts.get(form) ?? {}, valuesOf(form)];
   const sent = Object.keys(editsOf(form)).map(groupOf);
-  for (const name of Object.keys(now).filter((one) => sent.includes(groupOf(one)))) {
-    const theirs = saved[name]?.trim();
-    if (theirs === undefined || [start[name], now[name]].includes(theirs)) continue;
-    startFrom(form, { [name]: theirs });
-    const cut = theirs.length > MOST_QUOTED ? `${theirs.slice(0, MOST_QUOTED)}…` : theirs;
-    throw new Error(
-      `Nothing was saved: somebody has ${theirs ? `changed '${name}' to “${cut}”` : `emptied '${name}'`} meanwhile. Save again to replace that with yours.`,
-    );
+  for (const group of new Set(sent)) {
+    const names = Object.keys(now).filter((name) => groupOf(name) === group);
+    // A part that a group lacks is empty. Of any other field that is missing, nothing is known.
+    const theirs = names
+      .filter((name) => name in saved || name !== group)
+      .map((name) => [name, saved[name]?.trim() ?? ""])
+      .filter(([name, text]) => ![start[name] ?? "", now[name]].includes(text));
+    if (!theirs.length) continue;
+    startFrom(form, Object.fromEntries(theirs));
+    const [[name, text]] = theirs;
+    const cut = text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text;
+    if (text) throw overwriting(`changed '${name}' to “${cut}”`);
+    const isRemoved = name !== group && !names.some((one) => saved[one]);
+    throw overwriting(isRemoved ? `removed '${group}'` : `emptied '${name}'`);
   }
 }
+
+/** @param {string} deed what a colleague has done */
+export const overwriting = (deed) =>
+  new Error(
+    `Nothing was saved: somebody has ${deed} meanwhile. Save again to replace that with yours.`,
+  );
 
 /** For a form on a page: asks before a link or a reload drops its edits. @param {HTMLFormElement} form @returns {() => void} stops it */
 export function guard(form) {

@@ -4,14 +4,20 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Arrival;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
@@ -71,6 +77,19 @@ public record Deliveries(
         .map(StoredDelivery::delivery)
         .filter(delivery -> delivery.isServedAt(clock.instant()))
         .toList();
+  }
+
+  /** Each endpoint's last one, among the deliveries of one event. */
+  public static Map<EndpointId, Delivery> latest(List<Delivery> ofEvent) {
+    Set<DeliveryId> ids = ofEvent.stream().map(Delivery::id).collect(Collectors.toSet());
+    return ofEvent.stream()
+        // The times alone do not tell, if two clocks differ.
+        .filter(one -> !ids.contains(one.id().next()))
+        .collect(
+            Collectors.toMap(
+                one -> one.id().endpoint(),
+                one -> one,
+                BinaryOperator.maxBy(Comparator.comparing(Delivery::createdAt))));
   }
 
   private List<StoredDelivery> of(Arrival arrival) {

@@ -1,6 +1,5 @@
 package postrider.service;
 
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import jakarta.inject.Singleton;
@@ -11,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import postrider.core.Refusal;
+import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
@@ -33,8 +33,10 @@ public record Reasons(
    *
    * @param exclusion by the endpoint as it was then; empty if the event is for it
    * @param canSend by the endpoint as it is now
+   * @param latest the event's last stored delivery to it, which a send must follow
    */
-  public record Reason(Optional<Exclusion> exclusion, boolean canSend) {}
+  public record Reason(
+      Optional<Exclusion> exclusion, boolean canSend, Optional<DeliveryId> latest) {}
 
   /** Answers for these endpoints, whose filters share the budget of one call. */
   public Function<Endpoint, Reason> of(ProjectId project, EventId id, List<Endpoint> asked) {
@@ -45,8 +47,15 @@ public record Reasons(
             .orElseThrow(() -> Refusal.notFound("event"))
             .asAccepted();
     Event event = arrival.event();
+    Map<EndpointId, Delivery> latest =
+        Deliveries.latest(
+            deliveries.of(project, event.key()).stream().map(StoredDelivery::delivery).toList());
+    Function<Endpoint, Optional<Delivery>> last =
+        endpoint -> Optional.ofNullable(latest.get(endpoint.id()));
     if (event.heading().erased()) {
-      return endpoint -> new Reason(Optional.of(Exclusion.EVENT_ERASED), false);
+      return endpoint ->
+          new Reason(
+              Optional.of(Exclusion.EVENT_ERASED), false, last.apply(endpoint).map(Delivery::id));
     }
     Set<DeliveryId> ids =
         asked.stream().map(one -> new DeliveryId(event.key(), one.id())).collect(toSet());
@@ -54,15 +63,12 @@ public record Reasons(
     Map<EndpointId, Exclusion> leftOut =
         Router.forReader(endpoints.read(List.of(project)), ids::contains)
             .leftOut(arrival, contents);
-    Map<EndpointId, Boolean> followable =
-        deliveries.findAll(project, List.copyOf(ids)).stream()
-            .map(StoredDelivery::delivery)
-            .collect(toMap(first -> first.id().endpoint(), Resending::mayBeSentAgain));
     return endpoint ->
         new Reason(
             // The router does not load those that were disabled long before.
             Optional.ofNullable(leftOut.get(endpoint.id())).or(() -> endpoint.inactivity(arrival)),
-            followable.getOrDefault(endpoint.id(), true)
-                && Resending.canSend(endpoint, event, contents));
+            last.apply(endpoint).map(Resending::mayBeSentAgain).orElse(true)
+                && Resending.canSend(endpoint, event, contents),
+            last.apply(endpoint).map(Delivery::id));
   }
 }

@@ -137,6 +137,19 @@ public record Resending(
     return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
   }
 
+  /** Whether {@link #send} would make a delivery that follows this one, whose event is given. */
+  public boolean canSendAgain(Delivery delivery, StoredEvent stored) {
+    ProjectId project = delivery.project();
+    return mayBeSentAgain(delivery)
+        && deliveries.store().find(project, delivery.id().next()).isEmpty()
+        && Refusal.orFalse(
+            () ->
+                canSend(
+                    endpoints.get(project, delivery.id().endpoint()),
+                    stored.event(),
+                    new Contents(stored::envelope)));
+  }
+
   /** Whether {@link #send} takes the event for the endpoint. */
   static boolean canSend(Endpoint endpoint, Event event, Contents contents) {
     return Refusal.orFalse(

@@ -191,4 +191,27 @@ class FormsJourneysTest extends InBrowser {
     button("Save").click();
     sees("“OAuth2” sets the header Authorization, so “Extra headers” and “signature header” must");
   }
+
+  @Test
+  void credentialsThatAColleagueHasRemovedComeBackOnlyAfterAWarning() {
+    Json client =
+        Json.object().put("tokenUrl", receiver.url()).put("clientId", "a").put("clientSecret", "b");
+    Hook hook = Hook.create(tenant, receiver, "oauth2", client);
+    enterAsMember();
+    open("/endpoints/" + hook.id());
+    sees("Client credentials");
+    button("Edit").click();
+    dialog().getByText("OAuth2 and client certificate").click();
+    field("Token URL").fill(receiver.url());
+    field("Client id").fill("c");
+    field("Client secret").fill("d");
+    hook.patch("{\"oauth2\":null}").ok();
+
+    button("Save").click();
+
+    sees("somebody has removed “OAuth2” meanwhile");
+    assertThat(hook.read().body()).contains("\"oauth2\":null");
+    confirm();
+    assertThat(hook.read().body()).contains("clientSecret");
+  }
 }

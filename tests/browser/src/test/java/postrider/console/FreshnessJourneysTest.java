@@ -135,4 +135,109 @@ class FreshnessJourneysTest extends InBrowser {
     assertThat(requests).containsOnlyOnce("GET " + tenant.path(""));
     hooks.forEach(hook -> hook.delete().ok());
   }
+
+  private long reads(String rest) {
+    return requests.stream().filter(("GET " + tenant.path(rest))::equals).count();
+  }
+
+  /** Waits until the cheap part has been read twice since the costly one was. */
+  private void leavesOut(String costly, String cheap) {
+    String wanted = "GET " + tenant.path(cheap);
+    page.waitForCondition(
+        () ->
+            requests.stream()
+                    .skip(requests.lastIndexOf("GET " + tenant.path(costly)) + 1)
+                    .filter(wanted::equals)
+                    .count()
+                >= 2);
+  }
+
+  @Test
+  void theFiguresAreCountedAgainOnlyAfterAChangeOrSomeMinutes() {
+    Hook.create(tenant, receiver);
+    enterAsMember();
+    open("/overview");
+    assertThat(screen.locator(".figures")).hasText("Delivered 0Pending 0Failed 0");
+    leavesOut("/stats", "/webhook-endpoints");
+
+    long counted = reads("/stats");
+    page.clock().setFixedTime(rig.clock.millis() + Duration.ofMinutes(6).toMillis());
+    page.waitForCondition(() -> reads("/stats") > counted);
+
+    tenant.publish();
+    rig.settle();
+    assertThat(screen.locator(".figures")).hasText("Delivered 1Pending 0Failed 0");
+  }
+
+  @Test
+  void anEventsRoutingIsReadAgainOnlyAfterAChange() {
+    Hook hook = Hook.create(tenant, receiver);
+    hook.act("pause");
+    String event = "/events/" + tenant.publish().text("id");
+    rig.settle();
+    enterAsMember();
+    open(event);
+    sees("Where it went");
+    leavesOut(event + "/routing", event);
+    assertThat(button("Send again")).hasCount(0);
+
+    hook.act("resume");
+    rig.advance(Duration.ofSeconds(5));
+
+    sees("Send again");
+  }
+
+  private void publishFor(String resource, String id) {
+    tenant
+        .post(
+            "/events",
+            Tenant.event(id, "order.made")
+                .put("resource", Json.object().put("type", "order").put("id", resource)))
+        .ok();
+    rig.clock.advance(Duration.ofMillis(1));
+  }
+
+  @Test
+  void aLineIsFoundBehindAllThatWaitInAnother() {
+    Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
+    receiver.answers(500);
+    IntStream.range(0, 110).forEach(i -> publishFor("long", "a" + i));
+    publishFor("short", "behind-them");
+    rig.settle();
+    enterAsMember();
+    open("/endpoints/" + hook.id());
+
+    assertThat(field("Blocked lines")).containsText("behind-them");
+    assertThat(button("Look further")).hasCount(0);
+  }
+
+  @Test
+  void aSearchForBlockedLinesThatStopsEarlySaysSoAndGoesOn() {
+    Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
+    receiver.answers(500);
+    publishFor("7", "far-behind");
+    rig.settle();
+    // As if twelve pages of other deliveries came first.
+    page.route(
+        url -> url.contains("blocking=true"),
+        route -> {
+          String[] url = route.request().url().split("&cursor=", -1);
+          int read = url.length > 1 ? Integer.parseInt(url[1]) : 0;
+          route.fulfill(
+              new Route.FulfillOptions()
+                  .setBody(
+                      read < 12
+                          ? "{\"items\":[],\"nextCursor\":\"" + (read + 1) + "\"}"
+                          : tenant.get("/webhook-deliveries?blocking=true").body()));
+        });
+    enterAsMember();
+    open("/endpoints/" + hook.id());
+    sees("Only the oldest deliveries have been searched");
+    assertThat(field("Blocked lines")).hasCount(0);
+
+    button("Look further").click();
+
+    assertThat(field("Blocked lines")).containsText("far-behind");
+    assertThat(button("Look further")).hasCount(0);
+  }
 }

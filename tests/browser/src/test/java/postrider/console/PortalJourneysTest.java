@@ -130,4 +130,26 @@ class PortalJourneysTest extends InBrowser {
             .summaryStatistics();
     return shades.getMax() / shades.getMin();
   }
+
+  @Test
+  void aColleaguesLogoIsNeitherReplacedNorRemovedWithoutAWarning() {
+    openForm(Json.object().put("logo", Logo.url(Logo.png(0x111111))));
+    chooseLogo(LOGO);
+    String theirs = Logo.url(Logo.png(0x222222));
+    put("/portal", Json.object().put("logo", theirs).put("name", "Theirs"));
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+    assertThat(field("Name")).hasValue("Theirs");
+    button("Save").click();
+    sees("somebody has uploaded a new logo meanwhile");
+    assertThat(rig.admin.get("/portal").text("logo")).isEqualTo(theirs);
+    save();
+    assertThat(rig.admin.get("/portal").text("logo")).isEqualTo(Logo.url(LOGO));
+
+    field("Remove the logo").check();
+    put("/portal", Json.object().put("logo", theirs));
+    button("Save").click();
+    sees("somebody has uploaded a new logo meanwhile");
+    save();
+    assertThat(rig.admin.get("/portal").optional("logo")).isNull();
+  }
 }

@@ -242,4 +242,65 @@ class ReasonsTest extends WithTenant {
     assertThat(Calls.texts(tenant.all(blocking + "&status=failed"), "eventId"))
         .containsExactly("b1");
   }
+
+  @Test
+  void aPreviewOfATestGoesByWhomItIsFor() {
+    Hook tested = hook("eventTypes", List.of("b"), "filter", raw("{'id':['x']}"), "muted", true);
+    Hook other = hook();
+    String body = Calls.json("{'eventId':'" + tested.act("test").text("id") + "'}");
+
+    assertThat(tested.post("preview", body).ok().body())
+        .contains("\"matches\":true", "\"reason\":null");
+    assertThat(other.post("preview", body).ok().text("reason")).isEqualTo("test_for_another");
+  }
+
+  private String canSendAgain(String delivery) {
+    return tenant.get("/webhook-deliveries/" + delivery).ok().text("canSendAgain");
+  }
+
+  private static Answer sendAfter(Hook hook, String delivery) {
+    return hook.post("events/a1/send", Json.object().put("after", delivery));
+  }
+
+  @Test
+  void sendingAgainGoesByTheLatestDelivery() {
+    Hook hook = hook();
+    publish("a1");
+    rig.settle();
+    String first = hook.deliveryOf("a1").text("id");
+    assertThat(canSendAgain(first)).isEqualTo("true");
+
+    receiver.answers(500);
+    String second = sendAfter(hook, first).ok().text("id");
+    pass(3);
+    assertThat(
+            List.of(canSendAgain(first), canSendAgain(second), routing(hook, "a1").text("canSend")))
+        .containsOnly("false");
+    assertThat(routing(hook, "a1").text("latestDeliveryId")).isEqualTo(second);
+
+    receiver.answers(204);
+    tenant.post("/webhook-deliveries/" + second + "/retry", "").ok();
+    pass(1);
+    assertThat(List.of(canSendAgain(second), routing(hook, "a1").text("canSend")))
+        .containsOnly("true");
+    hook.delete().ok();
+    assertThat(canSendAgain(second)).isEqualTo("false");
+  }
+
+  @Test
+  void anEventThatOnlyItsDeliveryKeepsCanBeSentAgain() {
+    Hook hook = hook();
+    hook.act("pause");
+    publish("a1");
+    rig.settle();
+    String delivery = hook.deliveryOf("a1").text("id");
+    rig.clock.advance(Duration.ofDays(20));
+    hook.act("resume");
+    pass(5);
+    rig.clock.advance(Duration.ofDays(15));
+
+    assertThat(tenant.get("/events/a1").status()).isEqualTo(404);
+    assertThat(canSendAgain(delivery)).isEqualTo("true");
+    assertThat(sendAfter(hook, delivery).status()).isEqualTo(201);
+  }
 }

@@ -46,6 +46,7 @@ import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointPast;
 import postrider.store.event.EventStore;
+import postrider.store.event.StoredEvent;
 import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
@@ -62,8 +63,13 @@ record DeliveryController(
     EndpointPast past,
     Parallel parallel,
     Views views) {
+  /**
+   * A delivery that is read by itself.
+   *
+   * @param canSendAgain whether send, with this delivery as after, would make a new one
+   */
   @Schema(allOf = DeliveryView.class)
-  record DeliveryWithEvent(EventSchemas.@Nullable EnvelopeSchema event) {}
+  record DeliveryWithEvent(boolean canSendAgain, EventSchemas.@Nullable EnvelopeSchema event) {}
 
   /**
    * Lists deliveries, by when their events were accepted.
@@ -123,8 +129,14 @@ record DeliveryController(
       content = @Content(schema = @Schema(implementation = DeliveryWithEvent.class)))
   String getDelivery(Access.Reader access, String deliveryId) {
     Delivery delivery = deliveries.get(access.projectId(), id(deliveryId)).delivery();
-    String event = events.envelopeOf(delivery).map(Envelope::json).orElse("null");
-    return Json.append(views.json(DeliveryView.of(delivery, resending)), "event", event);
+    Optional<StoredEvent> event = events.eventOf(delivery);
+    boolean canSendAgain =
+        event.filter(found -> resending.canSendAgain(delivery, found)).isPresent();
+    String view = views.json(DeliveryView.of(delivery, resending));
+    return Json.append(
+        Json.append(view, "canSendAgain", String.valueOf(canSendAgain)),
+        "event",
+        event.map(StoredEvent::envelope).map(Envelope::json).orElse("null"));
   }
 
   /** Lists a delivery's last 50 attempts. */

@@ -23,6 +23,7 @@ import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
+import postrider.core.event.Heading;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
@@ -73,41 +74,55 @@ record PreviewController(
       @Body @Schema(implementation = NewPreview.class) Fields body) {
     Endpoint endpoint =
         endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId));
-    return preview(access.projectId(), endpoint.options(), endpoint.disabledAt() != null, body);
+    return preview(access.projectId(), Optional.of(endpoint), body);
   }
 
   /** The same for an endpoint that is yet to be created. */
   @Post("/projects/{projectId}/preview")
   Preview previewNewEndpoint(
       Access.Reader access, @Body @Schema(implementation = NewPreview.class) Fields body) {
-    return preview(access.projectId(), drafts.defaultOptions(), false, body);
+    return preview(access.projectId(), Optional.empty(), body);
   }
 
-  private Preview preview(ProjectId project, Options stored, boolean disabled, Fields body) {
+  private Preview preview(ProjectId project, Optional<Endpoint> saved, Fields body) {
     body.only(OptionsShape.namesOf(NewPreview.class).toArray(String[]::new));
-    Options options =
+    Options stored = saved.map(Endpoint::options).orElseGet(drafts::defaultOptions);
+    Options subscribed =
         body.object("endpoint")
             .map(given -> given.only("eventTypes", "channels"))
             .map(given -> OptionsShape.read(given, stored, settings.headerPrefix()))
             .orElse(stored);
-    Optional<String> filter = Optional.ofNullable(OptionsShape.filter(body, options));
-    String template = OptionsShape.template(body, options);
+    // What is left of the options is the filter and the template: these channels are the event's.
+    Options options =
+        OptionsShape.read(body.without("channels"), subscribed, settings.headerPrefix());
+    Optional<Endpoint> endpoint = saved.map(one -> one.with(options));
     Envelope envelope = envelope(project, body);
     var contents = new Contents(() -> envelope);
+    Heading event = envelope.heading();
+    Optional<String> filter =
+        endpoint
+            .map(one -> one.filterFor(event))
+            .orElseGet(() -> Optional.ofNullable(options.filter()));
+    boolean muted = endpoint.map(one -> one.isMutedFor(event)).orElse(options.muted());
     Optional<Exclusion> mismatch =
-        options.mismatch(envelope.heading()).or(() -> contents.exclusionInCall(filter));
+        endpoint
+            .map(one -> one.mismatch(event))
+            .orElseGet(() -> options.mismatch(event))
+            .or(() -> contents.exclusionInCall(filter));
     if (mismatch.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
       throw tooDear();
     }
     return new Preview(
         mismatch.isEmpty(),
         mismatch
-            .or(() -> Optional.of(Exclusion.DISABLED).filter(any -> disabled))
-            .or(() -> Optional.of(Exclusion.MUTED).filter(any -> options.muted()))
+            .or(
+                () ->
+                    endpoint.filter(one -> one.disabledAt() != null).map(any -> Exclusion.DISABLED))
+            .or(() -> Optional.of(Exclusion.MUTED).filter(any -> muted))
             .map(Text::code)
             .orElse(null),
         contents
-            .body(options.bodyFormat(), template)
+            .body(options.bodyFormat(), options.template())
             .orElseThrow(
                 () ->
                     Refusal.tooLarge(

@@ -31,14 +31,20 @@ record RoutingController(Reasons reasons, Endpoints endpoints) {
    *
    * @param reason why the endpoint, as it was then, did not get the event; null if it is for it
    * @param canSend whether send takes the event for the endpoint as it is now
+   * @param latestDeliveryId what send must name as after; null while no delivery is stored
    */
   @Serdeable.Serializable
-  record Routing(String endpointId, @Nullable String reason, boolean canSend) {
+  record Routing(
+      String endpointId,
+      @Nullable String reason,
+      boolean canSend,
+      @Nullable String latestDeliveryId) {
     static Routing of(Endpoint endpoint, Reasons.Reason reason) {
       return new Routing(
           endpoint.id().toString(),
           reason.exclusion().map(Text::code).orElse(null),
-          reason.canSend());
+          reason.canSend(),
+          reason.latest().map(Object::toString).orElse(null));
     }
   }
 

@@ -7,13 +7,10 @@ import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.time.Clock;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BinaryOperator;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import postrider.api.access.Access;
 import postrider.api.http.Call;
 import postrider.core.Refusal;
@@ -148,11 +145,6 @@ record DeliveryRoutes(
   }
 
   private Map<EndpointId, Delivery> latest(ProjectId project, EventId event) {
-    return deliveries.of(project, event).stream()
-        .collect(
-            Collectors.toMap(
-                delivery -> delivery.id().endpoint(),
-                delivery -> delivery,
-                BinaryOperator.maxBy(Comparator.comparing(Delivery::createdAt))));
+    return Deliveries.latest(deliveries.of(project, event));
   }
 }

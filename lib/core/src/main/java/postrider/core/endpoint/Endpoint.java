@@ -76,7 +76,12 @@ public record Endpoint(
     Heading event = arrival.event().heading();
     return inactivity(arrival)
         .or(() -> mismatch(event))
-        .or(() -> Optional.of(Exclusion.MUTED).filter(any -> options.muted() && !event.isTest()));
+        .or(() -> Optional.of(Exclusion.MUTED).filter(any -> isMutedFor(event)));
+  }
+
+  /** A muted endpoint still gets its tests. */
+  public boolean isMutedFor(Heading event) {
+    return options.muted() && !event.isTest();
   }
 
   /** The part of that rule in which its options play no part. */

@@ -64,9 +64,13 @@ public record EventStore(
   }
 
   /** Empty if the delivery's event is gone. */
-  public Optional<Envelope> envelopeOf(Delivery delivery) {
+  public Optional<StoredEvent> eventOf(Delivery delivery) {
     return rowOf(delivery.project(), delivery.eventId(), delivery.id().event())
-        .map(row -> EventRows.stored(row).envelope());
+        .map(EventRows::stored);
+  }
+
+  public Optional<Envelope> envelopeOf(Delivery delivery) {
+    return eventOf(delivery).map(StoredEvent::envelope);
   }
 
   /** Whether each one's event has been erased, read in one call. It may be a moment old. */
