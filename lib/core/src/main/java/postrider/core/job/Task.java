@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
@@ -15,9 +14,7 @@ import postrider.core.project.ProjectId;
 /** What a job is to do. */
 public sealed interface Task {
   /** Its name in the API, in logs and in storage. */
-  default String kind() {
-    return getClass().getSimpleName().toLowerCase(Locale.ROOT);
-  }
+  String kind();
 
   /** Whether a project's customers can start and cancel such jobs. */
   default boolean isCustomers() {
@@ -32,6 +29,11 @@ public sealed interface Task {
   /** Runs fan-out again for the events of a period: all, or those of the job's project. */
   record Repair(Period period) implements Task {
     @Override
+    public String kind() {
+      return "repair";
+    }
+
+    @Override
     public Task keptFrom(Instant earliest) {
       return new Repair(period.from(earliest));
     }
@@ -43,6 +45,11 @@ public sealed interface Task {
    * @param asked can begin earlier, where a longer retention may have left deliveries to retry
    */
   record Recover(EndpointId endpoint, Period period, Period asked) implements Task {
+    @Override
+    public String kind() {
+      return "recover";
+    }
+
     public Recover(EndpointId endpoint, Period period) {
       this(endpoint, period, period);
     }
@@ -66,6 +73,11 @@ public sealed interface Task {
       boolean includeDelivered)
       implements Task {
     @Override
+    public String kind() {
+      return "replay";
+    }
+
+    @Override
     public Task keptFrom(Instant earliest) {
       return period == null
           ? this
@@ -78,6 +90,11 @@ public sealed interface Task {
    * them after it.
    */
   record Drain(EndpointId endpoint) implements Task {
+    @Override
+    public String kind() {
+      return "drain";
+    }
+
     private static final Duration FIRST_REST = Duration.ofMinutes(20);
     private static final Duration LAST_LOOK = Duration.ofDays(1);
 
@@ -104,6 +121,11 @@ public sealed interface Task {
 
   /** Queues the first attempts of events that fan-out could not queue at once. */
   record Spread(List<Entry> events) implements Task {
+    @Override
+    public String kind() {
+      return "spread";
+    }
+
     /** One acceptance of an event. */
     public record Entry(EventId id, EventKey key) {}
   }
@@ -111,10 +133,20 @@ public sealed interface Task {
   /**
    * Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and stored replies.
    */
-  record Retire(EndpointId endpoint) implements Task {}
+  record Retire(EndpointId endpoint) implements Task {
+    @Override
+    public String kind() {
+      return "retire";
+    }
+  }
 
   /** Fails an erased event's pending deliveries, and removes the replies that they captured. */
-  record Scrub(EventKey event) implements Task {}
+  record Scrub(EventKey event) implements Task {
+    @Override
+    public String kind() {
+      return "scrub";
+    }
+  }
 
   /**
    * Erases the events of a resource, and scrubs each.
@@ -122,6 +154,11 @@ public sealed interface Task {
    * @param resourceId empty once the job is done
    */
   record Erasure(String resourceId) implements Task {
+    @Override
+    public String kind() {
+      return "erasure";
+    }
+
     /** In its checkpoint, before the id of the outbox item after which it goes on. */
     public static final String IN_OUTBOX = "outbox:";
 
@@ -136,6 +173,11 @@ public sealed interface Task {
    * each once that has passed and its deliveries have finished.
    */
   record Expire(Period period, Duration retention) implements Task {
+    @Override
+    public String kind() {
+      return "expire";
+    }
+
     /** When the last of them has had its time. */
     public Instant due() {
       return period.until().plus(retention);
@@ -143,11 +185,26 @@ public sealed interface Task {
   }
 
   /** Keeps the events of all held deliveries for as long as today's retention needs. */
-  record Renew() implements Task {}
+  record Renew() implements Task {
+    @Override
+    public String kind() {
+      return "renew";
+    }
+  }
 
   /** Retires every deleted endpoint again, since 0.2.0 left its templates, filters and replies. */
-  record Upgrade() implements Task {}
+  record Upgrade() implements Task {
+    @Override
+    public String kind() {
+      return "upgrade";
+    }
+  }
 
   /** Removes every row of a project. */
-  record Erase(ProjectId project) implements Task {}
+  record Erase(ProjectId project) implements Task {
+    @Override
+    public String kind() {
+      return "erase";
+    }
+  }
 }
