@@ -20,7 +20,7 @@ public final class AlertHandler implements RequestHandler<DynamodbEvent, Streams
   private static final Logger LOG = LoggerFactory.getLogger(AlertHandler.class);
 
   private final EventStream stream;
-  private final List<Outlet> outlets;
+  private final List<AlertSink> sinks;
 
   public AlertHandler() {
     this(Functions.start());
@@ -28,23 +28,23 @@ public final class AlertHandler implements RequestHandler<DynamodbEvent, Streams
 
   public AlertHandler(ApplicationContext beans) {
     this.stream = beans.getBean(EventStream.class);
-    this.outlets = List.copyOf(beans.getBeansOfType(Outlet.class));
+    this.sinks = List.copyOf(beans.getBeansOfType(AlertSink.class));
   }
 
   /** False if it has nowhere to pass anything. The stack then has no such function. */
   public boolean isNeeded() {
-    return !outlets.isEmpty();
+    return !sinks.isEmpty();
   }
 
   @Override
   public StreamsEventResponse handleRequest(DynamodbEvent batch, Context invocation) {
     // The schedule sends an empty batch.
     if (batch.getRecords().isEmpty()) {
-      outlets.forEach(Outlet::sendPostponed);
+      sinks.forEach(AlertSink::sendPostponed);
     }
     for (var record : batch.getRecords()) {
       try {
-        stream.newAlert(record).ifPresent(alert -> outlets.forEach(outlet -> outlet.put(alert)));
+        stream.newAlert(record).ifPresent(alert -> sinks.forEach(sink -> sink.put(alert)));
       } catch (RuntimeException e) {
         LOG.error("Could not pass on an alert", e);
         return new StreamsEventResponse(

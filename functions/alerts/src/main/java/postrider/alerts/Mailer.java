@@ -41,7 +41,7 @@ record Mailer(
     MailNotes notes,
     Parallel parallel,
     Settings settings)
-    implements Outlet {
+    implements AlertSink {
   private static final Logger LOG = LoggerFactory.getLogger(Mailer.class);
 
   @Override

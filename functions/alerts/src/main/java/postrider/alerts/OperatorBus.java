@@ -12,7 +12,7 @@ import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
 /** The EventBridge bus to which the alerts of all projects go. */
 @Singleton
 @Requires(condition = OperatorBusClient.IsConfigured.class)
-final class OperatorBus implements Outlet {
+final class OperatorBus implements AlertSink {
   private final EventBridgeClient client;
   private final String bus;
 

@@ -33,7 +33,7 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.service.Contents;
+import postrider.service.ContentEvaluator;
 import postrider.service.Router;
 import postrider.service.Transitions;
 import postrider.store.delivery.StoredDelivery;
@@ -163,14 +163,14 @@ record ReplayStep(
         if (steps > 0 && (steps >= Router.MOST_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
           return i;
         }
-        Optional<Contents> contents =
+        Optional<ContentEvaluator> contents =
             events
                 .arrival(event.project(), event.heading().id(), event.key())
-                .map(found -> new Contents(found.envelope()));
+                .map(found -> new ContentEvaluator(found.envelope()));
         if (contents.filter(own -> own.passes(filter)).isEmpty()) {
           leftOut.add(event.key());
         }
-        steps += contents.map(Contents::steps).orElse(1L);
+        steps += contents.map(ContentEvaluator::steps).orElse(1L);
       }
     }
     return page.size();

@@ -99,7 +99,7 @@ record RetireStep(
                 page.items(),
                 delivery ->
                     delivery
-                        .calledOff(ErrorCode.ENDPOINT_DELETED, clock.instant(), settings.delivery())
+                        .aborted(ErrorCode.ENDPOINT_DELETED, clock.instant(), settings.delivery())
                         .map(Transition::to))
             .written();
     if (page.nextCursor() != null) {

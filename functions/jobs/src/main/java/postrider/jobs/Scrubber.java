@@ -41,7 +41,7 @@ record Scrubber(
     Function<Delivery, Optional<Transition>> callOff =
         delivery ->
             delivery
-                .calledOff(ErrorCode.EVENT_ERASED, clock.instant(), policy)
+                .aborted(ErrorCode.EVENT_ERASED, clock.instant(), policy)
                 .map(
                     delivery.status() == DeliveryStatus.FAILED
                         ? Transition::quiet

@@ -19,7 +19,7 @@ import postrider.core.event.Envelope;
 import postrider.runtime.Deadline;
 import postrider.sender.http.Reply;
 import postrider.service.Transitions;
-import postrider.store.delivery.Parcels;
+import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.queue.DeliveryMessage;
 
@@ -28,9 +28,9 @@ import postrider.store.queue.DeliveryMessage;
  */
 @Singleton
 record Attempts(
-    Parcels parcels,
+    DeliveryLoader loader,
     Transitions transitions,
-    Courier courier,
+    DeliverySender sender,
     Outcomes outcomes,
     DeliveryPolicy policy,
     Clock clock) {
@@ -39,9 +39,9 @@ record Attempts(
   private static final Duration READING_HOLDS = Duration.ofSeconds(4);
 
   /** All that could fail before a request has been done. */
-  private record Ready(Due due, Setup to, Envelope envelope) {}
+  private record Ready(DueDelivery due, Setup to, Envelope envelope) {}
 
-  void make(List<Due> due, Seating seating, Report report, Deadline deadline) {
+  void make(List<DueDelivery> due, Seating seating, BatchReport report, Deadline deadline) {
     var ready = new ArrayList<Ready>();
     due.forEach(
         one ->
@@ -51,10 +51,10 @@ record Attempts(
         ready, this::claiming, new Round(ready.size(), seating, report, deadline)::make);
   }
 
-  private Optional<Ready> prepare(Due due, Report report, Deadline deadline) {
-    Optional<Envelope> envelope = due.parcel().envelope().get();
+  private Optional<Ready> prepare(DueDelivery due, BatchReport report, Deadline deadline) {
+    Optional<Envelope> envelope = due.context().envelope().get();
     if (envelope.isEmpty()) {
-      outcomes.giveUp(due.parcel().stored(), ErrorCode.EVENT_EXPIRED, report);
+      outcomes.giveUp(due.context().stored(), ErrorCode.EVENT_EXPIRED, report);
       return Optional.empty();
     }
     requireTime(deadline.allows(policy.timeToAttempt()));
@@ -62,7 +62,7 @@ record Attempts(
   }
 
   private Transitions.Change claiming(Ready ready) {
-    StoredDelivery read = ready.due().parcel().stored();
+    StoredDelivery read = ready.due().context().stored();
     return new Transitions.Change(
         read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
   }
@@ -77,12 +77,12 @@ record Attempts(
   private final class Round {
     private final AtomicInteger open;
     private final Seating seating;
-    private final Report report;
+    private final BatchReport report;
     private final Deadline deadline;
-    private final List<Outcomes.Made> successes = new ArrayList<>();
+    private final List<Outcomes.CompletedAttempt> successes = new ArrayList<>();
     private boolean gathering = true;
 
-    Round(int attempts, Seating seating, Report report, Deadline deadline) {
+    Round(int attempts, Seating seating, BatchReport report, Deadline deadline) {
       this.open = new AtomicInteger(attempts);
       this.seating = seating;
       this.report = report;
@@ -106,20 +106,20 @@ record Attempts(
     }
 
     /** A sender that was held up since it read, as by throttling, reads again. */
-    private boolean isStillWanted(Due due, StoredDelivery claim) {
-      if (clock.instant().isBefore(due.parcel().readAt().plus(READING_HOLDS))) {
+    private boolean isStillWanted(DueDelivery due, StoredDelivery claim) {
+      if (clock.instant().isBefore(due.context().readAt().plus(READING_HOLDS))) {
         return true;
       }
       requireTime(deadline.allows(policy.timeToAttempt()));
       DeliveryMessage message = due.message();
-      Optional<Due> again =
-          parcels.load(List.of(message)).apply(message).map(parcel -> Due.of(message, parcel));
-      Optional<ErrorCode> cause = again.flatMap(Due::calledOff);
+      Optional<DueDelivery> again =
+          loader.load(List.of(message)).apply(message).map(context -> DueDelivery.of(message, context));
+      Optional<ErrorCode> cause = again.flatMap(DueDelivery::aborted);
       cause.ifPresent(code -> outcomes.giveUp(claim, code, report));
       return cause.isEmpty() && again.isPresent() && isStillWanted(again.get(), claim);
     }
 
-    private Outcomes.Made send(Ready ready, StoredDelivery claim) {
+    private Outcomes.CompletedAttempt send(Ready ready, StoredDelivery claim) {
       Instant start = clock.instant();
       requireTime(
           deadline.allows(policy.timeToAttempt())
@@ -132,19 +132,19 @@ record Attempts(
           };
       seating.begins(endpoint);
       try {
-        Reply reply = courier.send(claim.delivery(), ready.to(), ready.envelope(), whenSlow);
+        Reply reply = sender.send(claim.delivery(), ready.to(), ready.envelope(), whenSlow);
         return outcomes.of(ready.due(), claim, start, reply);
       } finally {
         seating.ends(endpoint);
       }
     }
 
-    private synchronized boolean gather(Outcomes.Made made) {
+    private synchronized boolean gather(Outcomes.CompletedAttempt made) {
       return gathering && made.next().status() == DeliveryStatus.DELIVERED && successes.add(made);
     }
 
     private void recordSuccesses() {
-      List<Outcomes.Made> gathered;
+      List<Outcomes.CompletedAttempt> gathered;
       synchronized (this) {
         gathered = gathering ? List.copyOf(successes) : List.of();
         gathering = false;

@@ -61,7 +61,7 @@ record Holds(
   }
 
   /** The drain job outlasts this invocation, so the writes must land within it. */
-  void park(List<Due> due, Report report, Deadline deadline) {
+  void park(List<DueDelivery> due, BatchReport report, Deadline deadline) {
     // First, so that a crash leaves nothing parked without a job. A hold has its own, and so has a
     // pull endpoint.
     due.stream()
@@ -72,7 +72,7 @@ record Holds(
             Collectors.groupingBy(
                 this::lineOf,
                 LinkedHashMap::new,
-                Collectors.mapping(Due::endpointId, Collectors.toList())))
+                Collectors.mapping(DueDelivery::endpointId, Collectors.toList())))
         .forEach((line, own) -> jobs.keepDraining(due.get(0).message().project(), own, line));
     retention.beforeHolding();
     requireTime(deadline);
@@ -80,7 +80,7 @@ record Holds(
         due,
         one ->
             new Transitions.Change(
-                one.parcel().stored(), Transition.to(one.parcel().stored().delivery().held())),
+                one.context().stored(), Transition.to(one.context().stored().delivery().held())),
         (one, save) ->
             report.guard(
                 one.message(),
@@ -94,8 +94,8 @@ record Holds(
    * A pull that was not acknowledged is a failed attempt. One that comes again for ever stops
    * counting, or beside others that are acknowledged it would make health flap for ever.
    */
-  private void noteLapsedLease(Due due, Delivery held, Report report) {
-    if (held.attemptCount() > due.parcel().stored().delivery().attemptCount()) {
+  private void noteLapsedLease(DueDelivery due, Delivery held, BatchReport report) {
+    if (held.attemptCount() > due.context().stored().delivery().attemptCount()) {
       Attempt last = held.lastAttempt().orElseThrow();
       Duration lapsing = last.duration().multipliedBy(Math.max(0, last.number() - Health.FAILURES));
       if (lapsing.compareTo(settings.failingAfter().multipliedBy(2)) <= 0) {
@@ -104,7 +104,7 @@ record Holds(
     }
   }
 
-  private Line lineOf(Due due) {
+  private Line lineOf(DueDelivery due) {
     return Line.drain(
         due.endpoint().readiness().isMarked(clock.instant()),
         0,

@@ -38,9 +38,9 @@ record Outcomes(
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
 
   /** An attempt that is over, and not yet recorded. */
-  record Made(Due due, StoredDelivery claim, Attempt attempt, Delivery next) {}
+  record CompletedAttempt(DueDelivery due, StoredDelivery claim, Attempt attempt, Delivery next) {}
 
-  Made of(Due due, StoredDelivery claim, Instant start, Reply reply) {
+  CompletedAttempt of(DueDelivery due, StoredDelivery claim, Instant start, Reply reply) {
     Delivery delivery = claim.delivery();
     Instant end = Times.later(start, clock.instant());
     var attempt =
@@ -55,21 +55,21 @@ record Outcomes(
         due.endpoint().readiness().isSuspended() && reply.outcome().error() != null;
     Delivery next =
         failedProbe
-            ? delivery.probedInVain(attempt)
+            ? delivery.probeFailed(attempt)
             : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
     capture(delivery, start, reply);
-    return new Made(due, claim, attempt, next);
+    return new CompletedAttempt(due, claim, attempt, next);
   }
 
   /** A fault of ours leaves the attempt uncounted. */
-  void record(List<Made> made, Report report) {
+  void record(List<CompletedAttempt> made, BatchReport report) {
     transitions.performTogether(
         made,
         one -> new Transitions.Change(one.claim(), Transition.to(one.next())),
         (one, save) -> report.guard(one.due().message(), () -> finish(one, save, report)));
   }
 
-  private void finish(Made made, Supplier<Optional<StoredDelivery>> save, Report report) {
+  private void finish(CompletedAttempt made, Supplier<Optional<StoredDelivery>> save, BatchReport report) {
     boolean recorded = false;
     try {
       recorded = save.get().isPresent();
@@ -92,7 +92,7 @@ record Outcomes(
   }
 
   /** Fails a delivery without an attempt. What somebody has asked for raises no alarm. */
-  void giveUp(StoredDelivery read, ErrorCode cause, Report report) {
+  void giveUp(StoredDelivery read, ErrorCode cause, BatchReport report) {
     Delivery failed = read.delivery().givenUp(cause, clock.instant(), policy);
     if (transitions.perform(read, Transition.to(failed)).isPresent()) {
       if (cause == ErrorCode.EVENT_EXPIRED) {

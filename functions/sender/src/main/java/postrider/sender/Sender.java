@@ -20,8 +20,8 @@ import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.service.HealthTracker;
 import postrider.service.Order;
-import postrider.store.delivery.Parcels;
-import postrider.store.delivery.Parcels.Parcel;
+import postrider.store.delivery.DeliveryLoader;
+import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
@@ -30,7 +30,7 @@ import postrider.store.queue.DeliveryQueue;
  */
 @Singleton
 record Sender(
-    Parcels parcels,
+    DeliveryLoader loader,
     Attempts attempts,
     Outcomes outcomes,
     HealthTracker health,
@@ -41,13 +41,13 @@ record Sender(
     Metrics metrics,
     Clock clock) {
 
-  private record Plan(Due due, Readiness.Answer answer, boolean slow) {}
+  private record Plan(DueDelivery due, Readiness.Answer answer, boolean slow) {}
 
   /** Returns the messages that can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
-    var report = new Report();
-    var loaded = parcels.load(messages);
-    var due = new ArrayList<Due>();
+    var report = new BatchReport();
+    var loaded = loader.load(messages);
+    var due = new ArrayList<DueDelivery>();
     var early = new ArrayList<DeliveryMessage>();
     for (DeliveryMessage message : messages) {
       // A delivery is due once, however many messages say so.
@@ -57,24 +57,24 @@ record Sender(
             () ->
                 loaded
                     .apply(message)
-                    .flatMap(parcel -> triage(message, parcel, early))
+                    .flatMap(context -> triage(message, context, early))
                     .ifPresent(due::add));
       }
     }
     var work = new ArrayList<Runnable>();
     add(work, early, report, () -> defer(early, report));
-    for (Due one : due) {
-      one.calledOff()
+    for (DueDelivery one : due) {
+      one.aborted()
           .ifPresent(
               cause ->
                   add(
                       work,
                       List.of(one.message()),
                       report,
-                      () -> outcomes.giveUp(one.parcel().stored(), cause, report)));
+                      () -> outcomes.giveUp(one.context().stored(), cause, report)));
     }
     grouped(
-            due.stream().filter(one -> one.calledOff().isEmpty()).toList(),
+            due.stream().filter(one -> one.aborted().isEmpty()).toList(),
             one -> one.message().project())
         .forEach(own -> add(work, messagesOf(own), report, () -> handle(own, report, deadline)));
     parallel.each(work, Runnable::run);
@@ -85,34 +85,34 @@ record Sender(
     return handled;
   }
 
-  private void trackHealth(List<Report.Attempted> all) {
+  private void trackHealth(List<BatchReport.Attempted> all) {
     parallel.each(
         grouped(all, one -> one.due().endpointId()),
         own -> {
-          Due due = own.get(0).due();
+          DueDelivery due = own.get(0).due();
           health.attempted(
               due.message().project(),
               due.endpoint().endpoint(),
-              own.stream().map(Report.Attempted::attempt).toList());
+              own.stream().map(BatchReport.Attempted::attempt).toList());
         });
   }
 
   private static void add(
-      List<Runnable> work, List<DeliveryMessage> messages, Report report, Runnable piece) {
+      List<Runnable> work, List<DeliveryMessage> messages, BatchReport report, Runnable piece) {
     if (!messages.isEmpty()) {
       work.add(() -> report.guard(messages, piece));
     }
   }
 
-  private void defer(List<DeliveryMessage> messages, Report report) {
+  private void defer(List<DeliveryMessage> messages, BatchReport report) {
     report.faulty.addAll(queue.defer(messages));
   }
 
   /** Empty for a message that is stale or early. */
-  private Optional<Due> triage(
-      DeliveryMessage message, Parcel parcel, List<DeliveryMessage> early) {
+  private Optional<DueDelivery> triage(
+      DeliveryMessage message, DeliveryContext context, List<DeliveryMessage> early) {
     Instant now = clock.instant();
-    Delivery delivery = parcel.stored().delivery();
+    Delivery delivery = context.stored().delivery();
     if (message.first()
         ? !delivery.awaitsFirstAttempt(now)
         : !delivery.awaitsAttempt(message.due(), now)) {
@@ -128,25 +128,25 @@ record Sender(
       }
       return Optional.empty();
     }
-    return Optional.of(Due.of(message, parcel));
+    return Optional.of(DueDelivery.of(message, context));
   }
 
   /** The deliveries of one project, which draw on one share. */
-  private void handle(List<Due> all, Report report, Deadline deadline) {
-    List<Due> due = inTurn(all, report);
+  private void handle(List<DueDelivery> all, BatchReport report, Deadline deadline) {
+    List<DueDelivery> due = inTurn(all, report);
     try (Seating seating = holds.seating(all.get(0).message().project())) {
       List<Plan> plans =
-          parallel.map(grouped(due, Due::endpointId), own -> plan(own, seating, report)).stream()
+          parallel.map(grouped(due, DueDelivery::endpointId), own -> plan(own, seating, report)).stream()
               .flatMap(List::stream)
               .toList();
 
       seating.sit(
           with(Readiness.Answer.SEND, plans.stream().filter(Plan::slow).toList()).stream()
-              .map(Due::endpointId)
+              .map(DueDelivery::endpointId)
               .toList());
       List<DeliveryMessage> deferred = messagesOf(with(Readiness.Answer.DEFER, plans));
-      List<Due> parked = with(Readiness.Answer.PARK, plans);
-      List<Due> sent = with(Readiness.Answer.SEND, plans);
+      List<DueDelivery> parked = with(Readiness.Answer.PARK, plans);
+      List<DueDelivery> sent = with(Readiness.Answer.SEND, plans);
       var work = new ArrayList<Runnable>();
       add(work, deferred, report, () -> defer(deferred, report));
       add(work, messagesOf(parked), report, () -> holds.park(parked, report, deadline));
@@ -156,16 +156,16 @@ record Sender(
   }
 
   /** Without those that must wait for another of their resource. */
-  private List<Due> inTurn(List<Due> due, Report report) {
+  private List<DueDelivery> inTurn(List<DueDelivery> due, BatchReport report) {
     Set<DeliveryMessage> waiting = ConcurrentHashMap.newKeySet();
     parallel.each(
-        due.stream().filter(one -> one.parcel().stored().delivery().place() != null).toList(),
+        due.stream().filter(one -> one.context().stored().delivery().place() != null).toList(),
         one -> {
           waiting.add(one.message());
           report.guard(
               one.message(),
               () -> {
-                if (order.admits(one.parcel().stored())) {
+                if (order.admits(one.context().stored())) {
                   waiting.remove(one.message());
                 }
               });
@@ -174,7 +174,7 @@ record Sender(
   }
 
   /** For the deliveries of one endpoint, which share its rate limit. */
-  private List<Plan> plan(List<Due> due, Seating seating, Report report) {
+  private List<Plan> plan(List<DueDelivery> due, Seating seating, BatchReport report) {
     var plans = new ArrayList<Plan>();
     Instant now = clock.instant();
     Readiness readiness = due.get(0).endpoint().readiness();
@@ -191,12 +191,12 @@ record Sender(
     return plans;
   }
 
-  private static List<Due> with(Readiness.Answer answer, List<Plan> plans) {
+  private static List<DueDelivery> with(Readiness.Answer answer, List<Plan> plans) {
     return plans.stream().filter(plan -> plan.answer() == answer).map(Plan::due).toList();
   }
 
-  private static List<DeliveryMessage> messagesOf(List<Due> due) {
-    return due.stream().map(Due::message).toList();
+  private static List<DeliveryMessage> messagesOf(List<DueDelivery> due) {
+    return due.stream().map(DueDelivery::message).toList();
   }
 
   private static <T> List<List<T>> grouped(List<T> all, Function<T, ?> key) {

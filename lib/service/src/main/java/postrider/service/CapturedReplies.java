@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import postrider.core.delivery.Tried;
+import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.reply.Capture;
 import postrider.store.delivery.ResponseBodies;
@@ -18,7 +18,7 @@ import postrider.store.endpoint.StoredEndpoint;
  */
 @Singleton
 public record CapturedReplies(ResponseBodies bodies, EndpointStore endpoints) {
-  public Function<Tried, Optional<String>> of(List<Tried> attempts) {
+  public Function<DeliveryAttempt, Optional<String>> of(List<DeliveryAttempt> attempts) {
     var stored = bodies.of(attempts);
     var loaded = new HashMap<EndpointId, Optional<StoredEndpoint>>();
     return one ->

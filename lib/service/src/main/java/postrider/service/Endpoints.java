@@ -53,7 +53,7 @@ public record Endpoints(
     RandomGenerator random) {
   /** An endpoint's next self. Its secrets stay as they are unless they are given. */
   private record Change(
-      Endpoint endpoint, @Nullable Secrets secrets, @Nullable EventType announcement) {
+      Endpoint endpoint, @Nullable Secrets secrets, @Nullable EventType serviceEvent) {
     Change(Setup setup) {
       this(setup.endpoint(), setup.secrets(), null);
     }
@@ -77,7 +77,7 @@ public record Endpoints(
   }
 
   public Setup create(ProjectId project, Draft draft, Commit<Setup> commit) {
-    Setup setup = Contents.checked(Setup.create(draft, clock.instant(), random));
+    Setup setup = ContentEvaluator.checked(Setup.create(draft, clock.instant(), random));
     var writes = new ArrayList<>(store.adding(project, setup, Endpoint.MAX_ACTIVE));
     List<Write> alias = signposts.reserving(project, Labels.NONE, setup.endpoint());
     writes.addAll(alias);
@@ -110,7 +110,7 @@ public record Endpoints(
     return update(
         project,
         id,
-        read -> new Change(Contents.checked(read.setup().changed(draft.apply(read.setup())))));
+        read -> new Change(ContentEvaluator.checked(read.setup().changed(draft.apply(read.setup())))));
   }
 
   /** The token before ends at once. */
@@ -194,7 +194,7 @@ public record Endpoints(
                     ServiceEvents.sample(
                         endpoint, entry.name(), entry.exampleToSend(), now, random))
             .orElseGet(() -> ServiceEvents.about(endpoint, EventType.ENDPOINT_TEST, now, random));
-    var unused = commit.of(test.heading(), null, List.of(publishing.announcing(project, test)));
+    var unused = commit.of(test.heading(), null, List.of(publishing.addingServiceEvent(project, test)));
     return test.heading();
   }
 
@@ -258,11 +258,11 @@ public record Endpoints(
           new ArrayList<>(store.changing(read, read.readiness().changedTo(next), change.secrets()));
       List<Write> alias = signposts.reserving(project, read.endpoint().labels(), next);
       writes.addAll(alias);
-      if (change.announcement() != null) {
+      if (change.serviceEvent() != null) {
         writes.add(
-            publishing.announcing(
+            publishing.addingServiceEvent(
                 project,
-                ServiceEvents.about(next, change.announcement(), clock.instant(), random)));
+                ServiceEvents.about(next, change.serviceEvent(), clock.instant(), random)));
       }
       Optional<Write> failed =
           next.hold() == read.endpoint().hold()

@@ -62,7 +62,7 @@ public record Order(
             read,
             delivery
                 .blockedTooLong(ahead.get().delivery(), now, policy)
-                .map(Transition::announcedAsFailed)
+                .map(Transition::failedWithServiceEvent)
                 .orElseGet(() -> Transition.to(delivery.blocked(now, policy))))
         .ifPresent(saved -> tend(saved.delivery()));
     ahead.get().delivery().ifPresent(health::checkBlocking);
@@ -135,7 +135,7 @@ public record Order(
         transactions.commit(
             List.of(
                 places.leaving(entry),
-                publishing.announcing(
+                publishing.addingServiceEvent(
                     entry.project(), ServiceEvents.expired(entry.id(), next, now, random))));
     places.endTurn(entry);
   }

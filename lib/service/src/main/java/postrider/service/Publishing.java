@@ -73,7 +73,7 @@ public record Publishing(
   }
 
   /** The step that records one of Postrider's own events, with the change that it tells of. */
-  Write announcing(ProjectId project, Envelope envelope) {
+  Write addingServiceEvent(ProjectId project, Envelope envelope) {
     return events.adding(
         accepted(project, envelope, envelope.heading().occurredAt()), Publication.of(envelope));
   }

@@ -14,7 +14,7 @@ import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.Letter;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
@@ -57,7 +57,7 @@ public record Pulling(
   private static final int READ_TOGETHER = 20;
 
   /** A delivery, as a request would carry it. */
-  public record Item(DeliveryId id, Letter letter) {}
+  public record Item(DeliveryId id, SignedPayload payload) {}
 
   /** About the oldest. The index lags, and others may be pulling too, so it looks at some more. */
   public List<Item> pull(ProjectId project, EndpointId id, int limit, Duration lease) {
@@ -82,19 +82,19 @@ public record Pulling(
       var found =
           events.findAll(project, next.stream().map(one -> one.delivery().eventId()).toList());
       Setup to = endpoint.setup();
-      var letters = new LinkedHashMap<DeliveryId, Letter>();
+      var payloads = new LinkedHashMap<DeliveryId, SignedPayload>();
       for (int i = 0; i < next.size() && room > 0; i++, at++) {
         StoredDelivery one = next.get(i);
-        Optional<Letter> letter = letter(one, to, found.apply(one.delivery().eventId()));
-        letter.ifPresent(made -> letters.put(one.delivery().id(), made));
-        room -= letter.map(made -> made.body().length).orElse(0);
+        Optional<SignedPayload> payload = payload(one, to, found.apply(one.delivery().eventId()));
+        payload.ifPresent(made -> payloads.put(one.delivery().id(), made));
+        room -= payload.map(made -> made.body().length).orElse(0);
       }
       transitions
           .performAll(
-              next.stream().filter(one -> letters.containsKey(one.delivery().id())).toList(),
+              next.stream().filter(one -> payloads.containsKey(one.delivery().id())).toList(),
               one -> one.pulled(clock.instant(), lease, settings.delivery()).map(Transition::to))
           .saved()
-          .forEach(one -> items.add(new Item(one.id(), requireNonNull(letters.get(one.id())))));
+          .forEach(one -> items.add(new Item(one.id(), requireNonNull(payloads.get(one.id())))));
     }
     return items;
   }
@@ -134,7 +134,7 @@ public record Pulling(
   }
 
   /** Empty if there is nothing to hand out, for which the delivery has then failed. */
-  private Optional<Letter> letter(StoredDelivery read, Setup to, Optional<StoredEvent> found) {
+  private Optional<SignedPayload> payload(StoredDelivery read, Setup to, Optional<StoredEvent> found) {
     Delivery delivery = read.delivery();
     Instant now = clock.instant();
     Optional<Envelope> envelope =
@@ -145,14 +145,14 @@ public record Pulling(
     try {
       if (envelope.filter(one -> !one.heading().erased()).isPresent()) {
         return Optional.of(
-            Contents.letter(delivery.id(), to, envelope.get(), settings.headerPrefix(), now));
+            ContentEvaluator.payload(delivery.id(), to, envelope.get(), settings.headerPrefix(), now));
       }
       failed =
           delivery.givenUp(
               envelope.isEmpty() ? ErrorCode.EVENT_EXPIRED : ErrorCode.EVENT_ERASED,
               now,
               settings.delivery());
-    } catch (Letter.Undeliverable e) {
+    } catch (SignedPayload.Undeliverable e) {
       failed = delivery.givenUp(e.error(), now, settings.delivery());
     }
     transitions

@@ -59,7 +59,7 @@ public record Reasons(
     }
     Set<DeliveryId> ids =
         asked.stream().map(one -> new DeliveryId(event.key(), one.id())).collect(toSet());
-    var contents = new Contents(arrival.envelope());
+    var contents = new ContentEvaluator(arrival.envelope());
     Map<EndpointId, Exclusion> leftOut =
         Router.forReader(endpoints.read(List.of(project)), ids::contains)
             .leftOut(arrival, contents);

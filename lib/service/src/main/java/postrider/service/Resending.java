@@ -118,7 +118,7 @@ public record Resending(
         (after.isPresent() ? events.find(project, eventId) : served(project, eventId))
             .orElseThrow(() -> Refusal.notFound("event"));
     Event event = stored.event();
-    requireSendable(endpoint, event, new Contents(stored::envelope));
+    requireSendable(endpoint, event, new ContentEvaluator(stored::envelope));
     var first = new DeliveryId(event.key(), endpointId);
     after.ifPresent(before -> checkDelivered(project, before, first));
     Delivery fresh = Delivery.of(event, after.map(DeliveryId::next).orElse(first), clock.instant());
@@ -147,11 +147,11 @@ public record Resending(
                 canSend(
                     endpoints.get(project, delivery.id().endpoint()),
                     stored.event(),
-                    new Contents(stored::envelope)));
+                    new ContentEvaluator(stored::envelope)));
   }
 
   /** Whether {@link #send} takes the event for the endpoint. */
-  static boolean canSend(Endpoint endpoint, Event event, Contents contents) {
+  static boolean canSend(Endpoint endpoint, Event event, ContentEvaluator contents) {
     return Refusal.orFalse(
         () -> {
           requireSendable(endpoint, event, contents);
@@ -160,7 +160,7 @@ public record Resending(
   }
 
   /** Refuses what the endpoint, as it is now, does not take. */
-  private static void requireSendable(Endpoint endpoint, Event event, Contents contents) {
+  private static void requireSendable(Endpoint endpoint, Event event, ContentEvaluator contents) {
     var unused = endpoint.active();
     if (event.heading().erased()) {
       throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import postrider.core.delivery.Audience;
+import postrider.core.delivery.ServiceEventRecipients;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.Endpoint;
@@ -58,7 +58,7 @@ public final class Router implements Function<Arrival, Route> {
   /** Throws {@link UnreadableRow} for a damaged project. */
   @Override
   public Route apply(Arrival arrival) {
-    return route(arrival, new Contents(arrival.envelope()), new HashMap<>());
+    return route(arrival, new ContentEvaluator(arrival.envelope()), new HashMap<>());
   }
 
   /** How many steps the project's content filters have taken so far. */
@@ -67,24 +67,24 @@ public final class Router implements Function<Arrival, Route> {
   }
 
   /** Why each of those that were asked for does not get the event. */
-  Map<EndpointId, Exclusion> leftOut(Arrival arrival, Contents contents) {
+  Map<EndpointId, Exclusion> leftOut(Arrival arrival, ContentEvaluator contents) {
     var leftOut = new HashMap<EndpointId, Exclusion>();
     var unused = route(arrival, contents, leftOut);
     return leftOut;
   }
 
-  private Route route(Arrival arrival, Contents contents, Map<EndpointId, Exclusion> leftOut) {
+  private Route route(Arrival arrival, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
     return reading.routing(arrival.event().project(), () -> choose(arrival, contents, leftOut));
   }
 
-  private Route choose(Arrival arrival, Contents contents, Map<EndpointId, Exclusion> leftOut) {
+  private Route choose(Arrival arrival, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
     Event event = arrival.event();
     // Who gets a service event depends on the others, and a job's place is among all of them.
     boolean needsAll = !forReader || event.heading().type().isAlert();
     List<Endpoint> all =
         reading.of(arrival, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
     Set<EndpointId> audience =
-        Audience.of(arrival, all).stream().map(Endpoint::id).collect(toSet());
+        ServiceEventRecipients.of(arrival, all).stream().map(Endpoint::id).collect(toSet());
     var chosen = new ArrayList<EndpointId>();
     String last = "";
     String stoppedAt = null;
@@ -113,7 +113,7 @@ public final class Router implements Function<Arrival, Route> {
     return new Route(event, reading.digestOf(event.project()), chosen, stoppedAt);
   }
 
-  private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, Contents contents) {
+  private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator contents) {
     // A ticket is given after the filter, and stands also once the data is erased.
     Optional<String> filter =
         endpoint

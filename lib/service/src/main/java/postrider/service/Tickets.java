@@ -54,7 +54,7 @@ record Tickets(
   private Ticket ticket(EndpointCache.Reading reading, Event plain, Publication given) {
     ProjectId project = plain.project();
     var arrival = new Arrival(plain, given.sentAt(), given.occurredBy(), given::envelope);
-    var contents = new Contents(given::envelope);
+    var contents = new ContentEvaluator(given::envelope);
     var ordered = new ArrayList<EndpointId>();
     var unfiltered = new ArrayList<EndpointId>();
     for (Endpoint one : reading.of(arrival)) {

@@ -118,7 +118,7 @@ public record Transitions(
 
   private boolean needsOnlyItsRow(Change change) {
     Transition transition = change.transition();
-    return transition.announcement() == null
+    return transition.serviceEvent() == null
         && transition.turn() == null
         && !transition.next().needsEventUntil(policy).isAfter(change.read().eventKeptUntil());
   }
@@ -167,16 +167,16 @@ public record Transitions(
       return saveFirst(read, transition, next);
     }
     Delivery delivery = transition.next();
-    Optional<Envelope> announcement =
-        Optional.ofNullable(transition.announcement())
+    Optional<Envelope> serviceEvent =
+        Optional.ofNullable(transition.serviceEvent())
             .flatMap(type -> ServiceEvents.about(delivery, type, clock.instant(), random));
     boolean saved =
-        announcement
+        serviceEvent
             .map(
                 event ->
                     List.of(
                         deliveries.saving(read, next),
-                        publishing.announcing(delivery.project(), event)))
+                        publishing.addingServiceEvent(delivery.project(), event)))
             .map(writes -> transactions.commit(writes).filter(writes.get(0)::equals).isEmpty())
             .orElseGet(() -> deliveries.save(read, next));
     return saved ? Optional.of(next) : Optional.empty();
@@ -189,7 +189,7 @@ public record Transitions(
   private Optional<StoredDelivery> saveFirst(
       StoredDelivery read, Transition transition, StoredDelivery next) {
     StoredDelivery standing =
-        deliveries.add(transition.announcement() == null ? next : revised(read, read.delivery()));
+        deliveries.add(transition.serviceEvent() == null ? next : revised(read, read.delivery()));
     if (standing.revision() == next.revision()) {
       return Optional.of(next);
     }

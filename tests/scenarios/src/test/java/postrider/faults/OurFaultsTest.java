@@ -19,7 +19,7 @@ import postrider.core.endpoint.HttpHosts;
 import postrider.core.reply.Capture;
 import postrider.delivery.Scenario;
 import postrider.dev.run.Invocation;
-import postrider.sender.http.Errand;
+import postrider.sender.http.AttemptContext;
 import postrider.sender.http.Transport;
 import postrider.testing.MovedQueues;
 import postrider.testing.Receiver;
@@ -58,7 +58,7 @@ class OurFaultsTest extends Scenario {
             () ->
                 rig.bean(Transport.class)
                     .post(
-                        new Errand(
+                        new AttemptContext(
                             "",
                             ClientTls.NONE,
                             Duration.ofSeconds(10),

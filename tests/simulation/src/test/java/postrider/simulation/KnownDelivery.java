@@ -49,7 +49,7 @@ final class KnownDelivery {
     return isFailure(row);
   }
 
-  boolean isCalledOff() {
+  boolean isAborted() {
     return Set.of("endpoint_deleted", "event_erased").contains(row.text("why"));
   }
 

@@ -82,7 +82,7 @@ record Lines(Fate fate, Model model) {
         line.stream()
             .allMatch(
                 one ->
-                    one.filter(own -> !own.hasFailed() || own.isSkipped() || own.isCalledOff())
+                    one.filter(own -> !own.hasFailed() || own.isSkipped() || own.isAborted())
                         .isPresent());
     boolean moved =
         delivery.waitingSince > calmSince
@@ -110,7 +110,7 @@ record Lines(Fate fate, Model model) {
   boolean holdsUp(KnownDelivery delivery) {
     return delivery.isUnfinished()
         || (delivery.hasFailed()
-            && !delivery.isCalledOff()
+            && !delivery.isAborted()
             && !delivery.isSkipped()
             && fate.now() < delivery.row.number("exp"));
   }

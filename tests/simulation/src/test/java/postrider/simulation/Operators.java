@@ -157,7 +157,7 @@ record Operators(Fate fate, Client api, Model model) {
         fate.check(
             !delivery.hasFailed()
                 || delivery.timesFailed > failures
-                || delivery.isCalledOff()
+                || delivery.isAborted()
                 || delivery.event.isErased()
                 || model.endpointWith(delivery.endpoint).anyMatch(KnownEndpoint::mayBeDeleted)
                 || delivery.isSkipped()

@@ -316,7 +316,7 @@ final class Watch implements Ledger.Reader {
         !after.text("place").isEmpty()
             && delivery.hasFailed()
             && !delivery.isSkipped()
-            && !delivery.isCalledOff();
+            && !delivery.isAborted();
     if (delivery.isSkipped() && lambda.current().kind == Lambda.Kind.SENDER) {
       fate.reached.add(Feature.SKIPPED_FOR_ITS_AGE);
       delivery.timesAnnounced++;
@@ -335,8 +335,8 @@ final class Watch implements Ledger.Reader {
       delivery.timesFailed++;
       boolean deleted = after.text("why").equals("endpoint_deleted");
       delivery.timesAnnounced += deleted ? 0 : 1;
-      if (delivery.isCalledOff()) {
-        fate.reached.add(deleted ? Feature.CALLED_OFF_BY_DELETION : Feature.CALLED_OFF_BY_ERASURE);
+      if (delivery.isAborted()) {
+        fate.reached.add(deleted ? Feature.ABORTED_BY_DELETION : Feature.ABORTED_BY_ERASURE);
         fate.check(
             (before.number("lease") <= fate.now() || delivery.leaseHolder == lambda.current())
                 && (deleted

@@ -29,7 +29,7 @@ import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryStatus;
-import postrider.core.delivery.Tried;
+import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Envelope;
@@ -152,7 +152,7 @@ record DeliveryController(
         endpoint.isPresent()
             && page.items().stream().anyMatch(Attempt::captured)
             && events.envelopeOf(delivery).filter(event -> event.heading().erased()).isEmpty();
-    var bodies = responseBodies.of(shown ? Tried.of(delivery, page.items()) : List.of());
+    var bodies = responseBodies.of(shown ? DeliveryAttempt.of(delivery, page.items()) : List.of());
     var urls =
         endpoint
             .map(found -> past.urls(access.projectId(), found, page.items()))
@@ -161,7 +161,7 @@ record DeliveryController(
         page,
         attempt ->
             AttemptView.of(
-                attempt, urls.apply(attempt), bodies.apply(new Tried(delivery, attempt))));
+                attempt, urls.apply(attempt), bodies.apply(new DeliveryAttempt(delivery, attempt))));
   }
 
   /** Asks for an attempt now. It starts no new budget of attempts. */

@@ -23,7 +23,7 @@ import postrider.core.endpoint.Scheme;
 import postrider.core.event.Channels;
 import postrider.runtime.json.Fields;
 import postrider.runtime.json.Trees;
-import postrider.service.Contents;
+import postrider.service.ContentEvaluator;
 
 /**
  * An endpoint's options in the API: as they are given, as they are shown, and how they are read.
@@ -171,13 +171,13 @@ final class OptionsShape {
 
   static @Nullable String filter(Fields body, Options now) {
     return body.optionalRawObject("filter")
-        .map(Contents::checkedFilter)
+        .map(ContentEvaluator::checkedFilter)
         .orElse(base(body, "filter", now).filter());
   }
 
   static @Nullable String template(Fields body, Options now) {
     return body.raw("template")
-        .map(Contents::checkedTemplate)
+        .map(ContentEvaluator::checkedTemplate)
         .orElse(base(body, "template", now).template());
   }
 

@@ -27,7 +27,7 @@ import postrider.core.event.Heading;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
-import postrider.service.Contents;
+import postrider.service.ContentEvaluator;
 import postrider.service.Endpoints;
 import postrider.service.PublishBody;
 import postrider.store.event.EventStore;
@@ -97,7 +97,7 @@ record PreviewController(
         OptionsShape.read(body.without("channels"), subscribed, settings.headerPrefix());
     Optional<Endpoint> endpoint = saved.map(one -> one.with(options));
     Envelope envelope = envelope(project, body);
-    var contents = new Contents(() -> envelope);
+    var contents = new ContentEvaluator(() -> envelope);
     Heading event = envelope.heading();
     Optional<String> filter =
         endpoint

@@ -77,8 +77,8 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
                 item ->
                     new PulledDelivery(
                         item.id().toString(),
-                        item.letter().headers(),
-                        new String(item.letter().body(), UTF_8)))
+                        item.payload().headers(),
+                        new String(item.payload().body(), UTF_8)))
             .toList());
   }
 

@@ -18,7 +18,7 @@ import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
-import postrider.core.delivery.Tried;
+import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
@@ -49,7 +49,7 @@ record AttemptRoutes(
   String ofEndpoint(Access.Reader access, String endpointId, SvixCall call) {
     EndpointId endpoint = named.get(access, endpointId).id();
     MessageFilter filter = MessageFilter.of(call);
-    Function<Delivery, Stream<Tried>> wanted = wanted(call, filter);
+    Function<Delivery, Stream<DeliveryAttempt>> wanted = wanted(call, filter);
     // From the newest also with "after" alone, since the oldest lie among days of earlier attempts.
     Walk walk = Walk.of(call, false, false);
     PageRequest request = walk.request();
@@ -83,7 +83,7 @@ record AttemptRoutes(
             .filter(id -> id.endpoint().equals(endpoint))
             .flatMap(id -> store.find(access.projectId(), id))
             .stream();
-    ListPage<Tried> page =
+    ListPage<DeliveryAttempt> page =
         walk.among(
             Stream.concat(begun, further.items().stream())
                 .map(StoredDelivery::delivery)
@@ -110,9 +110,9 @@ record AttemptRoutes(
         call.text("endpoint_id").map(name -> named.get(access, name).id());
     MessageFilter filter = MessageFilter.of(call);
     Walk walk = Walk.timed(call);
-    Function<Tried, String> position =
+    Function<DeliveryAttempt, String> position =
         one -> Times.sortable(one.attempt().startedAt()) + AttemptViews.position(one);
-    ListPage<Tried> page =
+    ListPage<DeliveryAttempt> page =
         walk.among(
             deliveries.of(access.projectId(), event).stream()
                 .filter(delivery -> endpoint.map(delivery.id().endpoint()::equals).orElse(true))
@@ -124,7 +124,7 @@ record AttemptRoutes(
 
   @Get("/msg/{msgId}/attempt/{attemptId}")
   String get(Access.Reader access, String msgId, String attemptId) {
-    Tried one = find(access, msgId, attemptId);
+    DeliveryAttempt one = find(access, msgId, attemptId);
     return views
         .of(access.projectId(), List.of(one), MessageFilter.NONE, false)
         .apply(one)
@@ -135,32 +135,32 @@ record AttemptRoutes(
   @Delete("/msg/{msgId}/attempt/{attemptId}/content")
   @Status(HttpStatus.NO_CONTENT)
   void expunge(Access.Eraser access, String msgId, String attemptId) {
-    Tried one = find(access, msgId, attemptId);
+    DeliveryAttempt one = find(access, msgId, attemptId);
     responses.forget(one);
     access.audit().changed("reply.erase", one.delivery().id());
   }
 
-  private Tried find(Access.InProject access, String msgId, String attemptId) {
+  private DeliveryAttempt find(Access.InProject access, String msgId, String attemptId) {
     EventKey event = messages.get(access.project(), msgId).event().key();
     String position = attemptId.replaceFirst("^" + AttemptViews.PREFIX, "");
     return AttemptViews.deliveryAt(position)
         .filter(id -> id.event().equals(event))
         .flatMap(id -> store.find(access.projectId(), id))
         .stream()
-        .flatMap(stored -> Tried.of(stored.delivery(), stored.delivery().attempts()).stream())
+        .flatMap(stored -> DeliveryAttempt.of(stored.delivery(), stored.delivery().attempts()).stream())
         .filter(one -> AttemptViews.position(one).equals(position))
         .findAny()
         .orElseThrow(() -> Refusal.notFound("attempt"));
   }
 
   /** Those of a delivery's attempts that the call asks for. */
-  private static Function<Delivery, Stream<Tried>> wanted(SvixCall call, MessageFilter filter) {
+  private static Function<Delivery, Stream<DeliveryAttempt>> wanted(SvixCall call, MessageFilter filter) {
     Optional<Standing> status = Standing.asked(call);
     Optional<Integer> codes =
         call.matching("status_code_class", "0|[1-5]00", "0, 100, 200, 300, 400 or 500")
             .map(Integer::parseInt);
     return delivery ->
-        Tried.of(delivery, delivery.attempts()).stream()
+        DeliveryAttempt.of(delivery, delivery.attempts()).stream()
             .filter(
                 one ->
                     filter.takes(delivery.eventType()) && filter.covers(one.attempt().startedAt()))

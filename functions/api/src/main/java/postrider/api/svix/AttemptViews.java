@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.DeliveryId;
-import postrider.core.delivery.Tried;
+import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.json.Json;
@@ -38,7 +38,7 @@ record AttemptViews(
   private static final Pattern POSITION = Pattern.compile("[0-9a-f]{73}");
 
   /** Sorts by delivery, and then by number. With the prefix, it is the attempt's id. */
-  static String position(Tried one) {
+  static String position(DeliveryAttempt one) {
     return position(one.delivery().id().digits(), one.attempt().number());
   }
 
@@ -58,8 +58,8 @@ record AttemptViews(
   }
 
   /** Reads what these need. The view of one is empty if its message does not pass the filter. */
-  Function<Tried, Optional<Json>> of(
-      ProjectId project, List<Tried> all, MessageFilter filter, boolean withMessage) {
+  Function<DeliveryAttempt, Optional<Json>> of(
+      ProjectId project, List<DeliveryAttempt> all, MessageFilter filter, boolean withMessage) {
     var contents =
         messages.reader(project, all.stream().map(one -> one.delivery().eventId()).toList());
     var live = new ConcurrentHashMap<EndpointId, Endpoint>();
@@ -69,7 +69,7 @@ record AttemptViews(
             .collect(
                 Collectors.groupingBy(
                     one -> one.delivery().id().endpoint(),
-                    Collectors.mapping(Tried::attempt, Collectors.toList())));
+                    Collectors.mapping(DeliveryAttempt::attempt, Collectors.toList())));
     parallel.each(
         List.copyOf(byEndpoint.entrySet()),
         own -> {

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.Letter;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Shares;
 import postrider.core.endpoint.Target;
@@ -26,7 +26,7 @@ import postrider.core.event.Ticket;
 import postrider.roles.Roles;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.sender.http.Errand;
+import postrider.sender.http.AttemptContext;
 import postrider.sender.http.Reply;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -48,12 +48,12 @@ public record AwsTargets(
   private static final Reply TAKEN = new Reply(new Outcome(200, null, null), null, null);
 
   public Reply send(
-      Errand errand, Target.Aws target, Delivery delivery, Heading event, Letter letter) {
+      AttemptContext context, Target.Aws target, Delivery delivery, Heading event, SignedPayload payload) {
     var reply = new CompletableFuture<Reply>();
     Runnable work =
         () -> {
           try {
-            reply.complete(attempt(errand, target, delivery, event, letter));
+            reply.complete(attempt(context, target, delivery, event, payload));
           } finally {
             reply.cancel(false);
           }
@@ -64,7 +64,7 @@ public record AwsTargets(
               .handle((done, failure) -> false)
               .completeOnTimeout(true, Shares.PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
               .join()) {
-            errand.whenSlow().run();
+            context.whenSlow().run();
           }
         };
     parallel.each(List.of(work, watch), Runnable::run);
@@ -72,9 +72,9 @@ public record AwsTargets(
   }
 
   private Reply attempt(
-      Errand errand, Target.Aws target, Delivery delivery, Heading event, Letter letter) {
+      AttemptContext context, Target.Aws target, Delivery delivery, Heading event, SignedPayload payload) {
     Supplier<Duration> left =
-        () -> Collections.max(List.of(Duration.ofMillis(1), errand.timeLeft()));
+        () -> Collections.max(List.of(Duration.ofMillis(1), context.timeLeft()));
     Function<AwsCredentials, AwsRequestOverrideConfiguration> under =
         session ->
             AwsRequestOverrideConfiguration.builder()
@@ -86,8 +86,8 @@ public record AwsTargets(
           under.apply(
               roles.credentials(target, left, fresh -> requireBus(target, under.apply(fresh))));
       return target.kind() == Target.Kind.SQS
-          ? enqueue(target, delivery, event, letter, call)
-          : put(target, event, letter, call);
+          ? enqueue(target, delivery, event, payload, call)
+          : put(target, event, payload, call);
     } catch (Refusal e) {
       return Reply.failed(ErrorCode.AWS_ERROR, e.detail());
     } catch (AwsServiceException e) {
@@ -112,10 +112,10 @@ public record AwsTargets(
       Target.Aws target,
       Delivery delivery,
       Heading event,
-      Letter letter,
+      SignedPayload payload,
       AwsRequestOverrideConfiguration call) {
     var attributes = new TreeMap<String, MessageAttributeValue>();
-    letter
+    payload
         .headers()
         .forEach(
             (name, value) ->
@@ -131,7 +131,7 @@ public record AwsTargets(
                     + target.account()
                     + "/"
                     + target.name())
-            .messageBody(new String(letter.body(), UTF_8))
+            .messageBody(new String(payload.body(), UTF_8))
             .messageAttributes(attributes)
             .overrideConfiguration(call);
     if (target.name().endsWith(".fifo")) {
@@ -160,9 +160,9 @@ public record AwsTargets(
 
   /** PutEvents can fail under HTTP 200. */
   private Reply put(
-      Target.Aws target, Heading event, Letter letter, AwsRequestOverrideConfiguration call) {
+      Target.Aws target, Heading event, SignedPayload payload, AwsRequestOverrideConfiguration call) {
     // AWS's answer to anything else, which the emulator takes.
-    if (letter.body()[0] != '{') {
+    if (payload.body()[0] != '{') {
       return refused(target, "MalformedDetail");
     }
     var entry =
@@ -173,7 +173,7 @@ public record AwsTargets(
             .time(event.occurredAt())
             // A bus has no headers.
             .resources(event.isTest() ? List.of("test") : null)
-            .detail(new String(letter.body(), UTF_8))
+            .detail(new String(payload.body(), UTF_8))
             .build();
     String error =
         answerTo(

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.Letter;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.OAuth;
@@ -62,14 +62,14 @@ public final class BearerTokens {
     this.clock = clock;
   }
 
-  /** One other than that which was refused, if any was. Throws {@link Letter.Undeliverable}. */
-  public String get(Errand errand, OAuth oauth2, String refused) {
-    Kept own = kept.computeIfAbsent(errand.owner(), owner -> new Kept());
-    lock(own, errand);
+  /** One other than that which was refused, if any was. Throws {@link SignedPayload.Undeliverable}. */
+  public String get(AttemptContext context, OAuth oauth2, String refused) {
+    Kept own = kept.computeIfAbsent(context.owner(), owner -> new Kept());
+    lock(own, context);
     try {
       if (own.token.equals(refused) || !clock.instant().isBefore(own.until)) {
         own.until = Instant.EPOCH;
-        fetch(own, errand, oauth2);
+        fetch(own, context, oauth2);
       }
       return own.token;
     } finally {
@@ -77,14 +77,14 @@ public final class BearerTokens {
     }
   }
 
-  private static void lock(Kept own, Errand errand) {
+  private static void lock(Kept own, AttemptContext context) {
     try {
       if (own.lock.tryLock(
-          Math.min(Shares.PATIENCE.toNanos(), errand.timeLeft().toNanos()), TimeUnit.NANOSECONDS)) {
+          Math.min(Shares.PATIENCE.toNanos(), context.timeLeft().toNanos()), TimeUnit.NANOSECONDS)) {
         return;
       }
-      errand.whenSlow().run();
-      if (!own.lock.tryLock(errand.timeLeft().toNanos(), TimeUnit.NANOSECONDS)) {
+      context.whenSlow().run();
+      if (!own.lock.tryLock(context.timeLeft().toNanos(), TimeUnit.NANOSECONDS)) {
         throw failed("The token URL did not answer in time.");
       }
     } catch (InterruptedException e) {
@@ -92,12 +92,12 @@ public final class BearerTokens {
     }
   }
 
-  private void fetch(Kept own, Errand errand, OAuth oauth2) {
+  private void fetch(Kept own, AttemptContext context, OAuth oauth2) {
     Instant asked = clock.instant();
-    Reply reply = ask(errand, oauth2, true);
+    Reply reply = ask(context, oauth2, true);
     // Every server is meant to take the client in a header, and some take it only in the form.
     if (List.of(400, 401, 403).contains(requireNonNullElse(reply.outcome().statusCode(), 0))) {
-      reply = ask(errand, oauth2, false);
+      reply = ask(context, oauth2, false);
     }
     Outcome outcome = reply.outcome();
     String body = requireNonNullElse(reply.body(), "");
@@ -132,11 +132,11 @@ public final class BearerTokens {
     }
   }
 
-  private Reply ask(Errand errand, OAuth oauth2, boolean inHeader) {
+  private Reply ask(AttemptContext context, OAuth oauth2, boolean inHeader) {
     var headers = new LinkedHashMap<String, String>();
     headers.put("Content-Type", "application/x-www-form-urlencoded");
     headers.put("Accept", "application/json");
-    headers.put("User-Agent", Letter.userAgent(settings.headerPrefix()));
+    headers.put("User-Agent", SignedPayload.userAgent(settings.headerPrefix()));
     String form =
         "grant_type=client_credentials"
             + pair("scope", oauth2.scope())
@@ -156,7 +156,7 @@ public final class BearerTokens {
     }
     try {
       return transport.post(
-          errand,
+          context,
           Destination.parse(oauth2.tokenUrl(), settings.httpHosts()),
           headers,
           form.getBytes(UTF_8),
@@ -170,7 +170,7 @@ public final class BearerTokens {
     return value == null ? "" : "&" + name + "=" + URLEncoder.encode(value, UTF_8);
   }
 
-  private static Letter.Undeliverable failed(String detail) {
-    return new Letter.Undeliverable(ErrorCode.OAUTH_ERROR, detail);
+  private static SignedPayload.Undeliverable failed(String detail) {
+    return new SignedPayload.Undeliverable(ErrorCode.OAUTH_ERROR, detail);
   }
 }

@@ -67,7 +67,7 @@ final class Connections {
     var pool =
         new PoolingHttpClientConnectionManager(
             new DefaultHttpClientConnectionOperator(
-                proxy -> new PatientSocket(),
+                proxy -> new EarlyReplySocket(),
                 null,
                 null,
                 scheme -> scheme.equals("https") ? tls : null),
@@ -82,7 +82,7 @@ final class Connections {
     pool.setDefaultMaxPerRoute(most);
     return HttpClients.custom()
         .setConnectionManager(pool)
-        .setRequestExecutor(new Conversation.Starter())
+        .setRequestExecutor(new HttpCall.Starter())
         .setRoutePlanner(new DefaultRoutePlanner(null))
         .disableRedirectHandling()
         .disableAutomaticRetries()

@@ -31,11 +31,11 @@ final class Exchange {
   private final Destination destination;
   private final Map<String, String> headers;
   private final byte[] body;
-  private final Errand errand;
+  private final AttemptContext context;
   private final CompletableFuture<Reply> reply = new CompletableFuture<>();
   private final ByteArrayOutputStream received = new ByteArrayOutputStream();
   private volatile @Nullable HttpPost request;
-  private volatile Conversation conversation;
+  private volatile HttpCall httpCall;
   private volatile boolean whole;
 
   Exchange(
@@ -43,17 +43,17 @@ final class Exchange {
       Destination destination,
       Map<String, String> headers,
       byte[] body,
-      Errand errand) {
+      AttemptContext context) {
     this.connections = connections;
     this.destination = destination;
     this.headers = headers;
     this.body = body;
-    this.errand = errand;
-    this.conversation = new Conversation(destination.host(), true, errand);
+    this.context = context;
+    this.httpCall = new HttpCall(destination.host(), true, context);
   }
 
   Duration timeLeft() {
-    return errand.timeLeft();
+    return context.timeLeft();
   }
 
   /** Completes as soon as the status is known. */
@@ -73,7 +73,7 @@ final class Exchange {
 
   /** Closes the connection. Unless there is a status already, the attempt has timed out. */
   void giveUp() {
-    reply.complete(conversation.reply().orElseGet(this::timedOut));
+    reply.complete(httpCall.reply().orElseGet(this::timedOut));
     HttpPost current = request;
     if (current != null) {
       current.cancel();
@@ -83,19 +83,19 @@ final class Exchange {
   /** Moves on to the next address only while none has been sent the request. */
   void sendToOneOf(List<InetAddress> addresses) {
     Reply failure = null;
-    for (int i = 0; i < addresses.size() && !reply.isDone() && !conversation.isConnected(); i++) {
+    for (int i = 0; i < addresses.size() && !reply.isDone() && !httpCall.isConnected(); i++) {
       try {
         send(addresses.get(i), i == addresses.size() - 1);
       } catch (RuntimeException e) {
         // The client throws these when cancelled. Before a status, any other is our own fault.
         if (!reply.isDone()) {
-          reply.complete(conversation.reply().orElseThrow(() -> e));
+          reply.complete(httpCall.reply().orElseThrow(() -> e));
         }
       } catch (IOException e) {
-        Reply next = conversation.reply().orElseGet(() -> explain(e));
+        Reply next = httpCall.reply().orElseGet(() -> explain(e));
         // An unreachable IPv6 address must not hide that the IPv4 one has a bad certificate.
         if (failure == null
-            || conversation.isConnected()
+            || httpCall.isConnected()
             || next.outcome().error() == ErrorCode.TLS_ERROR) {
           failure = next;
         }
@@ -109,7 +109,7 @@ final class Exchange {
   private Reply explain(IOException failure) {
     return failure instanceof InterruptedIOException
         ? timedOut()
-        : Failures.explain(failure, conversation.isConnected(), errand.tls().clientKey() != null);
+        : Failures.explain(failure, httpCall.isConnected(), context.tls().clientKey() != null);
   }
 
   private void send(InetAddress address, boolean last) throws IOException {
@@ -120,13 +120,13 @@ final class Exchange {
       boolean sniRefused =
           destination.host().contains("_")
               && e instanceof SSLHandshakeException
-              && !conversation.isConnected()
+              && !httpCall.isConnected()
               && Failures.find(e, ExplainingTrust.Untrusted.class).isEmpty();
       // A receiver may close an idle connection at any moment, or leave stray bytes in it. That is
       // not a failed attempt.
       boolean stale =
-          conversation.isReused()
-              && conversation.reply().isEmpty()
+          httpCall.isReused()
+              && httpCall.reply().isEmpty()
               && !(e instanceof InterruptedIOException);
       if (reply.isDone() || !(stale || sniRefused)) {
         throw e;
@@ -135,7 +135,7 @@ final class Exchange {
     }
   }
 
-  private void send(CloseableHttpClient client, InetAddress address, Conversation next)
+  private void send(CloseableHttpClient client, InetAddress address, HttpCall next)
       throws IOException {
     // Given the address too, the client asks no DNS, and checks the certificate by the name.
     var host =
@@ -143,17 +143,17 @@ final class Exchange {
             destination.tls() ? "https" : "http",
             address,
             // The pool goes by this name, which nothing else reads.
-            errand.owner() + destination.host(),
+            context.owner() + destination.host(),
             destination.effectivePort());
     HttpPost post = newRequest(host);
-    conversation = next;
+    httpCall = next;
     request = post;
     if (reply.isDone()) {
       return;
     }
-    ClassicHttpResponse response = client.executeOpen(host, post, conversation);
+    ClassicHttpResponse response = client.executeOpen(host, post, httpCall);
     try {
-      reply.complete(conversation.reply().orElseThrow());
+      reply.complete(httpCall.reply().orElseThrow());
       if (response.getEntity() != null) {
         // Reaching the end returns the connection to the pool.
         InputStream content = response.getEntity().getContent();
@@ -190,14 +190,14 @@ final class Exchange {
   }
 
   @SuppressWarnings("deprecation") // the replacement sets one connect timeout for all requests
-  private Conversation newConversation(boolean last, boolean withSni) {
+  private HttpCall newConversation(boolean last, boolean withSni) {
     long leftMillis = Math.max(2, timeLeft().toMillis());
-    var next = new Conversation(destination.host(), withSni, errand);
+    var next = new HttpCall(destination.host(), withSni, context);
     next.setRequestConfig(
         RequestConfig.custom()
             // An address that swallows packets must leave time for the next.
             .setConnectTimeout(Timeout.ofMilliseconds(last ? leftMillis : leftMillis / 2))
-            .setResponseTimeout(Timeout.of(errand.timeout()))
+            .setResponseTimeout(Timeout.of(context.timeout()))
             .setAuthenticationEnabled(false)
             .setProtocolUpgradeEnabled(false)
             .build());
@@ -205,14 +205,14 @@ final class Exchange {
   }
 
   private Reply timedOut() {
-    String limit = " within " + errand.timeout().toMillis() + " ms. ";
+    String limit = " within " + context.timeout().toMillis() + " ms. ";
     if (request == null) {
       return Reply.failed(
           ErrorCode.TIMEOUT, "The host name did not resolve" + limit + "Check its name servers.");
     }
     return Reply.failed(
         ErrorCode.TIMEOUT,
-        conversation.isConnected()
+        httpCall.isConnected()
             ? "The receiver did not answer"
                 + limit
                 + "It should answer first and do its work afterwards."

@@ -31,19 +31,19 @@ final class Handshake implements TlsSocketStrategy {
   public SSLSocket upgrade(
       Socket socket, String target, int port, @Nullable Object attachment, HttpContext context)
       throws IOException {
-    var conversation = (Conversation) context;
-    String host = conversation.host();
+    var httpCall = (HttpCall) context;
+    String host = httpCall.host();
     Optional<InetAddress> literal = AddressGuard.literal(host);
     // Neither SNI nor a certificate has a name's final dot.
     String name = literal.map(InetAddress::getHostAddress).orElse(host.replaceFirst("\\.$", ""));
     // It must own the socket: otherwise closing waits for the receiver to close too.
     var tls =
         (SSLSocket)
-            contexts.of(conversation.errand()).createSocket(socket, name, socket.getPort(), true);
+            contexts.of(httpCall.context()).createSocket(socket, name, socket.getPort(), true);
     SSLParameters parameters = tls.getSSLParameters();
     parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
     parameters.setServerNames(
-        literal.isEmpty() && conversation.withSni() ? List.of(new ServerName(name)) : List.of());
+        literal.isEmpty() && httpCall.withSni() ? List.of(new ServerName(name)) : List.of());
     tls.setSSLParameters(parameters);
     tls.startHandshake();
     names.verify(name, (X509Certificate) tls.getSession().getPeerCertificates()[0]);

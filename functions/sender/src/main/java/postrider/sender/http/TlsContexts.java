@@ -30,10 +30,10 @@ final class TlsContexts {
     shared = make(ClientTls.NONE);
   }
 
-  SSLSocketFactory of(Errand errand) {
-    return errand.owner().isEmpty()
+  SSLSocketFactory of(AttemptContext context) {
+    return context.owner().isEmpty()
         ? shared
-        : own.computeIfAbsent(errand.owner(), owner -> make(errand.tls()));
+        : own.computeIfAbsent(context.owner(), owner -> make(context.tls()));
   }
 
   private SSLSocketFactory make(ClientTls tls) {

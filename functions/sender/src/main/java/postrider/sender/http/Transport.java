@@ -61,14 +61,14 @@ public final class Transport implements AutoCloseable {
 
   /** The reply has the start of its body, if any is to be captured. */
   public Reply post(
-      Errand errand,
+      AttemptContext context,
       Destination destination,
       Map<String, String> headers,
       byte[] body,
       Capture kept) {
     boolean capture = kept.mostBytes() > 0;
-    Instant slowAt = errand.slowAt();
-    var exchange = new Exchange(connections, destination, headers, body, errand);
+    Instant slowAt = context.slowAt();
+    var exchange = new Exchange(connections, destination, headers, body, context);
     var finished = CompletableFuture.runAsync(() -> run(exchange, destination), threads);
     var answered = CompletableFuture.anyOf(exchange.reply(), finished);
     boolean over = false;
@@ -85,7 +85,7 @@ public final class Transport implements AutoCloseable {
           }
         };
     parallel.each(
-        clock.instant().isBefore(slowAt) ? List.of(finish) : List.of(finish, errand.whenSlow()),
+        clock.instant().isBefore(slowAt) ? List.of(finish) : List.of(finish, context.whenSlow()),
         Runnable::run);
     Reply reply = exchange.reply().join();
     return capture && reply.outcome().statusCode() != null

@@ -130,7 +130,7 @@ public record Delivery(
    * The circuit breaker's probe has failed. It shows among the attempts, but never ends the
    * delivery.
    */
-  public Delivery probedInVain(Attempt attempt) {
+  public Delivery probeFailed(Attempt attempt) {
     return after(attempt, held().state);
   }
 
@@ -280,7 +280,7 @@ public record Delivery(
    * Its event was erased, or its endpoint deleted. Empty if it is over and holds up no other, or an
    * attempt under way is to record what came of it.
    */
-  public Optional<Delivery> calledOff(ErrorCode cause, Instant now, DeliveryPolicy policy) {
+  public Optional<Delivery> aborted(ErrorCode cause, Instant now, DeliveryPolicy policy) {
     return (state instanceof Finished && !isInLineAt(now))
             || (state instanceof Pending pending && pending.isLeasedAt(now))
         ? Optional.empty()

@@ -7,11 +7,11 @@ import postrider.core.event.EventType;
 /**
  * A delivery's next self, with what must happen for that.
  *
- * @param announcement the service event that is recorded with it
+ * @param serviceEvent the service event that is recorded with it
  * @param turn the turn for which it is queued once it is saved; null if it needs no message
  */
 public record Transition(
-    Delivery next, @Nullable EventType announcement, Readiness.@Nullable Turn turn) {
+    Delivery next, @Nullable EventType serviceEvent, Readiness.@Nullable Turn turn) {
   /**
    * A failure is announced, unless its endpoint was deleted or it was skipped. A wait gets a
    * message behind fresh events, unless it is a long one.
@@ -38,7 +38,7 @@ public record Transition(
   }
 
   /** For a skip that nobody has asked for. */
-  public static Transition announcedAsFailed(Delivery next) {
+  public static Transition failedWithServiceEvent(Delivery next) {
     return new Transition(next, EventType.DELIVERY_FAILED, null);
   }
 

@@ -25,7 +25,7 @@ public record Capture(int mostBytes, List<String> secrets) {
     String kept = start(received, mostBytes);
     int searched = mostBytes + LOOK_AHEAD;
     BitSet hidden =
-        Quotes.find(secrets, start(received, searched), !whole && received.length < searched);
+        SecretFinder.find(secrets, start(received, searched), !whole && received.length < searched);
     var masked = new StringBuilder();
     for (int i = 0; i < kept.length(); i++) {
       if (!hidden.get(i)) {

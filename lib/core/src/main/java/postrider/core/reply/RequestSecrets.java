@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import postrider.core.delivery.Letter;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.BodySignature;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
@@ -58,11 +58,11 @@ public final class RequestSecrets {
         unknown ? ANY_TOKEN.matcher(reply).results().map(MatchResult::group).toList() : List.of());
   }
 
-  public static List<String> of(Setup to, Letter letter, List<String> tokens) {
+  public static List<String> of(Setup to, SignedPayload payload, List<String> tokens) {
     List<String> all = withStored(to.secrets(), tokens);
     // With the body, which a viewer can read, a signature is enough to send the request again.
     BodySignature body = to.endpoint().options().bodySignature();
-    letter
+    payload
         .headers()
         .forEach(
             (name, value) -> {

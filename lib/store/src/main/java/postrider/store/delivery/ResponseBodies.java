@@ -11,7 +11,7 @@ import postrider.core.Times;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryPolicy;
-import postrider.core.delivery.Tried;
+import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventKey;
@@ -97,13 +97,13 @@ public record ResponseBodies(
     return finished == 0 ? after : page.items().get(finished - 1).digits();
   }
 
-  public void forget(Tried one) {
+  public void forget(DeliveryAttempt one) {
     table.delete(key(one.delivery(), one.attempt().startedAt()));
   }
 
   /** Reads the bodies of those attempts that have one. */
-  public Function<Tried, Optional<Body>> of(List<Tried> attempts) {
-    Function<Tried, RowKey> key = one -> key(one.delivery(), one.attempt().startedAt());
+  public Function<DeliveryAttempt, Optional<Body>> of(List<DeliveryAttempt> attempts) {
+    Function<DeliveryAttempt, RowKey> key = one -> key(one.delivery(), one.attempt().startedAt());
     var rows =
         batches.get(attempts.stream().filter(one -> one.attempt().captured()).map(key).toList());
     return one ->

@@ -19,7 +19,7 @@ import java.util.function.IntPredicate;
  * whoever can make the receiver echo a text could learn a secret from the masks, a letter at a
  * time.
  */
-final class Quotes {
+final class SecretFinder {
   private static final int PIECE = 8;
 
   /** The last piece takes the remainder. */
@@ -36,7 +36,7 @@ final class Quotes {
   private final Set<Integer> lengths = new TreeSet<>();
   private final BitSet found = new BitSet();
 
-  private Quotes() {}
+  private SecretFinder() {}
 
   /**
    * The positions of the characters to hide.
@@ -44,7 +44,7 @@ final class Quotes {
    * @param brokenOff whether the text may end in the middle of a secret
    */
   static BitSet find(List<String> secrets, String text, boolean brokenOff) {
-    var quotes = new Quotes();
+    var quotes = new SecretFinder();
     if (!secrets.isEmpty() && !text.isEmpty()) {
       secrets.stream().distinct().forEach(quotes::add);
       Unescaped level = Unescaped.none(text);

@@ -19,14 +19,14 @@ import postrider.core.project.ProjectId;
  *     connection and no TLS session
  * @param whenSlow runs beside the wait for an answer that is slow to come
  */
-public record Errand(
+public record AttemptContext(
     String owner,
     ClientTls tls,
     Duration timeout,
     long startNanos,
     Instant slowAt,
     Runnable whenSlow) {
-  public static Errand of(
+  public static AttemptContext of(
       ProjectId project, Setup to, Duration timeout, Instant now, Runnable whenSlow) {
     Identity identity = to.secrets().identity();
     boolean plain = identity.oauth2().equals(OAuth.NONE) && identity.tls().equals(ClientTls.NONE);
@@ -39,7 +39,7 @@ public record Errand(
                     .put("of", project + " " + to.endpoint().id())
                     .toString());
     var once = new AtomicBoolean();
-    return new Errand(
+    return new AttemptContext(
         owner,
         identity.tls(),
         timeout,

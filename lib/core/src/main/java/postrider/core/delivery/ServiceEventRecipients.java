@@ -17,17 +17,17 @@ import postrider.core.event.Resource;
  * Who may hear of trouble. Each endpoint of a project can cause a service event, so if each could
  * also get them all, one event would cause deliveries by the square of their number.
  */
-public final class Audience {
+public final class ServiceEventRecipients {
   /** Besides the endpoint that a service event is about. */
   private static final int MOST = 5;
 
   /** It goes by nothing that changes later, such as health, so that a repair finds the same. */
   private static final Comparator<Endpoint> FIRST =
-      Comparator.comparing(Audience::takesPublished)
+      Comparator.comparing(ServiceEventRecipients::takesPublished)
           .thenComparing(Endpoint::createdAt)
           .thenComparing(one -> one.id().digits());
 
-  private Audience() {}
+  private ServiceEventRecipients() {}
 
   /** These endpoints in their order, without those that are too many for a service event. */
   public static List<Endpoint> of(Arrival arrival, List<Endpoint> all) {

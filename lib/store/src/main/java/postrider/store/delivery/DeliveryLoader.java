@@ -25,7 +25,7 @@ import postrider.store.table.RowKey;
 
 /** Loads all that a batch of messages is about in one consistent call, so no cache can be stale. */
 @Singleton
-public record Parcels(
+public record DeliveryLoader(
     DeliveryTable deliveries,
     EventTable events,
     ControlTable control,
@@ -41,7 +41,7 @@ public record Parcels(
    * @param erased also if an erasure covers the event, and its job has yet to reach it
    * @param readAt no later than the reading began
    */
-  public record Parcel(
+  public record DeliveryContext(
       StoredDelivery stored,
       Supplier<StoredEndpoint> endpoint,
       Supplier<Optional<Envelope>> envelope,
@@ -49,7 +49,7 @@ public record Parcels(
       Instant readAt) {}
 
   /** The answer is empty for a message whose delivery or project is gone. */
-  public Function<DeliveryMessage, Optional<Parcel>> load(List<DeliveryMessage> messages) {
+  public Function<DeliveryMessage, Optional<DeliveryContext>> load(List<DeliveryMessage> messages) {
     Instant now = clock.instant();
     var keys = new ArrayList<RowKey>();
     for (DeliveryMessage message : messages) {
@@ -63,7 +63,7 @@ public record Parcels(
     return message ->
         rows.apply(control.projectKey(message.project()))
             .filter(ControlTable::isLiveProject)
-            .flatMap(project -> parcel(message, project, rows, now));
+            .flatMap(project -> context(message, project, rows, now));
   }
 
   /** Before the audit, a first attempt seldom has a row, and its conditional create finds any. */
@@ -71,7 +71,7 @@ public record Parcels(
     return !message.first() || now.isAfter(message.due().plus(Manifests.AUDITED_AFTER));
   }
 
-  private Optional<Parcel> parcel(
+  private Optional<DeliveryContext> context(
       DeliveryMessage message, Row project, Function<RowKey, Optional<Row>> rows, Instant now) {
     EndpointId endpoint = message.delivery().endpoint();
     Supplier<Optional<Row>> event =
@@ -97,7 +97,7 @@ public record Parcels(
                             StoredDelivery.unwritten(found, Delivery.owed(found, endpoint, now))))
         .map(
             stored ->
-                new Parcel(
+                new DeliveryContext(
                     stored,
                     () -> endpoints.forSending(project, endpointRow.get()),
                     () -> event.get().map(row -> EventRows.stored(row).envelope()),

@@ -11,9 +11,9 @@ import java.net.SocketException;
  * A receiver may answer 413 and close while we still write. TLS would drop that answer with the
  * failed write, so the failure is left for the next read to meet, after whatever did arrive.
  */
-final class PatientSocket extends Socket {
+final class EarlyReplySocket extends Socket {
   /** The library's own socket would use the JVM's SOCKS proxy. */
-  PatientSocket() {
+  EarlyReplySocket() {
     super(Proxy.NO_PROXY);
   }
 

@@ -12,7 +12,7 @@ import postrider.testing.Hook;
 import postrider.testing.Receiver;
 
 /** What one event causes is linear in the endpoints, also if each fails and wants to hear of it. */
-class AudienceTest extends Outage {
+class ServiceEventRecipientsTest extends Outage {
   @Test
   void aFailureGoesToItsOwnEndpointAndFiveOthersOfWhichAMonitorComesFirst() throws IOException {
     Instant start = rig.clock.instant();
@@ -31,7 +31,7 @@ class AudienceTest extends Outage {
 
       assertThat(alerts.requests()).hasSize(7);
       assertThat(failing)
-          .map(AudienceTest::failuresToldTo)
+          .map(ServiceEventRecipientsTest::failuresToldTo)
           .containsExactly(7L, 7L, 7L, 7L, 1L, 1L, 1L);
       failing.get(0).delete().ok();
       failing.get(1).act("disable");

@@ -3,7 +3,7 @@ package postrider.alerts;
 import postrider.store.event.StoredEvent;
 
 /** Somewhere that service events go. Each exists only if it is configured. */
-interface Outlet {
+interface AlertSink {
   /** Throws if it is to be offered again. */
   void put(StoredEvent alert);
 

@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.Letter;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Setup;
@@ -24,39 +24,39 @@ import postrider.core.reply.RequestSecrets;
 import postrider.runtime.settings.Settings;
 import postrider.sender.aws.AwsTargets;
 import postrider.sender.http.BearerTokens;
-import postrider.sender.http.Errand;
+import postrider.sender.http.AttemptContext;
 import postrider.sender.http.Reply;
 import postrider.sender.http.Transport;
-import postrider.service.Contents;
+import postrider.service.ContentEvaluator;
 
 /** Shapes and signs a delivery, and takes it to its target. A failure in any step is an outcome. */
 @Singleton
-record Courier(
+record DeliverySender(
     Transport transport, BearerTokens tokens, AwsTargets aws, Settings settings, Clock clock) {
 
   Reply send(Delivery delivery, Setup to, Envelope envelope, Runnable whenSlow) {
     try {
-      Letter letter =
-          Contents.letter(delivery.id(), to, envelope, settings.headerPrefix(), clock.instant());
-      Errand errand =
-          Errand.of(
+      SignedPayload payload =
+          ContentEvaluator.payload(delivery.id(), to, envelope, settings.headerPrefix(), clock.instant());
+      AttemptContext context =
+          AttemptContext.of(
               delivery.project(), to, settings.delivery().timeout(), clock.instant(), whenSlow);
       return to.endpoint().target() instanceof Target.Aws target
-          ? aws.send(errand, target, delivery, envelope.heading(), letter)
-          : post(errand, to, letter);
-    } catch (Letter.Undeliverable e) {
+          ? aws.send(context, target, delivery, envelope.heading(), payload)
+          : post(context, to, payload);
+    } catch (SignedPayload.Undeliverable e) {
       return Reply.failed(e.error(), requireNonNull(e.getMessage()));
     }
   }
 
-  private Reply post(Errand errand, Setup to, Letter letter) {
+  private Reply post(AttemptContext context, Setup to, SignedPayload payload) {
     Destination destination;
     try {
       destination = Destination.parse(to.endpoint().target().address(), settings.httpHosts());
     } catch (Refusal e) {
-      throw new Letter.Undeliverable(ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());
+      throw new SignedPayload.Undeliverable(ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());
     }
-    var headers = new LinkedHashMap<>(letter.headers());
+    var headers = new LinkedHashMap<>(payload.headers());
     BiConsumer<String, String> unlessSet =
         (name, value) -> {
           if (headers.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
@@ -71,12 +71,12 @@ record Courier(
     Supplier<Reply> post =
         () ->
             transport.post(
-                errand,
+                context,
                 destination,
                 new LinkedHashMap<>(headers),
-                letter.body(),
+                payload.body(),
                 to.endpoint().options().captureResponseBody()
-                    ? new Capture(Capture.USUAL_BYTES, RequestSecrets.of(to, letter, used))
+                    ? new Capture(Capture.USUAL_BYTES, RequestSecrets.of(to, payload, used))
                     : Capture.NONE);
     OAuth oauth2 = to.secrets().identity().oauth2();
     if (oauth2.equals(OAuth.NONE)) {
@@ -88,10 +88,10 @@ record Courier(
           headers.put("Authorization", "Bearer " + token);
           return post.get();
         };
-    String token = tokens.get(errand, oauth2, "");
+    String token = tokens.get(context, oauth2, "");
     Reply reply = postWith.apply(token);
     return Objects.equals(reply.outcome().statusCode(), 401)
-        ? postWith.apply(tokens.get(errand, oauth2, token))
+        ? postWith.apply(tokens.get(context, oauth2, token))
         : reply;
   }
 }

@@ -11,8 +11,8 @@ import postrider.core.delivery.Attempt;
 import postrider.store.queue.DeliveryMessage;
 
 /** What has become of a batch's messages. */
-final class Report {
-  private static final Logger LOG = LoggerFactory.getLogger(Report.class);
+final class BatchReport {
+  private static final Logger LOG = LoggerFactory.getLogger(BatchReport.class);
 
   final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
 
@@ -20,15 +20,15 @@ final class Report {
   final Queue<String> counts = new ConcurrentLinkedQueue<>();
 
   /** An attempt that has ended. */
-  record Attempted(Due due, Attempt attempt) {}
+  record Attempted(DueDelivery due, Attempt attempt) {}
 
   /** Those that count towards their endpoints' health. */
   final Queue<Attempted> attempts = new ConcurrentLinkedQueue<>();
 
-  void attempted(Due due, Attempt attempt) {
+  void attempted(DueDelivery due, Attempt attempt) {
     // Or an endpoint that refuses news of its own health would turn for ever.
     if (attempt.outcome().error() == null
-        || !due.parcel().stored().delivery().eventType().isAlert()) {
+        || !due.context().stored().delivery().eventType().isAlert()) {
       attempts.add(new Attempted(due, attempt));
     }
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.content.Filter;
 import postrider.core.content.Template;
 import postrider.core.delivery.DeliveryId;
-import postrider.core.delivery.Letter;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
@@ -23,7 +23,7 @@ import postrider.store.UnreadableRow;
 /**
  * Applies filters and templates to one envelope, which is parsed only if there is one, and once.
  */
-public final class Contents {
+public final class ContentEvaluator {
   /** For a filter that a call of the API applies: about 0.05 s of CPU. */
   private static final long MOST_STEPS_IN_CALL = 1_000_000;
 
@@ -35,7 +35,7 @@ public final class Contents {
   private @Nullable Node tree;
   private long steps;
 
-  public Contents(Supplier<Envelope> envelope) {
+  public ContentEvaluator(Supplier<Envelope> envelope) {
     this.envelope = envelope;
   }
 
@@ -62,15 +62,15 @@ public final class Contents {
     return kept;
   }
 
-  /** The event as its endpoint gets it. Throws {@link Letter.Undeliverable}. */
-  public static Letter letter(
+  /** The event as its endpoint gets it. Throws {@link SignedPayload.Undeliverable}. */
+  public static SignedPayload payload(
       DeliveryId id, Setup to, Envelope envelope, String headerPrefix, Instant now) {
     Options options = to.endpoint().options();
-    return Letter.of(
+    return SignedPayload.of(
         id,
         to,
         envelope,
-        new Contents(() -> envelope).body(options.bodyFormat(), options.template()),
+        new ContentEvaluator(() -> envelope).body(options.bodyFormat(), options.template()),
         headerPrefix,
         now);
   }
@@ -80,7 +80,7 @@ public final class Contents {
     Ticket ticket = envelope.heading().aside().ticket();
     return ticket != null
         && ticket.unfiltered().contains(to.id())
-        && !new Contents(() -> envelope).passes(to.filterFor(envelope.heading()));
+        && !new ContentEvaluator(() -> envelope).passes(to.filterFor(envelope.heading()));
   }
 
   /** With no filter, all pass. */

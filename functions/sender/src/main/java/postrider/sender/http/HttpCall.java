@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
  * One request and its reply on one connection, and how far they got. The library's executor would
  * read on past a 101, and take bytes that were left in the connection for the answer.
  */
-final class Conversation extends HttpClientContext {
+final class HttpCall extends HttpClientContext {
   private final String host;
   private final boolean withSni;
-  private final Errand errand;
+  private final AttemptContext context;
   private volatile boolean connected;
   private volatile boolean reused;
   private volatile @Nullable ReplyHead head;
 
-  Conversation(String host, boolean withSni, Errand errand) {
-    this.errand = errand;
+  HttpCall(String host, boolean withSni, AttemptContext context) {
+    this.context = context;
     this.host = host;
     this.withSni = withSni;
   }
@@ -38,8 +38,8 @@ final class Conversation extends HttpClientContext {
     return host;
   }
 
-  Errand errand() {
-    return errand;
+  AttemptContext context() {
+    return context;
   }
 
   boolean withSni() {
@@ -95,7 +95,7 @@ final class Conversation extends HttpClientContext {
         @Nullable HttpResponseInformationCallback onInterim,
         HttpContext context)
         throws IOException, HttpException {
-      return ((Conversation) context).hold(request, connection);
+      return ((HttpCall) context).hold(request, connection);
     }
   }
 }

@@ -14,7 +14,7 @@ import postrider.core.event.Heading;
 
 /** What an endpoint gets of an event: its body shaped, and then signed. */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
-public record Letter(Map<String, String> headers, byte[] body) {
+public record SignedPayload(Map<String, String> headers, byte[] body) {
   /** One of the steps cannot be done for this delivery. That is the attempt's outcome. */
   public static final class Undeliverable extends RuntimeException {
     private final ErrorCode error;
@@ -30,7 +30,7 @@ public record Letter(Map<String, String> headers, byte[] body) {
   }
 
   /** The shaped body is empty if a template has made it too large. */
-  public static Letter of(
+  public static SignedPayload of(
       DeliveryId id,
       Setup to,
       Envelope envelope,
@@ -70,7 +70,7 @@ public record Letter(Map<String, String> headers, byte[] body) {
       headers.put(prefix + "-Test", "true");
     }
     headers.putAll(options.sign(to.secrets().signing(), prefix, heading.id(), now, body));
-    return new Letter(headers, body);
+    return new SignedPayload(headers, body);
   }
 
   public static String userAgent(String prefix) {
