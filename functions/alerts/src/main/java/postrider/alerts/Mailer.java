@@ -46,7 +46,7 @@ record Mailer(
 
   @Override
   public void put(StoredEvent alert) {
-    EventType type = alert.event().heading().type();
+    EventType type = alert.event().header().type();
     if (type.equals(EventType.ENDPOINT_FAILING) || type.equals(EventType.ENDPOINT_HEALTHY)) {
       EndpointId endpoint =
           EndpointId.parse(Fields.of(alert.envelope().data()).text("endpointId")).orElseThrow();

@@ -2,7 +2,7 @@ package postrider.alerts;
 
 import io.micronaut.context.annotation.Requires;
 import jakarta.inject.Singleton;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.runtime.settings.Variables;
 import postrider.store.event.StoredEvent;
 import software.amazon.awssdk.core.exception.SdkClientException;
@@ -24,7 +24,7 @@ final class OperatorBus implements AlertSink {
   /** The detail is the envelope, with the project's id in front. */
   @Override
   public void put(StoredEvent alert) {
-    Heading heading = alert.event().heading();
+    EventHeader header = alert.event().header();
     String detail =
         "{\"projectId\":\""
             + alert.event().project()
@@ -34,8 +34,8 @@ final class OperatorBus implements AlertSink {
         PutEventsRequestEntry.builder()
             .eventBusName(bus)
             .source("postrider")
-            .detailType(heading.type().value())
-            .time(heading.occurredAt())
+            .detailType(header.type().value())
+            .time(header.occurredAt())
             .detail(detail)
             .build();
     // PutEvents reports a failed entry under HTTP 200.

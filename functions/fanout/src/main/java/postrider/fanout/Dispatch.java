@@ -12,7 +12,7 @@ import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.Readiness;
 import postrider.core.endpoint.Shares;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.EventKey;
 import postrider.core.job.Line;
 import postrider.core.job.Period;
@@ -22,7 +22,7 @@ import postrider.runtime.Parallel;
 import postrider.service.FanOut;
 import postrider.service.Jobs;
 import postrider.service.Router;
-import postrider.service.SetAside;
+import postrider.service.Quarantine;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
@@ -33,7 +33,7 @@ record Dispatch(
     FanOut fanOut,
     Allowance allowance,
     Jobs jobs,
-    SetAside setAside,
+    Quarantine quarantine,
     Shares shares,
     Parallel parallel) {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatch.class);
@@ -41,19 +41,19 @@ record Dispatch(
   private static final Duration TIME_TO_QUEUE = Duration.ofSeconds(20);
 
   /** Returns how many events, from the first on, are finished. Running it again does no harm. */
-  int run(List<Arrival> arrivals, Deadline deadline) {
+  int run(List<RoutableEvent> routables, Deadline deadline) {
     var router =
         Router.after(
-            endpoints.read(arrivals.stream().map(one -> one.event().project()).toList()), "");
+            endpoints.read(routables.stream().map(one -> one.event().project()).toList()), "");
     var now = new ArrayList<Route>();
     var later = new LinkedHashMap<ProjectId, List<Route>>();
     var unreadable = new HashSet<ProjectId>();
     int routed = 0;
-    for (; routed < arrivals.size() && deadline.allows(TIME_TO_QUEUE); routed++) {
-      ProjectId project = arrivals.get(routed).event().project();
+    for (; routed < routables.size() && deadline.allows(TIME_TO_QUEUE); routed++) {
+      ProjectId project = routables.get(routed).event().project();
       try {
         if (!unreadable.contains(project)) {
-          Route route = router.apply(arrivals.get(routed));
+          Route route = router.apply(routables.get(routed));
           (route.stoppedAt() == null && allowance.admits(route)
                   ? now
                   : later.computeIfAbsent(project, first -> new ArrayList<>()))
@@ -61,7 +61,7 @@ record Dispatch(
         }
       } catch (UnreadableRow e) {
         unreadable.add(project);
-        setAside.add(project, periodOf(project, arrivals), e);
+        quarantine.add(project, periodOf(project, routables), e);
       } catch (RuntimeException e) {
         LOG.atError()
             .setCause(e)
@@ -73,7 +73,7 @@ record Dispatch(
     Set<EventKey> unsent = fanOut.queue(now, Readiness.Turn.FRESH);
     parallel.each(List.copyOf(later.values()), this::spread);
     return (int)
-        arrivals.stream()
+        routables.stream()
             .limit(routed)
             .takeWhile(one -> !unsent.contains(one.event().key()))
             .count();
@@ -86,9 +86,9 @@ record Dispatch(
         Line.spread(shares, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
   }
 
-  private static Period periodOf(ProjectId project, List<Arrival> arrivals) {
-    return arrivals.stream()
-        .map(Arrival::event)
+  private static Period periodOf(ProjectId project, List<RoutableEvent> routables) {
+    return routables.stream()
+        .map(RoutableEvent::event)
         .filter(event -> event.project().equals(project))
         .map(event -> Period.at(event.key().acceptedAt()))
         .reduce(Period::joined)

@@ -11,13 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.service.FanOutGaps;
-import postrider.service.SetAside;
+import postrider.service.Quarantine;
 import postrider.store.UnreadableRow;
 import postrider.store.event.EventStream;
 
@@ -27,7 +27,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
 
   private final EventStream stream;
   private final Dispatch dispatch;
-  private final SetAside setAside;
+  private final Quarantine quarantine;
   private final FanOutGaps gaps;
 
   public FanOutHandler() {
@@ -37,21 +37,21 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
   public FanOutHandler(ApplicationContext beans) {
     this.stream = beans.getBean(EventStream.class);
     this.dispatch = beans.getBean(Dispatch.class);
-    this.setAside = beans.getBean(SetAside.class);
+    this.quarantine = beans.getBean(Quarantine.class);
     this.gaps = beans.getBean(FanOutGaps.class);
   }
 
   /** Lambda starts again at the lowest sequence number reported, so only the first is named. */
   @Override
   public StreamsEventResponse handleRequest(DynamodbEvent batch, Context invocation) {
-    var arrivals = new ArrayList<Arrival>();
+    var routables = new ArrayList<RoutableEvent>();
     var sequenceNumbers = new ArrayList<String>();
     for (var record : batch.getRecords()) {
       try {
         read(record)
             .ifPresent(
-                arrival -> {
-                  arrivals.add(arrival);
+                routable -> {
+                  routables.add(routable);
                   sequenceNumbers.add(record.getDynamodb().getSequenceNumber());
                 });
       } catch (RuntimeException e) {
@@ -60,9 +60,9 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
         break;
       }
     }
-    int finished = dispatch.run(arrivals, Deadline.of(invocation));
+    int finished = dispatch.run(routables, Deadline.of(invocation));
     if (finished > 0) {
-      note(arrivals.get(0));
+      note(routables.get(0));
     }
     return new StreamsEventResponse(
         sequenceNumbers.stream()
@@ -73,7 +73,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
   }
 
   /** A missing note costs a needless repair at worst, so it fails no batch. */
-  private void note(Arrival finished) {
+  private void note(RoutableEvent finished) {
     try {
       gaps.reached(finished.event().key().acceptedAt());
     } catch (RuntimeException e) {
@@ -81,12 +81,12 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
     }
   }
 
-  private Optional<Arrival> read(DynamodbEvent.DynamodbStreamRecord record) {
+  private Optional<RoutableEvent> read(DynamodbEvent.DynamodbStreamRecord record) {
     try {
       return stream.newEvent(record);
     } catch (UnreadableRow e) {
       Map.Entry<ProjectId, Instant> origin = EventStream.origin(record);
-      setAside.add(origin.getKey(), Period.at(origin.getValue()), e);
+      quarantine.add(origin.getKey(), Period.at(origin.getValue()), e);
       return Optional.empty();
     }
   }

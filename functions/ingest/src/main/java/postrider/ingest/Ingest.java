@@ -55,7 +55,7 @@ record Ingest(
         Event event =
             Event.accepted(
                 found.project().id(),
-                publication.envelope().heading(),
+                publication.envelope().header(),
                 now,
                 shards.forWriting(),
                 policy.retention());

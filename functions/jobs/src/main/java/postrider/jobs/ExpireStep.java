@@ -16,7 +16,7 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.Shares;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.job.Job;
 import postrider.core.job.Line;
@@ -29,7 +29,7 @@ import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.Jobs;
 import postrider.service.Router;
-import postrider.service.SetAside;
+import postrider.service.Quarantine;
 import postrider.store.UnreadableRow;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
@@ -51,7 +51,7 @@ record ExpireStep(
     EndpointCache endpoints,
     Scrubber scrubber,
     Jobs jobs,
-    SetAside setAside,
+    Quarantine quarantine,
     Shares shares,
     Parallel parallel,
     Settings settings,
@@ -75,7 +75,7 @@ record ExpireStep(
   private record Read(Event event, boolean isLeftToScrub, List<StoredDelivery> deliveries) {}
 
   /** An event, and those of its deliveries that have a row, all finished. */
-  private record Idle(Arrival arrival, Set<DeliveryId> finished) {}
+  private record Idle(RoutableEvent routable, Set<DeliveryId> finished) {}
 
   @Override
   public Class<Task.Expire> kind() {
@@ -90,8 +90,8 @@ record ExpireStep(
     try {
       return UnreadableRow.reading(() -> page(project, task, rounds));
     } catch (UnreadableRow e) {
-      setAside.alarm(project, e);
-      return new Progress(Tally.NONE, checkpoint, SetAside.PATIENCE, line(rounds.number(), EVENT));
+      quarantine.alarm(project, e);
+      return new Progress(Tally.NONE, checkpoint, Quarantine.PATIENCE, line(rounds.number(), EVENT));
     }
   }
 
@@ -162,13 +162,13 @@ record ExpireStep(
     var unsent = new ArrayList<Route>();
     Optional<Route> stopped = Optional.empty();
     for (Idle one : idle) {
-      Event event = one.arrival().event();
-      if (event.heading().erased()) {
+      Event event = one.routable().event();
+      if (event.header().erased()) {
         // The index lags, or this step was done before. With this round's mark, the next finds it.
         done.add(event);
         continue;
       }
-      Route route = router.apply(one.arrival());
+      Route route = router.apply(one.routable());
       if (event.takesDeliveriesAt(clock.instant())
           && !route.deliveries().allMatch(one.finished()::contains)) {
         unsent.add(route);
@@ -192,10 +192,10 @@ record ExpireStep(
       return Optional.empty();
     }
     return events
-        .arrival(event.project(), event.heading().id(), event.key())
+        .routable(event.project(), event.header().id(), event.key())
         .map(
-            arrival ->
-                new Idle(arrival, own.stream().map(Delivery::id).collect(Collectors.toSet())));
+            routable ->
+                new Idle(routable, own.stream().map(Delivery::id).collect(Collectors.toSet())));
   }
 
   /**

@@ -42,6 +42,6 @@ record Obstacles(ErasedEvents events, Parallel parallel) {
     if (found.isEmpty() || !found.get().event().key().equals(key)) {
       return Optional.of(ErrorCode.EVENT_EXPIRED);
     }
-    return found.filter(one -> one.event().heading().erased()).map(one -> ErrorCode.EVENT_ERASED);
+    return found.filter(one -> one.event().header().erased()).map(one -> ErrorCode.EVENT_ERASED);
   }
 }

@@ -26,7 +26,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.Router;
-import postrider.service.SetAside;
+import postrider.service.Quarantine;
 import postrider.service.Transitions;
 import postrider.store.UnreadableRow;
 import postrider.store.delivery.StoredDelivery;
@@ -45,7 +45,7 @@ record RepairStep(
     EventStore events,
     EndpointCache endpoints,
     Transitions transitions,
-    SetAside setAside,
+    Quarantine quarantine,
     Parallel parallel,
     Settings settings,
     Clock clock)
@@ -106,10 +106,10 @@ record RepairStep(
           page = repair(project, period, place, left, pass.mark());
         } catch (UnreadableRow e) {
           if (job.project() != null) {
-            setAside.alarm(project, e);
-            return pass.to(place.checkpoint(), tally, SetAside.PATIENCE);
+            quarantine.alarm(project, e);
+            return pass.to(place.checkpoint(), tally, Quarantine.PATIENCE);
           }
-          setAside.add(project, period, e);
+          quarantine.add(project, period, e);
           page = new Page(Tally.skipping("project_set_aside"), null, "", 0);
         }
         tally = tally.plus(page.tally());
@@ -150,7 +150,7 @@ record RepairStep(
                 () ->
                     parallel.map(
                         served,
-                        event -> events.arrival(project, event.heading().id(), event.key())))
+                        event -> events.routable(project, event.header().id(), event.key())))
             .stream()
             .flatMap(Optional::stream)
             .map(Router.after(reading, place.after()))

@@ -87,8 +87,8 @@ record ReplayStep(
     List<Event> page = read.subList(0, sift(endpoint.get(), read, leftOut, deadline));
     Predicate<Event> isWanted =
         event ->
-            endpoint.get().wants(event.heading())
-                && (task.types() == null || task.types().matches(event.heading().type()))
+            endpoint.get().wants(event.header())
+                && (task.types() == null || task.types().matches(event.header().type()))
                 && !leftOut.contains(event.key());
     Map<EventKey, ErrorCode> unsendable =
         obstaclesAmong(project, page.stream().filter(isWanted).toList());
@@ -98,7 +98,7 @@ record ReplayStep(
         event -> {
           boolean wanted = isWanted.test(event);
           // Nobody published it, so nobody who replays a period misses it.
-          if (!wanted && period != null && event.heading().type().isService()) {
+          if (!wanted && period != null && event.header().type().isService()) {
             return Optional.empty();
           }
           if (!event.isServedAt(clock.instant())) {
@@ -106,7 +106,7 @@ record ReplayStep(
             return Optional.empty();
           }
           ErrorCode obstacle =
-              event.heading().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
+              event.header().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
           if (obstacle != null) {
             counts.add(Tally.skipping(obstacle.code()));
             return Optional.empty();
@@ -136,7 +136,7 @@ record ReplayStep(
                     + 1
                     + task.eventIds()
                         .subList(from, task.eventIds().size())
-                        .indexOf(last.heading().id())),
+                        .indexOf(last.header().id())),
             tally)
         : pass.to(last.key().value(), tally, Progress.PACE);
   }
@@ -145,8 +145,8 @@ record ReplayStep(
   private Map<EventKey, ErrorCode> obstaclesAmong(ProjectId project, List<Event> page) {
     var ids = new LinkedHashMap<EventKey, EventId>();
     page.stream()
-        .filter(event -> event.heading().resource() != null)
-        .forEach(event -> ids.put(event.key(), event.heading().id()));
+        .filter(event -> event.header().resource() != null)
+        .forEach(event -> ids.put(event.key(), event.header().id()));
     return !ids.isEmpty() && erasures.hasAny(project) ? obstacles.among(project, ids) : Map.of();
   }
 
@@ -158,14 +158,14 @@ record ReplayStep(
     long steps = 0;
     for (int i = 0; i < page.size(); i++) {
       Event event = page.get(i);
-      Optional<String> filter = endpoint.filterFor(event.heading());
-      if (filter.isPresent() && !event.heading().erased() && endpoint.wants(event.heading())) {
+      Optional<String> filter = endpoint.filterFor(event.header());
+      if (filter.isPresent() && !event.header().erased() && endpoint.wants(event.header())) {
         if (steps > 0 && (steps >= Router.MOST_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
           return i;
         }
         Optional<ContentEvaluator> contents =
             events
-                .arrival(event.project(), event.heading().id(), event.key())
+                .routable(event.project(), event.header().id(), event.key())
                 .map(found -> new ContentEvaluator(found.envelope()));
         if (contents.filter(own -> own.passes(filter)).isEmpty()) {
           leftOut.add(event.key());

@@ -18,7 +18,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.FanOut;
 import postrider.service.Router;
-import postrider.service.SetAside;
+import postrider.service.Quarantine;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
@@ -29,7 +29,7 @@ record SpreadStep(
     EventStore events,
     EndpointCache endpoints,
     FanOut fanOut,
-    SetAside setAside,
+    Quarantine quarantine,
     Shares shares,
     Parallel parallel)
     implements Step<Task.Spread> {
@@ -58,13 +58,13 @@ record SpreadStep(
           count *= 2) {
         List<Task.Spread.Entry> next = rest.subList(read, Math.min(rest.size(), read + count));
         UnreadableRow.reading(
-                () -> parallel.map(next, one -> events.arrival(project, one.id(), one.key())))
-            .forEach(arrival -> arrival.map(router).ifPresent(routes::add));
+                () -> parallel.map(next, one -> events.routable(project, one.id(), one.key())))
+            .forEach(routable -> routable.map(router).ifPresent(routes::add));
         read += next.size();
       }
     } catch (UnreadableRow e) {
-      setAside.alarm(project, e);
-      return new Progress(Tally.NONE, checkpoint, SetAside.PATIENCE);
+      quarantine.alarm(project, e);
+      return new Progress(Tally.NONE, checkpoint, Quarantine.PATIENCE);
     }
     Portion portion = Portion.of(routes, shares.portion());
     Line line = Line.spread(shares, portion.size());

@@ -42,7 +42,7 @@ record DeliverySender(
           AttemptContext.of(
               delivery.project(), to, settings.delivery().timeout(), clock.instant(), whenSlow);
       return to.endpoint().target() instanceof Target.Aws target
-          ? aws.send(context, target, delivery, envelope.heading(), payload)
+          ? aws.send(context, target, delivery, envelope.header(), payload)
           : post(context, to, payload);
     } catch (SignedPayload.Undeliverable e) {
       return Reply.failed(e.error(), requireNonNull(e.getMessage()));

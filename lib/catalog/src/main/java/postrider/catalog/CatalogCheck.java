@@ -52,7 +52,7 @@ public final class CatalogCheck implements Publishing.Check {
     if (!strict) {
       return;
     }
-    EventType type = event.heading().type();
+    EventType type = event.header().type();
     Known before = known.get(type);
     if (before == null || clock.instant().isAfter(before.readAt().plus(REMEMBERED))) {
       read(type, before).check(event);

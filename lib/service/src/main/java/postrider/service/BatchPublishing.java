@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.project.Project;
 import postrider.runtime.Deadline;
@@ -41,7 +41,7 @@ public record BatchPublishing(
       SortedMap<Integer, Publication> batch,
       Publishing.Check check,
       Instant now,
-      BiConsumer<Integer, Heading> accepted,
+      BiConsumer<Integer, EventHeader> accepted,
       BiConsumer<Integer, RuntimeException> failed) {
     var earlier = new Earlier(project, batch.values());
     var inDoubt = new ConcurrentHashMap<Integer, RuntimeException>();
@@ -54,7 +54,7 @@ public record BatchPublishing(
             try {
               Optional<Envelope> taken = earlier.find(own);
               if (taken.isEmpty()) {
-                requireTurn(now, broken && Publishing.isLined(project, own.heading()));
+                requireTurn(now, broken && Publishing.isLined(project, own.header()));
                 taken = publishing.add(project, item.getValue(), check, now);
                 // One repeat suggests more, and to find each by a write could take all the time.
                 taken.ifPresent(any -> earlier.readOnce());
@@ -109,7 +109,7 @@ public record BatchPublishing(
     var runOf = new HashMap<Object, SortedMap<Integer, Publication>>();
     batch.forEach(
         (index, publication) -> {
-          Heading event = publication.envelope().heading();
+          EventHeader event = publication.envelope().header();
           List<Object> bonds =
               Publishing.isLined(project, event)
                   ? List.of(event.id(), requireNonNull(event.resource()))
@@ -133,7 +133,7 @@ public record BatchPublishing(
 
     Earlier(Project project, Collection<Publication> publications) {
       this.project = project;
-      this.ids = publications.stream().map(one -> one.envelope().heading().id()).toList();
+      this.ids = publications.stream().map(one -> one.envelope().header().id()).toList();
     }
 
     /** In one call. Without it each event still gets a true answer, so its failure fails none. */
@@ -148,7 +148,7 @@ public record BatchPublishing(
     }
 
     Optional<Envelope> find(Envelope own) {
-      return found.apply(own.heading().id()).map(StoredEvent::envelope);
+      return found.apply(own.header().id()).map(StoredEvent::envelope);
     }
   }
 }

@@ -77,10 +77,10 @@ public final class ContentEvaluator {
 
   /** Whether its publish has left this endpoint's filter for later, and it does not pass. */
   public static boolean failsLate(Endpoint to, Envelope envelope) {
-    Ticket ticket = envelope.heading().aside().ticket();
+    Ticket ticket = envelope.header().metadata().ticket();
     return ticket != null
         && ticket.unfiltered().contains(to.id())
-        && !new ContentEvaluator(() -> envelope).passes(to.filterFor(envelope.heading()));
+        && !new ContentEvaluator(() -> envelope).passes(to.filterFor(envelope.header()));
   }
 
   /** With no filter, all pass. */

@@ -18,7 +18,7 @@ import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
@@ -60,7 +60,7 @@ public record Deliveries(
     if (filter.eventId().isEmpty()) {
       return lists.list(project, filter, request, now);
     }
-    Optional<Arrival> found = events.arrival(project, filter.eventId().get());
+    Optional<RoutableEvent> found = events.routable(project, filter.eventId().get());
     if (found.isEmpty()) {
       return lists.among(project, List.of(), filter, request, now);
     }
@@ -73,7 +73,7 @@ public record Deliveries(
 
   /** All of an event's, also those that have no row yet. */
   public List<Delivery> of(ProjectId project, EventId id) {
-    return events.arrival(project, id).map(this::of).orElse(List.of()).stream()
+    return events.routable(project, id).map(this::of).orElse(List.of()).stream()
         .map(StoredDelivery::delivery)
         .filter(delivery -> delivery.isServedAt(clock.instant()))
         .toList();
@@ -92,11 +92,11 @@ public record Deliveries(
                 BinaryOperator.maxBy(Comparator.comparing(Delivery::createdAt))));
   }
 
-  private List<StoredDelivery> of(Arrival arrival) {
-    Event event = arrival.event();
+  private List<StoredDelivery> of(RoutableEvent routable) {
+    Event event = routable.event();
     var all = new HashMap<DeliveryId, StoredDelivery>();
     Stream.concat(
-            mayBeOwed(event.project(), event.key()) ? owed(arrival, id -> true) : Stream.empty(),
+            mayBeOwed(event.project(), event.key()) ? owed(routable, id -> true) : Stream.empty(),
             store.of(event.project(), event.key()).stream())
         .forEach(stored -> all.put(stored.delivery().id(), stored));
     return List.copyOf(all.values());
@@ -106,16 +106,16 @@ public record Deliveries(
     return Optional.of(id.event())
         .filter(key -> mayBeOwed(project, key))
         .flatMap(key -> events.withKey(project, key))
-        .flatMap(event -> events.arrival(project, event.heading().id(), event.key()))
-        .flatMap(arrival -> owed(arrival, id::equals).findAny());
+        .flatMap(event -> events.routable(project, event.header().id(), event.key()))
+        .flatMap(routable -> owed(routable, id::equals).findAny());
   }
 
-  private Stream<StoredDelivery> owed(Arrival arrival, Predicate<DeliveryId> asked) {
-    Event event = arrival.event();
+  private Stream<StoredDelivery> owed(RoutableEvent routable, Predicate<DeliveryId> asked) {
+    Event event = routable.event();
     Instant accepted = event.key().acceptedAt();
     try {
       return Router.forReader(endpoints.read(List.of(event.project())), asked)
-          .apply(arrival.asAccepted())
+          .apply(routable.asAccepted())
           .endpoints()
           .stream()
           .map(

@@ -28,7 +28,7 @@ import postrider.core.endpoint.Setup;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.job.Job;
 import postrider.core.project.ProjectId;
 import postrider.store.Retries;
@@ -183,8 +183,8 @@ public record Endpoints(
   }
 
   /** Records an event for this endpoint alone, which then takes the normal path. */
-  public Heading test(
-      ProjectId project, EndpointId id, Optional<CatalogEntry> type, Commit<Heading> commit) {
+  public EventHeader test(
+      ProjectId project, EndpointId id, Optional<CatalogEntry> type, Commit<EventHeader> commit) {
     Endpoint endpoint = get(project, id).active();
     // Never before the endpoint's creation, whatever this machine's clock says.
     Instant now = Times.later(clock.instant(), endpoint.createdAt());
@@ -194,8 +194,8 @@ public record Endpoints(
                     ServiceEvents.sample(
                         endpoint, entry.name(), entry.exampleToSend(), now, random))
             .orElseGet(() -> ServiceEvents.about(endpoint, EventType.ENDPOINT_TEST, now, random));
-    var unused = commit.of(test.heading(), null, List.of(publishing.addingServiceEvent(project, test)));
-    return test.heading();
+    var unused = commit.of(test.header(), null, List.of(publishing.addingServiceEvent(project, test)));
+    return test.header();
   }
 
   /** Trips the circuit breaker, if that is due as the endpoint is now. */

@@ -26,9 +26,9 @@ public record Erasing(
     Clock clock) {
   /** Also one that has expired, and is only kept for its deliveries. A job sees to those. */
   public void erase(ProjectId project, EventId id) {
-    Event event = events.arrival(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
+    Event event = events.routable(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
     // One whose own retention has ended still has its other name and its channels.
-    if (!event.heading().equals(event.heading().afterErasure())) {
+    if (!event.header().equals(event.header().afterErasure())) {
       var unused = jobs.follow(List.of(erased.erasing(event)), Job.scrub(event, clock.instant()));
     }
   }

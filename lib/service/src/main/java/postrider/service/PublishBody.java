@@ -5,10 +5,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import postrider.core.Refusal;
 import postrider.core.Times;
-import postrider.core.event.Aside;
+import postrider.core.event.EventMetadata;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.event.Resource;
 import postrider.runtime.json.Fields;
@@ -23,19 +23,19 @@ public final class PublishBody {
       Fields body, Supplier<EventId> defaultId, Instant sentAt, Instant now) {
     body.only("id", "type", "version", "occurredAt", "resource", "channels", "data");
     var type = new EventType(body.text("type"));
-    var heading =
-        new Heading(
+    var header =
+        new EventHeader(
                 body.optionalText("id").map(EventId::new).orElseGet(defaultId),
                 type,
-                body.integer("version", 1, Heading.MAX_VERSION).orElse(1L),
+                body.integer("version", 1, EventHeader.MAX_VERSION).orElse(1L),
                 body.time("occurredAt").orElse(Times.earlier(sentAt, now)),
                 body.object("resource")
                     .map(it -> new Resource(it.only("type", "id").text("type"), it.text("id")))
                     .orElse(null))
-            .with(Aside.of(body.channels(MOST_CHANNELS)));
+            .with(EventMetadata.of(body.channels(MOST_CHANNELS)));
     boolean inWholeSeconds =
         body.optionalText("occurredAt").filter(Times::isWholeSecond).isPresent();
-    return Publication.checked(heading, inWholeSeconds, body.rawObject("data"), sentAt, now);
+    return Publication.checked(header, inWholeSeconds, body.rawObject("data"), sentAt, now);
   }
 
   /** The id of the resource that a body names, whatever else is wrong with it. */

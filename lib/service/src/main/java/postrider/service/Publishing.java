@@ -9,7 +9,7 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
@@ -27,28 +27,28 @@ public record Publishing(
   public interface Check extends Consumer<Envelope> {}
 
   /** Returns the event that stands: this one, or the original that it repeats. */
-  public Heading publish(Project project, Publication publication, Check check, Instant now) {
+  public EventHeader publish(Project project, Publication publication, Check check, Instant now) {
     Envelope envelope = publication.envelope();
     return standing(envelope, add(project, publication, check, now).orElse(envelope));
   }
 
   /** Refuses an envelope that is no repeat of the one which has its id. */
-  static Heading standing(Envelope envelope, Envelope standing) {
-    if (standing.heading().erased()) {
+  static EventHeader standing(Envelope envelope, Envelope standing) {
+    if (standing.header().erased()) {
       throw Refusal.conflict(
           ErrorCode.EVENT_ERASED.code(),
           "The event with the 'id' "
-              + envelope.heading().id()
+              + envelope.header().id()
               + " has been erased, and its id stays taken. Give a new event a new id.");
     }
     if (!standing.repeats(envelope)) {
       throw Refusal.conflict(
           "event_id_conflict",
           "The event 'id' "
-              + envelope.heading().id()
+              + envelope.header().id()
               + " was published before with another type, version, resource, channels or data. Give a new event a new id.");
     }
-    return standing.heading();
+    return standing.header();
   }
 
   /** Stores the event unless its id is taken. Returns the envelope that has the id, if it is. */
@@ -58,28 +58,28 @@ public record Publishing(
     try {
       check.accept(envelope);
       Event event = accepted(project.id(), envelope, now);
-      return isLined(project, envelope.heading())
+      return isLined(project, envelope.header())
           ? tickets.add(event, publication)
           : events.add(event, publication);
     } catch (Refusal | UnreadableRow refusal) {
       // It may repeat one that was accepted before the catalog changed, or a row was damaged.
       return Optional.of(
-          events.find(project.id(), envelope.heading().id()).orElseThrow(() -> refusal).envelope());
+          events.find(project.id(), envelope.header().id()).orElseThrow(() -> refusal).envelope());
     }
   }
 
-  static boolean isLined(Project project, Heading event) {
+  static boolean isLined(Project project, EventHeader event) {
     return project.keepsOrder() && event.needsTicket();
   }
 
   /** The step that records one of Postrider's own events, with the change that it tells of. */
   Write addingServiceEvent(ProjectId project, Envelope envelope) {
     return events.adding(
-        accepted(project, envelope, envelope.heading().occurredAt()), Publication.of(envelope));
+        accepted(project, envelope, envelope.header().occurredAt()), Publication.of(envelope));
   }
 
   private Event accepted(ProjectId project, Envelope envelope, Instant now) {
     return Event.accepted(
-        project, envelope.heading(), now, shards.forWriting(), policy.retention());
+        project, envelope.header(), now, shards.forWriting(), policy.retention());
   }
 }

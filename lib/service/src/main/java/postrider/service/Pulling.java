@@ -143,7 +143,7 @@ public record Pulling(
             .map(StoredEvent::envelope);
     Delivery failed;
     try {
-      if (envelope.filter(one -> !one.heading().erased()).isPresent()) {
+      if (envelope.filter(one -> !one.header().erased()).isPresent()) {
         return Optional.of(
             ContentEvaluator.payload(delivery.id(), to, envelope.get(), settings.headerPrefix(), now));
       }

@@ -15,7 +15,7 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Exclusion;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.project.ProjectId;
@@ -40,33 +40,33 @@ public record Reasons(
 
   /** Answers for these endpoints, whose filters share the budget of one call. */
   public Function<Endpoint, Reason> of(ProjectId project, EventId id, List<Endpoint> asked) {
-    Arrival arrival =
+    RoutableEvent routable =
         events
-            .arrival(project, id)
+            .routable(project, id)
             .filter(found -> found.event().isServedAt(clock.instant()))
             .orElseThrow(() -> Refusal.notFound("event"))
             .asAccepted();
-    Event event = arrival.event();
+    Event event = routable.event();
     Map<EndpointId, Delivery> latest =
         Deliveries.latest(
             deliveries.of(project, event.key()).stream().map(StoredDelivery::delivery).toList());
     Function<Endpoint, Optional<Delivery>> last =
         endpoint -> Optional.ofNullable(latest.get(endpoint.id()));
-    if (event.heading().erased()) {
+    if (event.header().erased()) {
       return endpoint ->
           new Reason(
               Optional.of(Exclusion.EVENT_ERASED), false, last.apply(endpoint).map(Delivery::id));
     }
     Set<DeliveryId> ids =
         asked.stream().map(one -> new DeliveryId(event.key(), one.id())).collect(toSet());
-    var contents = new ContentEvaluator(arrival.envelope());
+    var contents = new ContentEvaluator(routable.envelope());
     Map<EndpointId, Exclusion> leftOut =
         Router.forReader(endpoints.read(List.of(project)), ids::contains)
-            .leftOut(arrival, contents);
+            .leftOut(routable, contents);
     return endpoint ->
         new Reason(
             // The router does not load those that were disabled long before.
-            Optional.ofNullable(leftOut.get(endpoint.id())).or(() -> endpoint.inactivity(arrival)),
+            Optional.ofNullable(leftOut.get(endpoint.id())).or(() -> endpoint.inactivity(routable)),
             last.apply(endpoint).map(Resending::mayBeSentAgain).orElse(true)
                 && Resending.canSend(endpoint, event, contents),
             last.apply(endpoint).map(Delivery::id));

@@ -162,13 +162,13 @@ public record Resending(
   /** Refuses what the endpoint, as it is now, does not take. */
   private static void requireSendable(Endpoint endpoint, Event event, ContentEvaluator contents) {
     var unused = endpoint.active();
-    if (event.heading().erased()) {
+    if (event.header().erased()) {
       throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
     }
     Optional<Exclusion> exclusion =
         endpoint
-            .mismatch(event.heading())
-            .or(() -> contents.exclusionInCall(endpoint.filterFor(event.heading())));
+            .mismatch(event.header())
+            .or(() -> contents.exclusionInCall(endpoint.filterFor(event.header())));
     if (exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
       throw Refusal.conflict(
           "filter_too_costly",
@@ -202,7 +202,7 @@ public record Resending(
     }
     return events
         .envelopeOf(delivery)
-        .filter(envelope -> envelope.heading().erased())
+        .filter(envelope -> envelope.header().erased())
         .map(envelope -> ErrorCode.EVENT_ERASED);
   }
 
@@ -217,10 +217,10 @@ public record Resending(
             throw Refusal.invalid(
                 "'eventIds' has " + id + ", which is no event of this project, or has expired.");
           }
-          if (event.get().heading().erased()) {
+          if (event.get().header().erased()) {
             throw Refusal.invalid("'eventIds' has " + id + ", which has been erased.");
           }
-          if (!endpoint.wants(event.get().heading())) {
+          if (!endpoint.wants(event.get().header())) {
             throw Refusal.invalid(
                 "'eventIds' has "
                     + id

@@ -16,7 +16,7 @@ import postrider.core.delivery.Route;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Exclusion;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
@@ -26,7 +26,7 @@ import postrider.store.endpoint.EndpointCache;
  * Finds who gets events. Customers write the content filters, so each project's get a budget,
  * beyond which its routes stop short and are finished by a job.
  */
-public final class Router implements Function<Arrival, Route> {
+public final class Router implements Function<RoutableEvent, Route> {
   /** Up to 0.2 s of CPU. The filter that overdraws it is still finished. */
   public static final long MOST_STEPS = 5_000_000;
 
@@ -57,8 +57,8 @@ public final class Router implements Function<Arrival, Route> {
 
   /** Throws {@link UnreadableRow} for a damaged project. */
   @Override
-  public Route apply(Arrival arrival) {
-    return route(arrival, new ContentEvaluator(arrival.envelope()), new HashMap<>());
+  public Route apply(RoutableEvent routable) {
+    return route(routable, new ContentEvaluator(routable.envelope()), new HashMap<>());
   }
 
   /** How many steps the project's content filters have taken so far. */
@@ -67,24 +67,24 @@ public final class Router implements Function<Arrival, Route> {
   }
 
   /** Why each of those that were asked for does not get the event. */
-  Map<EndpointId, Exclusion> leftOut(Arrival arrival, ContentEvaluator contents) {
+  Map<EndpointId, Exclusion> leftOut(RoutableEvent routable, ContentEvaluator contents) {
     var leftOut = new HashMap<EndpointId, Exclusion>();
-    var unused = route(arrival, contents, leftOut);
+    var unused = route(routable, contents, leftOut);
     return leftOut;
   }
 
-  private Route route(Arrival arrival, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
-    return reading.routing(arrival.event().project(), () -> choose(arrival, contents, leftOut));
+  private Route route(RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
+    return reading.routing(routable.event().project(), () -> choose(routable, contents, leftOut));
   }
 
-  private Route choose(Arrival arrival, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
-    Event event = arrival.event();
+  private Route choose(RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
+    Event event = routable.event();
     // Who gets a service event depends on the others, and a job's place is among all of them.
-    boolean needsAll = !forReader || event.heading().type().isAlert();
+    boolean needsAll = !forReader || event.header().type().isAlert();
     List<Endpoint> all =
-        reading.of(arrival, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
+        reading.of(routable, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
     Set<EndpointId> audience =
-        ServiceEventRecipients.of(arrival, all).stream().map(Endpoint::id).collect(toSet());
+        ServiceEventRecipients.of(routable, all).stream().map(Endpoint::id).collect(toSet());
     var chosen = new ArrayList<EndpointId>();
     String last = "";
     String stoppedAt = null;
@@ -93,7 +93,7 @@ public final class Router implements Function<Arrival, Route> {
       if (asked.test(id)) {
         Optional<Exclusion> exclusion =
             endpoint
-                .exclusion(arrival)
+                .exclusion(routable)
                 .or(
                     () ->
                         audience.contains(endpoint.id())
@@ -117,8 +117,8 @@ public final class Router implements Function<Arrival, Route> {
     // A ticket is given after the filter, and stands also once the data is erased.
     Optional<String> filter =
         endpoint
-            .filterFor(event.heading())
-            .filter(any -> !endpoint.isOrdered() || event.heading().aside().ticket() == null);
+            .filterFor(event.header())
+            .filter(any -> !endpoint.isOrdered() || event.header().metadata().ticket() == null);
     if (forReader) {
       return contents.exclusionInCall(filter);
     }

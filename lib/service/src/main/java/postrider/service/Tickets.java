@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.Publication;
@@ -38,7 +38,7 @@ record Tickets(
     Ticket ticket = reading.routing(project, () -> ticket(reading, plain, given));
     Publication publication = given.with(ticket);
     var event =
-        new Event(project, plain.key(), publication.envelope().heading(), plain.expiresAt());
+        new Event(project, plain.key(), publication.envelope().header(), plain.expiresAt());
     if (ticket.endpoints().isEmpty()) {
       return events.add(event, publication);
     }
@@ -48,18 +48,18 @@ record Tickets(
         .commit(writes)
         .map(
             failed ->
-                events.find(project, event.heading().id()).orElseThrow(Contention::new).envelope());
+                events.find(project, event.header().id()).orElseThrow(Contention::new).envelope());
   }
 
   private Ticket ticket(EndpointCache.Reading reading, Event plain, Publication given) {
     ProjectId project = plain.project();
-    var arrival = new Arrival(plain, given.sentAt(), given.occurredBy(), given::envelope);
+    var routable = new RoutableEvent(plain, given.sentAt(), given.occurredBy(), given::envelope);
     var contents = new ContentEvaluator(given::envelope);
     var ordered = new ArrayList<EndpointId>();
     var unfiltered = new ArrayList<EndpointId>();
-    for (Endpoint one : reading.of(arrival)) {
-      if (one.isOrdered() && !one.isDeleted() && one.isDue(arrival)) {
-        Optional<String> filter = one.filterFor(plain.heading());
+    for (Endpoint one : reading.of(routable)) {
+      if (one.isOrdered() && !one.isDeleted() && one.isDue(routable)) {
+        Optional<String> filter = one.filterFor(plain.header());
         if (filter.isPresent() && contents.steps() >= MOST_STEPS) {
           unfiltered.add(one.id());
         }
@@ -68,7 +68,7 @@ record Tickets(
         }
       }
     }
-    String line = Ticket.lineOf(project, requireNonNull(plain.heading().resource()));
+    String line = Ticket.lineOf(project, requireNonNull(plain.header().resource()));
     return new Ticket(line, places.nextNumber(project, line, ordered), ordered, unfiltered);
   }
 }

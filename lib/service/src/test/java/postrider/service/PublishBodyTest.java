@@ -55,7 +55,7 @@ class PublishBodyTest {
   @Test
   void clockSkewBecomesNow() {
     assertThat(
-            read("'type':'t','data':{},'occurredAt':'2026-09-26T12:05:00Z'").heading().occurredAt())
+            read("'type':'t','data':{},'occurredAt':'2026-09-26T12:05:00Z'").header().occurredAt())
         .isEqualTo(NOW);
   }
 

@@ -21,15 +21,15 @@ class AccessJourneysTest extends InBrowser {
     tenant.post("/members", Json.object().put("subject", member())).ok();
     String link = portal ? portalLink("editor") : consoleUrl(member());
     enter(link);
-    heading("Overview").waitFor();
+    header("Overview").waitFor();
     provoked.add("401");
 
     button("Sign out").click();
-    heading("You have signed out").waitFor();
+    header("You have signed out").waitFor();
 
     use(page.context().newPage());
     enter(link);
-    heading("Your link has been withdrawn").waitFor();
+    header("Your link has been withdrawn").waitFor();
   }
 
   @Test
@@ -43,7 +43,7 @@ class AccessJourneysTest extends InBrowser {
     sees("Your link may still work, so sign out again.");
     button("Sign out").click();
 
-    heading("You have signed out").waitFor();
+    header("You have signed out").waitFor();
     assertThat(rig.anyone.as(link.split("#token=", 2)[1]).get("/me").status()).isEqualTo(401);
   }
 
@@ -59,7 +59,7 @@ class AccessJourneysTest extends InBrowser {
 
     button("Sign out").click();
 
-    heading("You have signed out").waitFor();
+    header("You have signed out").waitFor();
     assertThat(requests).doesNotContain("POST /logout");
   }
 
@@ -73,16 +73,16 @@ class AccessJourneysTest extends InBrowser {
           "Object.defineProperty(window, 'sessionStorage', { get() { throw new DOMException('', 'SecurityError'); } })");
     }
     enter(portalLink("viewer"));
-    heading("Overview").waitFor();
+    header("Overview").waitFor();
     provoked.add("401");
     tenant.call("POST", "/portal-links/revoke").ok();
     // As when its user returns to the tab, which then reads again.
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
-    heading("Your link has been withdrawn").waitFor();
+    header("Your link has been withdrawn").waitFor();
 
     page.reload();
 
-    heading(hasStorage ? "Your link has been withdrawn" : "You are not signed in here").waitFor();
+    header(hasStorage ? "Your link has been withdrawn" : "You are not signed in here").waitFor();
     use(page.context().newPage());
     open("/endpoints");
     assertThat(screen.locator(".who")).containsText("Administrator");

@@ -33,7 +33,7 @@ class BearingsJourneysTest extends InBrowser {
     assertThat(rows()).hasCount(1);
     assertThat(copied(id)).isEqualTo(id);
     link("Needle & Söhne").click();
-    heading("Overview").waitFor();
+    header("Overview").waitFor();
     page.goBack();
     assertThat(field("Find a project")).hasValue("needle & sö");
   }
@@ -66,10 +66,10 @@ class BearingsJourneysTest extends InBrowser {
     page.keyboard().press("Enter");
     sees("Delivery id" + early);
     page.goBack();
-    heading("Deliveries").waitFor();
+    header("Deliveries").waitFor();
 
     link("Events").click();
-    heading("Events").waitFor();
+    header("Events").waitFor();
     assertThat(rows()).hasText(Pattern.compile("^invoice.paid"));
     field("Include service events, such as tests and failures").check();
     assertThat(rows()).hasCount(2);
@@ -105,7 +105,7 @@ class BearingsJourneysTest extends InBrowser {
     Locator row141 = rows().nth(140).locator("a");
     for (Runnable back : List.<Runnable>of(page::goBack, () -> screen.locator(".back").click())) {
       row141.click();
-      heading("Where it went").waitFor();
+      header("Where it went").waitFor();
       back.run();
       assertThat(row141).isFocused();
       assertThat(row141).isInViewport();
@@ -121,7 +121,7 @@ class BearingsJourneysTest extends InBrowser {
     enterAsMember();
     open("/events?q=4711&inside=on");
     link("invoice.paid").click();
-    heading("Where it went").waitFor();
+    header("Where it went").waitFor();
     requests.clear();
 
     screen.locator(".back").click();

@@ -112,7 +112,7 @@ class EmbeddingJourneysTest extends InBrowser {
       page.waitForResponse("**/portal-link", () -> rig.clock.advance(Duration.ofHours(2)));
       page.waitForCondition(() -> requests.stream().filter("GET /me"::equals).count() == 2);
       confirm();
-      heading("Books").waitFor();
+      header("Books").waitFor();
     }
   }
 

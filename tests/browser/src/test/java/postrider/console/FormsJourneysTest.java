@@ -100,7 +100,7 @@ class FormsJourneysTest extends InBrowser {
     assertThat(field("Keep response bodies")).hasValue("true");
     field("Kind").selectOption("pull");
     button("Create").click();
-    heading("Endpoint created").waitFor();
+    header("Endpoint created").waitFor();
     assertThat(tenant.all("/webhook-endpoints").get(0).body())
         .contains("\"kind\":\"pull\"", "\"headers\":null", "X-Signed");
   }

@@ -196,9 +196,9 @@ abstract class InBrowser {
   void enterAsMember() {
     tenant.post("/members", Json.object().put("subject", member())).ok();
     enter(consoleUrl(member()));
-    heading("Overview").waitFor();
+    header("Overview").waitFor();
     link("Deliveries").click();
-    heading("Deliveries").waitFor();
+    header("Deliveries").waitFor();
   }
 
   String member() {
@@ -209,7 +209,7 @@ abstract class InBrowser {
     enter(origin + "console");
     field("Key or token").fill(rig.storage.adminKey());
     button("Sign in").click();
-    heading("Projects").waitFor();
+    header("Projects").waitFor();
   }
 
   String portalLink(String role) {
@@ -315,7 +315,7 @@ abstract class InBrowser {
     }
   }
 
-  Locator heading(String name) {
+  Locator header(String name) {
     return role(AriaRole.HEADING, name);
   }
 

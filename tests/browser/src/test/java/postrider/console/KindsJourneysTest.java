@@ -80,7 +80,7 @@ class KindsJourneysTest extends InBrowser {
     unfold("More options");
     field("Order").selectOption("resource");
     button("Create").click();
-    heading("Endpoint created").waitFor();
+    header("Endpoint created").waitFor();
     confirm();
     // The retries take longer than a link lasts.
     page.navigate("about:blank");
@@ -133,7 +133,7 @@ class KindsJourneysTest extends InBrowser {
     field("Template").fill("{\"sum\":\"{{data.total}}\",\"by\":\"{{data.who}}\"}");
     assertThat(screen.getByLabel("The body")).containsText("10.50");
     button("Create").click();
-    heading("Endpoint created").waitFor();
+    header("Endpoint created").waitFor();
     confirm();
     button("Edit").click();
     assertThat(field("Content filter")).hasValue(filter);
@@ -170,7 +170,7 @@ class KindsJourneysTest extends InBrowser {
     sees("“Client key” is damaged, or does not belong to “Client certificate”");
     field("Client key").fill(client.keyPem());
     button("Create").click();
-    heading("Endpoint created").waitFor();
+    header("Endpoint created").waitFor();
     confirm();
     sees("Client credentials");
     button("Edit").click();
@@ -192,7 +192,7 @@ class KindsJourneysTest extends InBrowser {
     field("Role's ARN").fill(CustomerAccount.roleArn("webhooks"));
     denyRoles();
     button("Create").click();
-    heading("Endpoint created").waitFor();
+    header("Endpoint created").waitFor();
     confirm();
     assertThat(copied("trust policy").replaceAll("\\s", ""))
         .isEqualTo(made().object("target").text("trustPolicy"));

@@ -82,12 +82,12 @@ class ManagingJourneysTest extends InBrowser {
     button("Python").click();
     Path python = Files.writeString(folder.resolve("verify.py"), copied("the code") + PYTHON);
     confirm();
-    heading(HOSTILE).waitFor();
+    header(HOSTILE).waitFor();
     assertThat(page.content()).doesNotContain(secret);
 
     button("Send test").click();
     confirm();
-    heading("webhook_endpoint.test").waitFor();
+    header("webhook_endpoint.test").waitFor();
     rig.settle();
     sees("Delivered");
 
@@ -147,7 +147,7 @@ class ManagingJourneysTest extends InBrowser {
     assertThat(page.locator("dialog [role=alert]")).containsText("“Event types”");
     field("Event types").fill("invoice.*,  order.paid");
     confirm();
-    heading("Books").waitFor();
+    header("Books").waitFor();
     sees("invoice.*, order.paid");
 
     button("Pause").click();
@@ -265,7 +265,7 @@ class ManagingJourneysTest extends InBrowser {
     assertThat(rig.admin.get("/projects/acme").status()).isEqualTo(404);
 
     button("Sign out").click();
-    heading("Sign in").waitFor();
+    header("Sign in").waitFor();
   }
 
   private void openEndpoint() {

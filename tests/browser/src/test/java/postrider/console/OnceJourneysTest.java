@@ -28,7 +28,7 @@ class OnceJourneysTest extends InBrowser {
     Page second = page.context().newPage();
     use(second);
     enter(portalLink("editor"));
-    heading("Overview").waitFor();
+    header("Overview").waitFor();
     open("/events/" + event);
     provoked.add("409");
 
@@ -75,7 +75,7 @@ class OnceJourneysTest extends InBrowser {
     button("New project").click();
     field("Name").fill("Lost and found");
     createThroughALostReply("**/projects");
-    heading("Overview").waitFor();
+    header("Overview").waitFor();
     List<Answer> made = rig.admin.all("/projects?q=lost").toList();
     assertThat(made).hasSize(1);
     tenant = new Tenant(rig.admin, made.get(0).text("id"));
@@ -174,7 +174,7 @@ class OnceJourneysTest extends InBrowser {
     button("Rotate secret").click();
     field("It takes over").selectOption("3600");
     button("Make the next secret").click();
-    heading("The next secret").waitFor();
+    header("The next secret").waitFor();
 
     triesToLeave();
     page.evaluate("document.querySelector('dialog').close()");

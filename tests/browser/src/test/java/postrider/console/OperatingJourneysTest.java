@@ -71,7 +71,7 @@ class OperatingJourneysTest extends InBrowser {
 
     for (String url : List.of(portalLink("viewer"), consoleUrl("vera"))) {
       enter(url);
-      heading("Overview").waitFor();
+      header("Overview").waitFor();
       for (String[] place :
           new String[][] {
             {"/overview", "Recovery running"},
@@ -119,7 +119,7 @@ class OperatingJourneysTest extends InBrowser {
     assertThat(screen.getByLabel("order.made")).isChecked();
     screen.getByLabel("invoice/paid").check();
     button("Create").click();
-    heading("Endpoint created").waitFor();
+    header("Endpoint created").waitFor();
     confirm();
     sees("Event typesorder.*, invoice/paid");
 

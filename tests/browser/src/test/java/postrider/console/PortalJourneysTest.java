@@ -68,7 +68,7 @@ class PortalJourneysTest extends InBrowser {
     assertThat(rig.admin.get("/portal").body()).contains("Mine", "a.test", "\"color\":null");
     assertThat(field("Origins")).hasValue("https://a.test");
     link("Projects").click();
-    heading("Projects").waitFor();
+    header("Projects").waitFor();
   }
 
   @Test
@@ -91,7 +91,7 @@ class PortalJourneysTest extends InBrowser {
     assertThat(rig.admin.get("/portal").optional("logo")).isNull();
     assertThat(field("Remove the logo")).hasCount(0);
     link("Projects").click();
-    heading("Projects").waitFor();
+    header("Projects").waitFor();
   }
 
   @ParameterizedTest

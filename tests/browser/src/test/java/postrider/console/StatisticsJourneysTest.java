@@ -14,7 +14,7 @@ class StatisticsJourneysTest extends InBrowser {
     rig.settle();
     enter(portalLink("viewer"));
     button("30 days").click();
-    heading("Deliveries of the last 30 days").waitFor();
+    header("Deliveries of the last 30 days").waitFor();
     assertThat(screen.locator(".figures")).containsText("Delivered 1");
 
     // By this clock, 30 days reach as far beyond what is kept as under a retention of 25.
@@ -22,7 +22,7 @@ class StatisticsJourneysTest extends InBrowser {
     page.clock().setFixedTime(rig.clock.millis() - Duration.ofDays(5).toMillis());
     page.reload();
 
-    heading("Deliveries as far back as they are kept").waitFor();
+    header("Deliveries as far back as they are kept").waitFor();
     assertThat(screen.locator(".figures")).containsText("Delivered 1");
   }
 }

@@ -30,7 +30,7 @@ class SupportJourneysTest extends InBrowser {
     page.keyboard().press("Enter");
     link("Search inside payloads").click();
     link("invoice.paid").click();
-    heading("Where it went").waitFor();
+    header("Where it went").waitFor();
     assertThat(rows()).containsText("FailedHTTP 5008 attempts");
     link(HOSTILE).click();
     sees("Failed after 8 attempts");

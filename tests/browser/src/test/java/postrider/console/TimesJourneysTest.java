@@ -41,7 +41,7 @@ class TimesJourneysTest extends InBrowser {
     for (String list : List.of("Deliveries Queued ", "Events Occurred 5 May 2020")) {
       String[] words = list.split(" ", 2);
       link(words[0]).click();
-      heading(words[0]).waitFor();
+      header(words[0]).waitFor();
       field("Until").fill(toField(Instant.parse(accepted).plusSeconds(60)));
       page.keyboard().press("Enter");
       page.waitForURL("**until=*");
@@ -78,7 +78,7 @@ class TimesJourneysTest extends InBrowser {
     }
     enter(portalLink("viewer"));
     button("30 days").click();
-    heading("Deliveries of the last 30 days").waitFor();
+    header("Deliveries of the last 30 days").waitFor();
 
     Locator bars = screen.locator(".chart .u-over");
     bars.hover(new Locator.HoverOptions().setPosition(bars.boundingBox().width - 5, 50));

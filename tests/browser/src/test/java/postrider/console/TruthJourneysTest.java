@@ -106,7 +106,7 @@ class TruthJourneysTest extends InBrowser {
   }
 
   private void refuses(String title) {
-    heading(title).waitFor();
+    header(title).waitFor();
     assertThat(field("Key or token")).isHidden();
     assertThat(screen.textContent()).doesNotContainIgnoringCase("admin");
   }
@@ -196,7 +196,7 @@ class TruthJourneysTest extends InBrowser {
     assertThat(figures()).hasText("Delivered 0Pending 30Failed 0");
     sees("Also pending: 1 delivery of earlier events.");
     link("See them").click();
-    heading("Deliveries").waitFor();
+    header("Deliveries").waitFor();
     assertThat(rows()).hasCount(1);
   }
 

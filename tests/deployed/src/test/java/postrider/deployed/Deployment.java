@@ -55,8 +55,8 @@ final class Deployment implements AutoCloseable {
   }
 
   /** Types what the guide prints under a heading, in the unpacked archive. */
-  void follow(String heading, String setUp) throws IOException, InterruptedException {
-    for (String command : Guide.samCommands(heading)) {
+  void follow(String header, String setUp) throws IOException, InterruptedException {
+    for (String command : Guide.samCommands(header)) {
       sam.type(today.folder, setUp, command);
     }
   }

@@ -12,15 +12,15 @@ final class Guide {
   private Guide() {}
 
   /** The lines that call the SAM CLI, in the first block of code under this heading. */
-  static List<String> samCommands(String heading) throws IOException {
+  static List<String> samCommands(String header) throws IOException {
     List<String> commands =
         Files.readAllLines(Home.file("docs/deploy.md")).stream()
-            .dropWhile(line -> !line.matches("#+ " + heading))
+            .dropWhile(line -> !line.matches("#+ " + header))
             .dropWhile(line -> !line.equals("```sh"))
             .takeWhile(line -> !line.equals("```"))
             .filter(line -> line.startsWith("sam "))
             .toList();
-    assertThat(commands).as("the commands under %s", heading).isNotEmpty();
+    assertThat(commands).as("the commands under %s", header).isNotEmpty();
     return commands;
   }
 }

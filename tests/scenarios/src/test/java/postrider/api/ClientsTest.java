@@ -23,12 +23,12 @@ class ClientsTest {
 
   @ParameterizedTest
   @CsvSource({"TypeScript, tour.ts, npm", "Python, tour.py, python3"})
-  void aGeneratedClientPassesItsTypeCheckerAndMakesTheTour(String heading, String tour, String tool)
+  void aGeneratedClientPassesItsTypeCheckerAndMakesTheTour(String header, String tour, String tool)
       throws Exception {
     Program.find(tool);
     String recipe =
         Files.readString(Home.file("docs/api.md"))
-            .split("## " + heading + "\n\n```sh\n", -1)[1]
+            .split("## " + header + "\n\n```sh\n", -1)[1]
             .split("```", -1)[0];
     Files.copy(Home.file("examples/clients/" + tour), folder.resolve(tour));
 

@@ -83,13 +83,13 @@ class LostMessagesTest {
       })
   void aDiscardedStreamBatchIsRepaired(String note) {
     tenant.publish();
-    Instant arrival = rig.clock.instant().truncatedTo(ChronoUnit.SECONDS);
+    Instant routable = rig.clock.instant().truncatedTo(ChronoUnit.SECONDS);
     rig.loseTheStream();
     rig.clock.advance(Duration.ofHours(23));
     rig.sqs.sendMessage(
         send ->
             send.queueUrl(rig.storage.output("DISCARDED_QUEUE"))
-                .messageBody(note.formatted(arrival)));
+                .messageBody(note.formatted(routable)));
 
     rig.sweep();
     rig.finishJob("/repairs/" + logs.of("discarded stream batch").get(0).text("job"));

@@ -141,7 +141,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
                   new Event(
                       project(),
                       EventKey.of(new EventId(id), now, settings().shards()),
-                      publication.envelope().heading(),
+                      publication.envelope().header(),
                       now.plus(settings().delivery().retention())),
                   now);
               beans

@@ -241,14 +241,14 @@ class IsolationMeasurement {
     }
 
     private Duration until(Runnable action, Behaviour... before) {
-      var arrival = new CompletableFuture<Instant>();
-      Behaviour notes = (request, socket) -> arrival.complete(Instant.now());
+      var routable = new CompletableFuture<Instant>();
+      Behaviour notes = (request, socket) -> routable.complete(Instant.now());
       receiver.does(
           Stream.concat(Stream.of(before), Stream.of(notes.then(Behaviour.status(204))))
               .toArray(Behaviour[]::new));
       Instant start = Instant.now();
       action.run();
-      return Duration.between(start, arrival.orTimeout(5, TimeUnit.MINUTES).join());
+      return Duration.between(start, routable.orTimeout(5, TimeUnit.MINUTES).join());
     }
   }
 }

@@ -19,16 +19,16 @@ final class QueuePollers {
   private final Rig rig;
   private final Fate fate;
   private final Lambda lambda;
-  private final SetAside setAside;
+  private final Quarantine quarantine;
   private final String ingest;
   private final Set<String> unsent = new HashSet<>();
   private int made;
 
-  QueuePollers(Rig rig, Fate fate, Lambda lambda, SetAside setAside) {
+  QueuePollers(Rig rig, Fate fate, Lambda lambda, Quarantine quarantine) {
     this.rig = rig;
     this.fate = fate;
     this.lambda = lambda;
-    this.setAside = setAside;
+    this.quarantine = quarantine;
     this.ingest = rig.storage.output("INGEST_QUEUE");
   }
 
@@ -85,7 +85,7 @@ final class QueuePollers {
     }
     if (mayLose && (message.receives() >= MOST_RECEIVES || fate.tries(Fault.DEAD_LETTER))) {
       fate.hit(Fault.DEAD_LETTER);
-      setAside.add("DEAD_LETTER_QUEUE", message.body(), 0);
+      quarantine.add("DEAD_LETTER_QUEUE", message.body(), 0);
       return false;
     }
     if (fate.strikes(Fault.LATE_MESSAGE)) {

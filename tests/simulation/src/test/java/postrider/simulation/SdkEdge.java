@@ -48,7 +48,7 @@ final class SdkEdge implements ExecutionInterceptor {
   private final Lambda lambda;
   private final Ledger ledger;
   private final BadAnswers answers;
-  private final SetAside setAside;
+  private final Quarantine quarantine;
   private final Watch watch;
   private final Accounts accounts;
   private final Runnable others;
@@ -61,7 +61,7 @@ final class SdkEdge implements ExecutionInterceptor {
     this.lambda = simulation.lambda;
     this.ledger = simulation.ledger;
     this.answers = new BadAnswers(fate, ledger, simulation.queues);
-    this.setAside = simulation.setAside;
+    this.quarantine = simulation.quarantine;
     this.watch = simulation.watch;
     this.accounts = simulation.accounts;
     this.others = simulation::meanwhile;
@@ -107,7 +107,7 @@ final class SdkEdge implements ExecutionInterceptor {
       fate.hit(Fault.CALL_REPEATED_BY_SDK);
       betweenCalls(request);
     }
-    var sent = (AwsRequest) setAside.prepare(answers.spoiled(request));
+    var sent = (AwsRequest) quarantine.prepare(answers.spoiled(request));
     return sent.toBuilder()
         .overrideConfiguration(
             sent.overrideConfiguration()
@@ -127,7 +127,7 @@ final class SdkEdge implements ExecutionInterceptor {
       return accounts.answered(context.request(), response);
     }
     ledger.succeeded(context.request());
-    setAside.succeeded(context.request(), response);
+    quarantine.succeeded(context.request(), response);
     if (response instanceof SendMessageBatchResponse whole) {
       SendMessageBatchResponse partial = answers.partial(whole);
       var entries = ((SendMessageBatchRequest) context.request()).entries();

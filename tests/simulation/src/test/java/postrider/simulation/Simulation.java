@@ -22,7 +22,7 @@ final class Simulation {
   final Lambda lambda;
   final Ledger ledger;
   final Watch watch;
-  final SetAside setAside;
+  final Quarantine quarantine;
   final QueuePollers queues;
   final Accounts accounts;
 
@@ -46,9 +46,9 @@ final class Simulation {
     lambda = new Lambda(fate, rollouts);
     watch = new Watch(fate, lambda, model);
     ledger = new Ledger(rig, fate, watch);
-    setAside = new SetAside(rig, fate);
-    queues = new QueuePollers(rig, fate, lambda, setAside);
-    streams = new StreamPollers(world, fate, lambda, setAside, model);
+    quarantine = new Quarantine(rig, fate);
+    queues = new QueuePollers(rig, fate, lambda, quarantine);
+    streams = new StreamPollers(world, fate, lambda, quarantine, model);
     receivers = new Receivers(fate, lambda, model);
     places.plain().does(receivers);
     places.forClients().does(receivers);
@@ -266,7 +266,7 @@ final class Simulation {
                 .filter(row -> row.text("sk").equals("retention") && row.number("dueAt") > 0)
                 .map(row -> "a change of the retention"),
             model.manifested.stream().filter(model::isUnlisted),
-            Stream.of("a repair").filter(unused -> !model.outages.isEmpty() || !setAside.isEmpty()),
+            Stream.of("a repair").filter(unused -> !model.outages.isEmpty() || !quarantine.isEmpty()),
             Stream.of("the ingest queue").filter(unused -> queues.isIngesting()))
         .flatMap(some -> some)
         .findFirst();
@@ -277,7 +277,7 @@ final class Simulation {
   }
 
   private void sweep() {
-    setAside.catchUp();
+    quarantine.catchUp();
     lambda.invoke(
         Lambda.Kind.SWEEPER,
         (handlers, invocation) -> handlers.sweeper().handleRequest(Map.of(), invocation));

@@ -15,23 +15,23 @@ import postrider.testing.Rig;
  */
 final class StreamPollers {
   /** The event is null for a record that announces none. */
-  private record Arrival(DynamodbStreamRecord record, long at, KnownEvent event) {}
+  private record RoutableEvent(DynamodbStreamRecord record, long at, KnownEvent event) {}
 
   private final Rig rig;
   private final StreamSource outbox;
   private final Fate fate;
   private final Lambda lambda;
-  private final SetAside setAside;
+  private final Quarantine quarantine;
   private final Model model;
-  private final List<Arrival> waiting = new ArrayList<>();
-  private final List<Arrival> finished = new ArrayList<>();
+  private final List<RoutableEvent> waiting = new ArrayList<>();
+  private final List<RoutableEvent> finished = new ArrayList<>();
 
-  StreamPollers(World world, Fate fate, Lambda lambda, SetAside setAside, Model model) {
+  StreamPollers(World world, Fate fate, Lambda lambda, Quarantine quarantine, Model model) {
     this.rig = world.rig;
     this.outbox = world.outboxStream;
     this.fate = fate;
     this.lambda = lambda;
-    this.setAside = setAside;
+    this.quarantine = quarantine;
     this.model = model;
   }
 
@@ -42,20 +42,20 @@ final class StreamPollers {
           record.getEventName().equals("INSERT")
               ? model.stored.get(record.getDynamodb().getKeys().get("pk").getS())
               : null;
-      waiting.add(new Arrival(record, event == null ? fate.now() : event.storedAt, event));
+      waiting.add(new RoutableEvent(record, event == null ? fate.now() : event.storedAt, event));
     }
-    List<Arrival> front = waiting.subList(0, (int) Math.min(waiting.size(), fate.between(1, 25)));
+    List<RoutableEvent> front = waiting.subList(0, (int) Math.min(waiting.size(), fate.between(1, 25)));
     var batch = new ArrayList<>(front);
     front.clear();
-    if (batch.stream().anyMatch(arrival -> arrival.event() != null) && isDropped(batch)) {
+    if (batch.stream().anyMatch(routable -> routable.event() != null) && isDropped(batch)) {
       return true;
     }
-    finished.removeIf(arrival -> arrival.at() < fate.now() - Fate.DAY);
+    finished.removeIf(routable -> routable.at() < fate.now() - Fate.DAY);
     if (!finished.isEmpty() && fate.tries(Fault.REPLAYED_STREAM_RECORD)) {
       int from = (int) fate.between(0, finished.size() - 1);
-      List<Arrival> again =
+      List<RoutableEvent> again =
           finished.subList(from, (int) Math.min(finished.size(), from + fate.between(1, 3)));
-      again.forEach(arrival -> fate.hit(Fault.REPLAYED_STREAM_RECORD));
+      again.forEach(routable -> fate.hit(Fault.REPLAYED_STREAM_RECORD));
       batch.addAll(0, again);
       again.clear();
     }
@@ -105,15 +105,15 @@ final class StreamPollers {
         (handlers, invocation) -> handlers.outbox().handleRequest(event, invocation));
   }
 
-  private boolean isDropped(List<Arrival> batch) {
-    var times = batch.stream().mapToLong(Arrival::at).summaryStatistics();
+  private boolean isDropped(List<RoutableEvent> batch) {
+    var times = batch.stream().mapToLong(RoutableEvent::at).summaryStatistics();
     if (fate.strikes(Fault.LOST_STREAM_BATCH)) {
       model.outages.add(new Span(times.getMin() - Fate.MINUTE, times.getMax() + 1));
       return true;
     }
     if (fate.strikes(Fault.DISCARDED_STREAM_BATCH)) {
       // Lambda gives up after an hour, and rounds the times down.
-      setAside.add(
+      quarantine.add(
           "DISCARDED_QUEUE",
           """
           {"DDBStreamBatchInfo":{"approximateArrivalOfFirstRecord":"%s","approximateArrivalOfLastRecord":"%s"}}
@@ -127,11 +127,11 @@ final class StreamPollers {
     return false;
   }
 
-  private void deliver(List<Arrival> batch) {
+  private void deliver(List<RoutableEvent> batch) {
     var event = new DynamodbEvent();
-    event.setRecords(batch.stream().map(Arrival::record).toList());
+    event.setRecords(batch.stream().map(RoutableEvent::record).toList());
     List<String> numbers =
-        batch.stream().map(arrival -> arrival.record().getDynamodb().getSequenceNumber()).toList();
+        batch.stream().map(routable -> routable.record().getDynamodb().getSequenceNumber()).toList();
     var run = new AtomicReference<Lambda.Run>();
     int done =
         lambda
@@ -149,11 +149,11 @@ final class StreamPollers {
                         .orElse(batch.size()))
             .orElse(0);
     waiting.addAll(0, batch.subList(done, batch.size()));
-    for (Arrival arrival : batch.subList(0, done)) {
-      if (arrival.event() != null) {
+    for (RoutableEvent routable : batch.subList(0, done)) {
+      if (routable.event() != null) {
         // What was set aside is due only once all has settled.
-        arrival.event().fannedOutBy(run.get().baffled ? Long.MAX_VALUE : fate.now());
-        finished.add(arrival);
+        routable.event().fannedOutBy(run.get().baffled ? Long.MAX_VALUE : fate.now());
+        finished.add(routable);
       }
     }
   }

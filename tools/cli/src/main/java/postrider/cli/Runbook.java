@@ -19,18 +19,18 @@ enum Runbook {
 
   private static final String PAGE = "docs/operate.md";
 
-  private final String heading;
+  private final String header;
 
-  Runbook(String heading) {
-    this.heading = heading;
+  Runbook(String header) {
+    this.header = header;
   }
 
   List<String> lines() {
     try {
       return Stream.concat(
-              Stream.of("From the runbook, " + Home.file(PAGE) + ": " + heading),
+              Stream.of("From the runbook, " + Home.file(PAGE) + ": " + header),
               Files.readAllLines(Home.file(PAGE)).stream()
-                  .dropWhile(line -> !line.equals("### " + heading))
+                  .dropWhile(line -> !line.equals("### " + header))
                   .skip(1)
                   .takeWhile(line -> !line.startsWith("#")))
           .toList();

@@ -151,7 +151,7 @@ record DeliveryController(
     boolean shown =
         endpoint.isPresent()
             && page.items().stream().anyMatch(Attempt::captured)
-            && events.envelopeOf(delivery).filter(event -> event.heading().erased()).isEmpty();
+            && events.envelopeOf(delivery).filter(event -> event.header().erased()).isEmpty();
     var bodies = responseBodies.of(shown ? DeliveryAttempt.of(delivery, page.items()) : List.of());
     var urls =
         endpoint

@@ -23,7 +23,7 @@ import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
@@ -98,7 +98,7 @@ record PreviewController(
     Optional<Endpoint> endpoint = saved.map(one -> one.with(options));
     Envelope envelope = envelope(project, body);
     var contents = new ContentEvaluator(() -> envelope);
-    Heading event = envelope.heading();
+    EventHeader event = envelope.header();
     Optional<String> filter =
         endpoint
             .map(one -> one.filterFor(event))
@@ -152,7 +152,7 @@ record PreviewController(
     }
     return events
         .find(project, EventId.of("eventId", body.text("eventId")))
-        .filter(found -> found.event().isServedAt(now) && !found.event().heading().erased())
+        .filter(found -> found.event().isServedAt(now) && !found.event().header().erased())
         .orElseThrow(
             () ->
                 Refusal.invalid(

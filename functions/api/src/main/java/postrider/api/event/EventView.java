@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Event;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Resource;
 
 /** An event without its data. */
@@ -29,16 +29,16 @@ record EventView(
       @Schema(minLength = 1, maxLength = 256) String id) {}
 
   static EventView of(Event event) {
-    Heading heading = event.heading();
-    Resource resource = heading.resource();
+    EventHeader header = event.header();
+    Resource resource = header.resource();
     return new EventView(
-        heading.id().value(),
-        heading.type().value(),
-        heading.version(),
-        heading.occurredAt(),
+        header.id().value(),
+        header.type().value(),
+        header.version(),
+        header.occurredAt(),
         resource == null ? null : new ResourceView(resource.type(), resource.id()),
-        heading.aside().channels().orNull(),
+        header.metadata().channels().orNull(),
         event.key().acceptedAt(),
-        heading.erased());
+        header.erased());
   }
 }

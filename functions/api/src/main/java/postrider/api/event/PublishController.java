@@ -25,7 +25,7 @@ import postrider.api.idempotency.IdempotencyKey;
 import postrider.catalog.CatalogCheck;
 import postrider.core.Refusal;
 import postrider.core.event.EventId;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.runtime.json.Fields;
 import postrider.service.BatchPublishing;
@@ -45,7 +45,7 @@ record PublishController(
 
   @Serdeable.Serializable
   record AcceptedEvent(String id, String type, long version, Instant occurredAt) {
-    static AcceptedEvent of(Heading event) {
+    static AcceptedEvent of(EventHeader event) {
       return new AcceptedEvent(
           event.id().value(), event.type().value(), event.version(), event.occurredAt());
     }

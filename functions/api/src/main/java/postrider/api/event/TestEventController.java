@@ -21,7 +21,7 @@ import postrider.core.Refusal;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.runtime.json.Fields;
 import postrider.service.Endpoints;
 import postrider.service.Idempotency;
@@ -56,7 +56,7 @@ record TestEventController(
     EndpointId id = endpoints.id(access.projectId(), endpointId);
     Optional<EventType> type =
         body.flatMap(fields -> fields.only("type").optionalText("type")).map(EventType::new);
-    return idempotency.<Heading>once(
+    return idempotency.<EventHeader>once(
         key.map(
             text ->
                 IdempotencyKey.call(

@@ -105,7 +105,7 @@ record AttemptRoutes(
 
   @Get("/attempt/msg/{msgId}")
   String ofMessage(Access.Reader access, String msgId, SvixCall call) {
-    EventId event = messages.get(access.project(), msgId).event().heading().id();
+    EventId event = messages.get(access.project(), msgId).event().header().id();
     Optional<EndpointId> endpoint =
         call.text("endpoint_id").map(name -> named.get(access, name).id());
     MessageFilter filter = MessageFilter.of(call);

@@ -91,7 +91,7 @@ record AttemptViews(
           .filter(
               found ->
                   found.event().key().equals(delivery.event())
-                      && filter.takes(found.event().heading()))
+                      && filter.takes(found.event().header()))
           .map(
               message ->
                   Standing.of(attempt)
@@ -108,7 +108,7 @@ record AttemptViews(
                               attempt,
                               replies
                                   .apply(one)
-                                  .filter(any -> !message.event().heading().erased())))
+                                  .filter(any -> !message.event().header().erased())))
                       .putUnlessNull(
                           "msg",
                           withMessage ? Messages.view(message, filter.withContent()) : null));

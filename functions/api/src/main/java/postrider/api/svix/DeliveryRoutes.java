@@ -86,7 +86,7 @@ record DeliveryRoutes(
                 .filter(
                     found ->
                         found.event().key().equals(stored.delivery().id().event())
-                            && filter.takes(found.event().heading()))
+                            && filter.takes(found.event().header()))
                 .map(
                     found ->
                         Standing.added(
@@ -95,7 +95,7 @@ record DeliveryRoutes(
 
   @Get("/msg/{msgId}/endpoint")
   String endpointsOf(Access.Reader access, String msgId, SvixCall call) {
-    EventId event = messages.get(access.project(), msgId).event().heading().id();
+    EventId event = messages.get(access.project(), msgId).event().header().id();
     Walk walk = Walk.of(call, false, false);
     Function<Delivery, String> position = delivery -> delivery.id().endpoint().digits();
     ListPage<Delivery> page =
@@ -116,7 +116,7 @@ record DeliveryRoutes(
   @Post("/msg/{msgId}/endpoint/{endpointId}/resend")
   @Status(HttpStatus.ACCEPTED)
   String resend(Access.Manager access, String msgId, String endpointId) {
-    EventId event = messages.get(access.project(), msgId).event().heading().id();
+    EventId event = messages.get(access.project(), msgId).event().header().id();
     Endpoint endpoint = named.get(access, endpointId);
     if (endpoint.options().muted()) {
       throw Refusal.conflict("endpoint_disabled", "The endpoint is disabled. Enable it first.");

@@ -25,7 +25,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Setup;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
@@ -154,7 +154,7 @@ record EndpointActionRoutes(
         type.equals(PING.name())
             ? PING
             : catalog.find(type).orElseThrow(() -> Refusal.notFound("event type"));
-    return idempotency.<Heading>once(
+    return idempotency.<EventHeader>once(
         call.once(access, "test " + id),
         test -> Messages.view(test, test.occurredAt(), Optional.empty()).toString(),
         commit ->

@@ -6,10 +6,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.event.Aside;
+import postrider.core.event.EventMetadata;
 import postrider.core.event.Channels;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.project.Project;
 import postrider.runtime.json.Fields;
@@ -23,8 +23,8 @@ final class MessageBodies {
     SvixCall.refuse(body, "deliverAt", "it sends each message at once");
     Optional<String> reference =
         body.optionalText("eventId").map(text -> Text.sized("eventId", text, 256));
-    var heading =
-        new Heading(
+    var header =
+        new EventHeader(
             reference
                 .map(text -> Messages.idOfReference(project, text))
                 .orElseGet(() -> Messages.idOfKey(project, key)),
@@ -32,8 +32,8 @@ final class MessageBodies {
             1,
             now,
             null);
-    var aside =
-        new Aside(
+    var metadata =
+        new EventMetadata(
             body.channels(Channels.MOST),
             reference.orElse(null),
             reference.isPresent() ? key.substring(0, 16) : null,
@@ -49,7 +49,7 @@ final class MessageBodies {
                 () ->
                     body.rawStructure(
                         body.has("data") && !body.has("payload") ? "data" : "payload"));
-    return Publication.checked(heading.with(aside), false, data, now, now);
+    return Publication.checked(header.with(metadata), false, data, now, now);
   }
 
   /** Svix's default of 90 days says nothing: some clients send it unasked, also beside hours. */

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 
 /** The filters that all lists of messages and attempts have. */
 record MessageFilter(
@@ -30,9 +30,9 @@ record MessageFilter(
     return types.isEmpty() || types.contains(type.value());
   }
 
-  boolean takes(Heading event) {
+  boolean takes(EventHeader event) {
     return takes(event.type())
-        && channel.map(event.aside().channels().names()::contains).orElse(true);
+        && channel.map(event.metadata().channels().names()::contains).orElse(true);
   }
 
   boolean covers(Instant time) {

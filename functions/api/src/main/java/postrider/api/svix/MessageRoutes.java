@@ -24,7 +24,7 @@ import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.job.Job;
 import postrider.core.project.Project;
@@ -66,21 +66,21 @@ record MessageRoutes(
     Publication publication =
         MessageBodies.read(call.body(), project, key, policy.retention(), now);
     Envelope own = publication.envelope();
-    Duration retention = own.heading().aside().retention();
+    Duration retention = own.header().metadata().retention();
     if (retention != null) {
       // First, so that no such message is ever stored without its job.
       jobs.startOnce(Job.expire(project.id(), retention, now));
     }
     Envelope standing = publishing.add(project, publication, catalog, now).orElse(own);
-    Heading first = standing.heading();
-    if (!Objects.equals(first.aside().call(), own.heading().aside().call())
+    EventHeader first = standing.header();
+    if (!Objects.equals(first.metadata().call(), own.header().metadata().call())
         || first.occurredAt().plus(REPEATABLE).isBefore(now)) {
       throw Refusal.conflict(
           "event_id_conflict",
           "The message "
               + first.id()
               + " has this "
-              + (own.heading().aside().reference() == null ? "Idempotency-Key" : "'eventId'")
+              + (own.header().metadata().reference() == null ? "Idempotency-Key" : "'eventId'")
               + " already. Give a new message a new one.");
     }
     // A key that can only publish must not read an earlier payload by repeating its call's key.
@@ -105,15 +105,15 @@ record MessageRoutes(
             clock.instant());
     var contents =
         messages.reader(
-            access.projectId(), page.items().stream().map(event -> event.heading().id()).toList());
+            access.projectId(), page.items().stream().map(event -> event.header().id()).toList());
     return walk.reply(
         page,
         event -> event.key().value(),
         event ->
             filter.withContent()
-                ? contents.apply(event.heading().id()).map(stored -> Messages.view(stored, true))
+                ? contents.apply(event.header().id()).map(stored -> Messages.view(stored, true))
                 : Optional.of(
-                    Messages.view(event.heading(), event.key().acceptedAt(), Optional.empty())));
+                    Messages.view(event.header(), event.key().acceptedAt(), Optional.empty())));
   }
 
   @Get("/{msgId}")
@@ -125,7 +125,7 @@ record MessageRoutes(
   @Delete("/{msgId}/content")
   @Status(HttpStatus.NO_CONTENT)
   void expunge(Access.Eraser access, String msgId) {
-    EventId id = messages.get(access.project(), msgId).event().heading().id();
+    EventId id = messages.get(access.project(), msgId).event().header().id();
     erasing.erase(access.projectId(), id);
     access.audit().changed("event.erase", id);
   }

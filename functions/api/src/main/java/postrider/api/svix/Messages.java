@@ -14,7 +14,7 @@ import postrider.core.Bytes;
 import postrider.core.Refusal;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.json.Json;
 import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
@@ -71,24 +71,24 @@ record Messages(EventStore events, Clock clock) {
 
   static Json view(StoredEvent stored, boolean withContent) {
     return view(
-        stored.event().heading(),
+        stored.event().header(),
         stored.event().key().acceptedAt(),
         Optional.of(stored.envelope()).filter(any -> withContent));
   }
 
-  static Json view(Heading event, Instant acceptedAt, Optional<Envelope> content) {
+  static Json view(EventHeader event, Instant acceptedAt, Optional<Envelope> content) {
     return Json.object()
         .put("id", event.id())
-        .put("eventId", event.aside().reference())
+        .put("eventId", event.metadata().reference())
         .put("eventType", event.type())
-        .put("channels", event.aside().channels().orNull())
+        .put("channels", event.metadata().channels().orNull())
         .put("timestamp", acceptedAt)
         .put("payload", content.map(Messages::payload).orElse(Json.object()));
   }
 
   /** Clients can read only an object. */
   private static Object payload(Envelope envelope) {
-    if (envelope.heading().erased()) {
+    if (envelope.header().erased()) {
       return Json.object().put("expired", true);
     }
     return envelope.data().stripLeading().startsWith("{")

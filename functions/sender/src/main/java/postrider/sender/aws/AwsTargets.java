@@ -21,7 +21,7 @@ import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Shares;
 import postrider.core.endpoint.Target;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Ticket;
 import postrider.roles.Roles;
 import postrider.runtime.Parallel;
@@ -48,7 +48,7 @@ public record AwsTargets(
   private static final Reply TAKEN = new Reply(new Outcome(200, null, null), null, null);
 
   public Reply send(
-      AttemptContext context, Target.Aws target, Delivery delivery, Heading event, SignedPayload payload) {
+      AttemptContext context, Target.Aws target, Delivery delivery, EventHeader event, SignedPayload payload) {
     var reply = new CompletableFuture<Reply>();
     Runnable work =
         () -> {
@@ -72,7 +72,7 @@ public record AwsTargets(
   }
 
   private Reply attempt(
-      AttemptContext context, Target.Aws target, Delivery delivery, Heading event, SignedPayload payload) {
+      AttemptContext context, Target.Aws target, Delivery delivery, EventHeader event, SignedPayload payload) {
     Supplier<Duration> left =
         () -> Collections.max(List.of(Duration.ofMillis(1), context.timeLeft()));
     Function<AwsCredentials, AwsRequestOverrideConfiguration> under =
@@ -111,7 +111,7 @@ public record AwsTargets(
   private Reply enqueue(
       Target.Aws target,
       Delivery delivery,
-      Heading event,
+      EventHeader event,
       SignedPayload payload,
       AwsRequestOverrideConfiguration call) {
     var attributes = new TreeMap<String, MessageAttributeValue>();
@@ -160,7 +160,7 @@ public record AwsTargets(
 
   /** PutEvents can fail under HTTP 200. */
   private Reply put(
-      Target.Aws target, Heading event, SignedPayload payload, AwsRequestOverrideConfiguration call) {
+      Target.Aws target, EventHeader event, SignedPayload payload, AwsRequestOverrideConfiguration call) {
     // AWS's answer to anything else, which the emulator takes.
     if (payload.body()[0] != '{') {
       return refused(target, "MalformedDetail");

@@ -61,14 +61,14 @@ public record Delivery(
   }
 
   private static Delivery of(Event event, DeliveryId id, Instant createdAt, Instant due) {
-    Ticket ticket = event.heading().aside().ticket();
+    Ticket ticket = event.header().metadata().ticket();
     boolean lined =
         ticket != null && id.job().isEmpty() && ticket.endpoints().contains(id.endpoint());
     return new Delivery(
         event.project(),
         id,
-        event.heading().id(),
-        event.heading().type(),
+        event.header().id(),
+        event.header().type(),
         createdAt,
         List.of(),
         null,

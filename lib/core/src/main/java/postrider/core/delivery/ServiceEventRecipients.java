@@ -9,8 +9,8 @@ import java.util.Set;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
-import postrider.core.event.Arrival;
-import postrider.core.event.Heading;
+import postrider.core.event.RoutableEvent;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Resource;
 
 /**
@@ -30,14 +30,14 @@ public final class ServiceEventRecipients {
   private ServiceEventRecipients() {}
 
   /** These endpoints in their order, without those that are too many for a service event. */
-  public static List<Endpoint> of(Arrival arrival, List<Endpoint> all) {
-    Heading event = arrival.event().heading();
+  public static List<Endpoint> of(RoutableEvent routable, List<Endpoint> all) {
+    EventHeader event = routable.event().header();
     if (!event.type().isAlert()) {
       return all;
     }
     Set<EndpointId> first =
         all.stream()
-            .filter(one -> one.receives(arrival))
+            .filter(one -> one.receives(routable))
             .sorted(FIRST)
             .limit(MOST)
             .map(Endpoint::id)

@@ -4,11 +4,11 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.event.Aside;
+import postrider.core.event.EventMetadata;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Resource;
 import postrider.core.json.Json;
 
@@ -55,7 +55,7 @@ public final class ServiceEvents {
       DeliveryId delivery, EventType type, Json data, Instant now, RandomGenerator random) {
     var resource = new Resource("webhook_delivery", delivery.toString());
     return Envelope.of(
-        new Heading(EventId.random(random), type, 1, now, resource), data.toString());
+        new EventHeader(EventId.random(random), type, 1, now, resource), data.toString());
   }
 
   /**
@@ -74,15 +74,15 @@ public final class ServiceEvents {
       data.put("failingSince", endpoint.health().since()).put("lastErrorCode", error.code());
     }
     return Envelope.of(
-        new Heading(EventId.random(random), type, 1, now, resourceOf(endpoint)), data.toString());
+        new EventHeader(EventId.random(random), type, 1, now, resourceOf(endpoint)), data.toString());
   }
 
   /** A type's example, for this endpoint alone. */
   public static Envelope sample(
       Endpoint endpoint, EventType type, String example, Instant now, RandomGenerator random) {
     return Envelope.of(
-        new Heading(
-            EventId.random(random), type, 1, now, resourceOf(endpoint), true, false, Aside.NONE),
+        new EventHeader(
+            EventId.random(random), type, 1, now, resourceOf(endpoint), true, false, EventMetadata.NONE),
         example);
   }
 

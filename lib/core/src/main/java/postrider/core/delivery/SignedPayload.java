@@ -10,7 +10,7 @@ import java.util.Optional;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Setup;
 import postrider.core.event.Envelope;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 
 /** What an endpoint gets of an event: its body shaped, and then signed. */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
@@ -58,18 +58,18 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
                             + Envelope.MAX_BYTES
                             + " bytes of this event. Change it, and retry."))
             .getBytes(UTF_8);
-    Heading heading = envelope.heading();
+    EventHeader header = envelope.header();
     var headers = new LinkedHashMap<String, String>();
     headers.put("Content-Type", "application/json");
     headers.put("User-Agent", userAgent(prefix));
-    headers.put(prefix + "-Event-Id", heading.id().value());
+    headers.put(prefix + "-Event-Id", header.id().value());
     headers.put(prefix + "-Delivery-Id", id.toString());
-    headers.put(prefix + "-Event-Type", heading.type().value());
-    headers.put(prefix + "-Event-Version", Long.toString(heading.version()));
-    if (heading.isTest()) {
+    headers.put(prefix + "-Event-Type", header.type().value());
+    headers.put(prefix + "-Event-Version", Long.toString(header.version()));
+    if (header.isTest()) {
       headers.put(prefix + "-Test", "true");
     }
-    headers.putAll(options.sign(to.secrets().signing(), prefix, heading.id(), now, body));
+    headers.putAll(options.sign(to.secrets().signing(), prefix, header.id(), now, body));
     return new SignedPayload(headers, body);
   }
 

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
-import postrider.core.event.Arrival;
-import postrider.core.event.Heading;
+import postrider.core.event.RoutableEvent;
+import postrider.core.event.EventHeader;
 import postrider.core.job.Job;
 
 /**
@@ -42,18 +42,18 @@ public record Endpoint(
    * never asks what time it is, so it answers the same whenever it is asked. Its content filter is
    * yet to be applied.
    */
-  public boolean receives(Arrival arrival) {
-    return exclusion(arrival).isEmpty();
+  public boolean receives(RoutableEvent routable) {
+    return exclusion(routable).isEmpty();
   }
 
   /** What that rule leaves it out for. */
-  public Optional<Exclusion> exclusion(Arrival arrival) {
-    Heading event = arrival.event().heading();
-    Optional<Exclusion> reason = exclusionWithoutOrder(arrival);
-    if (isOrdered() && event.aside().ticket() != null) {
+  public Optional<Exclusion> exclusion(RoutableEvent routable) {
+    EventHeader event = routable.event().header();
+    Optional<Exclusion> reason = exclusionWithoutOrder(routable);
+    if (isOrdered() && event.metadata().ticket() != null) {
       // Its publish has applied the filter, unless it had not yet seen the endpoint.
       Exclusion otherwise = options.filter() == null ? Exclusion.CREATED_LATER : Exclusion.FILTER;
-      return event.aside().ticket().endpoints().contains(id)
+      return event.metadata().ticket().endpoints().contains(id)
           ? Optional.empty()
           : Optional.of(reason.orElse(otherwise));
     }
@@ -61,38 +61,38 @@ public record Endpoint(
     // it could be overtaken.
     if (isOrdered()
         && event.needsTicket()
-        && arrival.event().key().acceptedAt().isBefore(createdAt.plus(Job.SETTLING))) {
+        && routable.event().key().acceptedAt().isBefore(createdAt.plus(Job.SETTLING))) {
       return Optional.of(reason.orElse(Exclusion.CREATED_LATER));
     }
     return reason;
   }
 
   /** The same rule, whatever place the event has in a line. */
-  public boolean isDue(Arrival arrival) {
-    return exclusionWithoutOrder(arrival).isEmpty();
+  public boolean isDue(RoutableEvent routable) {
+    return exclusionWithoutOrder(routable).isEmpty();
   }
 
-  private Optional<Exclusion> exclusionWithoutOrder(Arrival arrival) {
-    Heading event = arrival.event().heading();
-    return inactivity(arrival)
+  private Optional<Exclusion> exclusionWithoutOrder(RoutableEvent routable) {
+    EventHeader event = routable.event().header();
+    return inactivity(routable)
         .or(() -> mismatch(event))
         .or(() -> Optional.of(Exclusion.MUTED).filter(any -> isMutedFor(event)));
   }
 
   /** A muted endpoint still gets its tests. */
-  public boolean isMutedFor(Heading event) {
+  public boolean isMutedFor(EventHeader event) {
     return options.muted() && !event.isTest();
   }
 
   /** The part of that rule in which its options play no part. */
-  public Optional<Exclusion> inactivity(Arrival arrival) {
-    if (createdAt.isAfter(arrival.occurredBy())) {
+  public Optional<Exclusion> inactivity(RoutableEvent routable) {
+    if (createdAt.isAfter(routable.occurredBy())) {
       return Optional.of(Exclusion.CREATED_LATER);
     }
-    if (deletedAt != null && !arrival.sentAt().isBefore(deletedAt)) {
+    if (deletedAt != null && !routable.sentAt().isBefore(deletedAt)) {
       return Optional.of(Exclusion.DELETED);
     }
-    return disabledAt != null && !arrival.event().heading().occurredAt().isBefore(disabledAt)
+    return disabledAt != null && !routable.event().header().occurredAt().isBefore(disabledAt)
         ? Optional.of(Exclusion.DISABLED)
         : Optional.empty();
   }
@@ -101,11 +101,11 @@ public record Endpoint(
    * Whether the event passes the endpoint's types and channels. A test is for the endpoint that it
    * names, and no other.
    */
-  public boolean wants(Heading event) {
+  public boolean wants(EventHeader event) {
     return mismatch(event).isEmpty();
   }
 
-  public Optional<Exclusion> mismatch(Heading event) {
+  public Optional<Exclusion> mismatch(EventHeader event) {
     if (!event.isTest()) {
       return options.mismatch(event);
     }
@@ -248,7 +248,7 @@ public record Endpoint(
   }
 
   /** The content filter that the event must pass. A test passes any. */
-  public Optional<String> filterFor(Heading event) {
+  public Optional<String> filterFor(EventHeader event) {
     return Optional.ofNullable(options.filter()).filter(any -> !event.isTest());
   }
 

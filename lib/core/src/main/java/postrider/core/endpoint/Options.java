@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Channels;
 import postrider.core.event.EventId;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 
 /**
  * What an endpoint has opted into, apart from what is secret.
@@ -58,11 +58,11 @@ public record Options(
   }
 
   /** With no patterns, as with {@code *}, every published event matches. */
-  public Optional<Exclusion> mismatch(Heading event) {
+  public Optional<Exclusion> mismatch(EventHeader event) {
     if (eventTypes == null ? event.type().isService() : !eventTypes.matches(event.type())) {
       return Optional.of(Exclusion.EVENT_TYPES);
     }
-    return channels.admit(event.aside().channels())
+    return channels.admit(event.metadata().channels())
         ? Optional.empty()
         : Optional.of(Exclusion.CHANNELS);
   }

@@ -12,11 +12,11 @@ import postrider.core.json.Json;
  * @param head the heading as JSON
  * @param data the publisher's JSON, character for character
  */
-public record Envelope(Heading heading, String head, String data) {
+public record Envelope(EventHeader header, String head, String data) {
   public static final int MAX_BYTES = 262_144;
 
-  public static Envelope of(Heading heading, String data) {
-    return new Envelope(heading, heading.toJson().toString(), data);
+  public static Envelope of(EventHeader header, String data) {
+    return new Envelope(header, header.toJson().toString(), data);
   }
 
   public byte[] bytes() {
@@ -31,10 +31,10 @@ public record Envelope(Heading heading, String head, String data) {
    * Whether both are the same publication. {@code occurredAt} plays no part: it defaults to now.
    */
   public boolean repeats(Envelope other) {
-    return heading.type().equals(other.heading.type())
-        && heading.version() == other.heading.version()
-        && Objects.equals(heading.resource(), other.heading.resource())
-        && heading.aside().channels().equals(other.heading.aside().channels())
+    return header.type().equals(other.header.type())
+        && header.version() == other.header.version()
+        && Objects.equals(header.resource(), other.header.resource())
+        && header.metadata().channels().equals(other.header.metadata().channels())
         && data.equals(other.data);
   }
 

@@ -10,15 +10,15 @@ import postrider.core.project.ProjectId;
  *
  * @param expiresAt when the API stops serving it; its deliveries can keep it for longer
  */
-public record Event(ProjectId project, EventKey key, Heading heading, Instant expiresAt) {
+public record Event(ProjectId project, EventKey key, EventHeader header, Instant expiresAt) {
   /**
    * Its row outlasts its retention by this, which covers the default schedule of 38 hours at most.
    */
   public static final Duration MARGIN = Duration.ofDays(2);
 
   public static Event accepted(
-      ProjectId project, Heading heading, Instant now, int shards, Duration retention) {
-    return new Event(project, EventKey.of(heading.id(), now, shards), heading, now.plus(retention));
+      ProjectId project, EventHeader header, Instant now, int shards, Duration retention) {
+    return new Event(project, EventKey.of(header.id(), now, shards), header, now.plus(retention));
   }
 
   /** Until when its row lasts, unless a delivery needs it for longer. */

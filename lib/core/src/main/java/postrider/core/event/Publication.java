@@ -17,13 +17,13 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
 
   /** One of Postrider's own events. */
   public static Publication of(Envelope envelope) {
-    Instant occurredAt = envelope.heading().occurredAt();
+    Instant occurredAt = envelope.header().occurredAt();
     return new Publication(envelope, occurredAt, occurredAt);
   }
 
   /** A publisher's event, or a refusal. A wait since it was sent does not change who gets it. */
   public static Publication checked(
-      Heading given, boolean inWholeSeconds, String data, Instant sentAt, Instant now) {
+      EventHeader given, boolean inWholeSeconds, String data, Instant sentAt, Instant now) {
     if (given.type().isService()) {
       throw Refusal.invalid(
           "'type' must not start with 'webhook_delivery.' or 'webhook_endpoint.': those are Postrider's own events.");
@@ -37,8 +37,8 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
     Instant occurredAt = Times.earlier(given.occurredAt(), now);
     Envelope envelope =
         Envelope.of(
-            new Heading(given.id(), given.type(), given.version(), occurredAt, given.resource())
-                .with(given.aside()),
+            new EventHeader(given.id(), given.type(), given.version(), occurredAt, given.resource())
+                .with(given.metadata()),
             data);
     int size = envelope.bytes().length;
     if (size > Envelope.MAX_BYTES) {
@@ -55,9 +55,9 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
   }
 
   public Publication with(Ticket ticket) {
-    Heading heading = envelope.heading();
+    EventHeader header = envelope.header();
     return new Publication(
-        new Envelope(heading.with(heading.aside().with(ticket)), envelope.head(), envelope.data()),
+        new Envelope(header.with(header.metadata().with(ticket)), envelope.head(), envelope.data()),
         sentAt,
         occurredBy);
   }

@@ -90,7 +90,7 @@ public record Job(
     var task =
         new Task.Spread(
             events.stream()
-                .map(event -> new Task.Spread.Entry(event.heading().id(), event.key()))
+                .map(event -> new Task.Spread.Entry(event.header().id(), event.key()))
                 .toList());
     String keys = events.stream().map(event -> event.key().value()).collect(Collectors.joining());
     return of(project, SPREAD + Bytes.hash(keys).substring(0, 32), task, now);

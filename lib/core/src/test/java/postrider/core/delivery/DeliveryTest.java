@@ -24,7 +24,7 @@ import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.project.ProjectId;
 
 class DeliveryTest {
@@ -47,7 +47,7 @@ class DeliveryTest {
           new Event(
               new ProjectId("p"),
               EventKey.of(eventId, NOW, 4),
-              new Heading(eventId, new EventType("t"), 1, NOW, null),
+              new EventHeader(eventId, new EventType("t"), 1, NOW, null),
               NOW.plus(POLICY.retention())),
           EndpointId.random(random),
           NOW);

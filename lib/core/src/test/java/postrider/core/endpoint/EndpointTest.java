@@ -12,13 +12,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import postrider.core.Refusal;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.project.ProjectId;
 
 class EndpointTest {
@@ -40,22 +40,22 @@ class EndpointTest {
             Labels.NONE,
             Health.OK);
     Instant at = Instant.ofEpochMilli(occurred);
-    Arrival event = arrival(new EventType("t"), at);
+    RoutableEvent event = routable(new EventType("t"), at);
 
     assertThat(active.receives(event)).isEqualTo(occurred >= 3);
     assertThat(
             active.disabled(Instant.ofEpochMilli(disabled)).disabled(Instant.MAX).receives(event))
         .isEqualTo(occurred >= 3 && occurred < disabled);
-    assertThat(active.receives(arrival(EventType.DELIVERY_FAILED, at))).isFalse();
+    assertThat(active.receives(routable(EventType.DELIVERY_FAILED, at))).isFalse();
   }
 
-  private static Arrival arrival(EventType type, Instant at) {
-    var heading = new Heading(new EventId("e"), type, 1, at, null);
-    return new Arrival(
-        new Event(new ProjectId("p"), EventKey.of(heading.id(), at, 1), heading, Instant.MAX),
+  private static RoutableEvent routable(EventType type, Instant at) {
+    var header = new EventHeader(new EventId("e"), type, 1, at, null);
+    return new RoutableEvent(
+        new Event(new ProjectId("p"), EventKey.of(header.id(), at, 1), header, Instant.MAX),
         at,
         at,
-        () -> Envelope.of(heading, "{}"));
+        () -> Envelope.of(header, "{}"));
   }
 
   @ParameterizedTest

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Labels;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Caches;
@@ -60,19 +60,19 @@ public final class EndpointCache {
     }
 
     /** Those that may get the event, with the options that they had when it was sent. */
-    public List<Endpoint> of(Arrival arrival) {
-      return of(arrival, id -> true);
+    public List<Endpoint> of(RoutableEvent routable) {
+      return of(routable, id -> true);
     }
 
     /** Only some of them, which spares reading the others' earlier options. */
-    public List<Endpoint> of(Arrival arrival, Predicate<EndpointId> wanted) {
-      Event event = arrival.event();
+    public List<Endpoint> of(RoutableEvent routable, Predicate<EndpointId> wanted) {
+      Event event = routable.event();
       return live(event.project())
-          .map(row -> snapshot(row, event.heading().occurredAt(), mayWrite))
+          .map(row -> snapshot(row, event.header().occurredAt(), mayWrite))
           .map(
               snapshot ->
                   snapshot.endpoints().stream().filter(one -> wanted.test(one.endpoint().id())))
-          .map(some -> at(some.toList(), arrival))
+          .map(some -> at(some.toList(), routable))
           .orElse(List.of());
     }
 
@@ -134,15 +134,15 @@ public final class EndpointCache {
     return new Reading(batches.get(projects.stream().map(table::projectKey).toList()), true);
   }
 
-  private List<Endpoint> at(List<Dated> endpoints, Arrival arrival) {
-    Instant time = arrival.sentAt();
+  private List<Endpoint> at(List<Dated> endpoints, RoutableEvent routable) {
+    Instant time = routable.sentAt();
     // Each costs a read, which those that came later or had gone by then can spare.
     Predicate<Dated> changed =
-        one -> one.optionsSince().isAfter(time) && one.endpoint().inactivity(arrival).isEmpty();
+        one -> one.optionsSince().isAfter(time) && one.endpoint().inactivity(routable).isEmpty();
     Function<Dated, Endpoint> then =
         one ->
             changed.test(one)
-                ? past.at(arrival.event().project(), one.endpoint(), time)
+                ? past.at(routable.event().project(), one.endpoint(), time)
                 : one.endpoint();
     return endpoints.stream().anyMatch(changed)
         ? parallel.map(endpoints, then)

@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.event.Resource;
 import postrider.core.job.Job;
@@ -47,7 +47,7 @@ public record ErasedEvents(
     var unused =
         table.putIfAbsent(
             EventRows.row(table, event, publication)
-                .set(EventTable.HEAD, headLeft(event.heading().afterErasure(), job))
+                .set(EventTable.HEAD, headLeft(event.header().afterErasure(), job))
                 .set(EventTable.ERASED_BY, ON_ARRIVAL)
                 .set(EventTable.DATA, null)
                 .set(EventTable.ZIPPED_DATA, null)
@@ -75,14 +75,14 @@ public record ErasedEvents(
     if (!ErasureNotes.hasAny(project)) {
       return false;
     }
-    Arrival arrival = EventRows.arrival(event);
-    Resource resource = arrival.event().heading().resource();
-    return resource != null && !notes.since(project, resource.id(), arrival.sentAt()).isEmpty();
+    RoutableEvent routable = EventRows.routable(event);
+    Resource resource = routable.event().header().resource();
+    return resource != null && !notes.since(project, resource.id(), routable.sentAt()).isEmpty();
   }
 
   private static StoredEvent erased(Row row) {
     Event event = EventRows.event(row);
-    Heading left = event.heading().afterErasure();
+    EventHeader left = event.header().afterErasure();
     return new StoredEvent(
         new Event(event.project(), event.key(), left, event.expiresAt()),
         Envelope.of(left, "null"));
@@ -91,7 +91,7 @@ public record ErasedEvents(
   /** Its condition fails if the event is gone, or is erased already. */
   public Write erasing(Event event) {
     return table.updating(
-        key(event), change(event.heading().afterErasure(), null, "call"), intact(event));
+        key(event), change(event.header().afterErasure(), null, "call"), intact(event));
   }
 
   /**
@@ -101,7 +101,7 @@ public record ErasedEvents(
   public boolean erase(Event event, String job, String mark) {
     return table.update(
         key(event),
-        change(event.heading().afterErasure(), job, mark),
+        change(event.header().afterErasure(), job, mark),
         Clause.of(
             "? = ? AND (attribute_not_exists(?) OR ? IN (?, ?))",
             EventTable.POSITION,
@@ -139,7 +139,7 @@ public record ErasedEvents(
                 Optional.of(EventRows.event(row))
                     .filter(
                         event -> {
-                          Resource resource = event.heading().resource();
+                          Resource resource = event.header().resource();
                           return resource == null
                               ? row.get(EventTable.HEAD).contains(own)
                               : resource.id().equals(resourceId) && wasSentBefore(event, job);
@@ -152,21 +152,21 @@ public record ErasedEvents(
     return !accepted.isAfter(job.createdAt())
         || (accepted.isBefore(job.createdAt().plus(Job.SETTLING))
             && events
-                .arrival(event.project(), event.heading().id(), event.key())
+                .routable(event.project(), event.header().id(), event.key())
                 .filter(found -> !found.sentAt().isAfter(job.createdAt()))
                 .isPresent());
   }
 
   private RowKey key(Event event) {
-    return EventRows.key(table, event.project(), event.heading().id());
+    return EventRows.key(table, event.project(), event.header().id());
   }
 
-  private static String headLeft(Heading left, @Nullable String job) {
+  private static String headLeft(EventHeader left, @Nullable String job) {
     return EventRows.storedHead(
-        left.toJson().putUnlessNull("erasedBy", job).toString(), left.aside());
+        left.toJson().putUnlessNull("erasedBy", job).toString(), left.metadata());
   }
 
-  static Clause change(Heading left, @Nullable String job, String mark) {
+  static Clause change(EventHeader left, @Nullable String job, String mark) {
     return Clause.of(
         "SET ? = ?, ? = ?, ? = ? REMOVE ?, ?",
         EventTable.HEAD,

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import postrider.core.Times;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.store.list.Source;
@@ -35,11 +35,11 @@ public record EventFilter(
             until.map(Times::format)));
   }
 
-  boolean matches(Heading heading) {
-    return type.map(heading.type()::equals).orElse(true)
-        && service.map(wanted -> wanted == heading.type().isService()).orElse(true)
+  boolean matches(EventHeader header) {
+    return type.map(header.type()::equals).orElse(true)
+        && service.map(wanted -> wanted == header.type().isService()).orElse(true)
         && resourceId
-            .map(id -> heading.resource() != null && heading.resource().id().equals(id))
+            .map(id -> header.resource() != null && header.resource().id().equals(id))
             .orElse(true);
   }
 

@@ -6,15 +6,15 @@ import java.time.Duration;
 import java.util.List;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.event.Arrival;
-import postrider.core.event.Aside;
+import postrider.core.event.RoutableEvent;
+import postrider.core.event.EventMetadata;
 import postrider.core.event.Channels;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.event.Resource;
 import postrider.core.event.Ticket;
@@ -36,7 +36,7 @@ public final class EventRows {
   private static final int ZIP_ABOVE_BYTES = 600;
 
   /** No string in a head can hold this, whose quotes would be escaped there. */
-  private static final String ASIDE = ",\"aside\":";
+  private static final String METADATA = ",\"aside\":";
 
   private EventRows() {}
 
@@ -47,19 +47,19 @@ public final class EventRows {
   static Row row(EventTable table, Event event, Publication publication) {
     Envelope envelope = publication.envelope();
     Row row =
-        Row.at(key(table, event.project(), event.heading().id()))
+        Row.at(key(table, event.project(), event.header().id()))
             .set(EventTable.LIST, Keys.of(event.project(), event.key().shard()))
             .set(EventTable.POSITION, event.key().value())
-            .set(EventTable.HEAD, storedHead(envelope.head(), envelope.heading().aside()))
+            .set(EventTable.HEAD, storedHead(envelope.head(), envelope.header().metadata()))
             .setTime(Column.EXPIRES_AT, event.expiresAt())
             .deleteAfter(event.keptUntil());
     // The first release would send a sample to every endpoint.
-    row.inFormat(event.heading().sample() ? 2 : 1);
-    row.set(EventTable.ALERT, event.heading().type().isAlert() ? "y" : null);
+    row.inFormat(event.header().sample() ? 2 : 1);
+    row.set(EventTable.ALERT, event.header().type().isAlert() ? "y" : null);
     if (publication.sentAt().isBefore(event.key().acceptedAt())) {
       row.setTime(EventTable.SENT_AT, publication.sentAt());
     }
-    if (publication.occurredBy().isAfter(event.heading().occurredAt())) {
+    if (publication.occurredBy().isAfter(event.header().occurredAt())) {
       row.setTime(EventTable.OCCURRED_BY, publication.occurredBy());
     }
     return envelope.data().getBytes(UTF_8).length > ZIP_ABOVE_BYTES
@@ -68,14 +68,14 @@ public final class EventRows {
   }
 
   /** The aside goes into the head, since an index cannot be made to project one more column. */
-  static String storedHead(String head, Aside aside) {
-    Ticket ticket = aside.ticket();
+  static String storedHead(String head, EventMetadata metadata) {
+    Ticket ticket = metadata.ticket();
     Json json =
         Json.object()
-            .putUnlessNull("channels", aside.channels().orNull())
-            .putUnlessNull("ref", aside.reference())
-            .putUnlessNull("call", aside.call())
-            .putUnlessNull("keep", aside.retention() == null ? null : aside.retention().toString());
+            .putUnlessNull("channels", metadata.channels().orNull())
+            .putUnlessNull("ref", metadata.reference())
+            .putUnlessNull("call", metadata.call())
+            .putUnlessNull("keep", metadata.retention() == null ? null : metadata.retention().toString());
     if (ticket != null) {
       json.put("line", ticket.line())
           .put("n", ticket.number())
@@ -86,7 +86,7 @@ public final class EventRows {
                   ? null
                   : ticket.unfiltered().stream().map(EndpointId::digits).toList());
     }
-    return aside.equals(Aside.NONE) ? head : Json.append(head, "aside", json.toString());
+    return metadata.equals(EventMetadata.NONE) ? head : Json.append(head, "aside", json.toString());
   }
 
   /** Needs only what the index projects. */
@@ -98,16 +98,16 @@ public final class EventRows {
     return new Event(
         Keys.project(row.get(Column.PK)),
         new EventKey(row.get(EventTable.POSITION)),
-        heading(Fields.of(row.get(EventTable.HEAD))),
+        header(Fields.of(row.get(EventTable.HEAD))),
         row.time(Column.EXPIRES_AT));
   }
 
-  static Arrival arrival(Row row) {
+  static RoutableEvent routable(Row row) {
     Event event = event(row);
-    return new Arrival(
+    return new RoutableEvent(
         event,
         row.findTime(EventTable.SENT_AT).orElse(event.key().acceptedAt()),
-        row.findTime(EventTable.OCCURRED_BY).orElse(event.heading().occurredAt()),
+        row.findTime(EventTable.OCCURRED_BY).orElse(event.header().occurredAt()),
         () -> stored(row).envelope());
   }
 
@@ -130,17 +130,17 @@ public final class EventRows {
             .orElseGet(() -> isErased(row) ? "null" : Gzip.unzip(row.get(EventTable.ZIPPED_DATA)));
     Event event = event(row);
     String head = row.get(EventTable.HEAD);
-    int aside = head.indexOf(ASIDE);
+    int metadata = head.indexOf(METADATA);
     return new StoredEvent(
         event,
-        new Envelope(event.heading(), aside < 0 ? head : head.substring(0, aside) + "}", data));
+        new Envelope(event.header(), metadata < 0 ? head : head.substring(0, metadata) + "}", data));
   }
 
-  private static Heading heading(Fields head) {
-    return new Heading(
+  private static EventHeader header(Fields head) {
+    return new EventHeader(
         new EventId(head.text("id")),
         new EventType(head.text("type")),
-        head.integer("version", 1, Heading.MAX_VERSION).orElseThrow(),
+        head.integer("version", 1, EventHeader.MAX_VERSION).orElseThrow(),
         head.time("occurredAt").orElseThrow(),
         head.object("resource")
             .map(it -> new Resource(it.text("type"), it.text("id")))
@@ -150,7 +150,7 @@ public final class EventRows {
         head.object("aside")
             .map(
                 it ->
-                    new Aside(
+                    new EventMetadata(
                         it.channels(Channels.MOST),
                         it.optionalText("ref").orElse(null),
                         it.optionalText("call").orElse(null),
@@ -169,6 +169,6 @@ public final class EventRows {
                                             .map(EndpointId::new)
                                             .toList()))
                             .orElse(null)))
-            .orElse(Aside.NONE));
+            .orElse(EventMetadata.NONE));
   }
 }

@@ -8,12 +8,12 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import postrider.core.Times;
 import postrider.core.delivery.Delivery;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
-import postrider.core.event.Heading;
+import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
@@ -86,12 +86,12 @@ public record EventStore(
   }
 
   /** Reads from the table what decides who gets an event. Empty if it is gone. */
-  public Optional<Arrival> arrival(ProjectId project, EventId id, EventKey key) {
-    return rowOf(project, id, key).map(EventRows::arrival);
+  public Optional<RoutableEvent> routable(ProjectId project, EventId id, EventKey key) {
+    return rowOf(project, id, key).map(EventRows::routable);
   }
 
-  public Optional<Arrival> arrival(ProjectId project, EventId id) {
-    return EventRows.key(table, project, id).get().map(EventRows::arrival);
+  public Optional<RoutableEvent> routable(ProjectId project, EventId id) {
+    return EventRows.key(table, project, id).get().map(EventRows::routable);
   }
 
   /** Empty if it is gone, or if the index does not show it yet. */
@@ -121,14 +121,14 @@ public record EventStore(
 
   public ListPage<Event> list(
       ProjectId project, EventFilter filter, PageRequest request, Instant now) {
-    return page(project, filter, heading -> true, 0, request, now);
+    return page(project, filter, header -> true, 0, request, now);
   }
 
   /** With a further test, which is no part of a cursor. */
   public ListPage<Event> sift(
       ProjectId project,
       EventFilter filter,
-      Predicate<Heading> test,
+      Predicate<EventHeader> test,
       PageRequest request,
       Instant now) {
     return page(project, filter, test, SIFTED_SCAN, request, now);
@@ -137,7 +137,7 @@ public record EventStore(
   private ListPage<Event> page(
       ProjectId project,
       EventFilter filter,
-      Predicate<Heading> test,
+      Predicate<EventHeader> test,
       int scan,
       PageRequest request,
       Instant now) {
@@ -159,8 +159,8 @@ public record EventStore(
                     .filter(
                         event ->
                             event.isServedAt(now)
-                                && filter.matches(event.heading())
-                                && test.test(event.heading())));
+                                && filter.matches(event.header())
+                                && test.test(event.header())));
   }
 
   /**

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import postrider.core.Times;
-import postrider.core.event.Arrival;
+import postrider.core.event.RoutableEvent;
 import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.table.Column;
@@ -24,8 +24,8 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 public record EventStream(EventTable table) {
 
   /** The event that a record announces. The stream also shows TTLs being extended, and deletes. */
-  public Optional<Arrival> newEvent(DynamodbEvent.DynamodbStreamRecord record) {
-    return UnreadableRow.reading(() -> newRow(record).map(EventRows::arrival));
+  public Optional<RoutableEvent> newEvent(DynamodbEvent.DynamodbStreamRecord record) {
+    return UnreadableRow.reading(() -> newRow(record).map(EventRows::routable));
   }
 
   /** Whose event a record announces, and when it was accepted. Its keys alone say that. */

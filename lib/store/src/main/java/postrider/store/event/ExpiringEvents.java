@@ -51,20 +51,20 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
         rows ->
             row ->
                 Optional.of(EventRows.event(row))
-                    .filter(event -> task.retention().equals(event.heading().aside().retention()))
+                    .filter(event -> task.retention().equals(event.header().metadata().retention()))
                     .map(
                         event ->
                             new Found(
                                 event,
-                                event.heading().erased()
+                                event.header().erased()
                                     && !row.get(EventTable.HEAD).contains(own))));
   }
 
   /** Does nothing if it is gone, or if somebody has erased it. */
   public void removeData(Event event, int round) {
     table.update(
-        EventRows.key(table, event.project(), event.heading().id()),
-        ErasedEvents.change(event.heading().withoutData(), MARK + round, MARK + round),
+        EventRows.key(table, event.project(), event.header().id()),
+        ErasedEvents.change(event.header().withoutData(), MARK + round, MARK + round),
         ErasedEvents.intact(event));
   }
 }

@@ -36,7 +36,7 @@ public record DeliveryMessage(
 
   public static DeliveryMessage first(
       Event event, DeliveryId id, Readiness.Turn turn, Instant now) {
-    return new DeliveryMessage(event.project(), id, event.heading().id(), now, turn, true);
+    return new DeliveryMessage(event.project(), id, event.header().id(), now, turn, true);
   }
 
   public static DeliveryMessage parse(String body) {

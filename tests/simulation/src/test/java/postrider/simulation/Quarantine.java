@@ -15,7 +15,7 @@ import software.amazon.awssdk.services.sqs.model.ReceiveMessageResponse;
  * Puts the queues that the sweeper reads by itself on the moved clock: dead letters, and discarded
  * batches.
  */
-final class SetAside {
+final class Quarantine {
   private record Later(long at, Runnable action) {}
 
   private final Rig rig;
@@ -24,7 +24,7 @@ final class SetAside {
   private final Set<String> received = new HashSet<>();
   private int waiting;
 
-  SetAside(Rig rig, Fate fate) {
+  Quarantine(Rig rig, Fate fate) {
     this.rig = rig;
     this.fate = fate;
   }

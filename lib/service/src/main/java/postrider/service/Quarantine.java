@@ -14,11 +14,11 @@ import postrider.store.UnreadableRow;
  * Keeps a project with an unreadable row from holding up the others, and loses none of its events.
  */
 @Singleton
-public record SetAside(Jobs jobs, Metrics metrics) {
+public record Quarantine(Jobs jobs, Metrics metrics) {
   /** How long a job waits before it reads the row again. */
   public static final Duration PATIENCE = Duration.ofMinutes(4);
 
-  private static final Logger LOG = LoggerFactory.getLogger(SetAside.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
 
   /** Leaves the period's events to the project's own repair, which waits until it can read them. */
   public void add(ProjectId project, Period period, UnreadableRow cause) {

@@ -10,7 +10,7 @@ import postrider.core.json.Json;
  * @param sample whether it is the catalog's example, sent as a test to the endpoint that it names
  * @param erased whether its data and its resource are gone
  */
-public record Heading(
+public record EventHeader(
     EventId id,
     EventType type,
     long version,
@@ -18,31 +18,31 @@ public record Heading(
     @Nullable Resource resource,
     boolean sample,
     boolean erased,
-    Aside aside) {
+    EventMetadata metadata) {
   /** The largest integer that every JSON library reads exactly. */
   public static final long MAX_VERSION = (1L << 53) - 1;
 
-  public Heading(
+  public EventHeader(
       EventId id, EventType type, long version, Instant occurredAt, @Nullable Resource resource) {
-    this(id, type, version, occurredAt, resource, false, false, Aside.NONE);
+    this(id, type, version, occurredAt, resource, false, false, EventMetadata.NONE);
   }
 
-  public Heading with(Aside other) {
-    return new Heading(id, type, version, occurredAt, resource, sample, erased, other);
+  public EventHeader with(EventMetadata other) {
+    return new EventHeader(id, type, version, occurredAt, resource, sample, erased, other);
   }
 
   public boolean isTest() {
     return sample || type.equals(EventType.ENDPOINT_TEST);
   }
 
-  public Heading afterErasure() {
-    return new Heading(
-        id, type, version, occurredAt, null, sample, true, Aside.NONE.with(aside.ticket()));
+  public EventHeader afterErasure() {
+    return new EventHeader(
+        id, type, version, occurredAt, null, sample, true, EventMetadata.NONE.with(metadata.ticket()));
   }
 
   /** Its own retention has ended, which takes less than an erasure does. */
-  public Heading withoutData() {
-    return afterErasure().with(aside);
+  public EventHeader withoutData() {
+    return afterErasure().with(metadata);
   }
 
   /** Postrider's own events wait for no other. */

@@ -10,11 +10,11 @@ import postrider.core.Times;
  *
  * @param envelope decoded only for a content filter
  */
-public record Arrival(
+public record RoutableEvent(
     Event event, Instant sentAt, Instant occurredBy, Supplier<Envelope> envelope) {
   /** An endpoint made since can be eligible for an event of the future, but fan-out was first. */
-  public Arrival asAccepted() {
-    return new Arrival(
+  public RoutableEvent asAccepted() {
+    return new RoutableEvent(
         event, sentAt, Times.earlier(occurredBy, event.key().acceptedAt()), envelope);
   }
 }

@@ -11,19 +11,19 @@ import org.jspecify.annotations.Nullable;
  * @param retention how long its publisher wants its data kept, if that is shorter than usual
  * @param ticket only in a project that has had an ordered endpoint
  */
-public record Aside(
+public record EventMetadata(
     Channels channels,
     @Nullable String reference,
     @Nullable String call,
     @Nullable Duration retention,
     @Nullable Ticket ticket) {
-  public static final Aside NONE = of(Channels.NONE);
+  public static final EventMetadata NONE = of(Channels.NONE);
 
-  public static Aside of(Channels channels) {
-    return new Aside(channels, null, null, null, null);
+  public static EventMetadata of(Channels channels) {
+    return new EventMetadata(channels, null, null, null, null);
   }
 
-  public Aside with(@Nullable Ticket other) {
-    return new Aside(channels, reference, call, retention, other);
+  public EventMetadata with(@Nullable Ticket other) {
+    return new EventMetadata(channels, reference, call, retention, other);
   }
 }
