@@ -19,7 +19,7 @@ import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.Signposts;
+import postrider.store.endpoint.EndpointLookups;
 import postrider.store.event.StoredEvent;
 import postrider.store.project.MailNotes;
 import postrider.store.project.ProjectStore;
@@ -37,7 +37,7 @@ record Mailer(
     SesV2Client ses,
     ProjectStore projects,
     EndpointStore endpoints,
-    Signposts signposts,
+    EndpointLookups lookups,
     MailNotes notes,
     Parallel parallel,
     Settings settings)
@@ -90,7 +90,7 @@ record Mailer(
   }
 
   private HealthMail compose(Project project, EndpointId changed) {
-    List<Endpoint> failing = signposts.failingIn(project.id(), HealthMail.MAX_NAMED + 1);
+    List<Endpoint> failing = lookups.failingIn(project.id(), HealthMail.MAX_NAMED + 1);
     return failing.isEmpty()
         ? endpoints
             .find(project.id(), changed)

@@ -10,7 +10,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Shares;
 import postrider.core.event.RoutableEvent;
 import postrider.core.event.EventKey;
@@ -70,7 +70,7 @@ record Dispatch(
         break;
       }
     }
-    Set<EventKey> unsent = fanOut.queue(now, Readiness.Turn.FRESH);
+    Set<EventKey> unsent = fanOut.queue(now, AdmissionPolicy.Source.FRESH);
     parallel.each(List.copyOf(later.values()), this::spread);
     return (int)
         routables.stream()

@@ -17,7 +17,7 @@ import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Shares;
 import postrider.core.job.Job;
 import postrider.core.job.Line;
@@ -86,27 +86,27 @@ record DrainStep(
   public Progress run(Job job, Task.Drain task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     return endpoints
-        .readiness(project, task.endpoint())
+        .admission(project, task.endpoint())
         .map(
-            readiness ->
-                readiness.endpoint().hold() == null && !readiness.endpoint().isPulled()
-                    ? release(job, project, readiness, checkpoint)
-                    : watch(job, project, readiness.endpoint(), checkpoint).in(Line.IDLE))
+            admission ->
+                admission.endpoint().hold() == null && !admission.endpoint().isPulled()
+                    ? release(job, project, admission, checkpoint)
+                    : watch(job, project, admission.endpoint(), checkpoint).in(Line.IDLE))
         .orElse(Progress.to(null, Tally.NONE));
   }
 
-  private Progress release(Job job, ProjectId project, Readiness readiness, String checkpoint) {
+  private Progress release(Job job, ProjectId project, AdmissionPolicy admission, String checkpoint) {
     Instant now = clock.instant();
-    EndpointId endpoint = readiness.endpoint().id();
-    Integer rate = readiness.endpoint().options().rateLimitPerSecond();
+    EndpointId endpoint = admission.endpoint().id();
+    Integer rate = admission.endpoint().options().rateLimitPerSecond();
     Duration sinceLast = Duration.between(Place.of(checkpoint, now).at(), now);
     int limit =
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 
-    if (readiness.isSlow(now)) {
-      limit = Math.min(limit, seats.of(project).room(endpoint, Readiness.Turn.RELEASED));
+    if (admission.isSlow(now)) {
+      limit = Math.min(limit, seats.of(project).room(endpoint, AdmissionPolicy.Source.RELEASED));
       if (limit == 0) {
-        return Progress.to("", Tally.NONE).in(lineOf(readiness, 0, now));
+        return Progress.to("", Tally.NONE).in(lineOf(admission, 0, now));
       }
     }
     List<StoredDelivery> oldest = held.oldest(project, endpoint, limit);
@@ -118,7 +118,7 @@ record DrainStep(
                 delivery ->
                     delivery
                         .released(now, settings.delivery())
-                        .map(next -> Transition.queued(next, Readiness.Turn.RELEASED)))
+                        .map(next -> Transition.queued(next, AdmissionPolicy.Source.RELEASED)))
             .written();
     // A rate is per second, so the time that this step took counts towards the pause.
     Instant end = clock.instant();
@@ -131,13 +131,13 @@ record DrainStep(
             ? Task.Drain.idle(Duration.between(job.createdAt(), now), pause)
             : new Progress(Tally.of(released), new Place(now, "").toString(), pause);
     return progress.in(
-        readiness.isMarked(now) || !oldest.isEmpty()
-            ? lineOf(readiness, released, now)
+        admission.isMarked(now) || !oldest.isEmpty()
+            ? lineOf(admission, released, now)
             : Line.IDLE);
   }
 
-  private Line lineOf(Readiness readiness, int released, Instant now) {
-    return Line.drain(readiness.isMarked(now), released, shares, settings.delivery().timeout());
+  private Line lineOf(AdmissionPolicy admission, int released, Instant now) {
+    return Line.drain(admission.isMarked(now), released, shares, settings.delivery().timeout());
   }
 
   /** Fails those that have been held for longer than the retention, and returns the others. */
@@ -187,6 +187,6 @@ record DrainStep(
         delivery ->
             delivery
                 .released(now, settings.delivery())
-                .map(next -> Transition.queued(next, Readiness.Turn.PROBE)));
+                .map(next -> Transition.queued(next, AdmissionPolicy.Source.PROBE)));
   }
 }

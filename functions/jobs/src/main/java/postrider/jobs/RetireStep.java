@@ -22,7 +22,7 @@ import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.Places;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
-import postrider.store.endpoint.EndpointPast;
+import postrider.store.endpoint.EndpointHistory;
 import postrider.store.list.ListPage;
 import postrider.store.secret.Receipts;
 
@@ -32,7 +32,7 @@ import postrider.store.secret.Receipts;
  */
 @Singleton
 record RetireStep(
-    EndpointPast past,
+    EndpointHistory history,
     Receipts receipts,
     Places places,
     ResponseBodies replies,
@@ -60,7 +60,7 @@ record RetireStep(
     String place = rounds.place();
     if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(place::startsWith)) {
       int removed =
-          past.forgetUrls(project, endpoint, BUDGET) + places.forget(project, endpoint, BUDGET);
+          history.forgetUrls(project, endpoint, BUDGET) + places.forget(project, endpoint, BUDGET);
       String next = removed > 0 ? place : receipts.forget(project, endpoint, place, BUDGET);
       if (next != null) {
         return rounds.to(next, Tally.NONE, removed);
@@ -70,7 +70,7 @@ record RetireStep(
     if (place.startsWith(OPTIONS)) {
       // The filters stay for one round, in which fan-out gets to the events from before.
       String next =
-          past.forgetOptions(
+          history.forgetOptions(
               project,
               endpoint,
               rounds.number() == 1 ? Options::forRouting : Options::withoutFilter,
@@ -105,7 +105,7 @@ record RetireStep(
     if (page.nextCursor() != null) {
       return rounds.to(DELIVERIES + page.nextCursor(), Tally.of(written), written);
     }
-    return past.mayHaveCaptured(project, endpoint)
+    return history.mayHaveCaptured(project, endpoint)
         ? rounds.to(CAPTURED, Tally.of(written), written)
         : rounds.end(Tally.of(written), settings.indexLag());
   }

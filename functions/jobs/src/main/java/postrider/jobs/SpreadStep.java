@@ -6,7 +6,7 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Shares;
 import postrider.core.job.Job;
 import postrider.core.job.Line;
@@ -68,7 +68,7 @@ record SpreadStep(
     }
     Portion portion = Portion.of(routes, shares.portion());
     Line line = Line.spread(shares, portion.size());
-    if (!fanOut.queue(portion.routes(), Readiness.Turn.SLOW).isEmpty()) {
+    if (!fanOut.queue(portion.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
       return Progress.to(checkpoint, Tally.NONE).in(line);
     }
     int finished =

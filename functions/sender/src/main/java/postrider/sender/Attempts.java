@@ -14,7 +14,7 @@ import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
 import postrider.runtime.Deadline;
 import postrider.sender.http.Reply;
@@ -39,7 +39,7 @@ record Attempts(
   private static final Duration READING_HOLDS = Duration.ofSeconds(4);
 
   /** All that could fail before a request has been done. */
-  private record Ready(DueDelivery due, Setup to, Envelope envelope) {}
+  private record Ready(DueDelivery due, EndpointWithSecrets to, Envelope envelope) {}
 
   void make(List<DueDelivery> due, Seating seating, BatchReport report, Deadline deadline) {
     var ready = new ArrayList<Ready>();
@@ -58,7 +58,7 @@ record Attempts(
       return Optional.empty();
     }
     requireTime(deadline.allows(policy.timeToAttempt()));
-    return Optional.of(new Ready(due, due.endpoint().setup(), envelope.get()));
+    return Optional.of(new Ready(due, due.endpoint().withSecrets(), envelope.get()));
   }
 
   private Transitions.Change claiming(Ready ready) {

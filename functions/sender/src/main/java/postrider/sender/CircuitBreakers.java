@@ -6,7 +6,7 @@ import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.endpoint.Breaker;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.project.ProjectId;
 import postrider.runtime.settings.Settings;
 import postrider.service.Endpoints;
@@ -16,12 +16,12 @@ import postrider.store.endpoint.EndpointStore;
 /** Counts each attempt for its endpoint's circuit breaker. It never throws. */
 @Singleton
 record CircuitBreakers(EndpointStore store, Endpoints endpoints, Settings settings) {
-  void observe(Delivery delivery, Readiness before, Attempt attempt) {
+  void observe(Delivery delivery, AdmissionPolicy before, Attempt attempt) {
     ProjectId project = delivery.project();
     EndpointId id = delivery.id().endpoint();
     HealthTracker.quietly(
         () -> {
-          switch (before.lessonOf(attempt, delivery.eventType())) {
+          switch (before.breakerEventOf(attempt, delivery.eventType())) {
             case FAILURE -> failed(project, before, attempt.endedAt());
             case STREAK_ENDED -> store.clearFailures(project, id);
             case SUSPENSION_ENDED -> endpoints.endSuspension(project, id);
@@ -31,7 +31,7 @@ record CircuitBreakers(EndpointStore store, Endpoints endpoints, Settings settin
   }
 
   /** Failures are counted no further than the breaker needs. */
-  private void failed(ProjectId project, Readiness before, Instant now) {
+  private void failed(ProjectId project, AdmissionPolicy before, Instant now) {
     Breaker breaker = settings.breaker();
     boolean counting =
         before.streak().filter(known -> known.count() >= breaker.failures()).isEmpty();

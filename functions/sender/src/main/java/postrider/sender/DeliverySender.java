@@ -16,7 +16,7 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Envelope;
 import postrider.core.reply.Capture;
@@ -34,7 +34,7 @@ import postrider.service.ContentEvaluator;
 record DeliverySender(
     Transport transport, BearerTokens tokens, AwsTargets aws, Settings settings, Clock clock) {
 
-  Reply send(Delivery delivery, Setup to, Envelope envelope, Runnable whenSlow) {
+  Reply send(Delivery delivery, EndpointWithSecrets to, Envelope envelope, Runnable whenSlow) {
     try {
       SignedPayload payload =
           ContentEvaluator.payload(delivery.id(), to, envelope, settings.headerPrefix(), clock.instant());
@@ -49,7 +49,7 @@ record DeliverySender(
     }
   }
 
-  private Reply post(AttemptContext context, Setup to, SignedPayload payload) {
+  private Reply post(AttemptContext context, EndpointWithSecrets to, SignedPayload payload) {
     Destination destination;
     try {
       destination = Destination.parse(to.endpoint().target().address(), settings.httpHosts());

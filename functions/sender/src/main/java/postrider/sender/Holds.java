@@ -12,7 +12,7 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Health;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Shares;
 import postrider.core.job.Line;
 import postrider.core.project.ProjectId;
@@ -46,17 +46,17 @@ record Holds(
     return new Seating(project, seats, endpoints, clock);
   }
 
-  List<Readiness.Answer> answers(
+  List<AdmissionPolicy.Decision> answers(
       ProjectId project,
-      Readiness readiness,
-      List<Readiness.Turn> turns,
+      AdmissionPolicy admission,
+      List<AdmissionPolicy.Source> sources,
       Seating seating,
       Instant now) {
-    EndpointId endpoint = readiness.endpoint().id();
-    return readiness.answers(
-        turns,
+    EndpointId endpoint = admission.endpoint().id();
+    return admission.answers(
+        sources,
         now,
-        turn -> seating.admits(endpoint, turn),
+        source -> seating.admits(endpoint, source),
         (rate, wanted) -> rateLimits.take(project, endpoint, rate, wanted));
   }
 
@@ -106,7 +106,7 @@ record Holds(
 
   private Line lineOf(DueDelivery due) {
     return Line.drain(
-        due.endpoint().readiness().isMarked(clock.instant()),
+        due.endpoint().admission().isMarked(clock.instant()),
         0,
         shares,
         settings.delivery().timeout());

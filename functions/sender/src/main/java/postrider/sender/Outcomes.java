@@ -52,7 +52,7 @@ record Outcomes(
             reply.body() != null,
             due.endpoint().endpoint().target().digest());
     boolean failedProbe =
-        due.endpoint().readiness().isSuspended() && reply.outcome().error() != null;
+        due.endpoint().admission().isSuspended() && reply.outcome().error() != null;
     Delivery next =
         failedProbe
             ? delivery.probeFailed(attempt)
@@ -76,7 +76,7 @@ record Outcomes(
     } finally {
       log(made.next(), made.attempt(), recorded);
     }
-    breakers.observe(made.claim().delivery(), made.due().endpoint().readiness(), made.attempt());
+    breakers.observe(made.claim().delivery(), made.due().endpoint().admission(), made.attempt());
     report.attempted(made.due(), made.attempt());
     DeliveryStatus status = made.next().status();
     if (recorded) {

@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Occupancy;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Seat;
 import postrider.core.endpoint.Shares;
 import postrider.core.project.ProjectId;
@@ -50,9 +50,9 @@ final class Seating implements AutoCloseable {
   }
 
   /** Whether a slow endpoint's share has room for one more attempt, which then counts. */
-  synchronized boolean admits(EndpointId endpoint, Readiness.Turn turn) {
+  synchronized boolean admits(EndpointId endpoint, AdmissionPolicy.Source source) {
     Occupancy before = occupancy == null ? seats.of(project) : occupancy;
-    boolean room = before.room(endpoint, turn) > 0;
+    boolean room = before.room(endpoint, source) > 0;
     occupancy = room ? before.with(endpoint) : before;
     return room;
   }
@@ -101,7 +101,7 @@ final class Seating implements AutoCloseable {
     attempts.stream()
         .distinct()
         .filter(all::isOverdrawnBy)
-        .forEach(one -> endpoints.markSlow(project, one, now.plus(Readiness.SLOW_FOR)));
+        .forEach(one -> endpoints.markSlow(project, one, now.plus(AdmissionPolicy.SLOW_FOR)));
   }
 
   @Override

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.Reminder;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
@@ -41,7 +41,7 @@ record Sender(
     Metrics metrics,
     Clock clock) {
 
-  private record Plan(DueDelivery due, Readiness.Answer answer, boolean slow) {}
+  private record Plan(DueDelivery due, AdmissionPolicy.Decision answer, boolean slow) {}
 
   /** Returns the messages that can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
@@ -141,12 +141,12 @@ record Sender(
               .toList();
 
       seating.sit(
-          with(Readiness.Answer.SEND, plans.stream().filter(Plan::slow).toList()).stream()
+          with(AdmissionPolicy.Decision.SEND, plans.stream().filter(Plan::slow).toList()).stream()
               .map(DueDelivery::endpointId)
               .toList());
-      List<DeliveryMessage> deferred = messagesOf(with(Readiness.Answer.DEFER, plans));
-      List<DueDelivery> parked = with(Readiness.Answer.PARK, plans);
-      List<DueDelivery> sent = with(Readiness.Answer.SEND, plans);
+      List<DeliveryMessage> deferred = messagesOf(with(AdmissionPolicy.Decision.DEFER, plans));
+      List<DueDelivery> parked = with(AdmissionPolicy.Decision.PARK, plans);
+      List<DueDelivery> sent = with(AdmissionPolicy.Decision.SEND, plans);
       var work = new ArrayList<Runnable>();
       add(work, deferred, report, () -> defer(deferred, report));
       add(work, messagesOf(parked), report, () -> holds.park(parked, report, deadline));
@@ -177,21 +177,21 @@ record Sender(
   private List<Plan> plan(List<DueDelivery> due, Seating seating, BatchReport report) {
     var plans = new ArrayList<Plan>();
     Instant now = clock.instant();
-    Readiness readiness = due.get(0).endpoint().readiness();
+    AdmissionPolicy admission = due.get(0).endpoint().admission();
     List<DeliveryMessage> messages = messagesOf(due);
-    List<Readiness.Turn> turns = messages.stream().map(DeliveryMessage::turn).toList();
+    List<AdmissionPolicy.Source> sources = messages.stream().map(DeliveryMessage::source).toList();
     report.guard(
         messages,
         () ->
             holds
-                .answers(messages.get(0).project(), readiness, turns, seating, now)
+                .answers(messages.get(0).project(), admission, sources, seating, now)
                 .forEach(
                     answer ->
-                        plans.add(new Plan(due.get(plans.size()), answer, readiness.isSlow(now)))));
+                        plans.add(new Plan(due.get(plans.size()), answer, admission.isSlow(now)))));
     return plans;
   }
 
-  private static List<DueDelivery> with(Readiness.Answer answer, List<Plan> plans) {
+  private static List<DueDelivery> with(AdmissionPolicy.Decision answer, List<Plan> plans) {
     return plans.stream().filter(plan -> plan.answer() == answer).map(Plan::due).toList();
   }
 

@@ -35,6 +35,6 @@ public record CapturedReplies(ResponseBodies bodies, EndpointStore endpoints) {
                             .filter(
                                 found ->
                                     one.attempt().startedAt().isAfter(found.credentialsSince()))
-                            .map(found -> Capture.masked(body.text(), found.setup())));
+                            .map(found -> Capture.masked(body.text(), found.withSecrets())));
   }
 }

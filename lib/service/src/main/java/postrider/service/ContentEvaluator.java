@@ -13,7 +13,7 @@ import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
 import postrider.core.event.Ticket;
 import postrider.core.json.Node;
@@ -47,12 +47,12 @@ public final class ContentEvaluator {
   }
 
   /** Refuses an ordered endpoint with a filter that is too dear for one. */
-  static Setup checked(Setup setup) {
-    String json = setup.endpoint().options().filter();
-    if (json != null && setup.endpoint().isOrdered()) {
+  static EndpointWithSecrets checked(EndpointWithSecrets withSecrets) {
+    String json = withSecrets.endpoint().options().filter();
+    if (json != null && withSecrets.endpoint().isOrdered()) {
       filter(json).requireFitForOrder();
     }
-    return setup;
+    return withSecrets;
   }
 
   /** Refuses what is no template. */
@@ -64,7 +64,7 @@ public final class ContentEvaluator {
 
   /** The event as its endpoint gets it. Throws {@link SignedPayload.Undeliverable}. */
   public static SignedPayload payload(
-      DeliveryId id, Setup to, Envelope envelope, String headerPrefix, Instant now) {
+      DeliveryId id, EndpointWithSecrets to, Envelope envelope, String headerPrefix, Instant now) {
     Options options = to.endpoint().options();
     return SignedPayload.of(
         id,

@@ -17,14 +17,14 @@ import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.ServiceEvents;
 import postrider.core.endpoint.Breaker;
-import postrider.core.endpoint.Draft;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Health;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventType;
@@ -35,7 +35,7 @@ import postrider.store.Retries;
 import postrider.store.Transactions;
 import postrider.store.Write;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.Signposts;
+import postrider.store.endpoint.EndpointLookups;
 import postrider.store.endpoint.StoredEndpoint;
 
 /**
@@ -45,7 +45,7 @@ import postrider.store.endpoint.StoredEndpoint;
 @Singleton
 public record Endpoints(
     EndpointStore store,
-    Signposts signposts,
+    EndpointLookups lookups,
     Publishing publishing,
     Jobs jobs,
     Transactions transactions,
@@ -54,12 +54,12 @@ public record Endpoints(
   /** An endpoint's next self. Its secrets stay as they are unless they are given. */
   private record Change(
       Endpoint endpoint, @Nullable Secrets secrets, @Nullable EventType serviceEvent) {
-    Change(Setup setup) {
-      this(setup.endpoint(), setup.secrets(), null);
+    Change(EndpointWithSecrets withSecrets) {
+      this(withSecrets.endpoint(), withSecrets.secrets(), null);
     }
 
-    Setup setup() {
-      return new Setup(endpoint, requireNonNull(secrets));
+    EndpointWithSecrets withSecrets() {
+      return new EndpointWithSecrets(endpoint, requireNonNull(secrets));
     }
   }
 
@@ -69,27 +69,27 @@ public record Endpoints(
 
   /** The endpoint that an id or an alias names. An id is not looked up. */
   public Optional<EndpointId> named(ProjectId project, String text) {
-    return Labels.isAlias(text) ? signposts.withAlias(project, text) : EndpointId.parse(text);
+    return Labels.isAlias(text) ? lookups.withAlias(project, text) : EndpointId.parse(text);
   }
 
   public EndpointId id(ProjectId project, String text) {
     return named(project, text).orElseThrow(() -> Refusal.notFound("endpoint"));
   }
 
-  public Setup create(ProjectId project, Draft draft, Commit<Setup> commit) {
-    Setup setup = ContentEvaluator.checked(Setup.create(draft, clock.instant(), random));
-    var writes = new ArrayList<>(store.adding(project, setup, Endpoint.MAX_ACTIVE));
-    List<Write> alias = signposts.reserving(project, Labels.NONE, setup.endpoint());
+  public EndpointWithSecrets create(ProjectId project, EndpointSpec spec, Commit<EndpointWithSecrets> commit) {
+    EndpointWithSecrets withSecrets = ContentEvaluator.checked(EndpointWithSecrets.create(spec, clock.instant(), random));
+    var writes = new ArrayList<>(store.adding(project, withSecrets, Endpoint.MAX_ACTIVE));
+    List<Write> alias = lookups.reserving(project, Labels.NONE, withSecrets.endpoint());
     writes.addAll(alias);
-    Endpoint made = setup.endpoint();
+    Endpoint made = withSecrets.endpoint();
     // Nothing else would give up on what is never pulled, or is held for too long.
     Optional<Write> failed =
         made.isPulled() || made.hold() != null
             ? jobs.start(
                 Job.drain(project, made.id(), clock.instant()),
                 writes,
-                all -> commit.of(setup, null, all))
-            : commit.of(setup, null, writes);
+                all -> commit.of(withSecrets, null, all))
+            : commit.of(withSecrets, null, writes);
     if (unlessTaken(alias, failed).isPresent()) {
       throw Refusal.conflict(
           "too_many_endpoints",
@@ -102,15 +102,15 @@ public record Endpoints(
                       + " ordered ones, which is the limit. Delete one first."
                   : ", which is the limit. Disable one first."));
     }
-    return setup;
+    return withSecrets;
   }
 
   /** The draft is asked for again if somebody else changes the endpoint first. */
-  public Endpoint change(ProjectId project, EndpointId id, Function<Setup, Draft> draft) {
+  public Endpoint change(ProjectId project, EndpointId id, Function<EndpointWithSecrets, EndpointSpec> spec) {
     return update(
         project,
         id,
-        read -> new Change(ContentEvaluator.checked(read.setup().changed(draft.apply(read.setup())))));
+        read -> new Change(ContentEvaluator.checked(read.withSecrets().changed(spec.apply(read.withSecrets())))));
   }
 
   /** The token before ends at once. */
@@ -145,41 +145,41 @@ public record Endpoints(
   }
 
   /** Stages the given secret or a new one, which takes over by itself if there is an overlap. */
-  public Setup rotateSecret(
+  public EndpointWithSecrets rotateSecret(
       ProjectId project,
       EndpointId id,
       Optional<String> secret,
       Optional<Duration> overlap,
-      Commit<Setup> commit) {
+      Commit<EndpointWithSecrets> commit) {
     return rekey(
         project,
         id,
-        setup -> setup.rotated(secret, overlap.map(clock.instant()::plus).orElse(null), random),
+        withSecrets -> withSecrets.rotated(secret, overlap.map(clock.instant()::plus).orElse(null), random),
         commit);
   }
 
   /** The same, but a secret that is staged already is not dropped. */
-  public Setup succeedSecret(
+  public EndpointWithSecrets succeedSecret(
       ProjectId project,
       EndpointId id,
       Optional<String> secret,
       Duration overlap,
-      Commit<Setup> commit) {
+      Commit<EndpointWithSecrets> commit) {
     return rekey(
         project,
         id,
-        setup -> setup.succeeded(secret, clock.instant().plus(overlap), random),
+        withSecrets -> withSecrets.succeeded(secret, clock.instant().plus(overlap), random),
         commit);
   }
 
-  private Setup rekey(
-      ProjectId project, EndpointId id, UnaryOperator<Setup> next, Commit<Setup> commit) {
-    Commit<Change> keyed = (change, owner, writes) -> commit.of(change.setup(), owner, writes);
-    return update(project, id, read -> new Change(next.apply(read.setup())), keyed).setup();
+  private EndpointWithSecrets rekey(
+      ProjectId project, EndpointId id, UnaryOperator<EndpointWithSecrets> next, Commit<EndpointWithSecrets> commit) {
+    Commit<Change> keyed = (change, owner, writes) -> commit.of(change.withSecrets(), owner, writes);
+    return update(project, id, read -> new Change(next.apply(read.withSecrets())), keyed).withSecrets();
   }
 
   public Endpoint activateSecret(ProjectId project, EndpointId id, Optional<String> stagedPrefix) {
-    return update(project, id, read -> new Change(read.setup().activated(stagedPrefix)));
+    return update(project, id, read -> new Change(read.withSecrets().activated(stagedPrefix)));
   }
 
   /** Records an event for this endpoint alone, which then takes the normal path. */
@@ -204,7 +204,7 @@ public record Endpoints(
         project,
         id,
         read ->
-            read.readiness().trips(breaker, now)
+            read.admission().trips(breaker, now)
                 ? new Change(
                     read.endpoint().held(Hold.SUSPENDED), null, EventType.ENDPOINT_SUSPENDED)
                 : new Change(read.endpoint(), null, null));
@@ -231,7 +231,7 @@ public record Endpoints(
         project,
         id,
         read ->
-            read.readiness().isSuspended()
+            read.admission().isSuspended()
                 ? new Change(read.endpoint().held(null), null, EventType.ENDPOINT_RECOVERED)
                 : new Change(read.endpoint(), null, null));
   }
@@ -255,8 +255,8 @@ public record Endpoints(
         return change;
       }
       var writes =
-          new ArrayList<>(store.changing(read, read.readiness().changedTo(next), change.secrets()));
-      List<Write> alias = signposts.reserving(project, read.endpoint().labels(), next);
+          new ArrayList<>(store.changing(read, read.admission().changedTo(next), change.secrets()));
+      List<Write> alias = lookups.reserving(project, read.endpoint().labels(), next);
       writes.addAll(alias);
       if (change.serviceEvent() != null) {
         writes.add(

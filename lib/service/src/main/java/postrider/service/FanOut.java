@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.event.EventKey;
 import postrider.store.delivery.Manifests;
 import postrider.store.queue.DeliveryMessage;
@@ -21,7 +21,7 @@ public record FanOut(Manifests manifests, DeliveryQueue queue, Clock clock) {
    * Writes the manifest first, so that no delivery is ever without a record. Returns the events of
    * which a message may not have been sent. If nobody tries again, the audit will see to them.
    */
-  public Set<EventKey> queue(List<Route> routes, Readiness.Turn turn) {
+  public Set<EventKey> queue(List<Route> routes, AdmissionPolicy.Source source) {
     List<Manifests.Entry> entries =
         routes.stream()
             .filter(route -> !route.endpoints().isEmpty())
@@ -41,7 +41,7 @@ public record FanOut(Manifests manifests, DeliveryQueue queue, Clock clock) {
                 route ->
                     route
                         .deliveries()
-                        .map(id -> DeliveryMessage.first(route.event(), id, turn, now)))
+                        .map(id -> DeliveryMessage.first(route.event(), id, source, now)))
             .toList();
     return queue.send(messages).stream()
         .map(unsent -> unsent.delivery().event())

@@ -68,7 +68,7 @@ public record HealthTracker(
     quietly(
         () -> {
           if (before.health().equals(Health.OK)
-              || (!before.health().failing() && store.clearTroubles(project, id))) {
+              || (!before.health().failing() && store.clearHealthFailures(project, id))) {
             return;
           }
           if (!before.isOrdered() || !isBlocked(project, id)) {
@@ -83,17 +83,17 @@ public record HealthTracker(
     Attempt last = attempts.get(attempts.size() - 1);
     ErrorCode error = requireNonNull(last.outcome().error());
     if (before.learnsFrom(error, first)) {
-      store.noteTroubles(project, endpoint.id(), attempts.size(), first, error);
+      store.addHealthFailures(project, endpoint.id(), attempts.size(), first, error);
     }
     if (before
         .plus(attempts.size(), first, error)
-        .turnsFailingAt(last.endedAt(), settings.failingAfter())) {
+        .becomesFailingAt(last.endedAt(), settings.failingAfter())) {
       endpoints.changeHealth(
           project,
           endpoint.id(),
           now ->
-              now.turnsFailingAt(last.endedAt(), settings.failingAfter())
-                  ? now.turnedFailing()
+              now.becomesFailingAt(last.endedAt(), settings.failingAfter())
+                  ? now.asFailing()
                   : now);
     }
   }

@@ -19,7 +19,7 @@ import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
@@ -81,7 +81,7 @@ public record Pulling(
               at, Math.min(offered.size(), at + Math.min(READ_TOGETHER, wanted - items.size())));
       var found =
           events.findAll(project, next.stream().map(one -> one.delivery().eventId()).toList());
-      Setup to = endpoint.setup();
+      EndpointWithSecrets to = endpoint.withSecrets();
       var payloads = new LinkedHashMap<DeliveryId, SignedPayload>();
       for (int i = 0; i < next.size() && room > 0; i++, at++) {
         StoredDelivery one = next.get(i);
@@ -134,7 +134,7 @@ public record Pulling(
   }
 
   /** Empty if there is nothing to hand out, for which the delivery has then failed. */
-  private Optional<SignedPayload> payload(StoredDelivery read, Setup to, Optional<StoredEvent> found) {
+  private Optional<SignedPayload> payload(StoredDelivery read, EndpointWithSecrets to, Optional<StoredEvent> found) {
     Delivery delivery = read.delivery();
     Instant now = clock.instant();
     Optional<Envelope> envelope =

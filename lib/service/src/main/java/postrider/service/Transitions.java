@@ -119,7 +119,7 @@ public record Transitions(
   private boolean needsOnlyItsRow(Change change) {
     Transition transition = change.transition();
     return transition.serviceEvent() == null
-        && transition.turn() == null
+        && transition.source() == null
         && !transition.next().needsEventUntil(policy).isAfter(change.read().eventKeptUntil());
   }
 
@@ -152,7 +152,7 @@ public record Transitions(
         written.stream()
             .flatMap(
                 one ->
-                    Stream.ofNullable(one.turn()).map(turn -> DeliveryMessage.of(one.next(), turn)))
+                    Stream.ofNullable(one.source()).map(source -> DeliveryMessage.of(one.next(), source)))
             .toList();
     return queue.send(messages).stream().map(DeliveryMessage::delivery).toList();
   }

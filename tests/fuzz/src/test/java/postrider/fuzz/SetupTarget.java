@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import postrider.api.endpoint.Drafts;
+import postrider.api.endpoint.EndpointRequests;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
@@ -37,16 +37,16 @@ public final class SetupTarget {
               + "\"oauth2\":{\"tokenUrl\":\"https://a.example/t\",\"clientId\":\"a\",\"clientSecret\":\"b\"}}");
 
   private static final Variables NONE = new Variables(Map.of());
-  private static final Drafts DRAFTS = new Drafts(Settings.from(NONE), NONE);
+  private static final EndpointRequests DRAFTS = new EndpointRequests(Settings.from(NONE), NONE);
 
   private SetupTarget() {}
 
   public static void fuzzerTestOneInput(byte[] body) {
-    Verdict<Setup> created = Verdict.of(() -> create(Fields.of(body)));
+    Verdict<EndpointWithSecrets> created = Verdict.of(() -> create(Fields.of(body)));
     if (!created.isTaken()) {
       return;
     }
-    Setup setup = created.value();
+    EndpointWithSecrets setup = created.value();
     assertThat(Reference.read(body, 200).orElseThrow().getAsJsonObject().get("name").getAsString())
         .isEqualTo(setup.endpoint().name());
     Options options = setup.endpoint().options();
@@ -59,13 +59,13 @@ public final class SetupTarget {
         .values()
         .forEach((name, value) -> assertThat(name + ": " + value).matches("[!-9;-~]+: [ -~]*"));
     // The request that idempotency compares makes the same endpoint again.
-    Setup again =
-        create(Fields.of(Drafts.request(DRAFTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
+    EndpointWithSecrets again =
+        create(Fields.of(EndpointRequests.request(DRAFTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
     assertThat(again.endpoint()).isEqualTo(setup.endpoint());
     assertThat(again.secrets()).isEqualTo(setup.secrets());
   }
 
-  private static Setup create(Fields body) {
-    return Setup.create(DRAFTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
+  private static EndpointWithSecrets create(Fields body) {
+    return EndpointWithSecrets.create(DRAFTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
   }
 }

@@ -16,7 +16,7 @@ import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
-import postrider.core.endpoint.Draft;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Identity;
@@ -78,7 +78,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
           .getBean(Endpoints.class)
           .create(
               project(),
-              new Draft(
+              new EndpointSpec(
                   "Endpoint", target, options, Labels.NONE, Identity.Change.NONE, Optional.empty()),
               (setup, owner, writes) -> beans.getBean(Transactions.class).commit(writes));
     }

@@ -11,7 +11,7 @@ enum Feature {
   SLOW_ENDPOINT,
   CROWDED_PROJECT,
   SPREAD,
-  ROLL,
+  ACTIVE_INDEX,
   HEALTH,
   ABORTED_BY_DELETION,
   ABORTED_BY_ERASURE,
@@ -36,7 +36,7 @@ enum Feature {
     if (row.number("slowUntil") > 0) {
       return Optional.of(key.equals("project") ? CROWDED_PROJECT : SLOW_ENDPOINT);
     }
-    return Map.of("[0-9a-f]{11}#.*", SEAT, "job#spread_.*", SPREAD, "roll", ROLL)
+    return Map.of("[0-9a-f]{11}#.*", SEAT, "job#spread_.*", SPREAD, "roll", ACTIVE_INDEX)
         .entrySet()
         .stream()
         .filter(kind -> key.matches(kind.getKey()))

@@ -44,7 +44,7 @@ import postrider.service.Resending;
 import postrider.store.delivery.DeliveryFilter;
 import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.StoredDelivery;
-import postrider.store.endpoint.EndpointPast;
+import postrider.store.endpoint.EndpointHistory;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 import postrider.store.list.ListPage;
@@ -60,7 +60,7 @@ record DeliveryController(
     DeliveryLists lists,
     CapturedReplies responseBodies,
     EventStore events,
-    EndpointPast past,
+    EndpointHistory history,
     Parallel parallel,
     Views views) {
   /**
@@ -155,7 +155,7 @@ record DeliveryController(
     var bodies = responseBodies.of(shown ? DeliveryAttempt.of(delivery, page.items()) : List.of());
     var urls =
         endpoint
-            .map(found -> past.urls(access.projectId(), found, page.items()))
+            .map(found -> history.urls(access.projectId(), found, page.items()))
             .orElse(attempt -> Optional.empty());
     return Page.of(
         page,

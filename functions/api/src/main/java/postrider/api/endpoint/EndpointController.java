@@ -32,11 +32,11 @@ import postrider.api.http.Views;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.Draft;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.SigningSecret;
 import postrider.core.endpoint.Target;
 import postrider.roles.Roles;
@@ -44,7 +44,7 @@ import postrider.runtime.json.Fields;
 import postrider.service.Endpoints;
 import postrider.service.Idempotency;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.Signposts;
+import postrider.store.endpoint.EndpointLookups;
 
 @Controller
 @Routes
@@ -52,8 +52,8 @@ import postrider.store.endpoint.Signposts;
 record EndpointController(
     Endpoints endpoints,
     EndpointStore store,
-    Signposts signposts,
-    Drafts drafts,
+    EndpointLookups lookups,
+    EndpointRequests requests,
     Idempotency idempotency,
     Roles roles,
     Views views,
@@ -90,18 +90,18 @@ record EndpointController(
   String createEndpoint(
       Access.Manager access,
       @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) String key,
-      @Body @Schema(implementation = Drafts.NewEndpoint.class) Fields body) {
-    Draft draft = drafts.ofNew(body, access.audit().who().viaSvix(), clock.instant());
+      @Body @Schema(implementation = EndpointRequests.NewEndpoint.class) Fields body) {
+    EndpointSpec spec = requests.ofNew(body, access.audit().who().viaSvix(), clock.instant());
     String secret = PullTokens.secret(random);
-    return idempotency.<Setup>once(
-        Optional.of(IdempotencyKey.call(key, access, "create", Drafts.request(draft))),
-        setup ->
+    return idempotency.<EndpointWithSecrets>once(
+        Optional.of(IdempotencyKey.call(key, access, "create", EndpointRequests.request(spec))),
+        withSecrets ->
             withSecret(
                 access,
-                setup,
-                setup.secrets().current(),
-                setup.endpoint().isPulled()
-                    ? PullTokens.of(access.projectId(), setup.endpoint().id(), secret)
+                withSecrets,
+                withSecrets.secrets().current(),
+                withSecrets.endpoint().isPulled()
+                    ? PullTokens.of(access.projectId(), withSecrets.endpoint().id(), secret)
                     : null),
         commit ->
             access
@@ -109,8 +109,8 @@ record EndpointController(
                 .of(
                     "endpoint.create",
                     endpoints.create(
-                        access.projectId(), checked(draft.at(draft.target().with(secret))), commit),
-                    setup -> setup.endpoint().id()));
+                        access.projectId(), checked(spec.at(spec.target().with(secret))), commit),
+                    withSecrets -> withSecrets.endpoint().id()));
   }
 
   /** Lists the endpoints, disabled ones too. */
@@ -134,7 +134,7 @@ record EndpointController(
     }
     return Page.of(
         health.isPresent()
-            ? signposts.failing(held, paging.request())
+            ? lookups.failing(held, paging.request())
             : store.listHeld(held.orElseThrow(), paging.request()),
         found -> EndpointView.of(found.project(), found.endpoint(), roles));
   }
@@ -162,7 +162,7 @@ record EndpointController(
   EndpointView changeEndpoint(
       Access.Manager access,
       String endpointId,
-      @Body @Schema(implementation = Drafts.EndpointChange.class) Fields body) {
+      @Body @Schema(implementation = EndpointRequests.EndpointChange.class) Fields body) {
     return changed(
         access,
         "endpoint.change",
@@ -172,8 +172,8 @@ record EndpointController(
                 access.projectId(),
                 id,
                 now -> {
-                  Draft draft = drafts.ofChange(body, now.endpoint(), clock.instant());
-                  return draft.target().equals(now.endpoint().target()) ? draft : checked(draft);
+                  EndpointSpec spec = requests.ofChange(body, now.endpoint(), clock.instant());
+                  return spec.target().equals(now.endpoint().target()) ? spec : checked(spec);
                 }));
   }
 
@@ -218,16 +218,16 @@ record EndpointController(
         given.integer("activateAfterSeconds", 0, 2_592_000).map(Duration::ofSeconds);
     String request =
         id + overlap.map(time -> " " + time).orElse("") + secret.map(text -> "=" + text).orElse("");
-    return idempotency.<Setup>once(
+    return idempotency.<EndpointWithSecrets>once(
         Optional.of(IdempotencyKey.call(key, access, "rotate", request)),
-        setup -> withSecret(access, setup, requireNonNull(setup.secrets().staged()), null),
+        withSecrets -> withSecret(access, withSecrets, requireNonNull(withSecrets.secrets().staged()), null),
         commit ->
             access
                 .audit()
                 .of(
                     "endpoint.rotateSecret",
                     endpoints.rotateSecret(access.projectId(), id, secret, overlap, commit),
-                    setup -> id));
+                    withSecrets -> id));
   }
 
   /** Switches to the staged secret. The body may be left out. */
@@ -246,11 +246,11 @@ record EndpointController(
         id -> endpoints.activateSecret(access.projectId(), id, prefix));
   }
 
-  private Draft checked(Draft draft) {
-    if (draft.target() instanceof Target.Aws aws) {
+  private EndpointSpec checked(EndpointSpec spec) {
+    if (spec.target() instanceof Target.Aws aws) {
       roles.check(aws, () -> Duration.ofSeconds(5));
     }
-    return draft;
+    return spec;
   }
 
   private EndpointView changed(
@@ -264,9 +264,9 @@ record EndpointController(
   }
 
   private String withSecret(
-      Access.Manager access, Setup setup, SigningSecret secret, @Nullable String pullToken) {
+      Access.Manager access, EndpointWithSecrets withSecrets, SigningSecret secret, @Nullable String pullToken) {
     return views.joined(
-        EndpointView.of(access.projectId(), setup.endpoint(), roles),
+        EndpointView.of(access.projectId(), withSecrets.endpoint(), roles),
         new EndpointView.EndpointWithSecret(secret.text(), pullToken));
   }
 }

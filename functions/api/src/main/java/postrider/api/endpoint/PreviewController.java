@@ -36,7 +36,7 @@ import postrider.store.event.EventStore;
 @Routes
 @Tag(name = "Endpoints")
 record PreviewController(
-    Endpoints endpoints, EventStore events, Drafts drafts, Settings settings, Clock clock) {
+    Endpoints endpoints, EventStore events, EndpointRequests requests, Settings settings, Clock clock) {
   /**
    * An event's id, or else a type and data. A filter or a template takes the place of the
    * endpoint's, and null removes that.
@@ -86,7 +86,7 @@ record PreviewController(
 
   private Preview preview(ProjectId project, Optional<Endpoint> saved, Fields body) {
     body.only(OptionsShape.namesOf(NewPreview.class).toArray(String[]::new));
-    Options stored = saved.map(Endpoint::options).orElseGet(drafts::defaultOptions);
+    Options stored = saved.map(Endpoint::options).orElseGet(requests::defaultOptions);
     Options subscribed =
         body.object("endpoint")
             .map(given -> given.only("eventTypes", "channels"))

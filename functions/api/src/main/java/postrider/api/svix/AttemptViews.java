@@ -22,7 +22,7 @@ import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.service.CapturedReplies;
-import postrider.store.endpoint.EndpointPast;
+import postrider.store.endpoint.EndpointHistory;
 import postrider.store.endpoint.EndpointStore;
 
 /** Attempts as Svix names and shows them. */
@@ -30,7 +30,7 @@ import postrider.store.endpoint.EndpointStore;
 record AttemptViews(
     Messages messages,
     EndpointStore endpoints,
-    EndpointPast past,
+    EndpointHistory history,
     CapturedReplies responses,
     Parallel parallel) {
   static final String PREFIX = "atmpt_";
@@ -129,7 +129,7 @@ record AttemptViews(
       ProjectId project, EndpointId id, Optional<Endpoint> endpoint, List<Attempt> attempts) {
     var urls =
         endpoint
-            .map(found -> past.urls(project, found, attempts))
+            .map(found -> history.urls(project, found, attempts))
             .orElse(attempt -> Optional.empty());
     return attempt ->
         Json.object()

@@ -22,7 +22,7 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Stats;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
 import postrider.core.event.EventHeader;
@@ -57,10 +57,10 @@ record EndpointActionRoutes(
 
   @Get("/secret")
   String secret(Access.Manager access, String endpointId) {
-    Setup setup = named.open(access, endpointId);
-    requireOwn(setup.endpoint());
-    access.audit().changed("endpoint.readSecret", setup.endpoint().id());
-    return Json.object().put("key", setup.secrets().newest().text()).toString();
+    EndpointWithSecrets withSecrets = named.open(access, endpointId);
+    requireOwn(withSecrets.endpoint());
+    access.audit().changed("endpoint.readSecret", withSecrets.endpoint().id());
+    return Json.object().put("key", withSecrets.secrets().newest().text()).toString();
   }
 
   @Post("/secret/rotate")
@@ -71,16 +71,16 @@ record EndpointActionRoutes(
     Duration grace =
         Duration.ofSeconds(body.integer("gracePeriodSeconds", 0, 2_592_000).orElse(86_400L));
     var unused =
-        idempotency.<Setup>once(
+        idempotency.<EndpointWithSecrets>once(
             call.once(access, "rotate " + id),
-            setup -> "{}",
+            withSecrets -> "{}",
             commit ->
                 access
                     .audit()
                     .of(
                         "endpoint.rotateSecret",
                         endpoints.succeedSecret(access.projectId(), id, key, grace, commit),
-                        setup -> id));
+                        withSecrets -> id));
     return call.readsRotatedSecret()
         ? HttpResponse.ok(secret(access, endpointId))
         : HttpResponse.noContent();

@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import postrider.api.endpoint.Drafts;
+import postrider.api.endpoint.EndpointRequests;
 import postrider.core.Metadata;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.Draft;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.ExtraHeaders;
@@ -21,7 +21,7 @@ import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Pause;
 import postrider.core.endpoint.Scheme;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.SigningSecret;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
@@ -31,21 +31,21 @@ import postrider.runtime.settings.Settings;
 
 /** Reads the bodies that create and change an endpoint. */
 @Singleton
-record EndpointBodies(Drafts drafts, Settings settings) {
+record EndpointBodies(EndpointRequests requests, Settings settings) {
   private static final int LONGEST_NAME = 256;
 
-  Draft ofNew(Fields body, Optional<String> usualUid) {
-    Target target = drafts.url(body);
+  EndpointSpec ofNew(Fields body, Optional<String> usualUid) {
+    Target target = requests.url(body);
     String description = description(body);
     String name = nameOf(description, target);
     Optional<String> former = body.optionalText("importedId");
     if (!former.map(SvixEndpoints::isName).orElse(true)) {
       throw Refusal.invalid("'importedId' must be an endpoint's id.");
     }
-    return new Draft(
+    return new EndpointSpec(
         name,
         target,
-        options(body, drafts.defaultOptions().likeSvix(), false),
+        options(body, requests.defaultOptions().likeSvix(), false),
         new Labels(
             body.optionalText("uid").or(() -> usualUid).orElse(null),
             body.metadata("metadata").orElse(Metadata.NONE),
@@ -53,16 +53,16 @@ record EndpointBodies(Drafts drafts, Settings settings) {
         Identity.Change.of(
             body.object("headers")
                 .map(given -> headers(given.each(given::text)))
-                .or(drafts::defaultHeaders)),
+                .or(requests::defaultHeaders)),
         secret(body, "secret").map(SigningSecret::new),
         pauses(body, body.flag("paused").orElse(false)));
   }
 
   /** With {@code whole}, what is left out is reset, but for the uid. */
-  Draft ofChange(Fields body, Setup read, boolean whole) {
+  EndpointSpec ofChange(Fields body, EndpointWithSecrets read, boolean whole) {
     SvixCall.refuse(body, "secret", "rotate it instead");
     Endpoint now = SvixEndpoints.changeable(read.endpoint());
-    Target target = whole || body.has("url") ? drafts.url(body) : now.target();
+    Target target = whole || body.has("url") ? requests.url(body) : now.target();
     if (!read.secrets().headers().values().isEmpty() && !target.isSameServerAs(now.target())) {
       throw Refusal.invalid(
           "The new 'url' has another host or port, to which headers never follow. Remove them first, and set them again afterwards.");
@@ -81,7 +81,7 @@ record EndpointBodies(Drafts drafts, Settings settings) {
                 ? body.metadata("metadata").orElse(Metadata.NONE)
                 : now.labels().metadata(),
             svix);
-    return new Draft(
+    return new EndpointSpec(
         name,
         target,
         options(body, now.options(), whole),

@@ -19,12 +19,12 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import postrider.api.access.Access;
 import postrider.api.http.Call;
-import postrider.core.endpoint.Draft;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.Labels;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.service.Endpoints;
@@ -60,18 +60,18 @@ record EndpointRoutes(
 
   /** Only the id is stored as the reply, so that no URL outlives its endpoint. */
   private HttpResponse<String> create(
-      Access.Manager access, Draft draft, Optional<IdempotentCall> once) {
+      Access.Manager access, EndpointSpec spec, Optional<IdempotentCall> once) {
     String reply =
-        idempotency.<Setup>once(
+        idempotency.<EndpointWithSecrets>once(
             once,
-            setup -> Json.object().put("id", setup.endpoint().id()).toString(),
+            withSecrets -> Json.object().put("id", withSecrets.endpoint().id()).toString(),
             commit ->
                 access
                     .audit()
                     .of(
                         "endpoint.create",
-                        endpoints.create(access.projectId(), draft, commit),
-                        setup -> setup.endpoint().id()));
+                        endpoints.create(access.projectId(), spec, commit),
+                        withSecrets -> withSecrets.endpoint().id()));
     return SvixCall.reply(true, SvixEndpoints.view(named.get(access, Fields.of(reply).text("id"))));
   }
 
@@ -110,13 +110,13 @@ record EndpointRoutes(
 
   @Get("/{endpointId}/headers")
   String headers(Access.Manager access, String endpointId) {
-    Setup setup = named.open(access, endpointId);
-    var shown = new TreeMap<>(setup.secrets().headers().values());
+    EndpointWithSecrets withSecrets = named.open(access, endpointId);
+    var shown = new TreeMap<>(withSecrets.secrets().headers().values());
     List<String> hidden =
         shown.keySet().stream()
             .filter(
                 name ->
-                    setup.endpoint().labels().svix() == null || SENSITIVE.matcher(name).matches())
+                    withSecrets.endpoint().labels().svix() == null || SENSITIVE.matcher(name).matches())
             .toList();
     hidden.forEach(shown::remove);
     return Json.object().put("headers", Json.of(shown)).put("sensitive", hidden).toString();
@@ -157,7 +157,7 @@ record EndpointRoutes(
                               name, (same, before) -> given.optionalText(name).orElse(null)));
               body.texts("deleteHeaders", 100).orElse(List.of()).forEach(all::remove);
               Endpoint same = SvixEndpoints.changeable(now.endpoint());
-              return new Draft(
+              return new EndpointSpec(
                   same.name(),
                   same.target(),
                   same.options(),
@@ -167,13 +167,13 @@ record EndpointRoutes(
             });
   }
 
-  private Json change(Access.Manager access, Endpoint endpoint, Function<Setup, Draft> draft) {
+  private Json change(Access.Manager access, Endpoint endpoint, Function<EndpointWithSecrets, EndpointSpec> spec) {
     return SvixEndpoints.view(
         access
             .audit()
             .of(
                 "endpoint.change",
-                endpoints.change(access.projectId(), endpoint.id(), draft),
+                endpoints.change(access.projectId(), endpoint.id(), spec),
                 Endpoint::id));
   }
 }

@@ -10,18 +10,18 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Pause;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.service.Endpoints;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.Signposts;
+import postrider.store.endpoint.EndpointLookups;
 
 /** Endpoints as Svix names and shows them. */
 @Singleton
-record SvixEndpoints(Endpoints endpoints, EndpointStore store, Signposts signposts) {
+record SvixEndpoints(Endpoints endpoints, EndpointStore store, EndpointLookups lookups) {
   /** By its id, its uid or the id that it was imported with, which can look like one of ours. */
   Optional<Endpoint> find(ProjectId project, String name) {
     return EndpointId.parse(name)
@@ -30,7 +30,7 @@ record SvixEndpoints(Endpoints endpoints, EndpointStore store, Signposts signpos
             () ->
                 Optional.of(name)
                     .filter(SvixEndpoints::isName)
-                    .flatMap(text -> signposts.withAlias(project, text))
+                    .flatMap(text -> lookups.withAlias(project, text))
                     .flatMap(id -> store.find(project, id)));
   }
 
@@ -39,11 +39,11 @@ record SvixEndpoints(Endpoints endpoints, EndpointStore store, Signposts signpos
   }
 
   /** With its secrets. */
-  Setup open(Access.Manager access, String name) {
+  EndpointWithSecrets open(Access.Manager access, String name) {
     return store
         .load(access.projectId(), get(access, name).id())
         .orElseThrow(() -> Refusal.notFound("endpoint"))
-        .setup();
+        .withSecrets();
   }
 
   static Endpoint changeable(Endpoint endpoint) {

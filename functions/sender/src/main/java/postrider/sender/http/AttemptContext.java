@@ -7,7 +7,7 @@ import postrider.core.Bytes;
 import postrider.core.endpoint.ClientTls;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Shares;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
@@ -27,7 +27,7 @@ public record AttemptContext(
     Instant slowAt,
     Runnable whenSlow) {
   public static AttemptContext of(
-      ProjectId project, Setup to, Duration timeout, Instant now, Runnable whenSlow) {
+      ProjectId project, EndpointWithSecrets to, Duration timeout, Instant now, Runnable whenSlow) {
     Identity identity = to.secrets().identity();
     boolean plain = identity.oauth2().equals(OAuth.NONE) && identity.tls().equals(ClientTls.NONE);
     String owner =

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 
@@ -32,7 +32,7 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
   /** The shaped body is empty if a template has made it too large. */
   public static SignedPayload of(
       DeliveryId id,
-      Setup to,
+      EndpointWithSecrets to,
       Envelope envelope,
       Optional<String> shaped,
       String prefix,

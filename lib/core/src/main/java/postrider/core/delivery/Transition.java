@@ -1,17 +1,17 @@
 package postrider.core.delivery;
 
 import org.jspecify.annotations.Nullable;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.event.EventType;
 
 /**
  * A delivery's next self, with what must happen for that.
  *
  * @param serviceEvent the service event that is recorded with it
- * @param turn the turn for which it is queued once it is saved; null if it needs no message
+ * @param source the turn for which it is queued once it is saved; null if it needs no message
  */
 public record Transition(
-    Delivery next, @Nullable EventType serviceEvent, Readiness.@Nullable Turn turn) {
+    Delivery next, @Nullable EventType serviceEvent, AdmissionPolicy.@Nullable Source source) {
   /**
    * A failure is announced, unless its endpoint was deleted or it was skipped. A wait gets a
    * message behind fresh events, unless it is a long one.
@@ -25,7 +25,7 @@ public record Transition(
                 && next.givenUpWith() != ErrorCode.SKIPPED
             ? EventType.DELIVERY_FAILED
             : null,
-        queued ? Readiness.Turn.SLOW : null);
+        queued ? AdmissionPolicy.Source.SLOW : null);
   }
 
   /** For a claim, whose sender is at work already, and for a delivery that stays as it is. */
@@ -33,8 +33,8 @@ public record Transition(
     return new Transition(next, null, null);
   }
 
-  public static Transition queued(Delivery next, Readiness.Turn turn) {
-    return new Transition(next, null, turn);
+  public static Transition queued(Delivery next, AdmissionPolicy.Source source) {
+    return new Transition(next, null, source);
   }
 
   /** For a skip that nobody has asked for. */
@@ -43,6 +43,6 @@ public record Transition(
   }
 
   public static Transition retryRequested(Delivery next) {
-    return new Transition(next, EventType.RETRY_REQUESTED, Readiness.Turn.SLOW);
+    return new Transition(next, EventType.RETRY_REQUESTED, AdmissionPolicy.Source.SLOW);
   }
 }

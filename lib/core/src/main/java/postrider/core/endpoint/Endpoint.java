@@ -257,7 +257,7 @@ public record Endpoint(
   }
 
   /** Whether it is among those that somebody should look at now. */
-  public boolean isInTrouble() {
+  public boolean isActiveAndFailing() {
     return health.failing() && disabledAt == null;
   }
 

@@ -40,11 +40,11 @@ public record Health(
         || (error != lastError && !now.isBefore(notedAt.plus(BETWEEN_NOTES)));
   }
 
-  public boolean turnsFailingAt(Instant now, Duration span) {
+  public boolean becomesFailingAt(Instant now, Duration span) {
     return !failing && failures >= FAILURES && since != null && !now.isBefore(since.plus(span));
   }
 
-  public Health turnedFailing() {
+  public Health asFailing() {
     return new Health(failures, since, lastError, notedAt, true);
   }
 

@@ -11,8 +11,8 @@ public record Occupancy(Shares shares, List<Seat> seats, Instant at) {
    * How many more slow attempts an endpoint may begin. Half of each share is kept for what has
    * waited in the table, and of that every endpoint may have one under way, so none starves.
    */
-  public int room(EndpointId endpoint, Readiness.Turn turn) {
-    boolean waited = turn == Readiness.Turn.RELEASED;
+  public int room(EndpointId endpoint, AdmissionPolicy.Source source) {
+    boolean waited = source == AdmissionPolicy.Source.RELEASED;
     int parts = waited ? 1 : 2;
     int room =
         Math.min(shares.endpoint() / parts - taken(endpoint), shares.project() / parts - taken());

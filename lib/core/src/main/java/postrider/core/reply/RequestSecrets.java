@@ -12,7 +12,7 @@ import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.BodySignature;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 
 /** What a receiver knows, and a viewer of its replies must not learn. */
 public final class RequestSecrets {
@@ -49,7 +49,7 @@ public final class RequestSecrets {
    * When the request is long over. Its token and a signature that never expires are then unknown,
    * so whatever in the reply could be one counts.
    */
-  static List<String> afterwards(Setup to, String reply) {
+  static List<String> afterwards(EndpointWithSecrets to, String reply) {
     boolean unknown =
         !to.secrets().identity().oauth2().equals(OAuth.NONE)
             || to.endpoint().options().bodySignature() != null;
@@ -58,7 +58,7 @@ public final class RequestSecrets {
         unknown ? ANY_TOKEN.matcher(reply).results().map(MatchResult::group).toList() : List.of());
   }
 
-  public static List<String> of(Setup to, SignedPayload payload, List<String> tokens) {
+  public static List<String> of(EndpointWithSecrets to, SignedPayload payload, List<String> tokens) {
     List<String> all = withStored(to.secrets(), tokens);
     // With the body, which a viewer can read, a signature is enough to send the request again.
     BodySignature body = to.endpoint().options().bodySignature();

@@ -30,8 +30,8 @@ class OccupancyTest {
             List.of(seat(OWN, own, NOW), seat(new EndpointId("b"), others, NOW)),
             NOW);
 
-    assertThat(occupancy.room(OWN, Readiness.Turn.FRESH)).isEqualTo(fresh);
-    assertThat(occupancy.room(OWN, Readiness.Turn.RELEASED)).isEqualTo(released);
+    assertThat(occupancy.room(OWN, AdmissionPolicy.Source.FRESH)).isEqualTo(fresh);
+    assertThat(occupancy.room(OWN, AdmissionPolicy.Source.RELEASED)).isEqualTo(released);
     assertThat(occupancy.isOverdrawnBy(OWN)).isEqualTo(overdrawn);
   }
 

@@ -9,7 +9,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 import postrider.core.project.ProjectId;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.KeyRange;
 
 /**
@@ -48,7 +48,7 @@ public record DeliveryFilter(
   }
 
   String listOf(ProjectId project) {
-    return Source.name(
+    return ListSource.name(
         "deliveries#" + project,
         Map.of(
             "status",

@@ -20,8 +20,8 @@ import postrider.core.project.ProjectId;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
-import postrider.store.list.Source.Part;
+import postrider.store.list.ListSource;
+import postrider.store.list.ListSource.Part;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -62,8 +62,8 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
             .map(id -> new DeliveryId(event.key(), id).digits())
             .map(key -> new KeyRange(key, KeyRange.startingWith(key).high()))
             .orElse(KeyRange.startingWith(event.key().value()));
-    Source source =
-        Source.of(
+    ListSource source =
+        ListSource.of(
                 filter.listOf(event.project()),
                 table,
                 List.of(new Part(Index.TABLE, Keys.of(event.project(), event.key().shard()))))
@@ -79,7 +79,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
   }
 
   private ListPage<StoredDelivery> page(
-      Source source,
+      ListSource source,
       DeliveryFilter filter,
       Predicate<Delivery> test,
       PageRequest request,
@@ -130,7 +130,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
         request);
   }
 
-  private Source source(ProjectId project, DeliveryFilter filter) {
+  private ListSource source(ProjectId project, DeliveryFilter filter) {
     Optional<EndpointId> endpoint = filter.endpointId().flatMap(EndpointId::parse);
     Optional<DeliveryStatus> indexed =
         filter.status().filter(status -> status != DeliveryStatus.DELIVERED);
@@ -142,7 +142,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
                 .orElseGet(() -> parts(project, endpoint));
     boolean sifted =
         filter.blocking() || filter.eventType().isPresent() || !indexed.equals(filter.status());
-    return Source.of(filter.listOf(project), table, parts)
+    return ListSource.of(filter.listOf(project), table, parts)
         .within(filter.range())
         .scanning(sifted ? FILTERED_SCAN : 0);
   }

@@ -23,7 +23,7 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.list.Census;
 import postrider.store.list.Cursor;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
 import postrider.store.table.DeliveryTable;
@@ -51,7 +51,7 @@ public record DeliveryStats(
     PENDING
   }
 
-  private record Walk(Kind kind, Source.Part part, KeyRange range) {}
+  private record Walk(Kind kind, ListSource.Part part, KeyRange range) {}
 
   /**
    * A cursor holds the period, since its default moves with the clock, and the position reached.

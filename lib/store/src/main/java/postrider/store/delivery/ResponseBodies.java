@@ -20,7 +20,7 @@ import postrider.runtime.Parallel;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.Keys;
@@ -71,7 +71,7 @@ public record ResponseBodies(
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
     ListPage<DeliveryId> page =
         lists.page(
-            Source.of("", table, deliveries.parts(project, Optional.of(endpoint))),
+            ListSource.of("", table, deliveries.parts(project, Optional.of(endpoint))),
             PageRequest.past(after.isEmpty() ? null : after, false, limit / 2),
             keys -> key -> Optional.of(DeliveryRows.id(key)));
     List<DeliveryId> open = page.items();

@@ -106,8 +106,8 @@ public final class EndpointCache {
   private final ControlTable table;
   private final Batches batches;
   private final EndpointRows endpointRows;
-  private final Roll roll;
-  private final EndpointPast past;
+  private final ActiveEndpointIndex activeIndex;
+  private final EndpointHistory history;
   private final Parallel parallel;
   private final Map<ProjectId, Snapshot> snapshots =
       Caches.holding(
@@ -118,14 +118,14 @@ public final class EndpointCache {
       ControlTable table,
       Batches batches,
       EndpointRows endpointRows,
-      Roll roll,
-      EndpointPast past,
+      ActiveEndpointIndex activeIndex,
+      EndpointHistory history,
       Parallel parallel) {
     this.table = table;
     this.batches = batches;
     this.endpointRows = endpointRows;
-    this.roll = roll;
-    this.past = past;
+    this.activeIndex = activeIndex;
+    this.history = history;
     this.parallel = parallel;
   }
 
@@ -142,7 +142,7 @@ public final class EndpointCache {
     Function<Dated, Endpoint> then =
         one ->
             changed.test(one)
-                ? past.at(routable.event().project(), one.endpoint(), time)
+                ? history.at(routable.event().project(), one.endpoint(), time)
                 : one.endpoint();
     return endpoints.stream().anyMatch(changed)
         ? parallel.map(endpoints, then)
@@ -157,7 +157,7 @@ public final class EndpointCache {
         || snapshot.version() != version
         || occurredAt.isBefore(snapshot.since())) {
       // Read after the version, so the list can be newer than its label but never older.
-      Roll.Call call = roll.call(projectRow, occurredAt, mayWrite);
+      ActiveEndpointIndex.Call call = activeIndex.call(projectRow, occurredAt, mayWrite);
       snapshot =
           new Snapshot(
               version,
@@ -167,7 +167,7 @@ public final class EndpointCache {
                       row ->
                           new Dated(
                               endpointRows.read(row).with(Labels.NONE),
-                              EndpointPast.optionsSince(row)))
+                              EndpointHistory.optionsSince(row)))
                   .sorted(Comparator.comparing(one -> one.endpoint().id().digits()))
                   .toList());
       snapshots.put(project, snapshot);

@@ -15,9 +15,9 @@ import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Pause;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Channels;
@@ -45,15 +45,15 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
     return "hold#" + Text.code(hold);
   }
 
-  Row create(ProjectId project, Setup setup) {
-    Endpoint endpoint = setup.endpoint();
+  Row create(ProjectId project, EndpointWithSecrets withSecrets) {
+    Endpoint endpoint = withSecrets.endpoint();
     Row row =
         ControlTable.listed(
             key(project, endpoint.id()),
             listOf(project),
             endpoint.id().digits(),
             endpoint.createdAt());
-    return update(seal(row, setup.secrets()), endpoint);
+    return update(seal(row, withSecrets.secrets()), endpoint);
   }
 
   Row seal(Row row, Secrets secrets) {
@@ -81,7 +81,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
             hints.identityFields().isEmpty() ? null : hints.identityFields());
   }
 
-  Row update(Row row, Readiness next) {
+  Row update(Row row, AdmissionPolicy next) {
     return update(row, next.endpoint())
         .setTime(
             ControlTable.SLOW_UNTIL,
@@ -112,9 +112,9 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
         .set(ControlTable.ALIAS, endpoint.labels().alias())
         .set(ControlTable.SVIX, svix == null ? null : EndpointCodec.json(svix).toString())
         .set(ControlTable.METADATA, endpoint.labels().metadata().text())
-        .set(ControlTable.TROUBLES, health.failures() == 0 ? null : health.failures())
-        .setTime(ControlTable.TROUBLED_SINCE, health.since())
-        .setTime(ControlTable.TROUBLED_AT, health.since() == null ? null : health.notedAt())
+        .set(ControlTable.HEALTH_FAILURES, health.failures() == 0 ? null : health.failures())
+        .setTime(ControlTable.HEALTH_FAILURES_SINCE, health.since())
+        .setTime(ControlTable.HEALTH_FAILURE_AT, health.since() == null ? null : health.notedAt())
         .set(ControlTable.LAST_ERROR, health.lastError() == null ? null : health.lastError().code())
         .set(ControlTable.FAILING, health.failing() ? "y" : null)
         .set(ControlTable.HOLD, hold == null ? null : Text.code(hold))
@@ -174,10 +174,10 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
             ControlTable.metadataOf(row),
             row.find(ControlTable.SVIX).map(EndpointCodec::traits).orElse(null)),
         new Health(
-            row.find(ControlTable.TROUBLES).orElse(0L),
-            row.findTime(ControlTable.TROUBLED_SINCE).orElse(null),
+            row.find(ControlTable.HEALTH_FAILURES).orElse(0L),
+            row.findTime(ControlTable.HEALTH_FAILURES_SINCE).orElse(null),
             row.find(ControlTable.LAST_ERROR).map(ErrorCode::of).orElse(null),
-            row.findTime(ControlTable.TROUBLED_AT).orElse(Instant.EPOCH),
+            row.findTime(ControlTable.HEALTH_FAILURE_AT).orElse(Instant.EPOCH),
             row.find(ControlTable.FAILING).isPresent()));
   }
 
@@ -200,17 +200,17 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   public StoredEndpoint forSending(Row project, Row row) {
     StoredEndpoint own = stored(row);
     Instant crowded = project.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH);
-    return new StoredEndpoint(own.readiness().crowded(crowded), own.secrets(), row);
+    return new StoredEndpoint(own.admission().crowded(crowded), own.secrets(), row);
   }
 
   StoredEndpoint stored(Row row) {
-    var readiness =
-        new Readiness(
+    var admission =
+        new AdmissionPolicy(
             read(row),
             row.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH),
             row.find(ControlTable.FAILURES)
                 .map(count -> new Breaker.Streak(count, row.time(ControlTable.FAILING_SINCE))));
-    return new StoredEndpoint(readiness, () -> UnreadableRow.decoding(row, this::secrets), row);
+    return new StoredEndpoint(admission, () -> UnreadableRow.decoding(row, this::secrets), row);
   }
 
   private Secrets secrets(Row row) {

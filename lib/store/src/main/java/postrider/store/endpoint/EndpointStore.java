@@ -14,15 +14,15 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -37,9 +37,9 @@ import postrider.store.table.Table;
 public record EndpointStore(
     ControlTable table,
     EndpointRows rows,
-    EndpointPast past,
-    Roll roll,
-    Signposts signposts,
+    EndpointHistory history,
+    ActiveEndpointIndex activeIndex,
+    EndpointLookups lookups,
     Batches batches,
     Lists lists,
     RandomGenerator random) {
@@ -71,17 +71,17 @@ public record EndpointStore(
   }
 
   /** As a sender would find it. */
-  public Optional<Readiness> readiness(ProjectId project, EndpointId id) {
+  public Optional<AdmissionPolicy> admission(ProjectId project, EndpointId id) {
     var found = batches.get(List.of(table.projectKey(project), rows.key(project, id)));
     return found
         .apply(table.projectKey(project))
         .flatMap(own -> found.apply(rows.key(project, id)).map(row -> rows.forSending(own, row)))
-        .map(StoredEndpoint::readiness);
+        .map(StoredEndpoint::admission);
   }
 
   public ListPage<Endpoint> list(ProjectId project, PageRequest request) {
     return lists.rows(
-        Source.of(table, EndpointRows.listOf(project)),
+        ListSource.of(table, EndpointRows.listOf(project)),
         request,
         row -> Optional.of(rows.read(row)).filter(endpoint -> !endpoint.isDeleted()));
   }
@@ -116,7 +116,7 @@ public record EndpointStore(
   /** Across all projects but those that are being erased, for the operator. */
   public ListPage<InProject> listHeld(Hold hold, PageRequest request) {
     return lists.acrossProjects(
-        Source.tagged(table, EndpointRows.tagOf(hold)),
+        ListSource.tagged(table, EndpointRows.tagOf(hold)),
         request,
         table::keyOf,
         (row, project) ->
@@ -127,8 +127,8 @@ public record EndpointStore(
   /**
    * Their condition fails if the project has that many active endpoints, or too many ordered ones.
    */
-  public List<Write> adding(ProjectId project, Setup setup, int most) {
-    boolean ordered = setup.endpoint().isOrdered();
+  public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int most) {
+    boolean ordered = withSecrets.endpoint().isOrdered();
     Clause room = Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, most);
     return List.of(
         counting(
@@ -144,17 +144,17 @@ public record EndpointStore(
                         Endpoint.MAX_ORDERED))
                 : room),
         table.putting(
-            rows.create(project, setup).set(Column.REVISION, random.nextLong()), Clause.ABSENT),
-        roll.entering(project, setup.endpoint()));
+            rows.create(project, withSecrets).set(Column.REVISION, random.nextLong()), Clause.ABSENT),
+        activeIndex.entering(project, withSecrets.endpoint()));
   }
 
   /** Their condition fails if the endpoint was written since it was read. Null secrets stay. */
-  public List<Write> changing(StoredEndpoint read, Readiness next, @Nullable Secrets secrets) {
+  public List<Write> changing(StoredEndpoint read, AdmissionPolicy next, @Nullable Secrets secrets) {
     Row row = rows.update(secrets == null ? read.row() : rows.reseal(read, secrets), next);
     long revision = random.nextLong();
     Clause unchanged = Clause.unchanged(row.get(Column.REVISION), revision);
     boolean disabling = !Objects.equals(read.endpoint().disabledAt(), next.endpoint().disabledAt());
-    var writes = new ArrayList<>(past.keeping(read.endpoint(), next.endpoint(), row));
+    var writes = new ArrayList<>(history.keeping(read.endpoint(), next.endpoint(), row));
     writes.add(table.putting(row.set(Column.REVISION, revision), unchanged));
     writes.add(
         counting(
@@ -163,10 +163,10 @@ public record EndpointStore(
             next.endpoint().isOrdered() && next.endpoint().isDeleted() ? -1 : 0,
             Clause.PRESENT));
     writes.addAll(
-        signposts.following(ControlTable.projectOf(row), read.endpoint(), next.endpoint()));
+        lookups.following(ControlTable.projectOf(row), read.endpoint(), next.endpoint()));
     if (disabling) {
-      writes.add(roll.leaving(ControlTable.projectOf(row), read.endpoint()));
-      writes.add(roll.entering(ControlTable.projectOf(row), next.endpoint()));
+      writes.add(activeIndex.leaving(ControlTable.projectOf(row), read.endpoint()));
+      writes.add(activeIndex.entering(ControlTable.projectOf(row), next.endpoint()));
     }
     return writes;
   }
@@ -178,7 +178,7 @@ public record EndpointStore(
             List.of(
                 ControlTable.ENDPOINTS_VERSION,
                 1,
-                ControlTable.ROLL_VERSION,
+                ControlTable.ACTIVE_INDEX_VERSION,
                 1,
                 ControlTable.ACTIVE_ENDPOINTS,
                 active));
@@ -221,35 +221,35 @@ public record EndpointStore(
   }
 
   /** Adds to the endpoint's health. */
-  public void noteTroubles(
+  public void addHealthFailures(
       ProjectId project, EndpointId id, int count, Instant first, ErrorCode error) {
-    Column<Long> since = ControlTable.TROUBLED_SINCE;
+    Column<Long> since = ControlTable.HEALTH_FAILURES_SINCE;
     mark(
         project,
         id,
         ", ? = ?, ? = ?, ? = if_not_exists(?, ?) ADD ? ?",
-        ControlTable.TROUBLED_AT,
+        ControlTable.HEALTH_FAILURE_AT,
         first,
         ControlTable.LAST_ERROR,
         error.code(),
         since,
         since,
         first,
-        ControlTable.TROUBLES,
+        ControlTable.HEALTH_FAILURES,
         count);
   }
 
   /** False if it has turned failing meanwhile, which only a recorded turn ends. */
-  public boolean clearTroubles(ProjectId project, EndpointId id) {
+  public boolean clearHealthFailures(ProjectId project, EndpointId id) {
     return table.update(
         rows.key(project, id),
         Clause.of(
             "SET ? = ? REMOVE ?, ?, ?, ?",
             Column.REVISION,
             random.nextLong(),
-            ControlTable.TROUBLED_AT,
-            ControlTable.TROUBLES,
-            ControlTable.TROUBLED_SINCE,
+            ControlTable.HEALTH_FAILURE_AT,
+            ControlTable.HEALTH_FAILURES,
+            ControlTable.HEALTH_FAILURES_SINCE,
             ControlTable.LAST_ERROR),
         Clause.of(
             "attribute_exists(?) AND attribute_not_exists(?)", Column.PK, ControlTable.FAILING));

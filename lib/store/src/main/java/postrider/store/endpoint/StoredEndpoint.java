@@ -3,9 +3,9 @@ package postrider.store.endpoint;
 import java.time.Instant;
 import java.util.function.Supplier;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.Setup;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 
@@ -14,9 +14,9 @@ import postrider.store.table.Row;
  *
  * @param secrets decrypts them when it is called
  */
-public record StoredEndpoint(Readiness readiness, Supplier<Secrets> secrets, Row row) {
+public record StoredEndpoint(AdmissionPolicy admission, Supplier<Secrets> secrets, Row row) {
   public Endpoint endpoint() {
-    return readiness.endpoint();
+    return admission.endpoint();
   }
 
   /** It still has the headers' values and the OAuth client of every attempt since then. */
@@ -24,7 +24,7 @@ public record StoredEndpoint(Readiness readiness, Supplier<Secrets> secrets, Row
     return row.findTime(ControlTable.CREDENTIALS_SINCE).orElse(Instant.EPOCH);
   }
 
-  public Setup setup() {
-    return new Setup(endpoint(), secrets.get());
+  public EndpointWithSecrets withSecrets() {
+    return new EndpointWithSecrets(endpoint(), secrets.get());
   }
 }

@@ -14,7 +14,7 @@ import postrider.store.UnreadableRow;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -71,7 +71,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   }
 
   public ListPage<CatalogEntry> list(PageRequest request) {
-    return lists.rows(Source.of(table, LIST), request, CatalogStore::current);
+    return lists.rows(ListSource.of(table, LIST), request, CatalogStore::current);
   }
 
   /** By name, archived ones too. The catalog's limits bound it. */
@@ -81,7 +81,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     do {
       ListPage<Dated> page =
           lists.rows(
-              Source.of(table, LIST), new PageRequest(500, cursor), row -> Optional.of(read(row)));
+              ListSource.of(table, LIST), new PageRequest(500, cursor), row -> Optional.of(read(row)));
       page.items().forEach(one -> all.put(one.kept().name(), one));
       cursor = page.nextCursor();
     } while (cursor != null);

@@ -20,7 +20,7 @@ import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.project.ErasureNotes;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
@@ -121,7 +121,7 @@ public record ErasedEvents(
   public ListPage<Event> of(
       ProjectId project, String resourceId, Job job, String checkpoint, int limit) {
     String own = EventFilter.field("erasedBy", job.id());
-    Source source =
+    ListSource source =
         events
             .byTime(job.id(), project)
             .filtered(

@@ -8,7 +8,7 @@ import postrider.core.event.EventType;
 import postrider.core.event.EventHeader;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Clause;
 import postrider.store.table.EventTable;
 
@@ -20,7 +20,7 @@ public record EventFilter(
     Optional<Instant> until,
     Optional<Boolean> service) {
   String listOf(ProjectId project) {
-    return Source.name(
+    return ListSource.name(
         "events#" + project,
         Map.of(
             "type",

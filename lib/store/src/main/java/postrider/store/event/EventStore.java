@@ -22,7 +22,7 @@ import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
@@ -145,11 +145,11 @@ public record EventStore(
     Instant oldest =
         Times.later(
             filter.since().orElse(Instant.EPOCH), now.minus(settings.delivery().retention()));
-    Source all =
+    ListSource all =
         byTime(filter.listOf(project), project)
             .within(KeyRange.between(Optional.of(oldest), filter.until()))
             .scanning(scan);
-    Source source = filter.clue().map(clue -> all.filtered(clue)).orElse(all);
+    ListSource source = filter.clue().map(clue -> all.filtered(clue)).orElse(all);
     return lists.page(
         source,
         request,
@@ -175,20 +175,20 @@ public record EventStore(
         KeyRange.between(
             Times.later(period.since(), now.minus(settings.delivery().retention())),
             period.until());
-    Source source = byTime("", project).within(below.isEmpty() ? range : range.below(below));
+    ListSource source = byTime("", project).within(below.isEmpty() ? range : range.below(below));
     return lists
         .page(
             source, new PageRequest(limit, null), rows -> row -> Optional.of(EventRows.event(row)))
         .items();
   }
 
-  Source byTime(String name, ProjectId project) {
-    return Source.of(
+  ListSource byTime(String name, ProjectId project) {
+    return ListSource.of(
         name,
         table,
         shards
             .all()
-            .mapToObj(shard -> new Source.Part(EventTable.BY_TIME, Keys.of(project, shard)))
+            .mapToObj(shard -> new ListSource.Part(EventTable.BY_TIME, Keys.of(project, shard)))
             .toList());
   }
 }

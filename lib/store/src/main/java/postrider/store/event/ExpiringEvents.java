@@ -8,7 +8,7 @@ import postrider.core.project.ProjectId;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Clause;
 import postrider.store.table.EventTable;
 import postrider.store.table.KeyRange;
@@ -30,7 +30,7 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
   public ListPage<Found> of(
       ProjectId project, Task.Expire task, int round, String below, int limit) {
     String own = EventFilter.field("erasedBy", MARK + round);
-    Source source =
+    ListSource source =
         events
             .byTime("", project)
             .within(KeyRange.between(task.period().since(), task.period().until()))

@@ -22,7 +22,7 @@ import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -61,7 +61,7 @@ public record JobStore(
 
   /** Those that somebody has asked for. */
   public ListPage<StoredJob> list(ProjectId project, PageRequest request) {
-    return lists.rows(Source.tagged(table, listOf(project)), request, this::served);
+    return lists.rows(ListSource.tagged(table, listOf(project)), request, this::served);
   }
 
   private Optional<StoredJob> served(Row row) {

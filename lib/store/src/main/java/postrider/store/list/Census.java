@@ -25,7 +25,7 @@ public record Census(Map<Instant, Long> counts, @Nullable String reached) {
 
   /** It makes a call for each bucket, and at most so many that do not finish one. */
   public static Census of(
-      Table table, Source.Part part, KeyRange range, Buckets buckets, int calls) {
+      Table table, ListSource.Part part, KeyRange range, Buckets buckets, int calls) {
     var counts = new HashMap<Instant, Long>();
     Function<String, Instant> bucketOf = position -> buckets.startOf(Times.fromSortable(position));
     Table.Rows few =

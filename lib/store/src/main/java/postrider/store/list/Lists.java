@@ -43,7 +43,7 @@ public record Lists(Batches batches, Parallel parallel) {
   /**
    * A page of a keys-only index, with each row as the table has it now. Empty results are dropped.
    */
-  public <T> ListPage<T> rows(Source source, PageRequest request, Function<Row, Optional<T>> read) {
+  public <T> ListPage<T> rows(ListSource source, PageRequest request, Function<Row, Optional<T>> read) {
     return page(
         source,
         request,
@@ -60,7 +60,7 @@ public record Lists(Batches batches, Parallel parallel) {
    * @param rowOf the row that an entry of the index stands for
    */
   public <T> ListPage<T> acrossProjects(
-      Source source,
+      ListSource source,
       PageRequest request,
       Function<Row, RowKey> rowOf,
       BiFunction<Row, Row, Optional<T>> read) {
@@ -90,7 +90,7 @@ public record Lists(Batches batches, Parallel parallel) {
    * @param reader is shown a round's index rows, and answers with how to make an item of each
    */
   public <T> ListPage<T> page(
-      Source source, PageRequest request, Function<List<Row>, Function<Row, Optional<T>>> reader) {
+      ListSource source, PageRequest request, Function<List<Row>, Function<Row, Optional<T>>> reader) {
     KeyRange range =
         request
             .start(source.name())
@@ -141,7 +141,7 @@ public record Lists(Batches batches, Parallel parallel) {
   }
 
   /** The next rows of all partitions, no further than every partition has been read. */
-  private Slice slice(Source source, KeyRange range, PageRequest request) {
+  private Slice slice(ListSource source, KeyRange range, PageRequest request) {
     // One more than is asked for shows whether the list ends with this page.
     int count = Math.max(source.scan(), request.limit() + 1);
     var merged = new TreeMap<String, Row>(request.order());
@@ -161,7 +161,7 @@ public record Lists(Batches batches, Parallel parallel) {
                             part.filter() == null ? count : Math.max(count, FILTERED_SCAN),
                             part.filter()))
             .iterator();
-    for (Source.Part part : source.parts()) {
+    for (ListSource.Part part : source.parts()) {
       Table.Rows page = pages.next();
       page.rows().forEach(row -> merged.put(part.positionOf(row.get(part.index().sort())), row));
       if (page.stoppedAt() != null) {

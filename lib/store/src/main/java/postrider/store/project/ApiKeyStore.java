@@ -13,7 +13,7 @@ import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.ProjectTag;
@@ -49,7 +49,7 @@ public record ApiKeyStore(ControlTable table, Lists lists) {
   }
 
   public ListPage<ApiKey> list(PageRequest request) {
-    return lists.rows(Source.of(table, LIST), request, row -> Optional.of(read(row)));
+    return lists.rows(ListSource.of(table, LIST), request, row -> Optional.of(read(row)));
   }
 
   private RowKey keyOf(String id) {

@@ -20,7 +20,7 @@ import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
@@ -102,7 +102,7 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
         exact.filter(id -> request.cursor() == null).flatMap(this::find).stream().toList();
     ListPage<Project> rest =
         lists.rows(
-            searched(Source.of(table, LIST), text),
+            searched(ListSource.of(table, LIST), text),
             request.limited(request.limit() - first.size()),
             row -> found(row, text).filter(project -> !exact.equals(Optional.of(project.id()))));
     return new ListPage<>(
@@ -117,7 +117,7 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
   /** One project a page, from the index alone, so that no damaged row can stop a job's walk. */
   public ListPage<ProjectId> nextId(String checkpoint) {
     return lists.page(
-        Source.of(table, LIST),
+        ListSource.of(table, LIST),
         PageRequest.resuming(LIST, checkpoint, 1),
         keys -> key -> Optional.of(ControlTable.projectOf(key)));
   }
@@ -125,15 +125,15 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
   /** The projects of which the subject is a member now, whatever the index still says. */
   public ListPage<Project> listOf(Subject subject, Optional<String> text, PageRequest request) {
     return lists.acrossProjects(
-        searched(Source.tagged(table, MemberStore.tagOf(subject)), text),
+        searched(ListSource.tagged(table, MemberStore.tagOf(subject)), text),
         request,
         table::keyOf,
         (member, project) -> found(project, text));
   }
 
-  private static Source searched(Source all, Optional<String> text) {
+  private static ListSource searched(ListSource all, Optional<String> text) {
     return text.map(
-            part -> all.named(Source.name(all.name(), Map.of("q", text))).scanning(SEARCHED))
+            part -> all.named(ListSource.name(all.name(), Map.of("q", text))).scanning(SEARCHED))
         .orElse(all);
   }
 

@@ -3,7 +3,7 @@ package postrider.store.queue;
 import java.time.Instant;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
-import postrider.core.endpoint.Readiness;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.project.ProjectId;
@@ -20,23 +20,23 @@ public record DeliveryMessage(
     DeliveryId delivery,
     EventId event,
     Instant due,
-    Readiness.Turn turn,
+    AdmissionPolicy.Source source,
     boolean first) {
 
   /** For the coming attempt of a pending delivery. */
-  public static DeliveryMessage of(Delivery delivery, Readiness.Turn turn) {
+  public static DeliveryMessage of(Delivery delivery, AdmissionPolicy.Source source) {
     return new DeliveryMessage(
         delivery.project(),
         delivery.id(),
         delivery.eventId(),
         delivery.pending().nextAttemptAt(),
-        turn,
+        source,
         false);
   }
 
   public static DeliveryMessage first(
-      Event event, DeliveryId id, Readiness.Turn turn, Instant now) {
-    return new DeliveryMessage(event.project(), id, event.header().id(), now, turn, true);
+      Event event, DeliveryId id, AdmissionPolicy.Source source, Instant now) {
+    return new DeliveryMessage(event.project(), id, event.header().id(), now, source, true);
   }
 
   public static DeliveryMessage parse(String body) {
@@ -46,26 +46,26 @@ public record DeliveryMessage(
         DeliveryId.parse(fields.text("delivery")).orElseThrow(),
         new EventId(fields.text("event")),
         fields.time("due").orElseThrow(),
-        turn(fields),
+        source(fields),
         fields.flag("first").orElse(false));
   }
 
-  private static Readiness.Turn turn(Fields fields) {
+  private static AdmissionPolicy.Source source(Fields fields) {
     if (fields.flag("probe").orElseThrow()) {
-      return Readiness.Turn.PROBE;
+      return AdmissionPolicy.Source.PROBE;
     }
     if (fields.flag("released").orElse(false)) {
-      return Readiness.Turn.RELEASED;
+      return AdmissionPolicy.Source.RELEASED;
     }
-    return fields.flag("slow").orElseThrow() ? Readiness.Turn.SLOW : Readiness.Turn.FRESH;
+    return fields.flag("slow").orElseThrow() ? AdmissionPolicy.Source.SLOW : AdmissionPolicy.Source.FRESH;
   }
 
   boolean slow() {
-    return turn != Readiness.Turn.FRESH;
+    return source != AdmissionPolicy.Source.FRESH;
   }
 
   DeliveryMessage deferred() {
-    Readiness.Turn next = turn == Readiness.Turn.PROBE ? turn : Readiness.Turn.SLOW;
+    AdmissionPolicy.Source next = source == AdmissionPolicy.Source.PROBE ? source : AdmissionPolicy.Source.SLOW;
     return new DeliveryMessage(project, delivery, event, due, next, first);
   }
 
@@ -77,8 +77,8 @@ public record DeliveryMessage(
         .put("event", event)
         .put("due", due)
         .put("slow", slow())
-        .put("probe", turn == Readiness.Turn.PROBE)
-        .put("released", turn == Readiness.Turn.RELEASED)
+        .put("probe", source == AdmissionPolicy.Source.PROBE)
+        .put("released", source == AdmissionPolicy.Source.RELEASED)
         .toString();
   }
 }

@@ -34,10 +34,10 @@ public final class ControlTable extends Table {
   public static final Column<Long> ENDPOINTS_VERSION = Column.number("endpointsVersion");
 
   /** On a project: moves with the version above, unless the change left the roll behind. */
-  public static final Column<Long> ROLL_VERSION = Column.number("rollVersion");
+  public static final Column<Long> ACTIVE_INDEX_VERSION = Column.number("rollVersion");
 
   /** On a roll's own row: the difference of those two versions, while the roll is whole. */
-  public static final Column<Long> ROLL_GAP = Column.number("gap");
+  public static final Column<Long> ACTIVE_INDEX_GAP = Column.number("gap");
 
   /** On a seat: the endpoint of each attempt. */
   public static final Column<List<String>> SEATED = Column.texts("seated");
@@ -89,10 +89,10 @@ public final class ControlTable extends Table {
   public static final Column<String> ENDPOINT = Column.text("endpoint");
 
   /** An endpoint's health: its failed attempts in a row, since when, and the last one noted. */
-  public static final Column<Long> TROUBLES = Column.number("troubles");
+  public static final Column<Long> HEALTH_FAILURES = Column.number("troubles");
 
-  public static final Column<Long> TROUBLED_SINCE = Column.number("troubledSince");
-  public static final Column<Long> TROUBLED_AT = Column.number("troubledAt");
+  public static final Column<Long> HEALTH_FAILURES_SINCE = Column.number("troubledSince");
+  public static final Column<Long> HEALTH_FAILURE_AT = Column.number("troubledAt");
   public static final Column<String> LAST_ERROR = Column.text("lastError");
 
   /** On an endpoint whose health has turned. */

@@ -18,25 +18,25 @@ import postrider.core.event.EventType;
  * @param streak its failed attempts in a row, if it has a circuit breaker
  * @param crowdedUntil until when all endpoints of its project count as slow
  */
-public record Readiness(
+public record AdmissionPolicy(
     Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak, Instant crowdedUntil) {
-  public Readiness(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
+  public AdmissionPolicy(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
     this(endpoint, slowUntil, streak, Instant.EPOCH);
   }
 
   public static final Duration SLOW_FOR = Duration.ofHours(1);
 
   /** What to do with a delivery that is due. */
-  public enum Answer {
+  public enum Decision {
     SEND,
     /** It rests in the table, until the endpoint's drain job releases it, or it is pulled. */
     PARK,
-    /** It goes to the slow queue, unattempted, and comes back as {@link Turn#SLOW}. */
+    /** It goes to the slow queue, unattempted, and comes back as {@link Source#SLOW}. */
     DEFER
   }
 
   /** Where a delivery comes from. A probe is the one thing that a suspended endpoint is sent. */
-  public enum Turn {
+  public enum Source {
     FRESH,
     SLOW,
     /** From its endpoint's drain job. */
@@ -45,7 +45,7 @@ public record Readiness(
   }
 
   /** What an attempt means for the circuit breaker. */
-  public enum Lesson {
+  public enum BreakerEvent {
     NOTHING,
     FAILURE,
     STREAK_ENDED,
@@ -63,37 +63,37 @@ public record Readiness(
    *
    * @param room says whether a slow endpoint's share has room for one more, and counts that one
    */
-  public List<Answer> answers(List<Turn> turns, Instant now, Predicate<Turn> room, Tokens tokens) {
-    var answers = new ArrayList<>(turns.stream().map(turn -> answer(turn, now, room)).toList());
+  public List<Decision> answers(List<Source> sources, Instant now, Predicate<Source> room, Tokens tokens) {
+    var answers = new ArrayList<>(sources.stream().map(source -> answer(source, now, room)).toList());
     Integer rate = endpoint.options().rateLimitPerSecond();
-    int wanted = Collections.frequency(answers, Answer.SEND);
+    int wanted = Collections.frequency(answers, Decision.SEND);
     for (int over = rate == null || wanted == 0 ? 0 : wanted - tokens.take(rate, wanted);
         over > 0;
         over--) {
-      int last = answers.lastIndexOf(Answer.SEND);
-      answers.set(last, notNow(turns.get(last)));
+      int last = answers.lastIndexOf(Decision.SEND);
+      answers.set(last, notNow(sources.get(last)));
     }
     return answers;
   }
 
-  private Answer answer(Turn turn, Instant now, Predicate<Turn> room) {
+  private Decision answer(Source source, Instant now, Predicate<Source> room) {
     if (endpoint.isPulled()
         || endpoint.hold() == Hold.PAUSED
-        || (isSuspended() && turn != Turn.PROBE)) {
-      return Answer.PARK;
+        || (isSuspended() && source != Source.PROBE)) {
+      return Decision.PARK;
     }
-    if (turn == Turn.PROBE || !isSlow(now)) {
-      return Answer.SEND;
+    if (source == Source.PROBE || !isSlow(now)) {
+      return Decision.SEND;
     }
-    if (!room.test(turn)) {
-      return notNow(turn);
+    if (!room.test(source)) {
+      return notNow(source);
     }
-    return turn == Turn.FRESH ? Answer.DEFER : Answer.SEND;
+    return source == Source.FRESH ? Decision.DEFER : Decision.SEND;
   }
 
   /** A drain releases a little ahead, so what it has released waits once in the queue. */
-  private static Answer notNow(Turn turn) {
-    return turn == Turn.RELEASED ? Answer.DEFER : Answer.PARK;
+  private static Decision notNow(Source source) {
+    return source == Source.RELEASED ? Decision.DEFER : Decision.PARK;
   }
 
   public boolean isSlow(Instant now) {
@@ -105,8 +105,8 @@ public record Readiness(
     return now.isBefore(slowUntil);
   }
 
-  public Readiness crowded(Instant until) {
-    return new Readiness(endpoint, slowUntil, streak, until);
+  public AdmissionPolicy crowded(Instant until) {
+    return new AdmissionPolicy(endpoint, slowUntil, streak, until);
   }
 
   public boolean isSuspended() {
@@ -114,14 +114,14 @@ public record Readiness(
   }
 
   /** A healthy endpoint learns nothing, and so costs no write. */
-  public Lesson lessonOf(Attempt attempt, EventType type) {
+  public BreakerEvent breakerEventOf(Attempt attempt, EventType type) {
     if (attempt.outcome().error() != null) {
-      return isWatched() && !type.isService() ? Lesson.FAILURE : Lesson.NOTHING;
+      return isWatched() && !type.isService() ? BreakerEvent.FAILURE : BreakerEvent.NOTHING;
     }
     if (isSuspended()) {
-      return Lesson.SUSPENSION_ENDED;
+      return BreakerEvent.SUSPENSION_ENDED;
     }
-    return streak.isPresent() ? Lesson.STREAK_ENDED : Lesson.NOTHING;
+    return streak.isPresent() ? BreakerEvent.STREAK_ENDED : BreakerEvent.NOTHING;
   }
 
   public boolean trips(Breaker breaker, Instant now) {
@@ -133,13 +133,13 @@ public record Readiness(
   }
 
   /** What was learnt counts no longer once the hold or the target changes, or without a breaker. */
-  public Readiness changedTo(Endpoint next) {
+  public AdmissionPolicy changedTo(Endpoint next) {
     boolean alike =
         next.hold() == endpoint.hold()
             && next.target().equals(endpoint.target())
             && next.options().circuitBreaker();
     return alike
-        ? new Readiness(next, slowUntil, streak)
-        : new Readiness(next, Instant.EPOCH, Optional.empty());
+        ? new AdmissionPolicy(next, slowUntil, streak)
+        : new AdmissionPolicy(next, Instant.EPOCH, Optional.empty());
   }
 }

@@ -36,7 +36,7 @@ import postrider.store.table.Table;
  * what routing needs is left.
  */
 @Singleton
-public record EndpointPast(
+public record EndpointHistory(
     ControlTable table, EndpointRows rows, Batches batches, Parallel parallel, Clock clock) {
   /** How many of an endpoint's earlier options one call looks at. */
   private static final int PAGE = 100;

@@ -19,7 +19,7 @@ import postrider.store.table.Table;
  * @param range the positions that it covers
  * @param scan how many rows to look at in one go if most may be dropped, else 0
  */
-public record Source(String name, Table table, List<Part> parts, KeyRange range, int scan) {
+public record ListSource(String name, Table table, List<Part> parts, KeyRange range, int scan) {
   /**
    * The rows of one partition.
    *
@@ -44,8 +44,8 @@ public record Source(String name, Table table, List<Part> parts, KeyRange range,
     }
   }
 
-  public static Source of(String name, Table table, List<Part> parts) {
-    return new Source(name, table, parts, KeyRange.ALL, 0);
+  public static ListSource of(String name, Table table, List<Part> parts) {
+    return new ListSource(name, table, parts, KeyRange.ALL, 0);
   }
 
   /** Names only the filters that are in use, so that a new kind of filter ends no cursor. */
@@ -56,29 +56,29 @@ public record Source(String name, Table table, List<Part> parts, KeyRange range,
   }
 
   /** A list of the control table. */
-  public static Source of(ControlTable table, String list) {
+  public static ListSource of(ControlTable table, String list) {
     return of(list, table, List.of(new Part(ControlTable.BY_TIME, list)));
   }
 
   /** One of the control table's second lists. */
-  public static Source tagged(ControlTable table, String tag) {
+  public static ListSource tagged(ControlTable table, String tag) {
     return of(tag, table, List.of(new Part(ControlTable.BY_TAG, tag)));
   }
 
-  public Source named(String other) {
-    return new Source(other, table, parts, range, scan);
+  public ListSource named(String other) {
+    return new ListSource(other, table, parts, range, scan);
   }
 
-  public Source within(KeyRange positions) {
-    return new Source(name, table, parts, positions, scan);
+  public ListSource within(KeyRange positions) {
+    return new ListSource(name, table, parts, positions, scan);
   }
 
-  public Source scanning(int rows) {
-    return new Source(name, table, parts, range, rows);
+  public ListSource scanning(int rows) {
+    return new ListSource(name, table, parts, range, rows);
   }
 
-  public Source filtered(Clause by) {
-    return new Source(
+  public ListSource filtered(Clause by) {
+    return new ListSource(
         name, table, parts.stream().map(part -> part.filtered(by)).toList(), range, scan);
   }
 }

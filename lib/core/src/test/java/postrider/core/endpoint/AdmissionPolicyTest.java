@@ -11,14 +11,14 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import postrider.core.endpoint.Readiness.Answer;
-import postrider.core.endpoint.Readiness.Turn;
+import postrider.core.endpoint.AdmissionPolicy.Decision;
+import postrider.core.endpoint.AdmissionPolicy.Source;
 import postrider.core.event.Channels;
 
-class ReadinessTest {
+class AdmissionPolicyTest {
   static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
-  static final List<Turn> TURNS = List.of(Turn.FRESH, Turn.SLOW, Turn.PROBE);
-  static final Readiness.Tokens NO_BUCKET = (rate, wanted) -> fail("It has no rate limit");
+  static final List<Source> TURNS = List.of(Source.FRESH, Source.SLOW, Source.PROBE);
+  static final AdmissionPolicy.Tokens NO_BUCKET = (rate, wanted) -> fail("It has no rate limit");
 
   @ParameterizedTest
   @CsvSource({
@@ -28,39 +28,39 @@ class ReadinessTest {
     "PAUSED, true, PARK PARK PARK"
   })
   void aHoldComesBeforeSlowness(Hold hold, boolean slow, String answers) {
-    var readiness =
-        new Readiness(endpoint(null).held(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
+    var admission =
+        new AdmissionPolicy(endpoint(null).held(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
 
-    assertThat(readiness.answers(TURNS, NOW, turn -> true, NO_BUCKET))
-        .map(Answer::name)
+    assertThat(admission.answers(TURNS, NOW, source -> true, NO_BUCKET))
+        .map(Decision::name)
         .containsExactly(answers.split(" "));
   }
 
   @Test
   void onlyWhatWouldBeSentTakesATokenAndTheLastWait() {
-    var slow = new Readiness(endpoint(5), NOW.plusSeconds(1), Optional.empty());
+    var slow = new AdmissionPolicy(endpoint(5), NOW.plusSeconds(1), Optional.empty());
 
-    assertThat(slow.answers(TURNS, NOW, turn -> true, (rate, wanted) -> wanted - 1))
-        .containsExactly(Answer.DEFER, Answer.SEND, Answer.PARK);
-    assertThat(slow.answers(List.of(Turn.FRESH), NOW, turn -> true, NO_BUCKET))
-        .containsExactly(Answer.DEFER);
+    assertThat(slow.answers(TURNS, NOW, source -> true, (rate, wanted) -> wanted - 1))
+        .containsExactly(Decision.DEFER, Decision.SEND, Decision.PARK);
+    assertThat(slow.answers(List.of(Source.FRESH), NOW, source -> true, NO_BUCKET))
+        .containsExactly(Decision.DEFER);
   }
 
   @Test
   void withoutRoomOnlyAProbeGoesAndWhatWasReleasedWaitsOnce() {
-    var quick = new Readiness(endpoint(null), NOW, Optional.empty());
-    List<Turn> all = List.of(Turn.FRESH, Turn.SLOW, Turn.RELEASED, Turn.PROBE);
+    var quick = new AdmissionPolicy(endpoint(null), NOW, Optional.empty());
+    List<Source> all = List.of(Source.FRESH, Source.SLOW, Source.RELEASED, Source.PROBE);
 
-    assertThat(quick.answers(all, NOW, turn -> fail("It needs no seat"), NO_BUCKET))
-        .containsOnly(Answer.SEND);
-    assertThat(quick.crowded(NOW.plusSeconds(1)).answers(all, NOW, turn -> false, NO_BUCKET))
-        .containsExactly(Answer.PARK, Answer.PARK, Answer.DEFER, Answer.SEND);
+    assertThat(quick.answers(all, NOW, source -> fail("It needs no seat"), NO_BUCKET))
+        .containsOnly(Decision.SEND);
+    assertThat(quick.crowded(NOW.plusSeconds(1)).answers(all, NOW, source -> false, NO_BUCKET))
+        .containsExactly(Decision.PARK, Decision.PARK, Decision.DEFER, Decision.SEND);
   }
 
   @Test
   void aStreakSurvivesAChangeOfOptionsButNotOfTheHold() {
     var breaker = new Breaker(2, Duration.ofHours(1), Duration.ofHours(1));
-    var failing = new Readiness(endpoint(null), NOW, Optional.of(new Breaker.Streak(2, NOW)));
+    var failing = new AdmissionPolicy(endpoint(null), NOW, Optional.of(new Breaker.Streak(2, NOW)));
     Instant later = NOW.plus(breaker.span());
 
     assertThat(failing.trips(breaker, later.minusMillis(1))).isFalse();
@@ -83,14 +83,14 @@ class ReadinessTest {
             null,
             null,
             null);
-    var draft =
-        new Draft(
+    var spec =
+        new EndpointSpec(
             "n",
             new Target.Http("https://example.com"),
             options,
             Labels.NONE,
             Identity.Change.NONE,
             Optional.empty());
-    return Setup.create(draft, NOW, new Random(1)).endpoint();
+    return EndpointWithSecrets.create(spec, NOW, new Random(1)).endpoint();
   }
 }

@@ -17,7 +17,7 @@ import postrider.runtime.settings.Settings;
 import postrider.store.endpoint.EndpointCodec;
 
 /** How an endpoint is reached, as the API is given it: its target, and what it shows a server. */
-record Reaching(Settings settings) {
+record TargetRequest(Settings settings) {
   /**
    * For OpenAPI, and for the names of the fields.
    *

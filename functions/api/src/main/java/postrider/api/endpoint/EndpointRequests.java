@@ -12,7 +12,7 @@ import postrider.core.Metadata;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.ClientTls;
-import postrider.core.endpoint.Draft;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.Identity;
@@ -32,7 +32,7 @@ import postrider.store.endpoint.EndpointCodec;
 
 /** Reads the bodies that create and change an endpoint. */
 @Singleton
-public final class Drafts {
+public final class EndpointRequests {
   private static final String DEFAULTS = "POSTRIDER_ENDPOINT_DEFAULTS";
 
   /**
@@ -43,7 +43,7 @@ public final class Drafts {
    */
   record NewEndpoint(
       @Schema(minLength = 1, maxLength = 256) String name,
-      @JsonUnwrapped Reaching.Given reaching,
+      @JsonUnwrapped TargetRequest.Given targetRequest,
       @Schema(pattern = Labels.ALIAS_PATTERN) @Nullable String alias,
       @Nullable Map<String, String> metadata,
       @JsonUnwrapped OptionsShape.Given options,
@@ -55,20 +55,20 @@ public final class Drafts {
    */
   record EndpointChange(
       @Schema(minLength = 1, maxLength = 256) @Nullable String name,
-      @JsonUnwrapped Reaching.Given reaching,
+      @JsonUnwrapped TargetRequest.Given targetRequest,
       @Schema(pattern = Labels.ALIAS_PATTERN) @Nullable String alias,
       @Nullable Map<String, String> metadata,
       @JsonUnwrapped OptionsShape.Given options) {}
 
-  private final Reaching reaching;
+  private final TargetRequest targetRequest;
   private final Settings settings;
   private final Options defaultOptions;
   private final Optional<ExtraHeaders> defaultHeaders;
 
   /** A signing secret cannot be a default: all tenants would share it. */
-  public Drafts(Settings settings, Variables variables) {
+  public EndpointRequests(Settings settings, Variables variables) {
     this.settings = settings;
-    this.reaching = new Reaching(settings);
+    this.targetRequest = new TargetRequest(settings);
     try {
       Fields defaults =
           OptionsShape.only(
@@ -95,16 +95,16 @@ public final class Drafts {
   }
 
   /** With {@code likeSvix}, it is as the Svix API would make it, unless the body says otherwise. */
-  public Draft ofNew(Fields body, boolean likeSvix, Instant now) {
+  public EndpointSpec ofNew(Fields body, boolean likeSvix, Instant now) {
     String name = only(body, OptionsShape.namesOf(OptionsShape.Fixed.class)).text("name");
     Target.Kind kind = body.choice("kind", Target.Kind.class).orElse(Target.Kind.HTTP);
-    Target target = reaching.target(body, kind, Optional.empty());
+    Target target = targetRequest.target(body, kind, Optional.empty());
     Options options =
         OptionsShape.read(
             body, likeSvix ? defaultOptions.likeSvix() : defaultOptions, settings.headerPrefix());
     boolean svix = likeSvix && options.signatureScheme() == Scheme.SVIX;
-    Identity.Change given = reaching.identity(body, now);
-    return new Draft(
+    Identity.Change given = targetRequest.identity(body, now);
+    return new EndpointSpec(
         name,
         target,
         kind == Target.Kind.HTTP ? options : options.withoutRequests(kind != Target.Kind.PULL),
@@ -117,7 +117,7 @@ public final class Drafts {
         body.optionalText("signingSecret").map(options.signatureScheme()::imported));
   }
 
-  Draft ofChange(Fields body, Endpoint now, Instant time) {
+  EndpointSpec ofChange(Fields body, Endpoint now, Instant time) {
     OptionsShape.namesOf(OptionsShape.Fixed.class)
         .filter(body::has)
         .findFirst()
@@ -126,12 +126,12 @@ public final class Drafts {
               throw Refusal.invalid(
                   "'" + fixed + "' can be given only when an endpoint is created.");
             });
-    return new Draft(
+    return new EndpointSpec(
         only(body, Stream.empty()).has("name") ? body.text("name") : now.name(),
-        reaching.target(body, now.target().kind(), Optional.of(now.target())),
+        targetRequest.target(body, now.target().kind(), Optional.of(now.target())),
         OptionsShape.read(body, now.options(), settings.headerPrefix()),
         labels(body, now.labels(), body.hasValue("name") && !body.text("name").equals(now.name())),
-        reaching.identity(body, time),
+        targetRequest.identity(body, time),
         Optional.empty());
   }
 
@@ -140,7 +140,7 @@ public final class Drafts {
         body,
         Stream.of(
                 Stream.of("name"),
-                OptionsShape.namesOf(Reaching.Given.class),
+                OptionsShape.namesOf(TargetRequest.Given.class),
                 Stream.of("alias", "metadata"),
                 more)
             .flatMap(names -> names)
@@ -148,15 +148,15 @@ public final class Drafts {
   }
 
   /** What was asked for, spelt the same whenever it means the same. */
-  public static String request(Draft draft) {
-    Target target = draft.target();
-    Identity.Change identity = draft.identity();
+  public static String request(EndpointSpec spec) {
+    Target target = spec.target();
+    Identity.Change identity = spec.identity();
     boolean http = target.kind() == Target.Kind.HTTP;
     return EndpointCodec.with(
-            EndpointCodec.json(draft.options()),
+            EndpointCodec.json(spec.options()),
             identity.oauth2().orElse(OAuth.NONE),
             identity.tls().orElse(ClientTls.NONE))
-        .put("name", draft.name())
+        .put("name", spec.name())
         .put("url", http ? target.address() : null)
         .putUnlessNull("kind", http ? null : Text.code(target.kind()))
         .putUnlessNull(
@@ -166,9 +166,9 @@ public final class Drafts {
                 : null)
         .put(
             "headers", http ? Json.of(identity.headers().orElse(ExtraHeaders.NONE).values()) : null)
-        .put("signingSecret", draft.signingSecret().map(SigningSecret::text).orElse(null))
-        .putUnlessNull("alias", draft.labels().alias())
-        .putUnlessNull("metadata", draft.labels().metadata().json())
+        .put("signingSecret", spec.signingSecret().map(SigningSecret::text).orElse(null))
+        .putUnlessNull("alias", spec.labels().alias())
+        .putUnlessNull("metadata", spec.labels().metadata().json())
         .toString();
   }
 

@@ -30,7 +30,7 @@ import postrider.store.table.Table;
  * most of what it reads.
  */
 @Singleton
-public record Roll(
+public record ActiveEndpointIndex(
     ControlTable table, EndpointRows rows, Batches batches, Parallel parallel, Clock clock) {
   private static final String PREFIX = "roll#";
 
@@ -55,15 +55,15 @@ public record Roll(
     ProjectId project = ControlTable.projectOf(projectRow);
     long gap =
         projectRow.get(ControlTable.ENDPOINTS_VERSION)
-            - projectRow.find(ControlTable.ROLL_VERSION).orElse(0L);
+            - projectRow.find(ControlTable.ACTIVE_INDEX_VERSION).orElse(0L);
     RowKey note = table.key(project, "roll");
     Optional<Instant> wholeSince =
         note.get()
-            .filter(row -> row.get(ControlTable.ROLL_GAP) == gap)
+            .filter(row -> row.get(ControlTable.ACTIVE_INDEX_GAP) == gap)
             .map(row -> row.time(ControlTable.CREATED_AT));
     if (wholeSince.isPresent() && !occurredAt.isBefore(wholeSince.get())) {
       Instant since = Times.later(wholeSince.get(), reachFrom(occurredAt));
-      return new Call(enrolled(project, since), since);
+      return new Call(indexed(project, since), since);
     }
     List<Row> all = table.all(note.pk(), EndpointRows.PREFIX);
     List<Row> active =
@@ -74,7 +74,7 @@ public record Roll(
       parallel.each(active, row -> table.put(Row.at(key(project, rows.read(row)))));
       table.put(
           Row.at(note)
-              .set(ControlTable.ROLL_GAP, gap)
+              .set(ControlTable.ACTIVE_INDEX_GAP, gap)
               .setTime(ControlTable.CREATED_AT, clock.instant().plus(SKEW)));
     }
     return new Call(all, Instant.MIN);
@@ -100,7 +100,7 @@ public record Roll(
   }
 
   /** Reads from the active ones down, since that is the way that an endpoint's row moves. */
-  private List<Row> enrolled(ProjectId project, Instant since) {
+  private List<Row> indexed(ProjectId project, Instant since) {
     var keys = new LinkedHashSet<RowKey>();
     KeyRange rest = KeyRange.startingWith(PREFIX).above(PREFIX + Times.sortable(since));
     while (!rest.isEmpty()) {

@@ -10,7 +10,7 @@ import postrider.core.Text;
  * @param signingSecret one that the receiver has already; only at creation
  * @param pauses those that it gets, besides any that it has
  */
-public record Draft(
+public record EndpointSpec(
     String name,
     Target target,
     Options options,
@@ -18,11 +18,11 @@ public record Draft(
     Identity.Change identity,
     Optional<SigningSecret> signingSecret,
     Set<Pause> pauses) {
-  public Draft {
+  public EndpointSpec {
     Text.name(name);
   }
 
-  public Draft(
+  public EndpointSpec(
       String name,
       Target target,
       Options options,
@@ -32,7 +32,7 @@ public record Draft(
     this(name, target, options, labels, identity, signingSecret, Set.of());
   }
 
-  public Draft at(Target other) {
-    return new Draft(name, other, options, labels, identity, signingSecret, pauses);
+  public EndpointSpec at(Target other) {
+    return new EndpointSpec(name, other, options, labels, identity, signingSecret, pauses);
   }
 }

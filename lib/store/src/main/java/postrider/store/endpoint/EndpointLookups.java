@@ -16,7 +16,7 @@ import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.Source;
+import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -28,7 +28,7 @@ import postrider.store.table.RowKey;
 
 /** Small rows that lead to an endpoint: from its alias, and from the list of failing ones. */
 @Singleton
-public record Signposts(ControlTable table, EndpointRows rows, Lists lists, Batches batches) {
+public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists, Batches batches) {
   private static final String FAILING = "failing";
 
   public Optional<EndpointId> withAlias(ProjectId project, String alias) {
@@ -55,10 +55,10 @@ public record Signposts(ControlTable table, EndpointRows rows, Lists lists, Batc
     before.labels().names().stream()
         .filter(name -> !after.labels().names().contains(name))
         .forEach(name -> steps.add(table.deleting(aliasKey(project, name))));
-    if (before.isInTrouble() != after.isInTrouble()) {
+    if (before.isActiveAndFailing() != after.isActiveAndFailing()) {
       RowKey key = table.key(project, FAILING + "#" + after.id().digits());
       steps.add(
-          after.isInTrouble()
+          after.isActiveAndFailing()
               ? table.putting(
                   ControlTable.listed(
                       key, FAILING, after.id().digits(), requireNonNull(after.health().since())),
@@ -71,12 +71,12 @@ public record Signposts(ControlTable table, EndpointRows rows, Lists lists, Batc
   /** Across all projects, those that began to fail last first. */
   public ListPage<EndpointStore.InProject> failing(Optional<Hold> hold, PageRequest request) {
     return lists.acrossProjects(
-        Source.of(table, FAILING).named(Source.name(FAILING, Map.of("hold", hold))),
+        ListSource.of(table, FAILING).named(ListSource.name(FAILING, Map.of("hold", hold))),
         request,
         this::failingKey,
         (row, project) ->
             Optional.of(rows.read(row))
-                .filter(one -> one.isInTrouble() && (hold.isEmpty() || one.hold() == hold.get()))
+                .filter(one -> one.isActiveAndFailing() && (hold.isEmpty() || one.hold() == hold.get()))
                 .map(one -> new EndpointStore.InProject(ControlTable.projectOf(row), one)));
   }
 
@@ -99,14 +99,14 @@ public record Signposts(ControlTable table, EndpointRows rows, Lists lists, Batc
         .map(batches.get(keys))
         .flatMap(Optional::stream)
         .map(rows::read)
-        .filter(Endpoint::isInTrouble)
+        .filter(Endpoint::isActiveAndFailing)
         .toList();
   }
 
-  private RowKey failingKey(Row signpost) {
+  private RowKey failingKey(Row lookup) {
     return rows.key(
-        ControlTable.projectOf(signpost),
-        new EndpointId(signpost.get(Column.SK).substring(FAILING.length() + 1)));
+        ControlTable.projectOf(lookup),
+        new EndpointId(lookup.get(Column.SK).substring(FAILING.length() + 1)));
   }
 
   private RowKey aliasKey(ProjectId project, String alias) {

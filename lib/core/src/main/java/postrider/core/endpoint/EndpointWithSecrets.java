@@ -12,45 +12,45 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 
 /** An endpoint together with its secrets: what creating, changing and rotating work on. */
-public record Setup(Endpoint endpoint, Secrets secrets) {
+public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
   private static final int MOST_OLD_SECRETS = 10;
 
-  public static Setup create(Draft draft, Instant now, RandomGenerator random) {
+  public static EndpointWithSecrets create(EndpointSpec spec, Instant now, RandomGenerator random) {
     var secrets =
         new Secrets(
-            draft
+            spec
                 .signingSecret()
-                .orElseGet(() -> draft.options().signatureScheme().generate(random)),
+                .orElseGet(() -> spec.options().signatureScheme().generate(random)),
             null,
             null,
             Map.of(),
-            Identity.NONE.changed(draft.identity(), true, draft.options()));
-    return new Setup(
+            Identity.NONE.changed(spec.identity(), true, spec.options()));
+    return new EndpointWithSecrets(
         new Endpoint(
                 EndpointId.random(random),
-                draft.name(),
-                draft.target(),
+                spec.name(),
+                spec.target(),
                 now,
                 null,
                 null,
                 null,
                 Set.of(),
-                draft.options(),
+                spec.options(),
                 secrets.hints(),
-                draft.labels(),
+                spec.labels(),
                 Health.OK)
-            .paused(draft.pauses()),
+            .paused(spec.pauses()),
         secrets);
   }
 
-  public Setup changed(Draft draft) {
+  public EndpointWithSecrets changed(EndpointSpec spec) {
     Identity identity =
         secrets
             .identity()
             .changed(
-                draft.identity(),
-                draft.target().isSameServerAs(endpoint.target()),
-                draft.options());
+                spec.identity(),
+                spec.target().isSameServerAs(endpoint.target()),
+                spec.options());
     var unused = endpoint.active();
     var next =
         new Secrets(
@@ -59,15 +59,15 @@ public record Setup(Endpoint endpoint, Secrets secrets) {
             secrets.activatesAt(),
             secrets.retiring(),
             identity);
-    return new Setup(
+    return new EndpointWithSecrets(
         endpoint
-            .with(draft.name(), draft.target(), draft.options(), next.hints(), draft.labels())
-            .paused(draft.pauses()),
+            .with(spec.name(), spec.target(), spec.options(), next.hints(), spec.labels())
+            .paused(spec.pauses()),
         next);
   }
 
   /** Stages the next secret, in place of any that was staged. By default it is a new one. */
-  public Setup rotated(
+  public EndpointWithSecrets rotated(
       Optional<String> given, @Nullable Instant activatesAt, RandomGenerator random) {
     Scheme scheme = endpoint.options().signatureScheme();
     return with(
@@ -78,7 +78,7 @@ public record Setup(Endpoint endpoint, Secrets secrets) {
   }
 
   /** Like {@link #rotated}, but a staged secret is in use already, so each goes on for its time. */
-  public Setup succeeded(Optional<String> given, Instant activatesAt, RandomGenerator random) {
+  public EndpointWithSecrets succeeded(Optional<String> given, Instant activatesAt, RandomGenerator random) {
     if (secrets.staged() == null) {
       return rotated(given, activatesAt, random);
     }
@@ -95,7 +95,7 @@ public record Setup(Endpoint endpoint, Secrets secrets) {
   }
 
   /** With a prefix, only the staged secret that the caller knows of. */
-  public Setup activated(Optional<String> stagedPrefix) {
+  public EndpointWithSecrets activated(Optional<String> stagedPrefix) {
     if (secrets.staged() == null) {
       throw Refusal.conflict("no_staged_secret", "No secret is staged. Call rotate-secret first.");
     }
@@ -107,13 +107,13 @@ public record Setup(Endpoint endpoint, Secrets secrets) {
     return with(secrets.staged(), null, null, Map.of());
   }
 
-  private Setup with(
+  private EndpointWithSecrets with(
       SigningSecret current,
       @Nullable SigningSecret staged,
       @Nullable Instant activatesAt,
       Map<SigningSecret, Instant> retiring) {
     var next = new Secrets(current, staged, activatesAt, retiring, secrets.identity());
-    return new Setup(
+    return new EndpointWithSecrets(
         endpoint.with(
             endpoint.name(),
             endpoint.target(),
