@@ -19,7 +19,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
 import postrider.service.Transitions;
 import postrider.store.delivery.DeliveryLists;
-import postrider.store.delivery.Places;
+import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointHistory;
@@ -34,7 +34,7 @@ import postrider.store.secret.Receipts;
 record RetireStep(
     EndpointHistory history,
     Receipts receipts,
-    Places places,
+    OrderingGroups groups,
     ResponseBodies replies,
     DeliveryLists lists,
     Transitions transitions,
@@ -60,7 +60,7 @@ record RetireStep(
     String place = rounds.place();
     if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(place::startsWith)) {
       int removed =
-          history.forgetUrls(project, endpoint, BUDGET) + places.forget(project, endpoint, BUDGET);
+          history.forgetUrls(project, endpoint, BUDGET) + groups.forget(project, endpoint, BUDGET);
       String next = removed > 0 ? place : receipts.forget(project, endpoint, place, BUDGET);
       if (next != null) {
         return rounds.to(next, Tally.NONE, removed);

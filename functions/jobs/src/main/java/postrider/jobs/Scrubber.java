@@ -13,7 +13,7 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Transition;
 import postrider.core.event.EventKey;
 import postrider.core.project.ProjectId;
-import postrider.service.Order;
+import postrider.service.Sequencer;
 import postrider.service.Transitions;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.ResponseBodies;
@@ -25,7 +25,7 @@ record Scrubber(
     DeliveryStore deliveries,
     ResponseBodies replies,
     Transitions transitions,
-    Order order,
+    Sequencer sequencer,
     DeliveryPolicy policy,
     Clock clock) {
   /**
@@ -57,7 +57,7 @@ record Scrubber(
             all.stream()
                 .map(StoredDelivery::delivery)
                 .filter(one -> one.givenUpWith() == ErrorCode.EVENT_ERASED))
-        .forEach(order::tend);
+        .forEach(sequencer::advanceGroup);
     int written = pending.size();
     // A page of large rows can end early.
     for (int deleted = 1; deleted > 0 && written < budget; written += deleted) {

@@ -16,7 +16,7 @@ record DueDelivery(
     StoredEndpoint to = context.endpoint().get();
     Delivery delivery = context.stored().delivery();
     boolean filteredOut =
-        delivery.place() != null
+        delivery.orderingKey() != null
             && delivery.attempts().isEmpty()
             && to.endpoint().options().filter() != null
             && !context.erased()

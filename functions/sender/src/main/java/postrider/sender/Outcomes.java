@@ -19,7 +19,7 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Transition;
 import postrider.sender.http.Reply;
 import postrider.service.HealthTracker;
-import postrider.service.Order;
+import postrider.service.Sequencer;
 import postrider.service.Transitions;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
@@ -28,7 +28,7 @@ import postrider.store.delivery.StoredDelivery;
 @Singleton
 record Outcomes(
     Transitions transitions,
-    Order order,
+    Sequencer sequencer,
     CircuitBreakers breakers,
     HealthTracker health,
     ResponseBodies responseBodies,
@@ -87,7 +87,7 @@ record Outcomes(
       health.checkBlocking(made.next());
     }
     if (recorded && status == DeliveryStatus.DELIVERED) {
-      order.tend(made.next());
+      sequencer.advanceGroup(made.next());
     }
   }
 
@@ -98,7 +98,7 @@ record Outcomes(
       if (cause == ErrorCode.EVENT_EXPIRED) {
         report.counts.add("FailedDeliveries");
       }
-      order.tend(failed);
+      sequencer.advanceGroup(failed);
     }
   }
 

@@ -19,7 +19,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.service.HealthTracker;
-import postrider.service.Order;
+import postrider.service.Sequencer;
 import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.queue.DeliveryMessage;
@@ -35,7 +35,7 @@ record Sender(
     Outcomes outcomes,
     HealthTracker health,
     Holds holds,
-    Order order,
+    Sequencer sequencer,
     DeliveryQueue queue,
     Parallel parallel,
     Metrics metrics,
@@ -117,7 +117,7 @@ record Sender(
         ? !delivery.awaitsFirstAttempt(now)
         : !delivery.awaitsAttempt(message.due(), now)) {
       // The sender that had this message before may have died before it moved the line on.
-      order.tend(delivery);
+      sequencer.advanceGroup(delivery);
       return Optional.empty();
     }
     if (!message.first() && now.isBefore(message.due())) {
@@ -159,13 +159,13 @@ record Sender(
   private List<DueDelivery> inTurn(List<DueDelivery> due, BatchReport report) {
     Set<DeliveryMessage> waiting = ConcurrentHashMap.newKeySet();
     parallel.each(
-        due.stream().filter(one -> one.context().stored().delivery().place() != null).toList(),
+        due.stream().filter(one -> one.context().stored().delivery().orderingKey() != null).toList(),
         one -> {
           waiting.add(one.message());
           report.guard(
               one.message(),
               () -> {
-                if (order.admits(one.context().stored())) {
+                if (sequencer.admits(one.context().stored())) {
                   waiting.remove(one.message());
                 }
               });

@@ -54,7 +54,7 @@ public record BatchPublishing(
             try {
               Optional<Envelope> taken = earlier.find(own);
               if (taken.isEmpty()) {
-                requireTurn(now, broken && Publishing.isLined(project, own.header()));
+                requireTurn(now, broken && Publishing.isOrdered(project, own.header()));
                 taken = publishing.add(project, item.getValue(), check, now);
                 // One repeat suggests more, and to find each by a write could take all the time.
                 taken.ifPresent(any -> earlier.readOnce());
@@ -111,7 +111,7 @@ public record BatchPublishing(
         (index, publication) -> {
           EventHeader event = publication.envelope().header();
           List<Object> bonds =
-              Publishing.isLined(project, event)
+              Publishing.isOrdered(project, event)
                   ? List.of(event.id(), requireNonNull(event.resource()))
                   : List.of(event.id());
           var run = new TreeMap<>(Map.of(index, publication));

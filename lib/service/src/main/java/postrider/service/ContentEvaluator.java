@@ -15,7 +15,7 @@ import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
-import postrider.core.event.Ticket;
+import postrider.core.event.OrderingPosition;
 import postrider.core.json.Node;
 import postrider.runtime.json.Trees;
 import postrider.store.UnreadableRow;
@@ -77,9 +77,9 @@ public final class ContentEvaluator {
 
   /** Whether its publish has left this endpoint's filter for later, and it does not pass. */
   public static boolean failsLate(Endpoint to, Envelope envelope) {
-    Ticket ticket = envelope.header().metadata().ticket();
-    return ticket != null
-        && ticket.unfiltered().contains(to.id())
+    OrderingPosition orderingPosition = envelope.header().metadata().orderingPosition();
+    return orderingPosition != null
+        && orderingPosition.unfiltered().contains(to.id())
         && !new ContentEvaluator(() -> envelope).passes(to.filterFor(envelope.header()));
   }
 

@@ -24,7 +24,7 @@ import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.store.delivery.BlockingDeliveries;
 import postrider.store.delivery.DeliveryStore;
-import postrider.store.delivery.Places;
+import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 
@@ -37,7 +37,7 @@ public record HealthTracker(
     EndpointStore store,
     Endpoints endpoints,
     DeliveryStore deliveries,
-    Places places,
+    OrderingGroups groups,
     BlockingDeliveries blocking,
     Parallel parallel,
     Settings settings,
@@ -142,9 +142,9 @@ public record HealthTracker(
   }
 
   private boolean blocksOthers(Delivery delivery) {
-    return delivery.isInLineAt(clock.instant())
-        && places
-            .behind(delivery.project(), delivery.id(), requireNonNull(delivery.place()))
+    return delivery.isInGroupAt(clock.instant())
+        && groups
+            .behind(delivery.project(), delivery.id(), requireNonNull(delivery.orderingKey()))
             .isPresent();
   }
 

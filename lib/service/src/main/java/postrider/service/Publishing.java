@@ -21,7 +21,7 @@ import postrider.store.project.ShardCount;
 /** Accepts events. Once one is stored, the stream will fan it out. */
 @Singleton
 public record Publishing(
-    EventStore events, Tickets tickets, ShardCount shards, DeliveryPolicy policy) {
+    EventStore events, OrderedPublishing orderedPublishing, ShardCount shards, DeliveryPolicy policy) {
 
   /** Throws a refusal for an event that is not to be taken. */
   public interface Check extends Consumer<Envelope> {}
@@ -58,8 +58,8 @@ public record Publishing(
     try {
       check.accept(envelope);
       Event event = accepted(project.id(), envelope, now);
-      return isLined(project, envelope.header())
-          ? tickets.add(event, publication)
+      return isOrdered(project, envelope.header())
+          ? orderedPublishing.add(event, publication)
           : events.add(event, publication);
     } catch (Refusal | UnreadableRow refusal) {
       // It may repeat one that was accepted before the catalog changed, or a row was damaged.
@@ -68,8 +68,8 @@ public record Publishing(
     }
   }
 
-  static boolean isLined(Project project, EventHeader event) {
-    return project.keepsOrder() && event.needsTicket();
+  static boolean isOrdered(Project project, EventHeader event) {
+    return project.keepsOrder() && event.needsOrderingPosition();
   }
 
   /** The step that records one of Postrider's own events, with the change that it tells of. */

@@ -45,7 +45,7 @@ public record Pulling(
     ErasedEvents events,
     RateLimits rateLimits,
     Transitions transitions,
-    Order order,
+    Sequencer sequencer,
     HealthTracker health,
     Parallel parallel,
     Settings settings,
@@ -127,7 +127,7 @@ public record Pulling(
     Delivery delivery = read.delivery();
     Optional<Delivery> next = delivery.acknowledged(clock.instant(), settings.delivery());
     if (next.map(done -> transitions.perform(read, Transition.to(done)).isPresent()).orElse(true)) {
-      order.tend(next.orElse(delivery));
+      sequencer.advanceGroup(next.orElse(delivery));
     } else {
       store.find(delivery.project(), delivery.id()).ifPresent(this::acknowledge);
     }
@@ -160,7 +160,7 @@ public record Pulling(
         .map(StoredDelivery::delivery)
         .ifPresent(
             saved -> {
-              order.tend(saved);
+              sequencer.advanceGroup(saved);
               health.checkBlocking(saved);
             });
     return Optional.empty();

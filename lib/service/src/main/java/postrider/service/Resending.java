@@ -33,7 +33,7 @@ public record Resending(
     EventStore events,
     Endpoints endpoints,
     Transitions transitions,
-    Order order,
+    Sequencer sequencer,
     Jobs jobs,
     DeliveryPolicy policy,
     Parallel parallel,
@@ -55,7 +55,7 @@ public record Resending(
       Instant now = clock.instant();
       Optional<Delivery> due = stored.delivery().retried(now, policy);
       if (due.isEmpty()) {
-        order.tend(stored.delivery());
+        sequencer.advanceGroup(stored.delivery());
         // A held delivery is due already, but its drain finds it only once an index shows it.
         stored
             .delivery()
@@ -99,7 +99,7 @@ public record Resending(
       if (skipped
           .map(next -> transitions.perform(stored, Transition.to(next)).isPresent())
           .orElse(true)) {
-        order.tend(skipped.orElse(stored.delivery()));
+        sequencer.advanceGroup(skipped.orElse(stored.delivery()));
         return skipped.isPresent();
       }
     }

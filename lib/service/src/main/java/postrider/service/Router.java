@@ -118,7 +118,7 @@ public final class Router implements Function<RoutableEvent, Route> {
     Optional<String> filter =
         endpoint
             .filterFor(event.header())
-            .filter(any -> !endpoint.isOrdered() || event.header().metadata().ticket() == null);
+            .filter(any -> !endpoint.isOrdered() || event.header().metadata().orderingPosition() == null);
     if (forReader) {
       return contents.exclusionInCall(filter);
     }

@@ -51,7 +51,7 @@ class OrderTest extends WithTenant {
     return receiver.eventIds().stream().filter(id -> !id.equals(failed)).toList();
   }
 
-  void assertNoLineIsLeft() {
+  void assertNoGroupIsLeft() {
     assertThat(rig.rows("DELIVERIES"))
         .noneMatch(row -> row.get("pk").s().matches(tenant.id() + "#.*lines"));
   }
@@ -84,7 +84,7 @@ class OrderTest extends WithTenant {
     act(hook, "a1", "retry").ok();
     rig.settle();
     assertThat(receiver.eventIds()).endsWith("a1", "a2", "a3");
-    assertNoLineIsLeft();
+    assertNoGroupIsLeft();
   }
 
   @Test
@@ -102,7 +102,7 @@ class OrderTest extends WithTenant {
     assertThat(recover().object("skipped").number("skipped")).isEqualTo(2);
     hook.post("events/a3/send", Json.object().put("after", hook.deliveryOf("a3").text("id"))).ok();
     assertThat(after("a1")).containsExactly("a2", "a4", "a3");
-    assertNoLineIsLeft();
+    assertNoGroupIsLeft();
   }
 
   private Answer recover() {
@@ -189,7 +189,7 @@ class OrderTest extends WithTenant {
     pass(5);
     assertThat(receiver.eventIds()).hasSize(101).doesNotHaveDuplicates().endsWith("a-last");
     assertThat(most).hasValue(1);
-    assertNoLineIsLeft();
+    assertNoGroupIsLeft();
   }
 
   @Test
@@ -221,7 +221,7 @@ class OrderTest extends WithTenant {
     hook.patch("{\"muted\":false}").ok();
     publish("a4");
     assertThat(after("")).containsExactly("a1", "a4");
-    assertNoLineIsLeft();
+    assertNoGroupIsLeft();
   }
 
   @Test
@@ -247,7 +247,7 @@ class OrderTest extends WithTenant {
     pass(1);
     assertThat(after("a1")).containsExactly("a3", "a5");
     assertThat(tenant.all("/events?type=webhook_delivery.failed")).hasSize(3);
-    assertNoLineIsLeft();
+    assertNoGroupIsLeft();
   }
 
   @Test
@@ -278,7 +278,7 @@ class OrderTest extends WithTenant {
     hook.delete().ok();
     pass(3);
     assertThat(hook.deliveries()).hasSize(2).allMatch(one -> one.text("status").equals("failed"));
-    assertNoLineIsLeft();
+    assertNoGroupIsLeft();
   }
 
   @Test

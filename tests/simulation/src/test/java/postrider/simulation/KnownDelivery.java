@@ -19,12 +19,12 @@ final class KnownDelivery {
   /** What the receiver answered under the latest lease; zero if it was not asked. */
   int answered;
 
-  boolean hadTurn;
+  boolean wasHead;
   boolean acknowledged;
   boolean mayBeSkipped;
 
   /** As it was last written, which outlasts its row. */
-  boolean failedInLine;
+  boolean failedInGroup;
 
   int timesFailed;
   int timesAnnounced;

@@ -74,16 +74,16 @@ record Operators(Fate fate, Client api, Model model) {
   private void skipOne() {
     fate.anyOf(
             model.deliveries.values().stream()
-                .filter(new Lines(fate, model)::standsInLine)
+                .filter(new OrderingChecks(fate, model)::isInGroup)
                 .filter(one -> !one.row.text("is").equals("delivered")))
         .ifPresent(this::skip);
   }
 
   /** Once it is calm, they give up whatever still holds up a line. */
   void skipFailures() {
-    var lines = new Lines(fate, model);
+    var ordering = new OrderingChecks(fate, model);
     List.copyOf(model.deliveries.values()).stream()
-        .filter(one -> lines.standsInLine(one) && one.hasFailed() && lines.holdsUp(one))
+        .filter(one -> ordering.isInGroup(one) && one.hasFailed() && ordering.holdsUp(one))
         .forEach(this::skip);
   }
 

@@ -24,16 +24,16 @@ final class Owners {
   private final Fate fate;
   private final Client api;
   private final Model model;
-  private final Places places;
+  private final Targets targets;
 
   /** Creations whose outcome is unknown, and that are sent again under the same key. */
   private final Map<KnownEndpoint, Json> unanswered = new LinkedHashMap<>();
 
-  Owners(Fate fate, Client api, Model model, Places places) {
+  Owners(Fate fate, Client api, Model model, Targets targets) {
     this.fate = fate;
     this.api = api;
     this.model = model;
-    this.places = places;
+    this.targets = targets;
   }
 
   void signUp(String project) {
@@ -140,12 +140,12 @@ final class Owners {
 
   private KnownEndpoint create(KnownEndpoint endpoint, List<String> filter) {
     model.endpoints.put(endpoint.name, endpoint);
-    endpoint.url = places.urlOf(endpoint);
+    endpoint.url = targets.urlOf(endpoint);
     unanswered.put(
         endpoint,
         Logins.options(Json.object(), endpoint, 0)
             .put("url", endpoint.url)
-            .put("target", places.targetOf(endpoint))
+            .put("target", targets.targetOf(endpoint))
             .put("name", endpoint.name)
             .put("kind", endpoint.kind)
             .put("ordering", endpoint.ordered ? "resource" : null)
@@ -174,7 +174,7 @@ final class Owners {
     if (answer.status() < 500 && model.isLive(endpoint.project)) {
       endpoint.id = answer.ok().text("id");
       endpoint.secret = answer.text("signingSecret");
-      if (places.targetOf(endpoint) != null) {
+      if (targets.targetOf(endpoint) != null) {
         endpoint.externalId = answer.object("target").text("externalId");
       }
       endpoint.createdAt = Instant.parse(answer.text("createdAt")).toEpochMilli();

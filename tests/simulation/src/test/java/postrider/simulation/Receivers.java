@@ -71,7 +71,7 @@ final class Receivers implements Receiver.Behaviour {
   /** All but its content. */
   void checkRequest(KnownEndpoint endpoint, KnownDelivery delivery) {
     fate.note(delivery + " arrives");
-    new Lines(fate, model).checkTurn(delivery);
+    new OrderingChecks(fate, model).checkIsHead(delivery);
     fate.check(!endpoint.pulled, "a pull endpoint is sent nothing", delivery);
     checkTiming(endpoint, delivery);
   }

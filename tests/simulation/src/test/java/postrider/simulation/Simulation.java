@@ -39,7 +39,7 @@ final class Simulation {
   /** What can happen next, each as often as it is listed. */
   private final List<Runnable> steps = new ArrayList<>();
 
-  Simulation(World world, Fate fate, Places places) {
+  Simulation(World world, Fate fate, Targets targets) {
     Rig rig = world.rig;
     this.fate = fate;
     rollouts = new Rollouts(fate, world);
@@ -50,12 +50,12 @@ final class Simulation {
     queues = new QueuePollers(rig, fate, lambda, quarantine);
     streams = new StreamPollers(world, fate, lambda, quarantine, model);
     receivers = new Receivers(fate, lambda, model);
-    places.plain().does(receivers);
-    places.forClients().does(receivers);
+    targets.plain().does(receivers);
+    targets.forClients().does(receivers);
     accounts = new Accounts(fate, lambda, model, receivers);
     var api = new Client(world.adminKey, fate, lambda);
     publishers = new Publishers(rig, fate, api, queues, model);
-    owners = new Owners(fate, api, model, places);
+    owners = new Owners(fate, api, model, targets);
     operators = new Operators(fate, api, model);
     pullers = new Pullers(fate, api, model, receivers);
     verdict = new Verdict(rig, fate, model, ledger);
@@ -212,7 +212,7 @@ final class Simulation {
         before = progress();
         emptyQueues();
       }
-      unfinished().forEach(one -> new Lines(fate, model).checkFlow(one, calmSince));
+      unfinished().forEach(one -> new OrderingChecks(fate, model).checkFlow(one, calmSince));
     }
   }
 
@@ -250,7 +250,7 @@ final class Simulation {
     return Stream.of(
             unfinished()
                 .filter(one -> !one.row.text("is").equals("held") || !held.contains(one.endpoint))
-                .filter(one -> !new Lines(fate, model).isHeldUp(one))
+                .filter(one -> !new OrderingChecks(fate, model).isHeldUp(one))
                 .map(Object::toString),
             ledger
                 .rows("CONTROL")

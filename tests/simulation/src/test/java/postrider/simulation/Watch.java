@@ -263,7 +263,7 @@ final class Watch implements Ledger.Reader {
           before.text("is").equals("held"),
           "a delivery is not pulled again within its lease",
           delivery);
-      new Lines(fate, model).checkTurn(delivery);
+      new OrderingChecks(fate, model).checkIsHead(delivery);
     }
     if (!after.text("blocked").isEmpty()) {
       fate.reached.add(Feature.BLOCKED);
@@ -312,7 +312,7 @@ final class Watch implements Ledger.Reader {
     if (status.equals("delivered")) {
       delivery.deliveredAt = fate.now();
     }
-    delivery.failedInLine =
+    delivery.failedInGroup =
         !after.text("place").isEmpty()
             && delivery.hasFailed()
             && !delivery.isSkipped()

@@ -102,7 +102,7 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
     logger.setLevel(Level.OFF);
     try (Receiver plain = Receiver.plain();
         Receiver forClients = Receiver.forClientsOf(Authority.ROOT)) {
-      var simulation = new Simulation(this, fate, new Places(plain, forClients, queue, bus));
+      var simulation = new Simulation(this, fate, new Targets(plain, forClients, queue, bus));
       edge = new SdkEdge(rig, simulation);
       simulation.run(seed);
     } catch (AssertionError | RuntimeException e) {

@@ -55,7 +55,7 @@ public final class PublishCommand implements Callable<Integer> {
   @Nullable String type;
 
   /** Where an event is in the input. Its number tells it from others on the same line. */
-  private record Place(int number, int line, int lastLine, boolean sharesLine) {
+  private record Place(int number, int line, int lastLine, boolean sharesGroup) {
     Json toJson() {
       return Json.object().put("line", line).put("number", number);
     }
@@ -63,7 +63,7 @@ public final class PublishCommand implements Callable<Integer> {
     @Override
     public String toString() {
       return (lastLine == line ? "Line " + line : "Lines " + line + "-" + lastLine)
-          + (sharesLine ? ", event " + number : "");
+          + (sharesGroup ? ", event " + number : "");
     }
   }
 

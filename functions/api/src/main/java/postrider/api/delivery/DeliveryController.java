@@ -116,7 +116,7 @@ record DeliveryController(
     Function<StoredDelivery, DeliveryView> view =
         stored -> DeliveryView.of(stored.delivery(), resending, retriable);
     // One that stands in a line takes a look at it.
-    boolean reads = page.items().stream().anyMatch(stored -> stored.delivery().place() != null);
+    boolean reads = page.items().stream().anyMatch(stored -> stored.delivery().orderingKey() != null);
     return new Page<>(
         reads ? parallel.map(page.items(), view) : page.items().stream().map(view).toList(),
         page.nextCursor());

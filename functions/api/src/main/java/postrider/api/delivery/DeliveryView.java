@@ -11,7 +11,7 @@ import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
-import postrider.service.Order;
+import postrider.service.Sequencer;
 import postrider.service.Resending;
 
 /**
@@ -54,8 +54,8 @@ record DeliveryView(
   }
 
   static DeliveryView of(Delivery delivery, Resending resending, Predicate<Delivery> retriable) {
-    Order order = resending.order();
-    Optional<Order.Wait> wait = order.waitOf(delivery);
+    Sequencer sequencer = resending.sequencer();
+    Optional<Sequencer.Wait> wait = sequencer.waitOf(delivery);
     Optional<Attempt> last = delivery.lastAttempt();
     return new DeliveryView(
         delivery.id().toString(),
@@ -72,7 +72,7 @@ record DeliveryView(
         delivery.createdAt(),
         delivery.state() instanceof State.Delivered delivered ? delivered.at() : null,
         delivery.state() instanceof State.Failed failed ? failed.at() : null,
-        delivery.isInLineAt(order.clock().instant()),
+        delivery.isInGroupAt(sequencer.clock().instant()),
         wait.map(own -> own.ahead().toString()).orElse(null),
         wait.map(own -> own.first().toString()).orElse(null),
         retriable.test(delivery),

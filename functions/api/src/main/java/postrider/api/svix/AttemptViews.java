@@ -63,7 +63,7 @@ record AttemptViews(
     var contents =
         messages.reader(project, all.stream().map(one -> one.delivery().eventId()).toList());
     var live = new ConcurrentHashMap<EndpointId, Endpoint>();
-    var places = new ConcurrentHashMap<EndpointId, Function<Attempt, Json>>();
+    var groups = new ConcurrentHashMap<EndpointId, Function<Attempt, Json>>();
     Map<EndpointId, List<Attempt>> byEndpoint =
         all.stream()
             .collect(
@@ -75,7 +75,7 @@ record AttemptViews(
         own -> {
           Optional<Endpoint> endpoint = endpoints.find(project, own.getKey());
           endpoint.ifPresent(found -> live.put(own.getKey(), found));
-          places.put(own.getKey(), place(project, own.getKey(), endpoint, own.getValue()));
+          groups.put(own.getKey(), place(project, own.getKey(), endpoint, own.getValue()));
         });
     var replies =
         responses.of(
@@ -95,7 +95,7 @@ record AttemptViews(
           .map(
               message ->
                   Standing.of(attempt)
-                      .added(requireNonNull(places.get(delivery.endpoint())).apply(attempt))
+                      .added(requireNonNull(groups.get(delivery.endpoint())).apply(attempt))
                       .put("id", PREFIX + position(one))
                       .put("msgId", one.delivery().eventId())
                       .put("timestamp", attempt.startedAt())

@@ -22,7 +22,7 @@ import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Shares;
 import postrider.core.endpoint.Target;
 import postrider.core.event.EventHeader;
-import postrider.core.event.Ticket;
+import postrider.core.event.OrderingPosition;
 import postrider.roles.Roles;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
@@ -140,7 +140,7 @@ public record AwsTargets(
           .messageGroupId(
               event.resource() == null
                   ? delivery.id().toString()
-                  : Ticket.lineOf(delivery.project(), event.resource()));
+                  : OrderingPosition.groupOf(delivery.project(), event.resource()));
     }
     answerTo(() -> clients.sqs(target.region()).sendMessage(message.build()));
     return TAKEN;

@@ -22,7 +22,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.Ticket;
+import postrider.core.event.OrderingPosition;
 import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 
@@ -32,7 +32,7 @@ import postrider.core.project.ProjectId;
  *
  * @param attempts the last 50, oldest first
  * @param givenUpWith why it was failed without an attempt, until another attempt ends
- * @param place where it stands in its resource's line, if its endpoint keeps order
+ * @param orderingKey where it stands in its resource's line, if its endpoint keeps order
  */
 public record Delivery(
     ProjectId project,
@@ -43,7 +43,7 @@ public record Delivery(
     List<Attempt> attempts,
     @Nullable ErrorCode givenUpWith,
     State state,
-    @Nullable String place) {
+    @Nullable String orderingKey) {
   private static final int ATTEMPTS_KEPT = 50;
   private static final Duration LEAST_SLACK = Duration.ofDays(1);
 
@@ -61,9 +61,9 @@ public record Delivery(
   }
 
   private static Delivery of(Event event, DeliveryId id, Instant createdAt, Instant due) {
-    Ticket ticket = event.header().metadata().ticket();
-    boolean lined =
-        ticket != null && id.job().isEmpty() && ticket.endpoints().contains(id.endpoint());
+    OrderingPosition orderingPosition = event.header().metadata().orderingPosition();
+    boolean ordered =
+        orderingPosition != null && id.job().isEmpty() && orderingPosition.endpoints().contains(id.endpoint());
     return new Delivery(
         event.project(),
         id,
@@ -73,7 +73,7 @@ public record Delivery(
         List.of(),
         null,
         new Pending(due, null, null),
-        lined ? requireNonNull(ticket).place() : null);
+        ordered ? requireNonNull(orderingPosition).orderingKey() : null);
   }
 
   /** Whether a message from fan-out still has work to do. */
@@ -223,8 +223,8 @@ public record Delivery(
   }
 
   /** Whether those behind it wait for it. */
-  public boolean isInLineAt(Instant now) {
-    return place != null && !isSettled() && isServedAt(now);
+  public boolean isInGroupAt(Instant now) {
+    return orderingKey != null && !isSettled() && isServedAt(now);
   }
 
   /** It will never be attempted again. */
@@ -238,7 +238,7 @@ public record Delivery(
       throw Refusal.conflict(
           "already_delivered", "This delivery has been delivered, so there is nothing to skip.");
     }
-    if (place == null) {
+    if (orderingKey == null) {
       throw Refusal.conflict(
           "not_ordered", "This delivery stands in no line, so nothing waits for it.");
     }
@@ -273,7 +273,7 @@ public record Delivery(
   /** It fails without an attempt. */
   public Delivery givenUp(ErrorCode cause, Instant now, DeliveryPolicy policy) {
     var failed = new Failed(now, now.plus(policy.retention()));
-    return new Delivery(project, id, eventId, eventType, createdAt, attempts, cause, failed, place);
+    return new Delivery(project, id, eventId, eventType, createdAt, attempts, cause, failed, orderingKey);
   }
 
   /**
@@ -281,7 +281,7 @@ public record Delivery(
    * attempt under way is to record what came of it.
    */
   public Optional<Delivery> aborted(ErrorCode cause, Instant now, DeliveryPolicy policy) {
-    return (state instanceof Finished && !isInLineAt(now))
+    return (state instanceof Finished && !isInGroupAt(now))
             || (state instanceof Pending pending && pending.isLeasedAt(now))
         ? Optional.empty()
         : Optional.of(givenUp(cause, now, policy));
@@ -422,7 +422,7 @@ public record Delivery(
         Stream.concat(attempts.stream(), Stream.of(attempt))
             .skip(attempts.size() < ATTEMPTS_KEPT ? 0 : 1)
             .toList();
-    return new Delivery(project, id, eventId, eventType, createdAt, history, null, next, place);
+    return new Delivery(project, id, eventId, eventType, createdAt, history, null, next, orderingKey);
   }
 
   private static Pending waiting(Instant now, Instant due, DeliveryPolicy policy) {
@@ -431,6 +431,6 @@ public record Delivery(
 
   private Delivery with(State next) {
     return new Delivery(
-        project, id, eventId, eventType, createdAt, attempts, givenUpWith, next, place);
+        project, id, eventId, eventType, createdAt, attempts, givenUpWith, next, orderingKey);
   }
 }

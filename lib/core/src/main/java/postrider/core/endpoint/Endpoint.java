@@ -50,17 +50,17 @@ public record Endpoint(
   public Optional<Exclusion> exclusion(RoutableEvent routable) {
     EventHeader event = routable.event().header();
     Optional<Exclusion> reason = exclusionWithoutOrder(routable);
-    if (isOrdered() && event.metadata().ticket() != null) {
+    if (isOrdered() && event.metadata().orderingPosition() != null) {
       // Its publish has applied the filter, unless it had not yet seen the endpoint.
       Exclusion otherwise = options.filter() == null ? Exclusion.CREATED_LATER : Exclusion.FILTER;
-      return event.metadata().ticket().endpoints().contains(id)
+      return event.metadata().orderingPosition().endpoints().contains(id)
           ? Optional.empty()
           : Optional.of(reason.orElse(otherwise));
     }
     // Its publish overlapped this endpoint's creation, and may count either way. Without a place,
     // it could be overtaken.
     if (isOrdered()
-        && event.needsTicket()
+        && event.needsOrderingPosition()
         && routable.event().key().acceptedAt().isBefore(createdAt.plus(Job.SETTLING))) {
       return Optional.of(reason.orElse(Exclusion.CREATED_LATER));
     }

@@ -82,11 +82,11 @@ public sealed interface Target {
   /** A queue or a bus in a customer's account, by its ARN, and the role that may write to it. */
   record Aws(Kind kind, String address, String roleArn, String externalId) implements Target {
     private static final String START = "arn:aws(-[a-z]+){0,2}:";
-    private static final String PLACE = ":[a-z]{2,4}(-[a-z]+){1,2}-\\d:\\d{12}:";
+    private static final String ORDERING_KEY = ":[a-z]{2,4}(-[a-z]+){1,2}-\\d:\\d{12}:";
     private static final Pattern QUEUE =
-        Pattern.compile(START + "sqs" + PLACE + "[\\w-]{1,80}(\\.fifo)?");
+        Pattern.compile(START + "sqs" + ORDERING_KEY + "[\\w-]{1,80}(\\.fifo)?");
     private static final Pattern BUS =
-        Pattern.compile(START + "events" + PLACE + "event-bus/[\\w./-]{1,256}");
+        Pattern.compile(START + "events" + ORDERING_KEY + "event-bus/[\\w./-]{1,256}");
     private static final Pattern ROLE =
         Pattern.compile(START + "iam::\\d{12}:role/[\\w+=,.@/-]{1,576}");
 

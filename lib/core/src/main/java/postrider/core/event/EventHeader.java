@@ -37,7 +37,7 @@ public record EventHeader(
 
   public EventHeader afterErasure() {
     return new EventHeader(
-        id, type, version, occurredAt, null, sample, true, EventMetadata.NONE.with(metadata.ticket()));
+        id, type, version, occurredAt, null, sample, true, EventMetadata.NONE.with(metadata.orderingPosition()));
   }
 
   /** Its own retention has ended, which takes less than an erasure does. */
@@ -46,7 +46,7 @@ public record EventHeader(
   }
 
   /** Postrider's own events wait for no other. */
-  public boolean needsTicket() {
+  public boolean needsOrderingPosition() {
     return resource != null && !type.isService() && !isTest();
   }
 

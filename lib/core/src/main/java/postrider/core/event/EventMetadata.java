@@ -9,21 +9,21 @@ import org.jspecify.annotations.Nullable;
  * @param reference the publisher's own id for it, from which its id follows
  * @param call with a reference: a digest of the key of the call that published it
  * @param retention how long its publisher wants its data kept, if that is shorter than usual
- * @param ticket only in a project that has had an ordered endpoint
+ * @param orderingPosition only in a project that has had an ordered endpoint
  */
 public record EventMetadata(
     Channels channels,
     @Nullable String reference,
     @Nullable String call,
     @Nullable Duration retention,
-    @Nullable Ticket ticket) {
+    @Nullable OrderingPosition orderingPosition) {
   public static final EventMetadata NONE = of(Channels.NONE);
 
   public static EventMetadata of(Channels channels) {
     return new EventMetadata(channels, null, null, null, null);
   }
 
-  public EventMetadata with(@Nullable Ticket other) {
+  public EventMetadata with(@Nullable OrderingPosition other) {
     return new EventMetadata(channels, reference, call, retention, other);
   }
 }

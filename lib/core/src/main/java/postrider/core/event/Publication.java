@@ -54,10 +54,10 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
     return new Publication(envelope, sent, Times.later(occurredAt, last));
   }
 
-  public Publication with(Ticket ticket) {
+  public Publication with(OrderingPosition orderingPosition) {
     EventHeader header = envelope.header();
     return new Publication(
-        new Envelope(header.with(header.metadata().with(ticket)), envelope.head(), envelope.data()),
+        new Envelope(header.with(header.metadata().with(orderingPosition)), envelope.head(), envelope.data()),
         sentAt,
         occurredBy);
   }

@@ -14,7 +14,7 @@ import postrider.store.table.RowKey;
 
 /**
  * Lists an ordered endpoint's failed deliveries that others were seen to wait for. An entry can be
- * out of date, so its reader checks the delivery. The rows lie among the endpoint's {@link Places},
+ * out of date, so its reader checks the delivery. The rows lie among the endpoint's {@link OrderingGroups},
  * and are deleted with them.
  */
 @Singleton
@@ -46,7 +46,7 @@ public record BlockingDeliveries(DeliveryTable table) {
   }
 
   private static String partition(ProjectId project) {
-    return Places.partitions(project).get(0);
+    return OrderingGroups.partitions(project).get(0);
   }
 
   private static String prefix(EndpointId endpoint) {

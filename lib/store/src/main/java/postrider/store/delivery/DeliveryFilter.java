@@ -73,7 +73,7 @@ public record DeliveryFilter(
 
   boolean matches(Delivery delivery, Instant now) {
     return delivery.isServedAt(now)
-        && (!blocking || (delivery.isInLineAt(now) && delivery.lastError().isPresent()))
+        && (!blocking || (delivery.isInGroupAt(now) && delivery.lastError().isPresent()))
         && endpointId.map(delivery.id().endpoint().toString()::equals).orElse(true)
         && status.map(delivery.status()::equals).orElse(true)
         && eventType.map(delivery.eventType()::equals).orElse(true)

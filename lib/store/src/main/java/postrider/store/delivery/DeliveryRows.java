@@ -95,10 +95,10 @@ public final class DeliveryRows {
                 DeliveryTable.GIVEN_UP_WITH,
                 delivery.givenUpWith() == null ? null : delivery.givenUpWith().code())
             .set(DeliveryTable.JOB, stored.job())
-            .set(DeliveryTable.PLACE, delivery.place())
+            .set(DeliveryTable.ORDERING_KEY, delivery.orderingKey())
             // The first release would write it again without its place, or its puller's lease.
             .inFormat(
-                delivery.place() != null
+                delivery.orderingKey() != null
                         || (delivery.state() instanceof State.Pending pending
                             && pending.pulledAt() != null)
                     ? 2
@@ -161,7 +161,7 @@ public final class DeliveryRows {
             attempts(row),
             givenUpWith(row),
             state(row),
-            row.find(DeliveryTable.PLACE).orElse(null));
+            row.find(DeliveryTable.ORDERING_KEY).orElse(null));
     return new StoredDelivery(
         delivery,
         row.get(Column.REVISION),

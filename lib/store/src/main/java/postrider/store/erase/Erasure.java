@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
-import postrider.store.delivery.Places;
+import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.endpoint.Seats;
 import postrider.store.ingest.Outbox;
@@ -80,7 +80,7 @@ public record Erasure(
     sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
     sources.add(() -> rows(control, Index.TABLE, Seats.partition(project), project, limit));
     sources.add(() -> tagged(ProjectTag.of(project), limit));
-    Places.partitions(project)
+    OrderingGroups.partitions(project)
         .forEach(lines -> sources.add(() -> rows(deliveries, Index.TABLE, lines, project, limit)));
     for (int shard : IntStream.range(0, shardCount.everUsed()).toArray()) {
       String partition = Keys.of(project, shard);

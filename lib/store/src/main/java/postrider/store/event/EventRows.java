@@ -17,7 +17,7 @@ import postrider.core.event.EventType;
 import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
 import postrider.core.event.Resource;
-import postrider.core.event.Ticket;
+import postrider.core.event.OrderingPosition;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
@@ -69,22 +69,22 @@ public final class EventRows {
 
   /** The aside goes into the head, since an index cannot be made to project one more column. */
   static String storedHead(String head, EventMetadata metadata) {
-    Ticket ticket = metadata.ticket();
+    OrderingPosition orderingPosition = metadata.orderingPosition();
     Json json =
         Json.object()
             .putUnlessNull("channels", metadata.channels().orNull())
             .putUnlessNull("ref", metadata.reference())
             .putUnlessNull("call", metadata.call())
             .putUnlessNull("keep", metadata.retention() == null ? null : metadata.retention().toString());
-    if (ticket != null) {
-      json.put("line", ticket.line())
-          .put("n", ticket.number())
-          .put("to", ticket.endpoints().stream().map(EndpointId::digits).toList())
+    if (orderingPosition != null) {
+      json.put("line", orderingPosition.group())
+          .put("n", orderingPosition.sequence())
+          .put("to", orderingPosition.endpoints().stream().map(EndpointId::digits).toList())
           .putUnlessNull(
               "unfiltered",
-              ticket.unfiltered().isEmpty()
+              orderingPosition.unfiltered().isEmpty()
                   ? null
-                  : ticket.unfiltered().stream().map(EndpointId::digits).toList());
+                  : orderingPosition.unfiltered().stream().map(EndpointId::digits).toList());
     }
     return metadata.equals(EventMetadata.NONE) ? head : Json.append(head, "aside", json.toString());
   }
@@ -158,7 +158,7 @@ public final class EventRows {
                         it.texts("to", Endpoint.MAX_ORDERED)
                             .map(
                                 to ->
-                                    new Ticket(
+                                    new OrderingPosition(
                                         it.text("line"),
                                         it.integer("n", 0, Long.MAX_VALUE).orElseThrow(),
                                         to.stream().map(EndpointId::new).toList(),

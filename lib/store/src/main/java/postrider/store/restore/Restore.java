@@ -11,7 +11,7 @@ import postrider.core.Refusal;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import postrider.store.delivery.Manifests;
-import postrider.store.delivery.Places;
+import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.RetentionNote;
 import postrider.store.delivery.SweepNote;
 import postrider.store.ingest.Outbox;
@@ -131,7 +131,7 @@ public record Restore(
   private List<Stage> stages(Remains old) {
     Clause job =
         Clause.of("begins_with(?, ?) OR begins_with(?, ?)", Column.PK, "job#", Column.SK, "job#");
-    Clause place = Clause.of("contains(?, ?)", Column.PK, Places.SUFFIX);
+    Clause place = Clause.of("contains(?, ?)", Column.PK, OrderingGroups.SUFFIX);
     Clause blocked = Clause.of("attribute_exists(?)", DeliveryTable.BLOCKED);
     Clause manifest = Clause.of("begins_with(?, ?)", Column.PK, Manifests.PREFIX);
     Consumer<Row> toControl = into("CONTROL");

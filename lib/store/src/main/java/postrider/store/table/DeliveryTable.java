@@ -37,7 +37,7 @@ public final class DeliveryTable extends Table {
   public static final Column<String> JOB = Column.text("job");
 
   /** On a delivery that stands in a line, and on that line's turn. */
-  public static final Column<String> PLACE = Column.text("place");
+  public static final Column<String> ORDERING_KEY = Column.text("place");
 
   /** On a pending delivery that waits for one ahead of it. */
   public static final Column<String> BLOCKED = Column.text("blocked");

@@ -14,7 +14,7 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventKey;
-import postrider.core.event.Ticket;
+import postrider.core.event.OrderingPosition;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
@@ -34,14 +34,14 @@ import postrider.store.table.RowKey;
  * publishes that overlap, the one with the earlier place can be stored later.
  */
 @Singleton
-public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
+public record OrderingGroups(DeliveryTable table, Batches batches, Parallel parallel) {
   /** Unlike the shards, this can never change. */
   private static final int PARTITIONS = 4;
 
   public static final String SUFFIX = "#lines";
 
   /** Sorts before every place. */
-  private static final String TURN = "#";
+  private static final String HEAD = "#";
 
   /**
    * A delivery in its line.
@@ -49,7 +49,7 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
    * @param rememberedUntil afterwards, a delivery with no row has expired
    */
   public record Entry(
-      ProjectId project, DeliveryId id, String place, Instant rememberedUntil, boolean hasTurn) {}
+      ProjectId project, DeliveryId id, String orderingKey, Instant rememberedUntil, boolean isHead) {}
 
   public static List<String> partitions(ProjectId project) {
     return IntStream.range(0, PARTITIONS)
@@ -58,20 +58,20 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
   }
 
   /** One that is behind all that are in this line now, at any of these endpoints. */
-  public long nextNumber(ProjectId project, String line, List<EndpointId> endpoints) {
+  public long nextSequence(ProjectId project, String group, List<EndpointId> endpoints) {
     long last =
-        parallel.map(endpoints, endpoint -> one(project, endpoint, line, "", false)).stream()
+        parallel.map(endpoints, endpoint -> one(project, endpoint, group, "", false)).stream()
             .flatMap(Optional::stream)
             .mapToLong(
-                entry -> HexFormat.fromHexDigitsToLong(entry.place().substring(Ticket.LINE_DIGITS)))
+                entry -> HexFormat.fromHexDigitsToLong(entry.orderingKey().substring(OrderingPosition.GROUP_DIGITS)))
             .max()
             .orElse(0);
     return last + 1;
   }
 
   /** The steps that go with storing the event. */
-  public List<Write> entering(Event event, Ticket ticket) {
-    return ticket.endpoints().stream()
+  public List<Write> entering(Event event, OrderingPosition orderingPosition) {
+    return orderingPosition.endpoints().stream()
         .map(
             endpoint ->
                 table.putting(
@@ -79,7 +79,7 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
                             key(
                                 event.project(),
                                 new DeliveryId(event.key(), endpoint),
-                                ticket.place()))
+                                orderingPosition.orderingKey()))
                         .setTime(
                             Column.EXPIRES_AT,
                             Event.rememberedUntil(event.key(), event.expiresAt())),
@@ -88,23 +88,23 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
   }
 
   /** In this delivery's line: the one whose turn it is, or else the first. */
-  public Optional<Entry> front(Delivery delivery) {
-    return one(delivery.project(), delivery.id().endpoint(), lineOf(placeOf(delivery)), "", true);
+  public Optional<Entry> first(Delivery delivery) {
+    return one(delivery.project(), delivery.id().endpoint(), groupOf(orderingKeyOf(delivery)), "", true);
   }
 
   public Optional<Entry> before(Delivery delivery) {
     return one(
         delivery.project(),
         delivery.id().endpoint(),
-        lineOf(placeOf(delivery)),
+        groupOf(orderingKeyOf(delivery)),
         requireNonNull(key(delivery).sk()),
         false);
   }
 
   /** The first of those that wait for this delivery, which has the turn. */
-  public Optional<DeliveryId> behind(ProjectId project, DeliveryId id, String place) {
+  public Optional<DeliveryId> behind(ProjectId project, DeliveryId id, String orderingKey) {
     // The turn's row, its own place, and one more.
-    return some(project, id.endpoint(), lineOf(place), "", true, 3)
+    return some(project, id.endpoint(), groupOf(orderingKey), "", true, 3)
         .map(Entry::id)
         .filter(other -> !other.equals(id))
         .findFirst();
@@ -115,10 +115,10 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
   }
 
   /** False if it is somebody's turn already. */
-  public boolean giveTurn(Entry entry) {
+  public boolean makeHead(Entry entry) {
     return table.put(
-        Row.at(turnKey(entry))
-            .set(DeliveryTable.PLACE, entry.place() + entry.id().event().value())
+        Row.at(headKey(entry))
+            .set(DeliveryTable.ORDERING_KEY, entry.orderingKey() + entry.id().event().value())
             .setTime(Column.EXPIRES_AT, entry.rememberedUntil()),
         Clause.ABSENT);
   }
@@ -129,19 +129,19 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
 
   /** Its place first, so that it cannot be given the turn again. */
   public void remove(Entry entry) {
-    table.delete(key(entry.project(), entry.id(), entry.place()));
-    endTurn(entry);
+    table.delete(key(entry.project(), entry.id(), entry.orderingKey()));
+    clearHead(entry);
   }
 
   /** The step that removes its place. Its condition fails if somebody else has done so. */
   public Write leaving(Entry entry) {
-    return table.deleting(key(entry.project(), entry.id(), entry.place()), Clause.PRESENT);
+    return table.deleting(key(entry.project(), entry.id(), entry.orderingKey()), Clause.PRESENT);
   }
 
-  public void endTurn(Entry entry) {
+  public void clearHead(Entry entry) {
     table.delete(
-        turnKey(entry),
-        Clause.holds(DeliveryTable.PLACE, entry.place() + entry.id().event().value()));
+        headKey(entry),
+        Clause.holds(DeliveryTable.ORDERING_KEY, entry.orderingKey() + entry.id().event().value()));
   }
 
   /** Removes up to about so many rows of an endpoint's lines, and says how many. */
@@ -154,23 +154,23 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
   }
 
   private Optional<Entry> one(
-      ProjectId project, EndpointId endpoint, String line, String below, boolean rising) {
-    return some(project, endpoint, line, below, rising, 1).findAny();
+      ProjectId project, EndpointId endpoint, String group, String below, boolean rising) {
+    return some(project, endpoint, group, below, rising, 1).findAny();
   }
 
   private Stream<Entry> some(
       ProjectId project,
       EndpointId endpoint,
-      String line,
+      String group,
       String below,
       boolean rising,
       int limit) {
-    String prefix = endpoint.digits() + line;
+    String prefix = endpoint.digits() + group;
     KeyRange all = KeyRange.startingWith(prefix);
     return table
         .page(
             Index.TABLE,
-            partition(project, line),
+            partition(project, group),
             below.isEmpty() ? all : all.below(below),
             rising,
             limit,
@@ -180,44 +180,44 @@ public record Places(DeliveryTable table, Batches batches, Parallel parallel) {
         .map(Row::known)
         .map(
             row -> {
-              Optional<String> turn = row.find(DeliveryTable.PLACE);
-              String text = turn.orElse(row.get(Column.SK).substring(endpoint.digits().length()));
+              Optional<String> head = row.find(DeliveryTable.ORDERING_KEY);
+              String text = head.orElse(row.get(Column.SK).substring(endpoint.digits().length()));
               int end = text.length() - EventKey.LENGTH;
               return new Entry(
                   project,
                   new DeliveryId(new EventKey(text.substring(end)), endpoint),
                   text.substring(0, end),
                   row.time(Column.EXPIRES_AT),
-                  turn.isPresent());
+                  head.isPresent());
             });
   }
 
   private RowKey key(Delivery delivery) {
-    return key(delivery.project(), delivery.id(), placeOf(delivery));
+    return key(delivery.project(), delivery.id(), orderingKeyOf(delivery));
   }
 
-  private RowKey key(ProjectId project, DeliveryId id, String place) {
+  private RowKey key(ProjectId project, DeliveryId id, String orderingKey) {
     return new RowKey(
         table,
-        partition(project, lineOf(place)),
-        id.endpoint().digits() + place + id.event().value());
+        partition(project, groupOf(orderingKey)),
+        id.endpoint().digits() + orderingKey + id.event().value());
   }
 
-  private RowKey turnKey(Entry entry) {
-    String line = lineOf(entry.place());
+  private RowKey headKey(Entry entry) {
+    String group = groupOf(entry.orderingKey());
     return new RowKey(
-        table, partition(entry.project(), line), entry.id().endpoint().digits() + line + TURN);
+        table, partition(entry.project(), group), entry.id().endpoint().digits() + group + HEAD);
   }
 
-  private static String partition(ProjectId project, String line) {
-    return partitions(project).get(HexFormat.fromHexDigit(line.charAt(0)) % PARTITIONS);
+  private static String partition(ProjectId project, String group) {
+    return partitions(project).get(HexFormat.fromHexDigit(group.charAt(0)) % PARTITIONS);
   }
 
-  private static String placeOf(Delivery delivery) {
-    return requireNonNull(delivery.place());
+  private static String orderingKeyOf(Delivery delivery) {
+    return requireNonNull(delivery.orderingKey());
   }
 
-  private static String lineOf(String place) {
-    return place.substring(0, Ticket.LINE_DIGITS);
+  private static String groupOf(String orderingKey) {
+    return orderingKey.substring(0, OrderingPosition.GROUP_DIGITS);
   }
 }

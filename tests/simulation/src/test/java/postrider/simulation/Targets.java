@@ -5,7 +5,7 @@ import postrider.testing.CustomerAccount;
 import postrider.testing.Receiver;
 
 /** Where endpoints can point: two servers, and the ARNs of a customer's queue and bus. */
-record Places(Receiver plain, Receiver forClients, String queue, String bus) {
+record Targets(Receiver plain, Receiver forClients, String queue, String bus) {
   /** Null unless its kind is http. */
   String urlOf(KnownEndpoint endpoint) {
     return endpoint.kind.equals("http")

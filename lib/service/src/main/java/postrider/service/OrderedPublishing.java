@@ -12,11 +12,11 @@ import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.Publication;
-import postrider.core.event.Ticket;
+import postrider.core.event.OrderingPosition;
 import postrider.core.project.ProjectId;
 import postrider.store.Contention;
 import postrider.store.Transactions;
-import postrider.store.delivery.Places;
+import postrider.store.delivery.OrderingGroups;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
 
@@ -26,8 +26,8 @@ import postrider.store.event.EventStore;
  * order.
  */
 @Singleton
-record Tickets(
-    EndpointCache endpoints, Places places, EventStore events, Transactions transactions) {
+record OrderedPublishing(
+    EndpointCache endpoints, OrderingGroups groups, EventStore events, Transactions transactions) {
   /** For all filters of one event, since the outbox publishes 16 at once, of any projects. */
   private static final long MOST_STEPS = 2_500_000;
 
@@ -35,15 +35,15 @@ record Tickets(
   Optional<Envelope> add(Event plain, Publication given) {
     ProjectId project = plain.project();
     EndpointCache.Reading reading = endpoints.read(List.of(project)).readOnly();
-    Ticket ticket = reading.routing(project, () -> ticket(reading, plain, given));
-    Publication publication = given.with(ticket);
+    OrderingPosition orderingPosition = reading.routing(project, () -> orderingPosition(reading, plain, given));
+    Publication publication = given.with(orderingPosition);
     var event =
         new Event(project, plain.key(), publication.envelope().header(), plain.expiresAt());
-    if (ticket.endpoints().isEmpty()) {
+    if (orderingPosition.endpoints().isEmpty()) {
       return events.add(event, publication);
     }
     var writes = new ArrayList<>(List.of(events.adding(event, publication)));
-    writes.addAll(places.entering(event, ticket));
+    writes.addAll(groups.entering(event, orderingPosition));
     return transactions
         .commit(writes)
         .map(
@@ -51,7 +51,7 @@ record Tickets(
                 events.find(project, event.header().id()).orElseThrow(Contention::new).envelope());
   }
 
-  private Ticket ticket(EndpointCache.Reading reading, Event plain, Publication given) {
+  private OrderingPosition orderingPosition(EndpointCache.Reading reading, Event plain, Publication given) {
     ProjectId project = plain.project();
     var routable = new RoutableEvent(plain, given.sentAt(), given.occurredBy(), given::envelope);
     var contents = new ContentEvaluator(given::envelope);
@@ -68,7 +68,7 @@ record Tickets(
         }
       }
     }
-    String line = Ticket.lineOf(project, requireNonNull(plain.header().resource()));
-    return new Ticket(line, places.nextNumber(project, line, ordered), ordered, unfiltered);
+    String group = OrderingPosition.groupOf(project, requireNonNull(plain.header().resource()));
+    return new OrderingPosition(group, groups.nextSequence(project, group, ordered), ordered, unfiltered);
   }
 }

@@ -15,7 +15,7 @@ import postrider.core.delivery.Transition;
 import postrider.store.Contention;
 import postrider.store.Transactions;
 import postrider.store.delivery.DeliveryStore;
-import postrider.store.delivery.Places;
+import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.restore.RestoreNote;
 
@@ -24,8 +24,8 @@ import postrider.store.restore.RestoreNote;
  * the way, afterwards moves the line on, so of two who race, one sees what the other wrote.
  */
 @Singleton
-public record Order(
-    Places places,
+public record Sequencer(
+    OrderingGroups groups,
     DeliveryStore store,
     Transitions transitions,
     Publishing publishing,
@@ -53,7 +53,7 @@ public record Order(
       return true;
     }
     Optional<Head> ahead = advance(delivery).filter(head -> !head.id().equals(delivery.id()));
-    if (ahead.isEmpty() || !places.has(delivery)) {
+    if (ahead.isEmpty() || !groups.has(delivery)) {
       return true;
     }
     Instant now = clock.instant();
@@ -64,22 +64,22 @@ public record Order(
                 .blockedTooLong(ahead.get().delivery(), now, policy)
                 .map(Transition::failedWithServiceEvent)
                 .orElseGet(() -> Transition.to(delivery.blocked(now, policy))))
-        .ifPresent(saved -> tend(saved.delivery()));
+        .ifPresent(saved -> advanceGroup(saved.delivery()));
     ahead.get().delivery().ifPresent(health::checkBlocking);
     return false;
   }
 
   /** Moves the delivery's line on, if it has one. Doing so again does no harm. */
-  public void tend(Delivery delivery) {
-    if (delivery.place() == null) {
+  public void advanceGroup(Delivery delivery) {
+    if (delivery.orderingKey() == null) {
       return;
     }
     if (delivery.isSettled()) {
-      places.remove(delivery);
-      places
-          .front(delivery)
-          .filter(front -> front.id().equals(delivery.id()))
-          .ifPresent(places::endTurn);
+      groups.remove(delivery);
+      groups
+          .first(delivery)
+          .filter(first -> first.id().equals(delivery.id()))
+          .ifPresent(groups::clearHead);
     }
     var unused = advance(delivery);
   }
@@ -88,32 +88,32 @@ public record Order(
     if (!mayWait(delivery) || delivery.status() != DeliveryStatus.PENDING) {
       return Optional.empty();
     }
-    return places
-        .front(delivery)
-        .map(Places.Entry::id)
+    return groups
+        .first(delivery)
+        .map(OrderingGroups.Entry::id)
         .filter(first -> !first.equals(delivery.id()))
-        .flatMap(first -> places.before(delivery).map(ahead -> new Wait(ahead.id(), first)));
+        .flatMap(first -> groups.before(delivery).map(ahead -> new Wait(ahead.id(), first)));
   }
 
   /** One that has been attempted has the turn. */
   private static boolean mayWait(Delivery delivery) {
-    return delivery.place() != null && delivery.attempts().isEmpty();
+    return delivery.orderingKey() != null && delivery.attempts().isEmpty();
   }
 
   /** Clears the front of the line, gives the next its turn, and returns that one. */
   private Optional<Head> advance(Delivery of) {
     for (int round = 0; round < MOST_ROUNDS; round++) {
-      Optional<Places.Entry> front = places.front(of);
-      if (front.isEmpty()) {
+      Optional<OrderingGroups.Entry> first = groups.first(of);
+      if (first.isEmpty()) {
         return Optional.empty();
       }
-      Places.Entry entry = front.get();
+      OrderingGroups.Entry entry = first.get();
       // The turn comes before the look, so that whoever finishes meanwhile finds it to end.
-      if (entry.hasTurn() || places.giveTurn(entry)) {
+      if (entry.isHead() || groups.makeHead(entry)) {
         Instant now = clock.instant();
         Optional<StoredDelivery> found = store.find(entry.project(), entry.id());
         if (!found
-            .map(one -> one.delivery().isInLineAt(now))
+            .map(one -> one.delivery().isInGroupAt(now))
             .orElseGet(() -> now.isBefore(entry.rememberedUntil()) || restore.isUnderWay())) {
           remove(entry, found.filter(one -> one.delivery().isSettled()).isPresent(), now);
         } else if (found.map(one -> wake(one, now)).orElse(true)) {
@@ -125,19 +125,19 @@ public record Order(
   }
 
   /** One that is not settled has expired unsent. That gap in the order is announced, once. */
-  private void remove(Places.Entry entry, boolean settled, Instant now) {
+  private void remove(OrderingGroups.Entry entry, boolean settled, Instant now) {
     if (settled) {
-      places.remove(entry);
+      groups.remove(entry);
       return;
     }
-    Optional<DeliveryId> next = places.behind(entry.project(), entry.id(), entry.place());
+    Optional<DeliveryId> next = groups.behind(entry.project(), entry.id(), entry.orderingKey());
     var unused =
         transactions.commit(
             List.of(
-                places.leaving(entry),
+                groups.leaving(entry),
                 publishing.addingServiceEvent(
                     entry.project(), ServiceEvents.expired(entry.id(), next, now, random))));
-    places.endTurn(entry);
+    groups.clearHead(entry);
   }
 
   /** False if somebody else wrote it first. */

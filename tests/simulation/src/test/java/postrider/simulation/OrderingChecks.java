@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** The promises of an ordered endpoint, from the publishers' and the receiver's side. */
-record Lines(Fate fate, Model model) {
+record OrderingChecks(Fate fate, Model model) {
   /** It is about to be sent, or has been pulled. */
-  void checkTurn(KnownDelivery delivery) {
-    if (!standsInLine(delivery)) {
+  void checkIsHead(KnownDelivery delivery) {
+    if (!isInGroup(delivery)) {
       return;
     }
     KnownEvent event = delivery.event;
@@ -31,10 +31,10 @@ record Lines(Fate fate, Model model) {
                     delivery + " and " + other);
               }
               rival
-                  .filter(one -> ahead && one.failedInLine && !holdsUp(one))
+                  .filter(one -> ahead && one.failedInGroup && !holdsUp(one))
                   .ifPresent(this::checkGap);
               if (rival
-                  .filter(one -> standsInLine(one) && holdsUp(one) && (ahead || one.hadTurn))
+                  .filter(one -> isInGroup(one) && holdsUp(one) && (ahead || one.wasHead))
                   .isPresent()) {
                 fate.check(
                     false,
@@ -42,7 +42,7 @@ record Lines(Fate fate, Model model) {
                     delivery + " and " + other);
               }
             });
-    delivery.hadTurn = true;
+    delivery.wasHead = true;
   }
 
   private void checkGap(KnownDelivery expired) {
@@ -90,7 +90,7 @@ record Lines(Fate fate, Model model) {
                 .flatMap(Optional::stream)
                 .anyMatch(
                     one ->
-                        standsInLine(one)
+                        isInGroup(one)
                             && one.deliveredAt > calmSince
                             && one.deliveredAt <= fate.now());
     fate.check(!clear || !moved, "a line goes on as soon as none is ahead", delivery);
@@ -104,7 +104,7 @@ record Lines(Fate fate, Model model) {
             .filter(other -> other.resource.equals(delivery.event.resource))
             .flatMap(other -> other.deliveriesTo(delivery.endpoint, false))
             .anyMatch(
-                one -> standsInLine(one) && holdsUp(one) && one.row.text("blocked").isEmpty());
+                one -> isInGroup(one) && holdsUp(one) && one.row.text("blocked").isEmpty());
   }
 
   boolean holdsUp(KnownDelivery delivery) {
@@ -116,7 +116,7 @@ record Lines(Fate fate, Model model) {
   }
 
   /** A delivery that fan-out owed. One that only a replay or a person has made takes no place. */
-  boolean standsInLine(KnownDelivery delivery) {
+  boolean isInGroup(KnownDelivery delivery) {
     KnownEvent event = delivery.event;
     boolean placed = !delivery.row.text("place").isEmpty();
     model
