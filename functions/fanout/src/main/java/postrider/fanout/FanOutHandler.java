@@ -26,7 +26,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
   private static final Logger LOG = LoggerFactory.getLogger(FanOutHandler.class);
 
   private final EventStream stream;
-  private final Dispatch dispatch;
+  private final FanOutDispatcher dispatcher;
   private final Quarantine quarantine;
   private final FanOutGaps gaps;
 
@@ -36,7 +36,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
 
   public FanOutHandler(ApplicationContext beans) {
     this.stream = beans.getBean(EventStream.class);
-    this.dispatch = beans.getBean(Dispatch.class);
+    this.dispatcher = beans.getBean(FanOutDispatcher.class);
     this.quarantine = beans.getBean(Quarantine.class);
     this.gaps = beans.getBean(FanOutGaps.class);
   }
@@ -60,7 +60,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
         break;
       }
     }
-    int finished = dispatch.run(routables, Deadline.of(invocation));
+    int finished = dispatcher.run(routables, Deadline.of(invocation));
     if (finished > 0) {
       note(routables.get(0));
     }

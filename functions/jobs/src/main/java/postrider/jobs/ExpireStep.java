@@ -15,11 +15,11 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
@@ -52,7 +52,7 @@ record ExpireStep(
     Scrubber scrubber,
     Jobs jobs,
     Quarantine quarantine,
-    Shares shares,
+    TenantLimits limits,
     Parallel parallel,
     Settings settings,
     Clock clock)
@@ -139,8 +139,8 @@ record ExpireStep(
         : rounds.to(next, Tally.NONE, 0).in(line(rounds.number(), work));
   }
 
-  private static Line line(int round, long work) {
-    return Line.expire(round, Duration.ofSeconds(work).dividedBy(FULL));
+  private static JobRateLimit line(int round, long work) {
+    return JobRateLimit.expire(round, Duration.ofSeconds(work).dividedBy(FULL));
   }
 
   private Read read(Found found) {
@@ -203,11 +203,11 @@ record ExpireStep(
    * their data for the whole of the usual retention.
    */
   private void fanOut(ProjectId project, List<Route> unsent) {
-    if (!unsent.isEmpty() && !jobs.store().isSpreading(project)) {
-      jobs.spread(
+    if (!unsent.isEmpty() && !jobs.store().hasDeferredFanOut(project)) {
+      jobs.deferredFanOut(
           project,
           unsent.stream().map(Route::event).toList(),
-          Line.spread(shares, unsent.stream().mapToInt(route -> route.endpoints().size()).sum()));
+          JobRateLimit.deferredFanOut(limits, unsent.stream().mapToInt(route -> route.endpoints().size()).sum()));
     }
   }
 

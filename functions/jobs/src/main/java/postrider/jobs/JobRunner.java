@@ -48,7 +48,7 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
             .findAny()
             .orElseThrow();
     Job next = jobs.advance(stored.get(), run(step, job, deadline));
-    if (next.isDone() && !(job.task() instanceof Task.Spread)) {
+    if (next.isDone() && !(job.task() instanceof Task.DeferredFanOut)) {
       LOG.atInfo()
           .addKeyValue("project", job.project())
           .addKeyValue("job", job.id())

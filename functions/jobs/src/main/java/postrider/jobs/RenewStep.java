@@ -11,7 +11,7 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
@@ -20,7 +20,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.Jobs;
 import postrider.service.Transitions;
-import postrider.store.delivery.HeldDeliveries;
+import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.list.ListPage;
 
@@ -29,7 +29,7 @@ import postrider.store.list.ListPage;
  */
 @Singleton
 record RenewStep(
-    HeldDeliveries held,
+    Backlog backlog,
     Transitions transitions,
     Jobs jobs,
     DeliveryPolicy policy,
@@ -42,7 +42,7 @@ record RenewStep(
 
   @Override
   public Progress run(Job job, Task.Renew task, String checkpoint, Deadline deadline) {
-    ListPage<StoredDelivery> page = held.ofAllProjects(checkpoint, BUDGET);
+    ListPage<StoredDelivery> page = backlog.ofAllProjects(checkpoint, BUDGET);
     // Saving a delivery extends its event's life.
     transitions.performAll(
         page.items().stream()
@@ -61,7 +61,7 @@ record RenewStep(
                     Collectors.mapping(one -> one.id().endpoint(), Collectors.toList())));
     parallel.each(
         List.copyOf(endpoints.entrySet()),
-        own -> jobs.keepDraining(own.getKey(), own.getValue(), Line.drain(0)));
+        own -> jobs.keepReleasing(own.getKey(), own.getValue(), JobRateLimit.backlogRelease(0)));
     return Progress.to(page.nextCursor(), Tally.of(page.items().size()));
   }
 }

@@ -2,7 +2,7 @@ package postrider.jobs;
 
 import java.time.Duration;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 
@@ -37,6 +37,6 @@ record Rounds(int number, boolean changed, String place) {
         tally,
         number > 1 && !changed ? null : (number + 1) + " false ",
         Job.SETTLING.plus(indexLag),
-        Line.BULK_READING);
+        JobRateLimit.BULK_READING);
   }
 }

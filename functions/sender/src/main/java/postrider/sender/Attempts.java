@@ -41,14 +41,14 @@ record Attempts(
   /** All that could fail before a request has been done. */
   private record Ready(DueDelivery due, EndpointWithSecrets to, Envelope envelope) {}
 
-  void make(List<DueDelivery> due, Seating seating, BatchReport report, Deadline deadline) {
+  void make(List<DueDelivery> due, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
     var ready = new ArrayList<Ready>();
     due.forEach(
         one ->
             report.guard(
                 one.message(), () -> prepare(one, report, deadline).ifPresent(ready::add)));
     transitions.performTogether(
-        ready, this::claiming, new Round(ready.size(), seating, report, deadline)::make);
+        ready, this::claiming, new Round(ready.size(), batchPermits, report, deadline)::make);
   }
 
   private Optional<Ready> prepare(DueDelivery due, BatchReport report, Deadline deadline) {
@@ -76,15 +76,15 @@ record Attempts(
   /** Successes are recorded in one call: when the last attempt ends, or the first proves slow. */
   private final class Round {
     private final AtomicInteger open;
-    private final Seating seating;
+    private final BatchPermits batchPermits;
     private final BatchReport report;
     private final Deadline deadline;
     private final List<Outcomes.CompletedAttempt> successes = new ArrayList<>();
     private boolean gathering = true;
 
-    Round(int attempts, Seating seating, BatchReport report, Deadline deadline) {
+    Round(int attempts, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
       this.open = new AtomicInteger(attempts);
-      this.seating = seating;
+      this.batchPermits = batchPermits;
       this.report = report;
       this.deadline = deadline;
     }
@@ -128,14 +128,14 @@ record Attempts(
       Runnable whenSlow =
           () -> {
             recordSuccesses();
-            seating.lingers(endpoint);
+            batchPermits.lingers(endpoint);
           };
-      seating.begins(endpoint);
+      batchPermits.begins(endpoint);
       try {
         Reply reply = sender.send(claim.delivery(), ready.to(), ready.envelope(), whenSlow);
         return outcomes.of(ready.due(), claim, start, reply);
       } finally {
-        seating.ends(endpoint);
+        batchPermits.ends(endpoint);
       }
     }
 

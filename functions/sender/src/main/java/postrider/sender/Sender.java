@@ -34,7 +34,7 @@ record Sender(
     Attempts attempts,
     Outcomes outcomes,
     HealthTracker health,
-    Holds holds,
+    Admission admissions,
     Sequencer sequencer,
     DeliveryQueue queue,
     Parallel parallel,
@@ -62,7 +62,7 @@ record Sender(
       }
     }
     var work = new ArrayList<Runnable>();
-    add(work, early, report, () -> defer(early, report));
+    add(work, early, report, () -> requeue(early, report));
     for (DueDelivery one : due) {
       one.aborted()
           .ifPresent(
@@ -104,8 +104,8 @@ record Sender(
     }
   }
 
-  private void defer(List<DeliveryMessage> messages, BatchReport report) {
-    report.faulty.addAll(queue.defer(messages));
+  private void requeue(List<DeliveryMessage> messages, BatchReport report) {
+    report.faulty.addAll(queue.requeue(messages));
   }
 
   /** Empty for a message that is stale or early. */
@@ -134,23 +134,23 @@ record Sender(
   /** The deliveries of one project, which draw on one share. */
   private void handle(List<DueDelivery> all, BatchReport report, Deadline deadline) {
     List<DueDelivery> due = inTurn(all, report);
-    try (Seating seating = holds.seating(all.get(0).message().project())) {
+    try (BatchPermits batchPermits = admissions.batchPermits(all.get(0).message().project())) {
       List<Plan> plans =
-          parallel.map(grouped(due, DueDelivery::endpointId), own -> plan(own, seating, report)).stream()
+          parallel.map(grouped(due, DueDelivery::endpointId), own -> plan(own, batchPermits, report)).stream()
               .flatMap(List::stream)
               .toList();
 
-      seating.sit(
+      batchPermits.acquire(
           with(AdmissionPolicy.Decision.SEND, plans.stream().filter(Plan::slow).toList()).stream()
               .map(DueDelivery::endpointId)
               .toList());
-      List<DeliveryMessage> deferred = messagesOf(with(AdmissionPolicy.Decision.DEFER, plans));
-      List<DueDelivery> parked = with(AdmissionPolicy.Decision.PARK, plans);
+      List<DeliveryMessage> requeued = messagesOf(with(AdmissionPolicy.Decision.REQUEUE, plans));
+      List<DueDelivery> backlogged = with(AdmissionPolicy.Decision.BACKLOG, plans);
       List<DueDelivery> sent = with(AdmissionPolicy.Decision.SEND, plans);
       var work = new ArrayList<Runnable>();
-      add(work, deferred, report, () -> defer(deferred, report));
-      add(work, messagesOf(parked), report, () -> holds.park(parked, report, deadline));
-      add(work, messagesOf(sent), report, () -> attempts.make(sent, seating, report, deadline));
+      add(work, requeued, report, () -> requeue(requeued, report));
+      add(work, messagesOf(backlogged), report, () -> admissions.backlog(backlogged, report, deadline));
+      add(work, messagesOf(sent), report, () -> attempts.make(sent, batchPermits, report, deadline));
       parallel.each(work, Runnable::run);
     }
   }
@@ -174,7 +174,7 @@ record Sender(
   }
 
   /** For the deliveries of one endpoint, which share its rate limit. */
-  private List<Plan> plan(List<DueDelivery> due, Seating seating, BatchReport report) {
+  private List<Plan> plan(List<DueDelivery> due, BatchPermits batchPermits, BatchReport report) {
     var plans = new ArrayList<Plan>();
     Instant now = clock.instant();
     AdmissionPolicy admission = due.get(0).endpoint().admission();
@@ -183,8 +183,8 @@ record Sender(
     report.guard(
         messages,
         () ->
-            holds
-                .answers(messages.get(0).project(), admission, sources, seating, now)
+            admissions
+                .answers(messages.get(0).project(), admission, sources, batchPermits, now)
                 .forEach(
                     answer ->
                         plans.add(new Plan(due.get(plans.size()), answer, admission.isSlow(now)))));

@@ -9,7 +9,7 @@ import java.time.ZoneOffset;
 import java.util.concurrent.Executors;
 import java.util.random.RandomGenerator;
 import postrider.core.delivery.DeliveryPolicy;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 
@@ -36,8 +36,8 @@ final class Surroundings {
 
   @Singleton
   @Secondary
-  Shares shares(Settings settings) {
-    return Shares.of(Math.min(settings.senders(), settings.slowSenders()), settings.shards());
+  TenantLimits limits(Settings settings) {
+    return TenantLimits.of(Math.min(settings.senders(), settings.slowSenders()), settings.shards());
   }
 
   /** Ticks in milliseconds, so a time is the same after it has been stored. */

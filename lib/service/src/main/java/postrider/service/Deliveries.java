@@ -128,6 +128,6 @@ public record Deliveries(
   }
 
   private boolean mayBeOwed(ProjectId project, EventKey key) {
-    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR)) || jobs.isSpreading(project);
+    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR)) || jobs.hasDeferredFanOut(project);
   }
 }

@@ -86,7 +86,7 @@ public record Endpoints(
     Optional<Write> failed =
         made.isPulled() || made.hold() != null
             ? jobs.start(
-                Job.drain(project, made.id(), clock.instant()),
+                Job.backlogRelease(project, made.id(), clock.instant()),
                 writes,
                 all -> commit.of(withSecrets, null, all))
             : commit.of(withSecrets, null, writes);
@@ -130,7 +130,7 @@ public record Endpoints(
 
   /** Null ends a suspension, or a pause that somebody asked for. */
   public Endpoint hold(ProjectId project, EndpointId id, @Nullable Hold hold) {
-    return update(project, id, read -> new Change(read.endpoint().held(hold), null, null));
+    return update(project, id, read -> new Change(read.endpoint().withHold(hold), null, null));
   }
 
   /** Leaves a blank, and a job that sees to its deliveries and to all else that shows its URL. */
@@ -206,7 +206,7 @@ public record Endpoints(
         read ->
             read.admission().trips(breaker, now)
                 ? new Change(
-                    read.endpoint().held(Hold.SUSPENDED), null, EventType.ENDPOINT_SUSPENDED)
+                    read.endpoint().withHold(Hold.SUSPENDED), null, EventType.ENDPOINT_SUSPENDED)
                 : new Change(read.endpoint(), null, null));
   }
 
@@ -232,7 +232,7 @@ public record Endpoints(
         id,
         read ->
             read.admission().isSuspended()
-                ? new Change(read.endpoint().held(null), null, EventType.ENDPOINT_RECOVERED)
+                ? new Change(read.endpoint().withHold(null), null, EventType.ENDPOINT_RECOVERED)
                 : new Change(read.endpoint(), null, null));
   }
 
@@ -268,7 +268,7 @@ public record Endpoints(
           next.hold() == read.endpoint().hold()
               ? commit.of(change, null, writes)
               : jobs.start(
-                  Job.drain(project, id, clock.instant()),
+                  Job.backlogRelease(project, id, clock.instant()),
                   writes,
                   all -> commit.of(change, null, all));
       if (unlessTaken(alias, failed).isEmpty()) {

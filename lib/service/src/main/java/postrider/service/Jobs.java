@@ -20,7 +20,7 @@ import postrider.core.Times;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
@@ -31,7 +31,7 @@ import postrider.store.Retries;
 import postrider.store.Transactions;
 import postrider.store.Write;
 import postrider.store.job.JobStore;
-import postrider.store.job.Lines;
+import postrider.store.job.JobRateLimiter;
 import postrider.store.job.StoredJob;
 import postrider.store.list.PageRequest;
 import postrider.store.queue.JobMessage;
@@ -42,7 +42,7 @@ import postrider.store.queue.JobQueue;
 public record Jobs(
     JobStore store,
     JobQueue queue,
-    Lines lines,
+    JobRateLimiter rateLimiter,
     Transactions transactions,
     Settings settings,
     Parallel parallel,
@@ -59,13 +59,13 @@ public record Jobs(
     Job fresh =
         create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
     // In the job's transaction, since a call that is repeated starts nothing.
-    Optional<Lines.Booking> booking =
-        Optional.ofNullable(project).map(own -> lines.booking(own, Line.BULK.forTask(task)));
-    Job job = booking.map(own -> fresh.due(Times.later(fresh.dueAt(), own.turn()))).orElse(fresh);
+    Optional<JobRateLimiter.Booking> booking =
+        Optional.ofNullable(project).map(own -> rateLimiter.booking(own, JobRateLimit.BULK.forTask(task)));
+    Job job = booking.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
     var unused =
         start(
             job,
-            booking.map(Lines.Booking::write).stream().toList(),
+            booking.map(JobRateLimiter.Booking::write).stream().toList(),
             writes -> commit.of(job, null, writes));
     return job;
   }
@@ -91,7 +91,7 @@ public record Jobs(
 
   /** Starts a job that sees to what these steps leave behind, in their transaction. */
   Optional<Write> follow(List<Write> writes, Job job) {
-    return start(inTurn(job, Line.BULK_READING), writes);
+    return start(inTurn(job, JobRateLimit.BULK_READING), writes);
   }
 
   /** Ends it, unless it is done. If a step is due, the job ends with that. */
@@ -112,22 +112,22 @@ public record Jobs(
   }
 
   /** The last in the line takes it, so the line gets shorter and no two jobs share a turn. */
-  private void freeTurn(ProjectId project, Instant turn) {
-    if (!lines.freeAt(project, Line.BULK).isAfter(turn)) {
+  private void freeTurn(ProjectId project, Instant slot) {
+    if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
       return;
     }
-    lines.giveBack(project, Line.BULK);
+    rateLimiter.giveBack(project, JobRateLimit.BULK);
     store.list(project, new PageRequest(NEWEST, null)).items().stream()
         .filter(one -> one.job().task().isCustomers() && !one.job().isDone())
-        .filter(one -> one.job().dueAt().isAfter(earliest(one.job(), turn)))
+        .filter(one -> one.job().dueAt().isAfter(earliest(one.job(), slot)))
         .max(Comparator.comparing(one -> one.job().dueAt()))
-        .ifPresent(last -> advance(last, last.job().due(earliest(last.job(), turn))));
+        .ifPresent(last -> advance(last, last.job().due(earliest(last.job(), slot))));
   }
 
   /** After its first step, a job may be waiting for the indexes as well as for its turn. */
-  private Instant earliest(Job job, Instant turn) {
+  private Instant earliest(Job job, Instant slot) {
     Duration wait = "".equals(job.checkpoint()) ? Progress.PACE : settings.indexLag();
-    return Times.later(turn, job.createdAt().plus(wait));
+    return Times.later(slot, job.createdAt().plus(wait));
   }
 
   /** One that somebody has asked for. */
@@ -158,17 +158,17 @@ public record Jobs(
   }
 
   /** Sees to it that each endpoint's drain job runs for at least as long as the caller can. */
-  public void keepDraining(ProjectId project, List<EndpointId> endpoints, Line line) {
+  public void keepReleasing(ProjectId project, List<EndpointId> endpoints, JobRateLimit rateLimit) {
     Instant now = clock.instant();
     List<Job> wanted =
-        endpoints.stream().distinct().map(one -> Job.drain(project, one, now)).toList();
+        endpoints.stream().distinct().map(one -> Job.backlogRelease(project, one, now)).toList();
     Map<String, Job> running = store.running(project, wanted.stream().map(Job::id).toList());
     List<Job> fresh =
         wanted.stream()
             .filter(
                 job ->
                     !running.containsKey(job.id())
-                        || !Task.Drain.outlastsSender(
+                        || !Task.BacklogRelease.outlastsSender(
                             Duration.between(
                                 requireNonNull(running.get(job.id())).createdAt(), now)))
             .toList();
@@ -176,29 +176,29 @@ public record Jobs(
       return;
     }
     // One that stands in line keeps its turn, or in a long line it would never get one.
-    Instant turn = lines.freeAt(project, line);
+    Instant slot = rateLimiter.freeAt(project, rateLimit);
     var due = new ArrayList<Job>();
     var behind = new ArrayList<Job>();
     for (Job job : fresh) {
       Job before = running.get(job.id());
-      if (before == null || before.dueAt().isAfter(turn.plus(Progress.PACE))) {
+      if (before == null || before.dueAt().isAfter(slot.plus(Progress.PACE))) {
         behind.add(job);
       } else {
         due.add(job.due(Times.later(now, before.dueAt())));
       }
     }
     if (!behind.isEmpty()) {
-      lines.book(project, line.times(behind.size()), turn);
+      rateLimiter.book(project, rateLimit.times(behind.size()), slot);
     }
     for (int i = 0; i < behind.size(); i++) {
-      due.add(behind.get(i).due(turn.plus(line.times(i).time())));
+      due.add(behind.get(i).due(slot.plus(rateLimit.times(i).time())));
     }
     restart(due);
   }
 
   /** Leaves the first attempts of a project's events to a job. */
-  public void spread(ProjectId project, List<Event> events, Line line) {
-    restart(List.of(inTurn(Job.spread(project, events, clock.instant()), line)));
+  public void deferredFanOut(ProjectId project, List<Event> events, JobRateLimit rateLimit) {
+    restart(List.of(inTurn(Job.deferredFanOut(project, events, clock.instant()), rateLimit)));
   }
 
   /** Starts it unless it is running, which costs only a read. */
@@ -210,7 +210,7 @@ public record Jobs(
 
   /** Does once more what follows the deletion of an endpoint. */
   public void retireAgain(ProjectId project, EndpointId endpoint) {
-    restart(List.of(inTurn(Job.retire(project, endpoint, clock.instant()), Line.BULK_READING)));
+    restart(List.of(inTurn(Job.retire(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
   }
 
   private void restart(List<Job> jobs) {
@@ -221,7 +221,7 @@ public record Jobs(
   /** Saves what a step came to, and returns the job as it then is. */
   public Job advance(StoredJob read, Progress step) {
     Job after = read.job().after(step, clock.instant());
-    Job next = after.isDone() ? after : inTurn(after, step.line());
+    Job next = after.isDone() ? after : inTurn(after, step.rateLimit());
     if (!next.task().isCustomers()) {
       advance(read, next);
       return next;
@@ -231,7 +231,7 @@ public record Jobs(
     }
     ProjectId project = requireNonNull(next.project());
     if (!next.isDone()) {
-      lines.giveBack(project, step.line());
+      rateLimiter.giveBack(project, step.rateLimit());
     }
     // If it was cancelled during this step, it lacks the step's counts, unless another run has
     // added them.
@@ -242,10 +242,10 @@ public record Jobs(
         .orElse(next);
   }
 
-  private Job inTurn(Job job, Line line) {
+  private Job inTurn(Job job, JobRateLimit rateLimit) {
     return job.project() == null
         ? job
-        : job.due(Times.later(job.dueAt(), lines.book(job.project(), line.forTask(job.task()))));
+        : job.due(Times.later(job.dueAt(), rateLimiter.book(job.project(), rateLimit.forTask(job.task()))));
   }
 
   /** Starts the project's own repair anew, for this period and all that it has yet to finish. */

@@ -25,7 +25,7 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.store.delivery.DeliveryStore;
-import postrider.store.delivery.HeldDeliveries;
+import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
@@ -40,7 +40,7 @@ import postrider.store.event.StoredEvent;
 @Singleton
 public record Pulling(
     EndpointStore endpoints,
-    HeldDeliveries held,
+    Backlog backlog,
     DeliveryStore store,
     ErasedEvents events,
     RateLimits rateLimits,
@@ -65,8 +65,8 @@ public record Pulling(
     List<StoredDelivery> offered =
         endpoint.endpoint().hold() != null
             ? List.of()
-            : held.oldest(project, id, 2 * limit + READ_TOGETHER).stream()
-                .filter(one -> one.delivery().state() instanceof State.Held)
+            : backlog.oldest(project, id, 2 * limit + READ_TOGETHER).stream()
+                .filter(one -> one.delivery().state() instanceof State.Backlogged)
                 .toList();
     Integer rate = endpoint.endpoint().options().rateLimitPerSecond();
     int wanted =

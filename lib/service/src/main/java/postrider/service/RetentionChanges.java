@@ -35,7 +35,7 @@ public final class RetentionChanges {
   }
 
   /** A deployment can be rolled back before the sweeper has seen the retention that it brought. */
-  public void beforeHolding() {
+  public void beforeBacklogging() {
     noted.get(
         () -> {
           Note note = changed();

@@ -93,7 +93,7 @@ final class LambdaEvents {
   }
 
   private String queued() {
-    List<String> bodies = rig.queues.messages().stream().map(MovedQueues.Held::body).toList();
+    List<String> bodies = rig.queues.messages().stream().map(MovedQueues.Queued::body).toList();
     assertThat(bodies).isNotEmpty();
     return messages(bodies);
   }

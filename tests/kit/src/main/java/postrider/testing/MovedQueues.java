@@ -27,7 +27,7 @@ public final class MovedQueues implements ExecutionInterceptor {
   private static final Duration VISIBILITY_TIMEOUT = Duration.ofMinutes(6);
 
   /** A message in a queue. */
-  public record Held(String queueUrl, String id, String body, Instant visibleAt, int receives) {
+  public record Queued(String queueUrl, String id, String body, Instant visibleAt, int receives) {
     public SQSEvent.SQSMessage record() {
       var record = new SQSEvent.SQSMessage();
       record.setMessageId(id);
@@ -39,7 +39,7 @@ public final class MovedQueues implements ExecutionInterceptor {
   private final Clock clock;
   private final SqsClient sqs;
   private final Set<String> written = new ConcurrentSkipListSet<>();
-  private final List<Held> held = new ArrayList<>();
+  private final List<Queued> held = new ArrayList<>();
 
   MovedQueues(Clock clock, SqsClient sqs) {
     this.clock = clock;
@@ -65,14 +65,14 @@ public final class MovedQueues implements ExecutionInterceptor {
   }
 
   /** Every message of every queue. A test may change the list, to lose or repeat some. */
-  public List<Held> messages() {
+  public List<Queued> messages() {
     for (String url : List.copyOf(written)) {
       written.remove(url);
       var source = new QueueSource(sqs, url);
       for (var batch = source.receive(); !batch.isEmpty(); batch = source.receive()) {
         for (SQSEvent.SQSMessage record : batch) {
           String[] parts = record.getBody().split(" ", 2);
-          held.add(new Held(url, record.getMessageId(), parts[1], Instant.parse(parts[0]), 0));
+          held.add(new Queued(url, record.getMessageId(), parts[1], Instant.parse(parts[0]), 0));
         }
         source.delete(batch);
       }
@@ -81,12 +81,12 @@ public final class MovedQueues implements ExecutionInterceptor {
   }
 
   /** Takes up to ten visible messages of one queue. */
-  public List<Held> receive() {
-    List<Held> visible =
+  public List<Queued> receive() {
+    List<Queued> visible =
         messages().stream()
             .filter(message -> !message.visibleAt().isAfter(clock.instant()))
             .toList();
-    List<Held> batch =
+    List<Queued> batch =
         visible.stream()
             .filter(message -> message.queueUrl().equals(visible.get(0).queueUrl()))
             .limit(10)
@@ -96,9 +96,9 @@ public final class MovedQueues implements ExecutionInterceptor {
   }
 
   /** Puts back a message that was not handled, to appear again after the visibility timeout. */
-  public void giveBack(Held message) {
+  public void giveBack(Queued message) {
     held.add(
-        new Held(
+        new Queued(
             message.queueUrl(),
             message.id(),
             message.body(),

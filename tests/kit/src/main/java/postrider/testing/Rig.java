@@ -160,10 +160,10 @@ public final class Rig implements AutoCloseable {
   }
 
   /** Hands one batch to its handler, and gives back what that reports as failed. */
-  public void deliver(List<MovedQueues.Held> batch, Context invocation) {
+  public void deliver(List<MovedQueues.Queued> batch, Context invocation) {
     var event = new SQSEvent();
-    event.setRecords(batch.stream().map(MovedQueues.Held::record).toList());
-    List<String> failed = batch.stream().map(MovedQueues.Held::id).toList();
+    event.setRecords(batch.stream().map(MovedQueues.Queued::record).toList());
+    List<String> failed = batch.stream().map(MovedQueues.Queued::id).toList();
     try {
       failed =
           handlers
@@ -177,7 +177,7 @@ public final class Rig implements AutoCloseable {
     } catch (SdkException e) {
       LoggerFactory.getLogger(Rig.class).warn("The whole batch failed", e);
     }
-    for (MovedQueues.Held message : batch) {
+    for (MovedQueues.Queued message : batch) {
       if (failed.contains(message.id())) {
         queues.giveBack(message);
       }
@@ -185,7 +185,7 @@ public final class Rig implements AutoCloseable {
   }
 
   /** Takes all messages out of a queue: FRESH, SLOW or JOBS. */
-  public List<MovedQueues.Held> take(String queue) {
+  public List<MovedQueues.Queued> take(String queue) {
     String url = storage.output(queue + "_QUEUE");
     var taken =
         queues.messages().stream().filter(message -> message.queueUrl().equals(url)).toList();
@@ -197,7 +197,7 @@ public final class Rig implements AutoCloseable {
   public void settle() {
     while (true) {
       fanOut();
-      List<MovedQueues.Held> batch = queues.receive();
+      List<MovedQueues.Queued> batch = queues.receive();
       if (batch.isEmpty()) {
         return;
       }
@@ -295,7 +295,7 @@ public final class Rig implements AutoCloseable {
                         .messages()
                         .stream())
             .map(Message::body);
-    return Stream.of(values, waiting, queues.messages().stream().map(MovedQueues.Held::body))
+    return Stream.of(values, waiting, queues.messages().stream().map(MovedQueues.Queued::body))
         .flatMap(texts -> texts)
         .collect(Collectors.joining("\n"));
   }

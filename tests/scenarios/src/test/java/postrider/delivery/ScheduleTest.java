@@ -68,7 +68,7 @@ class ScheduleTest {
             event -> assertThat(event.object("resource").text("id")).isEqualTo(failed.text("id")));
   }
 
-  private Stream<MovedQueues.Held> deliveryMessages() {
+  private Stream<MovedQueues.Queued> deliveryMessages() {
     return rig.queues.messages().stream()
         .filter(message -> !message.queueUrl().equals(rig.storage.output("JOBS_QUEUE")));
   }

@@ -136,7 +136,7 @@ class OurFaultsTest extends Scenario {
       rig.queues
           .messages()
           .add(
-              new MovedQueues.Held(
+              new MovedQueues.Queued(
                   message.queueUrl(), "copy" + copy, message.body(), message.visibleAt(), 0));
     }
     rig.settle();

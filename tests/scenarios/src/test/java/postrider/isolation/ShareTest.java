@@ -11,7 +11,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.dev.run.Invocation;
 import postrider.runtime.Parallel;
 import postrider.scale.Bulk;
@@ -55,7 +55,7 @@ class ShareTest {
     bulk.endpoints(slow, 1);
     bulk.events(Bulk.HANGING + 20);
     rig.fanOut();
-    List<MovedQueues.Held> queued = rig.take("FRESH");
+    List<MovedQueues.Queued> queued = rig.take("FRESH");
     linger(queued.subList(0, 20), 10);
     awaitSlow("endpoint", 1);
 
@@ -129,7 +129,7 @@ class ShareTest {
     assertThat(healthy.states()).containsExactly("delivered 1");
     assertThat(rig.take("SLOW")).isEmpty();
     assertThat(rig.queues.messages())
-        .map(MovedQueues.Held::visibleAt)
+        .map(MovedQueues.Queued::visibleAt)
         .as("their drains stand in line")
         .hasSize(10)
         .anyMatch(at -> at.isAfter(rig.clock.instant().plusSeconds(5)));
@@ -146,7 +146,7 @@ class ShareTest {
     bulk.endpoints(slow, 25);
     bulk.events(1);
     rig.fanOut();
-    List<MovedQueues.Held> queued = rig.take("FRESH");
+    List<MovedQueues.Queued> queued = rig.take("FRESH");
     linger(queued.subList(0, 20), 1);
     awaitSlow("project", 1);
 
@@ -166,7 +166,7 @@ class ShareTest {
     quick.answers(500, 204);
     tenant.publish();
     rig.settle();
-    MovedQueues.Held earlyRetry = rig.take("SLOW").get(0);
+    MovedQueues.Queued earlyRetry = rig.take("SLOW").get(0);
     tenant.publish();
     bulk.endpoints(slow, 1);
     bulk.events(1);
@@ -180,7 +180,7 @@ class ShareTest {
             () -> rig.deliver(batch, Invocation.start()), work -> new Thread(work).start()));
     slow.awaitRequests(1);
     quick.awaitRequests(2);
-    rig.clock.advance(Shares.PATIENCE);
+    rig.clock.advance(TenantLimits.PATIENCE);
 
     assertThat(Soon.get(healthy::states, states -> states.contains("delivered 1"))).hasSize(2);
     assertThat(rig.aws.seen(SendMessageBatchRequest.class)).hasSize(1);
@@ -188,9 +188,9 @@ class ShareTest {
   }
 
   /** Starts senders, and returns once each has taken its seat. */
-  private void linger(List<MovedQueues.Held> messages, int batch) {
+  private void linger(List<MovedQueues.Queued> messages, int batch) {
     int before = slow.requests().size();
-    long seats = seats();
+    long permits = permits();
     var batches = Parallel.chunks(messages, batch);
     for (var one : batches) {
       senders.add(
@@ -199,11 +199,11 @@ class ShareTest {
       before += one.size();
       slow.awaitRequests(before);
     }
-    rig.clock.advance(Shares.PATIENCE);
-    Soon.holds(() -> seats() == seats + batches.size());
+    rig.clock.advance(TenantLimits.PATIENCE);
+    Soon.holds(() -> permits() == permits + batches.size());
   }
 
-  private List<MovedQueues.Held> released() {
+  private List<MovedQueues.Queued> released() {
     rig.clock.advance(Duration.ofSeconds(1));
     rig.deliver(rig.take("JOBS"), Invocation.start());
     return rig.take("SLOW");
@@ -220,7 +220,7 @@ class ShareTest {
                 == count);
   }
 
-  private long seats() {
+  private long permits() {
     return rig.rows("CONTROL").stream().filter(row -> row.containsKey("seated")).count();
   }
 

@@ -92,7 +92,7 @@ class RateLimitTest extends Outage {
     rig.deliver(rig.take("JOBS"), Invocation.start());
 
     assertThat(rig.take("JOBS"))
-        .extracting(MovedQueues.Held::visibleAt)
+        .extracting(MovedQueues.Queued::visibleAt)
         .containsExactly(rig.clock.instant());
   }
 

@@ -91,7 +91,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
 
   /** Events whose deliveries the paused endpoint holds. */
   List<String> held(Hook hook) {
-    return deliveries(hook, Delivery::held);
+    return deliveries(hook, Delivery::backlogged);
   }
 
   /** Events whose deliveries have used up their attempts. */

@@ -12,10 +12,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import postrider.api.Calls;
 import postrider.client.Answer;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
-import postrider.store.job.Lines;
+import postrider.store.job.JobRateLimiter;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
@@ -56,8 +56,8 @@ class PayloadRetentionTest extends WithApplication {
   private static Duration waitOf(Rig rig, Tenant tenant, int round) {
     return Duration.between(
         rig.clock.instant(),
-        rig.bean(Lines.class)
-            .freeAt(new ProjectId(tenant.id()), Line.expire(round, Duration.ZERO)));
+        rig.bean(JobRateLimiter.class)
+            .freeAt(new ProjectId(tenant.id()), JobRateLimit.expire(round, Duration.ZERO)));
   }
 
   private List<String> jobs() {

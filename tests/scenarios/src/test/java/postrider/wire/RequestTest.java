@@ -158,7 +158,7 @@ class RequestTest {
   void aMessageThatComesTwiceAtOnceAndAgainLaterMakesOneRequest() {
     Trial trial = Trial.published(rig, receiver.url(), "{}");
     rig.fanOut();
-    List<MovedQueues.Held> batch = rig.queues.receive();
+    List<MovedQueues.Queued> batch = rig.queues.receive();
     // The copy arrives while the first request is still open.
     Behaviour deliverCopy = (request, socket) -> rig.deliver(batch, Invocation.start());
     receiver.does(deliverCopy.then(Behaviour.status(204)), Behaviour.status(204));

@@ -7,10 +7,10 @@ import java.util.Optional;
 enum Feature {
   ROW_MADE_BY_AUDIT,
   CLAIM_LISTED_BY_AUDIT,
-  SEAT,
+  PERMIT,
   SLOW_ENDPOINT,
   CROWDED_PROJECT,
-  SPREAD,
+  DEFERRED_FAN_OUT,
   ACTIVE_INDEX,
   HEALTH,
   ABORTED_BY_DELETION,
@@ -36,7 +36,7 @@ enum Feature {
     if (row.number("slowUntil") > 0) {
       return Optional.of(key.equals("project") ? CROWDED_PROJECT : SLOW_ENDPOINT);
     }
-    return Map.of("[0-9a-f]{11}#.*", SEAT, "job#spread_.*", SPREAD, "roll", ACTIVE_INDEX)
+    return Map.of("[0-9a-f]{11}#.*", PERMIT, "job#spread_.*", DEFERRED_FAN_OUT, "roll", ACTIVE_INDEX)
         .entrySet()
         .stream()
         .filter(kind -> key.matches(kind.getKey()))

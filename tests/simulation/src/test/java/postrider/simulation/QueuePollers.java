@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import postrider.testing.MovedQueues.Held;
+import postrider.testing.MovedQueues.Queued;
 import postrider.testing.Rig;
 
 /** SQS and Lambda's pollers of it, at their worst. */
@@ -40,7 +40,7 @@ final class QueuePollers {
   /** The time of sending travels behind the id, since each copy of a message keeps both. */
   void ingest(String messageId, String body) {
     String id = messageId + " " + fate.now();
-    messages().add(new Held(ingest, id, body, rig.clock.instant(), 0));
+    messages().add(new Queued(ingest, id, body, rig.clock.instant(), 0));
   }
 
   boolean isIngesting() {
@@ -49,7 +49,7 @@ final class QueuePollers {
 
   /** Hands one batch, in any order, to its function. False if no message is visible. */
   boolean poll() {
-    List<Held> all = messages();
+    List<Queued> all = messages();
     var visible = new ArrayList<>(all);
     visible.removeIf(message -> message.visibleAt().toEpochMilli() > fate.now());
     if (visible.isEmpty()) {
@@ -64,9 +64,9 @@ final class QueuePollers {
       return true;
     }
     boolean jobs = url.equals(rig.storage.output("JOBS_QUEUE"));
-    var batch = new ArrayList<Held>();
+    var batch = new ArrayList<Queued>();
     while (!visible.isEmpty() && batch.size() < (jobs ? 1 : 10)) {
-      Held message = fate.oneOf(visible);
+      Queued message = fate.oneOf(visible);
       visible.remove(message);
       all.remove(message);
       if (survives(message, mayLose, all)) {
@@ -79,7 +79,7 @@ final class QueuePollers {
     return true;
   }
 
-  private boolean survives(Held message, boolean mayLose, List<Held> all) {
+  private boolean survives(Queued message, boolean mayLose, List<Queued> all) {
     if (mayLose && fate.strikes(Fault.LOST_MESSAGE)) {
       return false;
     }
@@ -98,9 +98,9 @@ final class QueuePollers {
     return true;
   }
 
-  private Held delayed(Held message, String id) {
+  private Queued delayed(Queued message, String id) {
     long delay = fate.between(0, fate.oneOf(List.of(0L, 40 * Fate.SECOND, 20 * Fate.MINUTE)));
-    return new Held(
+    return new Queued(
         message.queueUrl(),
         id,
         message.body(),
@@ -108,7 +108,7 @@ final class QueuePollers {
         message.receives());
   }
 
-  private void deliver(List<Held> batch, Lambda.Kind kind) {
+  private void deliver(List<Queued> batch, Lambda.Kind kind) {
     var event = new SQSEvent();
     event.setRecords(batch.stream().map(QueuePollers::record).toList());
     String url = batch.get(0).queueUrl();
@@ -117,7 +117,7 @@ final class QueuePollers {
             kind,
             (handlers, invocation) ->
                 handlers.consumers().get(url).handleRequest(event, invocation));
-    for (Held message : batch) {
+    for (Queued message : batch) {
       if (reply.isEmpty()
           || reply.get().getBatchItemFailures().stream()
               .anyMatch(
@@ -127,7 +127,7 @@ final class QueuePollers {
     }
   }
 
-  private static SQSEvent.SQSMessage record(Held message) {
+  private static SQSEvent.SQSMessage record(Queued message) {
     SQSEvent.SQSMessage record = message.record();
     String[] parts = message.id().split(" ", -1);
     if (parts.length == 2) {
@@ -137,8 +137,8 @@ final class QueuePollers {
     return record;
   }
 
-  private List<Held> messages() {
-    List<Held> all = rig.queues.messages();
+  private List<Queued> messages() {
+    List<Queued> all = rig.queues.messages();
     all.removeIf(message -> unsent.remove(message.id()));
     return all;
   }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.slf4j.LoggerFactory;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.dev.run.StreamSource;
 import postrider.runtime.Parallel;
 import postrider.testing.Authority;
@@ -56,7 +56,7 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
             random,
             new Parallel(Runnable::run),
             // So small that a few endpoints, and one sender that lingers, go beyond them.
-            new Shares(1, 2, 2, 2, 3));
+            new TenantLimits(1, 2, 2, 2, 3));
     releases =
         List.of(
             new Release(rig.handlers, 2, 2 * Fate.DAY, 4),

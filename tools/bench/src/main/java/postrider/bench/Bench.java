@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import postrider.client.Api;
 import postrider.client.Stop;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.event.Event;
 import postrider.core.event.EventKey;
 import postrider.core.json.Json;
@@ -81,8 +81,8 @@ public final class Bench implements AutoCloseable {
             "POSTRIDER_STACK", "postrider",
             "POSTRIDER_RETRY_SCHEDULE", "1s");
     // As with enough shards for any of the rates.
-    Shares shares = Shares.of(1000, EventKey.MAX_SHARDS);
-    handlers = cleanup.add(Handlers.start(storage, settings, meter, shares));
+    TenantLimits limits = TenantLimits.of(1000, EventKey.MAX_SHARDS);
+    handlers = cleanup.add(Handlers.start(storage, settings, meter, limits));
     Clock later = Clock.offset(Clock.tickMillis(ZoneOffset.UTC), Duration.ofMinutes(1));
     sweeper = cleanup.add(Handlers.start(storage, settings, meter, later)).sweeper();
     dynamo = cleanup.add(storage.emulator().client(DynamoDbClient.builder()));

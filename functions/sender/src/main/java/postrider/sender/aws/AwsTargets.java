@@ -19,7 +19,7 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.endpoint.Target;
 import postrider.core.event.EventHeader;
 import postrider.core.event.OrderingPosition;
@@ -62,7 +62,7 @@ public record AwsTargets(
         () -> {
           if (reply
               .handle((done, failure) -> false)
-              .completeOnTimeout(true, Shares.PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
+              .completeOnTimeout(true, TenantLimits.PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
               .join()) {
             context.whenSlow().run();
           }

@@ -8,7 +8,7 @@ import postrider.core.endpoint.ClientTls;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.EndpointWithSecrets;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 
@@ -44,7 +44,7 @@ public record AttemptContext(
         identity.tls(),
         timeout,
         System.nanoTime(),
-        now.plus(Shares.PATIENCE),
+        now.plus(TenantLimits.PATIENCE),
         () -> {
           if (!once.getAndSet(true)) {
             whenSlow.run();

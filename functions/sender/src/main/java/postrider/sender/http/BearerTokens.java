@@ -25,7 +25,7 @@ import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.reply.Capture;
 import postrider.runtime.Caches;
 import postrider.runtime.json.Fields;
@@ -80,7 +80,7 @@ public final class BearerTokens {
   private static void lock(Kept own, AttemptContext context) {
     try {
       if (own.lock.tryLock(
-          Math.min(Shares.PATIENCE.toNanos(), context.timeLeft().toNanos()), TimeUnit.NANOSECONDS)) {
+          Math.min(TenantLimits.PATIENCE.toNanos(), context.timeLeft().toNanos()), TimeUnit.NANOSECONDS)) {
         return;
       }
       context.whenSlow().run();

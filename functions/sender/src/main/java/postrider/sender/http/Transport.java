@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.reply.Capture;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
@@ -74,7 +74,7 @@ public final class Transport implements AutoCloseable {
     boolean over = false;
     while (!over && clock.instant().isBefore(slowAt)) {
       over =
-          await(exchange, answered, Collections.min(List.of(Shares.PATIENCE, exchange.timeLeft())))
+          await(exchange, answered, Collections.min(List.of(TenantLimits.PATIENCE, exchange.timeLeft())))
               || exchange.timeLeft().isNegative();
     }
     Runnable finish =

@@ -16,7 +16,7 @@ import postrider.core.Times;
 import postrider.core.delivery.State.Delivered;
 import postrider.core.delivery.State.Failed;
 import postrider.core.delivery.State.Finished;
-import postrider.core.delivery.State.Held;
+import postrider.core.delivery.State.Backlogged;
 import postrider.core.delivery.State.Pending;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
@@ -131,28 +131,28 @@ public record Delivery(
    * delivery.
    */
   public Delivery probeFailed(Attempt attempt) {
-    return after(attempt, held().state);
+    return after(attempt, backlogged().state);
   }
 
   /** Its endpoint cannot take it now. If it had been pulled, that was an attempt in vain. */
-  public Delivery held() {
+  public Delivery backlogged() {
     Pending pending = pending();
-    var held = new Held(pending.nextAttemptAt());
+    var backlogged = new Backlogged(pending.nextAttemptAt());
     return pending.pulledAt() == null
-        ? with(held)
+        ? with(backlogged)
         : after(
             pull(
                 pending.pulledAt(),
                 pending.nextAttemptAt(),
                 Outcome.failed(
                     ErrorCode.TIMEOUT, "It was pulled, and not acknowledged within its lease.")),
-            held);
+            backlogged);
   }
 
   /** Empty if it is not held. */
   public Optional<Delivery> pulled(Instant now, Duration lease, DeliveryPolicy policy) {
     Instant end = now.plus(lease);
-    return state instanceof Held
+    return state instanceof Backlogged
         ? Optional.of(with(new Pending(end, null, Reminder.forWait(now, end, policy), false, now)))
         : Optional.empty();
   }
@@ -257,15 +257,15 @@ public record Delivery(
 
   /** Empty if it is not held. */
   public Optional<Delivery> released(Instant now, DeliveryPolicy policy) {
-    return state instanceof Held held
+    return state instanceof Backlogged backlogged
         ? Optional.of(
-            with(new Pending(held.nextAttemptAt(), null, Reminder.forWait(now, now, policy))))
+            with(new Pending(backlogged.nextAttemptAt(), null, Reminder.forWait(now, now, policy))))
         : Optional.empty();
   }
 
   /** Empty unless it has been held for longer than the retention. */
   public Optional<Delivery> givenUp(Instant now, DeliveryPolicy policy) {
-    return state instanceof Held held && now.isAfter(held.nextAttemptAt().plus(policy.retention()))
+    return state instanceof Backlogged backlogged && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
         ? Optional.of(givenUp(ErrorCode.ENDPOINT_UNAVAILABLE, now, policy))
         : Optional.empty();
   }
@@ -304,7 +304,7 @@ public record Delivery(
       throw beyondRetry(givenUpWith);
     }
     requireIdle(now);
-    if (state instanceof Held
+    if (state instanceof Backlogged
         || isBlocked()
         || (state instanceof Pending pending
             && pending.leaseUntil() == null
@@ -368,8 +368,8 @@ public record Delivery(
     if (state instanceof Finished finished) {
       return finished.expiresAt();
     }
-    if (state instanceof Held held) {
-      return held.nextAttemptAt().plus(policy.retention()).plus(LEAST_SLACK);
+    if (state instanceof Backlogged backlogged) {
+      return backlogged.nextAttemptAt().plus(policy.retention()).plus(LEAST_SLACK);
     }
     Instant due = pending().nextAttemptAt();
     Reminder reminder = pending().reminder();
@@ -400,8 +400,8 @@ public record Delivery(
 
   /** Empty once it is finished, and while it is blocked. */
   public Optional<Instant> nextAttemptAt() {
-    if (state instanceof Held held) {
-      return Optional.of(held.nextAttemptAt());
+    if (state instanceof Backlogged backlogged) {
+      return Optional.of(backlogged.nextAttemptAt());
     }
     return state instanceof Pending pending && !pending.blocked()
         ? Optional.of(pending.nextAttemptAt())

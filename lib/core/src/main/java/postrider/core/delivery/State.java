@@ -41,7 +41,7 @@ public sealed interface State {
    * Pending and due, but kept back by its endpoint's hold or rate limit, or until it is pulled. No
    * message is under way.
    */
-  record Held(Instant nextAttemptAt) implements State {}
+  record Backlogged(Instant nextAttemptAt) implements State {}
 
   /** Over, and served until it expires. */
   sealed interface Finished extends State {

@@ -14,7 +14,7 @@ import postrider.core.event.EventType;
  * Whether an endpoint may be sent to now: its hold, its rate limit, its slowness and its circuit
  * breaker, and what each attempt does to them.
  *
- * @param slowUntil until when its attempts need a {@link Seat}, unless it proves quick before
+ * @param slowUntil until when its attempts need a {@link ConcurrencyPermit}, unless it proves quick before
  * @param streak its failed attempts in a row, if it has a circuit breaker
  * @param crowdedUntil until when all endpoints of its project count as slow
  */
@@ -30,9 +30,9 @@ public record AdmissionPolicy(
   public enum Decision {
     SEND,
     /** It rests in the table, until the endpoint's drain job releases it, or it is pulled. */
-    PARK,
+    BACKLOG,
     /** It goes to the slow queue, unattempted, and comes back as {@link Source#SLOW}. */
-    DEFER
+    REQUEUE
   }
 
   /** Where a delivery comes from. A probe is the one thing that a suspended endpoint is sent. */
@@ -80,7 +80,7 @@ public record AdmissionPolicy(
     if (endpoint.isPulled()
         || endpoint.hold() == Hold.PAUSED
         || (isSuspended() && source != Source.PROBE)) {
-      return Decision.PARK;
+      return Decision.BACKLOG;
     }
     if (source == Source.PROBE || !isSlow(now)) {
       return Decision.SEND;
@@ -88,12 +88,12 @@ public record AdmissionPolicy(
     if (!room.test(source)) {
       return notNow(source);
     }
-    return source == Source.FRESH ? Decision.DEFER : Decision.SEND;
+    return source == Source.FRESH ? Decision.REQUEUE : Decision.SEND;
   }
 
   /** A drain releases a little ahead, so what it has released waits once in the queue. */
   private static Decision notNow(Source source) {
-    return source == Source.RELEASED ? Decision.DEFER : Decision.PARK;
+    return source == Source.RELEASED ? Decision.REQUEUE : Decision.BACKLOG;
   }
 
   public boolean isSlow(Instant now) {

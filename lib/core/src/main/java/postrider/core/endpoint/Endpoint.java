@@ -148,7 +148,7 @@ public record Endpoint(
   }
 
   /** Null resumes it, unless it is paused while it is muted. */
-  public Endpoint held(@Nullable Hold next) {
+  public Endpoint withHold(@Nullable Hold next) {
     var reasons = EnumSet.noneOf(Pause.class);
     if (next == Hold.PAUSED) {
       reasons.add(Pause.REQUESTED);
@@ -156,7 +156,7 @@ public record Endpoint(
     if (isPausedWhileMuted()) {
       reasons.add(Pause.WHILE_MUTED);
     }
-    return held(reasons, next);
+    return withHold(reasons, next);
   }
 
   /** With these pauses too, and without one that has ended with its muting. */
@@ -166,10 +166,10 @@ public record Endpoint(
     if (!options.muted()) {
       reasons.remove(Pause.WHILE_MUTED);
     }
-    return held(reasons, hold == Hold.PAUSED ? null : hold);
+    return withHold(reasons, hold == Hold.PAUSED ? null : hold);
   }
 
-  private Endpoint held(Set<Pause> reasons, @Nullable Hold otherwise) {
+  private Endpoint withHold(Set<Pause> reasons, @Nullable Hold otherwise) {
     return new Endpoint(
         id,
         name,

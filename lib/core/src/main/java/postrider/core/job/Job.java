@@ -37,7 +37,7 @@ public record Job(
   public static final Duration SETTLING = Duration.ofSeconds(75);
 
   /** What the id of each spread begins with. */
-  public static final String SPREAD = "spread_";
+  public static final String DEFERRED_FAN_OUT = "spread_";
 
   private static final Pattern ID = Pattern.compile("job_[0-9a-f]{16}");
 
@@ -76,8 +76,8 @@ public record Job(
    * An endpoint has one such job, which is started anew whenever it is needed. The API does not
    * show it.
    */
-  public static Job drain(ProjectId project, EndpointId endpoint, Instant now) {
-    return of(project, "drain_" + endpoint.digits(), new Task.Drain(endpoint), now);
+  public static Job backlogRelease(ProjectId project, EndpointId endpoint, Instant now) {
+    return of(project, "drain_" + endpoint.digits(), new Task.BacklogRelease(endpoint), now);
   }
 
   /** A project has one such job, for the events that were set aside. The API does not show it. */
@@ -86,14 +86,14 @@ public record Job(
   }
 
   /** A batch that the stream repeats starts the same job again. The API does not show it. */
-  public static Job spread(ProjectId project, List<Event> events, Instant now) {
+  public static Job deferredFanOut(ProjectId project, List<Event> events, Instant now) {
     var task =
-        new Task.Spread(
+        new Task.DeferredFanOut(
             events.stream()
-                .map(event -> new Task.Spread.Entry(event.header().id(), event.key()))
+                .map(event -> new Task.DeferredFanOut.Entry(event.header().id(), event.key()))
                 .toList());
     String keys = events.stream().map(event -> event.key().value()).collect(Collectors.joining());
-    return of(project, SPREAD + Bytes.hash(keys).substring(0, 32), task, now);
+    return of(project, DEFERRED_FAN_OUT + Bytes.hash(keys).substring(0, 32), task, now);
   }
 
   public Job due(Instant time) {
@@ -113,7 +113,7 @@ public record Job(
   /** An erasure names the project, of which nothing may stay, and nobody asks after the others. */
   public boolean leavesNoRecord() {
     return task instanceof Task.Erase
-        || task instanceof Task.Spread
+        || task instanceof Task.DeferredFanOut
         || task instanceof Task.Expire
         || task instanceof Task.Retire
         || task instanceof Task.Scrub;

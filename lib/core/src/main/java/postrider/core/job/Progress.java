@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param checkpoint where the next step starts, in the task's own terms; null if the job is done
  * @param pause how long the next step waits at least
- * @param line where the next step then waits for its turn, if the job is a project's
+ * @param rateLimit where the next step then waits for its turn, if the job is a project's
  */
-public record Progress(Tally tally, @Nullable String checkpoint, Duration pause, Line line) {
+public record Progress(Tally tally, @Nullable String checkpoint, Duration pause, JobRateLimit rateLimit) {
   /** With a bounded step, this pause is what paces a job. */
   public static final Duration PACE = Duration.ofSeconds(1);
 
   /** For bulk work. A step that has only read goes on with no pause. */
   public Progress(Tally tally, @Nullable String checkpoint, Duration pause) {
-    this(tally, checkpoint, pause, pause.isZero() ? Line.BULK_READING : Line.BULK);
+    this(tally, checkpoint, pause, pause.isZero() ? JobRateLimit.BULK_READING : JobRateLimit.BULK);
   }
 
   /** Goes on from the checkpoint at the usual pace, or ends if that is null. */
@@ -24,7 +24,7 @@ public record Progress(Tally tally, @Nullable String checkpoint, Duration pause,
     return new Progress(tally, checkpoint, PACE);
   }
 
-  public Progress in(Line other) {
+  public Progress in(JobRateLimit other) {
     return new Progress(tally, checkpoint, pause, other);
   }
 }

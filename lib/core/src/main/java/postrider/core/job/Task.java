@@ -89,7 +89,7 @@ public sealed interface Task {
    * Looks after an endpoint's held deliveries: probes and expires them under a hold, and releases
    * them after it.
    */
-  record Drain(EndpointId endpoint) implements Task {
+  record BacklogRelease(EndpointId endpoint) implements Task {
     @Override
     public String kind() {
       return "drain";
@@ -120,7 +120,7 @@ public sealed interface Task {
   }
 
   /** Queues the first attempts of events that fan-out could not queue at once. */
-  record Spread(List<Entry> events) implements Task {
+  record DeferredFanOut(List<Entry> events) implements Task {
     @Override
     public String kind() {
       return "spread";

@@ -29,7 +29,7 @@ class AdmissionPolicyTest {
   })
   void aHoldComesBeforeSlowness(Hold hold, boolean slow, String answers) {
     var admission =
-        new AdmissionPolicy(endpoint(null).held(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
+        new AdmissionPolicy(endpoint(null).withHold(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
 
     assertThat(admission.answers(TURNS, NOW, source -> true, NO_BUCKET))
         .map(Decision::name)
@@ -41,9 +41,9 @@ class AdmissionPolicyTest {
     var slow = new AdmissionPolicy(endpoint(5), NOW.plusSeconds(1), Optional.empty());
 
     assertThat(slow.answers(TURNS, NOW, source -> true, (rate, wanted) -> wanted - 1))
-        .containsExactly(Decision.DEFER, Decision.SEND, Decision.PARK);
+        .containsExactly(Decision.REQUEUE, Decision.SEND, Decision.BACKLOG);
     assertThat(slow.answers(List.of(Source.FRESH), NOW, source -> true, NO_BUCKET))
-        .containsExactly(Decision.DEFER);
+        .containsExactly(Decision.REQUEUE);
   }
 
   @Test
@@ -54,7 +54,7 @@ class AdmissionPolicyTest {
     assertThat(quick.answers(all, NOW, source -> fail("It needs no seat"), NO_BUCKET))
         .containsOnly(Decision.SEND);
     assertThat(quick.crowded(NOW.plusSeconds(1)).answers(all, NOW, source -> false, NO_BUCKET))
-        .containsExactly(Decision.PARK, Decision.PARK, Decision.DEFER, Decision.SEND);
+        .containsExactly(Decision.BACKLOG, Decision.BACKLOG, Decision.REQUEUE, Decision.SEND);
   }
 
   @Test
@@ -65,7 +65,7 @@ class AdmissionPolicyTest {
 
     assertThat(failing.trips(breaker, later.minusMillis(1))).isFalse();
     assertThat(failing.changedTo(endpoint(5)).trips(breaker, later)).isTrue();
-    assertThat(failing.changedTo(endpoint(null).held(Hold.PAUSED)).streak()).isEmpty();
+    assertThat(failing.changedTo(endpoint(null).withHold(Hold.PAUSED)).streak()).isEmpty();
   }
 
   private static Endpoint endpoint(Integer rate) {

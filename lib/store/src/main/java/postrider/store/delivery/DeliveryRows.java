@@ -58,7 +58,7 @@ public final class DeliveryRows {
     return project + "#" + endpoint.digits() + "#" + shard;
   }
 
-  static String heldPartition(ProjectId project, EndpointId endpoint, int shard) {
+  static String backlogPartition(ProjectId project, EndpointId endpoint, int shard) {
     return "held#" + endpointPartition(project, endpoint, shard);
   }
 
@@ -127,10 +127,10 @@ public final class DeliveryRows {
                   Event.rememberedUntil(
                       delivery.id().event(), stored.eventKeptUntil().minus(Event.MARGIN))));
     }
-    if (delivery.state() instanceof State.Held held) {
+    if (delivery.state() instanceof State.Backlogged backlogged) {
       list.accept(Lanes.WAITING);
-      return row.setTime(NEXT_ATTEMPT_AT, held.nextAttemptAt())
-          .set(DUE, heldPartition(delivery.project(), delivery.id().endpoint(), shard))
+      return row.setTime(NEXT_ATTEMPT_AT, backlogged.nextAttemptAt())
+          .set(DUE, backlogPartition(delivery.project(), delivery.id().endpoint(), shard))
           .set(DUE_POSITION, delivery.id().digits());
     }
     Reminder reminder = delivery.pending().reminder();
@@ -186,7 +186,7 @@ public final class DeliveryRows {
   }
 
   private static String status(Delivery delivery) {
-    if (delivery.state() instanceof State.Held) {
+    if (delivery.state() instanceof State.Backlogged) {
       return "held";
     }
     return delivery.state() instanceof State.Failed && delivery.givenUpWith() != null
@@ -199,7 +199,7 @@ public final class DeliveryRows {
       case "delivered" -> new State.Delivered(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
       case "failed", "givenUp" ->
           new State.Failed(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
-      case "held" -> new State.Held(row.time(NEXT_ATTEMPT_AT));
+      case "held" -> new State.Backlogged(row.time(NEXT_ATTEMPT_AT));
       default ->
           new State.Pending(
               row.time(NEXT_ATTEMPT_AT),

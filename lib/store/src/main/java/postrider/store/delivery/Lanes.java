@@ -25,21 +25,21 @@ final class Lanes {
   /** Every position, and nothing that starts with the above. */
   static final KeyRange POSITIONS = new KeyRange(KeyRange.ALL.low(), LISTED_TWICE);
 
-  private static final int SPREAD = 4;
+  private static final int DEFERRED_FAN_OUT = 4;
 
   private Lanes() {}
 
   static String of(String kind, ProjectId project, int shard) {
-    return name(kind, shard, Math.floorMod(project.value().hashCode(), SPREAD));
+    return name(kind, shard, Math.floorMod(project.value().hashCode(), DEFERRED_FAN_OUT));
   }
 
   static List<String> all(String kind, int shards) {
-    return IntStream.range(0, shards * SPREAD)
-        .mapToObj(i -> name(kind, i / SPREAD, i % SPREAD))
+    return IntStream.range(0, shards * DEFERRED_FAN_OUT)
+        .mapToObj(i -> name(kind, i / DEFERRED_FAN_OUT, i % DEFERRED_FAN_OUT))
         .toList();
   }
 
-  private static String name(String kind, int shard, int spread) {
-    return kind + "#" + shard + "." + spread;
+  private static String name(String kind, int shard, int deferredFanOut) {
+    return kind + "#" + shard + "." + deferredFanOut;
   }
 }

@@ -11,7 +11,7 @@ import postrider.runtime.Parallel;
 import postrider.store.Write;
 import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.ResponseBodies;
-import postrider.store.endpoint.Seats;
+import postrider.store.endpoint.PermitStore;
 import postrider.store.ingest.Outbox;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
@@ -78,7 +78,7 @@ public record Erasure(
   private List<Supplier<Stream<Runnable>>> sources(ProjectId project, int limit) {
     var sources = new ArrayList<Supplier<Stream<Runnable>>>();
     sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
-    sources.add(() -> rows(control, Index.TABLE, Seats.partition(project), project, limit));
+    sources.add(() -> rows(control, Index.TABLE, PermitStore.partition(project), project, limit));
     sources.add(() -> tagged(ProjectTag.of(project), limit));
     OrderingGroups.partitions(project)
         .forEach(lines -> sources.add(() -> rows(deliveries, Index.TABLE, lines, project, limit)));

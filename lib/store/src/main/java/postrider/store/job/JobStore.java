@@ -85,8 +85,8 @@ public record JobStore(
         .collect(Collectors.toMap(Job::id, job -> job));
   }
 
-  public boolean isSpreading(ProjectId project) {
-    RowKey key = key(project, Job.SPREAD);
+  public boolean hasDeferredFanOut(ProjectId project) {
+    RowKey key = key(project, Job.DEFERRED_FAN_OUT);
     return table.first(Index.TABLE, key.pk(), requireNonNull(key.sk())).isPresent();
   }
 
@@ -155,7 +155,7 @@ public record JobStore(
       row.set(ControlTable.TAG, listOf(job.project()))
           .set(ControlTable.TAG_POSITION, ControlTable.position(job.id(), job.createdAt()));
     }
-    if (!job.isDone() && !(job.task() instanceof Task.Drain || job.task() instanceof Task.Erase)) {
+    if (!job.isDone() && !(job.task() instanceof Task.BacklogRelease || job.task() instanceof Task.Erase)) {
       row.inFormat(job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade ? 3 : 2);
     }
     if (!job.isDone() && job.cancelled()) {

@@ -32,11 +32,11 @@ final class Tasks {
           .put("eventTypes", replay.types() == null ? null : replay.types().patterns())
           .put("eventIds", replay.eventIds())
           .put("includeDelivered", replay.includeDelivered());
-    } else if (task instanceof Task.Drain drain) {
-      json.put("endpoint", drain.endpoint());
-    } else if (task instanceof Task.Spread spread) {
+    } else if (task instanceof Task.BacklogRelease backlogRelease) {
+      json.put("endpoint", backlogRelease.endpoint());
+    } else if (task instanceof Task.DeferredFanOut deferredFanOut) {
       json.put(
-          "events", spread.events().stream().map(one -> one.key().value() + one.id()).toList());
+          "events", deferredFanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
     } else if (task instanceof Task.Retire retire) {
       json.put("endpoint", retire.endpoint());
     } else if (task instanceof Task.Scrub scrub) {
@@ -63,13 +63,13 @@ final class Tasks {
               fields.texts("eventTypes", EventTypes.MOST).map(EventTypes::new).orElse(null),
               fields.texts("eventIds", 100).orElseThrow().stream().map(EventId::new).toList(),
               fields.flag("includeDelivered").orElseThrow());
-      case "drain" -> new Task.Drain(endpoint(fields));
+      case "drain" -> new Task.BacklogRelease(endpoint(fields));
       case "spread" ->
-          new Task.Spread(
+          new Task.DeferredFanOut(
               fields.texts("events", Integer.MAX_VALUE).orElseThrow().stream()
                   .map(
                       text ->
-                          new Task.Spread.Entry(
+                          new Task.DeferredFanOut.Entry(
                               new EventId(text.substring(EventKey.LENGTH)),
                               new EventKey(text.substring(0, EventKey.LENGTH))))
                   .toList());

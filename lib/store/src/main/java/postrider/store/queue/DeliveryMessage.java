@@ -64,7 +64,7 @@ public record DeliveryMessage(
     return source != AdmissionPolicy.Source.FRESH;
   }
 
-  DeliveryMessage deferred() {
+  DeliveryMessage requeued() {
     AdmissionPolicy.Source next = source == AdmissionPolicy.Source.PROBE ? source : AdmissionPolicy.Source.SLOW;
     return new DeliveryMessage(project, delivery, event, due, next, first);
   }

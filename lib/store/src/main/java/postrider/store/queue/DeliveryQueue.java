@@ -45,7 +45,7 @@ public final class DeliveryQueue {
   }
 
   /** Puts messages on the slow queue, and returns those that may not have got there. */
-  public List<DeliveryMessage> defer(List<DeliveryMessage> messages) {
+  public List<DeliveryMessage> requeue(List<DeliveryMessage> messages) {
     Instant soon = clock.instant().plusSeconds(1);
     return post(
         messages.stream()
@@ -53,7 +53,7 @@ public final class DeliveryQueue {
                 message ->
                     new Post(
                         message,
-                        message.deferred(),
+                        message.requeued(),
                         message.source() == AdmissionPolicy.Source.RELEASED
                             ? Times.later(soon, message.due())
                             : message.due()))

@@ -40,7 +40,7 @@ public final class ControlTable extends Table {
   public static final Column<Long> ACTIVE_INDEX_GAP = Column.number("gap");
 
   /** On a seat: the endpoint of each attempt. */
-  public static final Column<List<String>> SEATED = Column.texts("seated");
+  public static final Column<List<String>> PERMIT_ENDPOINTS = Column.texts("seated");
 
   /** On the audit's row: the last manifest that it has finished, in each lane. */
   public static final Column<List<String>> AUDITED = Column.texts("audited");

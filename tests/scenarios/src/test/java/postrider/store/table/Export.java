@@ -143,7 +143,7 @@ record Export(List<Map<String, Object>> entries) {
       rig.queues
           .messages()
           .add(
-              new MovedQueues.Held(
+              new MovedQueues.Queued(
                   storage.output(message.get("queue") + "_QUEUE"),
                   UUID.randomUUID().toString(),
                   (String) message.get("body"),

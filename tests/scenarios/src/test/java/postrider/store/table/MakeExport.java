@@ -24,7 +24,7 @@ import postrider.api.Calls;
 import postrider.client.Answer;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
@@ -75,7 +75,7 @@ class MakeExport {
               "FAILING_AFTER",
               "1s"),
           // One slow attempt is beyond the share, and an event to two endpoints is wide.
-          new Shares(1, 2, 2, 1, 400));
+          new TenantLimits(1, 2, 2, 1, 400));
 
   @AutoClose final Receiver receiver = Receiver.tls();
   final List<Map<String, Object>> entries = new ArrayList<>();
@@ -506,8 +506,8 @@ class MakeExport {
     rig.settle();
   }
 
-  private List<MovedQueues.Held> take(Predicate<MovedQueues.Held> which) {
-    List<MovedQueues.Held> taken = rig.queues.messages().stream().filter(which).toList();
+  private List<MovedQueues.Queued> take(Predicate<MovedQueues.Queued> which) {
+    List<MovedQueues.Queued> taken = rig.queues.messages().stream().filter(which).toList();
     rig.queues.messages().removeAll(taken);
     return taken;
   }

@@ -5,7 +5,7 @@ import java.time.Clock;
 import java.util.Map;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.Bucket;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Caches;
 
@@ -14,31 +14,31 @@ import postrider.runtime.Caches;
  * no write, and a project has it once for each batch that Lambda runs side by side.
  */
 @Singleton
-final class Allowance {
+final class BurstLimiter {
   /** An endpoint within this part of the rate is quiet. The quiet ones have a rate of their own. */
   private static final int PARTS_FOR_ENDPOINT = 50;
 
   private static final int MOST_BUCKETS = 50_000;
 
-  private final Shares shares;
+  private final TenantLimits limits;
   private final Clock clock;
   private final Map<Object, Long> fullAt = Caches.holding(MOST_BUCKETS);
 
-  Allowance(Shares shares, Clock clock) {
-    this.shares = shares;
+  BurstLimiter(TenantLimits limits, Clock clock) {
+    this.limits = limits;
     this.clock = clock;
   }
 
   synchronized boolean admits(Route route) {
     int width = route.endpoints().size();
-    if (width > shares.width()) {
+    if (width > limits.width()) {
       return false;
     }
-    int ownRate = Math.max(1, shares.rate() / PARTS_FOR_ENDPOINT);
+    int ownRate = Math.max(1, limits.rate() / PARTS_FOR_ENDPOINT);
     long quiet = route.endpoints().stream().filter(endpoint -> take(endpoint, ownRate, 1)).count();
     ProjectId project = route.event().project();
-    return take(project, shares.rate(), width)
-        || (quiet == width && take("quiet " + project, shares.rate(), width));
+    return take(project, limits.rate(), width)
+        || (quiet == width && take("quiet " + project, limits.rate(), width));
   }
 
   private boolean take(Object owner, int rate, int count) {

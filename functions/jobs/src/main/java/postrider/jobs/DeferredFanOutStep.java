@@ -7,9 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
@@ -25,27 +25,27 @@ import postrider.store.event.EventStore;
 
 /** Queues the first attempts of wide events, and of bursts, a portion at a time. */
 @Singleton
-record SpreadStep(
+record DeferredFanOutStep(
     EventStore events,
     EndpointCache endpoints,
     FanOut fanOut,
     Quarantine quarantine,
-    Shares shares,
+    TenantLimits limits,
     Parallel parallel)
-    implements Step<Task.Spread> {
+    implements Step<Task.DeferredFanOut> {
 
   @Override
-  public Class<Task.Spread> kind() {
-    return Task.Spread.class;
+  public Class<Task.DeferredFanOut> kind() {
+    return Task.DeferredFanOut.class;
   }
 
   /** The checkpoint is how many events are finished, and the last delivery of the one after. */
   @Override
-  public Progress run(Job job, Task.Spread task, String checkpoint, Deadline deadline) {
+  public Progress run(Job job, Task.DeferredFanOut task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     String[] place = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
     int done = Integer.parseInt(place[0]);
-    List<Task.Spread.Entry> rest = task.events().subList(done, task.events().size());
+    List<Task.DeferredFanOut.Entry> rest = task.events().subList(done, task.events().size());
     var routes = new ArrayList<Route>();
     int read = 0;
     try {
@@ -53,10 +53,10 @@ record SpreadStep(
       // Each event is a read of its payload, so read few more than the portion needs.
       for (int count = 1;
           read < rest.size()
-              && Portion.of(routes, shares.portion()).size() < shares.portion()
+              && Portion.of(routes, limits.portion()).size() < limits.portion()
               && routes.stream().allMatch(route -> route.stoppedAt() == null);
           count *= 2) {
-        List<Task.Spread.Entry> next = rest.subList(read, Math.min(rest.size(), read + count));
+        List<Task.DeferredFanOut.Entry> next = rest.subList(read, Math.min(rest.size(), read + count));
         UnreadableRow.reading(
                 () -> parallel.map(next, one -> events.routable(project, one.id(), one.key())))
             .forEach(routable -> routable.map(router).ifPresent(routes::add));
@@ -66,8 +66,8 @@ record SpreadStep(
       quarantine.alarm(project, e);
       return new Progress(Tally.NONE, checkpoint, Quarantine.PATIENCE);
     }
-    Portion portion = Portion.of(routes, shares.portion());
-    Line line = Line.spread(shares, portion.size());
+    Portion portion = Portion.of(routes, limits.portion());
+    JobRateLimit line = JobRateLimit.deferredFanOut(limits, portion.size());
     if (!fanOut.queue(portion.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
       return Progress.to(checkpoint, Tally.NONE).in(line);
     }
@@ -75,7 +75,7 @@ record SpreadStep(
         portion.finished() == routes.size()
             ? read
             : rest.stream()
-                .map(Task.Spread.Entry::key)
+                .map(Task.DeferredFanOut.Entry::key)
                 .toList()
                 .indexOf(routes.get(portion.finished()).event().key());
     return Progress.to(

@@ -27,13 +27,13 @@ import postrider.store.table.Table;
  * them.
  */
 @Singleton
-public record HeldDeliveries(
+public record Backlog(
     DeliveryTable table,
     DeliveryStore deliveries,
     Batches batches,
     Parallel parallel,
     ShardCount shards) {
-  private static final Logger LOG = LoggerFactory.getLogger(HeldDeliveries.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
 
   /** As the table has them now: since the index lags, some may be held no longer. */
   public List<StoredDelivery> oldest(ProjectId project, EndpointId endpoint, int limit) {
@@ -79,7 +79,7 @@ public record HeldDeliveries(
       try {
         rows.apply(key)
             .map(DeliveryRows::stored)
-            .filter(stored -> stored.delivery().state() instanceof State.Held)
+            .filter(stored -> stored.delivery().state() instanceof State.Backlogged)
             .ifPresent(held::add);
       } catch (RuntimeException e) {
         LOG.error("Could not read a waiting delivery", e);
@@ -101,7 +101,7 @@ public record HeldDeliveries(
                     table
                         .page(
                             DeliveryTable.BY_DUE,
-                            DeliveryRows.heldPartition(project, endpoint, shard),
+                            DeliveryRows.backlogPartition(project, endpoint, shard),
                             range,
                             rising,
                             limit,

@@ -11,10 +11,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.event.RoutableEvent;
 import postrider.core.event.EventKey;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -28,15 +28,15 @@ import postrider.store.endpoint.EndpointCache;
 
 /** Queues a batch's first attempts, or leaves them to a job if they would crowd out others'. */
 @Singleton
-record Dispatch(
+record FanOutDispatcher(
     EndpointCache endpoints,
     FanOut fanOut,
-    Allowance allowance,
+    BurstLimiter burstLimiter,
     Jobs jobs,
     Quarantine quarantine,
-    Shares shares,
+    TenantLimits limits,
     Parallel parallel) {
-  private static final Logger LOG = LoggerFactory.getLogger(Dispatch.class);
+  private static final Logger LOG = LoggerFactory.getLogger(FanOutDispatcher.class);
 
   private static final Duration TIME_TO_QUEUE = Duration.ofSeconds(20);
 
@@ -54,7 +54,7 @@ record Dispatch(
       try {
         if (!unreadable.contains(project)) {
           Route route = router.apply(routables.get(routed));
-          (route.stoppedAt() == null && allowance.admits(route)
+          (route.stoppedAt() == null && burstLimiter.admits(route)
                   ? now
                   : later.computeIfAbsent(project, first -> new ArrayList<>()))
               .add(route);
@@ -71,7 +71,7 @@ record Dispatch(
       }
     }
     Set<EventKey> unsent = fanOut.queue(now, AdmissionPolicy.Source.FRESH);
-    parallel.each(List.copyOf(later.values()), this::spread);
+    parallel.each(List.copyOf(later.values()), this::deferredFanOut);
     return (int)
         routables.stream()
             .limit(routed)
@@ -79,11 +79,11 @@ record Dispatch(
             .count();
   }
 
-  private void spread(List<Route> routes) {
-    jobs.spread(
+  private void deferredFanOut(List<Route> routes) {
+    jobs.deferredFanOut(
         routes.get(0).event().project(),
         routes.stream().map(Route::event).toList(),
-        Line.spread(shares, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
+        JobRateLimit.deferredFanOut(limits, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
   }
 
   private static Period periodOf(ProjectId project, List<RoutableEvent> routables) {

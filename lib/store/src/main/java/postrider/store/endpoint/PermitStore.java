@@ -9,9 +9,9 @@ import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Occupancy;
-import postrider.core.endpoint.Seat;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.InFlight;
+import postrider.core.endpoint.ConcurrencyPermit;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.project.ProjectId;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -23,32 +23,32 @@ import postrider.store.table.RowKey;
 
 /** The senders that a project's slow attempts hold. Each has a row of its own, so none contend. */
 @Singleton
-public record Seats(
-    ControlTable table, Shares shares, DeliveryPolicy policy, Clock clock, RandomGenerator random) {
+public record PermitStore(
+    ControlTable table, TenantLimits limits, DeliveryPolicy policy, Clock clock, RandomGenerator random) {
 
   /** As many as there can be senders. */
   private static final int MOST = 2000;
 
-  public Seat take(ProjectId project, List<EndpointId> attempts, Instant since) {
-    Instant until = since.plus(policy.timeout()).plus(Shares.PATIENCE);
-    var seat = new Seat(Bytes.randomHex(random, 16), since, until, attempts);
+  public ConcurrencyPermit take(ProjectId project, List<EndpointId> attempts, Instant since) {
+    Instant until = since.plus(policy.timeout()).plus(TenantLimits.PATIENCE);
+    var permit = new ConcurrencyPermit(Bytes.randomHex(random, 16), since, until, attempts);
     table.put(
-        Row.at(key(project, seat))
+        Row.at(key(project, permit))
             .setTime(ControlTable.CREATED_AT, since)
-            .set(ControlTable.SEATED, attempts.stream().map(EndpointId::digits).toList())
+            .set(ControlTable.PERMIT_ENDPOINTS, attempts.stream().map(EndpointId::digits).toList())
             .deleteAfter(until));
-    return seat;
+    return permit;
   }
 
-  public void leave(ProjectId project, Seat seat) {
-    table.delete(key(project, seat));
+  public void leave(ProjectId project, ConcurrencyPermit permit) {
+    table.delete(key(project, permit));
   }
 
-  public Occupancy of(ProjectId project) {
+  public InFlight of(ProjectId project) {
     Instant now = clock.instant();
     KeyRange live = KeyRange.ALL.above(Times.sortable(now));
     List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MOST, null).rows();
-    return new Occupancy(shares, rows.stream().map(Seats::seat).toList(), now);
+    return new InFlight(limits, rows.stream().map(PermitStore::permit).toList(), now);
   }
 
   /** Until the attempts that are under way have ended. */
@@ -64,16 +64,16 @@ public record Seats(
     return "seats#" + project;
   }
 
-  private RowKey key(ProjectId project, Seat seat) {
-    return new RowKey(table, partition(project), Times.sortable(seat.until()) + "#" + seat.id());
+  private RowKey key(ProjectId project, ConcurrencyPermit permit) {
+    return new RowKey(table, partition(project), Times.sortable(permit.until()) + "#" + permit.id());
   }
 
-  private static Seat seat(Row row) {
+  private static ConcurrencyPermit permit(Row row) {
     String[] key = row.get(Column.SK).split("#", -1);
-    return new Seat(
+    return new ConcurrencyPermit(
         key[1],
         row.time(ControlTable.CREATED_AT),
         Times.fromSortable(key[0]),
-        row.get(ControlTable.SEATED).stream().map(EndpointId::new).toList());
+        row.get(ControlTable.PERMIT_ENDPOINTS).stream().map(EndpointId::new).toList());
   }
 }

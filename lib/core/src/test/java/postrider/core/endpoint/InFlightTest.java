@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OccupancyTest {
+class InFlightTest {
   static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
   static final EndpointId OWN = new EndpointId("a");
 
@@ -24,26 +24,26 @@ class OccupancyTest {
   })
   void whatHasWaitedGetsHalfOfEachShareToItself(
       int own, int others, int fresh, int released, boolean overdrawn) {
-    var occupancy =
-        new Occupancy(
-            Shares.of(2, 1),
-            List.of(seat(OWN, own, NOW), seat(new EndpointId("b"), others, NOW)),
+    var inFlight =
+        new InFlight(
+            TenantLimits.of(2, 1),
+            List.of(permit(OWN, own, NOW), permit(new EndpointId("b"), others, NOW)),
             NOW);
 
-    assertThat(occupancy.room(OWN, AdmissionPolicy.Source.FRESH)).isEqualTo(fresh);
-    assertThat(occupancy.room(OWN, AdmissionPolicy.Source.RELEASED)).isEqualTo(released);
-    assertThat(occupancy.isOverdrawnBy(OWN)).isEqualTo(overdrawn);
+    assertThat(inFlight.room(OWN, AdmissionPolicy.Source.FRESH)).isEqualTo(fresh);
+    assertThat(inFlight.room(OWN, AdmissionPolicy.Source.RELEASED)).isEqualTo(released);
+    assertThat(inFlight.isOverdrawnBy(OWN)).isEqualTo(overdrawn);
   }
 
   @ParameterizedTest
   @CsvSource({"20, 999, true", "5, 1000, true", "6, 1000, false"})
   void onlyAttemptsThatHaveProvedSlowCountAgainstCalm(int attempts, int millis, boolean calm) {
-    var seats = List.of(seat(OWN, attempts, NOW.minusMillis(millis)));
+    var permits = List.of(permit(OWN, attempts, NOW.minusMillis(millis)));
 
-    assertThat(new Occupancy(Shares.of(2, 1), seats, NOW).isCalm(OWN)).isEqualTo(calm);
+    assertThat(new InFlight(TenantLimits.of(2, 1), permits, NOW).isCalm(OWN)).isEqualTo(calm);
   }
 
-  private static Seat seat(EndpointId endpoint, int attempts, Instant since) {
-    return new Seat("", since, NOW.plusSeconds(1), Collections.nCopies(attempts, endpoint));
+  private static ConcurrencyPermit permit(EndpointId endpoint, int attempts, Instant since) {
+    return new ConcurrencyPermit("", since, NOW.plusSeconds(1), Collections.nCopies(attempts, endpoint));
   }
 }

@@ -13,8 +13,8 @@ import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Health;
 import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Shares;
-import postrider.core.job.Line;
+import postrider.core.endpoint.TenantLimits;
+import postrider.core.job.JobRateLimit;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
@@ -23,45 +23,45 @@ import postrider.service.RetentionChanges;
 import postrider.service.Transitions;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
-import postrider.store.endpoint.Seats;
+import postrider.store.endpoint.PermitStore;
 
 /**
  * Decides which deliveries may go now, and keeps the others back: in the table and not in a queue,
  * for the endpoint's drain job to release.
  */
 @Singleton
-record Holds(
+record Admission(
     RateLimits rateLimits,
-    Seats seats,
+    PermitStore permits,
     EndpointStore endpoints,
-    Shares shares,
+    TenantLimits limits,
     Settings settings,
     Jobs jobs,
     Transitions transitions,
     RetentionChanges retention,
     Clock clock) {
-  private static final Duration TIME_TO_PARK = Duration.ofSeconds(10);
+  private static final Duration TIME_TO_BACKLOG = Duration.ofSeconds(10);
 
-  Seating seating(ProjectId project) {
-    return new Seating(project, seats, endpoints, clock);
+  BatchPermits batchPermits(ProjectId project) {
+    return new BatchPermits(project, permits, endpoints, clock);
   }
 
   List<AdmissionPolicy.Decision> answers(
       ProjectId project,
       AdmissionPolicy admission,
       List<AdmissionPolicy.Source> sources,
-      Seating seating,
+      BatchPermits batchPermits,
       Instant now) {
     EndpointId endpoint = admission.endpoint().id();
     return admission.answers(
         sources,
         now,
-        source -> seating.admits(endpoint, source),
+        source -> batchPermits.admits(endpoint, source),
         (rate, wanted) -> rateLimits.take(project, endpoint, rate, wanted));
   }
 
   /** The drain job outlasts this invocation, so the writes must land within it. */
-  void park(List<DueDelivery> due, BatchReport report, Deadline deadline) {
+  void backlog(List<DueDelivery> due, BatchReport report, Deadline deadline) {
     // First, so that a crash leaves nothing parked without a job. A hold has its own, and so has a
     // pull endpoint.
     due.stream()
@@ -70,23 +70,23 @@ record Holds(
                 one.endpoint().endpoint().hold() == null && !one.endpoint().endpoint().isPulled())
         .collect(
             Collectors.groupingBy(
-                this::lineOf,
+                this::rateLimitOf,
                 LinkedHashMap::new,
                 Collectors.mapping(DueDelivery::endpointId, Collectors.toList())))
-        .forEach((line, own) -> jobs.keepDraining(due.get(0).message().project(), own, line));
-    retention.beforeHolding();
+        .forEach((rateLimit, own) -> jobs.keepReleasing(due.get(0).message().project(), own, rateLimit));
+    retention.beforeBacklogging();
     requireTime(deadline);
     transitions.performTogether(
         due,
         one ->
             new Transitions.Change(
-                one.context().stored(), Transition.to(one.context().stored().delivery().held())),
+                one.context().stored(), Transition.to(one.context().stored().delivery().backlogged())),
         (one, save) ->
             report.guard(
                 one.message(),
                 () -> {
                   requireTime(deadline);
-                  save.get().ifPresent(held -> noteLapsedLease(one, held.delivery(), report));
+                  save.get().ifPresent(backlogged -> noteLapsedLease(one, backlogged.delivery(), report));
                 }));
   }
 
@@ -94,9 +94,9 @@ record Holds(
    * A pull that was not acknowledged is a failed attempt. One that comes again for ever stops
    * counting, or beside others that are acknowledged it would make health flap for ever.
    */
-  private void noteLapsedLease(DueDelivery due, Delivery held, BatchReport report) {
-    if (held.attemptCount() > due.context().stored().delivery().attemptCount()) {
-      Attempt last = held.lastAttempt().orElseThrow();
+  private void noteLapsedLease(DueDelivery due, Delivery backlogged, BatchReport report) {
+    if (backlogged.attemptCount() > due.context().stored().delivery().attemptCount()) {
+      Attempt last = backlogged.lastAttempt().orElseThrow();
       Duration lapsing = last.duration().multipliedBy(Math.max(0, last.number() - Health.FAILURES));
       if (lapsing.compareTo(settings.failingAfter().multipliedBy(2)) <= 0) {
         report.attempted(due, last);
@@ -104,16 +104,16 @@ record Holds(
     }
   }
 
-  private Line lineOf(DueDelivery due) {
-    return Line.drain(
+  private JobRateLimit rateLimitOf(DueDelivery due) {
+    return JobRateLimit.backlogRelease(
         due.endpoint().admission().isMarked(clock.instant()),
         0,
-        shares,
+        limits,
         settings.delivery().timeout());
   }
 
   private static void requireTime(Deadline deadline) {
-    if (!deadline.allows(TIME_TO_PARK)) {
+    if (!deadline.allows(TIME_TO_BACKLOG)) {
       throw new IllegalStateException("Too little time is left to hold a delivery");
     }
   }

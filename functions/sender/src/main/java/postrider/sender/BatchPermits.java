@@ -13,26 +13,26 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Occupancy;
+import postrider.core.endpoint.InFlight;
 import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Seat;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.ConcurrencyPermit;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.project.ProjectId;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.Seats;
+import postrider.store.endpoint.PermitStore;
 
 /**
  * What one batch takes of one project's share. Quick attempts cost it no call. A fault in keeping
  * the account is only logged: no delivery depends on it, and a seat lapses by itself.
  */
-final class Seating implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Seating.class);
+final class BatchPermits implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(BatchPermits.class);
 
   private final ProjectId project;
-  private final Seats seats;
+  private final PermitStore permits;
   private final EndpointStore endpoints;
   private final Clock clock;
-  private final Queue<Seat> taken = new ConcurrentLinkedQueue<>();
+  private final Queue<ConcurrencyPermit> taken = new ConcurrentLinkedQueue<>();
 
   /** Attempts that are under way without a seat. */
   private final List<EndpointId> standing = new ArrayList<>();
@@ -40,28 +40,28 @@ final class Seating implements AutoCloseable {
   private final Set<EndpointId> seated = new LinkedHashSet<>();
   private final Set<EndpointId> answered = new HashSet<>();
   private final Set<EndpointId> slow = new HashSet<>();
-  private @Nullable Occupancy occupancy;
+  private @Nullable InFlight inFlight;
 
-  Seating(ProjectId project, Seats seats, EndpointStore endpoints, Clock clock) {
+  BatchPermits(ProjectId project, PermitStore permits, EndpointStore endpoints, Clock clock) {
     this.project = project;
-    this.seats = seats;
+    this.permits = permits;
     this.endpoints = endpoints;
     this.clock = clock;
   }
 
   /** Whether a slow endpoint's share has room for one more attempt, which then counts. */
   synchronized boolean admits(EndpointId endpoint, AdmissionPolicy.Source source) {
-    Occupancy before = occupancy == null ? seats.of(project) : occupancy;
+    InFlight before = inFlight == null ? permits.of(project) : inFlight;
     boolean room = before.room(endpoint, source) > 0;
-    occupancy = room ? before.with(endpoint) : before;
+    inFlight = room ? before.with(endpoint) : before;
     return room;
   }
 
   /** Takes a seat ahead of the attempts to slow endpoints. */
-  synchronized void sit(List<EndpointId> attempts) {
+  synchronized void acquire(List<EndpointId> attempts) {
     if (!attempts.isEmpty()) {
       seated.addAll(attempts);
-      quietly(() -> taken.add(seats.take(project, attempts, clock.instant())));
+      quietly(() -> taken.add(permits.take(project, attempts, clock.instant())));
     }
   }
 
@@ -80,7 +80,7 @@ final class Seating implements AutoCloseable {
   void lingers(EndpointId endpoint) {
     List<EndpointId> attempts = unseatedBeside(endpoint);
     if (!attempts.isEmpty()) {
-      quietly(() -> seatLate(attempts));
+      quietly(() -> acquireLate(attempts));
     }
   }
 
@@ -91,12 +91,12 @@ final class Seating implements AutoCloseable {
     return attempts;
   }
 
-  private void seatLate(List<EndpointId> attempts) {
+  private void acquireLate(List<EndpointId> attempts) {
     Instant now = clock.instant();
-    taken.add(seats.take(project, attempts, now.minus(Shares.PATIENCE)));
-    Occupancy all = seats.of(project);
+    taken.add(permits.take(project, attempts, now.minus(TenantLimits.PATIENCE)));
+    InFlight all = permits.of(project);
     if (all.isCrowded()) {
-      seats.markCrowded(project);
+      permits.markCrowded(project);
     }
     attempts.stream()
         .distinct()
@@ -106,10 +106,10 @@ final class Seating implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    taken.forEach(seat -> quietly(() -> seats.leave(project, seat)));
+    taken.forEach(permit -> quietly(() -> permits.leave(project, permit)));
     seated.stream()
         .filter(one -> answered.contains(one) && !slow.contains(one))
-        .filter(one -> occupancy != null && occupancy.isCalm(one))
+        .filter(one -> inFlight != null && inFlight.isCalm(one))
         .forEach(one -> quietly(() -> endpoints.markQuick(project, one)));
   }
 

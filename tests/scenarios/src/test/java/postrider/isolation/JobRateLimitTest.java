@@ -12,19 +12,19 @@ import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.outage.Outage;
 import postrider.scale.Bulk;
 import postrider.service.Jobs;
-import postrider.store.job.Lines;
+import postrider.store.job.JobRateLimiter;
 import postrider.testing.Hook;
 import postrider.testing.MovedQueues;
 import postrider.testing.Tenant;
 
 /** Wide events, bursts and many jobs go in portions, and behind what others have. */
-class TurnsTest extends Outage {
+class JobRateLimitTest extends Outage {
   final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
 
   @Test
@@ -83,19 +83,19 @@ class TurnsTest extends Outage {
   @Test
   void drainsThatAreStartedAgainKeepTheirTurnsAndBookNoOthers() {
     var project = new ProjectId(tenant.id());
-    var line = new Line("test", Duration.ofSeconds(100));
+    var line = new JobRateLimit("test", Duration.ofSeconds(100));
     var random = new Random(1);
     List<EndpointId> endpoints = Stream.generate(() -> EndpointId.random(random)).limit(5).toList();
-    rig.bean(Jobs.class).keepDraining(project, endpoints, line);
-    Instant end = rig.bean(Lines.class).freeAt(project, line);
+    rig.bean(Jobs.class).keepReleasing(project, endpoints, line);
+    Instant end = rig.bean(JobRateLimiter.class).freeAt(project, line);
 
     rig.clock.advance(Job.SETTLING);
-    rig.bean(Jobs.class).keepDraining(project, endpoints, line);
+    rig.bean(Jobs.class).keepReleasing(project, endpoints, line);
 
     assertThat(rig.take("JOBS"))
         .filteredOn(message -> message.body().contains(tenant.id()))
         .hasSize(10);
-    assertThat(rig.bean(Lines.class).freeAt(project, line)).isEqualTo(end);
+    assertThat(rig.bean(JobRateLimiter.class).freeAt(project, line)).isEqualTo(end);
   }
 
   @Test
@@ -103,7 +103,7 @@ class TurnsTest extends Outage {
     var random = new Random(1);
     List<EndpointId> endpoints =
         Stream.generate(() -> EndpointId.random(random)).limit(120).toList();
-    rig.bean(Jobs.class).keepDraining(new ProjectId(tenant.id()), endpoints, Line.IDLE);
+    rig.bean(Jobs.class).keepReleasing(new ProjectId(tenant.id()), endpoints, JobRateLimit.IDLE);
     rig.take("JOBS");
 
     rig.clock.advance(Duration.ofMinutes(1));
@@ -132,7 +132,7 @@ class TurnsTest extends Outage {
     List<String> due =
         rig.queues.messages().stream()
             .filter(message -> !message.visibleAt().isAfter(rig.clock.instant()))
-            .map(MovedQueues.Held::body)
+            .map(MovedQueues.Queued::body)
             .toList();
     assertThat(due)
         .anyMatch(body -> body.contains(others))

@@ -18,9 +18,9 @@ import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Shares;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Job;
-import postrider.core.job.Line;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Tally;
 import postrider.core.job.Task;
@@ -31,11 +31,11 @@ import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.HealthTracker;
 import postrider.service.Transitions;
-import postrider.store.delivery.HeldDeliveries;
+import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
-import postrider.store.endpoint.Seats;
+import postrider.store.endpoint.PermitStore;
 
 /**
  * Looks after an endpoint's held deliveries. Under a hold, and at a pull endpoint, it wakes now and
@@ -43,19 +43,19 @@ import postrider.store.endpoint.Seats;
  * within the endpoint's rate and share.
  */
 @Singleton
-record DrainStep(
+record BacklogReleaseStep(
     EndpointStore endpoints,
-    HeldDeliveries held,
+    Backlog backlog,
     RateLimits rateLimits,
-    Seats seats,
-    Shares shares,
+    PermitStore permits,
+    TenantLimits limits,
     Transitions transitions,
     HealthTracker health,
     Metrics metrics,
     Parallel parallel,
     Settings settings,
     Clock clock)
-    implements Step<Task.Drain> {
+    implements Step<Task.BacklogRelease> {
   private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
 
   /**
@@ -77,13 +77,13 @@ record DrainStep(
   }
 
   @Override
-  public Class<Task.Drain> kind() {
-    return Task.Drain.class;
+  public Class<Task.BacklogRelease> kind() {
+    return Task.BacklogRelease.class;
   }
 
   /** A change of the hold starts this job anew, so no step outlives the hold that it saw. */
   @Override
-  public Progress run(Job job, Task.Drain task, String checkpoint, Deadline deadline) {
+  public Progress run(Job job, Task.BacklogRelease task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     return endpoints
         .admission(project, task.endpoint())
@@ -91,7 +91,7 @@ record DrainStep(
             admission ->
                 admission.endpoint().hold() == null && !admission.endpoint().isPulled()
                     ? release(job, project, admission, checkpoint)
-                    : watch(job, project, admission.endpoint(), checkpoint).in(Line.IDLE))
+                    : watch(job, project, admission.endpoint(), checkpoint).in(JobRateLimit.IDLE))
         .orElse(Progress.to(null, Tally.NONE));
   }
 
@@ -104,12 +104,12 @@ record DrainStep(
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 
     if (admission.isSlow(now)) {
-      limit = Math.min(limit, seats.of(project).room(endpoint, AdmissionPolicy.Source.RELEASED));
+      limit = Math.min(limit, permits.of(project).room(endpoint, AdmissionPolicy.Source.RELEASED));
       if (limit == 0) {
-        return Progress.to("", Tally.NONE).in(lineOf(admission, 0, now));
+        return Progress.to("", Tally.NONE).in(rateLimitOf(admission, 0, now));
       }
     }
-    List<StoredDelivery> oldest = held.oldest(project, endpoint, limit);
+    List<StoredDelivery> oldest = backlog.oldest(project, endpoint, limit);
     // Behind a rate limit too, a delivery must not wait until its event's row is gone.
     int released =
         transitions
@@ -128,16 +128,16 @@ record DrainStep(
             : Duration.between(end, Times.later(end, now.plus(Progress.PACE)));
     Progress progress =
         oldest.isEmpty()
-            ? Task.Drain.idle(Duration.between(job.createdAt(), now), pause)
+            ? Task.BacklogRelease.idle(Duration.between(job.createdAt(), now), pause)
             : new Progress(Tally.of(released), new Place(now, "").toString(), pause);
     return progress.in(
         admission.isMarked(now) || !oldest.isEmpty()
-            ? lineOf(admission, released, now)
-            : Line.IDLE);
+            ? rateLimitOf(admission, released, now)
+            : JobRateLimit.IDLE);
   }
 
-  private Line lineOf(AdmissionPolicy admission, int released, Instant now) {
-    return Line.drain(admission.isMarked(now), released, shares, settings.delivery().timeout());
+  private JobRateLimit rateLimitOf(AdmissionPolicy admission, int released, Instant now) {
+    return JobRateLimit.backlogRelease(admission.isMarked(now), released, limits, settings.delivery().timeout());
   }
 
   /** Fails those that have been held for longer than the retention, and returns the others. */
@@ -156,7 +156,7 @@ record DrainStep(
     Place place = Place.of(checkpoint, job.createdAt());
     Instant probedAt = place.at();
     List<StoredDelivery> old =
-        held.acceptedBefore(
+        backlog.acceptedBefore(
             project, endpoint.id(), now.minus(policy.retention()), place.after(), BUDGET);
     giveUp(old, now);
     if (!old.isEmpty()) {
@@ -183,7 +183,7 @@ record DrainStep(
 
   private void probe(ProjectId project, Endpoint endpoint, Instant now) {
     transitions.performAll(
-        held.newest(project, endpoint.id()).stream().toList(),
+        backlog.newest(project, endpoint.id()).stream().toList(),
         delivery ->
             delivery
                 .released(now, settings.delivery())

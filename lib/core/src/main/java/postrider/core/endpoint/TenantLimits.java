@@ -11,7 +11,7 @@ import java.time.Duration;
  * @param width the most deliveries of an event that fan-out queues at once
  * @param rate how many first attempts a second a project may queue at once, and again through jobs
  */
-public record Shares(int endpoint, int project, int crowd, int width, int rate) {
+public record TenantLimits(int endpoint, int project, int crowd, int width, int rate) {
   /** An attempt that lasts longer is slow. */
   public static final Duration PATIENCE = Duration.ofSeconds(1);
 
@@ -26,9 +26,9 @@ public record Shares(int endpoint, int project, int crowd, int width, int rate) 
     return Math.min(rate, RATE_OF_SHARD);
   }
 
-  public static Shares of(int senders, int shards) {
+  public static TenantLimits of(int senders, int shards) {
     int endpoint = Math.max(2 * BATCH, senders / 8);
-    return new Shares(
+    return new TenantLimits(
         endpoint, 2 * endpoint, Math.max(BATCH, senders / 2), WIDTH, shards * RATE_OF_SHARD);
   }
 }
