@@ -17,7 +17,7 @@ import postrider.service.Projects;
 import postrider.service.PublishBody;
 import postrider.service.Publishing;
 import postrider.store.event.ErasedEvents;
-import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureMarkers;
 import postrider.store.project.ShardCount;
 
 /**
@@ -28,25 +28,25 @@ import postrider.store.project.ShardCount;
 record Ingest(
     Publishing publishing,
     CatalogCheck catalog,
-    ErasureNotes erasures,
+    ErasureMarkers erasures,
     ErasedEvents erased,
     ShardCount shards,
     DeliveryPolicy policy,
     Clock clock) {
   /** The project, and the erasures that cover the body if it was sent as early as this. */
-  ErasureNotes.Found find(String projectId, Fields body, Instant earliest) {
+  ErasureMarkers.Found find(String projectId, Fields body, Instant earliest) {
     return erasures
         .find(ProjectId.of("projectId", projectId), PublishBody.resourceId(() -> body), earliest)
         .orElseThrow(Projects::noneNamed);
   }
 
   /** With a default id that follows from the item or message, doing this twice makes one event. */
-  void publish(ErasureNotes.Found found, Fields body, String defaultId, Instant sentAt) {
+  void publish(ErasureMarkers.Found found, Fields body, String defaultId, Instant sentAt) {
     Instant now = clock.instant();
     Optional<String> erasure =
         found.erasures().stream()
             .filter(note -> !note.at().isBefore(sentAt))
-            .map(ErasureNotes.Note::job)
+            .map(ErasureMarkers.Note::job)
             .findFirst();
     try {
       Publication publication =

@@ -19,8 +19,8 @@ import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.store.ingest.Outbox;
 import postrider.store.ingest.ScanPosition;
-import postrider.store.project.ErasureNotes;
-import postrider.store.project.ErasureNotes.Note;
+import postrider.store.project.ErasureMarkers;
+import postrider.store.project.ErasureMarkers.Note;
 
 /** Publishes outbox items and removes them. */
 @Singleton
@@ -110,7 +110,7 @@ record OutboxRelay(
                       () ->
                           Refusal.invalid(
                               "'body' must be a string that holds the publish body's JSON.")));
-      ErasureNotes.Found found =
+      ErasureMarkers.Found found =
           ingest.find(
               key.projectId(), body, writes.map(own -> own.earliest(item)).orElse(Instant.EPOCH));
       if (!found.erasures().isEmpty() && !outbox.find(key).equals(read)) {

@@ -20,7 +20,7 @@ import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.store.ingest.RejectedMessages;
-import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureMarkers;
 
 /**
  * Lambda's entry point for the ingest queue. A message is a publish body with a {@code projectId}.
@@ -80,7 +80,7 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
     try {
       Fields whole = Fields.of(message.getBody());
       Fields body = whole.without("projectId");
-      ErasureNotes.Found found = ingest.find(whole.text("projectId"), body, firstSent);
+      ErasureMarkers.Found found = ingest.find(whole.text("projectId"), body, firstSent);
       erased = !found.erasures().isEmpty();
       // In all else one that was moved back is new: its endpoints may have been made meanwhile.
       ingest.publish(found, body, message.getMessageId(), erased ? firstSent : sent);

@@ -22,7 +22,7 @@ import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Job;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -64,10 +64,10 @@ record BacklogReleaseStep(
    * @param at when deliveries were last released, or under a hold, when the last probe went out
    * @param after how far the search for expired deliveries has come
    */
-  private record Place(Instant at, String after) {
-    static Place of(String checkpoint, Instant start) {
+  private record Checkpoint(Instant at, String after) {
+    static Checkpoint of(String checkpoint, Instant start) {
       String[] parts = (checkpoint + " ").split(" ", -1);
-      return new Place(checkpoint.isEmpty() ? start : Instant.parse(parts[0]), parts[1]);
+      return new Checkpoint(checkpoint.isEmpty() ? start : Instant.parse(parts[0]), parts[1]);
     }
 
     @Override
@@ -92,21 +92,21 @@ record BacklogReleaseStep(
                 admission.endpoint().hold() == null && !admission.endpoint().isPulled()
                     ? release(job, project, admission, checkpoint)
                     : watch(job, project, admission.endpoint(), checkpoint).in(JobRateLimit.IDLE))
-        .orElse(Progress.to(null, Tally.NONE));
+        .orElse(Progress.to(null, JobCounts.NONE));
   }
 
   private Progress release(Job job, ProjectId project, AdmissionPolicy admission, String checkpoint) {
     Instant now = clock.instant();
     EndpointId endpoint = admission.endpoint().id();
     Integer rate = admission.endpoint().options().rateLimitPerSecond();
-    Duration sinceLast = Duration.between(Place.of(checkpoint, now).at(), now);
+    Duration sinceLast = Duration.between(Checkpoint.of(checkpoint, now).at(), now);
     int limit =
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 
     if (admission.isSlow(now)) {
       limit = Math.min(limit, permits.of(project).room(endpoint, AdmissionPolicy.Source.RELEASED));
       if (limit == 0) {
-        return Progress.to("", Tally.NONE).in(rateLimitOf(admission, 0, now));
+        return Progress.to("", JobCounts.NONE).in(rateLimitOf(admission, 0, now));
       }
     }
     List<StoredDelivery> oldest = backlog.oldest(project, endpoint, limit);
@@ -129,7 +129,7 @@ record BacklogReleaseStep(
     Progress progress =
         oldest.isEmpty()
             ? Task.BacklogRelease.idle(Duration.between(job.createdAt(), now), pause)
-            : new Progress(Tally.of(released), new Place(now, "").toString(), pause);
+            : new Progress(JobCounts.of(released), new Checkpoint(now, "").toString(), pause);
     return progress.in(
         admission.isMarked(now) || !oldest.isEmpty()
             ? rateLimitOf(admission, released, now)
@@ -153,7 +153,7 @@ record BacklogReleaseStep(
   private Progress watch(Job job, ProjectId project, Endpoint endpoint, String checkpoint) {
     Instant now = clock.instant();
     DeliveryPolicy policy = settings.delivery();
-    Place place = Place.of(checkpoint, job.createdAt());
+    Checkpoint place = Checkpoint.of(checkpoint, job.createdAt());
     Instant probedAt = place.at();
     List<StoredDelivery> old =
         backlog.acceptedBefore(
@@ -161,8 +161,8 @@ record BacklogReleaseStep(
     giveUp(old, now);
     if (!old.isEmpty()) {
       return Progress.to(
-          new Place(probedAt, old.get(old.size() - 1).delivery().id().digits()).toString(),
-          Tally.NONE);
+          new Checkpoint(probedAt, old.get(old.size() - 1).delivery().id().digits()).toString(),
+          JobCounts.NONE);
     }
 
     Duration sleep =
@@ -178,7 +178,7 @@ record BacklogReleaseStep(
       }
       sleep = Collections.min(List.of(sleep, Duration.between(now, probedAt.plus(interval))));
     }
-    return new Progress(Tally.NONE, new Place(probedAt, "").toString(), sleep);
+    return new Progress(JobCounts.NONE, new Checkpoint(probedAt, "").toString(), sleep);
   }
 
   private void probe(ProjectId project, Endpoint endpoint, Instant now) {

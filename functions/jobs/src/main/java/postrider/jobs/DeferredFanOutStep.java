@@ -11,7 +11,7 @@ import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Job;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -53,7 +53,7 @@ record DeferredFanOutStep(
       // Each event is a read of its payload, so read few more than the portion needs.
       for (int count = 1;
           read < rest.size()
-              && Portion.of(routes, limits.portion()).size() < limits.portion()
+              && DeliveryBatch.of(routes, limits.portion()).size() < limits.portion()
               && routes.stream().allMatch(route -> route.stoppedAt() == null);
           count *= 2) {
         List<Task.DeferredFanOut.Entry> next = rest.subList(read, Math.min(rest.size(), read + count));
@@ -64,12 +64,12 @@ record DeferredFanOutStep(
       }
     } catch (UnreadableRow e) {
       quarantine.alarm(project, e);
-      return new Progress(Tally.NONE, checkpoint, Quarantine.PATIENCE);
+      return new Progress(JobCounts.NONE, checkpoint, Quarantine.PATIENCE);
     }
-    Portion portion = Portion.of(routes, limits.portion());
+    DeliveryBatch portion = DeliveryBatch.of(routes, limits.portion());
     JobRateLimit line = JobRateLimit.deferredFanOut(limits, portion.size());
     if (!fanOut.queue(portion.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
-      return Progress.to(checkpoint, Tally.NONE).in(line);
+      return Progress.to(checkpoint, JobCounts.NONE).in(line);
     }
     int finished =
         portion.finished() == routes.size()
@@ -80,7 +80,7 @@ record DeferredFanOutStep(
                 .indexOf(routes.get(portion.finished()).event().key());
     return Progress.to(
             finished == rest.size() ? null : (done + finished) + " " + portion.after(),
-            Tally.of(portion.size()))
+            JobCounts.of(portion.size()))
         .in(line);
   }
 }

@@ -21,7 +21,7 @@ import postrider.core.event.Event;
 import postrider.core.job.Job;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -49,7 +49,7 @@ record ExpireStep(
     EventStore events,
     DeliveryStore deliveries,
     EndpointCache endpoints,
-    Scrubber scrubber,
+    EventPurger purger,
     Jobs jobs,
     Quarantine quarantine,
     TenantLimits limits,
@@ -72,7 +72,7 @@ record ExpireStep(
   private static final int MOST_AT_ONCE = 25;
 
   /** An event, and those of its deliveries that have a row. */
-  private record Read(Event event, boolean isLeftToScrub, List<StoredDelivery> deliveries) {}
+  private record Read(Event event, boolean isLeftToPurge, List<StoredDelivery> deliveries) {}
 
   /** An event, and those of its deliveries that have a row, all finished. */
   private record Idle(RoutableEvent routable, Set<DeliveryId> finished) {}
@@ -86,16 +86,16 @@ record ExpireStep(
   @Override
   public Progress run(Job job, Task.Expire task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
-    Rounds rounds = Rounds.of(checkpoint);
+    RepeatedScan rounds = RepeatedScan.of(checkpoint);
     try {
       return UnreadableRow.reading(() -> page(project, task, rounds));
     } catch (UnreadableRow e) {
       quarantine.alarm(project, e);
-      return new Progress(Tally.NONE, checkpoint, Quarantine.PATIENCE, line(rounds.number(), EVENT));
+      return new Progress(JobCounts.NONE, checkpoint, Quarantine.PATIENCE, line(rounds.number(), EVENT));
     }
   }
 
-  private Progress page(ProjectId project, Task.Expire task, Rounds before) {
+  private Progress page(ProjectId project, Task.Expire task, RepeatedScan before) {
     String[] place = (before.place() + " ").split(" ", -1);
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = Math.max(1, reading.activeIn(project));
@@ -104,7 +104,7 @@ record ExpireStep(
     // So few that they about fill a step if each has gone to every endpoint.
     int atOnce = Math.max(1, Math.min(MOST_AT_ONCE, FULL / width));
     List<Found> left = page.items();
-    Rounds rounds = before;
+    RepeatedScan rounds = before;
     String reached = before.place();
     long work = 0;
     while (!left.isEmpty() && work < FULL) {
@@ -113,12 +113,12 @@ record ExpireStep(
       int share = BUDGET / some.size();
       List<Integer> written =
           parallel.map(
-              some.stream().filter(Read::isLeftToScrub).toList(), one -> scrub(one, share));
+              some.stream().filter(Read::isLeftToPurge).toList(), one -> purge(one, share));
       work += written.stream().mapToLong(rows -> rows).sum() * FULL / BUDGET;
       if (written.contains(share)) {
         break;
       }
-      List<Read> open = some.stream().filter(one -> !one.isLeftToScrub()).toList();
+      List<Read> open = some.stream().filter(one -> !one.isLeftToPurge()).toList();
       rounds = rounds.changing(!open.isEmpty());
       List<Idle> idle = parallel.map(open, this::idle).stream().flatMap(Optional::stream).toList();
       long spent = router.spent(project);
@@ -135,8 +135,8 @@ record ExpireStep(
     }
     String next = left.isEmpty() ? page.nextCursor() : reached;
     return next == null
-        ? rounds.end(Tally.NONE, rest(task)).in(line(rounds.number() + 1, work))
-        : rounds.to(next, Tally.NONE, 0).in(line(rounds.number(), work));
+        ? rounds.end(JobCounts.NONE, rest(task)).in(line(rounds.number() + 1, work))
+        : rounds.to(next, JobCounts.NONE, 0).in(line(rounds.number(), work));
   }
 
   private static JobRateLimit line(int round, long work) {
@@ -145,11 +145,11 @@ record ExpireStep(
 
   private Read read(Found found) {
     Event event = found.event();
-    return new Read(event, found.isLeftToScrub(), deliveries.of(event.project(), event.key()));
+    return new Read(event, found.isLeftToPurge(), deliveries.of(event.project(), event.key()));
   }
 
-  private int scrub(Read read, int budget) {
-    return scrubber.scrub(read.event().project(), read.event().key(), read.deliveries(), budget);
+  private int purge(Read read, int budget) {
+    return purger.purge(read.event().project(), read.event().key(), read.deliveries(), budget);
   }
 
   /**

@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.service.Jobs;
@@ -53,14 +53,14 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
           .addKeyValue("project", job.project())
           .addKeyValue("job", job.id())
           .addKeyValue("kind", job.task().kind())
-          .addKeyValue("processed", next.tally().processed())
+          .addKeyValue("processed", next.counts().processed())
           .log("job done");
     }
   }
 
   private <T extends Task> Progress run(Step<T> step, Job job, Deadline deadline) {
     if (isCancelledAndOverdue(job, LAST_STEP_DROPPED_AFTER)) {
-      return Progress.to(null, Tally.NONE);
+      return Progress.to(null, JobCounts.NONE);
     }
     try {
       return step.run(
@@ -74,7 +74,7 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
           .addKeyValue("project", job.project())
           .addKeyValue("job", job.id())
           .log("A cancelled job ends without the counts of its last step, which keeps failing");
-      return Progress.to(null, Tally.NONE);
+      return Progress.to(null, JobCounts.NONE);
     }
   }
 

@@ -22,7 +22,7 @@ import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -43,7 +43,7 @@ import postrider.store.list.ListPage;
 record RecoverStep(
     DeliveryLists lists,
     DeliveryStore deliveries,
-    Obstacles obstacles,
+    UnsendableEvents unsendableEvents,
     EndpointStore endpoints,
     Transitions transitions,
     Settings settings,
@@ -62,14 +62,14 @@ record RecoverStep(
   public Progress run(Job job, Task.Recover task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     if (endpoints.find(project, task.endpoint()).isEmpty()) {
-      return Progress.to(null, Tally.NONE);
+      return Progress.to(null, JobCounts.NONE);
     }
-    Pass pass = Pass.of(job, checkpoint, settings.indexLag());
+    IndexScan pass = IndexScan.of(job, checkpoint, settings.indexLag());
     List<String> place = List.of(pass.place().split(" ", -1));
     List<DeliveryId> chosen = place.stream().skip(1).map(DeliveryId::fromDigits).toList();
-    Tally tally = retry(deliveries.findAll(project, chosen), task, pass);
+    JobCounts counts = retry(deliveries.findAll(project, chosen), task, pass);
     if (place.get(0).equals(END)) {
-      return pass.end(tally, job.createdAt(), clock.instant());
+      return pass.end(counts, job.createdAt(), clock.instant());
     }
 
     ListPage<StoredDelivery> page =
@@ -81,14 +81,14 @@ record RecoverStep(
       if (reason.isEmpty()) {
         next.add(stored.delivery().id().digits());
       }
-      tally = tally.plus(reason.map(Tally::skipping).orElse(Tally.NONE));
+      counts = counts.plus(reason.map(JobCounts::skipping).orElse(JobCounts.NONE));
     }
     return next.toString().equals(END)
-        ? pass.end(tally, job.createdAt(), clock.instant())
-        : pass.to(next.toString(), tally, chosen.isEmpty() ? Duration.ZERO : Progress.PACE);
+        ? pass.end(counts, job.createdAt(), clock.instant())
+        : pass.to(next.toString(), counts, chosen.isEmpty() ? Duration.ZERO : Progress.PACE);
   }
 
-  private Tally retry(List<StoredDelivery> chosen, Task.Recover task, Pass pass) {
+  private JobCounts retry(List<StoredDelivery> chosen, Task.Recover task, IndexScan pass) {
     List<StoredDelivery> open =
         chosen.stream()
             .filter(stored -> !pass.mark().equals(stored.job()))
@@ -98,15 +98,15 @@ record RecoverStep(
     var events = new LinkedHashMap<EventKey, EventId>();
     open.forEach(one -> events.put(one.delivery().id().event(), one.delivery().eventId()));
     Map<EventKey, ErrorCode> unsendable =
-        obstacles.among(requireNonNull(pass.job().project()), events);
+        unsendableEvents.among(requireNonNull(pass.job().project()), events);
     var sendable = new ArrayList<StoredDelivery>();
-    Tally left = Tally.NONE;
+    JobCounts left = JobCounts.NONE;
     for (StoredDelivery stored : open) {
       ErrorCode obstacle = unsendable.get(stored.delivery().id().event());
       if (obstacle == null) {
         sendable.add(stored.markedBy(pass.mark()));
       } else {
-        left = left.plus(Tally.skipping(obstacle.code()));
+        left = left.plus(JobCounts.skipping(obstacle.code()));
       }
     }
     long own =
@@ -118,7 +118,7 @@ record RecoverStep(
                         delivery.retried(clock.instant(), settings.delivery()).map(Transition::to))
                 .written();
     long others = chosen.size() - own - (open.size() - sendable.size());
-    return left.plus(new Tally(own, others > 0 ? Map.of("already_retried", others) : Map.of()));
+    return left.plus(new JobCounts(own, others > 0 ? Map.of("already_retried", others) : Map.of()));
   }
 
   /** One that fails again has then failed after the job began, so none is retried twice. */

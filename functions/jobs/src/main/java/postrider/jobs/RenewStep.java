@@ -13,7 +13,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -62,6 +62,6 @@ record RenewStep(
     parallel.each(
         List.copyOf(endpoints.entrySet()),
         own -> jobs.keepReleasing(own.getKey(), own.getValue(), JobRateLimit.backlogRelease(0)));
-    return Progress.to(page.nextCursor(), Tally.of(page.items().size()));
+    return Progress.to(page.nextCursor(), JobCounts.of(page.items().size()));
   }
 }

@@ -19,7 +19,7 @@ import postrider.core.event.Event;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -62,10 +62,10 @@ record RepairStep(
    * @param below the key of the last event that is done
    * @param after the last delivery that is done, of the event below that
    */
-  private record Place(String projects, String project, String below, String after) {
-    static Place parse(String checkpoint) {
+  private record Checkpoint(String projects, String project, String below, String after) {
+    static Checkpoint parse(String checkpoint) {
       String[] parts = (checkpoint + "   ").split(" ", -1);
-      return new Place(parts[0], parts[1], parts[2], parts[3]);
+      return new Checkpoint(parts[0], parts[1], parts[2], parts[3]);
     }
 
     String checkpoint() {
@@ -79,7 +79,7 @@ record RepairStep(
    * @param below where the next page starts, or null if there is none
    * @param cost what it takes from the budget
    */
-  private record Page(Tally tally, @Nullable String below, String after, int cost) {}
+  private record Page(JobCounts counts, @Nullable String below, String after, int cost) {}
 
   @Override
   public Class<Task.Repair> kind() {
@@ -88,16 +88,16 @@ record RepairStep(
 
   @Override
   public Progress run(Job job, Task.Repair task, String checkpoint, Deadline deadline) {
-    Pass pass = Pass.of(job, checkpoint, settings.indexLag());
+    IndexScan pass = IndexScan.of(job, checkpoint, settings.indexLag());
     Period period = pass.covering(task.period());
-    Place place = Place.parse(pass.place());
-    Tally tally = Tally.NONE;
+    Checkpoint place = Checkpoint.parse(pass.place());
+    JobCounts counts = JobCounts.NONE;
     for (int left = BUDGET; left > 0 && deadline.allows(TIME_FOR_PAGE); left -= COST_OF_LOOKING) {
       if (place.project().isEmpty()) {
         place =
             job.project() == null
                 ? nextProject(place)
-                : new Place("", job.project().value(), "", "");
+                : new Checkpoint("", job.project().value(), "", "");
       }
       if (!place.project().isEmpty()) {
         var project = new ProjectId(place.project());
@@ -107,35 +107,35 @@ record RepairStep(
         } catch (UnreadableRow e) {
           if (job.project() != null) {
             quarantine.alarm(project, e);
-            return pass.to(place.checkpoint(), tally, Quarantine.PATIENCE);
+            return pass.to(place.checkpoint(), counts, Quarantine.PATIENCE);
           }
           quarantine.add(project, period, e);
-          page = new Page(Tally.skipping("project_set_aside"), null, "", 0);
+          page = new Page(JobCounts.skipping("project_set_aside"), null, "", 0);
         }
-        tally = tally.plus(page.tally());
+        counts = counts.plus(page.counts());
         left -= page.cost();
         place =
             page.below() == null
-                ? new Place(place.projects(), "", "", "")
-                : new Place(place.projects(), place.project(), page.below(), page.after());
+                ? new Checkpoint(place.projects(), "", "", "")
+                : new Checkpoint(place.projects(), place.project(), page.below(), page.after());
       }
       if (place.project().isEmpty() && place.projects().isEmpty()) {
-        return pass.end(tally, period.until(), clock.instant());
+        return pass.end(counts, period.until(), clock.instant());
       }
     }
-    return pass.to(place.checkpoint(), tally, Progress.PACE);
+    return pass.to(place.checkpoint(), counts, Progress.PACE);
   }
 
-  private Place nextProject(Place place) {
+  private Checkpoint nextProject(Checkpoint place) {
     ListPage<ProjectId> next = projects.nextId(place.projects());
-    return new Place(
+    return new Checkpoint(
         requireNonNullElse(next.nextCursor(), ""),
         next.items().stream().map(ProjectId::value).findAny().orElse(""),
         "",
         "");
   }
 
-  private Page repair(ProjectId project, Period period, Place place, int budget, String mark) {
+  private Page repair(ProjectId project, Period period, Checkpoint place, int budget, String mark) {
     Instant now = clock.instant();
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = UnreadableRow.reading(() -> reading.activeIn(project));
@@ -155,24 +155,24 @@ record RepairStep(
             .flatMap(Optional::stream)
             .map(Router.after(reading, place.after()))
             .toList();
-    Portion portion = Portion.of(routes, budget);
-    Tally tally = UnreadableRow.reading(() -> create(portion, mark));
+    DeliveryBatch portion = DeliveryBatch.of(routes, budget);
+    JobCounts counts = UnreadableRow.reading(() -> create(portion, mark));
     if (portion.finished() < routes.size()) {
       String below =
           portion.finished() == 0
               ? place.below()
               : routes.get(portion.finished() - 1).event().key().value();
-      return new Page(tally, below, portion.after(), budget);
+      return new Page(counts, below, portion.after(), budget);
     }
     return new Page(
-        tally,
+        counts,
         page.size() < limit ? null : page.get(limit - 1).key().value(),
         "",
         Math.max(page.size(), portion.size()));
   }
 
-  private Tally create(Portion portion, String mark) {
-    Queue<Tally> counts = new ConcurrentLinkedQueue<>();
+  private JobCounts create(DeliveryBatch portion, String mark) {
+    Queue<JobCounts> counts = new ConcurrentLinkedQueue<>();
     transitions.writeAll(
         portion.routes().stream()
             .flatMap(route -> route.deliveries().map(id -> Map.entry(route.event(), id)))
@@ -180,7 +180,7 @@ record RepairStep(
         one -> {
           Delivery fresh = Delivery.of(one.getKey(), one.getValue(), clock.instant());
           StoredDelivery stored = transitions.create(one.getKey(), fresh, mark);
-          counts.add(mark.equals(stored.job()) ? Tally.of(1) : Tally.skipping("exists"));
+          counts.add(mark.equals(stored.job()) ? JobCounts.of(1) : JobCounts.skipping("exists"));
           if (stored.delivery().isAbandonedAt(clock.instant())) {
             // Its manifest may be gone, as after a restore. Any write lists it.
             var unused = transitions.perform(stored, Transition.to(stored.delivery()));
@@ -188,6 +188,6 @@ record RepairStep(
           // Any other pending delivery has had a message, and has the sweeper's attention.
           return Optional.of(stored.delivery()).filter(Delivery::isUntouched).map(Transition::to);
         });
-    return Tally.sum(counts.stream());
+    return JobCounts.sum(counts.stream());
   }
 }

@@ -27,7 +27,7 @@ import postrider.core.event.EventKey;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -40,15 +40,15 @@ import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
-import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureMarkers;
 
 /** Walks past events, and delivers to one endpoint those that it wants and has not had. */
 @Singleton
 record ReplayStep(
     EndpointStore endpoints,
     EventStore events,
-    ErasureNotes erasures,
-    Obstacles obstacles,
+    ErasureMarkers erasures,
+    UnsendableEvents unsendableEvents,
     Transitions transitions,
     Parallel parallel,
     Settings settings,
@@ -67,9 +67,9 @@ record ReplayStep(
     Optional<Endpoint> endpoint =
         endpoints.find(project, task.endpoint()).filter(found -> found.disabledAt() == null);
     if (endpoint.isEmpty()) {
-      return Progress.to(null, Tally.NONE);
+      return Progress.to(null, JobCounts.NONE);
     }
-    Pass pass = Pass.of(job, checkpoint, settings.indexLag());
+    IndexScan pass = IndexScan.of(job, checkpoint, settings.indexLag());
     Period period = task.period();
     int from = period == null && !pass.place().isEmpty() ? Integer.parseInt(pass.place()) : 0;
     List<Event> read =
@@ -92,7 +92,7 @@ record ReplayStep(
                 && !leftOut.contains(event.key());
     Map<EventKey, ErrorCode> unsendable =
         obstaclesAmong(project, page.stream().filter(isWanted).toList());
-    Queue<Tally> counts = new ConcurrentLinkedQueue<>();
+    Queue<JobCounts> perEvent = new ConcurrentLinkedQueue<>();
     transitions.writeAll(
         page,
         event -> {
@@ -102,31 +102,31 @@ record ReplayStep(
             return Optional.empty();
           }
           if (!event.isServedAt(clock.instant())) {
-            counts.add(Tally.skipping(ErrorCode.EVENT_EXPIRED.code()));
+            perEvent.add(JobCounts.skipping(ErrorCode.EVENT_EXPIRED.code()));
             return Optional.empty();
           }
           ErrorCode obstacle =
               event.header().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
           if (obstacle != null) {
-            counts.add(Tally.skipping(obstacle.code()));
+            perEvent.add(JobCounts.skipping(obstacle.code()));
             return Optional.empty();
           }
           if (!wanted) {
-            counts.add(Tally.skipping("filtered"));
+            perEvent.add(JobCounts.skipping("filtered"));
             return Optional.empty();
           }
           StoredDelivery stored = deliver(pass, task, event);
           boolean own = pass.mark().equals(stored.job());
-          counts.add(own ? Tally.of(1) : Tally.skipping(stored.delivery().status().code()));
+          perEvent.add(own ? JobCounts.of(1) : JobCounts.skipping(stored.delivery().status().code()));
           return Optional.of(stored.delivery())
               .filter(delivery -> own && delivery.isUntouched())
               .map(Transition::to);
         });
-    Tally tally = Tally.sum(counts.stream());
+    JobCounts counts = JobCounts.sum(perEvent.stream());
     if (page.size() == read.size() && read.size() < BUDGET) {
       return period == null
-          ? Progress.to(null, tally)
-          : pass.end(tally, period.until(), clock.instant());
+          ? Progress.to(null, counts)
+          : pass.end(counts, period.until(), clock.instant());
     }
     Event last = page.get(page.size() - 1);
     return period == null
@@ -137,8 +137,8 @@ record ReplayStep(
                     + task.eventIds()
                         .subList(from, task.eventIds().size())
                         .indexOf(last.header().id())),
-            tally)
-        : pass.to(last.key().value(), tally, Progress.PACE);
+            counts)
+        : pass.to(last.key().value(), counts, Progress.PACE);
   }
 
   /** Only an event's own row tells whether an erasure covers it, so those that one may are read. */
@@ -147,7 +147,7 @@ record ReplayStep(
     page.stream()
         .filter(event -> event.header().resource() != null)
         .forEach(event -> ids.put(event.key(), event.header().id()));
-    return !ids.isEmpty() && erasures.hasAny(project) ? obstacles.among(project, ids) : Map.of();
+    return !ids.isEmpty() && erasures.hasAny(project) ? unsendableEvents.among(project, ids) : Map.of();
   }
 
   /**
@@ -176,7 +176,7 @@ record ReplayStep(
     return page.size();
   }
 
-  private StoredDelivery deliver(Pass pass, Task.Replay task, Event event) {
+  private StoredDelivery deliver(IndexScan pass, Task.Replay task, Event event) {
     Instant now = clock.instant();
     Delivery fresh = Delivery.of(event, new DeliveryId(event.key(), task.endpoint()), now);
     StoredDelivery first = transitions.create(event, fresh, pass.mark());

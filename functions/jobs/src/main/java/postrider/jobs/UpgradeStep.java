@@ -5,7 +5,7 @@ import java.time.Duration;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -51,6 +51,6 @@ record UpgradeStep(ProjectStore projects, EndpointStore endpoints, Jobs jobs)
         break;
       }
     }
-    return Progress.to(place, Tally.of(started));
+    return Progress.to(place, JobCounts.of(started));
   }
 }

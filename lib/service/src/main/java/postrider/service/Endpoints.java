@@ -141,7 +141,7 @@ public record Endpoints(
             id,
             read -> new Change(read.endpoint().deleted(clock.instant()), null, null),
             (change, owner, writes) ->
-                jobs.follow(writes, Job.retire(project, id, clock.instant())));
+                jobs.follow(writes, Job.purgeEndpoint(project, id, clock.instant())));
   }
 
   /** Stages the given secret or a new one, which takes over by itself if there is an overlap. */

@@ -210,7 +210,7 @@ public record Jobs(
 
   /** Does once more what follows the deletion of an endpoint. */
   public void retireAgain(ProjectId project, EndpointId endpoint) {
-    restart(List.of(inTurn(Job.retire(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
+    restart(List.of(inTurn(Job.purgeEndpoint(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
   }
 
   private void restart(List<Job> jobs) {
@@ -237,7 +237,7 @@ public record Jobs(
     // added them.
     return store
         .find(project, next.id())
-        .filter(found -> found.job().cancelled() && found.job().tally().equals(read.job().tally()))
+        .filter(found -> found.job().cancelled() && found.job().counts().equals(read.job().counts()))
         .map(cancelled -> advance(cancelled, step))
         .orElse(next);
   }

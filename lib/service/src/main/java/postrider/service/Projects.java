@@ -18,7 +18,7 @@ import postrider.core.project.ProjectId;
 import postrider.core.project.Rights;
 import postrider.store.Transactions;
 import postrider.store.Write;
-import postrider.store.erase.Erasure;
+import postrider.store.erase.ProjectPurger;
 import postrider.store.project.ApiKeyStore;
 import postrider.store.project.ProjectNames;
 import postrider.store.project.ProjectStore;
@@ -30,7 +30,7 @@ public record Projects(
     ProjectNames projectNames,
     Transactions transactions,
     ApiKeyStore keys,
-    Erasure erasure,
+    ProjectPurger erasure,
     Jobs jobs,
     Clock clock,
     RandomGenerator random) {
@@ -92,7 +92,7 @@ public record Projects(
 
   /** From here on the project counts as absent, and a job removes its rows. */
   public void erase(ProjectId project) {
-    Job job = jobs.create(null, new Task.Erase(project));
+    Job job = jobs.create(null, new Task.PurgeProject(project));
     var unused = jobs.start(job, List.of(erasure.beginning(project, job.id())));
   }
 

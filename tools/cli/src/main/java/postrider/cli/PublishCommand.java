@@ -55,7 +55,7 @@ public final class PublishCommand implements Callable<Integer> {
   @Nullable String type;
 
   /** Where an event is in the input. Its number tells it from others on the same line. */
-  private record Place(int number, int line, int lastLine, boolean sharesGroup) {
+  private record Checkpoint(int number, int line, int lastLine, boolean sharesGroup) {
     Json toJson() {
       return Json.object().put("line", line).put("number", number);
     }
@@ -67,8 +67,8 @@ public final class PublishCommand implements Callable<Integer> {
     }
   }
 
-  private final Map<Place, String> batch = new LinkedHashMap<>();
-  private Place last = new Place(0, 0, 0, false);
+  private final Map<Checkpoint, String> batch = new LinkedHashMap<>();
+  private Checkpoint last = new Checkpoint(0, 0, 0, false);
   private int published;
   private int refused;
 
@@ -120,7 +120,7 @@ public final class PublishCommand implements Callable<Integer> {
 
   private void add(Remote remote, JsonValues.Value value) {
     last =
-        new Place(
+        new Checkpoint(
             last.number() + 1, value.line(), value.lastLine(), value.line() == last.lastLine());
     try {
       batch.put(last, body(value));
@@ -160,7 +160,7 @@ public final class PublishCommand implements Callable<Integer> {
     batch.clear();
   }
 
-  private void report(Remote remote, Place place, Answer result) {
+  private void report(Remote remote, Checkpoint place, Answer result) {
     if (result.number("status") != 202) {
       Answer error = result.object("error");
       refuse(remote, place, error.text("code"), error.text("detail"));
@@ -201,7 +201,7 @@ public final class PublishCommand implements Callable<Integer> {
     }
   }
 
-  private void refuse(Remote remote, Place place, String code, String detail) {
+  private void refuse(Remote remote, Checkpoint place, String code, String detail) {
     refused++;
     remote.terminal.note(place + ": " + detail);
     if (remote.json) {

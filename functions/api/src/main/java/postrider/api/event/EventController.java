@@ -22,14 +22,14 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.service.Erasing;
+import postrider.service.Erasures;
 import postrider.store.event.EventFilter;
 import postrider.store.event.EventStore;
 
 @Controller("/projects/{projectId}/events")
 @Routes
 @Tag(name = "Events")
-record EventController(EventStore events, Erasing erasing, Clock clock) {
+record EventController(EventStore events, Erasures erasures, Clock clock) {
 
   /**
    * Lists events, without their data.
@@ -77,7 +77,7 @@ record EventController(EventStore events, Erasing erasing, Clock clock) {
   @Delete("/{eventId}")
   @Status(HttpStatus.NO_CONTENT)
   void eraseEvent(Access.Eraser access, String eventId) {
-    erasing.erase(
+    erasures.erase(
         access.projectId(), EventId.parse(eventId).orElseThrow(() -> Refusal.notFound("event")));
     access.audit().changed("event.erase", eventId);
   }

@@ -19,13 +19,13 @@ import postrider.core.endpoint.Endpoint;
 import postrider.core.event.EventId;
 import postrider.core.project.ProjectId;
 import postrider.service.Endpoints;
-import postrider.service.Reasons;
+import postrider.service.RoutingReasons;
 import postrider.store.list.ListPage;
 
 @Controller("/projects/{projectId}/events/{eventId}/routing")
 @Routes
 @Tag(name = "Events")
-record RoutingController(Reasons reasons, Endpoints endpoints) {
+record RoutingController(RoutingReasons reasons, Endpoints endpoints) {
   /**
    * An event and one endpoint.
    *
@@ -39,7 +39,7 @@ record RoutingController(Reasons reasons, Endpoints endpoints) {
       @Nullable String reason,
       boolean canSend,
       @Nullable String latestDeliveryId) {
-    static Routing of(Endpoint endpoint, Reasons.Reason reason) {
+    static Routing of(Endpoint endpoint, RoutingReasons.Reason reason) {
       return new Routing(
           endpoint.id().toString(),
           reason.exclusion().map(Text::code).orElse(null),

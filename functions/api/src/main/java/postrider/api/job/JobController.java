@@ -28,7 +28,7 @@ import postrider.core.job.Task;
 import postrider.runtime.json.Fields;
 import postrider.service.Commit;
 import postrider.service.Endpoints;
-import postrider.service.Erasing;
+import postrider.service.Erasures;
 import postrider.service.Idempotency;
 import postrider.service.Jobs;
 import postrider.service.Resending;
@@ -41,7 +41,7 @@ record JobController(
     Jobs jobs,
     JobStore store,
     Resending resending,
-    Erasing erasing,
+    Erasures erasures,
     Endpoints endpoints,
     Idempotency idempotency,
     Views views,
@@ -113,7 +113,7 @@ record JobController(
       @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) Optional<String> key,
       @Body @Schema(implementation = JobBodies.NewErasure.class) Fields body) {
     var task =
-        new Task.Erasure(Text.sized("resourceId", body.only("resourceId").text("resourceId"), 256));
+        new Task.PurgeResource(Text.sized("resourceId", body.only("resourceId").text("resourceId"), 256));
     return idempotency.<Job>once(
         key.map(text -> IdempotencyKey.call(text, access, task.kind(), task.resourceId())),
         job -> views.json(JobView.of(job)),
@@ -122,7 +122,7 @@ record JobController(
                 .audit()
                 .of(
                     "erasure.start",
-                    erasing.eraseResource(access.projectId(), task, commit),
+                    erasures.eraseResource(access.projectId(), task, commit),
                     Job::id));
   }
 

@@ -51,8 +51,8 @@ record JobView(
         period == null ? null : period.since(),
         period == null ? null : period.until(),
         job.cancelled(),
-        job.tally().processed(),
-        job.tally().skipped(),
+        job.counts().processed(),
+        job.counts().skipped(),
         job.createdAt(),
         job.isDone() ? job.dueAt() : null);
   }

@@ -29,7 +29,7 @@ import postrider.core.event.Publication;
 import postrider.core.job.Job;
 import postrider.core.project.Project;
 import postrider.core.project.Scope;
-import postrider.service.Erasing;
+import postrider.service.Erasures;
 import postrider.service.Jobs;
 import postrider.service.Publishing;
 import postrider.store.event.EventFilter;
@@ -44,7 +44,7 @@ record MessageRoutes(
     Publishing publishing,
     CatalogCheck catalog,
     EventStore events,
-    Erasing erasing,
+    Erasures erasures,
     Jobs jobs,
     DeliveryPolicy policy,
     Clock clock,
@@ -126,7 +126,7 @@ record MessageRoutes(
   @Status(HttpStatus.NO_CONTENT)
   void expunge(Access.Eraser access, String msgId) {
     EventId id = messages.get(access.project(), msgId).event().header().id();
-    erasing.erase(access.projectId(), id);
+    erasures.erase(access.projectId(), id);
     access.audit().changed("event.erase", id);
   }
 }

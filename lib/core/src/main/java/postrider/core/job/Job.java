@@ -29,7 +29,7 @@ public record Job(
     String id,
     Task task,
     Instant createdAt,
-    Tally tally,
+    JobCounts counts,
     @Nullable String checkpoint,
     Instant dueAt,
     boolean cancelled) {
@@ -49,13 +49,13 @@ public record Job(
   }
 
   /** The API does not show it. */
-  public static Job retire(ProjectId project, EndpointId endpoint, Instant now) {
-    return of(project, "retire_" + endpoint.digits(), new Task.Retire(endpoint), now);
+  public static Job purgeEndpoint(ProjectId project, EndpointId endpoint, Instant now) {
+    return of(project, "retire_" + endpoint.digits(), new Task.PurgeEndpoint(endpoint), now);
   }
 
   /** The API does not show it. */
-  public static Job scrub(Event event, Instant now) {
-    return of(event.project(), "scrub_" + event.key().value(), new Task.Scrub(event.key()), now);
+  public static Job purgeEvent(Event event, Instant now) {
+    return of(event.project(), "scrub_" + event.key().value(), new Task.PurgeEvent(event.key()), now);
   }
 
   /** The events of one minute that have this retention share it. The API does not show it. */
@@ -69,7 +69,7 @@ public record Job(
   }
 
   private static Job of(@Nullable ProjectId project, String id, Task task, Instant now) {
-    return new Job(project, id, task, now, Tally.NONE, "", now, false);
+    return new Job(project, id, task, now, JobCounts.NONE, "", now, false);
   }
 
   /**
@@ -97,26 +97,26 @@ public record Job(
   }
 
   public Job due(Instant time) {
-    return new Job(project, id, task, createdAt, tally, checkpoint, time, cancelled);
+    return new Job(project, id, task, createdAt, counts, checkpoint, time, cancelled);
   }
 
   /** A step that is due may be under way. The job then ends with that, so its work is counted. */
   public Job cancelledAt(Instant now) {
-    if (task instanceof Task.Erasure) {
+    if (task instanceof Task.PurgeResource) {
       throw Refusal.conflict("not_cancellable", "An erasure cannot be cancelled.");
     }
     return dueAt.isAfter(now)
-        ? new Job(project, id, task, createdAt, tally, null, now, true)
-        : new Job(project, id, task, createdAt, tally, checkpoint, dueAt, true);
+        ? new Job(project, id, task, createdAt, counts, null, now, true)
+        : new Job(project, id, task, createdAt, counts, checkpoint, dueAt, true);
   }
 
   /** An erasure names the project, of which nothing may stay, and nobody asks after the others. */
   public boolean leavesNoRecord() {
-    return task instanceof Task.Erase
+    return task instanceof Task.PurgeProject
         || task instanceof Task.DeferredFanOut
         || task instanceof Task.Expire
-        || task instanceof Task.Retire
-        || task instanceof Task.Scrub;
+        || task instanceof Task.PurgeEndpoint
+        || task instanceof Task.PurgeEvent;
   }
 
   public String digits() {
@@ -140,7 +140,7 @@ public record Job(
   public Job after(Progress step, Instant now) {
     String place = cancelled ? null : step.checkpoint();
     Instant next = Times.later(dueAt.plusMillis(1), place == null ? now : now.plus(step.pause()));
-    Task kept = place == null && task instanceof Task.Erasure ? new Task.Erasure("") : task;
-    return new Job(project, id, kept, createdAt, tally.plus(step.tally()), place, next, cancelled);
+    Task kept = place == null && task instanceof Task.PurgeResource ? new Task.PurgeResource("") : task;
+    return new Job(project, id, kept, createdAt, counts.plus(step.counts()), place, next, cancelled);
   }
 }

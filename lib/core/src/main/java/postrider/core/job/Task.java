@@ -111,9 +111,9 @@ public sealed interface Task {
      */
     public static Progress idle(Duration age, Duration poll) {
       return age.compareTo(Job.SETTLING.multipliedBy(2)) <= 0
-          ? new Progress(Tally.NONE, "", poll)
+          ? new Progress(JobCounts.NONE, "", poll)
           : new Progress(
-              Tally.NONE,
+              JobCounts.NONE,
               age.compareTo(LAST_LOOK) > 0 ? null : "",
               Collections.max(List.of(FIRST_REST, age)));
     }
@@ -133,7 +133,7 @@ public sealed interface Task {
   /**
    * Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and stored replies.
    */
-  record Retire(EndpointId endpoint) implements Task {
+  record PurgeEndpoint(EndpointId endpoint) implements Task {
     @Override
     public String kind() {
       return "retire";
@@ -141,7 +141,7 @@ public sealed interface Task {
   }
 
   /** Fails an erased event's pending deliveries, and removes the replies that they captured. */
-  record Scrub(EventKey event) implements Task {
+  record PurgeEvent(EventKey event) implements Task {
     @Override
     public String kind() {
       return "scrub";
@@ -153,7 +153,7 @@ public sealed interface Task {
    *
    * @param resourceId empty once the job is done
    */
-  record Erasure(String resourceId) implements Task {
+  record PurgeResource(String resourceId) implements Task {
     @Override
     public String kind() {
       return "erasure";
@@ -164,7 +164,7 @@ public sealed interface Task {
 
     @Override
     public String toString() {
-      return "Erasure";
+      return "PurgeResource";
     }
   }
 
@@ -201,7 +201,7 @@ public sealed interface Task {
   }
 
   /** Removes every row of a project. */
-  record Erase(ProjectId project) implements Task {
+  record PurgeProject(ProjectId project) implements Task {
     @Override
     public String kind() {
       return "erase";

@@ -21,7 +21,7 @@ import postrider.store.list.ListPage;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.list.ListSource;
-import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureMarkers;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -36,7 +36,7 @@ public record ErasedEvents(
     EventTable table,
     EventStore events,
     ControlTable control,
-    ErasureNotes notes,
+    ErasureMarkers notes,
     Batches batches,
     Lists lists) {
   /** The mark of an event that was erased before it was stored, until its job has counted it. */
@@ -72,7 +72,7 @@ public record ErasedEvents(
 
   /** Whether the job of an erasure has yet to reach the event. It takes the rows of both. */
   public boolean isCovered(Row project, Row event) {
-    if (!ErasureNotes.hasAny(project)) {
+    if (!ErasureMarkers.hasAny(project)) {
       return false;
     }
     RoutableEvent routable = EventRows.routable(event);

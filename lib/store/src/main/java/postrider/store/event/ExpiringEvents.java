@@ -20,7 +20,7 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
   static final String MARK = "retention.";
 
   /** An event, and whether an earlier round has removed its data. */
-  public record Found(Event event, boolean isLeftToScrub) {}
+  public record Found(Event event, boolean isLeftToPurge) {}
 
   /**
    * The next of the task's events that have their data, or lost it in this round or the one before.

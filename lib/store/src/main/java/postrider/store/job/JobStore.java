@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.job.Job;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
@@ -146,8 +146,8 @@ public record JobStore(
             .set(ControlTable.PROJECT, job.project() == null ? null : job.project().value())
             .set(ControlTable.TASK, Tasks.json(job.task()))
             .setTime(ControlTable.CREATED_AT, job.createdAt())
-            .set(ControlTable.PROCESSED, job.tally().processed())
-            .set(ControlTable.SKIPPED, Tasks.json(job.tally().skipped()))
+            .set(ControlTable.PROCESSED, job.counts().processed())
+            .set(ControlTable.SKIPPED, Tasks.json(job.counts().skipped()))
             .set(ControlTable.CHECKPOINT, job.checkpoint())
             .setTime(ControlTable.DUE_AT, job.dueAt())
             .set(ControlTable.CANCELLED, job.cancelled() ? "y" : null);
@@ -155,14 +155,14 @@ public record JobStore(
       row.set(ControlTable.TAG, listOf(job.project()))
           .set(ControlTable.TAG_POSITION, ControlTable.position(job.id(), job.createdAt()));
     }
-    if (!job.isDone() && !(job.task() instanceof Task.BacklogRelease || job.task() instanceof Task.Erase)) {
+    if (!job.isDone() && !(job.task() instanceof Task.BacklogRelease || job.task() instanceof Task.PurgeProject)) {
       row.inFormat(job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade ? 3 : 2);
     }
     if (!job.isDone() && job.cancelled()) {
       // The release before would go on with it.
       row.inFormat(3);
     }
-    if (job.checkpoint() != null && job.checkpoint().contains(Task.Erasure.IN_OUTBOX)) {
+    if (job.checkpoint() != null && job.checkpoint().contains(Task.PurgeResource.IN_OUTBOX)) {
       row.inFormat(3);
     }
     Instant expiresAt = job.dueAt().plus(policy.retention());
@@ -185,7 +185,7 @@ public record JobStore(
             row.get(ControlTable.ID),
             Tasks.parse(row.get(ControlTable.TASK)),
             row.time(ControlTable.CREATED_AT),
-            new Tally(
+            new JobCounts(
                 row.get(ControlTable.PROCESSED),
                 row.find(ControlTable.SKIPPED).map(Tasks::counts).orElse(Map.of())),
             row.find(ControlTable.CHECKPOINT).orElse(null),

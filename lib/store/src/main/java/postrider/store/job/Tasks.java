@@ -37,15 +37,15 @@ final class Tasks {
     } else if (task instanceof Task.DeferredFanOut deferredFanOut) {
       json.put(
           "events", deferredFanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
-    } else if (task instanceof Task.Retire retire) {
-      json.put("endpoint", retire.endpoint());
-    } else if (task instanceof Task.Scrub scrub) {
-      json.put("event", scrub.event().value());
-    } else if (task instanceof Task.Erasure erasure) {
+    } else if (task instanceof Task.PurgeEndpoint purge) {
+      json.put("endpoint", purge.endpoint());
+    } else if (task instanceof Task.PurgeEvent purge) {
+      json.put("event", purge.event().value());
+    } else if (task instanceof Task.PurgeResource erasure) {
       json.put("resourceId", erasure.resourceId());
     } else if (task instanceof Task.Expire expire) {
       put(json, expire.period()).put("retention", expire.retention().toString());
-    } else if (task instanceof Task.Erase erase) {
+    } else if (task instanceof Task.PurgeProject erase) {
       json.put("project", erase.project());
     }
     return json.toString();
@@ -73,14 +73,14 @@ final class Tasks {
                               new EventId(text.substring(EventKey.LENGTH)),
                               new EventKey(text.substring(0, EventKey.LENGTH))))
                   .toList());
-      case "retire" -> new Task.Retire(endpoint(fields));
-      case "scrub" -> new Task.Scrub(new EventKey(fields.text("event")));
-      case "erasure" -> new Task.Erasure(fields.text("resourceId"));
+      case "retire" -> new Task.PurgeEndpoint(endpoint(fields));
+      case "scrub" -> new Task.PurgeEvent(new EventKey(fields.text("event")));
+      case "erasure" -> new Task.PurgeResource(fields.text("resourceId"));
       case "expire" ->
           new Task.Expire(period(fields).orElseThrow(), Duration.parse(fields.text("retention")));
       case "upgrade" -> new Task.Upgrade();
       case "renew" -> new Task.Renew();
-      case "erase" -> new Task.Erase(new ProjectId(fields.text("project")));
+      case "erase" -> new Task.PurgeProject(new ProjectId(fields.text("project")));
       default ->
           throw new IllegalStateException("A job of an unknown kind: " + fields.text("kind"));
     };

@@ -15,7 +15,7 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.RetentionNote;
 import postrider.store.delivery.SweepNote;
 import postrider.store.ingest.Outbox;
-import postrider.store.job.UpgradeNote;
+import postrider.store.job.PendingUpgrade;
 import postrider.store.list.PageRequest;
 import postrider.store.project.ProjectStore;
 import postrider.store.project.ShardCount;
@@ -46,7 +46,7 @@ public record Restore(
     ProjectStore projects,
     RetentionNote retention,
     SweepNote sweeps,
-    UpgradeNote upgrade,
+    PendingUpgrade upgrade,
     RestoreNote notes,
     Outbox outbox,
     Variables variables,

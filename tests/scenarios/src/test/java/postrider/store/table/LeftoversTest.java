@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.store.Transactions;
-import postrider.store.job.UpgradeNote;
+import postrider.store.job.PendingUpgrade;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
@@ -101,7 +101,7 @@ class LeftoversTest {
     try (var next = new Rig(TestEmulator.newStorage(), rig.clock, Rig.strict())) {
       next.sweep();
       // As after an earlier clean-up: no row is overwritten, so the other's note is not copied.
-      UpgradeNote note = next.bean(UpgradeNote.class);
+      PendingUpgrade note = next.bean(PendingUpgrade.class);
       note.write();
       assertThat(next.bean(Transactions.class).commit(List.of(note.clearing(rig.clock.instant()))))
           .isEmpty();

@@ -32,7 +32,7 @@ import postrider.core.project.ProjectId;
 import postrider.dev.run.Invocation;
 import postrider.service.Jobs;
 import postrider.store.delivery.BlockingDeliveries;
-import postrider.store.job.UpgradeNote;
+import postrider.store.job.PendingUpgrade;
 import postrider.store.project.MailNotes;
 import postrider.store.project.ProjectStore;
 import postrider.store.secret.Vault;
@@ -402,7 +402,7 @@ class MakeExport {
     job(act(endpointOf("failed"), "recover", PERIOD));
     job(act(endpointOf("delivered"), "replay", "{\"eventIds\":[\"delivered\"]}"));
     rig.bean(Jobs.class).repairLater(new ProjectId("acme"), Period.at(rig.clock.instant()));
-    rig.bean(UpgradeNote.class).write();
+    rig.bean(PendingUpgrade.class).write();
     var unused = rig.bean(Jobs.class).start(null, new Task.Upgrade());
     rig.queues.messages().addAll(probes);
   }

@@ -11,9 +11,9 @@ import postrider.core.delivery.Route;
  * @param finished how many events, from the first on, it finishes
  * @param after the digits of its last delivery if it ends in the middle; otherwise empty
  */
-record Portion(List<Route> routes, int finished, String after) {
+record DeliveryBatch(List<Route> routes, int finished, String after) {
   /** It ends at the latest where a route has stopped short. */
-  static Portion of(List<Route> all, int budget) {
+  static DeliveryBatch of(List<Route> all, int budget) {
     var routes = new ArrayList<Route>();
     int left = budget;
     for (Route route : all) {
@@ -24,11 +24,11 @@ record Portion(List<Route> routes, int finished, String after) {
       routes.add(route.to(route.endpoints().stream().limit(left).toList()));
       String after = rest.size() > left ? rest.get(left - 1).digits() : route.stoppedAt();
       if (after != null) {
-        return new Portion(routes, routes.size() - 1, after);
+        return new DeliveryBatch(routes, routes.size() - 1, after);
       }
       left -= rest.size();
     }
-    return new Portion(routes, routes.size(), "");
+    return new DeliveryBatch(routes, routes.size(), "");
   }
 
   int size() {

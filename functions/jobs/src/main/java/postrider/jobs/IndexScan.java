@@ -6,7 +6,7 @@ import postrider.core.Times;
 import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 
 /**
  * One walk of a job through an index. The first starts at once. Since the index may not yet show
@@ -14,12 +14,12 @@ import postrider.core.job.Tally;
  *
  * @param place how far this walk has come, in the task's own terms; empty at its start
  */
-record Pass(Job job, Duration indexLag, boolean second, String place) {
+record IndexScan(Job job, Duration indexLag, boolean second, String place) {
   private static final String SECOND = "again:";
 
-  static Pass of(Job job, String checkpoint, Duration indexLag) {
+  static IndexScan of(Job job, String checkpoint, Duration indexLag) {
     boolean second = checkpoint.startsWith(SECOND);
-    return new Pass(job, indexLag, second, checkpoint.substring(second ? SECOND.length() : 0));
+    return new IndexScan(job, indexLag, second, checkpoint.substring(second ? SECOND.length() : 0));
   }
 
   /** Left on the deliveries that it makes due, so that a step that is done twice knows its own. */
@@ -34,22 +34,22 @@ record Pass(Job job, Duration indexLag, boolean second, String place) {
         : period;
   }
 
-  Progress to(String next, Tally tally, Duration pause) {
-    return new Progress(counted(tally), second ? SECOND + next : next, pause);
+  Progress to(String next, JobCounts counts, Duration pause) {
+    return new Progress(counted(counts), second ? SECOND + next : next, pause);
   }
 
   /** Ends this walk. The job looks for nothing that happened after {@code until}. */
-  Progress end(Tally tally, Instant until, Instant now) {
+  Progress end(JobCounts counts, Instant until, Instant now) {
     if (second || until.isBefore(unsettledSince())) {
-      return Progress.to(null, counted(tally));
+      return Progress.to(null, counted(counts));
     }
     Instant settled = job.createdAt().plus(indexLag);
-    return new Progress(tally, SECOND, Duration.between(now, Times.later(now, settled)));
+    return new Progress(counts, SECOND, Duration.between(now, Times.later(now, settled)));
   }
 
   /** The first walk has counted what there is to skip. */
-  private Tally counted(Tally tally) {
-    return second ? Tally.of(tally.processed()) : tally;
+  private JobCounts counted(JobCounts counts) {
+    return second ? JobCounts.of(counts.processed()) : counts;
   }
 
   /** A row is written some time after the time that it bears. */

@@ -21,7 +21,7 @@ import postrider.store.delivery.StoredDelivery;
 
 /** Removes what is left of an erased event outside its own row. */
 @Singleton
-record Scrubber(
+record EventPurger(
     DeliveryStore deliveries,
     ResponseBodies replies,
     Transitions transitions,
@@ -32,12 +32,12 @@ record Scrubber(
    * Fails its pending deliveries, and deletes captured replies. Returns how many rows it tried to
    * write: it is finished if that is below the budget.
    */
-  int scrub(ProjectId project, EventKey event, int budget) {
-    return scrub(project, event, deliveries.of(project, event), budget);
+  int purge(ProjectId project, EventKey event, int budget) {
+    return purge(project, event, deliveries.of(project, event), budget);
   }
 
   /** The same, for a caller that has just read all its deliveries. */
-  int scrub(ProjectId project, EventKey event, List<StoredDelivery> all, int budget) {
+  int purge(ProjectId project, EventKey event, List<StoredDelivery> all, int budget) {
     Function<Delivery, Optional<Transition>> callOff =
         delivery ->
             delivery

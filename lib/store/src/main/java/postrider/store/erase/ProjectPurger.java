@@ -27,7 +27,7 @@ import postrider.store.table.Table;
 
 /** Marks a project as being erased, and removes its rows. */
 @Singleton
-public record Erasure(
+public record ProjectPurger(
     ControlTable control,
     EventTable events,
     DeliveryTable deliveries,

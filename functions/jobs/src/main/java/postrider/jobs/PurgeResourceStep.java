@@ -1,7 +1,7 @@
 package postrider.jobs;
 
 import static java.util.Objects.requireNonNull;
-import static postrider.core.job.Task.Erasure.IN_OUTBOX;
+import static postrider.core.job.Task.PurgeResource.IN_OUTBOX;
 
 import jakarta.inject.Singleton;
 import java.util.Collections;
@@ -10,13 +10,13 @@ import java.util.Optional;
 import postrider.core.event.Event;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.service.OutboxErasing;
+import postrider.service.OutboxEraser;
 import postrider.store.event.ErasedEvents;
 import postrider.store.list.ListPage;
 
@@ -25,18 +25,18 @@ import postrider.store.list.ListPage;
  * finds no more events.
  */
 @Singleton
-record ErasureStep(
-    OutboxErasing outbox,
+record PurgeResourceStep(
+    OutboxEraser outbox,
     ErasedEvents erased,
-    Scrubber scrubber,
+    EventPurger purger,
     Parallel parallel,
     Settings settings)
-    implements Step<Task.Erasure> {
+    implements Step<Task.PurgeResource> {
   private static final int PAGE = 25;
 
   @Override
-  public Class<Task.Erasure> kind() {
-    return Task.Erasure.class;
+  public Class<Task.PurgeResource> kind() {
+    return Task.PurgeResource.class;
   }
 
   /**
@@ -44,15 +44,15 @@ record ErasureStep(
    * page is read again until its events are scrubbed.
    */
   @Override
-  public Progress run(Job job, Task.Erasure task, String checkpoint, Deadline deadline) {
+  public Progress run(Job job, Task.PurgeResource task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
-    Rounds before = Rounds.of(checkpoint);
+    RepeatedScan before = RepeatedScan.of(checkpoint);
     String cursor = before.place();
     if (cursor.isEmpty() || cursor.startsWith(IN_OUTBOX)) {
       String after = cursor.isEmpty() ? "" : cursor.substring(IN_OUTBOX.length());
       Optional<String> stoppedAt = outbox.erase(project, task.resourceId(), job, after);
       if (stoppedAt.isPresent()) {
-        return before.to(IN_OUTBOX + stoppedAt.get(), Tally.NONE, 0);
+        return before.to(IN_OUTBOX + stoppedAt.get(), JobCounts.NONE, 0);
       }
       cursor = "";
     }
@@ -62,18 +62,18 @@ record ErasureStep(
     int own =
         Collections.frequency(
             parallel.map(page.items(), event -> erased.erase(event, job.id(), mark)), true);
-    Rounds rounds = before.changing(own > 0);
+    RepeatedScan rounds = before.changing(own > 0);
     int share = BUDGET / Math.max(1, page.items().size());
     List<Integer> written =
-        parallel.map(page.items(), event -> scrubber.scrub(project, event.key(), share));
+        parallel.map(page.items(), event -> purger.purge(project, event.key(), share));
     if (written.contains(share)) {
-      return rounds.to(rounds.place(), Tally.NONE, BUDGET);
+      return rounds.to(rounds.place(), JobCounts.NONE, BUDGET);
     }
     return page.nextCursor() == null
-        ? rounds.end(Tally.of(own), settings.indexLag())
+        ? rounds.end(JobCounts.of(own), settings.indexLag())
         : rounds.to(
             page.nextCursor(),
-            Tally.of(own),
+            JobCounts.of(own),
             own + written.stream().mapToInt(count -> count).sum());
   }
 }

@@ -24,7 +24,7 @@ import postrider.store.table.RowKey;
  * reached it. The project's row, which every caller has read anyway, says whether to look for one.
  */
 @Singleton
-public record ErasureNotes(ControlTable table, DeliveryPolicy policy) {
+public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   /** How long RejectedQueue, and then the ingest queue, can keep a message. */
   private static final Duration LONGEST_QUEUED = Duration.ofDays(28);
 

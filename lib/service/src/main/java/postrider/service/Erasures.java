@@ -13,15 +13,15 @@ import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.store.event.ErasedEvents;
 import postrider.store.event.EventStore;
-import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureMarkers;
 
 /** Erases single events, and starts the erasure of a resource. */
 @Singleton
-public record Erasing(
+public record Erasures(
     EventStore events,
     ErasedEvents erased,
-    ErasureNotes notes,
-    OutboxErasing outbox,
+    ErasureMarkers notes,
+    OutboxEraser outbox,
     Jobs jobs,
     Clock clock) {
   /** Also one that has expired, and is only kept for its deliveries. A job sees to those. */
@@ -29,14 +29,14 @@ public record Erasing(
     Event event = events.routable(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
     // One whose own retention has ended still has its other name and its channels.
     if (!event.header().equals(event.header().afterErasure())) {
-      var unused = jobs.follow(List.of(erased.erasing(event)), Job.scrub(event, clock.instant()));
+      var unused = jobs.follow(List.of(erased.erasing(event)), Job.purgeEvent(event, clock.instant()));
     }
   }
 
   /**
    * Covers all that has been sent about the resource, and from here on none of that is delivered.
    */
-  public Job eraseResource(ProjectId project, Task.Erasure task, Commit<Job> commit) {
+  public Job eraseResource(ProjectId project, Task.PurgeResource task, Commit<Job> commit) {
     boolean outboxSeen = outbox.mark(project, task.resourceId());
     return jobs.start(
         project,

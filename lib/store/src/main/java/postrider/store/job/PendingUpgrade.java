@@ -14,7 +14,7 @@ import postrider.store.table.RowKey;
  * The row that says when an earlier release's work was found, until a job has been started for it.
  */
 @Singleton
-public record UpgradeNote(ControlTable table, Clock clock) {
+public record PendingUpgrade(ControlTable table, Clock clock) {
   public Optional<Instant> read() {
     return key().get().flatMap(row -> row.findTime(ControlTable.CREATED_AT));
   }

@@ -16,7 +16,7 @@ import postrider.store.event.StoredEvent;
 
 /** Finds the events of which there is nothing to send, also if an erasure has yet to reach them. */
 @Singleton
-record Obstacles(ErasedEvents events, Parallel parallel) {
+record UnsendableEvents(ErasedEvents events, Parallel parallel) {
   /** An event that can be sent has no entry. */
   Map<EventKey, ErrorCode> among(ProjectId project, Map<EventKey, EventId> ids) {
     if (ids.isEmpty()) {

@@ -12,7 +12,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Options;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -31,7 +31,7 @@ import postrider.store.secret.Receipts;
  * templates and filters, its pending deliveries, and the replies that it captured.
  */
 @Singleton
-record RetireStep(
+record PurgeEndpointStep(
     EndpointHistory history,
     Receipts receipts,
     OrderingGroups groups,
@@ -40,30 +40,30 @@ record RetireStep(
     Transitions transitions,
     Settings settings,
     Clock clock)
-    implements Step<Task.Retire> {
+    implements Step<Task.PurgeEndpoint> {
   // Each sorts before the stored replies, so a release that does not know it begins anew.
   private static final String OPTIONS = "options:";
   private static final String DELIVERIES = "deliveries:";
   private static final String CAPTURED = "captured:";
 
   @Override
-  public Class<Task.Retire> kind() {
-    return Task.Retire.class;
+  public Class<Task.PurgeEndpoint> kind() {
+    return Task.PurgeEndpoint.class;
   }
 
   /** The place is the last stored reply that it has looked at, and then a stage and its cursor. */
   @Override
-  public Progress run(Job job, Task.Retire task, String checkpoint, Deadline deadline) {
+  public Progress run(Job job, Task.PurgeEndpoint task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     EndpointId endpoint = task.endpoint();
-    Rounds rounds = Rounds.of(checkpoint);
+    RepeatedScan rounds = RepeatedScan.of(checkpoint);
     String place = rounds.place();
     if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(place::startsWith)) {
       int removed =
           history.forgetUrls(project, endpoint, BUDGET) + groups.forget(project, endpoint, BUDGET);
       String next = removed > 0 ? place : receipts.forget(project, endpoint, place, BUDGET);
       if (next != null) {
-        return rounds.to(next, Tally.NONE, removed);
+        return rounds.to(next, JobCounts.NONE, removed);
       }
       place = OPTIONS;
     }
@@ -76,7 +76,7 @@ record RetireStep(
               rounds.number() == 1 ? Options::forRouting : Options::withoutFilter,
               place.substring(OPTIONS.length()));
       if (next != null) {
-        return rounds.to(OPTIONS + next, Tally.NONE, BUDGET);
+        return rounds.to(OPTIONS + next, JobCounts.NONE, BUDGET);
       }
       place = DELIVERIES;
     }
@@ -85,11 +85,11 @@ record RetireStep(
     }
     String next = replies.forget(project, endpoint, place.substring(CAPTURED.length()), BUDGET);
     return next == null
-        ? rounds.end(Tally.NONE, settings.indexLag())
-        : rounds.to(CAPTURED + next, Tally.NONE, BUDGET);
+        ? rounds.end(JobCounts.NONE, settings.indexLag())
+        : rounds.to(CAPTURED + next, JobCounts.NONE, BUDGET);
   }
 
-  private Progress callOff(ProjectId project, EndpointId endpoint, Rounds rounds, String cursor) {
+  private Progress callOff(ProjectId project, EndpointId endpoint, RepeatedScan rounds, String cursor) {
     ListPage<StoredDelivery> page =
         lists.ofEndpoint(
             project, endpoint, DeliveryStatus.PENDING, cursor, BUDGET, clock.instant());
@@ -103,10 +103,10 @@ record RetireStep(
                         .map(Transition::to))
             .written();
     if (page.nextCursor() != null) {
-      return rounds.to(DELIVERIES + page.nextCursor(), Tally.of(written), written);
+      return rounds.to(DELIVERIES + page.nextCursor(), JobCounts.of(written), written);
     }
     return history.mayHaveCaptured(project, endpoint)
-        ? rounds.to(CAPTURED, Tally.of(written), written)
-        : rounds.end(Tally.of(written), settings.indexLag());
+        ? rounds.to(CAPTURED, JobCounts.of(written), written)
+        : rounds.end(JobCounts.of(written), settings.indexLag());
   }
 }

@@ -26,7 +26,7 @@ import postrider.store.event.EventStore;
 
 /** Says why endpoints did not get an event, and whether it can be sent to them by hand. */
 @Singleton
-public record Reasons(
+public record RoutingReasons(
     EventStore events, EndpointCache endpoints, DeliveryStore deliveries, Clock clock) {
   /**
    * What holds for one endpoint.

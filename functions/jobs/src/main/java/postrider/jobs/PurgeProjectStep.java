@@ -8,50 +8,50 @@ import java.util.Collections;
 import java.util.List;
 import postrider.core.job.Job;
 import postrider.core.job.Progress;
-import postrider.core.job.Tally;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
-import postrider.store.erase.Erasure;
+import postrider.store.erase.ProjectPurger;
 
 /**
  * Deletes a project's rows until none has turned up for longer than a function can run and an index
  * lag.
  */
 @Singleton
-final class EraseStep implements Step<Task.Erase> {
+final class PurgeProjectStep implements Step<Task.PurgeProject> {
   private static final Duration LONGEST_RUN = Duration.ofSeconds(60);
 
-  private final Erasure erasure;
+  private final ProjectPurger erasure;
   private final Duration quiet;
   private final Clock clock;
 
-  EraseStep(Erasure erasure, Settings settings, Clock clock) {
+  PurgeProjectStep(ProjectPurger erasure, Settings settings, Clock clock) {
     this.quiet = Collections.max(List.of(Job.SETTLING, LONGEST_RUN.plus(settings.indexLag())));
     this.erasure = erasure;
     this.clock = clock;
   }
 
   @Override
-  public Class<Task.Erase> kind() {
-    return Task.Erase.class;
+  public Class<Task.PurgeProject> kind() {
+    return Task.PurgeProject.class;
   }
 
   /**
    * The checkpoint is when a row was last found. Whoever had read it may write until they time out.
    */
   @Override
-  public Progress run(Job job, Task.Erase task, String checkpoint, Deadline deadline) {
+  public Progress run(Job job, Task.PurgeProject task, String checkpoint, Deadline deadline) {
     Instant start = clock.instant();
     int deleted = erasure.deleteSome(task.project(), job.id(), BUDGET);
     if (deleted > 0 || checkpoint.isEmpty()) {
-      return Progress.to(clock.instant().toString(), Tally.of(deleted));
+      return Progress.to(clock.instant().toString(), JobCounts.of(deleted));
     }
     Instant settled = Instant.parse(checkpoint).plus(quiet);
     if (start.isBefore(settled)) {
-      return new Progress(Tally.NONE, checkpoint, Duration.between(start, settled));
+      return new Progress(JobCounts.NONE, checkpoint, Duration.between(start, settled));
     }
     erasure.finish(task.project(), job.id());
-    return Progress.to(null, Tally.NONE);
+    return Progress.to(null, JobCounts.NONE);
   }
 }

@@ -11,14 +11,14 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.store.ingest.Outbox;
-import postrider.store.project.ErasureNotes;
+import postrider.store.project.ErasureMarkers;
 
 /**
  * An erasure's walks through the outbox. An item bears no time, so the first walk marks those of
  * the resource. The call makes that one if it has the time, and otherwise the job does.
  */
 @Singleton
-public record OutboxErasing(Outbox outbox, ErasureNotes notes, Parallel parallel, Clock clock) {
+public record OutboxEraser(Outbox outbox, ErasureMarkers notes, Parallel parallel, Clock clock) {
   /** Says whether it has seen all items. It removes nothing, since the call may yet be refused. */
   boolean mark(ProjectId project, String resourceId) {
     return walk(project, resourceId, "", item -> outbox.mark(item, clock.instant())).isEmpty();
@@ -31,12 +31,12 @@ public record OutboxErasing(Outbox outbox, ErasureNotes notes, Parallel parallel
    * @return the id after which it has to go on, unless it has ended
    */
   public Optional<String> erase(ProjectId project, String resourceId, Job job, String after) {
-    Optional<ErasureNotes.Note> found = notes.of(project, resourceId, job);
+    Optional<ErasureMarkers.Note> found = notes.of(project, resourceId, job);
     if (found.isEmpty()) {
       // An earlier release began it, and marked nothing.
       return Optional.empty();
     }
-    ErasureNotes.Note note = found.get();
+    ErasureMarkers.Note note = found.get();
     boolean first = note.outboxSeenBy().isEmpty();
     Optional<String> stoppedAt =
         walk(
