@@ -21,7 +21,7 @@ import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.EndpointLookups;
 import postrider.store.event.StoredEvent;
-import postrider.store.project.MailNotes;
+import postrider.store.project.MailStore;
 import postrider.store.project.ProjectStore;
 import software.amazon.awssdk.services.sesv2.SesV2Client;
 import software.amazon.awssdk.services.sesv2.model.Message;
@@ -38,7 +38,7 @@ record Mailer(
     ProjectStore projects,
     EndpointStore endpoints,
     EndpointLookups lookups,
-    MailNotes notes,
+    MailStore notes,
     Parallel parallel,
     Settings settings)
     implements AlertSink {
@@ -74,7 +74,7 @@ record Mailer(
   }
 
   /** It stays unsent while the project has had its mail for the hour, or has a damaged row. */
-  private void mail(Project project, MailNotes.Unsent unsent) {
+  private void mail(Project project, MailStore.Unsent unsent) {
     HealthMail mail;
     try {
       mail = compose(project, unsent.endpoint());

@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import postrider.api.access.Access;
-import postrider.api.access.Gate;
+import postrider.api.access.Authorizer;
 import postrider.api.http.Call;
 import postrider.api.http.Paging;
 import postrider.api.svix.SvixCall;
@@ -30,7 +30,7 @@ import postrider.core.Text;
  */
 @Singleton
 @Primary
-record Arguments(Gate gate) implements RequestBinderRegistry {
+record Arguments(Authorizer authorizer) implements RequestBinderRegistry {
 
   @Override
   public <T> Optional<ArgumentBinder<T, HttpRequest<?>>> findArgumentBinder(Argument<T> argument) {
@@ -46,7 +46,7 @@ record Arguments(Gate gate) implements RequestBinderRegistry {
     Call call = Call.of(request);
     if (Access.class.isAssignableFrom(argument.getType())) {
       RouteMatch<?> route = RouteAttributes.getRouteMatch(request).orElseThrow();
-      Access access = gate.admit(argument.getType(), call, route);
+      Access access = authorizer.admit(argument.getType(), call, route);
       if (!call.isSvix()) {
         refuseUnknownInput(call, List.of(((MethodBasedRouteMatch<?, ?>) route).getArguments()));
       }

@@ -24,7 +24,7 @@ import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointHistory;
 import postrider.store.list.ListPage;
-import postrider.store.secret.Receipts;
+import postrider.store.secret.IdempotencyStore;
 
 /**
  * Follows the deletion of an endpoint: first its lines and what shows its URL or a secret, then its
@@ -33,7 +33,7 @@ import postrider.store.secret.Receipts;
 @Singleton
 record PurgeEndpointStep(
     EndpointHistory history,
-    Receipts receipts,
+    IdempotencyStore idempotencyStore,
     OrderingGroups groups,
     ResponseBodies replies,
     DeliveryLists lists,
@@ -61,7 +61,7 @@ record PurgeEndpointStep(
     if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(place::startsWith)) {
       int removed =
           history.forgetUrls(project, endpoint, BUDGET) + groups.forget(project, endpoint, BUDGET);
-      String next = removed > 0 ? place : receipts.forget(project, endpoint, place, BUDGET);
+      String next = removed > 0 ? place : idempotencyStore.forget(project, endpoint, place, BUDGET);
       if (next != null) {
         return rounds.to(next, JobCounts.NONE, removed);
       }

@@ -13,17 +13,17 @@ import postrider.runtime.Metrics;
 import postrider.service.FanOutGaps;
 import postrider.service.RetentionChanges;
 import postrider.service.Upgrades;
-import postrider.store.delivery.SweepNote;
+import postrider.store.delivery.LastSweep;
 
 /** Lambda's entry point for the schedule. The event says nothing that we need. */
 public final class SweeperHandler implements RequestHandler<Map<String, Object>, Integer> {
   private final Sweeper sweeper;
-  private final ManifestAudit audit;
+  private final ManifestReconciler reconciler;
   private final Recovery recovery;
   private final RetentionChanges retention;
   private final FanOutGaps gaps;
   private final Upgrades upgrades;
-  private final SweepNote note;
+  private final LastSweep note;
   private final Metrics metrics;
 
   /** Lambda calls this when it takes a version's snapshot, and so before the first sweep. */
@@ -34,12 +34,12 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
 
   public SweeperHandler(ApplicationContext beans) {
     this.sweeper = beans.getBean(Sweeper.class);
-    this.audit = beans.getBean(ManifestAudit.class);
+    this.reconciler = beans.getBean(ManifestReconciler.class);
     this.recovery = beans.getBean(Recovery.class);
     this.retention = beans.getBean(RetentionChanges.class);
     this.gaps = beans.getBean(FanOutGaps.class);
     this.upgrades = beans.getBean(Upgrades.class);
-    this.note = beans.getBean(SweepNote.class);
+    this.note = beans.getBean(LastSweep.class);
     this.metrics = beans.getBean(Metrics.class);
   }
 
@@ -57,10 +57,10 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     faults.run(retention::follow);
     faults.run(gaps::repair);
     faults.run(upgrades::follow);
-    boolean audited = faults.guard(() -> audit.run(Deadline.of(invocation), faults)).orElse(false);
+    boolean reconciled = faults.guard(() -> reconciler.run(Deadline.of(invocation), faults)).orElse(false);
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
     faults.rethrow();
-    if (audited) {
+    if (reconciled) {
       note.write();
       metrics.count(List.of("Sweeps"));
     }

@@ -83,6 +83,6 @@ final class Dialects {
 
   /** The validator insists on its own class for a format, which only annotates here. */
   private static Keyword meter(Keyword keyword) {
-    return keyword.getValue().equals("format") ? keyword : new Effort.Metered(keyword);
+    return keyword.getValue().equals("format") ? keyword : new CheckBudget.Metered(keyword);
   }
 }

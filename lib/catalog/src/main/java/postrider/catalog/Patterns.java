@@ -38,7 +38,7 @@ final class Patterns implements RegularExpressionFactory {
   public synchronized RegularExpression getRegularExpression(String text) {
     Pattern pattern = compiled.computeIfAbsent(text, this::compile);
     return value -> {
-      Effort.spend(5 + (long) value.length() * pattern.programSize() / 4);
+      CheckBudget.spend(5 + (long) value.length() * pattern.programSize() / 4);
       return pattern.matcher(value).find();
     };
   }

@@ -143,8 +143,8 @@ final class Schema {
 
   private <T> T bounded(String field, Supplier<T> work) {
     try {
-      return Effort.bounding(annotating, work);
-    } catch (Effort.Spent | StackOverflowError e) {
+      return CheckBudget.bounding(annotating, work);
+    } catch (CheckBudget.Spent | StackOverflowError e) {
       throw Refusal.invalid(
           "schema_too_costly",
           "Checking '"

@@ -12,7 +12,7 @@ import postrider.core.job.Job;
 import postrider.core.job.Period;
 import postrider.core.job.Task;
 import postrider.runtime.Cached;
-import postrider.store.delivery.FanOutNote;
+import postrider.store.delivery.FanOutCheckpoint;
 
 /**
  * The stream drops an event after 24 hours, and tells nobody. So fan-out notes how far it has come,
@@ -30,12 +30,12 @@ public final class FanOutGaps {
 
   private static final Duration LONGEST_GAP = Duration.ofHours(24).minus(MARGIN);
 
-  private final FanOutNote note;
+  private final FanOutCheckpoint note;
   private final Jobs jobs;
   private final Clock clock;
   private final Cached<Instant> noted;
 
-  FanOutGaps(FanOutNote note, Jobs jobs, Clock clock) {
+  FanOutGaps(FanOutCheckpoint note, Jobs jobs, Clock clock) {
     this.note = note;
     this.jobs = jobs;
     this.clock = clock;

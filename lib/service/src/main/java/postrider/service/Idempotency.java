@@ -12,12 +12,12 @@ import postrider.store.Write;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.project.ProjectStore;
 import postrider.store.secret.IdempotentCall;
-import postrider.store.secret.Receipts;
+import postrider.store.secret.IdempotencyStore;
 
 /** Lets a call that makes something be sent again. Its reply is stored with what it makes. */
 @Singleton
 public record Idempotency(
-    Receipts receipts, Transactions transactions, ProjectStore projects, EndpointStore endpoints) {
+    IdempotencyStore idempotencyStore, Transactions transactions, ProjectStore projects, EndpointStore endpoints) {
   private static final Duration KEPT = Duration.ofHours(24);
 
   /**
@@ -28,11 +28,11 @@ public record Idempotency(
       Optional<IdempotentCall> call, Function<T, String> reply, Function<Commit<T>, T> make) {
     Commit<T> commit =
         (made, owner, writes) -> {
-          Optional<Write> receipt =
-              call.map(keyed -> receipts.adding(keyed, reply.apply(made), owner, KEPT));
+          Optional<Write> storedReply =
+              call.map(keyed -> idempotencyStore.adding(keyed, reply.apply(made), owner, KEPT));
           Optional<Write> failed =
-              transactions.commit(Stream.concat(receipt.stream(), writes.stream()).toList());
-          if (failed.isPresent() && failed.equals(receipt)) {
+              transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
+          if (failed.isPresent() && failed.equals(storedReply)) {
             throw Refusal.unavailable(
                 "This 'Idempotency-Key' was in use until a moment ago. Send the call again.");
           }
@@ -42,35 +42,35 @@ public record Idempotency(
       return reply.apply(make.apply(commit));
     } catch (Refusal refusal) {
       return call.filter(keyed -> refusal.kind() != Refusal.Kind.NOT_FOUND)
-          .flatMap(receipts::find)
-          .map(receipt -> replyOf(call.get(), receipt))
+          .flatMap(idempotencyStore::find)
+          .map(storedReply -> replyOf(call.get(), storedReply))
           .orElseThrow(() -> refusal);
     }
   }
 
-  private String replyOf(IdempotentCall call, Receipts.Receipt receipt) {
-    if (receipt.reply().isEmpty()) {
+  private String replyOf(IdempotentCall call, IdempotencyStore.StoredReply storedReply) {
+    if (storedReply.reply().isEmpty()) {
       throw Refusal.conflict(
           "idempotency_key_reused",
           "This 'Idempotency-Key' was used within the last 24 hours with other fields. Use a new key for a new request.");
     }
     // For the time until the erasure has removed the receipt.
-    if (receipt.owner().filter(owner -> projects.find(owner).isEmpty()).isPresent()) {
+    if (storedReply.owner().filter(owner -> projects.find(owner).isEmpty()).isPresent()) {
       throw Refusal.conflict(
           "project_id_taken",
           "This 'Idempotency-Key' was used for the project "
-              + receipt.owner().get()
+              + storedReply.owner().get()
               + ", which is being erased. Its id and the key are free once that is done.");
     }
     ProjectId within = call.within();
     if (within != null
-        && Receipts.endpointIn(receipt.reply().get())
+        && IdempotencyStore.endpointIn(storedReply.reply().get())
             .filter(id -> endpoints.find(within, id).isEmpty())
             .isPresent()) {
       throw Refusal.conflict(
           "endpoint_deleted",
           "This 'Idempotency-Key' was used for an endpoint that has been deleted since. Use a new key.");
     }
-    return receipt.reply().get();
+    return storedReply.reply().get();
   }
 }

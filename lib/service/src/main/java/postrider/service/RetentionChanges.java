@@ -8,8 +8,8 @@ import java.util.Optional;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.job.Task;
 import postrider.runtime.Cached;
-import postrider.store.delivery.RetentionNote;
-import postrider.store.delivery.RetentionNote.Note;
+import postrider.store.delivery.RetentionState;
+import postrider.store.delivery.RetentionState.Note;
 
 /**
  * A held delivery keeps its event for the retention under which it was held, and nothing writes it
@@ -20,13 +20,13 @@ public final class RetentionChanges {
   /** By then a deployment has ended or been rolled back. An event has a day to spare. */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
-  private final RetentionNote notes;
+  private final RetentionState notes;
   private final Jobs jobs;
   private final Duration retention;
   private final Clock clock;
   private final Cached<Note> noted;
 
-  RetentionChanges(RetentionNote notes, Jobs jobs, DeliveryPolicy policy, Clock clock) {
+  RetentionChanges(RetentionState notes, Jobs jobs, DeliveryPolicy policy, Clock clock) {
     this.notes = notes;
     this.jobs = jobs;
     this.retention = policy.retention();

@@ -17,7 +17,7 @@ import postrider.store.Transactions;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
-import postrider.store.restore.RestoreNote;
+import postrider.store.restore.RestoreState;
 
 /**
  * Lets the deliveries of a line go one at a time. Whoever blocks a delivery, or takes one out of
@@ -31,7 +31,7 @@ public record Sequencer(
     Publishing publishing,
     Transactions transactions,
     HealthTracker health,
-    RestoreNote restore,
+    RestoreState restore,
     DeliveryPolicy policy,
     Clock clock,
     RandomGenerator random) {

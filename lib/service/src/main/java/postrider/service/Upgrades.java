@@ -5,14 +5,14 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import postrider.core.job.Task;
-import postrider.store.delivery.SweepNote;
+import postrider.store.delivery.LastSweep;
 import postrider.store.job.PendingUpgrade;
 import postrider.store.project.ProjectStore;
 
 /** Notices that an earlier release may have run, and has a job remove what that left. */
 @Singleton
 public record Upgrades(
-    SweepNote sweeps, PendingUpgrade note, ProjectStore projects, Jobs jobs, Clock clock) {
+    LastSweep sweeps, PendingUpgrade note, ProjectStore projects, Jobs jobs, Clock clock) {
   /** By then a deployment has ended or been rolled back. The release before cannot run the job. */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 

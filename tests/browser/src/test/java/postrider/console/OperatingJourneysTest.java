@@ -226,12 +226,12 @@ class OperatingJourneysTest extends InBrowser {
     field("For whom").fill("carol");
     field("Role").selectOption("viewer");
     button("Create").click();
-    Tenant guest = tenant.as(copied("the link").split("#token=", 2)[1]);
+    Tenant portalUser = tenant.as(copied("the link").split("#token=", 2)[1]);
     confirm();
-    assertThat(guest.get("/me").body()).contains("[\"read\"]");
+    assertThat(portalUser.get("/me").body()).contains("[\"read\"]");
     button("Revoke all…").click();
     confirm();
-    assertThat(guest.get("").status()).isEqualTo(401);
+    assertThat(portalUser.get("").status()).isEqualTo(401);
 
     link("Overview").click();
     button("Edit").click();

@@ -50,7 +50,7 @@ class RareJourneysTest extends InBrowser {
   void aDeliveryWhoseEventIsGoneSaysSoAndOffersNoRetry() {
     endpoint("Billing", Json.object());
     String row = tenant.id() + "#" + tenant.publish().text("id");
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
     rig.dynamo.deleteItem(
         delete ->
             delete.tableName(rig.storage.output("EVENTS_TABLE")).key(Map.of("pk", fromS(row))));

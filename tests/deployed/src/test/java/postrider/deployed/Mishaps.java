@@ -114,7 +114,7 @@ final class Mishaps implements AutoCloseable {
     stack.dynamo.putItem(put -> put.tableName(table).item(claimed));
   }
 
-  void awaitTheAudit() {
+  void awaitTheReconciler() {
     var tenant = new Tenant(stack.admin(), "lost");
     stack.awaits(
         () -> tenant.all("/webhook-deliveries?status=pending").size(), count -> count == 2);

@@ -202,7 +202,7 @@ class Rehearsal {
   @Test
   @Order(11)
   void theAuditFindsTheLostAttemptsAndRestoredEventsAreFannedOutAgain() {
-    mishaps.awaitTheAudit();
+    mishaps.awaitTheReconciler();
     mishaps.restoreTheEvent();
     mishaps.discardItsBatch();
   }

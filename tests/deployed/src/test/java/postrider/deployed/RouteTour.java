@@ -79,14 +79,14 @@ final class RouteTour {
 
     call("PUT /portal", "{'origins':['https://app.test']}");
     call("PATCH /portal", "{'name':'Shop'}");
-    Api guest =
+    Api portalUser =
         admin.as(
             call("POST /projects/{projectId}/portal-links", "{'subject':'guest'}").text("token"));
-    assertThat(guest.get("/portal").ok().body()).isEqualTo(call("GET /portal").body());
+    assertThat(portalUser.get("/portal").ok().body()).isEqualTo(call("GET /portal").body());
     assertThat(call("GET /me").text("kind")).isEqualTo("admin");
     call("GET /projects/{projectId}/me");
     call("POST /projects/{projectId}/portal-links/revoke");
-    assertThat(guest.get("/portal").status()).isEqualTo(401);
+    assertThat(portalUser.get("/portal").status()).isEqualTo(401);
   }
 
   /** A later step makes the catalog strict, and finds there what the rehearsal publishes. */

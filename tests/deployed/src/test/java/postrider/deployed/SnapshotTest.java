@@ -83,7 +83,7 @@ class SnapshotTest {
     try (var lowered = new Rig(rig.storage, rig.clock, Rig.strict("SHARDS", "1"))) {
       var after = new Tenant(lowered.admin, tenant.id());
       after.publish();
-      lowered.fanOutAndAudit();
+      lowered.fanOutAndReconcile();
 
       assertThat(after.all("/events")).hasSize(11);
       assertThat(after.deliveries()).hasSize(11);

@@ -29,7 +29,7 @@ import postrider.runtime.settings.Settings;
 import postrider.service.Jobs;
 import postrider.store.delivery.Manifests;
 import postrider.store.restore.Inputs;
-import postrider.store.restore.Remains;
+import postrider.store.restore.SourceTables;
 import postrider.store.restore.Restore;
 import postrider.store.table.Gzip;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -146,9 +146,9 @@ public final class Rig implements AutoCloseable {
   }
 
   /** Fans out, and lets the audit write the deliveries' rows. Nothing is sent. */
-  public void fanOutAndAudit() {
+  public void fanOutAndReconcile() {
     fanOut();
-    clock.advance(Manifests.AUDITED_AFTER.plusMillis(1));
+    clock.advance(Manifests.RECONCILED_AFTER.plusMillis(1));
     sweep();
   }
 
@@ -324,7 +324,7 @@ public final class Rig implements AutoCloseable {
    */
   public boolean restore(String prefix, Runnable meanwhile) {
     Restore restore = bean(Restore.class);
-    Remains old = restore.find(prefix);
+    SourceTables old = restore.find(prefix);
     boolean copied =
         restore.copy(
             old,

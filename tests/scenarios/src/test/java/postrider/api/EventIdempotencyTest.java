@@ -109,7 +109,7 @@ class EventIdempotencyTest {
 
     List<Answer> answers =
         race(i -> tenant.post("/events", json("{'id':'raced','type':'t" + i % 2 + "','data':{}}")));
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
 
     List<Answer> accepted = answers.stream().filter(answer -> answer.status() == 202).toList();
     assertThat(answers).extracting(Answer::status).containsOnly(202, 409);

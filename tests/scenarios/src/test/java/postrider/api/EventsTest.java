@@ -80,7 +80,7 @@ class EventsTest {
                 json("{'resource':{'type':'😀','id':'é'}, 'data' : " + data + " ,'type':'t'}"))
             .ok()
             .text("id");
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
 
     String envelope = tenant.get("/events/" + id).body();
     assertThat(envelope).endsWith(json(",'data':" + data + "}"));

@@ -314,7 +314,7 @@ class EveryRouteTest {
             "/events",
             Tenant.event(type, type).put("resource", Json.object().put("type", "a").put("id", "b")))
         .ok();
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
     return hook.deliveryOf(type).text("id");
   }
 

@@ -79,7 +79,7 @@ class ListsTest {
         () -> {
           tenant.endpoint("https://receiver.test/");
           tenant.publish();
-          rig.fanOutAndAudit();
+          rig.fanOutAndReconcile();
         };
     IntStream.range(0, 5).forEach(i -> arrive.run());
     List<String> before = texts(tenant.get(list).items(), "id");
@@ -148,7 +148,7 @@ class ListsTest {
       String tried = project.publish().text("id");
       own.settle();
       String untried = project.publish().text("id");
-      own.fanOutAndAudit();
+      own.fanOutAndReconcile();
       List<Answer> all = project.deliveries();
       assertThat(texts(all, "eventId"))
           .hasSize(8)

@@ -69,7 +69,7 @@ class OpenApiTest {
     Tenant tenant = rig.tenant();
     tenant.endpoint("https://receiver.test/");
     Answer accepted = tenant.publish();
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
 
     Map.of(
             "AcceptedEvent", accepted,

@@ -138,7 +138,7 @@ class SchemathesisTest {
     Tenant tenant = rig.tenant();
     String endpoint = tenant.endpoint("https://receiver.test/").text("id");
     String event = tenant.publish().text("id");
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
     tenant
         .with("Idempotency-Key", "staged")
         .post("/webhook-endpoints/" + endpoint + "/rotate-secret", "")

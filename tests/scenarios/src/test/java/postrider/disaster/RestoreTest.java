@@ -15,7 +15,7 @@ import postrider.core.json.Json;
 import postrider.dev.run.Handlers;
 import postrider.store.event.EventStream;
 import postrider.store.restore.Inputs;
-import postrider.store.restore.Remains;
+import postrider.store.restore.SourceTables;
 import postrider.store.restore.Restore;
 import postrider.store.secret.KeyRotation;
 import postrider.store.secret.Vault;
@@ -143,7 +143,7 @@ class RestoreTest {
                 .messageBody("hidden")
                 .delaySeconds(900));
     try (var live = Handlers.start(rig.storage, Rig.strict())) {
-      Remains found = live.beans().getBean(Restore.class).find(old.prefix());
+      SourceTables found = live.beans().getBean(Restore.class).find(old.prefix());
       Inputs inputs = live.beans().getBean(Inputs.class);
       assertThat(inputs.moveQueue(found.ingestQueue().orElseThrow(), "INGEST", count -> {}))
           .isEqualTo(1);

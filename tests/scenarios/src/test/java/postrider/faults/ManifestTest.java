@@ -29,7 +29,7 @@ import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 
 /** Until its first attempt is over, a delivery is known only to a message and a manifest. */
 class ManifestTest extends Scenario {
-  static final Duration AUDITED = Duration.ofSeconds(31);
+  static final Duration RECONCILED = Duration.ofSeconds(31);
 
   @Test
   void aQueuedDeliveryShowsUnderItsEventAtOnceAndInEveryListAfterTheAudit() {
@@ -143,7 +143,7 @@ class ManifestTest extends Scenario {
     assertThat(receiver.requests()).isEmpty();
 
     rig.aws.reset();
-    rig.advance(AUDITED);
+    rig.advance(RECONCILED);
 
     assertDelivery("delivered", 1);
   }
@@ -193,8 +193,8 @@ class ManifestTest extends Scenario {
                 .key(Map.of("pk", delivered.get("pk"), "sk", delivered.get("sk"))));
     rig.queues.messages().add(copy);
 
-    rig.advance(AUDITED);
-    rig.advance(AUDITED);
+    rig.advance(RECONCILED);
+    rig.advance(RECONCILED);
 
     assertThat(receiver.requests()).hasSize(1);
   }
@@ -293,7 +293,7 @@ class ManifestTest extends Scenario {
   }
 
   private static void audit() {
-    rig.clock.advance(AUDITED);
+    rig.clock.advance(RECONCILED);
     rig.sweep();
   }
 }

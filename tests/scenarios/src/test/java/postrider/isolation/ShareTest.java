@@ -35,17 +35,17 @@ class ShareTest {
   final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
   final Hook healthy = Hook.create(tenant, quick, "eventTypes", List.of("invoice.paid"));
   final List<CompletableFuture<Void>> senders = new ArrayList<>();
-  volatile CountDownLatch gate = new CountDownLatch(1);
+  volatile CountDownLatch authorizer = new CountDownLatch(1);
 
   @BeforeEach
   void holdEveryRequest() {
-    Receiver.Behaviour waits = (request, socket) -> gate.await();
+    Receiver.Behaviour waits = (request, socket) -> authorizer.await();
     slow.does(waits.then(Receiver.Behaviour.status(204)));
   }
 
   @AfterEach
   void answerAll() {
-    gate.countDown();
+    authorizer.countDown();
     senders.forEach(CompletableFuture::join);
     senders.clear();
   }
@@ -70,7 +70,7 @@ class ShareTest {
 
     for (int round = 2; round <= 3; round++) {
       answerAll();
-      gate = new CountDownLatch(1);
+      authorizer = new CountDownLatch(1);
       linger(released(), 10);
       assertThat(slow.requests()).hasSize(20 * round);
       assertThat(released()).isEmpty();

@@ -112,7 +112,7 @@ class StorageTest extends Scenario {
   @Test
   void aRowOfALaterFormatIsLeftAloneAndHoldsNothingUp() {
     tenant.publish();
-    rig.fanOutAndAudit();
+    rig.fanOutAndReconcile();
     rig.queues.messages().remove(1); // the sweeper's own
     var original = row("DELIVERIES");
     var later = new HashMap<>(original);

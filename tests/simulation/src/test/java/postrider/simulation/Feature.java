@@ -5,8 +5,8 @@ import java.util.Optional;
 
 /** Ways through the product that few deliveries take, and that CI's seeds must still reach. */
 enum Feature {
-  ROW_MADE_BY_AUDIT,
-  CLAIM_LISTED_BY_AUDIT,
+  ROW_MADE_BY_RECONCILER,
+  CLAIM_LISTED_BY_RECONCILER,
   PERMIT,
   SLOW_ENDPOINT,
   CROWDED_PROJECT,

@@ -70,10 +70,10 @@ class OperatingCommandsTest {
     assertThat(run("members list")).containsPattern("ann\\?x +viewer");
     run("members remove ann?x");
     assertThat(run("members list")).isEqualTo("There are none.");
-    Api guest = rig.anyone.as(run("portal link ann --role viewer").split("#token=", -1)[1]);
-    assertThat(guest.get("/projects/m").status()).isEqualTo(200);
+    Api portalUser = rig.anyone.as(run("portal link ann --role viewer").split("#token=", -1)[1]);
+    assertThat(portalUser.get("/projects/m").status()).isEqualTo(200);
     run("portal revoke");
-    assertThat(guest.get("/projects/m").status()).isEqualTo(401);
+    assertThat(portalUser.get("/projects/m").status()).isEqualTo(401);
 
     key = rig.storage.adminKey();
     run("keys delete " + rig.admin.get("/api-keys").items().get(0).text("id"));

@@ -7,7 +7,7 @@ import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
 
 /**
- * Proof that a call may go ahead. Only the {@link Gate} makes one, and each route asks for one
+ * Proof that a call may go ahead. Only the {@link Authorizer} makes one, and each route asks for one
  * kind. As a {@link Principal}, it stays out of the OpenAPI document.
  */
 public sealed interface Access extends Principal {
@@ -19,47 +19,47 @@ public sealed interface Access extends Principal {
   record Anyone() implements Access {}
 
   /** Any valid credential. A route that then does more asks the gate again. */
-  record Known(Audit audit) implements Access {}
+  record Known(AuditLog audit) implements Access {}
 
   /** A credential that reads some project. */
   record Browser(Caller caller) implements Access {}
 
   /** The scope {@code read}, in all projects. */
-  record Overseer() implements Access {}
+  record AllProjectsReader() implements Access {}
 
   /** For a change outside any one project. */
   sealed interface Global extends Access {
-    Audit audit();
+    AuditLog audit();
   }
 
   /** The scope {@code provision}, in all projects. */
-  record Provisioner(Audit audit) implements Global {}
+  record Provisioner(AuditLog audit) implements Global {}
 
   /** The admin key. */
-  record Admin(Audit audit) implements Global {}
+  record Admin(AuditLog audit) implements Global {}
 
   /** A scope in the project that the path names. */
   sealed interface InProject extends Access {
     Project project();
 
-    Audit audit();
+    AuditLog audit();
 
     default ProjectId projectId() {
       return project().id();
     }
   }
 
-  record Reader(Project project, Audit audit) implements InProject {}
+  record Reader(Project project, AuditLog audit) implements InProject {}
 
-  record Manager(Project project, Audit audit) implements InProject {}
+  record Manager(Project project, AuditLog audit) implements InProject {}
 
   /** The scope {@code provision}. */
-  record Owner(Project project, Audit audit) implements InProject {}
+  record Owner(Project project, AuditLog audit) implements InProject {}
 
-  record Eraser(Project project, Audit audit) implements InProject {}
+  record Eraser(Project project, AuditLog audit) implements InProject {}
 
   /** The scope {@code manage}, or the token of a pull endpoint. */
-  record Puller(Project project, Audit audit) implements InProject {
+  record Puller(Project project, AuditLog audit) implements InProject {
     /** To a token, any other endpoint is not found. */
     public EndpointId own(EndpointId endpoint) {
       if (audit.who() instanceof Caller.Puller token && !token.endpoint().equals(endpoint)) {
@@ -69,5 +69,5 @@ public sealed interface Access extends Principal {
     }
   }
 
-  record Publisher(Project project, Audit audit) implements InProject {}
+  record Publisher(Project project, AuditLog audit) implements InProject {}
 }

@@ -46,7 +46,7 @@ public sealed interface Caller {
   }
 
   /** Empty unless the credential is a token that we minted. */
-  default Optional<Minted> minted() {
+  default Optional<TokenOrigin> minted() {
     return Optional.empty();
   }
 
@@ -77,9 +77,9 @@ public sealed interface Caller {
    *
    * @param token null if the OIDC issuer made it
    */
-  record Developer(Subject subject, @Nullable Minted token) implements Caller {
+  record Developer(Subject subject, @Nullable TokenOrigin token) implements Caller {
     @Override
-    public Optional<Minted> minted() {
+    public Optional<TokenOrigin> minted() {
       return Optional.ofNullable(token);
     }
 
@@ -100,11 +100,11 @@ public sealed interface Caller {
   }
 
   /** The holder of a portal link. The stamp is the project's when the link was minted. */
-  record Guest(
-      Subject subject, ProjectId project, Role role, String stamp, Minted token, boolean viaSvix)
+  record PortalUser(
+      Subject subject, ProjectId project, Role role, String stamp, TokenOrigin token, boolean viaSvix)
       implements Caller {
     @Override
-    public Optional<Minted> minted() {
+    public Optional<TokenOrigin> minted() {
       return Optional.of(token);
     }
 
@@ -142,7 +142,7 @@ public sealed interface Caller {
     }
   }
 
-  record Machine(ApiKey key) implements Caller {
+  record ApiKeyCaller(ApiKey key) implements Caller {
     @Override
     public boolean holds(Scope scope) {
       return key.rights().holds(scope);

@@ -9,7 +9,7 @@ import postrider.core.Bytes;
 import postrider.core.Refusal;
 import postrider.core.project.ApiKey;
 import postrider.store.project.ApiKeyStore;
-import postrider.store.project.Links;
+import postrider.store.project.TokenRevocations;
 
 /** Works out who an {@code Authorization} header speaks for. */
 @Singleton
@@ -17,7 +17,7 @@ record Credentials(
     ApiKeyStore apiKeys,
     AdminKey adminKey,
     Tokens tokens,
-    Links links,
+    TokenRevocations links,
     PullTokens pullTokens,
     Clock clock) {
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(.+)");
@@ -35,7 +35,7 @@ record Credentials(
       if (key.get().rights().hasExpiredAt(clock.instant())) {
         throw ended("expired", "The API key has expired. Create a new one.");
       }
-      return new Caller.Machine(key.get());
+      return new Caller.ApiKeyCaller(key.get());
     }
     if (Bytes.sameSecret(credential, adminKey.current())) {
       return new Caller.Administrator();
@@ -51,12 +51,12 @@ record Credentials(
     return person;
   }
 
-  private void requireLive(Caller person, Minted token) {
+  private void requireLive(Caller person, TokenOrigin token) {
     if (token.apiKey() != null && apiKeys.find(token.apiKey()).isEmpty()) {
       throw ended("revoked", "The API key that minted this token has been deleted. Get a new one.");
     }
-    if (person instanceof Caller.Guest guest) {
-      if (!links.isLive(guest.project(), guest.stamp(), token.id())) {
+    if (person instanceof Caller.PortalUser portalUser) {
+      if (!links.isLive(portalUser.project(), portalUser.stamp(), token.id())) {
         throw ended("revoked", "The portal link has been revoked or logged out. Get a new one.");
       }
     } else if (!links.isLiveDeveloperToken(token.id())) {

@@ -89,7 +89,7 @@ public final class Tokens {
       Caller by, String issuer, JWTClaimsSet.Builder claims, Subject subject, Instant expiresAt) {
     claims
         .jwtID(Bytes.randomHex(random, 16))
-        .claim("key", by instanceof Caller.Machine machine ? machine.key().id() : null)
+        .claim("key", by instanceof Caller.ApiKeyCaller apiKeyCaller ? apiKeyCaller.key().id() : null)
         .issuer(issuer)
         .subject(subject.value())
         .issueTime(Date.from(clock.instant()))
@@ -127,7 +127,7 @@ public final class Tokens {
       throw Credentials.unauthorized("The token is not valid yet ('nbf').");
     }
     return PORTAL_ISSUER.equals(claims.getIssuer())
-        ? new Caller.Guest(
+        ? new Caller.PortalUser(
             subjectOf(claims),
             new ProjectId((String) claims.getClaim("project")),
             Text.choice("role", (String) claims.getClaim("role"), Role.class),
@@ -139,8 +139,8 @@ public final class Tokens {
   }
 
   /** A token with no id is known by what was signed, since a signature has several spellings. */
-  private static Minted minted(SignedJWT token, JWTClaimsSet claims) {
-    return new Minted(
+  private static TokenOrigin minted(SignedJWT token, JWTClaimsSet claims) {
+    return new TokenOrigin(
         requireNonNullElse(
             claims.getJWTID(), Bytes.hash(new String(token.getSigningInput(), UTF_8))),
         (String) claims.getClaim("key"),

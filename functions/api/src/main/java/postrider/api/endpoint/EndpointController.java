@@ -124,7 +124,7 @@ record EndpointController(
   /** Lists the endpoints of all projects that are failing, or under a hold, or both. */
   @Get("/webhook-endpoints")
   Page<EndpointView> listTroubledEndpoints(
-      Access.Overseer access,
+      Access.AllProjectsReader access,
       @QueryValue Optional<String> hold,
       @QueryValue @Schema(type = "string", allowableValues = "failing") Optional<String> health,
       @RequestBean Paging paging) {

@@ -10,12 +10,12 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Routes;
-import postrider.store.delivery.SweepNote;
+import postrider.store.delivery.LastSweep;
 
 @Controller("/status")
 @Routes
 @Tag(name = "Jobs")
-record StatusController(SweepNote sweeps, Clock clock) {
+record StatusController(LastSweep sweeps, Clock clock) {
   /**
    * What runs by itself.
    *
@@ -26,7 +26,7 @@ record StatusController(SweepNote sweeps, Clock clock) {
 
   /** Says whether the sweeper is running, which it does each minute. */
   @Get
-  StackStatus getStatus(Access.Overseer access) {
+  StackStatus getStatus(Access.AllProjectsReader access) {
     Instant now = clock.instant();
     return new StackStatus(
         sweeps

@@ -15,19 +15,19 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
-import postrider.api.access.Audit;
+import postrider.api.access.AuditLog;
 import postrider.api.access.Logouts;
 import postrider.api.access.Tokens;
 import postrider.api.http.Routes;
 import postrider.core.project.Role;
 import postrider.core.project.Subject;
 import postrider.runtime.json.Fields;
-import postrider.store.project.Links;
+import postrider.store.project.TokenRevocations;
 
 @Controller
 @Routes
 @Tag(name = "Credentials")
-record TokenController(Tokens tokens, Links links, Logouts logouts, Clock clock) {
+record TokenController(Tokens tokens, TokenRevocations links, Logouts logouts, Clock clock) {
   /**
    * @param expiresInSeconds 3600 by default
    */
@@ -108,7 +108,7 @@ record TokenController(Tokens tokens, Links links, Logouts logouts, Clock clock)
     logouts.logOut(access);
   }
 
-  private Instant expiry(Fields body, long most, Audit audit) {
+  private Instant expiry(Fields body, long most, AuditLog audit) {
     long seconds = body.integer("expiresInSeconds", 60, most).orElse(3600L);
     return audit
         .who()

@@ -12,7 +12,7 @@ import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.util.Optional;
 import postrider.api.access.Access;
-import postrider.api.access.Gate;
+import postrider.api.access.Authorizer;
 import postrider.api.http.Call;
 import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
@@ -24,14 +24,14 @@ import postrider.store.project.ProjectStore;
 @Controller(Call.SVIX + "/app")
 @Hidden
 record ApplicationRoutes(
-    Applications applications, Gate gate, Projects projects, ProjectStore store) {
+    Applications applications, Authorizer authorizer, Projects projects, ProjectStore store) {
   @Get
-  String list(Access.Overseer access, SvixCall call) {
+  String list(Access.AllProjectsReader access, SvixCall call) {
     call.refuse(
         "exclude_apps_with_no_endpoints",
         "exclude_apps_with_disabled_endpoints",
         "exclude_apps_with_svix_play_endpoints");
-    Walk walk = Walk.ordered(call, "ascending");
+    SvixPaging walk = SvixPaging.ordered(call, "ascending");
     return walk.reply(
         store.list(Optional.empty(), walk.request()),
         ProjectStore::positionOf,
@@ -55,13 +55,13 @@ record ApplicationRoutes(
 
   @Put("/{appId}")
   HttpResponse<String> put(Access.Known access, String appId, SvixCall call) {
-    Optional<Project> found = gate.find(Scope.PROVISION, access, appId);
+    Optional<Project> found = authorizer.find(Scope.PROVISION, access, appId);
     if (found.isPresent()) {
       return reply(
           new Applications.Made(
               applications.change(found.get(), call.body(), true, access.audit()), false));
     }
-    Access.Provisioner provisioner = gate.toCreate(access);
+    Access.Provisioner provisioner = authorizer.toCreate(access);
     Fields body = call.body();
     Optional<ProjectId> uid = Applications.uid(body).or(() -> ProjectId.parse(appId));
     return reply(

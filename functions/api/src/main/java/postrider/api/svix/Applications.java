@@ -6,8 +6,8 @@ import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.function.Supplier;
 import postrider.api.access.Access;
-import postrider.api.access.Audit;
-import postrider.api.access.Gate;
+import postrider.api.access.AuditLog;
+import postrider.api.access.Authorizer;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Metadata;
 import postrider.core.Refusal;
@@ -27,7 +27,7 @@ import postrider.store.project.ProjectStore;
 /** Projects as Svix's applications. */
 @Singleton
 record Applications(
-    Gate gate, Projects projects, ProjectNames names, ProjectStore store, Idempotency idempotency) {
+    Authorizer authorizer, Projects projects, ProjectNames names, ProjectStore store, Idempotency idempotency) {
   /** A project, and whether this call has made it. */
   record Made(Project project, boolean fresh) {}
 
@@ -46,7 +46,7 @@ record Applications(
 
   /** The one in the path, or else the one that the body's {@code application} describes. */
   Project namedOrInline(Scope scope, Access.Known access, String name, SvixCall call) {
-    return gate.find(scope, access, name)
+    return authorizer.find(scope, access, name)
         .map(
             found ->
                 call.body()
@@ -62,7 +62,7 @@ record Applications(
                   call.body()
                       .object("application")
                       .orElseThrow(() -> access.audit().refused(Refusal.notFound("project")));
-              Access.Provisioner provisioner = gate.toCreate(access);
+              Access.Provisioner provisioner = authorizer.toCreate(access);
               if (!inline.optionalText("uid").equals(Optional.of(name))) {
                 throw Refusal.invalid("'application.uid' must be the same as in the path.");
               }
@@ -109,7 +109,7 @@ record Applications(
   }
 
   /** With {@code whole}, metadata that is left out goes. */
-  Project change(Project before, Fields body, boolean whole, Audit audit) {
+  Project change(Project before, Fields body, boolean whole, AuditLog audit) {
     Profile now = before.profile();
     var profile =
         new Profile(
@@ -125,7 +125,7 @@ record Applications(
     if (!others.besides(before.id()).stream()
         .allMatch(before.names().besides(before.id())::contains)) {
       // A name is one that no other project can then have.
-      var unused = gate.provisioner(audit);
+      var unused = authorizer.provisioner(audit);
     }
     projects.rename(before, others);
     store.change(before, profile);

@@ -51,7 +51,7 @@ record AttemptRoutes(
     MessageFilter filter = MessageFilter.of(call);
     Function<Delivery, Stream<DeliveryAttempt>> wanted = wanted(call, filter);
     // From the newest also with "after" alone, since the oldest lie among days of earlier attempts.
-    Walk walk = Walk.of(call, false, false);
+    SvixPaging walk = SvixPaging.of(call, false, false);
     PageRequest request = walk.request();
     Optional<DeliveryId> start =
         Optional.ofNullable(request.cursor())
@@ -109,7 +109,7 @@ record AttemptRoutes(
     Optional<EndpointId> endpoint =
         call.text("endpoint_id").map(name -> named.get(access, name).id());
     MessageFilter filter = MessageFilter.of(call);
-    Walk walk = Walk.timed(call);
+    SvixPaging walk = SvixPaging.timed(call);
     Function<DeliveryAttempt, String> position =
         one -> Times.sortable(one.attempt().startedAt()) + AttemptViews.position(one);
     ListPage<DeliveryAttempt> page =
@@ -155,7 +155,7 @@ record AttemptRoutes(
 
   /** Those of a delivery's attempts that the call asks for. */
   private static Function<Delivery, Stream<DeliveryAttempt>> wanted(SvixCall call, MessageFilter filter) {
-    Optional<Standing> status = Standing.asked(call);
+    Optional<SvixStatus> status = SvixStatus.asked(call);
     Optional<Integer> codes =
         call.matching("status_code_class", "0|[1-5]00", "0, 100, 200, 300, 400 or 500")
             .map(Integer::parseInt);
@@ -164,7 +164,7 @@ record AttemptRoutes(
             .filter(
                 one ->
                     filter.takes(delivery.eventType()) && filter.covers(one.attempt().startedAt()))
-            .filter(one -> status.map(Standing.of(one.attempt())::equals).orElse(true))
+            .filter(one -> status.map(SvixStatus.of(one.attempt())::equals).orElse(true))
             .filter(
                 one ->
                     codes

@@ -94,7 +94,7 @@ record AttemptViews(
                       && filter.takes(found.event().header()))
           .map(
               message ->
-                  Standing.of(attempt)
+                  SvixStatus.of(attempt)
                       .added(requireNonNull(groups.get(delivery.endpoint())).apply(attempt))
                       .put("id", PREFIX + position(one))
                       .put("msgId", one.delivery().eventId())

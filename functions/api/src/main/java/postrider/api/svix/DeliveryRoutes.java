@@ -46,16 +46,16 @@ record DeliveryRoutes(
   String messagesOf(Access.Reader access, String endpointId, SvixCall call) {
     EndpointId endpoint = named.get(access, endpointId).id();
     MessageFilter filter = MessageFilter.of(call);
-    Optional<Standing> asked = Standing.asked(call);
-    Walk walk = Walk.timed(call);
+    Optional<SvixStatus> asked = SvixStatus.asked(call);
+    SvixPaging walk = SvixPaging.timed(call);
     Optional<DeliveryStatus> indexed =
         asked.flatMap(
             status ->
                 Optional.ofNullable(
                     Map.of(
-                            Standing.PENDING,
+                            SvixStatus.PENDING,
                             DeliveryStatus.PENDING,
-                            Standing.FAIL,
+                            SvixStatus.FAIL,
                             DeliveryStatus.FAILED)
                         .get(status)));
     ListPage<StoredDelivery> page =
@@ -70,7 +70,7 @@ record DeliveryRoutes(
                 filter.before()),
             delivery ->
                 filter.takes(delivery.eventType())
-                    && asked.map(Standing.of(delivery)::equals).orElse(true),
+                    && asked.map(SvixStatus.of(delivery)::equals).orElse(true),
             walk.request(),
             clock.instant());
     var contents =
@@ -89,14 +89,14 @@ record DeliveryRoutes(
                             && filter.takes(found.event().header()))
                 .map(
                     found ->
-                        Standing.added(
+                        SvixStatus.added(
                             Messages.view(found, filter.withContent()), stored.delivery())));
   }
 
   @Get("/msg/{msgId}/endpoint")
   String endpointsOf(Access.Reader access, String msgId, SvixCall call) {
     EventId event = messages.get(access.project(), msgId).event().header().id();
-    Walk walk = Walk.of(call, false, false);
+    SvixPaging walk = SvixPaging.of(call, false, false);
     Function<Delivery, String> position = delivery -> delivery.id().endpoint().digits();
     ListPage<Delivery> page =
         walk.among(List.copyOf(latest(access.projectId(), event).values()), position);
@@ -109,7 +109,7 @@ record DeliveryRoutes(
         delivery ->
             found
                 .get(page.items().indexOf(delivery))
-                .map(endpoint -> Standing.added(SvixEndpoints.view(endpoint), delivery)));
+                .map(endpoint -> SvixStatus.added(SvixEndpoints.view(endpoint), delivery)));
   }
 
   /** Whichever of sending, retrying and sending again gets the message there. */

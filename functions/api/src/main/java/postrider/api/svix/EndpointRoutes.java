@@ -46,7 +46,7 @@ record EndpointRoutes(
 
   @Get
   String list(Access.Reader access, SvixCall call) {
-    Walk walk = Walk.ordered(call, "descending");
+    SvixPaging walk = SvixPaging.ordered(call, "descending");
     return walk.reply(
         store.list(access.projectId(), walk.request()),
         EndpointStore::positionOf,

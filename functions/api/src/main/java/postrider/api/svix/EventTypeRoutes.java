@@ -39,7 +39,7 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
   String list(Access.Known access, SvixCall call) {
     boolean archivedToo = call.flag("include_archived", false) && seesArchived(access);
     boolean withContent = call.flag("with_content", false);
-    Walk walk = Walk.ordered(call, "ascending");
+    SvixPaging walk = SvixPaging.ordered(call, "ascending");
     Function<Dated, String> position =
         one -> HexFormat.of().formatHex(one.kept().name().getBytes(UTF_8));
     List<Dated> all =

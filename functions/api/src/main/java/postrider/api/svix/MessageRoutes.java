@@ -92,7 +92,7 @@ record MessageRoutes(
   @Get
   String list(Access.Reader access, SvixCall call) {
     MessageFilter filter = MessageFilter.of(call);
-    Walk walk = Walk.timed(call);
+    SvixPaging walk = SvixPaging.timed(call);
     Optional<EventType> onlyType =
         filter.types().size() == 1 ? EventType.parse(filter.types().get(0)) : Optional.empty();
     ListPage<Event> page =

@@ -68,7 +68,7 @@ public record DeliveryLoader(
 
   /** Before the audit, a first attempt seldom has a row, and its conditional create finds any. */
   private static boolean mayHaveRow(DeliveryMessage message, Instant now) {
-    return !message.first() || now.isAfter(message.due().plus(Manifests.AUDITED_AFTER));
+    return !message.first() || now.isAfter(message.due().plus(Manifests.RECONCILED_AFTER));
   }
 
   private Optional<DeliveryContext> context(

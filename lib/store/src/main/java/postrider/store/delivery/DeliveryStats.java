@@ -21,7 +21,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
-import postrider.store.list.Census;
+import postrider.store.list.BucketCounter;
 import postrider.store.list.Cursor;
 import postrider.store.list.ListSource;
 import postrider.store.project.ShardCount;
@@ -76,7 +76,7 @@ public record DeliveryStats(
     KeyRange range = KeyRange.between(whole.since(), whole.until()).below(top);
 
     List<Walk> walks = walks(project, endpoint, range, now);
-    List<Census> counted = count(walks, KeyRange.ALL, cut);
+    List<BucketCounter> counted = count(walks, KeyRange.ALL, cut);
     Optional<String> reached =
         counted.stream()
             .flatMap(one -> Stream.ofNullable(one.reached()))
@@ -84,7 +84,7 @@ public record DeliveryStats(
     Instant since = reached.map(Times::fromSortable).orElse(whole.since());
     Instant oldest = cut.startOf(since);
     // The walks have come differently far into the oldest bucket.
-    List<Census> partly =
+    List<BucketCounter> partly =
         reached
             .map(low -> count(walks, new KeyRange(low, Times.sortable(cut.after(oldest))), cut))
             .orElse(counted);
@@ -125,17 +125,17 @@ public record DeliveryStats(
     return walks;
   }
 
-  private List<Census> count(List<Walk> walks, KeyRange within, Buckets cut) {
+  private List<BucketCounter> count(List<Walk> walks, KeyRange within, Buckets cut) {
     int calls = Math.max(4, CALLS / (int) shards.all().count());
     return parallel.map(
         walks,
         walk ->
             walk.range().and(within).isEmpty()
-                ? new Census(Map.of(), null)
-                : Census.of(table, walk.part(), walk.range().and(within), cut, calls));
+                ? new BucketCounter(Map.of(), null)
+                : BucketCounter.of(table, walk.part(), walk.range().and(within), cut, calls));
   }
 
-  private static Stats.Counts bucket(Instant start, List<Walk> walks, List<Census> counted) {
+  private static Stats.Counts bucket(Instant start, List<Walk> walks, List<BucketCounter> counted) {
     ToLongFunction<Kind> sum =
         kind ->
             IntStream.range(0, walks.size())

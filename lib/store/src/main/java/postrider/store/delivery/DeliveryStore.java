@@ -30,7 +30,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   static final Duration UNLISTED_CLAIMS_END = Duration.ofMinutes(2);
 
   /** Where the audit finds a delivery. */
-  public enum Trace {
+  public enum Visibility {
     MISSING,
     /** In its first attempt, or left there by a sender that died. */
     UNLISTED,
@@ -97,20 +97,20 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   }
 
   /** The answer may be a moment old, which does no harm: what is safe stays so. */
-  public BiFunction<ProjectId, DeliveryId, Trace> trace(Map<ProjectId, List<DeliveryId>> ids) {
+  public BiFunction<ProjectId, DeliveryId, Visibility> visibility(Map<ProjectId, List<DeliveryId>> ids) {
     var keys = new ArrayList<RowKey>();
     ids.forEach(
         (project, own) -> own.forEach(id -> keys.add(DeliveryRows.key(table, project, id))));
-    var rows = batches.glance(keys, DeliveryTable.STATUS, DeliveryTable.STATE);
+    var rows = batches.getEventuallyConsistent(keys, DeliveryTable.STATUS, DeliveryTable.STATE);
     return (project, id) ->
         rows.apply(DeliveryRows.key(table, project, id))
             .map(
                 row ->
                     row.find(DeliveryTable.STATE).isEmpty()
                             && row.get(DeliveryTable.STATUS).equals(DeliveryStatus.PENDING.code())
-                        ? Trace.UNLISTED
-                        : Trace.SAFE)
-            .orElse(Trace.MISSING);
+                        ? Visibility.UNLISTED
+                        : Visibility.SAFE)
+            .orElse(Visibility.MISSING);
   }
 
   public Optional<StoredDelivery> find(ProjectId project, DeliveryId id) {

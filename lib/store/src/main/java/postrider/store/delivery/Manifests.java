@@ -41,7 +41,7 @@ public record Manifests(
     Clock clock,
     RandomGenerator random) {
   /** The audit never looks back, so it reads a manifest only once none can land before it. */
-  public static final Duration AUDITED_AFTER = Duration.ofSeconds(30);
+  public static final Duration RECONCILED_AFTER = Duration.ofSeconds(30);
 
   /** The rest of that time is for clocks that differ. */
   private static final Duration TIME_TO_LAND = Duration.ofSeconds(15);
@@ -101,19 +101,19 @@ public record Manifests(
   }
 
   /** For each lane, the position of the last manifest that was audited, or empty text. */
-  public List<String> audited() {
-    return auditKey()
+  public List<String> reconciled() {
+    return reconciledKey()
         .get()
-        .map(row -> row.get(ControlTable.AUDITED))
+        .map(row -> row.get(ControlTable.RECONCILED))
         .orElse(Collections.nCopies(LANES, ""));
   }
 
   /** Sweeps that overlap can move this back, and then only repeat work. */
-  public void noteAudited(List<String> positions) {
-    control.put(Row.at(auditKey()).set(ControlTable.AUDITED, positions));
+  public void saveReconciled(List<String> positions) {
+    control.put(Row.at(reconciledKey()).set(ControlTable.RECONCILED, positions));
   }
 
-  private RowKey auditKey() {
+  private RowKey reconciledKey() {
     return control.deploymentKey("audit");
   }
 

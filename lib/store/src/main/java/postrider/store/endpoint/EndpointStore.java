@@ -61,7 +61,7 @@ public record EndpointStore(
   /** Whether each of these has not been deleted, read in one call. It may be a moment old. */
   public Predicate<EndpointId> existing(ProjectId project, List<EndpointId> ids) {
     var found =
-        batches.glance(
+        batches.getEventuallyConsistent(
             ids.stream().map(id -> rows.key(project, id)).toList(), ControlTable.DELETED_AT);
     return id ->
         found

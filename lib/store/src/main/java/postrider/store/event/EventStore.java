@@ -77,7 +77,7 @@ public record EventStore(
   public Predicate<Delivery> erased(List<Delivery> deliveries) {
     Function<Delivery, RowKey> key = one -> EventRows.key(table, one.project(), one.eventId());
     var rows =
-        batches.glance(
+        batches.getEventuallyConsistent(
             deliveries.stream().map(key).toList(), EventTable.POSITION, EventTable.ERASED_BY);
     return one ->
         rows.apply(key.apply(one))

@@ -18,7 +18,7 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
  */
 @Prototype
 public record Inputs(DynamoDbClient dynamo, SqsClient sqs, Variables variables, Parallel parallel) {
-  public void moveOutbox(Remains old, IntConsumer progress) {
+  public void moveOutbox(SourceTables old, IntConsumer progress) {
     String from = old.outbox().tableName();
     String to = variables.required("POSTRIDER_OUTBOX_TABLE");
     int count = 0;

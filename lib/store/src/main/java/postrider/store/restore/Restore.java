@@ -12,8 +12,8 @@ import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import postrider.store.delivery.Manifests;
 import postrider.store.delivery.OrderingGroups;
-import postrider.store.delivery.RetentionNote;
-import postrider.store.delivery.SweepNote;
+import postrider.store.delivery.RetentionState;
+import postrider.store.delivery.LastSweep;
 import postrider.store.ingest.Outbox;
 import postrider.store.job.PendingUpgrade;
 import postrider.store.list.PageRequest;
@@ -44,10 +44,10 @@ public record Restore(
     KeyRing keys,
     ShardCount shards,
     ProjectStore projects,
-    RetentionNote retention,
-    SweepNote sweeps,
+    RetentionState retention,
+    LastSweep sweeps,
     PendingUpgrade upgrade,
-    RestoreNote notes,
+    RestoreState notes,
     Outbox outbox,
     Variables variables,
     Parallel parallel) {
@@ -56,8 +56,8 @@ public record Restore(
   private record Stage(
       String name, WholeTable from, @Nullable Clause filter, Consumer<Row> write) {}
 
-  public Remains find(String prefix) {
-    Remains old = Remains.find(dynamo, sqs, prefix);
+  public SourceTables find(String prefix) {
+    SourceTables old = SourceTables.find(dynamo, sqs, prefix);
     if (old.control().tableName().equals(control.whole().name())) {
       throw Refusal.invalid("Those are this stack's own tables. Restore into a new stack.");
     }
@@ -73,9 +73,9 @@ public record Restore(
    * @return false if it had been done before
    */
   public boolean copy(
-      Remains old, ObjIntConsumer<String> progress, Consumer<Optional<Instant>> repair) {
+      SourceTables old, ObjIntConsumer<String> progress, Consumer<Optional<Instant>> repair) {
     String source = old.control().tableName();
-    RestoreNote.Note note = notes.read().orElseGet(() -> begin(old));
+    RestoreState.Note note = notes.read().orElseGet(() -> begin(old));
     if (!note.source().equals(source)) {
       throw Refusal.invalid(
           "This stack has been given the rows of " + note.source() + ". Restore into a new stack.");
@@ -96,7 +96,7 @@ public record Restore(
       String after = stage.name().equals(note.stage()) ? note.after() : "";
       int count = 0;
       do {
-        notes.write(new RestoreNote.Note(source, stage.name(), after));
+        notes.write(new RestoreState.Note(source, stage.name(), after));
         WholeTable.Page page = stage.from().page(stage.filter(), after);
         parallel.each(page.rows(), stage.write());
         count += page.rows().size();
@@ -112,23 +112,23 @@ public record Restore(
     repair.accept(swept.map(row -> row.time(ControlTable.CREATED_AT)));
     // What producers gave this stack too early found no project.
     outbox.tryRejectedAgain();
-    notes.write(new RestoreNote.Note(source, "", ""));
+    notes.write(new RestoreState.Note(source, "", ""));
     return true;
   }
 
-  private RestoreNote.Note begin(Remains old) {
+  private RestoreState.Note begin(SourceTables old) {
     if (!projects
         .list(Optional.empty(), PageRequest.resuming("projects", "", 1))
         .items()
         .isEmpty()) {
       throw Refusal.invalid("This stack has projects of its own. Restore into a new stack.");
     }
-    var note = new RestoreNote.Note(old.control().tableName(), FIRST, "");
+    var note = new RestoreState.Note(old.control().tableName(), FIRST, "");
     notes.write(note);
     return note;
   }
 
-  private List<Stage> stages(Remains old) {
+  private List<Stage> stages(SourceTables old) {
     Clause job =
         Clause.of("begins_with(?, ?) OR begins_with(?, ?)", Column.PK, "job#", Column.SK, "job#");
     Clause place = Clause.of("contains(?, ?)", Column.PK, OrderingGroups.SUFFIX);

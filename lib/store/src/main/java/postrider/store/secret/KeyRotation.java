@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.runtime.Parallel;
-import postrider.store.restore.RestoreNote;
+import postrider.store.restore.RestoreState;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
@@ -28,7 +28,7 @@ public record KeyRotation(
     ControlTable table,
     KeyRing ring,
     Vault vault,
-    RestoreNote restore,
+    RestoreState restore,
     Parallel parallel,
     RandomGenerator random) {
   /** Until each function knows of the new key, and has written what it sealed under the old one. */

@@ -43,7 +43,7 @@ public final class ControlTable extends Table {
   public static final Column<List<String>> PERMIT_ENDPOINTS = Column.texts("seated");
 
   /** On the audit's row: the last manifest that it has finished, in each lane. */
-  public static final Column<List<String>> AUDITED = Column.texts("audited");
+  public static final Column<List<String>> RECONCILED = Column.texts("audited");
 
   public static final Column<Long> ACTIVE_ENDPOINTS = Column.number("activeEndpoints");
 

@@ -33,7 +33,7 @@ import postrider.dev.run.Invocation;
 import postrider.service.Jobs;
 import postrider.store.delivery.BlockingDeliveries;
 import postrider.store.job.PendingUpgrade;
-import postrider.store.project.MailNotes;
+import postrider.store.project.MailStore;
 import postrider.store.project.ProjectStore;
 import postrider.store.secret.Vault;
 import postrider.testing.Authority;
@@ -231,7 +231,7 @@ class MakeExport {
     Hook muted =
         Hook.create(
             saas, receiver, "alias", "own", "muted", true, "metadata", Json.object().put("a", "b"));
-    MailNotes mails = rig.bean(MailNotes.class);
+    MailStore mails = rig.bean(MailStore.class);
     var project = new ProjectId("saas");
     mails.atMostHourly(
         rig.bean(ProjectStore.class).find(project).orElseThrow(), "digest", true, () -> {});

@@ -12,7 +12,7 @@ import postrider.client.Stop;
 import postrider.runtime.settings.Settings;
 import postrider.service.Jobs;
 import postrider.store.restore.Inputs;
-import postrider.store.restore.Remains;
+import postrider.store.restore.SourceTables;
 import postrider.store.restore.Restore;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
@@ -54,7 +54,7 @@ public final class RestoreCommand implements Callable<Integer> {
     try (var stack = new Stack(name, terminal.environment())) {
       ApplicationContext beans = stack.beans();
       Restore restore = beans.getBean(Restore.class);
-      Remains old = restore.find(from);
+      SourceTables old = restore.find(from);
       old.stream().ifPresent(stream -> requireUnused(stack, stream));
       terminal.note("From " + String.join(", ", old.tables()) + ".");
       boolean copied;

@@ -13,7 +13,7 @@ import postrider.store.table.RowKey;
 
 /** The row that says which retention held deliveries count on, and when to renew them for it. */
 @Singleton
-public record RetentionNote(ControlTable table) {
+public record RetentionState(ControlTable table) {
   /** Empty once the renewal has been started. */
   public record Note(Duration retention, Optional<Instant> renewAt) {}
 

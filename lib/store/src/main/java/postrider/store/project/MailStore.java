@@ -18,7 +18,7 @@ import postrider.store.table.RowKey;
 
 /** Which projects are yet to be mailed, and when each was last sent a mail. */
 @Singleton
-public record MailNotes(ControlTable table, Clock clock, RandomGenerator random) {
+public record MailStore(ControlTable table, Clock clock, RandomGenerator random) {
   private static final Duration APART = Duration.ofHours(1);
   private static final String UNSENT = "mail#unsent";
   private static final String PROJECT = "project#";

@@ -11,7 +11,7 @@ import postrider.store.table.RowKey;
 
 /** Which portal links and developer tokens have been ended. Neither is itself stored. */
 @Singleton
-public record Links(ControlTable table, Clock clock) {
+public record TokenRevocations(ControlTable table, Clock clock) {
   public void revokeAll(ProjectId project) {
     table.update(
         table.projectKey(project),

@@ -10,7 +10,7 @@ import postrider.store.table.RowKey;
 
 /** The row that says when a sweep last finished with no fault. */
 @Singleton
-public record SweepNote(ControlTable table, Clock clock) {
+public record LastSweep(ControlTable table, Clock clock) {
   public Optional<Instant> read() {
     return key().get().map(row -> row.time(ControlTable.CREATED_AT));
   }

@@ -14,9 +14,9 @@ import postrider.core.project.ProjectId;
  *
  * @param route the method and the path's template
  */
-public record Audit(
+public record AuditLog(
     @Nullable Caller caller, String route, @Nullable ProjectId project, String sourceAddress) {
-  private static final Logger LOG = LoggerFactory.getLogger(Audit.class);
+  private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
 
   public Caller who() {
     return requireNonNull(caller);
@@ -33,12 +33,12 @@ public record Audit(
   }
 
   /** For a route whose path names no project. */
-  public Audit in(@Nullable ProjectId other) {
-    return new Audit(caller, route, other, sourceAddress);
+  public AuditLog in(@Nullable ProjectId other) {
+    return new AuditLog(caller, route, other, sourceAddress);
   }
 
-  Audit by(Caller known) {
-    return new Audit(known, route, project, sourceAddress);
+  AuditLog by(Caller known) {
+    return new AuditLog(known, route, project, sourceAddress);
   }
 
   public Refusal refused(Refusal refusal) {

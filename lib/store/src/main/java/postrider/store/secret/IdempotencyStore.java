@@ -24,14 +24,14 @@ import postrider.store.table.Table;
 
 /** The replies of idempotent calls. They are encrypted, since a reply can hold a secret. */
 @Singleton
-public record Receipts(ControlTable table, Vault vault, Parallel parallel, Clock clock) {
+public record IdempotencyStore(ControlTable table, Vault vault, Parallel parallel, Clock clock) {
   /**
    * A key's stored reply.
    *
    * @param reply empty if it was to another request
    * @param owner the project that it names, if the call's path does not
    */
-  public record Receipt(Optional<String> reply, Optional<ProjectId> owner) {
+  public record StoredReply(Optional<String> reply, Optional<ProjectId> owner) {
     /** Leaves out the reply, which can hold a secret. */
     @Override
     public String toString() {
@@ -54,14 +54,14 @@ public record Receipts(ControlTable table, Vault vault, Parallel parallel, Clock
         Clause.of("attribute_not_exists(?) OR ? <= ?", Column.PK, Column.EXPIRES_AT, now));
   }
 
-  public Optional<Receipt> find(IdempotentCall call) {
+  public Optional<StoredReply> find(IdempotentCall call) {
     String fingerprint = Bytes.hash(call.request());
     return key(call)
         .get()
         .filter(row -> clock.instant().isBefore(row.time(Column.EXPIRES_AT)))
         .map(
             row ->
-                new Receipt(
+                new StoredReply(
                     Optional.of(vault.open(key(call), row.get(ControlTable.SEALED)))
                         .filter(stored -> stored.startsWith(fingerprint))
                         .map(stored -> stored.substring(fingerprint.length())),

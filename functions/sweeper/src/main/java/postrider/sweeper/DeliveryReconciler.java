@@ -30,8 +30,8 @@ import postrider.store.project.ProjectStore;
 
 /** Sees to it that deliveries are finished, or else in an index that the sweeper reads. */
 @Singleton
-final class Tracer {
-  private static final Logger LOG = LoggerFactory.getLogger(Tracer.class);
+final class DeliveryReconciler {
+  private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
 
   /** What an index does not show at this age is gone. */
   private static final Duration LONGEST_LAG = Duration.ofDays(1);
@@ -46,7 +46,7 @@ final class Tracer {
   private final Clock clock;
   private final Map<String, ProjectId> known = Caches.holding(MOST_PROJECTS);
 
-  Tracer(
+  DeliveryReconciler(
       ProjectStore projects,
       EventStore events,
       DeliveryStore deliveries,
@@ -73,7 +73,7 @@ final class Tracer {
                       .deliveries()
                       .forEach(ids.computeIfAbsent(project, first -> new ArrayList<>())::add));
     }
-    var traces = deliveries.trace(ids);
+    var traces = deliveries.visibility(ids);
     List<Boolean> settled =
         parallel.map(
             entries,
@@ -104,13 +104,13 @@ final class Tracer {
   }
 
   private boolean settle(
-      ProjectId project, Manifests.Entry entry, Function<DeliveryId, DeliveryStore.Trace> traces) {
+      ProjectId project, Manifests.Entry entry, Function<DeliveryId, DeliveryStore.Visibility> traces) {
     entry
         .deliveries()
-        .filter(id -> traces.apply(id) == DeliveryStore.Trace.UNLISTED)
+        .filter(id -> traces.apply(id) == DeliveryStore.Visibility.UNLISTED)
         .forEach(id -> deliveries.list(project, id));
     List<DeliveryId> missing =
-        entry.deliveries().filter(id -> traces.apply(id) == DeliveryStore.Trace.MISSING).toList();
+        entry.deliveries().filter(id -> traces.apply(id) == DeliveryStore.Visibility.MISSING).toList();
     if (missing.isEmpty() || !projects.isLive(project, entry.projectDigest())) {
       return true;
     }
@@ -135,7 +135,7 @@ final class Tracer {
   /** Its message may still be in a queue. If not, the sweeper sends one, as for any new row. */
   private void write(Event event, DeliveryId id) {
     Delivery owed =
-        Delivery.owed(event, id.endpoint(), clock.instant().minus(Manifests.AUDITED_AFTER));
+        Delivery.owed(event, id.endpoint(), clock.instant().minus(Manifests.RECONCILED_AFTER));
     if (!transitions.create(event, owed, null).delivery().isUntouched()) {
       // A sender has claimed it since it was traced.
       deliveries.list(event.project(), id);

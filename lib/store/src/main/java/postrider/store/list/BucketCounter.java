@@ -16,7 +16,7 @@ import postrider.store.table.Table;
  * @param counts by the start of each bucket
  * @param reached the lowest position that is counted, if the calls ran out before the range did
  */
-public record Census(Map<Instant, Long> counts, @Nullable String reached) {
+public record BucketCounter(Map<Instant, Long> counts, @Nullable String reached) {
   /** So few rows are read, which takes one call however many buckets they are in. */
   private static final int FEW = 200;
 
@@ -24,7 +24,7 @@ public record Census(Map<Instant, Long> counts, @Nullable String reached) {
   private static final int MANY = 10_000;
 
   /** It makes a call for each bucket, and at most so many that do not finish one. */
-  public static Census of(
+  public static BucketCounter of(
       Table table, ListSource.Part part, KeyRange range, Buckets buckets, int calls) {
     var counts = new HashMap<Instant, Long>();
     Function<String, Instant> bucketOf = position -> buckets.startOf(Times.fromSortable(position));
@@ -36,13 +36,13 @@ public record Census(Map<Instant, Long> counts, @Nullable String reached) {
                 counts.merge(
                     bucketOf.apply(part.positionOf(row.get(part.index().sort()))), 1L, Long::sum));
     if (few.stoppedAt() == null) {
-      return new Census(counts, null);
+      return new BucketCounter(counts, null);
     }
     String reached = part.positionOf(few.stoppedAt());
     Instant bucket = bucketOf.apply(reached);
     for (int left = calls; !range.below(reached).isEmpty(); ) {
       if (left == 0) {
-        return new Census(counts, reached);
+        return new BucketCounter(counts, reached);
       }
       String start = Times.sortable(bucket);
       KeyRange rest = range.below(reached).above(start);
@@ -59,6 +59,6 @@ public record Census(Map<Instant, Long> counts, @Nullable String reached) {
         left--;
       }
     }
-    return new Census(counts, null);
+    return new BucketCounter(counts, null);
   }
 }

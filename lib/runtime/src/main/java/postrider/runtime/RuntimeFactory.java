@@ -17,7 +17,7 @@ import postrider.runtime.settings.Variables;
  * The outside world as beans. The local runner and the tests register their own in place of these.
  */
 @Factory
-final class Surroundings {
+final class RuntimeFactory {
   @Singleton
   @Secondary
   Variables variables() {

@@ -21,8 +21,8 @@ import postrider.store.list.ListPage;
  * into a new manifest, and so holds up no other.
  */
 @Singleton
-record ManifestAudit(Manifests manifests, Tracer tracer, Parallel parallel, Clock clock) {
-  private static final Logger LOG = LoggerFactory.getLogger(ManifestAudit.class);
+record ManifestReconciler(Manifests manifests, DeliveryReconciler reconciler, Parallel parallel, Clock clock) {
+  private static final Logger LOG = LoggerFactory.getLogger(ManifestReconciler.class);
 
   private static final int PAGE = 100;
   private static final int DELIVERIES_IN_ROUND = 500;
@@ -32,8 +32,8 @@ record ManifestAudit(Manifests manifests, Tracer tracer, Parallel parallel, Cloc
 
   /** Says whether it has caught up. */
   boolean run(Deadline deadline, Faults faults) {
-    Instant before = clock.instant().minus(Manifests.AUDITED_AFTER);
-    List<String> start = manifests.audited();
+    Instant before = clock.instant().minus(Manifests.RECONCILED_AFTER);
+    List<String> start = manifests.reconciled();
     var reached = new CopyOnWriteArrayList<>(start);
     List<Boolean> finished =
         parallel.map(
@@ -41,7 +41,7 @@ record ManifestAudit(Manifests manifests, Tracer tracer, Parallel parallel, Cloc
             lane ->
                 faults.guard(() -> walk(lane, reached, before, deadline, faults)).orElse(false));
     if (!reached.equals(start)) {
-      manifests.noteAudited(reached);
+      manifests.saveReconciled(reached);
     }
     return !finished.contains(false);
   }
@@ -57,7 +57,7 @@ record ManifestAudit(Manifests manifests, Tracer tracer, Parallel parallel, Cloc
           return false;
         }
         List<Manifests.Entry> unsettled =
-            tracer.settle(round.stream().flatMap(one -> one.entries().stream()).toList(), faults);
+            reconciler.settle(round.stream().flatMap(one -> one.entries().stream()).toList(), faults);
         if (!unsettled.isEmpty()) {
           manifests.add(unsettled);
         }

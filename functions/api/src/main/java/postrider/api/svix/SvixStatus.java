@@ -8,19 +8,19 @@ import postrider.core.delivery.Delivery;
 import postrider.core.json.Json;
 
 /** Svix's statuses, by their numbers. Nothing here is ever sending or cancelled. */
-enum Standing {
+enum SvixStatus {
   SUCCESS,
   PENDING,
   FAIL,
   SENDING,
   CANCELED;
 
-  static Optional<Standing> asked(SvixCall call) {
+  static Optional<SvixStatus> asked(SvixCall call) {
     return call.matching("status", "[0-4]", "a number from 0 to 4")
         .map(number -> List.of(values()).get(Integer.parseInt(number)));
   }
 
-  static Standing of(Delivery delivery) {
+  static SvixStatus of(Delivery delivery) {
     return switch (delivery.status()) {
       case DELIVERED -> SUCCESS;
       case PENDING -> PENDING;
@@ -28,7 +28,7 @@ enum Standing {
     };
   }
 
-  static Standing of(Attempt attempt) {
+  static SvixStatus of(Attempt attempt) {
     return attempt.outcome().error() == null ? SUCCESS : FAIL;
   }
 

@@ -9,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  * @param id tells it from every other token, and is no secret
  * @param apiKey the id of the API key that minted it, if it names one
  */
-public record Minted(String id, @Nullable String apiKey, Instant expiresAt) {}
+public record TokenOrigin(String id, @Nullable String apiKey, Instant expiresAt) {}

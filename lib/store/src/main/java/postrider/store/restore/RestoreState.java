@@ -9,7 +9,7 @@ import postrider.store.table.RowKey;
 
 /** The row that says from where this deployment is restored, and how far that has come. */
 @Singleton
-public record RestoreNote(ControlTable table) {
+public record RestoreState(ControlTable table) {
   /**
    * Where it stands.
    *

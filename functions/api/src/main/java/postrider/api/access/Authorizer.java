@@ -20,7 +20,7 @@ import postrider.store.project.ProjectStore;
  * (404).
  */
 @Singleton
-public record Gate(
+public record Authorizer(
     Credentials credentials, ProjectStore projects, ProjectNames names, MemberStore members) {
 
   /** Gives access of the kind that the route asks for, or refuses. */
@@ -34,13 +34,13 @@ public record Gate(
             .flatMap(ProjectId::parse)
             .orElse(null);
     var anonymous =
-        new Audit(
+        new AuditLog(
             null,
             route.getHttpMethod() + " " + route.getRouteInfo().getUriMatchTemplate(),
             project,
             call.sourceAddress());
     Caller caller = identify(call, anonymous);
-    Audit audit = anonymous.by(caller);
+    AuditLog audit = anonymous.by(caller);
     if (route.getVariableValues().get("appId") instanceof String name
         && Access.InProject.class.isAssignableFrom(kind)) {
       audit = audit.in(named(name).map(Project::id).orElse(null));
@@ -79,9 +79,9 @@ public record Gate(
       require(caller.holds(Scope.READ), needs(Scope.READ), audit);
       return new Access.Browser(caller);
     }
-    if (kind == Access.Overseer.class) {
+    if (kind == Access.AllProjectsReader.class) {
       requireEverywhere(Scope.READ, audit);
-      return new Access.Overseer();
+      return new Access.AllProjectsReader();
     }
     if (kind == Access.Provisioner.class) {
       return provisioner(audit);
@@ -92,7 +92,7 @@ public record Gate(
 
   /** For a route that may create its project. Empty if there is none that the caller may see. */
   public Optional<Project> find(Scope scope, Access.Known access, String name) {
-    Audit audit = access.audit();
+    AuditLog audit = access.audit();
     require(audit.who().holds(scope), needs(scope), audit);
     return named(name).filter(project -> reaches(project.id(), scope, audit));
   }
@@ -105,12 +105,12 @@ public record Gate(
     return provisioner(access.audit());
   }
 
-  public Access.Provisioner provisioner(Audit audit) {
+  public Access.Provisioner provisioner(AuditLog audit) {
     requireEverywhere(Scope.PROVISION, audit);
     return new Access.Provisioner(audit);
   }
 
-  private Project ownProject(Caller.Puller token, Audit audit) {
+  private Project ownProject(Caller.Puller token, AuditLog audit) {
     return Optional.of(token.project())
         .filter(own -> own.equals(audit.project()))
         .flatMap(projects::find)
@@ -121,7 +121,7 @@ public record Gate(
     return ProjectId.parse(name).flatMap(names::find);
   }
 
-  private Caller identify(Call call, Audit audit) {
+  private Caller identify(Call call, AuditLog audit) {
     try {
       return credentials.identify(call.header("Authorization").orElse(""));
     } catch (Refusal refusal) {
@@ -129,7 +129,7 @@ public record Gate(
     }
   }
 
-  private static void requireEverywhere(Scope scope, Audit audit) {
+  private static void requireEverywhere(Scope scope, AuditLog audit) {
     require(
         audit.who().holds(scope) && audit.who().coversAll(),
         keyWith(scope) + " in all projects",
@@ -148,7 +148,7 @@ public record Gate(
     return "the admin key, or an API key with the scope '" + Text.code(scope) + "'";
   }
 
-  private static void require(boolean rightKind, String needed, Audit audit) {
+  private static void require(boolean rightKind, String needed, AuditLog audit) {
     if (!rightKind) {
       throw audit.refused(
           new Refusal(Refusal.Kind.FORBIDDEN, "forbidden", "This call needs " + needed + "."));
@@ -159,7 +159,7 @@ public record Gate(
    * Asks about the caller first, so that not even the timing tells an outsider whether the project
    * exists.
    */
-  private Project within(Scope scope, Audit audit) {
+  private Project within(Scope scope, AuditLog audit) {
     ProjectId project = audit.project();
     require(audit.who().holds(scope), needs(scope), audit);
     if (project == null || !reaches(project, scope, audit)) {
@@ -168,7 +168,7 @@ public record Gate(
     return projects.find(project).orElseThrow(() -> Refusal.notFound("project"));
   }
 
-  private boolean reaches(ProjectId project, Scope scope, Audit audit) {
+  private boolean reaches(ProjectId project, Scope scope, AuditLog audit) {
     Caller caller = audit.who();
     if (caller instanceof Caller.Developer developer) {
       Optional<Role> role = members.roleOf(project, developer.subject());

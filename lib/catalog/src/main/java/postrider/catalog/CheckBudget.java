@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * that ends, so each keyword pays as it is built and as it is applied. A unit is about a tenth of a
  * microsecond.
  */
-final class Effort {
+final class CheckBudget {
   private static final long BUDGET = 10_000_000;
   private static final int MOST_DEPTH = 500;
 
@@ -29,7 +29,7 @@ final class Effort {
   private static final Set<String> COMPARING = Set.of("const", "enum", "uniqueItems");
 
   /** The validator builds its keywords as it goes, and gives them nothing of ours. */
-  private static final ThreadLocal<Effort> CURRENT = new ThreadLocal<>();
+  private static final ThreadLocal<CheckBudget> CURRENT = new ThreadLocal<>();
 
   /** An error, so that the validator does not catch it and go on. */
   static final class Spent extends Error {
@@ -45,13 +45,13 @@ final class Effort {
   private int depth;
   private long failures;
 
-  private Effort(boolean annotating) {
+  private CheckBudget(boolean annotating) {
     this.step = annotating ? KEPT : 5;
   }
 
   /** Throws {@link Spent} if the work goes beyond one budget. */
   static <T> T bounding(boolean annotating, Supplier<T> work) {
-    CURRENT.set(new Effort(annotating));
+    CURRENT.set(new CheckBudget(annotating));
     try {
       return work.get();
     } finally {
@@ -60,9 +60,9 @@ final class Effort {
   }
 
   static void spend(long units) {
-    Effort effort = CURRENT.get();
-    effort.left -= units;
-    if (effort.left < 0 || effort.depth > MOST_DEPTH) {
+    CheckBudget budget = CURRENT.get();
+    budget.left -= units;
+    if (budget.left < 0 || budget.depth > MOST_DEPTH) {
       throw new Spent();
     }
   }
@@ -93,7 +93,7 @@ final class Effort {
     @Override
     public Set<ValidationMessage> validate(
         ExecutionContext context, JsonNode node, JsonNode root, JsonNodePath place) {
-      Effort effort = CURRENT.get();
+      CheckBudget budget = CURRENT.get();
       long work =
           COMPARING.contains(name)
               ? weightOf(node) * (1 + collisionsIn(node))
@@ -101,17 +101,17 @@ final class Effort {
       if (name.startsWith("unevaluated")) {
         work +=
             (long) context.getAnnotations().asMap().getOrDefault(place, List.of()).size()
-                * (1 + node.size() + effort.failures);
+                * (1 + node.size() + budget.failures);
       }
-      spend(effort.step + size + work);
-      effort.depth++;
+      spend(budget.step + size + work);
+      budget.depth++;
       try {
         Set<ValidationMessage> found = validator.validate(context, node, root, place);
-        effort.failures += found.isEmpty() ? 0 : 1;
+        budget.failures += found.isEmpty() ? 0 : 1;
         spend((long) KEPT * found.size());
         return found;
       } finally {
-        effort.depth--;
+        budget.depth--;
       }
     }
 

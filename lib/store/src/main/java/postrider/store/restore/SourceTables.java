@@ -18,7 +18,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
  *
  * @param stream of the events, or of the table from which they were restored
  */
-public record Remains(
+public record SourceTables(
     TableDescription control,
     TableDescription events,
     TableDescription deliveries,
@@ -31,7 +31,7 @@ public record Remains(
     return Stream.of(control, events, deliveries, outbox).map(TableDescription::tableName).toList();
   }
 
-  static Remains find(DynamoDbClient dynamo, SqsClient sqs, String prefix) {
+  static SourceTables find(DynamoDbClient dynamo, SqsClient sqs, String prefix) {
     List<String> tables =
         dynamo.listTablesPaginator().tableNames().stream()
             .filter(name -> name.startsWith(prefix))
@@ -39,7 +39,7 @@ public record Remains(
     List<String> queues =
         sqs.listQueues(list -> list.queueNamePrefix(prefix.replace('.', '-'))).queueUrls();
     TableDescription events = table(dynamo, tables, prefix, "events");
-    return new Remains(
+    return new SourceTables(
         table(dynamo, tables, prefix, "control"),
         events,
         table(dynamo, tables, prefix, "deliveries"),

@@ -12,7 +12,7 @@ import postrider.store.table.RowKey;
 
 /** The row that says how far fan-out, or a repair in its place, is known to have come. */
 @Singleton
-public record FanOutNote(ControlTable table) {
+public record FanOutCheckpoint(ControlTable table) {
   public Optional<Instant> read() {
     return key().get().map(row -> row.time(ControlTable.CREATED_AT));
   }

@@ -18,23 +18,23 @@ import postrider.store.list.PageRequest;
  *
  * @param request in the order of reading, which going back is the list's reverse
  */
-record Walk(PageRequest request, boolean back) {
+record SvixPaging(PageRequest request, boolean back) {
   /** A function's reply may have 6 MB, in which this text is escaped once more. */
   private static final int MOST_BYTES = 2 << 20;
 
   /** For a list that takes an {@code order}. */
-  static Walk ordered(SvixCall call, String usual) {
+  static SvixPaging ordered(SvixCall call, String usual) {
     String order =
         call.matching("order", "(?i)(a|de)scending", "ascending or descending").orElse(usual);
     return of(call, order.equalsIgnoreCase("ascending"), false);
   }
 
   /** Newest first. With {@code after} alone, the page is the one next to that time. */
-  static Walk timed(SvixCall call) {
+  static SvixPaging timed(SvixCall call) {
     return of(call, false, call.text("after").isPresent() && call.text("before").isEmpty());
   }
 
-  static Walk of(SvixCall call, boolean ascending, boolean startsAtTheEnd) {
+  static SvixPaging of(SvixCall call, boolean ascending, boolean startsAtTheEnd) {
     int limit =
         call.matching("limit", "0*([1-9]\\d?|1\\d\\d|2[0-4]\\d|250)", "an integer from 1 to 250")
             .map(Integer::parseInt)
@@ -42,7 +42,7 @@ record Walk(PageRequest request, boolean back) {
     Optional<String> iterator =
         call.matching("iterator", "-?[0-9a-f]{2,256}", "one that this list has given");
     boolean back = iterator.map(text -> text.startsWith("-")).orElse(startsAtTheEnd);
-    return new Walk(
+    return new SvixPaging(
         PageRequest.past(
             iterator.map(text -> text.replace("-", "")).orElse(null), ascending != back, limit),
         back);
