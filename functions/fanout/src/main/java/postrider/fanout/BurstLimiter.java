@@ -18,11 +18,11 @@ final class BurstLimiter {
   /** An endpoint within this part of the rate is quiet. The quiet ones have a rate of their own. */
   private static final int PARTS_FOR_ENDPOINT = 50;
 
-  private static final int MOST_BUCKETS = 50_000;
+  private static final int MAX_BUCKETS = 50_000;
 
   private final TenantLimits limits;
   private final Clock clock;
-  private final Map<Object, Long> fullAt = Caches.holding(MOST_BUCKETS);
+  private final Map<Object, Long> fullAt = Caches.holding(MAX_BUCKETS);
 
   BurstLimiter(TenantLimits limits, Clock clock) {
     this.limits = limits;

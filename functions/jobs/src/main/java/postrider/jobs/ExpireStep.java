@@ -69,7 +69,7 @@ record ExpireStep(
   /** The work of content filters that use up the router's budget. */
   private static final int FILTERS = FULL / 5;
 
-  private static final int MOST_AT_ONCE = 25;
+  private static final int MAX_AT_ONCE = 25;
 
   /** An event, and those of its deliveries that have a row. */
   private record Read(Event event, boolean isLeftToPurge, List<StoredDelivery> deliveries) {}
@@ -102,7 +102,7 @@ record ExpireStep(
     Router router = Router.after(reading, place[1]);
     ListPage<Found> page = expiring.of(project, task, before.number(), place[0], BUDGET / 2);
     // So few that they about fill a step if each has gone to every endpoint.
-    int atOnce = Math.max(1, Math.min(MOST_AT_ONCE, FULL / width));
+    int atOnce = Math.max(1, Math.min(MAX_AT_ONCE, FULL / width));
     List<Found> left = page.items();
     RepeatedScan rounds = before;
     String reached = before.place();
@@ -124,7 +124,7 @@ record ExpireStep(
       long spent = router.spent(project);
       Optional<Route> stopped = removeData(project, idle, router, rounds.number());
       work += (long) idle.size() * width / ROUTED;
-      work += (router.spent(project) - spent) * FILTERS / Router.MOST_STEPS;
+      work += (router.spent(project) - spent) * FILTERS / Router.MAX_STEPS;
       if (stopped.isPresent()) {
         reached =
             lastBefore(stopped.get().event(), page, place[0]) + " " + stopped.get().stoppedAt();

@@ -160,7 +160,7 @@ record ReplayStep(
       Event event = page.get(i);
       Optional<String> filter = endpoint.filterFor(event.header());
       if (filter.isPresent() && !event.header().erased() && endpoint.wants(event.header())) {
-        if (steps > 0 && (steps >= Router.MOST_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
+        if (steps > 0 && (steps >= Router.MAX_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
           return i;
         }
         Optional<ContentEvaluator> contents =

@@ -76,7 +76,7 @@ record DeliverySender(
                 new LinkedHashMap<>(headers),
                 payload.body(),
                 to.endpoint().options().captureResponseBody()
-                    ? new Capture(Capture.USUAL_BYTES, RequestSecrets.of(to, payload, used))
+                    ? new Capture(Capture.DEFAULT_BYTES, RequestSecrets.of(to, payload, used))
                     : Capture.NONE);
     OAuth oauth2 = to.secrets().identity().oauth2();
     if (oauth2.equals(OAuth.NONE)) {

@@ -36,7 +36,7 @@ final class DeliveryReconciler {
   /** What an index does not show at this age is gone. */
   private static final Duration LONGEST_LAG = Duration.ofDays(1);
 
-  private static final int MOST_PROJECTS = 100_000;
+  private static final int MAX_PROJECTS = 100_000;
 
   private final ProjectStore projects;
   private final EventStore events;
@@ -44,7 +44,7 @@ final class DeliveryReconciler {
   private final Transitions transitions;
   private final Parallel parallel;
   private final Clock clock;
-  private final Map<String, ProjectId> known = Caches.holding(MOST_PROJECTS);
+  private final Map<String, ProjectId> known = Caches.holding(MAX_PROJECTS);
 
   DeliveryReconciler(
       ProjectStore projects,

@@ -20,10 +20,10 @@ import postrider.store.event.CatalogStore.Kept;
 /** Keeps the catalog. Nothing is written unless all that a call brings is valid. */
 @Singleton
 public record Catalog(CatalogStore store, Parallel parallel) {
-  private static final int MOST_TYPES = 1000;
+  private static final int MAX_TYPES = 1000;
 
   /** So that its document fits one reply, and one request. */
-  private static final int MOST_BYTES = 3 << 20;
+  private static final int MAX_BYTES = 3 << 20;
 
   public Dated put(Kept kept) {
     checked(kept.entry());
@@ -94,11 +94,11 @@ public record Catalog(CatalogStore store, Parallel parallel) {
   }
 
   private static void requireRoom(int types, long bytes) {
-    if (types > MOST_TYPES || bytes > MOST_BYTES) {
+    if (types > MAX_TYPES || bytes > MAX_BYTES) {
       throw Refusal.conflict(
           "catalog_full",
           "The catalog holds up to "
-              + MOST_TYPES
+              + MAX_TYPES
               + " types, with 3 MiB in all. Delete or shorten some.");
     }
   }

@@ -21,7 +21,7 @@ import postrider.store.event.CatalogStore;
 @Singleton
 public final class CatalogCheck implements Publishing.Check {
   private static final Duration REMEMBERED = Duration.ofSeconds(10);
-  private static final int MOST_WEIGHT = 1_000_000;
+  private static final int MAX_WEIGHT = 1_000_000;
 
   private record Known(CatalogEntry entry, Optional<Schema> schema, Instant readAt) {
     int weight() {
@@ -36,7 +36,7 @@ public final class CatalogCheck implements Publishing.Check {
   private final CatalogStore store;
   private final boolean strict;
   private final Clock clock;
-  private final Map<EventType, Known> known = Caches.holding(MOST_WEIGHT, Known::weight);
+  private final Map<EventType, Known> known = Caches.holding(MAX_WEIGHT, Known::weight);
 
   CatalogCheck(CatalogStore store, Settings settings, Clock clock) {
     this.store = store;

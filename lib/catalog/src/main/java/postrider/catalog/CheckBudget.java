@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  */
 final class CheckBudget {
   private static final long BUDGET = 10_000_000;
-  private static final int MOST_DEPTH = 500;
+  private static final int MAX_DEPTH = 500;
 
   /** For whatever stays in memory until the check ends: a failure, or an annotation. */
   private static final int KEPT = 50;
@@ -62,7 +62,7 @@ final class CheckBudget {
   static void spend(long units) {
     CheckBudget budget = CURRENT.get();
     budget.left -= units;
-    if (budget.left < 0 || budget.depth > MOST_DEPTH) {
+    if (budget.left < 0 || budget.depth > MAX_DEPTH) {
       throw new Spent();
     }
   }

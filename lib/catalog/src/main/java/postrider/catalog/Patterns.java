@@ -14,13 +14,13 @@ import java.util.Map;
  * ever.
  */
 final class Patterns implements RegularExpressionFactory {
-  private static final int MOST_CHARACTERS = 1000;
+  private static final int MAX_CHARACTERS = 1000;
 
   /** Of all patterns together, with their repetitions written out, as RE2 compiles them. */
-  private static final long MOST_SIZE = 100_000;
+  private static final long MAX_SIZE = 100_000;
 
   /** Of one. The matcher calls itself for each optional part. */
-  private static final long MOST_OF_ONE = 5000;
+  private static final long MAX_OF_ONE = 5000;
 
   /** JSON Schema has no flags, and RE2/J never finishes folding the case of some ranges. */
   private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[A-Za-z-]*i[A-Za-z-]*[:)]");
@@ -49,11 +49,11 @@ final class Patterns implements RegularExpressionFactory {
 
   private Pattern compile(String text) {
     String own = inRe2(text);
-    long more = own.length() > MOST_CHARACTERS || own.contains("\\Q") ? MOST_SIZE + 1 : sizeOf(own);
+    long more = own.length() > MAX_CHARACTERS || own.contains("\\Q") ? MAX_SIZE + 1 : sizeOf(own);
     if (IGNORES_CASE.matcher(own).find()) {
       throw new PatternSyntaxException("it has the flag i, so write both cases out");
     }
-    if (more > MOST_OF_ONE || size + more > MOST_SIZE) {
+    if (more > MAX_OF_ONE || size + more > MAX_SIZE) {
       throw new PatternSyntaxException("it is too long, or the schema's patterns repeat too much");
     }
     Pattern pattern = Pattern.compile(own);
@@ -76,11 +76,11 @@ final class Patterns implements RegularExpressionFactory {
     var outer = new ArrayDeque<Long>();
     long sum = 0;
     long last = 0;
-    for (Matcher token = TOKEN.matcher(text); token.find() && sum <= MOST_SIZE; ) {
+    for (Matcher token = TOKEN.matcher(text); token.find() && sum <= MAX_SIZE; ) {
       if (token.group(1) != null) {
-        String most =
+        String max =
             token.group(2) == null || token.group(2).isEmpty() ? token.group(1) : token.group(2);
-        long more = last * Long.parseLong(most);
+        long more = last * Long.parseLong(max);
         sum += more;
         last += more;
       } else if (token.group().equals("(")) {

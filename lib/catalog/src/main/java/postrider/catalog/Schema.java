@@ -19,7 +19,7 @@ import postrider.core.Text;
 
 /** A JSON Schema for an event's data. Whatever it holds, a check takes bounded time and memory. */
 final class Schema {
-  private static final int MOST_DETAIL = 300;
+  private static final int MAX_DETAIL = 300;
 
   private final ObjectNode tree;
   private final boolean annotating;
@@ -174,6 +174,6 @@ final class Schema {
   }
 
   private static String cut(String text) {
-    return text.length() > MOST_DETAIL ? text.substring(0, MOST_DETAIL) + "..." : text;
+    return text.length() > MAX_DETAIL ? text.substring(0, MAX_DETAIL) + "..." : text;
   }
 }

@@ -17,7 +17,7 @@ import postrider.core.Refusal;
 /** JSON as trees, with every number kept as it was written. */
 final class Trees {
   /** Arithmetic on 1e999999999 would take minutes. */
-  private static final int MOST_SCALE = 400;
+  private static final int MAX_SCALE = 400;
 
   private static final JsonMapper MAPPER =
       JsonMapper.builder()
@@ -27,7 +27,7 @@ final class Trees {
               new JsonNodeFactory() {
                 @Override
                 public ValueNode numberNode(BigDecimal number) {
-                  if (Math.abs((long) number.scale()) > MOST_SCALE) {
+                  if (Math.abs((long) number.scale()) > MAX_SCALE) {
                     throw new NumberFormatException();
                   }
                   return super.numberNode(number);

@@ -21,7 +21,7 @@ import postrider.core.event.EventType;
 /** The catalog as the {@code webhooks} of an OpenAPI 3.1 document. A request's body is the data. */
 final class Webhooks {
   private static final String SCHEMA = "/post/requestBody/content/application~1json/schema";
-  private static final int MOST_HOPS = 20;
+  private static final int MAX_HOPS = 20;
 
   private final ObjectNode document;
 
@@ -140,9 +140,9 @@ final class Webhooks {
 
   private static long sizeWith(JsonNode part, long before) {
     long size = before + part.toString().length();
-    if (size > CatalogEntry.MOST_BYTES) {
+    if (size > CatalogEntry.MAX_BYTES) {
       throw Refusal.tooLarge(
-          "Its schema has over " + CatalogEntry.MOST_BYTES + " bytes, with all that it refers to.");
+          "Its schema has over " + CatalogEntry.MAX_BYTES + " bytes, with all that it refers to.");
     }
     return size;
   }
@@ -168,7 +168,7 @@ final class Webhooks {
   private JsonNode resolved(JsonNode node) {
     JsonNode found = node;
     for (int hops = 0;
-        hops < MOST_HOPS && found.path("$ref").isTextual() && !found.has("$id");
+        hops < MAX_HOPS && found.path("$ref").isTextual() && !found.has("$id");
         hops++) {
       found = document.at(pointerOf(found.path("$ref").textValue()));
     }

@@ -11,7 +11,7 @@ import postrider.core.json.Json;
 /** An owner's own notes on a project or an endpoint: strings by name. */
 public record Metadata(Map<String, String> values) {
   public static final Metadata NONE = new Metadata(Map.of());
-  private static final int MOST_BYTES = 4096;
+  private static final int MAX_BYTES = 4096;
 
   public static Metadata checked(Map<String, String> given) {
     int size = 0;
@@ -21,10 +21,10 @@ public record Metadata(Map<String, String> values) {
       }
       size += (entry.getKey() + entry.getValue()).getBytes(UTF_8).length;
     }
-    if (size > MOST_BYTES) {
+    if (size > MAX_BYTES) {
       throw Refusal.invalid(
           "'metadata' may have "
-              + MOST_BYTES
+              + MAX_BYTES
               + " bytes in its names and values; it has "
               + size
               + ".");

@@ -17,11 +17,11 @@ public final class Text {
   }
 
   /** Counts characters as users do: an emoji is one. */
-  public static String sized(String field, String value, int most) {
+  public static String sized(String field, String value, int max) {
     int length = value.codePointCount(0, value.length());
-    if (length < 1 || length > most) {
+    if (length < 1 || length > max) {
       throw Refusal.invalid(
-          "'" + field + "' must have 1 to " + most + " characters; it has " + length + ".");
+          "'" + field + "' must have 1 to " + max + " characters; it has " + length + ".");
     }
     return value;
   }

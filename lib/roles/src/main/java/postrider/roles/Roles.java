@@ -38,7 +38,7 @@ public final class Roles {
   private static final Duration SESSION = Duration.ofMinutes(15);
 
   private static final Duration REUSED_FOR = Duration.ofMinutes(10);
-  private static final int MOST_SESSIONS = 2000;
+  private static final int MAX_SESSIONS = 2000;
 
   /** So that one tenant's failing attempts cannot use up the account's calls to STS. */
   private static final Duration REFUSED_FOR = Duration.ofSeconds(5);
@@ -54,7 +54,7 @@ public final class Roles {
   private final Clock clock;
   private final boolean on;
   private final String account;
-  private final Map<Target.Aws, Session> sessions = Caches.holding(MOST_SESSIONS);
+  private final Map<Target.Aws, Session> sessions = Caches.holding(MAX_SESSIONS);
 
   Roles(BeanProvider<StsClient> sts, Variables variables, Settings settings, Clock clock) {
     this.sts = sts;

@@ -8,15 +8,15 @@ import java.util.function.ToIntFunction;
 public final class Caches {
   private Caches() {}
 
-  public static <K, V> Map<K, V> holding(int most) {
-    return holding(most, value -> 1);
+  public static <K, V> Map<K, V> holding(int max) {
+    return holding(max, value -> 1);
   }
 
-  public static <K, V> Map<K, V> holding(int mostWeight, ToIntFunction<V> weight) {
+  public static <K, V> Map<K, V> holding(int maxWeight, ToIntFunction<V> weight) {
     return Caffeine.newBuilder()
         // Lambda freezes a thread that is left at work.
         .executor(Runnable::run)
-        .maximumWeight(mostWeight)
+        .maximumWeight(maxWeight)
         .weigher((K key, V value) -> weight.applyAsInt(value))
         .build()
         .asMap();

@@ -25,7 +25,7 @@ import postrider.store.UnreadableRow;
  */
 public final class ContentEvaluator {
   /** For a filter that a call of the API applies: about 0.05 s of CPU. */
-  private static final long MOST_STEPS_IN_CALL = 1_000_000;
+  private static final long MAX_STEPS_IN_CALL = 1_000_000;
 
   /** What parsing a character costs, in a filter's steps. */
   private static final int STEPS_TO_PARSE = 4;
@@ -98,8 +98,8 @@ public final class ContentEvaluator {
 
   private Optional<Exclusion> decideInCall(String json) {
     Optional<Boolean> passes =
-        steps < Router.MOST_STEPS
-            ? passesWithin(Optional.of(json), MOST_STEPS_IN_CALL)
+        steps < Router.MAX_STEPS
+            ? passesWithin(Optional.of(json), MAX_STEPS_IN_CALL)
             : Optional.empty();
     if (passes.isEmpty()) {
       return Optional.of(Exclusion.FILTER_TOO_COSTLY);
@@ -108,12 +108,12 @@ public final class ContentEvaluator {
   }
 
   /** Empty if the filter would take more steps than that. */
-  private Optional<Boolean> passesWithin(Optional<String> json, long mostSteps) {
+  private Optional<Boolean> passesWithin(Optional<String> json, long maxSteps) {
     if (json.isEmpty()) {
       return Optional.of(true);
     }
     Filter filter = filter(json.get());
-    Optional<Boolean> matches = filter.matchesWithin(tree(), mostSteps);
+    Optional<Boolean> matches = filter.matchesWithin(tree(), maxSteps);
     steps += filter.steps() + 2L * STEPS_TO_PARSE * json.get().length();
     return matches;
   }

@@ -29,7 +29,7 @@ import postrider.store.event.EventStore;
 record OrderedPublishing(
     EndpointCache endpoints, OrderingGroups groups, EventStore events, Transactions transactions) {
   /** For all filters of one event, since the outbox publishes 16 at once, of any projects. */
-  private static final long MOST_STEPS = 2_500_000;
+  private static final long MAX_STEPS = 2_500_000;
 
   /** Returns the envelope that has the id, if it is taken. */
   Optional<Envelope> add(Event plain, Publication given) {
@@ -60,7 +60,7 @@ record OrderedPublishing(
     for (Endpoint one : reading.of(routable)) {
       if (one.isOrdered() && !one.isDeleted() && one.isDue(routable)) {
         Optional<String> filter = one.filterFor(plain.header());
-        if (filter.isPresent() && contents.steps() >= MOST_STEPS) {
+        if (filter.isPresent() && contents.steps() >= MAX_STEPS) {
           unfiltered.add(one.id());
         }
         if (unfiltered.contains(one.id()) || contents.passes(filter)) {

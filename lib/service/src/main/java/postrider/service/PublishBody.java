@@ -15,7 +15,7 @@ import postrider.runtime.json.Fields;
 
 /** Reads the publish body that the API, the outbox and the ingest queue have in common. */
 public final class PublishBody {
-  private static final int MOST_CHANNELS = 5;
+  private static final int MAX_CHANNELS = 5;
 
   private PublishBody() {}
 
@@ -32,7 +32,7 @@ public final class PublishBody {
                 body.object("resource")
                     .map(it -> new Resource(it.only("type", "id").text("type"), it.text("id")))
                     .orElse(null))
-            .with(EventMetadata.of(body.channels(MOST_CHANNELS)));
+            .with(EventMetadata.of(body.channels(MAX_CHANNELS)));
     boolean inWholeSeconds =
         body.optionalText("occurredAt").filter(Times::isWholeSecond).isPresent();
     return Publication.checked(header, inWholeSeconds, body.rawObject("data"), sentAt, now);

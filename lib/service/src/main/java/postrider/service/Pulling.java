@@ -51,7 +51,7 @@ public record Pulling(
     Settings settings,
     Clock clock) {
   /** A function's reply may have 6 MB, in which a body is escaped twice. */
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
 
   /** Payloads are large, so this many are read at a time. */
   private static final int READ_TOGETHER = 20;
@@ -74,7 +74,7 @@ public record Pulling(
             ? limit
             : rateLimits.take(project, id, rate, Math.min(limit, offered.size()));
     var items = new ArrayList<Item>();
-    for (int at = 0, room = MOST_BYTES;
+    for (int at = 0, room = MAX_BYTES;
         at < offered.size() && items.size() < wanted && room > 0; ) {
       List<StoredDelivery> next =
           offered.subList(

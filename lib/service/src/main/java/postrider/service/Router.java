@@ -28,7 +28,7 @@ import postrider.store.endpoint.EndpointCache;
  */
 public final class Router implements Function<RoutableEvent, Route> {
   /** Up to 0.2 s of CPU. The filter that overdraws it is still finished. */
-  public static final long MOST_STEPS = 5_000_000;
+  public static final long MAX_STEPS = 5_000_000;
 
   private final EndpointCache.Reading reading;
   private final Predicate<DeliveryId> asked;
@@ -122,7 +122,7 @@ public final class Router implements Function<RoutableEvent, Route> {
     if (forReader) {
       return contents.exclusionInCall(filter);
     }
-    if (filter.isPresent() && spent(event.project()) + contents.steps() >= MOST_STEPS) {
+    if (filter.isPresent() && spent(event.project()) + contents.steps() >= MAX_STEPS) {
       return Optional.of(Exclusion.FILTER_TOO_COSTLY);
     }
     return contents.passes(filter) ? Optional.empty() : Optional.of(Exclusion.FILTER);

@@ -35,7 +35,7 @@ public record Sequencer(
     DeliveryPolicy policy,
     Clock clock,
     RandomGenerator random) {
-  private static final int MOST_ROUNDS = 100;
+  private static final int MAX_ROUNDS = 100;
 
   /** What a delivery waits for: the one just ahead of it, and the one whose turn it is. */
   public record Wait(DeliveryId ahead, DeliveryId first) {}
@@ -102,7 +102,7 @@ public record Sequencer(
 
   /** Clears the front of the line, gives the next its turn, and returns that one. */
   private Optional<Head> advance(Delivery of) {
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
       Optional<OrderingGroups.Entry> first = groups.first(of);
       if (first.isEmpty()) {
         return Optional.empty();

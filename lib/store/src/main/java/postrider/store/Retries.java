@@ -9,7 +9,7 @@ import software.amazon.awssdk.core.exception.SdkClientException;
 
 /** The pauses between the tries of one call. They are random, so that rivals fall out of step. */
 public final class Retries {
-  private static final int MOST_TROUBLES = 10;
+  private static final int MAX_TROUBLES = 10;
 
   /** A race always has a winner, so waiting pays. Two such waits still fit an API call. */
   private static final Duration PATIENCE = Duration.ofSeconds(14);
@@ -36,7 +36,7 @@ public final class Retries {
 
   /** DynamoDB left work undone. Pauses, or gives up. */
   public void afterTrouble(String complaint) {
-    if (++troubles == MOST_TROUBLES) {
+    if (++troubles == MAX_TROUBLES) {
       throw SdkClientException.create(complaint);
     }
     pause();

@@ -155,14 +155,14 @@ class ParametersTest {
               int bytes =
                   all.entrySet().stream()
                       .mapToInt(
-                          one -> one.getKey().length() + 6 + mostBytes(Template.of(one.getValue())))
+                          one -> one.getKey().length() + 6 + maxBytes(Template.of(one.getValue())))
                       .sum();
 
               assertThat(bytes + 1).as(name).isLessThanOrEqualTo(4096);
             });
   }
 
-  private int mostBytes(Template value) {
+  private int maxBytes(Template value) {
     String name = requireNonNullElse(value.text("Ref"), value.fields().toString());
     Template parameter = template.at("Parameters", name);
     if (parameter.fields().isEmpty()) {

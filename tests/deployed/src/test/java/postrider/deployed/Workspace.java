@@ -22,7 +22,7 @@ final class Workspace {
 
   private int templatesWritten;
   final Path source;
-  private final BiConsumer<Template, Map<String, String>> mend;
+  private final BiConsumer<Template, Map<String, String>> fix;
 
   static Workspace ofToday(Path parent) throws IOException, InterruptedException {
     return new Workspace(
@@ -43,12 +43,12 @@ final class Workspace {
   private Workspace(
       Path folder,
       Path source,
-      BiConsumer<Template, Map<String, String>> mend,
+      BiConsumer<Template, Map<String, String>> fix,
       Class<?> interceptor)
       throws IOException {
     this.folder = folder;
     this.source = source;
-    this.mend = mend;
+    this.fix = fix;
     Template template = read("template.yaml");
     copy("samconfig.toml");
     for (Template nested : template.resources("AWS::Serverless::Application").values()) {
@@ -78,7 +78,7 @@ final class Workspace {
     ForMiniStack.adapt(template);
     ForMiniStack.tagStorage(template, folder.getFileName() + "-" + templatesWritten++);
     ForMiniStack.reachByPath(template, emulator);
-    mend.accept(template, parameters);
+    fix.accept(template, parameters);
     if (localMode) {
       template.sharedVariables().fields().put("POSTRIDER_MODE", "local");
     }

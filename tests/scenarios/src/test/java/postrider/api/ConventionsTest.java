@@ -138,11 +138,11 @@ class ConventionsTest {
 
   @Test
   void aRequestEndsAt4MiB() {
-    String most = EVENT + " ".repeat((4 << 20) - EVENT.length());
+    String max = EVENT + " ".repeat((4 << 20) - EVENT.length());
 
-    assertThat(tenant.post("/events", most).status()).isEqualTo(202);
+    assertThat(tenant.post("/events", max).status()).isEqualTo(202);
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", most + " ")),
+        storingNothing(rig, () -> tenant.post("/events", max + " ")),
         413,
         "payload_too_large",
         "4 MiB");

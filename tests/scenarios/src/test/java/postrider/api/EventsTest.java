@@ -151,15 +151,15 @@ class EventsTest {
   @Test
   void anEnvelopeEndsAt262144Bytes() {
     String empty = FULL_EVENT.replace("1}}", "\"é\"}}");
-    String most = empty.replace("é", "é" + "x".repeat(262_144 - empty.getBytes(UTF_8).length));
+    String max = empty.replace("é", "é" + "x".repeat(262_144 - empty.getBytes(UTF_8).length));
 
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", most.replace("é", "éx"))),
+        storingNothing(rig, () -> tenant.post("/events", max.replace("é", "éx"))),
         413,
         "payload_too_large",
         "262145");
-    tenant.post("/events", most).ok();
-    assertThat(tenant.get("/events/e1").body()).isEqualTo(most);
+    tenant.post("/events", max).ok();
+    assertThat(tenant.get("/events/e1").body()).isEqualTo(max);
   }
 
   @ParameterizedTest

@@ -36,7 +36,7 @@ class DamagedDataTest {
   final Tenant tenant = rig.tenant();
   final String type = "type." + UUID.randomUUID();
   final Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
-  Runnable mend = () -> {};
+  Runnable fix = () -> {};
 
   @BeforeEach
   void registerTheType() {
@@ -45,7 +45,7 @@ class DamagedDataTest {
 
   @AfterEach
   void finish() {
-    mend.run();
+    fix.run();
     rig.settle();
   }
 
@@ -74,7 +74,7 @@ class DamagedDataTest {
     assertOurFault(batch.status() == 200 ? batch.list("results").get(0).object("error") : batch);
     assertThat(failuresOfTheQueue()).hasSize(1);
 
-    mend.run();
+    fix.run();
     // The catalog remembers an entry for a while.
     rig.clock.advance(Duration.ofMinutes(1));
     rig.handlers.outbox().handleRequest(new DynamodbEvent(), Invocation.start());
@@ -161,10 +161,10 @@ class DamagedDataTest {
   private void spoil(String table, String pk, String sk, String column, String value) {
     String partition = pk.replaceAll("\\bT\\b", type).replaceAll("\\bP\\b", tenant.id());
     Runnable putBack = Damage.spoil(rig, table, partition, sk, column, fromS(value));
-    mend =
+    fix =
         () -> {
           putBack.run();
-          mend = () -> {};
+          fix = () -> {};
         };
   }
 }

@@ -32,7 +32,7 @@ class RepairTest {
   }
 
   @AfterEach
-  void mendAws() {
+  void fixAws() {
     rig.aws.reset();
   }
 

@@ -44,7 +44,7 @@ class UnreadableRowTest {
   void fanOutGoesOnAndCatchesUpOnceTheRowIsMended(String row, String column, String value) {
     publishToAll();
     publishToAll();
-    Runnable mend = spoil(rig, "CONTROL", "project#" + broken.id(), row, column, fromS(value));
+    Runnable fix = spoil(rig, "CONTROL", "project#" + broken.id(), row, column, fromS(value));
 
     rig.settle();
     assertThat(receiver.requests()).hasSize(4);
@@ -55,7 +55,7 @@ class UnreadableRowTest {
     }
     assertThat(alarms()).as("it goes on with no traffic").isGreaterThanOrEqualTo(alarms + 3);
 
-    catchUpAfter(mend);
+    catchUpAfter(fix);
     assertThat(broken.deliveries())
         .map(one -> one.text("status"))
         .containsExactly("delivered", "delivered");
@@ -66,14 +66,14 @@ class UnreadableRowTest {
 
   @Test
   void eventsThatArriveMeanwhileJoinThoseThatWait() {
-    Runnable mend = spoil(rig, "CONTROL", "project#" + broken.id(), "endpoint#", "v", fromN("99"));
+    Runnable fix = spoil(rig, "CONTROL", "project#" + broken.id(), "endpoint#", "v", fromN("99"));
     for (int i = 0; i < 3; i++) {
       broken.publish();
       rig.settle();
       rig.advance(Duration.ofHours(9));
     }
 
-    catchUpAfter(mend);
+    catchUpAfter(fix);
 
     assertThat(receiver.requests()).hasSize(3);
   }
@@ -83,14 +83,14 @@ class UnreadableRowTest {
   void aRepairGoesOnPastTheProject(String table, String partition, String row) {
     publishToAll();
     rig.loseTheStream();
-    Runnable mend = spoil(rig, table, partition.formatted(broken.id()), row, "v", fromN("99"));
+    Runnable fix = spoil(rig, table, partition.formatted(broken.id()), row, "v", fromN("99"));
 
     Answer done = rig.repair(Instant.EPOCH);
 
     assertThat(receiver.requests()).hasSize(2);
     assertThat(done.object("skipped").number("project_set_aside")).isEqualTo(1);
     assertAlarm();
-    catchUpAfter(mend);
+    catchUpAfter(fix);
     assertThat(broken.delivery().text("status")).isEqualTo("delivered");
   }
 
@@ -132,8 +132,8 @@ class UnreadableRowTest {
     Stream.of(before, broken, after).forEach(Tenant::publish);
   }
 
-  private void catchUpAfter(Runnable mend) {
-    mend.run();
+  private void catchUpAfter(Runnable fix) {
+    fix.run();
     for (int minute = 0; minute < 5; minute++) {
       rig.advance(Duration.ofMinutes(1));
     }

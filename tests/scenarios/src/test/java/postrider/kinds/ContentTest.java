@@ -26,7 +26,7 @@ import postrider.testing.Tenant;
 import postrider.testing.Unchecked;
 
 class ContentTest extends WithTenant {
-  private static final String DEAR =
+  private static final String EXPENSIVE =
       "{'data':{'$or':[" + "{'n':[-1]},".repeat(90) + "{'last':[true]}]}}";
 
   @Test
@@ -72,7 +72,7 @@ class ContentTest extends WithTenant {
 
   @Test
   void dearFiltersLeaveTheStreamToOthersAndLoseNothing() throws IOException {
-    IntStream.range(0, 6).forEach(i -> Hook.create(tenant, receiver, "filter", raw(DEAR)));
+    IntStream.range(0, 6).forEach(i -> Hook.create(tenant, receiver, "filter", raw(EXPENSIVE)));
     String data = "{'n':[" + "1,".repeat(100_000) + "1],'last':%s}";
     tenant.post("/events", event("a1", data.formatted(true))).ok();
     tenant.post("/events", event("a2", data.formatted(false))).ok();
@@ -92,7 +92,7 @@ class ContentTest extends WithTenant {
 
   @Test
   void aReaderCannotMakeADearFilterRunToItsEnd() {
-    Hook hook = Hook.create(tenant, receiver, "filter", raw(DEAR));
+    Hook hook = Hook.create(tenant, receiver, "filter", raw(EXPENSIVE));
     tenant.post("/events", event("a1", "{'n':[" + "1,".repeat(100_000) + "1],'last':true}")).ok();
     tenant.post("/events", event("a2", "{'n':[" + "1,".repeat(1000) + "1],'last':true}")).ok();
 
@@ -111,7 +111,7 @@ class ContentTest extends WithTenant {
 
   @Test
   void aFilterStopsAtTheStepsThatItIsAllowed() {
-    var filter = new Filter(Trees.of(Calls.json(DEAR)));
+    var filter = new Filter(Trees.of(Calls.json(EXPENSIVE)));
     Node event = Trees.of(Calls.json("{'data':{'n':[" + "1,".repeat(100_000) + "1]}}"));
 
     assertThat(filter.matchesWithin(event, 1000)).isEmpty();
@@ -121,7 +121,7 @@ class ContentTest extends WithTenant {
   @Test
   void aRepairAndAReplayGoThroughDearFiltersInSteps() {
     Instant start = rig.clock.instant();
-    IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver, "filter", raw(DEAR)));
+    IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver, "filter", raw(EXPENSIVE)));
     tenant.post("/events", event("a1", "{'n':[" + "1,".repeat(100_000) + "1],'last':true}")).ok();
     List<String> ids = IntStream.range(0, 20).mapToObj(i -> "b" + i).toList();
     publish(ids.toArray(String[]::new));
@@ -315,11 +315,11 @@ class ContentTest extends WithTenant {
 
   @Test
   void orderedFiltersThatThePublishHasNoTimeForAreAppliedByTheSender() {
-    String dear = "{'data':{'$or':[" + "{'n':[-1]},".repeat(18) + "{'last':[true]}]}}";
+    String expensive = "{'data':{'$or':[" + "{'n':[-1]},".repeat(18) + "{'last':[true]}]}}";
     List<Hook> hooks =
         IntStream.range(0, 3)
             .mapToObj(
-                i -> Hook.create(tenant, receiver, "ordering", "resource", "filter", raw(dear)))
+                i -> Hook.create(tenant, receiver, "ordering", "resource", "filter", raw(expensive)))
             .toList();
     String data = "{'n':[" + "1,".repeat(100_000) + "1],'last':%s}";
     tenant.post("/events", event("a1", data.formatted(false))).ok();
@@ -341,7 +341,7 @@ class ContentTest extends WithTenant {
         List.of(
             Json.object().put("since", start),
             Json.object().put("eventIds", List.of("a1", "b1", "c1")))) {
-      Hook late = Hook.create(tenant, receiver, "filter", raw(DEAR));
+      Hook late = Hook.create(tenant, receiver, "filter", raw(EXPENSIVE));
       String job = tenant.path("/jobs/" + late.post("replay", which).ok().text("id"));
       rig.settle();
       assertThat(rig.admin.get(job).number("processed")).isLessThan(2);

@@ -161,17 +161,17 @@ class OrderTest extends WithTenant {
   @Test
   void aHundredPublishesAtOnceAreAllAcceptedAndSentOneAtATime() {
     var busy = new AtomicInteger();
-    var most = new AtomicInteger();
+    var max = new AtomicInteger();
     receiver.does(
         (request, socket) -> {
-          most.accumulateAndGet(busy.incrementAndGet(), Math::max);
+          max.accumulateAndGet(busy.incrementAndGet(), Math::max);
           long open =
               hook.deliveries().stream()
                   .filter(
                       one ->
                           one.text("status").equals("pending") && one.optional("blockedBy") == null)
                   .count();
-          most.accumulateAndGet((int) open, Math::max);
+          max.accumulateAndGet((int) open, Math::max);
           busy.decrementAndGet();
           Behaviour.status(204).answer(request, socket);
         },
@@ -188,7 +188,7 @@ class OrderTest extends WithTenant {
     publish("a-last");
     pass(5);
     assertThat(receiver.eventIds()).hasSize(101).doesNotHaveDuplicates().endsWith("a-last");
-    assertThat(most).hasValue(1);
+    assertThat(max).hasValue(1);
     assertNoGroupIsLeft();
   }
 

@@ -96,10 +96,10 @@ class PendingErasureTest extends Outage {
                         .attributeNames(QueueAttributeName.REDRIVE_POLICY))
             .attributes()
             .get(QueueAttributeName.REDRIVE_POLICY);
-    int most = Integer.parseInt(policy.replaceFirst(".*maxReceiveCount\\D*(\\d+).*", "$1"));
+    int max = Integer.parseInt(policy.replaceFirst(".*maxReceiveCount\\D*(\\d+).*", "$1"));
     SQSEvent.SQSMessage message = batch.getRecords().get(0);
     var attributes = new HashMap<>(message.getAttributes());
-    attributes.put("ApproximateReceiveCount", "" + (most - 1));
+    attributes.put("ApproximateReceiveCount", "" + (max - 1));
     message.setAttributes(attributes);
     rig.aws.fail(PutItemRequest.class::isInstance);
     read(batch);

@@ -89,12 +89,12 @@ class RecoveryCountsTest extends Outage {
   void aDamagedEventHoldsUpNoOther() {
     Hook hook = hook();
     String damaged = tenant.id() + "#" + failTwo().get(0);
-    Runnable mend = Damage.spoil(rig, "EVENTS", damaged, "", "v", AttributeValue.fromN("99"));
+    Runnable fix = Damage.spoil(rig, "EVENTS", damaged, "", "v", AttributeValue.fromN("99"));
     int before = receiver.requests().size();
 
     finish(hook.post("recover", EVERYTHING));
 
     assertThat(receiver.requests()).hasSize(before + 1);
-    mend.run();
+    fix.run();
   }
 }

@@ -39,7 +39,7 @@ class IngestQueueTest {
           + "\",\"type\":\"order.placed\",\"data\":{ \"total\": 10.50 }}";
 
   @AfterEach
-  void mendFaults() {
+  void fixFaults() {
     rig.aws.reset();
   }
 

@@ -40,7 +40,7 @@ class OutboxTest {
   final Tenant tenant = rig.tenant();
 
   @AfterEach
-  void mendFaults() {
+  void fixFaults() {
     rig.aws.reset();
   }
 

@@ -207,12 +207,12 @@ class IsolationMeasurement {
   }
 
   private static long slowest(Supplier<Duration> probe, Instant end) {
-    long most = 0;
+    long max = 0;
     while (Instant.now().isBefore(end)) {
-      most = Math.max(most, probe.get().toMillis());
+      max = Math.max(max, probe.get().toMillis());
       LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
     }
-    return most;
+    return max;
   }
 
   /** A healthy endpoint, and the ways to time it. */

@@ -204,7 +204,7 @@ class ReplyTest {
     "429, -5, 540, 660",
     "500, 3600, 540, 660"
   })
-  void retryAfterLengthensTheWaitUpToSixHours(int code, String value, long least, long most) {
+  void retryAfterLengthensTheWaitUpToSixHours(int code, String value, long min, long max) {
     String date =
         DateTimeFormatter.RFC_1123_DATE_TIME.format(
             rig.clock.instant().plusSeconds(3600).atZone(ZoneOffset.UTC));
@@ -214,6 +214,6 @@ class ReplyTest {
             Duration.between(
                 Instant.parse(delivery.text("lastAttemptAt")),
                 Instant.parse(delivery.text("nextAttemptAt"))))
-        .isBetween(Duration.ofSeconds(least), Duration.ofSeconds(most));
+        .isBetween(Duration.ofSeconds(min), Duration.ofSeconds(max));
   }
 }

@@ -49,8 +49,8 @@ final class Fate {
     return dice.nextDouble() < odds;
   }
 
-  long between(long least, long most) {
-    return dice.nextLong(least, most + 1);
+  long between(long min, long max) {
+    return dice.nextLong(min, max + 1);
   }
 
   <T> T oneOf(List<T> choices) {

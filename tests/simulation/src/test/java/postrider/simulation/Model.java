@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * rules.
  */
 final class Model {
-  static final int MOST_ATTEMPTS = 5;
+  static final int MAX_ATTEMPTS = 5;
 
   /**
    * An event as its publisher knows it. Its time is null if that is left to Postrider, and its

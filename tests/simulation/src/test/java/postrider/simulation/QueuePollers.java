@@ -14,7 +14,7 @@ import postrider.testing.Rig;
 
 /** SQS and Lambda's pollers of it, at their worst. */
 final class QueuePollers {
-  private static final int MOST_RECEIVES = 5;
+  private static final int MAX_RECEIVES = 5;
 
   private final Rig rig;
   private final Fate fate;
@@ -83,7 +83,7 @@ final class QueuePollers {
     if (mayLose && fate.strikes(Fault.LOST_MESSAGE)) {
       return false;
     }
-    if (mayLose && (message.receives() >= MOST_RECEIVES || fate.tries(Fault.DEAD_LETTER))) {
+    if (mayLose && (message.receives() >= MAX_RECEIVES || fate.tries(Fault.DEAD_LETTER))) {
       fate.hit(Fault.DEAD_LETTER);
       quarantine.add("DEAD_LETTER_QUEUE", message.body(), 0);
       return false;

@@ -22,7 +22,7 @@ final class Receivers implements Receiver.Behaviour {
   private final Map<String, Double> oddsOfLingering = new HashMap<>();
   private final Map<String, List<Span>> requests = new HashMap<>();
   private final Set<KnownEndpoint> dead = new HashSet<>();
-  private boolean mended;
+  private boolean fixed;
 
   Receivers(Fate fate, Lambda lambda, Model model) {
     this.fate = fate;
@@ -42,8 +42,8 @@ final class Receivers implements Receiver.Behaviour {
     dead.add(endpoint);
   }
 
-  void mend() {
-    mended = true;
+  void fix() {
+    fixed = true;
   }
 
   /** Runs on the server's thread, while the simulation's own waits for the reply. */
@@ -61,7 +61,7 @@ final class Receivers implements Receiver.Behaviour {
   }
 
   boolean isDown(KnownEndpoint endpoint) {
-    return !mended
+    return !fixed
         && (dead.contains(endpoint)
             || fate.chance(
                 oddsOfFailing.computeIfAbsent(
@@ -89,7 +89,7 @@ final class Receivers implements Receiver.Behaviour {
     double slowness =
         oddsOfLingering.computeIfAbsent(
             endpoint.name, name -> fate.oneOf(List.of(0.05, 0.05, 0.9)));
-    fate.pass(!mended && fate.chance(slowness) ? fate.between(1, 9) * Fate.SECOND : 1);
+    fate.pass(!fixed && fate.chance(slowness) ? fate.between(1, 9) * Fate.SECOND : 1);
     return Receiver.Behaviour.status(
         status, "Retry-After: " + fate.oneOf(List.of(0, 0, 0, 45, 1000)));
   }

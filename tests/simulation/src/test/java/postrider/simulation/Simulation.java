@@ -16,7 +16,7 @@ import postrider.testing.Rig;
  * right.
  */
 final class Simulation {
-  private static final int MOST_ROUNDS = 40;
+  private static final int MAX_ROUNDS = 40;
 
   final Fate fate;
   final Lambda lambda;
@@ -104,7 +104,7 @@ final class Simulation {
       storm(60);
     }
     fate.calm = true;
-    receivers.mend();
+    receivers.fix();
     owners.endPauses();
     settle();
     waitUntil(
@@ -199,7 +199,7 @@ final class Simulation {
     long calmSince = fate.now();
     long wait = 10 * Fate.SECOND;
     for (int round = 0; round == 0 || left.get().isPresent(); round++) {
-      if (round == MOST_ROUNDS) {
+      if (round == MAX_ROUNDS) {
         fate.check(false, "nothing stays pending", left.get().orElseThrow());
       }
       fate.stopIfBroken();
@@ -231,8 +231,8 @@ final class Simulation {
         .mapToLong(
             one ->
                 one.isUnfinished()
-                    ? Math.min(one.row.texts("tries").size(), Model.MOST_ATTEMPTS)
-                    : Model.MOST_ATTEMPTS + 1)
+                    ? Math.min(one.row.texts("tries").size(), Model.MAX_ATTEMPTS)
+                    : Model.MAX_ATTEMPTS + 1)
         .sum();
   }
 

@@ -221,8 +221,8 @@ public final class Bench implements AutoCloseable {
   private void empty(QueueSource queue) {
     var handler = requireNonNull(handlers.consumers().get(queue.url()));
     boolean sends = handler.equals(handlers.sender());
-    int most = sends ? 10 : 1;
-    for (var batch = queue.receive(most); !batch.isEmpty(); batch = queue.receive(most)) {
+    int max = sends ? 10 : 1;
+    for (var batch = queue.receive(max); !batch.isEmpty(); batch = queue.receive(max)) {
       meter.usage().add(Item.SQS_REQUESTS, 2); // Lambda's receive and delete
       queue.deliver(
           batch,

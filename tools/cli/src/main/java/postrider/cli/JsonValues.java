@@ -22,7 +22,7 @@ import postrider.runtime.json.Nesting;
  */
 final class JsonValues {
   /** Twice the largest envelope, which leaves room for whitespace. */
-  static final int MOST_BYTES = 2 * Envelope.MAX_BYTES;
+  static final int MAX_BYTES = 2 * Envelope.MAX_BYTES;
 
   private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
@@ -40,7 +40,7 @@ final class JsonValues {
   private boolean inArray;
 
   JsonValues(InputStream in) {
-    this.in = new PushbackInputStream(new BufferedInputStream(in), MOST_BYTES + 8);
+    this.in = new PushbackInputStream(new BufferedInputStream(in), MAX_BYTES + 8);
   }
 
   /**
@@ -90,24 +90,24 @@ final class JsonValues {
           break;
         }
       }
-      if (restart != null && sinceRestart.size() <= MOST_BYTES) {
+      if (restart != null && sinceRestart.size() <= MAX_BYTES) {
         sinceRestart.write(c);
       }
       // Behind a line of its own, a comma or a closing bracket shows that the line is a part.
       hasParts |= restart != null && brackets.depth == restart.depth() && ",]}".indexOf(c) >= 0;
       // No value is so deep, and going back for each of its lines would take for ever.
-      hasParts |= restart != null && brackets.depth > restart.depth() + 2 * Nesting.MOST;
+      hasParts |= restart != null && brackets.depth > restart.depth() + 2 * Nesting.MAX;
       lastLine = isBlank(c) ? lastLine : line;
       take();
       brackets.read(c);
-      if (text.size() <= MOST_BYTES) {
+      if (text.size() <= MAX_BYTES) {
         text.write(c);
       }
       if (bracketed && brackets.depth == 0) {
         break;
       }
     }
-    if (restart != null && brackets.depth > 0 && !hasParts && sinceRestart.size() <= MOST_BYTES) {
+    if (restart != null && brackets.depth > 0 && !hasParts && sinceRestart.size() <= MAX_BYTES) {
       goBack(restart, sinceRestart, text);
       lastLine = restart.lineBefore();
     }

@@ -34,12 +34,12 @@ import postrider.runtime.json.Fields;
     description =
         "Publish events: one, one on each line (NDJSON), or an array. A bad one is reported, and the rest go on.")
 public final class PublishCommand implements Callable<Integer> {
-  private static final int MOST_IN_BATCH = 100;
+  private static final int MAX_IN_BATCH = 100;
 
   /** At three bytes a character, and with one more event, a batch stays under the API's 4 MiB. */
-  private static final int MOST_CHARACTERS = 1_000_000;
+  private static final int MAX_CHARACTERS = 1_000_000;
 
-  private static final int MOST_TRIES = 4;
+  private static final int MAX_TRIES = 4;
 
   @Mixin @Nullable Remote options;
 
@@ -82,8 +82,8 @@ public final class PublishCommand implements Callable<Integer> {
       var input = new JsonValues(beforeWaiting(in, () -> send(remote, path)));
       for (var value = input.next(); value.isPresent(); value = input.next()) {
         add(remote, value.get());
-        if (batch.size() == MOST_IN_BATCH
-            || batch.values().stream().mapToInt(String::length).sum() > MOST_CHARACTERS) {
+        if (batch.size() == MAX_IN_BATCH
+            || batch.values().stream().mapToInt(String::length).sum() > MAX_CHARACTERS) {
           send(remote, path);
         }
       }
@@ -131,7 +131,7 @@ public final class PublishCommand implements Callable<Integer> {
 
   /** Broken JSON is refused here, since it would spoil the batch. The API judges the rest. */
   private String body(JsonValues.Value value) {
-    if (value.text().size() > JsonValues.MOST_BYTES) {
+    if (value.text().size() > JsonValues.MAX_BYTES) {
       throw Refusal.tooLarge(
           "The event is too large: an envelope holds up to " + Envelope.MAX_BYTES + " bytes.");
     }
@@ -182,12 +182,12 @@ public final class PublishCommand implements Callable<Integer> {
             api.post(path, "{\"events\":[" + String.join(",", batch.values()) + "]}")
                 .ok()
                 .list("results");
-        if (tries == MOST_TRIES
+        if (tries == MAX_TRIES
             || results.stream().allMatch(result -> result.number("status") < 500)) {
           return results;
         }
       } catch (Stop stop) {
-        if (tries == MOST_TRIES || stop.exitCode() != Stop.UNAVAILABLE) {
+        if (tries == MAX_TRIES || stop.exitCode() != Stop.UNAVAILABLE) {
           throw new Stop(
               stop.exitCode(),
               batch.keySet().iterator().next()

@@ -22,7 +22,7 @@ public final class Api {
           .connectTimeout(Duration.ofSeconds(10))
           .build();
 
-  private static final int MOST_REPEATS = 7;
+  private static final int MAX_REPEATS = 7;
   private static final Duration FIRST_WAIT = Duration.ofMillis(250);
 
   private final URI url;
@@ -41,7 +41,7 @@ public final class Api {
 
   /** Waits for about half a minute while API Gateway or Lambda throttles a call. */
   public Api patient() {
-    return new Api(url, headers, MOST_REPEATS);
+    return new Api(url, headers, MAX_REPEATS);
   }
 
   public URI url() {

@@ -37,7 +37,7 @@ import postrider.runtime.settings.TrustedRoots;
 final class OidcIssuer {
   private static final Logger LOG = LoggerFactory.getLogger(OidcIssuer.class);
   private static final int TIMEOUT_MILLIS = 3000;
-  private static final int MOST_BYTES = 262_144;
+  private static final int MAX_BYTES = 262_144;
 
   private final Oidc oidc;
   private final HttpHosts localHttp;
@@ -54,7 +54,7 @@ final class OidcIssuer {
         new DefaultResourceRetriever(
             TIMEOUT_MILLIS,
             TIMEOUT_MILLIS,
-            MOST_BYTES,
+            MAX_BYTES,
             true,
             TrustedRoots.context(settings.trustedRoots().trustManager()).getSocketFactory());
     this.known = new Cached<>(clock, Duration.ofMinutes(5));

@@ -42,7 +42,7 @@ public final class Tokens {
    * Nimbus parses recursively, so the size is bounded first. API Gateway takes no more in all
    * headers.
    */
-  private static final int MOST_CHARACTERS = 10_240;
+  private static final int MAX_CHARACTERS = 10_240;
 
   private static final Duration ISSUER_CLOCK_SKEW = Duration.ofMinutes(1);
 
@@ -107,7 +107,7 @@ public final class Tokens {
     SignedJWT token;
     JWTClaimsSet claims;
     try {
-      token = SignedJWT.parse(text.length() > MOST_CHARACTERS ? "" : text);
+      token = SignedJWT.parse(text.length() > MAX_CHARACTERS ? "" : text);
       claims = token.getJWTClaimsSet();
     } catch (ParseException | RuntimeException e) {
       throw Credentials.unauthorized(

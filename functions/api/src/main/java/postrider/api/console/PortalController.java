@@ -70,7 +70,7 @@ record PortalController(PortalStore store) {
     next = body.has("color") ? next.withColor(body.optionalText("color")) : next;
     next = body.has("logo") ? next.withLogo(body.optionalText("logo")) : next;
     return body.has("origins")
-        ? next.withOrigins(body.texts("origins", Portal.MOST_ORIGINS).orElse(List.of()))
+        ? next.withOrigins(body.texts("origins", Portal.MAX_ORIGINS).orElse(List.of()))
         : next;
   }
 

@@ -28,7 +28,7 @@ import postrider.store.delivery.DeliveryStats;
 @Tag(name = "Deliveries")
 record StatsController(
     DeliveryStats stats, Endpoints endpoints, DeliveryPolicy policy, Clock clock) {
-  private static final Duration USUAL = Duration.ofHours(24);
+  private static final Duration DEFAULT = Duration.ofHours(24);
 
   @Serdeable.Serializable
   @Schema(name = "StatsBucket")
@@ -95,7 +95,7 @@ record StatsController(
       ZoneId zone,
       Optional<String> cursor) {
     Instant now = clock.instant();
-    Period period = Period.served(span.since(), span.until(), USUAL, policy.retention(), now);
+    Period period = Period.served(span.since(), span.until(), DEFAULT, policy.retention(), now);
     DeliveryStats.Page page =
         stats.page(access.projectId(), endpoint, period, zone, cursor.orElse(null), now);
     Stats found = page.stats();

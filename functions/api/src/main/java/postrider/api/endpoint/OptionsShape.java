@@ -147,7 +147,7 @@ final class OptionsShape {
             .orElse(base(body, "signatureScheme", now).signatureScheme());
     return new Options(
         body.has("eventTypes")
-            ? body.texts("eventTypes", EventTypes.MOST).map(EventTypes::new).orElse(null)
+            ? body.texts("eventTypes", EventTypes.MAX).map(EventTypes::new).orElse(null)
             : now.eventTypes(),
         body.has("rateLimitPerSecond")
             ? body.integer("rateLimitPerSecond", 1, Options.MAX_RATE)
@@ -161,7 +161,7 @@ final class OptionsShape {
             .orElse(base(body, "bodyFormat", now).bodyFormat()),
         scheme,
         body.flag("muted").orElse(base(body, "muted", now).muted()),
-        body.has("channels") ? body.channels(Channels.MOST) : now.channels(),
+        body.has("channels") ? body.channels(Channels.MAX) : now.channels(),
         filter(body, now),
         template(body, now),
         body.choice("ordering", Options.Ordering.class)
@@ -194,7 +194,7 @@ final class OptionsShape {
       return null;
     }
     Function<String, BodySignature> base =
-        name -> requireNonNullElse(base(body, name, now).bodySignature(), BodySignature.USUAL);
+        name -> requireNonNullElse(base(body, name, now).bodySignature(), BodySignature.DEFAULT);
     return BodySignature.checked(
         body.optionalText("signatureHeader").orElse(base.apply("signatureHeader").header()),
         body.optionalText("signaturePrefix").orElse(base.apply("signaturePrefix").prefix()),

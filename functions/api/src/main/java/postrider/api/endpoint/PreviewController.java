@@ -110,7 +110,7 @@ record PreviewController(
             .orElseGet(() -> options.mismatch(event))
             .or(() -> contents.exclusionInCall(filter));
     if (mismatch.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
-      throw tooDear();
+      throw tooExpensive();
     }
     return new Preview(
         mismatch.isEmpty(),
@@ -131,7 +131,7 @@ record PreviewController(
                             + " bytes of this event.")));
   }
 
-  private static Refusal tooDear() {
+  private static Refusal tooExpensive() {
     return Refusal.invalid(
         "'filter' takes too long on this event for a preview. Try it on one with shorter lists.");
   }

@@ -31,7 +31,7 @@ import postrider.service.Pulling;
 @Routes
 @Tag(name = "Pulling")
 record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator random) {
-  private static final int MOST = 100;
+  private static final int MAX = 100;
 
   /**
    * The body may be left out.
@@ -70,7 +70,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
             .pull(
                 access.projectId(),
                 id,
-                given.integer("limit", 1, MOST).orElse(10L).intValue(),
+                given.integer("limit", 1, MAX).orElse(10L).intValue(),
                 Duration.ofSeconds(given.integer("leaseSeconds", 1, 3600).orElse(60L)))
             .stream()
             .map(
@@ -95,7 +95,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
         id,
         body
             .only("deliveryIds")
-            .texts("deliveryIds", MOST)
+            .texts("deliveryIds", MAX)
             .orElseThrow(() -> body.missing("deliveryIds"))
             .stream()
             .map(

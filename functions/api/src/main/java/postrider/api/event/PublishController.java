@@ -41,7 +41,7 @@ record PublishController(
     CatalogCheck catalog,
     Clock clock,
     RandomGenerator random) {
-  private static final int MOST_IN_BATCH = 100;
+  private static final int MAX_IN_BATCH = 100;
 
   @Serdeable.Serializable
   record AcceptedEvent(String id, String type, long version, Instant occurredAt) {
@@ -86,7 +86,7 @@ record PublishController(
       @Body @Schema(implementation = EventSchemas.NewEvents.class) Fields body) {
     Instant now = clock.instant();
 
-    List<Supplier<Fields>> items = body.only("events").objects("events", MOST_IN_BATCH);
+    List<Supplier<Fields>> items = body.only("events").objects("events", MAX_IN_BATCH);
     var results = new BatchResult[items.size()];
     var valid = new TreeMap<Integer, Publication>();
     for (int i = 0; i < items.size(); i++) {

@@ -53,7 +53,7 @@ final class JobBodies {
       return new Task.Replay(
           endpoint,
           period(body, now),
-          body.texts("eventTypes", EventTypes.MOST).map(EventTypes::new).orElse(null),
+          body.texts("eventTypes", EventTypes.MAX).map(EventTypes::new).orElse(null),
           List.of(),
           body.flag("includeDelivered").orElse(false));
     }

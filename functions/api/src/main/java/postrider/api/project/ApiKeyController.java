@@ -102,7 +102,7 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
             body.only("name", "projectId", "allProjects", "scopes", "expiresAt").text("name"));
     Rights rights = rights(body);
     Json request = Json.object().put("name", name).put("projectId", rights.project());
-    if (!rights.isUsual()) {
+    if (!rights.isDefault()) {
       request.put("scopes", rights.scopeCodes()).put("expiresAt", rights.expiresAt());
     }
     return idempotency.<Projects.Issued>once(
@@ -150,7 +150,7 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
                     codes.stream()
                         .map(code -> Text.choice("scopes", code, Scope.class))
                         .collect(Collectors.toSet()))
-            .orElse(Rights.USUAL_SCOPES),
+            .orElse(Rights.DEFAULT_SCOPES),
         body.time("expiresAt").orElse(null));
   }
 }

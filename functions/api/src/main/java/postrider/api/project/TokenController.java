@@ -108,8 +108,8 @@ record TokenController(Tokens tokens, TokenRevocations links, Logouts logouts, C
     logouts.logOut(access);
   }
 
-  private Instant expiry(Fields body, long most, AuditLog audit) {
-    long seconds = body.integer("expiresInSeconds", 60, most).orElse(3600L);
+  private Instant expiry(Fields body, long max, AuditLog audit) {
+    long seconds = body.integer("expiresInSeconds", 60, max).orElse(3600L);
     return audit
         .who()
         .bounding(clock.instant().plusSeconds(seconds))

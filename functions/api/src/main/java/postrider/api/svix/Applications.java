@@ -136,7 +136,7 @@ record Applications(
   /** Empty for none. */
   private static String uidOf(Project project) {
     return requireNonNullElse(
-        project.names().uid(), project.id().isMadeUp() ? "" : project.id().value());
+        project.names().uid(), project.id().isGenerated() ? "" : project.id().value());
   }
 
   /** Svix frees a uid that is changed, so whoever asks for it now may mean another tenant. */

@@ -34,7 +34,7 @@ import postrider.runtime.settings.Settings;
 record EndpointBodies(EndpointRequests requests, Settings settings) {
   private static final int LONGEST_NAME = 256;
 
-  EndpointSpec ofNew(Fields body, Optional<String> usualUid) {
+  EndpointSpec ofNew(Fields body, Optional<String> defaultUid) {
     Target target = requests.url(body);
     String description = description(body);
     String name = nameOf(description, target);
@@ -47,7 +47,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
         target,
         options(body, requests.defaultOptions().likeSvix(), false),
         new Labels(
-            body.optionalText("uid").or(() -> usualUid).orElse(null),
+            body.optionalText("uid").or(() -> defaultUid).orElse(null),
             body.metadata("metadata").orElse(Metadata.NONE),
             traits(description, name, former.orElse(null))),
         Identity.Change.of(
@@ -131,7 +131,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
     String rate = spelling(body, "throttleRate", "rateLimit");
     return new Options(
         whole || body.has(types)
-            ? body.texts(types, EventTypes.MOST_STORED).map(EventTypes::new).orElse(null)
+            ? body.texts(types, EventTypes.MAX_STORED).map(EventTypes::new).orElse(null)
             : now.eventTypes(),
         whole || body.has(rate)
             ? body.integer(rate, 1, 65_535)
@@ -143,7 +143,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
         now.bodyFormat(),
         now.signatureScheme(),
         body.flag("disabled").orElse(!whole && now.muted()),
-        whole || body.has("channels") ? body.channels(Channels.MOST) : now.channels(),
+        whole || body.has("channels") ? body.channels(Channels.MAX) : now.channels(),
         now.filter(),
         now.template(),
         now.ordering(),

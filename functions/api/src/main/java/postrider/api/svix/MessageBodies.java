@@ -19,7 +19,7 @@ final class MessageBodies {
   private MessageBodies() {}
 
   static Publication read(
-      Fields body, Project project, String key, Duration usualRetention, Instant now) {
+      Fields body, Project project, String key, Duration defaultRetention, Instant now) {
     SvixCall.refuse(body, "deliverAt", "it sends each message at once");
     Optional<String> reference =
         body.optionalText("eventId").map(text -> Text.sized("eventId", text, 256));
@@ -34,11 +34,11 @@ final class MessageBodies {
             null);
     var metadata =
         new EventMetadata(
-            body.channels(Channels.MOST),
+            body.channels(Channels.MAX),
             reference.orElse(null),
             reference.isPresent() ? key.substring(0, 16) : null,
             retention(body)
-                .filter(own -> own.compareTo(usualRetention) < 0)
+                .filter(own -> own.compareTo(defaultRetention) < 0)
                 .map(MessageBodies::roundedDown)
                 .orElse(null),
             null);

@@ -20,7 +20,7 @@ import postrider.store.list.PageRequest;
  */
 record SvixPaging(PageRequest request, boolean back) {
   /** A function's reply may have 6 MB, in which this text is escaped once more. */
-  private static final int MOST_BYTES = 2 << 20;
+  private static final int MAX_BYTES = 2 << 20;
 
   /** For a list that takes an {@code order}. */
   static SvixPaging ordered(SvixCall call, String usual) {
@@ -60,7 +60,7 @@ record SvixPaging(PageRequest request, boolean back) {
     String nearest = request.cursor();
     String furthest = request.cursor();
     int taken = 0;
-    for (long bytes = 0; taken < page.items().size() && bytes < MOST_BYTES; taken++) {
+    for (long bytes = 0; taken < page.items().size() && bytes < MAX_BYTES; taken++) {
       T item = page.items().get(taken);
       furthest = position.apply(item);
       nearest = taken == 0 ? furthest : nearest;

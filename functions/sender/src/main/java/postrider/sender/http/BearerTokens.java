@@ -34,9 +34,9 @@ import postrider.runtime.settings.Settings;
 /** Gets endpoints' OAuth tokens, and keeps each for the one endpoint that it was got for. */
 @Singleton
 public final class BearerTokens {
-  private static final int MOST_TOKENS = 2000;
-  private static final int MOST_REPLY_BYTES = 16_384;
-  private static final Duration USUAL_LIFE = Duration.ofMinutes(5);
+  private static final int MAX_TOKENS = 2000;
+  private static final int MAX_REPLY_BYTES = 16_384;
+  private static final Duration DEFAULT_LIFE = Duration.ofMinutes(5);
   private static final Duration MARGIN = Duration.ofMinutes(1);
 
   /** Those of RFC 6749. Any other text is the server's own, and is not passed on. */
@@ -54,7 +54,7 @@ public final class BearerTokens {
   private final Transport transport;
   private final Settings settings;
   private final Clock clock;
-  private final Map<String, Kept> kept = Caches.holding(MOST_TOKENS);
+  private final Map<String, Kept> kept = Caches.holding(MAX_TOKENS);
 
   BearerTokens(Transport transport, Settings settings, Clock clock) {
     this.transport = transport;
@@ -124,7 +124,7 @@ public final class BearerTokens {
               .map(text -> text.replaceAll("\"|\\..*", ""))
               .filter(text -> text.matches("\\d{1,9}"))
               .map(text -> Duration.ofSeconds(Long.parseLong(text)))
-              .orElse(USUAL_LIFE);
+              .orElse(DEFAULT_LIFE);
       own.until = asked.plus(life).minus(Collections.min(List.of(MARGIN, life.dividedBy(2))));
     } catch (Refusal e) {
       throw failed(
@@ -160,7 +160,7 @@ public final class BearerTokens {
           Destination.parse(oauth2.tokenUrl(), settings.httpHosts()),
           headers,
           form.getBytes(UTF_8),
-          new Capture(MOST_REPLY_BYTES, List.of()));
+          new Capture(MAX_REPLY_BYTES, List.of()));
     } catch (Refusal e) {
       throw failed("The token " + e.detail());
     }

@@ -19,7 +19,7 @@ import postrider.runtime.settings.Settings;
 /** The HTTP clients, with everything that they would do of their own accord turned off. */
 final class Connections {
   /** A function has 1,024 descriptors. The pool closes idle connections to stay below this. */
-  private static final int MOST_CONNECTIONS = 400;
+  private static final int MAX_CONNECTIONS = 400;
 
   /** Short, because a connection can die without a word while the function is frozen. */
   private static final TimeValue IDLE = TimeValue.ofSeconds(20);
@@ -30,12 +30,12 @@ final class Connections {
   Connections(Settings settings) {
     var tls = new Handshake(settings.trustedRoots());
     // Locally all senders are one process, and each would have a pool of its own on AWS.
-    int most =
+    int max =
         settings.mode() == Mode.DEPLOYED
-            ? MOST_CONNECTIONS
+            ? MAX_CONNECTIONS
             : 10 * (settings.senders() + settings.slowSenders());
     pooled =
-        client(tls, most)
+        client(tls, max)
             .setKeepAliveStrategy(
                 (response, context) -> {
                   TimeValue offered =
@@ -45,7 +45,7 @@ final class Connections {
                 })
             .build();
     fresh =
-        client(tls, most).setConnectionReuseStrategy((request, response, context) -> false).build();
+        client(tls, max).setConnectionReuseStrategy((request, response, context) -> false).build();
   }
 
   /** Reuses a connection, and only ever for the same name and address. */
@@ -63,7 +63,7 @@ final class Connections {
     fresh.close(CloseMode.IMMEDIATE);
   }
 
-  private static HttpClientBuilder client(Handshake tls, int most) {
+  private static HttpClientBuilder client(Handshake tls, int max) {
     var pool =
         new PoolingHttpClientConnectionManager(
             new DefaultHttpClientConnectionOperator(
@@ -75,11 +75,11 @@ final class Connections {
             PoolReusePolicy.LIFO,
             TimeValue.NEG_ONE_MILLISECOND,
             ManagedHttpClientConnectionFactory.builder()
-                .http1Config(Http1Config.custom().setMaxLineLength(ReplyHead.MOST_BYTES).build())
+                .http1Config(Http1Config.custom().setMaxLineLength(ReplyHead.MAX_BYTES).build())
                 .responseParserFactory(config -> ReplyHead::readStatus)
                 .build());
-    pool.setMaxTotal(most);
-    pool.setDefaultMaxPerRoute(most);
+    pool.setMaxTotal(max);
+    pool.setDefaultMaxPerRoute(max);
     return HttpClients.custom()
         .setConnectionManager(pool)
         .setRequestExecutor(new HttpCall.Starter())

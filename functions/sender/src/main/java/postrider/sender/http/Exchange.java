@@ -25,7 +25,7 @@ import postrider.core.reply.Capture;
 
 /** One POST to addresses that have passed the guard. Another thread can give it up at any point. */
 final class Exchange {
-  private static final int MOST_BODY_BYTES = 16_384;
+  private static final int MAX_BODY_BYTES = 16_384;
 
   private final Connections connections;
   private final Destination destination;
@@ -159,7 +159,7 @@ final class Exchange {
         InputStream content = response.getEntity().getContent();
         byte[] buffer = new byte[4096];
         int count = 0;
-        for (; count >= 0 && received.size() < MOST_BODY_BYTES; count = content.read(buffer)) {
+        for (; count >= 0 && received.size() < MAX_BODY_BYTES; count = content.read(buffer)) {
           received.write(buffer, 0, count);
         }
         whole = count < 0;

@@ -19,7 +19,7 @@ import org.apache.hc.core5.util.CharArrayBuffer;
  * status away with any header that it dislikes.
  */
 final class ReplyHead extends BasicClassicHttpResponse {
-  static final int MOST_BYTES = 65_536;
+  static final int MAX_BYTES = 65_536;
 
   private static final Pattern STATUS_LINE =
       Pattern.compile("\\s*HTTP/1\\.(\\d) +([1-9]\\d\\d)(\\s.*)?", Pattern.DOTALL);
@@ -59,7 +59,7 @@ final class ReplyHead extends BasicClassicHttpResponse {
     boolean reusable = getCode() != 101;
     for (String line = line(buffer, in); !line.isEmpty(); line = line(buffer, in)) {
       bytes += line.length() + 2;
-      if (bytes > MOST_BYTES) {
+      if (bytes > MAX_BYTES) {
         throw new MessageConstraintException("The headers are too large");
       }
       Matcher header = HEADER.matcher(line);

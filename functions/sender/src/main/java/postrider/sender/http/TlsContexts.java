@@ -19,11 +19,11 @@ import postrider.runtime.settings.TrustedRoots;
  * A context holds the sessions that can be resumed, so each endpoint with an identity has its own.
  */
 final class TlsContexts {
-  private static final int MOST = 200;
+  private static final int MAX = 200;
 
   private final TrustedRoots roots;
   private final SSLSocketFactory shared;
-  private final Map<String, SSLSocketFactory> own = Caches.holding(MOST);
+  private final Map<String, SSLSocketFactory> own = Caches.holding(MAX);
 
   TlsContexts(TrustedRoots roots) {
     this.roots = roots;

@@ -66,7 +66,7 @@ public final class Transport implements AutoCloseable {
       Map<String, String> headers,
       byte[] body,
       Capture kept) {
-    boolean capture = kept.mostBytes() > 0;
+    boolean capture = kept.maxBytes() > 0;
     Instant slowAt = context.slowAt();
     var exchange = new Exchange(connections, destination, headers, body, context);
     var finished = CompletableFuture.runAsync(() -> run(exchange, destination), threads);

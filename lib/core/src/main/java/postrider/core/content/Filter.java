@@ -16,26 +16,26 @@ import postrider.core.json.Node;
  * EventBridge's own library has no such bound: a few arrays in an event keep it busy for minutes.
  */
 public final class Filter {
-  public static final int MOST_BYTES = 4096;
-  private static final int MOST_CONDITIONS = 100;
-  private static final int MOST_FOR_ORDER = 20;
+  public static final int MAX_BYTES = 4096;
+  private static final int MAX_CONDITIONS = 100;
+  private static final int MAX_FOR_ORDER = 20;
   private static final Node NOTHING = new Node("{}", 0, 2, null, Map.of(), List.of());
 
   private final Predicate<Node> test;
   private final Map<String, Optional<BigInteger>> addresses = new HashMap<>();
   private int conditions;
   private long steps;
-  private long mostSteps = Long.MAX_VALUE;
+  private long maxSteps = Long.MAX_VALUE;
 
   /** Refuses one that is invalid or too complex. */
   public Filter(Node pattern) {
-    Rules.requireSize("filter", pattern, MOST_BYTES);
+    Rules.requireSize("filter", pattern, MAX_BYTES);
     test = all(pattern, "");
   }
 
   /** For a text that is yet to be parsed, and may be of any length. */
   public static String fitted(String json) {
-    return Rules.fitted("filter", json, MOST_BYTES);
+    return Rules.fitted("filter", json, MAX_BYTES);
   }
 
   public boolean matches(Node envelope) {
@@ -43,21 +43,21 @@ public final class Filter {
   }
 
   /** Empty if it would take more steps than that, at which it stops. */
-  public Optional<Boolean> matchesWithin(Node envelope, long most) {
+  public Optional<Boolean> matchesWithin(Node envelope, long max) {
     steps = 0;
-    mostSteps = most;
+    maxSteps = max;
     boolean matches = test.test(envelope);
     return isOverdrawn() ? Optional.empty() : Optional.of(matches);
   }
 
   private boolean isOverdrawn() {
-    return steps > mostSteps;
+    return steps > maxSteps;
   }
 
   /** Those of all ordered endpoints run while the publisher waits. */
   public void requireFitForOrder() {
-    if (conditions > MOST_FOR_ORDER) {
-      throw tooComplex(" for an ordered endpoint", MOST_FOR_ORDER);
+    if (conditions > MAX_FOR_ORDER) {
+      throw tooComplex(" for an ordered endpoint", MAX_FOR_ORDER);
     }
   }
 
@@ -166,17 +166,17 @@ public final class Filter {
 
   private void count(int more) {
     conditions += more;
-    if (conditions > MOST_CONDITIONS) {
-      throw tooComplex("", MOST_CONDITIONS);
+    if (conditions > MAX_CONDITIONS) {
+      throw tooComplex("", MAX_CONDITIONS);
     }
   }
 
-  private static Refusal tooComplex(String use, int most) {
+  private static Refusal tooComplex(String use, int max) {
     return Refusal.invalid(
         "'filter' is too complex"
             + use
             + ": its fields and operators may count "
-            + most
+            + max
             + ", a wildcard one more for each 4 characters, and a number for each 20.");
   }
 

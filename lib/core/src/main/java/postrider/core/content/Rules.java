@@ -14,15 +14,15 @@ final class Rules {
 
   private Rules() {}
 
-  static void requireSize(String field, Node given, int mostBytes) {
-    requireSize(field, given.raw(), mostBytes);
+  static void requireSize(String field, Node given, int maxBytes) {
+    requireSize(field, given.raw(), maxBytes);
     var unused = given.plain(field);
   }
 
   /** As it is if it fits. Otherwise without its indents, which mean nothing and so do not count. */
-  static String fitted(String field, String json, int mostBytes) {
-    String kept = json.getBytes(UTF_8).length <= mostBytes ? json : withoutSpace(json);
-    requireSize(field, kept, mostBytes);
+  static String fitted(String field, String json, int maxBytes) {
+    String kept = json.getBytes(UTF_8).length <= maxBytes ? json : withoutSpace(json);
+    requireSize(field, kept, maxBytes);
     return kept;
   }
 
@@ -41,11 +41,11 @@ final class Rules {
     return kept.toString();
   }
 
-  private static void requireSize(String field, String json, int mostBytes) {
+  private static void requireSize(String field, String json, int maxBytes) {
     int size = json.getBytes(UTF_8).length;
-    if (size > mostBytes) {
+    if (size > maxBytes) {
       throw Refusal.invalid(
-          "'" + field + "' may have " + mostBytes + " bytes; it has " + size + ".");
+          "'" + field + "' may have " + maxBytes + " bytes; it has " + size + ".");
     }
   }
 

@@ -16,7 +16,7 @@ import postrider.core.json.Node;
 
 /** A JSON value whose strings can hold placeholders for parts of the envelope. No code runs. */
 public final class Template {
-  public static final int MOST_BYTES = 8192;
+  public static final int MAX_BYTES = 8192;
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{([^{}]*+)}}");
   private static final Pattern QUOTED_JSON = Pattern.compile("\\s*(\\[\\s*)?(\\{\\s*)?\"");
   private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
@@ -26,7 +26,7 @@ public final class Template {
 
   /** Refuses one that is too large, or names what no envelope has. */
   public Template(Node template) {
-    Rules.requireSize("template", template, MOST_BYTES);
+    Rules.requireSize("template", template, MAX_BYTES);
     if (template.text() != null && QUOTED_JSON.matcher(template.text()).lookingAt()) {
       throw Refusal.invalid(
           "'template' is JSON inside a string, and would be sent as a string. Give the JSON itself.");
@@ -36,7 +36,7 @@ public final class Template {
 
   /** For a text that is yet to be parsed, and may be of any length. */
   public static String fitted(String json) {
-    return Rules.fitted("template", json, MOST_BYTES);
+    return Rules.fitted("template", json, MAX_BYTES);
   }
 
   /** Empty if the body would be over the limit, at which it stops. */

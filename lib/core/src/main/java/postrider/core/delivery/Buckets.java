@@ -15,7 +15,7 @@ import postrider.core.job.Period;
  * @param width by the zone's clocks, so the day on which they change is shorter or longer
  */
 public record Buckets(Duration width, ZoneId zone) {
-  private static final int MOST = 48;
+  private static final int MAX = 48;
   private static final List<Duration> WIDTHS =
       Stream.of("PT1M", "PT5M", "PT15M", "PT1H", "PT6H", "P1D", "P7D", "P30D", "P365D")
           .map(Duration::parse)
@@ -26,7 +26,7 @@ public record Buckets(Duration width, ZoneId zone) {
     Duration length = Duration.between(period.since(), period.until());
     Duration width =
         WIDTHS.stream()
-            .filter(one -> length.compareTo(one.multipliedBy(MOST)) <= 0)
+            .filter(one -> length.compareTo(one.multipliedBy(MAX)) <= 0)
             .findFirst()
             .orElse(WIDTHS.get(WIDTHS.size() - 1));
     // Under one offset, an hour that the clocks repeat is two buckets.

@@ -45,7 +45,7 @@ public record Delivery(
     State state,
     @Nullable String orderingKey) {
   private static final int ATTEMPTS_KEPT = 50;
-  private static final Duration LEAST_SLACK = Duration.ofDays(1);
+  private static final Duration MIN_SLACK = Duration.ofDays(1);
 
   /** Longer than a message can wait, so that a blocked delivery rests in the table. */
   private static final Duration FIRST_LOOK = Duration.ofMinutes(20);
@@ -369,12 +369,12 @@ public record Delivery(
       return finished.expiresAt();
     }
     if (state instanceof Backlogged backlogged) {
-      return backlogged.nextAttemptAt().plus(policy.retention()).plus(LEAST_SLACK);
+      return backlogged.nextAttemptAt().plus(policy.retention()).plus(MIN_SLACK);
     }
     Instant due = pending().nextAttemptAt();
     Reminder reminder = pending().reminder();
     Instant nextWrite = reminder == null ? due : Times.later(due, reminder.at());
-    return Times.later(nextWrite.plus(policy.retention()), nextWrite.plus(LEAST_SLACK));
+    return Times.later(nextWrite.plus(policy.retention()), nextWrite.plus(MIN_SLACK));
   }
 
   public boolean isServedAt(Instant now) {

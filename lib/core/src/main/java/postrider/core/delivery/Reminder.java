@@ -15,7 +15,7 @@ public record Reminder(Instant at, int sent) {
   public static final Duration LONGEST_DELAY = Duration.ofMinutes(15);
 
   private static final Duration HEAD_START = Duration.ofMinutes(5);
-  private static final int MOST_DOUBLINGS = 10;
+  private static final int MAX_DOUBLINGS = 10;
 
   /** A short wait is queued by whoever begins it. A long one rests until shortly before its end. */
   public static Reminder forWait(Instant now, Instant due, DeliveryPolicy policy) {
@@ -25,7 +25,7 @@ public record Reminder(Instant at, int sent) {
   }
 
   Reminder next(Instant now, Instant due, DeliveryPolicy policy) {
-    Duration interval = policy.lostAfter().multipliedBy(1L << Math.min(sent, MOST_DOUBLINGS));
+    Duration interval = policy.lostAfter().multipliedBy(1L << Math.min(sent, MAX_DOUBLINGS));
     return new Reminder(Times.later(now, due).plus(interval), sent + 1);
   }
 }

@@ -19,7 +19,7 @@ import postrider.core.event.Resource;
  */
 public final class ServiceEventRecipients {
   /** Besides the endpoint that a service event is about. */
-  private static final int MOST = 5;
+  private static final int MAX = 5;
 
   /** It goes by nothing that changes later, such as health, so that a repair finds the same. */
   private static final Comparator<Endpoint> FIRST =
@@ -39,7 +39,7 @@ public final class ServiceEventRecipients {
         all.stream()
             .filter(one -> one.receives(routable))
             .sorted(FIRST)
-            .limit(MOST)
+            .limit(MAX)
             .map(Endpoint::id)
             .collect(toSet());
     Optional<EndpointId> subject =

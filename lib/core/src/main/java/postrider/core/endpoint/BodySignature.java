@@ -12,7 +12,7 @@ import postrider.core.Text;
 
 /** How the scheme {@code body} writes its signature, which covers the body alone. */
 public record BodySignature(String header, String prefix, Encoding encoding) {
-  public static final BodySignature USUAL =
+  public static final BodySignature DEFAULT =
       new BodySignature("X-Webhook-Signature", "", Encoding.HEX);
 
   /** How the digest is spelt. */

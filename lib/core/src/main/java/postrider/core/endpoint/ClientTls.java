@@ -15,14 +15,14 @@ import postrider.core.Times;
 public record ClientTls(
     @Nullable String clientCertificate, @Nullable String clientKey, @Nullable String trustedCa) {
   public static final ClientTls NONE = new ClientTls(null, null, null);
-  private static final int MOST_CHARACTERS = 8192;
+  private static final int MAX_CHARACTERS = 8192;
 
   /**
    * Reads them as they were pasted, and gives them in one spelling: the chain from its leaf, and
    * the key as PKCS#8.
    */
   public ClientTls checked(Instant now) {
-    fields().forEach((name, value) -> Text.sized("tls." + name, value, MOST_CHARACTERS));
+    fields().forEach((name, value) -> Text.sized("tls." + name, value, MAX_CHARACTERS));
     if ((clientCertificate == null) != (clientKey == null)) {
       throw Refusal.invalid(
           "'tls.clientCertificate' and 'tls.clientKey' go together: give both, or neither.");

@@ -13,7 +13,7 @@ import postrider.core.Refusal;
 
 /** An endpoint together with its secrets: what creating, changing and rotating work on. */
 public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
-  private static final int MOST_OLD_SECRETS = 10;
+  private static final int MAX_OLD_SECRETS = 10;
 
   public static EndpointWithSecrets create(EndpointSpec spec, Instant now, RandomGenerator random) {
     var secrets =
@@ -84,11 +84,11 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
     }
     var retiring = new LinkedHashMap<>(secrets.retiring());
     retiring.put(secrets.current(), requireNonNullElse(secrets.activatesAt(), activatesAt));
-    if (retiring.size() >= MOST_OLD_SECRETS) {
+    if (retiring.size() >= MAX_OLD_SECRETS) {
       throw Refusal.conflict(
           "limit_reached",
           "The endpoint still signs with "
-              + MOST_OLD_SECRETS
+              + MAX_OLD_SECRETS
               + " earlier secrets. Wait until one has ended.");
     }
     return with(secrets.staged(), null, null, retiring).rotated(given, activatesAt, random);

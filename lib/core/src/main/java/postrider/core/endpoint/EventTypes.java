@@ -11,12 +11,12 @@ import postrider.core.event.EventType;
  * Service events must be asked for by name, or by a prefix that starts with {@code webhook_}.
  */
 public record EventTypes(List<String> patterns) {
-  public static final int MOST = 100;
+  public static final int MAX = 100;
 
   /** Svix has no prefixes, so its callers list more. They may take no more room. */
-  public static final int MOST_STORED = 1000;
+  public static final int MAX_STORED = 1000;
 
-  private static final int MOST_CHARACTERS = MOST * 129;
+  private static final int MAX_CHARACTERS = MAX * 129;
   private static final Pattern VALID = Pattern.compile("\\*|[A-Za-z0-9_.:/-]{1,128}\\*?");
 
   public EventTypes {
@@ -30,10 +30,10 @@ public record EventTypes(List<String> patterns) {
           VALID,
           "event types, prefixes with a final '*', or '*'; it has " + Text.quoted(pattern));
     }
-    if (patterns.stream().mapToInt(String::length).sum() > MOST_CHARACTERS) {
+    if (patterns.stream().mapToInt(String::length).sum() > MAX_CHARACTERS) {
       throw Refusal.invalid(
           "'eventTypes' may have "
-              + MOST_CHARACTERS
+              + MAX_CHARACTERS
               + " characters in all. Use prefixes, such as invoice.*.");
     }
   }

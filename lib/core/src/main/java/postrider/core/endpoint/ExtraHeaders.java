@@ -20,8 +20,8 @@ public record ExtraHeaders(SortedMap<String, String> values) {
   /** What the API shows in place of a value. */
   public static final String MASK = "********";
 
-  private static final int MOST = 20;
-  private static final int MOST_BYTES = 8192;
+  private static final int MAX = 20;
+  private static final int MAX_BYTES = 8192;
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}");
   private static final Pattern RESERVED =
       Pattern.compile(
@@ -38,13 +38,13 @@ public record ExtraHeaders(SortedMap<String, String> values) {
       refuseIf(value.strip().matches("\\*+"), name, "has a masked value: give the real one again");
       refuseIf(values.put(name, value.strip()) != null, name, "is given twice");
     }
-    if (values.size() > MOST
+    if (values.size() > MAX
         || values.entrySet().stream()
                 .mapToInt(header -> header.getKey().length() + header.getValue().length())
                 .sum()
-            > MOST_BYTES) {
+            > MAX_BYTES) {
       throw Refusal.invalid(
-          "'headers' may hold " + MOST + " headers and " + MOST_BYTES + " bytes in all.");
+          "'headers' may hold " + MAX + " headers and " + MAX_BYTES + " bytes in all.");
     }
     return new ExtraHeaders(values);
   }

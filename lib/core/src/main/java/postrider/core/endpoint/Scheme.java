@@ -60,7 +60,7 @@ public enum Scheme {
           Map.of(
               headerPrefix + "-Signature",
               "t=" + t + ",v1=" + Bytes.base64Url(digest(secrets.get(0), t, body)));
-      case BODY -> BodySignature.USUAL.sign(secrets.get(0), body);
+      case BODY -> BodySignature.DEFAULT.sign(secrets.get(0), body);
       case HEX ->
           headers(
               "X-Webhook-Id X-Webhook-Timestamp X-Webhook-Signature",

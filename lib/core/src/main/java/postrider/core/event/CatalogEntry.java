@@ -21,7 +21,7 @@ public record CatalogEntry(
     @Nullable String example,
     boolean deprecated) {
   /** Of a schema, and of an example. */
-  public static final int MOST_BYTES = 65_536;
+  public static final int MAX_BYTES = 65_536;
 
   public CatalogEntry {
     if (name.isService()) {
@@ -58,8 +58,8 @@ public record CatalogEntry(
   }
 
   public static void requireSize(String field, @Nullable String json) {
-    if (json != null && json.getBytes(UTF_8).length > MOST_BYTES) {
-      throw Refusal.tooLarge("'" + field + "' may have " + MOST_BYTES + " bytes.");
+    if (json != null && json.getBytes(UTF_8).length > MAX_BYTES) {
+      throw Refusal.tooLarge("'" + field + "' may have " + MAX_BYTES + " bytes.");
     }
   }
 }

@@ -10,13 +10,13 @@ import postrider.core.endpoint.TenantLimits;
  */
 public record JobRateLimit(String name, Duration time) {
   /** A step that writes next to nothing. */
-  private static final Duration LEAST = Duration.ofMillis(25);
+  private static final Duration MIN = Duration.ofMillis(25);
 
   public static final JobRateLimit BULK = new JobRateLimit("bulk", Duration.ofMillis(500));
-  public static final JobRateLimit BULK_READING = new JobRateLimit(BULK.name, LEAST);
+  public static final JobRateLimit BULK_READING = new JobRateLimit(BULK.name, MIN);
 
   /** Drains that have nothing to release take no time from those that have. */
-  public static final JobRateLimit IDLE = new JobRateLimit("idle", LEAST.multipliedBy(2));
+  public static final JobRateLimit IDLE = new JobRateLimit("idle", MIN.multipliedBy(2));
 
   /** Enough for two endpoints at the highest rate limit. */
   public static JobRateLimit backlogRelease(int released) {
@@ -55,6 +55,6 @@ public record JobRateLimit(String name, Duration time) {
   }
 
   private static Duration atLeast(Duration time) {
-    return time.compareTo(LEAST) < 0 ? LEAST : time;
+    return time.compareTo(MIN) < 0 ? MIN : time;
   }
 }

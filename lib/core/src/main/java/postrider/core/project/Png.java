@@ -51,7 +51,7 @@ final class Png {
         return false;
       }
       if (type == IHDR && at == SIGNATURE.length && length == 13) {
-        needed = leastBytes(bytes.slice(data, length));
+        needed = minBytes(bytes.slice(data, length));
       } else if (type == IDAT) {
         pixels.write(file, data, length);
       } else if (type == IEND) {
@@ -62,7 +62,7 @@ final class Png {
   }
 
   /** Each row has a byte before its pixels. Zero if the header describes no picture. */
-  private static double leastBytes(ByteBuffer header) {
+  private static double minBytes(ByteBuffer header) {
     double width = header.getInt(0);
     double height = header.getInt(4);
     int bits = header.get(8) * SAMPLES.getOrDefault((int) header.get(9), 0);

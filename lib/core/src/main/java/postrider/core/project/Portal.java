@@ -20,8 +20,8 @@ import postrider.core.endpoint.HttpHosts;
 public record Portal(
     @Nullable String name, @Nullable String color, @Nullable String logo, List<String> origins) {
   public static final Portal NONE = new Portal(null, null, null, List.of());
-  public static final int MOST_ORIGINS = 20;
-  private static final int MOST_LOGO_BYTES = 65_536;
+  public static final int MAX_ORIGINS = 20;
+  private static final int MAX_LOGO_BYTES = 65_536;
   private static final String PNG_URL = "data:image/png;base64,";
   private static final Pattern COLOR = Pattern.compile("#([0-9a-f]{3}){1,2}");
 
@@ -60,9 +60,9 @@ public record Portal(
     if (!Png.begins(png)) {
       throw Refusal.invalid("'logo' must be " + PNG_URL + " and a PNG file in base64.");
     }
-    if (png.length > MOST_LOGO_BYTES) {
+    if (png.length > MAX_LOGO_BYTES) {
       throw Refusal.invalid(
-          "'logo' may be a file of " + MOST_LOGO_BYTES + " bytes; it has " + png.length + ".");
+          "'logo' may be a file of " + MAX_LOGO_BYTES + " bytes; it has " + png.length + ".");
     }
     if (!Png.isWhole(png)) {
       throw Refusal.invalid(

@@ -43,7 +43,7 @@ public record ProjectId(String value) {
     return value;
   }
 
-  public boolean isMadeUp() {
+  public boolean isGenerated() {
     return value.matches("prj_[0-9a-f]{20}");
   }
 }

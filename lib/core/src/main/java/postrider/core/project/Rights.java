@@ -14,7 +14,7 @@ import postrider.core.Text;
  * @param expiresAt null if it lasts until it is deleted
  */
 public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable Instant expiresAt) {
-  public static final Set<Scope> USUAL_SCOPES = Set.of(Scope.PUBLISH);
+  public static final Set<Scope> DEFAULT_SCOPES = Set.of(Scope.PUBLISH);
 
   public Rights {
     if (scopes.isEmpty()) {
@@ -35,8 +35,8 @@ public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable I
   }
 
   /** Whether it only publishes, for ever. */
-  public boolean isUsual() {
-    return scopes.equals(USUAL_SCOPES) && expiresAt == null;
+  public boolean isDefault() {
+    return scopes.equals(DEFAULT_SCOPES) && expiresAt == null;
   }
 
   public List<String> scopeCodes() {

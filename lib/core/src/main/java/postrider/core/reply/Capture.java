@@ -8,10 +8,10 @@ import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.EndpointWithSecrets;
 
 /** How much to keep of a reply's body, and the secrets to mask in it. */
-public record Capture(int mostBytes, List<String> secrets) {
+public record Capture(int maxBytes, List<String> secrets) {
   public static final Capture NONE = new Capture(0, List.of());
 
-  public static final int USUAL_BYTES = 4096;
+  public static final int DEFAULT_BYTES = 4096;
 
   /** Enough to recognise a secret that begins just before the limit, however it is escaped. */
   private static final int LOOK_AHEAD = 1024;
@@ -22,8 +22,8 @@ public record Capture(int mostBytes, List<String> secrets) {
    * @param whole whether the body ends with these bytes
    */
   public String of(byte[] received, boolean whole) {
-    String kept = start(received, mostBytes);
-    int searched = mostBytes + LOOK_AHEAD;
+    String kept = start(received, maxBytes);
+    int searched = maxBytes + LOOK_AHEAD;
     BitSet hidden =
         SecretFinder.find(secrets, start(received, searched), !whole && received.length < searched);
     var masked = new StringBuilder();
@@ -36,23 +36,23 @@ public record Capture(int mostBytes, List<String> secrets) {
     }
     // A mask can be longer than what it hides.
     return masked.length() > kept.length()
-        ? start(masked.toString().getBytes(UTF_8), mostBytes)
+        ? start(masked.toString().getBytes(UTF_8), maxBytes)
         : masked.toString();
   }
 
   /** For a reply that was stored as it came. Nothing tells whether that was all of it. */
   public static String masked(String stored, EndpointWithSecrets from) {
     byte[] bytes = stored.getBytes(UTF_8);
-    return new Capture(Math.max(USUAL_BYTES, bytes.length), RequestSecrets.afterwards(from, stored))
+    return new Capture(Math.max(DEFAULT_BYTES, bytes.length), RequestSecrets.afterwards(from, stored))
         .of(bytes, false);
   }
 
-  private static String start(byte[] bytes, int most) {
-    return new String(bytes, 0, Math.min(bytes.length, most), UTF_8);
+  private static String start(byte[] bytes, int max) {
+    return new String(bytes, 0, Math.min(bytes.length, max), UTF_8);
   }
 
   @Override
   public String toString() {
-    return "Capture[" + mostBytes + "]";
+    return "Capture[" + maxBytes + "]";
   }
 }

@@ -179,11 +179,11 @@ public final class Fields {
     return optionalText(name).map(text -> Text.choice(path + name, text, kind));
   }
 
-  public Optional<List<String>> texts(String name, int most) {
+  public Optional<List<String>> texts(String name, int max) {
     return get(name, "a list", JsonToken.START_ARRAY)
         .map(
             list ->
-                items(name, list, most).stream()
+                items(name, list, max).stream()
                     .map(
                         item -> {
                           if (item.kind() != JsonToken.VALUE_STRING) {
@@ -198,9 +198,9 @@ public final class Fields {
    * A list of bodies. Each is read only when it is asked for, and is taken or refused exactly as it
    * would be by itself.
    */
-  public List<Supplier<Fields>> objects(String name, int most) {
+  public List<Supplier<Fields>> objects(String name, int max) {
     Value list = value(name, "a list", JsonToken.START_ARRAY).orElseThrow(() -> missing(name));
-    return items(name, list.text(), most).stream()
+    return items(name, list.text(), max).stream()
         .<Supplier<Fields>>map(
             item ->
                 () -> {
@@ -212,7 +212,7 @@ public final class Fields {
         .toList();
   }
 
-  private List<Value> items(String name, String list, int most) {
+  private List<Value> items(String name, String list, int max) {
     // As deep as it lay in this object, so that no more of it is parsed than was found valid.
     String json = "[" + list + "]";
     String flat = Nesting.flattened(json);
@@ -223,8 +223,8 @@ public final class Fields {
       for (Value item = nextValue(in, json, flat);
           item.kind() != JsonToken.END_ARRAY;
           item = nextValue(in, json, flat)) {
-        if (items.size() == most) {
-          throw mustBe(name, "a list of at most " + most);
+        if (items.size() == max) {
+          throw mustBe(name, "a list of at most " + max);
         }
         items.add(item);
       }
@@ -247,14 +247,14 @@ public final class Fields {
     return optionalText(name).orElseThrow(() -> missing(name));
   }
 
-  public Optional<Long> integer(String name, long least, long most) {
-    String rule = "an integer from " + least + " to " + most;
+  public Optional<Long> integer(String name, long min, long max) {
+    String rule = "an integer from " + min + " to " + max;
     return get(name, rule, JsonToken.VALUE_NUMBER_INT)
         .map(
             digits -> {
               try {
                 long number = Long.parseLong(digits);
-                if (number >= least && number <= most) {
+                if (number >= min && number <= max) {
                   return number;
                 }
                 throw mustBe(name, rule);
@@ -283,8 +283,8 @@ public final class Fields {
     return object(name).map(given -> Metadata.checked(given.each(given::text)));
   }
 
-  public Channels channels(int most) {
-    return texts("channels", most).map(Channels::checked).orElse(Channels.NONE);
+  public Channels channels(int max) {
+    return texts("channels", max).map(Channels::checked).orElse(Channels.NONE);
   }
 
   /** An object's or a list's text, exactly as it was written. */

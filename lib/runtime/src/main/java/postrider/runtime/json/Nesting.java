@@ -4,7 +4,7 @@ import postrider.core.Refusal;
 
 /** The limit on how deep a body may be. */
 public final class Nesting {
-  public static final int MOST = 200;
+  public static final int MAX = 200;
 
   private Nesting() {}
 
@@ -20,7 +20,7 @@ public final class Nesting {
     boolean escaped = false;
     for (int i = 0; i < text.length; i++) {
       char c = text[i];
-      boolean wasPast = depth > MOST;
+      boolean wasPast = depth > MAX;
       if (inString) {
         inString = escaped || c != '"';
         escaped = !escaped && c == '\\';
@@ -33,17 +33,17 @@ public final class Nesting {
       }
       if (wasPast && c != '\n' && c != '\r') {
         text[i] = ' ';
-      } else if (!wasPast && depth > MOST) {
+      } else if (!wasPast && depth > MAX) {
         text[i] = '0';
       }
     }
-    if (depth > MOST) {
+    if (depth > MAX) {
       throw tooDeep();
     }
     return new String(text);
   }
 
   static Refusal tooDeep() {
-    return Fields.malformed("The body is nested more than " + MOST + " levels deep.");
+    return Fields.malformed("The body is nested more than " + MAX + " levels deep.");
   }
 }

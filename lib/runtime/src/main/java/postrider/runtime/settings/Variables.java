@@ -38,14 +38,14 @@ public record Variables(Map<String, String> values) {
     return get(name).orElseThrow(() -> new BadSetting(name, "is not set"));
   }
 
-  public int integer(String name, int fallback, int least, int most) {
+  public int integer(String name, int fallback, int min, int max) {
     String text = get(name).orElse(Integer.toString(fallback));
     if (!text.matches("\\d{1,9}")
-        || Integer.parseInt(text) < least
-        || Integer.parseInt(text) > most) {
+        || Integer.parseInt(text) < min
+        || Integer.parseInt(text) > max) {
       throw new BadSetting(
           name,
-          "must be a whole number from " + least + " to " + most + "; it is " + Text.quoted(text));
+          "must be a whole number from " + min + " to " + max + "; it is " + Text.quoted(text));
     }
     return Integer.parseInt(text);
   }
@@ -56,19 +56,19 @@ public record Variables(Map<String, String> values) {
     return text.isEmpty() ? List.of() : Stream.of(text.split(",", -1)).map(String::strip).toList();
   }
 
-  public Duration duration(String name, String fallback, String most) {
-    return checkedDuration(name, get(name).orElse(fallback), most);
+  public Duration duration(String name, String fallback, String max) {
+    return checkedDuration(name, get(name).orElse(fallback), max);
   }
 
-  public List<Duration> durations(String name, String fallback, String most) {
-    return list(name, fallback).stream().map(text -> checkedDuration(name, text, most)).toList();
+  public List<Duration> durations(String name, String fallback, String max) {
+    return list(name, fallback).stream().map(text -> checkedDuration(name, text, max)).toList();
   }
 
-  private static Duration checkedDuration(String name, String text, String most) {
+  private static Duration checkedDuration(String name, String text, String max) {
     Duration duration = parseDuration(name, text);
-    if (duration.isZero() || duration.compareTo(parseDuration(name, most)) > 0) {
+    if (duration.isZero() || duration.compareTo(parseDuration(name, max)) > 0) {
       throw new BadSetting(
-          name, "must be more than 0 and at most " + most + "; it has " + Text.quoted(text));
+          name, "must be more than 0 and at most " + max + "; it has " + Text.quoted(text));
     }
     return duration;
   }

@@ -40,7 +40,7 @@ public record ResponseBodies(
     Parallel parallel,
     DeliveryPolicy policy) {
   /** How many replies of one delivery are removed in one go. So many fit a page of a query. */
-  private static final int MOST_OF_ONE = 50;
+  private static final int MAX_OF_ONE = 50;
 
   /** A reply, and whether the secrets that it quotes were masked before it was stored. */
   public record Body(String text, boolean masked) {}
@@ -76,7 +76,7 @@ public record ResponseBodies(
             keys -> key -> Optional.of(DeliveryRows.id(key)));
     List<DeliveryId> open = page.items();
     for (int left = limit; left > 0 && !open.isEmpty(); ) {
-      int share = Math.max(1, Math.min(MOST_OF_ONE, left / open.size()));
+      int share = Math.max(1, Math.min(MAX_OF_ONE, left / open.size()));
       List<Integer> removed =
           parallel.map(
               open,

@@ -30,7 +30,7 @@ import postrider.store.table.RowKey;
  */
 @Singleton
 public final class EndpointCache {
-  private static final int MOST_ENDPOINTS = 20_000;
+  private static final int MAX_ENDPOINTS = 20_000;
 
   /** An endpoint, and since when it has had its options. */
   private record Dated(Endpoint endpoint, Instant optionsSince) {
@@ -111,7 +111,7 @@ public final class EndpointCache {
   private final Parallel parallel;
   private final Map<ProjectId, Snapshot> snapshots =
       Caches.holding(
-          MOST_ENDPOINTS,
+          MAX_ENDPOINTS,
           snapshot -> 1 + snapshot.endpoints().stream().mapToInt(Dated::weight).sum());
 
   EndpointCache(

@@ -105,14 +105,14 @@ public final class EndpointCodec {
                 Stream.of("signatureHeader", "signaturePrefix", "signatureEncoding"))
             .toArray(String[]::new));
     return new Options(
-        stored.texts("eventTypes", EventTypes.MOST_STORED).map(EventTypes::new).orElse(null),
+        stored.texts("eventTypes", EventTypes.MAX_STORED).map(EventTypes::new).orElse(null),
         stored.integer("rateLimitPerSecond", 1, Options.MAX_RATE).map(Long::intValue).orElse(null),
         stored.flag("captureResponseBody").orElseThrow(),
         stored.flag("circuitBreaker").orElseThrow(),
         stored.choice("bodyFormat", Options.BodyFormat.class).orElseThrow(),
         stored.choice("signatureScheme", Scheme.class).orElseThrow(),
         stored.flag("muted").orElse(false),
-        stored.channels(Channels.MOST),
+        stored.channels(Channels.MAX),
         stored.raw("filter").orElse(null),
         stored.raw("template").orElse(null),
         stored.choice("ordering", Options.Ordering.class).orElse(null),

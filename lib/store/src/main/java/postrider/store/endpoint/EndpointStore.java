@@ -127,9 +127,9 @@ public record EndpointStore(
   /**
    * Their condition fails if the project has that many active endpoints, or too many ordered ones.
    */
-  public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int most) {
+  public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int max) {
     boolean ordered = withSecrets.endpoint().isOrdered();
-    Clause room = Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, most);
+    Clause room = Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, max);
     return List.of(
         counting(
             project,

@@ -27,7 +27,7 @@ public record PermitStore(
     ControlTable table, TenantLimits limits, DeliveryPolicy policy, Clock clock, RandomGenerator random) {
 
   /** As many as there can be senders. */
-  private static final int MOST = 2000;
+  private static final int MAX = 2000;
 
   public ConcurrencyPermit take(ProjectId project, List<EndpointId> attempts, Instant since) {
     Instant until = since.plus(policy.timeout()).plus(TenantLimits.PATIENCE);
@@ -47,7 +47,7 @@ public record PermitStore(
   public InFlight of(ProjectId project) {
     Instant now = clock.instant();
     KeyRange live = KeyRange.ALL.above(Times.sortable(now));
-    List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MOST, null).rows();
+    List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MAX, null).rows();
     return new InFlight(limits, rows.stream().map(PermitStore::permit).toList(), now);
   }
 

@@ -17,7 +17,7 @@ import postrider.store.table.RowKey;
  */
 @Singleton
 public record RateLimits(ControlTable table, Clock clock) {
-  private static final int MOST_TRIES = 3;
+  private static final int MAX_TRIES = 3;
 
   public Bucket bucket(ProjectId project, EndpointId endpoint, int rate) {
     return read(key(project, endpoint), rate);
@@ -26,7 +26,7 @@ public record RateLimits(ControlTable table, Clock clock) {
   /** Takes as many of the wanted tokens as there are, and says how many that was. */
   public int take(ProjectId project, EndpointId endpoint, int rate, int wanted) {
     RowKey key = key(project, endpoint);
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    for (int tries = 0; tries < MAX_TRIES; tries++) {
       Bucket bucket = read(key, rate);
       int count = Math.min(wanted, bucket.tokens());
       if (count == 0 || take(key, bucket, count)) {

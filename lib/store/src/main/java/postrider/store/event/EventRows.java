@@ -151,7 +151,7 @@ public final class EventRows {
             .map(
                 it ->
                     new EventMetadata(
-                        it.channels(Channels.MOST),
+                        it.channels(Channels.MAX),
                         it.optionalText("ref").orElse(null),
                         it.optionalText("call").orElse(null),
                         it.optionalText("keep").map(Duration::parse).orElse(null),

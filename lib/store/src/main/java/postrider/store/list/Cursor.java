@@ -23,10 +23,10 @@ public final class Cursor {
   }
 
   /** For a position that has at least so many digits. */
-  public static String position(String list, String cursor, int least) {
+  public static String position(String list, String cursor, int min) {
     Matcher parts = FORM.matcher(cursor);
     if (!parts.matches()
-        || parts.group(1).length() < least
+        || parts.group(1).length() < min
         || !of(list, parts.group(1)).equals(cursor)) {
       throw Refusal.invalid(
           "invalid_cursor",

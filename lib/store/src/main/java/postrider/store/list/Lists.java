@@ -29,7 +29,7 @@ import postrider.store.table.Table;
 @Singleton
 public record Lists(Batches batches, Parallel parallel) {
   /** Bounds what one page can cost when a filter drops most rows. */
-  private static final int MOST_ROUNDS = 4;
+  private static final int MAX_ROUNDS = 4;
 
   /** How many rows DynamoDB looks at in one call, where it drops some by a filter. */
   private static final int FILTERED_SCAN = 1000;
@@ -112,7 +112,7 @@ public record Lists(Batches batches, Parallel parallel) {
       if (slice.stoppedAt() == null) {
         break;
       }
-      if (items.size() == request.limit() || round == MOST_ROUNDS) {
+      if (items.size() == request.limit() || round == MAX_ROUNDS) {
         return new ListPage<>(items, request.cursorAt(source.name(), slice.stoppedAt()));
       }
       range = request.rest(range, slice.stoppedAt());

@@ -31,7 +31,7 @@ public record ApiKeyStore(ControlTable table, Lists lists) {
             .set(ControlTable.NAME, key.name())
             .set(ControlTable.KEY_HASH, key.hash());
     Rights rights = key.rights();
-    if (!rights.isUsual()) {
+    if (!rights.isDefault()) {
       row.inFormat(2)
           .set(ControlTable.SCOPES, rights.scopeCodes())
           .setTime(Column.EXPIRES_AT, rights.expiresAt());
@@ -72,7 +72,7 @@ public record ApiKeyStore(ControlTable table, Lists lists) {
                         codes.stream()
                             .map(code -> Text.choice("scopes", code, Scope.class))
                             .collect(Collectors.toSet()))
-                .orElse(Rights.USUAL_SCOPES),
+                .orElse(Rights.DEFAULT_SCOPES),
             row.findTime(Column.EXPIRES_AT).orElse(null)),
         row.get(ControlTable.KEY_HASH),
         row.time(ControlTable.CREATED_AT));

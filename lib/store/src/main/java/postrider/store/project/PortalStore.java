@@ -31,7 +31,7 @@ public record PortalStore(ControlTable table, Transactions transactions) {
         stored.optionalText("name").orElse(null),
         stored.optionalText("color").orElse(null),
         stored.optionalText("logo").orElse(null),
-        stored.texts("origins", Portal.MOST_ORIGINS).orElseThrow());
+        stored.texts("origins", Portal.MAX_ORIGINS).orElseThrow());
   }
 
   public void save(Portal portal) {

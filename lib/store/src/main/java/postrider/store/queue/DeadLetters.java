@@ -17,7 +17,7 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 /** The two queues in which AWS leaves what it has given up on. */
 @Singleton
 public record DeadLetters(SqsClient sqs, Variables variables) {
-  private static final int MOST_POLLS = 20;
+  private static final int MAX_POLLS = 20;
 
   /** Messages that a function failed on again and again. Returns how many there were. */
   public int takeMessages(Consumer<List<String>> bodies) {
@@ -63,7 +63,7 @@ public record DeadLetters(SqsClient sqs, Variables variables) {
                     .attributes()
                     .get(count)));
     var messages = new ArrayList<Message>();
-    for (int polls = 0; polls < MOST_POLLS && messages.size() < waiting; polls++) {
+    for (int polls = 0; polls < MAX_POLLS && messages.size() < waiting; polls++) {
       List<Message> batch =
           sqs.receiveMessage(
                   receive ->

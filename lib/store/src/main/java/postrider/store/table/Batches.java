@@ -23,7 +23,7 @@ import software.amazon.awssdk.services.dynamodb.model.KeysAndAttributes;
 @Singleton
 public record Batches(
     DynamoDbClient client, Parallel parallel, Clock clock, RandomGenerator random) {
-  private static final int MOST_KEYS = 100;
+  private static final int MAX_KEYS = 100;
 
   /**
    * Reads consistently. The answer is empty for a key without a row, and throws for an unreadable
@@ -56,7 +56,7 @@ public record Batches(
 
   private Function<RowKey, Optional<Row>> read(List<RowKey> keys, KeysAndAttributes how) {
     var items = new HashMap<RowKey, Map<String, AttributeValue>>();
-    Parallel.chunks(keys.stream().distinct().toList(), MOST_KEYS)
+    Parallel.chunks(keys.stream().distinct().toList(), MAX_KEYS)
         .forEach(chunk -> readInto(items, chunk, how));
     return key -> Optional.ofNullable(items.get(key)).map(key.table()::read);
   }

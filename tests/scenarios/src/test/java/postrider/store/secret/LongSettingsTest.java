@@ -22,7 +22,7 @@ class LongSettingsTest {
       new Variables(Map.of("POSTRIDER_TRUSTED_CA_SECRET", rig.storage.output("ADMIN_KEY_SECRET")));
 
   @BeforeEach
-  void mendFaults() {
+  void fixFaults() {
     rig.aws.reset();
   }
 

@@ -19,7 +19,7 @@ import postrider.core.json.Json;
 
 /** A server of the Svix API, called patiently. */
 public record SvixServer(Api api, Terminal terminal) {
-  private static final int MOST_TRIES = 10;
+  private static final int MAX_TRIES = 10;
   private static final long LONGEST_WAIT_SECONDS = 60;
 
   void check() {
@@ -62,7 +62,7 @@ public record SvixServer(Api api, Terminal terminal) {
       if (!Set.of(429, 500, 502, 503, 504).contains(answer.status())) {
         return answer.status() == 401 ? ok(answer) : answer;
       }
-      if (tries == MOST_TRIES) {
+      if (tries == MAX_TRIES) {
         return ok(answer);
       }
       long seconds =

@@ -22,13 +22,13 @@ public record QueueSource(SqsClient sqs, String url) {
   }
 
   /** A short poll. The emulator's long polls wake up late. */
-  public List<SQSEvent.SQSMessage> receive(int most) {
+  public List<SQSEvent.SQSMessage> receive(int max) {
     return sqs
         .receiveMessage(
             receive ->
                 receive
                     .queueUrl(url)
-                    .maxNumberOfMessages(most)
+                    .maxNumberOfMessages(max)
                     .waitTimeSeconds(0)
                     .messageSystemAttributeNames(MessageSystemAttributeName.ALL)
                     .messageAttributeNames("All"))
