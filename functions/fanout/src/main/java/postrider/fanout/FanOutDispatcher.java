@@ -12,8 +12,8 @@ import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.TenantLimits;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.EventKey;
+import postrider.core.event.RoutableEvent;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
@@ -21,8 +21,8 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.FanOut;
 import postrider.service.Jobs;
-import postrider.service.Router;
 import postrider.service.Quarantine;
+import postrider.service.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
@@ -83,7 +83,8 @@ record FanOutDispatcher(
     jobs.deferredFanOut(
         routes.get(0).event().project(),
         routes.stream().map(Route::event).toList(),
-        JobRateLimit.deferredFanOut(limits, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
+        JobRateLimit.deferredFanOut(
+            limits, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
   }
 
   private static Period periodOf(ProjectId project, List<RoutableEvent> routables) {

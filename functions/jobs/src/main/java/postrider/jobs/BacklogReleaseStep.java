@@ -14,15 +14,15 @@ import postrider.core.Times;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -34,8 +34,8 @@ import postrider.service.Transitions;
 import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.RateLimits;
 import postrider.store.endpoint.PermitStore;
+import postrider.store.endpoint.RateLimits;
 
 /**
  * Looks after an endpoint's held deliveries. Under a hold, and at a pull endpoint, it wakes now and
@@ -95,7 +95,8 @@ record BacklogReleaseStep(
         .orElse(Progress.to(null, JobCounts.NONE));
   }
 
-  private Progress release(Job job, ProjectId project, AdmissionPolicy admission, String checkpoint) {
+  private Progress release(
+      Job job, ProjectId project, AdmissionPolicy admission, String checkpoint) {
     Instant now = clock.instant();
     EndpointId endpoint = admission.endpoint().id();
     Integer rate = admission.endpoint().options().rateLimitPerSecond();
@@ -137,7 +138,8 @@ record BacklogReleaseStep(
   }
 
   private JobRateLimit rateLimitOf(AdmissionPolicy admission, int released, Instant now) {
-    return JobRateLimit.backlogRelease(admission.isMarked(now), released, limits, settings.delivery().timeout());
+    return JobRateLimit.backlogRelease(
+        admission.isMarked(now), released, limits, settings.delivery().timeout());
   }
 
   /** Fails those that have been held for longer than the retention, and returns the others. */

@@ -9,16 +9,16 @@ import postrider.core.delivery.Route;
 import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.FanOut;
-import postrider.service.Router;
 import postrider.service.Quarantine;
+import postrider.service.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
@@ -56,7 +56,8 @@ record DeferredFanOutStep(
               && DeliveryBatch.of(routes, limits.portion()).size() < limits.portion()
               && routes.stream().allMatch(route -> route.stoppedAt() == null);
           count *= 2) {
-        List<Task.DeferredFanOut.Entry> next = rest.subList(read, Math.min(rest.size(), read + count));
+        List<Task.DeferredFanOut.Entry> next =
+            rest.subList(read, Math.min(rest.size(), read + count));
         UnreadableRow.reading(
                 () -> parallel.map(next, one -> events.routable(project, one.id(), one.key())))
             .forEach(routable -> routable.map(router).ifPresent(routes::add));

@@ -16,20 +16,20 @@ import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Route;
 import postrider.core.endpoint.TenantLimits;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
+import postrider.core.event.RoutableEvent;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.Jobs;
-import postrider.service.Router;
 import postrider.service.Quarantine;
+import postrider.service.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
@@ -91,7 +91,8 @@ record ExpireStep(
       return UnreadableRow.reading(() -> page(project, task, rounds));
     } catch (UnreadableRow e) {
       quarantine.alarm(project, e);
-      return new Progress(JobCounts.NONE, checkpoint, Quarantine.PATIENCE, line(rounds.number(), EVENT));
+      return new Progress(
+          JobCounts.NONE, checkpoint, Quarantine.PATIENCE, line(rounds.number(), EVENT));
     }
   }
 
@@ -207,7 +208,8 @@ record ExpireStep(
       jobs.deferredFanOut(
           project,
           unsent.stream().map(Route::event).toList(),
-          JobRateLimit.deferredFanOut(limits, unsent.stream().mapToInt(route -> route.endpoints().size()).sum()));
+          JobRateLimit.deferredFanOut(
+              limits, unsent.stream().mapToInt(route -> route.endpoints().size()).sum()));
     }
   }
 

@@ -4,9 +4,9 @@ import java.time.Duration;
 import java.time.Instant;
 import postrider.core.Times;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 
 /**
  * One walk of a job through an index. The first starts at once. Since the index may not yet show

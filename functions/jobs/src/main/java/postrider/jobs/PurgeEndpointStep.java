@@ -11,8 +11,8 @@ import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Options;
 import postrider.core.job.Job;
-import postrider.core.job.Progress;
 import postrider.core.job.JobCounts;
+import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -89,7 +89,8 @@ record PurgeEndpointStep(
         : rounds.to(CAPTURED + next, JobCounts.NONE, BUDGET);
   }
 
-  private Progress callOff(ProjectId project, EndpointId endpoint, RepeatedScan rounds, String cursor) {
+  private Progress callOff(
+      ProjectId project, EndpointId endpoint, RepeatedScan rounds, String cursor) {
     ListPage<StoredDelivery> page =
         lists.ofEndpoint(
             project, endpoint, DeliveryStatus.PENDING, cursor, BUDGET, clock.instant());

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
 import postrider.core.job.Job;
-import postrider.core.job.Progress;
 import postrider.core.job.JobCounts;
+import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;

@@ -11,9 +11,9 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -29,11 +29,7 @@ import postrider.store.list.ListPage;
  */
 @Singleton
 record RenewStep(
-    Backlog backlog,
-    Transitions transitions,
-    Jobs jobs,
-    DeliveryPolicy policy,
-    Parallel parallel)
+    Backlog backlog, Transitions transitions, Jobs jobs, DeliveryPolicy policy, Parallel parallel)
     implements Step<Task.Renew> {
   @Override
   public Class<Task.Renew> kind() {

@@ -2,9 +2,9 @@ package postrider.jobs;
 
 import java.time.Duration;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 
 /**
  * The checkpoint of a job that walks its rows more than once. A sender that read just before the

@@ -25,9 +25,9 @@ import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.job.Job;
+import postrider.core.job.JobCounts;
 import postrider.core.job.Period;
 import postrider.core.job.Progress;
-import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
@@ -117,7 +117,8 @@ record ReplayStep(
           }
           StoredDelivery stored = deliver(pass, task, event);
           boolean own = pass.mark().equals(stored.job());
-          perEvent.add(own ? JobCounts.of(1) : JobCounts.skipping(stored.delivery().status().code()));
+          perEvent.add(
+              own ? JobCounts.of(1) : JobCounts.skipping(stored.delivery().status().code()));
           return Optional.of(stored.delivery())
               .filter(delivery -> own && delivery.isUntouched())
               .map(Transition::to);
@@ -147,7 +148,9 @@ record ReplayStep(
     page.stream()
         .filter(event -> event.header().resource() != null)
         .forEach(event -> ids.put(event.key(), event.header().id()));
-    return !ids.isEmpty() && erasures.hasAny(project) ? unsendableEvents.among(project, ids) : Map.of();
+    return !ids.isEmpty() && erasures.hasAny(project)
+        ? unsendableEvents.among(project, ids)
+        : Map.of();
   }
 
   /**

@@ -10,9 +10,9 @@ import java.util.stream.Collectors;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.Transition;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Health;
-import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.TenantLimits;
 import postrider.core.job.JobRateLimit;
 import postrider.core.project.ProjectId;
@@ -22,8 +22,8 @@ import postrider.service.Jobs;
 import postrider.service.RetentionChanges;
 import postrider.service.Transitions;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.RateLimits;
 import postrider.store.endpoint.PermitStore;
+import postrider.store.endpoint.RateLimits;
 
 /**
  * Decides which deliveries may go now, and keeps the others back: in the table and not in a queue,
@@ -73,20 +73,23 @@ record Admission(
                 this::rateLimitOf,
                 LinkedHashMap::new,
                 Collectors.mapping(DueDelivery::endpointId, Collectors.toList())))
-        .forEach((rateLimit, own) -> jobs.keepReleasing(due.get(0).message().project(), own, rateLimit));
+        .forEach(
+            (rateLimit, own) -> jobs.keepReleasing(due.get(0).message().project(), own, rateLimit));
     retention.beforeBacklogging();
     requireTime(deadline);
     transitions.performTogether(
         due,
         one ->
             new Transitions.Change(
-                one.context().stored(), Transition.to(one.context().stored().delivery().backlogged())),
+                one.context().stored(),
+                Transition.to(one.context().stored().delivery().backlogged())),
         (one, save) ->
             report.guard(
                 one.message(),
                 () -> {
                   requireTime(deadline);
-                  save.get().ifPresent(backlogged -> noteLapsedLease(one, backlogged.delivery(), report));
+                  save.get()
+                      .ifPresent(backlogged -> noteLapsedLease(one, backlogged.delivery(), report));
                 }));
   }
 

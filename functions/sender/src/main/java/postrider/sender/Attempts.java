@@ -41,7 +41,8 @@ record Attempts(
   /** All that could fail before a request has been done. */
   private record Ready(DueDelivery due, EndpointWithSecrets to, Envelope envelope) {}
 
-  void make(List<DueDelivery> due, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
+  void make(
+      List<DueDelivery> due, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
     var ready = new ArrayList<Ready>();
     due.forEach(
         one ->
@@ -113,7 +114,10 @@ record Attempts(
       requireTime(deadline.allows(policy.timeToAttempt()));
       DeliveryMessage message = due.message();
       Optional<DueDelivery> again =
-          loader.load(List.of(message)).apply(message).map(context -> DueDelivery.of(message, context));
+          loader
+              .load(List.of(message))
+              .apply(message)
+              .map(context -> DueDelivery.of(message, context));
       Optional<ErrorCode> cause = again.flatMap(DueDelivery::aborted);
       cause.ifPresent(code -> outcomes.giveUp(claim, code, report));
       return cause.isEmpty() && again.isPresent() && isStillWanted(again.get(), claim);

@@ -15,16 +15,16 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Envelope;
 import postrider.core.reply.Capture;
 import postrider.core.reply.RequestSecrets;
 import postrider.runtime.settings.Settings;
 import postrider.sender.aws.AwsTargets;
-import postrider.sender.http.BearerTokens;
 import postrider.sender.http.AttemptContext;
+import postrider.sender.http.BearerTokens;
 import postrider.sender.http.Reply;
 import postrider.sender.http.Transport;
 import postrider.service.ContentEvaluator;
@@ -37,7 +37,8 @@ record DeliverySender(
   Reply send(Delivery delivery, EndpointWithSecrets to, Envelope envelope, Runnable whenSlow) {
     try {
       SignedPayload payload =
-          ContentEvaluator.payload(delivery.id(), to, envelope, settings.headerPrefix(), clock.instant());
+          ContentEvaluator.payload(
+              delivery.id(), to, envelope, settings.headerPrefix(), clock.instant());
       AttemptContext context =
           AttemptContext.of(
               delivery.project(), to, settings.delivery().timeout(), clock.instant(), whenSlow);
@@ -54,7 +55,8 @@ record DeliverySender(
     try {
       destination = Destination.parse(to.endpoint().target().address(), settings.httpHosts());
     } catch (Refusal e) {
-      throw new SignedPayload.Undeliverable(ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());
+      throw new SignedPayload.Undeliverable(
+          ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());
     }
     var headers = new LinkedHashMap<>(payload.headers());
     BiConsumer<String, String> unlessSet =

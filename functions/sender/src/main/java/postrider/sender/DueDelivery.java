@@ -11,7 +11,10 @@ import postrider.store.queue.DeliveryMessage;
 
 /** A message whose delivery is due. */
 record DueDelivery(
-    DeliveryMessage message, DeliveryLoader.DeliveryContext context, StoredEndpoint endpoint, boolean filteredOut) {
+    DeliveryMessage message,
+    DeliveryLoader.DeliveryContext context,
+    StoredEndpoint endpoint,
+    boolean filteredOut) {
   static DueDelivery of(DeliveryMessage message, DeliveryLoader.DeliveryContext context) {
     StoredEndpoint to = context.endpoint().get();
     Delivery delivery = context.stored().delivery();

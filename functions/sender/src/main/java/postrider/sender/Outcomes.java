@@ -69,7 +69,8 @@ record Outcomes(
         (one, save) -> report.guard(one.due().message(), () -> finish(one, save, report)));
   }
 
-  private void finish(CompletedAttempt made, Supplier<Optional<StoredDelivery>> save, BatchReport report) {
+  private void finish(
+      CompletedAttempt made, Supplier<Optional<StoredDelivery>> save, BatchReport report) {
     boolean recorded = false;
     try {
       recorded = save.get().isPresent();

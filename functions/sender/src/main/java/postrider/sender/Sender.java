@@ -136,7 +136,9 @@ record Sender(
     List<DueDelivery> due = inTurn(all, report);
     try (BatchPermits batchPermits = admissions.batchPermits(all.get(0).message().project())) {
       List<Plan> plans =
-          parallel.map(grouped(due, DueDelivery::endpointId), own -> plan(own, batchPermits, report)).stream()
+          parallel
+              .map(grouped(due, DueDelivery::endpointId), own -> plan(own, batchPermits, report))
+              .stream()
               .flatMap(List::stream)
               .toList();
 
@@ -149,8 +151,16 @@ record Sender(
       List<DueDelivery> sent = with(AdmissionPolicy.Decision.SEND, plans);
       var work = new ArrayList<Runnable>();
       add(work, requeued, report, () -> requeue(requeued, report));
-      add(work, messagesOf(backlogged), report, () -> admissions.backlog(backlogged, report, deadline));
-      add(work, messagesOf(sent), report, () -> attempts.make(sent, batchPermits, report, deadline));
+      add(
+          work,
+          messagesOf(backlogged),
+          report,
+          () -> admissions.backlog(backlogged, report, deadline));
+      add(
+          work,
+          messagesOf(sent),
+          report,
+          () -> attempts.make(sent, batchPermits, report, deadline));
       parallel.each(work, Runnable::run);
     }
   }
@@ -159,7 +169,9 @@ record Sender(
   private List<DueDelivery> inTurn(List<DueDelivery> due, BatchReport report) {
     Set<DeliveryMessage> waiting = ConcurrentHashMap.newKeySet();
     parallel.each(
-        due.stream().filter(one -> one.context().stored().delivery().orderingKey() != null).toList(),
+        due.stream()
+            .filter(one -> one.context().stored().delivery().orderingKey() != null)
+            .toList(),
         one -> {
           waiting.add(one.message());
           report.guard(

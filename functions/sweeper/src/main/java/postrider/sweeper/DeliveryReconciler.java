@@ -104,13 +104,18 @@ final class DeliveryReconciler {
   }
 
   private boolean settle(
-      ProjectId project, Manifests.Entry entry, Function<DeliveryId, DeliveryStore.Visibility> traces) {
+      ProjectId project,
+      Manifests.Entry entry,
+      Function<DeliveryId, DeliveryStore.Visibility> traces) {
     entry
         .deliveries()
         .filter(id -> traces.apply(id) == DeliveryStore.Visibility.UNLISTED)
         .forEach(id -> deliveries.list(project, id));
     List<DeliveryId> missing =
-        entry.deliveries().filter(id -> traces.apply(id) == DeliveryStore.Visibility.MISSING).toList();
+        entry
+            .deliveries()
+            .filter(id -> traces.apply(id) == DeliveryStore.Visibility.MISSING)
+            .toList();
     if (missing.isEmpty() || !projects.isLive(project, entry.projectDigest())) {
       return true;
     }

@@ -21,7 +21,8 @@ import postrider.store.list.ListPage;
  * into a new manifest, and so holds up no other.
  */
 @Singleton
-record ManifestReconciler(Manifests manifests, DeliveryReconciler reconciler, Parallel parallel, Clock clock) {
+record ManifestReconciler(
+    Manifests manifests, DeliveryReconciler reconciler, Parallel parallel, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(ManifestReconciler.class);
 
   private static final int PAGE = 100;
@@ -57,7 +58,8 @@ record ManifestReconciler(Manifests manifests, DeliveryReconciler reconciler, Pa
           return false;
         }
         List<Manifests.Entry> unsettled =
-            reconciler.settle(round.stream().flatMap(one -> one.entries().stream()).toList(), faults);
+            reconciler.settle(
+                round.stream().flatMap(one -> one.entries().stream()).toList(), faults);
         if (!unsettled.isEmpty()) {
           manifests.add(unsettled);
         }

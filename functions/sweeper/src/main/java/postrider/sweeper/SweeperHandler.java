@@ -57,7 +57,8 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     faults.run(retention::follow);
     faults.run(gaps::repair);
     faults.run(upgrades::follow);
-    boolean reconciled = faults.guard(() -> reconciler.run(Deadline.of(invocation), faults)).orElse(false);
+    boolean reconciled =
+        faults.guard(() -> reconciler.run(Deadline.of(invocation), faults)).orElse(false);
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
     faults.rethrow();
     if (reconciled) {

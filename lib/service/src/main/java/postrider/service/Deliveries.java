@@ -18,10 +18,10 @@ import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
+import postrider.core.event.RoutableEvent;
 import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.delivery.DeliveryFilter;
@@ -128,6 +128,7 @@ public record Deliveries(
   }
 
   private boolean mayBeOwed(ProjectId project, EventKey key) {
-    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR)) || jobs.hasDeferredFanOut(project);
+    return clock.instant().isBefore(key.acceptedAt().plus(OWED_FOR))
+        || jobs.hasDeferredFanOut(project);
   }
 }

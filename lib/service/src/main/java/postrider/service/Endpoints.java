@@ -17,25 +17,25 @@ import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.ServiceEvents;
 import postrider.core.endpoint.Breaker;
-import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.EndpointSpec;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Health;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.Envelope;
-import postrider.core.event.EventType;
 import postrider.core.event.EventHeader;
+import postrider.core.event.EventType;
 import postrider.core.job.Job;
 import postrider.core.project.ProjectId;
 import postrider.store.Retries;
 import postrider.store.Transactions;
 import postrider.store.Write;
-import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.EndpointLookups;
+import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.StoredEndpoint;
 
 /**
@@ -76,8 +76,10 @@ public record Endpoints(
     return named(project, text).orElseThrow(() -> Refusal.notFound("endpoint"));
   }
 
-  public EndpointWithSecrets create(ProjectId project, EndpointSpec spec, Commit<EndpointWithSecrets> commit) {
-    EndpointWithSecrets withSecrets = ContentEvaluator.checked(EndpointWithSecrets.create(spec, clock.instant(), random));
+  public EndpointWithSecrets create(
+      ProjectId project, EndpointSpec spec, Commit<EndpointWithSecrets> commit) {
+    EndpointWithSecrets withSecrets =
+        ContentEvaluator.checked(EndpointWithSecrets.create(spec, clock.instant(), random));
     var writes = new ArrayList<>(store.adding(project, withSecrets, Endpoint.MAX_ACTIVE));
     List<Write> alias = lookups.reserving(project, Labels.NONE, withSecrets.endpoint());
     writes.addAll(alias);
@@ -106,11 +108,15 @@ public record Endpoints(
   }
 
   /** The draft is asked for again if somebody else changes the endpoint first. */
-  public Endpoint change(ProjectId project, EndpointId id, Function<EndpointWithSecrets, EndpointSpec> spec) {
+  public Endpoint change(
+      ProjectId project, EndpointId id, Function<EndpointWithSecrets, EndpointSpec> spec) {
     return update(
         project,
         id,
-        read -> new Change(ContentEvaluator.checked(read.withSecrets().changed(spec.apply(read.withSecrets())))));
+        read ->
+            new Change(
+                ContentEvaluator.checked(
+                    read.withSecrets().changed(spec.apply(read.withSecrets())))));
   }
 
   /** The token before ends at once. */
@@ -154,7 +160,8 @@ public record Endpoints(
     return rekey(
         project,
         id,
-        withSecrets -> withSecrets.rotated(secret, overlap.map(clock.instant()::plus).orElse(null), random),
+        withSecrets ->
+            withSecrets.rotated(secret, overlap.map(clock.instant()::plus).orElse(null), random),
         commit);
   }
 
@@ -173,9 +180,14 @@ public record Endpoints(
   }
 
   private EndpointWithSecrets rekey(
-      ProjectId project, EndpointId id, UnaryOperator<EndpointWithSecrets> next, Commit<EndpointWithSecrets> commit) {
-    Commit<Change> keyed = (change, owner, writes) -> commit.of(change.withSecrets(), owner, writes);
-    return update(project, id, read -> new Change(next.apply(read.withSecrets())), keyed).withSecrets();
+      ProjectId project,
+      EndpointId id,
+      UnaryOperator<EndpointWithSecrets> next,
+      Commit<EndpointWithSecrets> commit) {
+    Commit<Change> keyed =
+        (change, owner, writes) -> commit.of(change.withSecrets(), owner, writes);
+    return update(project, id, read -> new Change(next.apply(read.withSecrets())), keyed)
+        .withSecrets();
   }
 
   public Endpoint activateSecret(ProjectId project, EndpointId id, Optional<String> stagedPrefix) {
@@ -194,7 +206,8 @@ public record Endpoints(
                     ServiceEvents.sample(
                         endpoint, entry.name(), entry.exampleToSend(), now, random))
             .orElseGet(() -> ServiceEvents.about(endpoint, EventType.ENDPOINT_TEST, now, random));
-    var unused = commit.of(test.header(), null, List.of(publishing.addingServiceEvent(project, test)));
+    var unused =
+        commit.of(test.header(), null, List.of(publishing.addingServiceEvent(project, test)));
     return test.header();
   }
 

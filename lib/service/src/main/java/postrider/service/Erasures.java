@@ -29,7 +29,8 @@ public record Erasures(
     Event event = events.routable(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
     // One whose own retention has ended still has its other name and its channels.
     if (!event.header().equals(event.header().afterErasure())) {
-      var unused = jobs.follow(List.of(erased.erasing(event)), Job.purgeEvent(event, clock.instant()));
+      var unused =
+          jobs.follow(List.of(erased.erasing(event)), Job.purgeEvent(event, clock.instant()));
     }
   }
 

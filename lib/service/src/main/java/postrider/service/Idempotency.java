@@ -11,13 +11,16 @@ import postrider.store.Transactions;
 import postrider.store.Write;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.project.ProjectStore;
-import postrider.store.secret.IdempotentCall;
 import postrider.store.secret.IdempotencyStore;
+import postrider.store.secret.IdempotentCall;
 
 /** Lets a call that makes something be sent again. Its reply is stored with what it makes. */
 @Singleton
 public record Idempotency(
-    IdempotencyStore idempotencyStore, Transactions transactions, ProjectStore projects, EndpointStore endpoints) {
+    IdempotencyStore idempotencyStore,
+    Transactions transactions,
+    ProjectStore projects,
+    EndpointStore endpoints) {
   private static final Duration KEPT = Duration.ofHours(24);
 
   /**

@@ -30,8 +30,8 @@ import postrider.runtime.settings.Settings;
 import postrider.store.Retries;
 import postrider.store.Transactions;
 import postrider.store.Write;
-import postrider.store.job.JobStore;
 import postrider.store.job.JobRateLimiter;
+import postrider.store.job.JobStore;
 import postrider.store.job.StoredJob;
 import postrider.store.list.PageRequest;
 import postrider.store.queue.JobMessage;
@@ -60,7 +60,8 @@ public record Jobs(
         create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
     // In the job's transaction, since a call that is repeated starts nothing.
     Optional<JobRateLimiter.Booking> booking =
-        Optional.ofNullable(project).map(own -> rateLimiter.booking(own, JobRateLimit.BULK.forTask(task)));
+        Optional.ofNullable(project)
+            .map(own -> rateLimiter.booking(own, JobRateLimit.BULK.forTask(task)));
     Job job = booking.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
     var unused =
         start(
@@ -210,7 +211,10 @@ public record Jobs(
 
   /** Does once more what follows the deletion of an endpoint. */
   public void retireAgain(ProjectId project, EndpointId endpoint) {
-    restart(List.of(inTurn(Job.purgeEndpoint(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
+    restart(
+        List.of(
+            inTurn(
+                Job.purgeEndpoint(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
   }
 
   private void restart(List<Job> jobs) {
@@ -237,7 +241,8 @@ public record Jobs(
     // added them.
     return store
         .find(project, next.id())
-        .filter(found -> found.job().cancelled() && found.job().counts().equals(read.job().counts()))
+        .filter(
+            found -> found.job().cancelled() && found.job().counts().equals(read.job().counts()))
         .map(cancelled -> advance(cancelled, step))
         .orElse(next);
   }
@@ -245,7 +250,9 @@ public record Jobs(
   private Job inTurn(Job job, JobRateLimit rateLimit) {
     return job.project() == null
         ? job
-        : job.due(Times.later(job.dueAt(), rateLimiter.book(job.project(), rateLimit.forTask(job.task()))));
+        : job.due(
+            Times.later(
+                job.dueAt(), rateLimiter.book(job.project(), rateLimit.forTask(job.task()))));
   }
 
   /** Starts the project's own repair anew, for this period and all that it has yet to finish. */

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Optional;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
-import postrider.core.event.Publication;
 import postrider.core.event.OrderingPosition;
+import postrider.core.event.Publication;
+import postrider.core.event.RoutableEvent;
 import postrider.core.project.ProjectId;
 import postrider.store.Contention;
 import postrider.store.Transactions;
@@ -35,10 +35,10 @@ record OrderedPublishing(
   Optional<Envelope> add(Event plain, Publication given) {
     ProjectId project = plain.project();
     EndpointCache.Reading reading = endpoints.read(List.of(project)).readOnly();
-    OrderingPosition orderingPosition = reading.routing(project, () -> orderingPosition(reading, plain, given));
+    OrderingPosition orderingPosition =
+        reading.routing(project, () -> orderingPosition(reading, plain, given));
     Publication publication = given.with(orderingPosition);
-    var event =
-        new Event(project, plain.key(), publication.envelope().header(), plain.expiresAt());
+    var event = new Event(project, plain.key(), publication.envelope().header(), plain.expiresAt());
     if (orderingPosition.endpoints().isEmpty()) {
       return events.add(event, publication);
     }
@@ -51,7 +51,8 @@ record OrderedPublishing(
                 events.find(project, event.header().id()).orElseThrow(Contention::new).envelope());
   }
 
-  private OrderingPosition orderingPosition(EndpointCache.Reading reading, Event plain, Publication given) {
+  private OrderingPosition orderingPosition(
+      EndpointCache.Reading reading, Event plain, Publication given) {
     ProjectId project = plain.project();
     var routable = new RoutableEvent(plain, given.sentAt(), given.occurredBy(), given::envelope);
     var contents = new ContentEvaluator(given::envelope);
@@ -69,6 +70,7 @@ record OrderedPublishing(
       }
     }
     String group = OrderingPosition.groupOf(project, requireNonNull(plain.header().resource()));
-    return new OrderingPosition(group, groups.nextSequence(project, group, ordered), ordered, unfiltered);
+    return new OrderingPosition(
+        group, groups.nextSequence(project, group, ordered), ordered, unfiltered);
   }
 }

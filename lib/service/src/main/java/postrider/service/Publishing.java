@@ -21,7 +21,10 @@ import postrider.store.project.ShardCount;
 /** Accepts events. Once one is stored, the stream will fan it out. */
 @Singleton
 public record Publishing(
-    EventStore events, OrderedPublishing orderedPublishing, ShardCount shards, DeliveryPolicy policy) {
+    EventStore events,
+    OrderedPublishing orderedPublishing,
+    ShardCount shards,
+    DeliveryPolicy policy) {
 
   /** Throws a refusal for an event that is not to be taken. */
   public interface Check extends Consumer<Envelope> {}
@@ -79,7 +82,6 @@ public record Publishing(
   }
 
   private Event accepted(ProjectId project, Envelope envelope, Instant now) {
-    return Event.accepted(
-        project, envelope.header(), now, shards.forWriting(), policy.retention());
+    return Event.accepted(project, envelope.header(), now, shards.forWriting(), policy.retention());
   }
 }

@@ -24,8 +24,8 @@ import postrider.core.event.Envelope;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.Backlog;
+import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.RateLimits;
@@ -74,8 +74,7 @@ public record Pulling(
             ? limit
             : rateLimits.take(project, id, rate, Math.min(limit, offered.size()));
     var items = new ArrayList<Item>();
-    for (int at = 0, room = MAX_BYTES;
-        at < offered.size() && items.size() < wanted && room > 0; ) {
+    for (int at = 0, room = MAX_BYTES; at < offered.size() && items.size() < wanted && room > 0; ) {
       List<StoredDelivery> next =
           offered.subList(
               at, Math.min(offered.size(), at + Math.min(READ_TOGETHER, wanted - items.size())));
@@ -134,7 +133,8 @@ public record Pulling(
   }
 
   /** Empty if there is nothing to hand out, for which the delivery has then failed. */
-  private Optional<SignedPayload> payload(StoredDelivery read, EndpointWithSecrets to, Optional<StoredEvent> found) {
+  private Optional<SignedPayload> payload(
+      StoredDelivery read, EndpointWithSecrets to, Optional<StoredEvent> found) {
     Delivery delivery = read.delivery();
     Instant now = clock.instant();
     Optional<Envelope> envelope =
@@ -145,7 +145,8 @@ public record Pulling(
     try {
       if (envelope.filter(one -> !one.header().erased()).isPresent()) {
         return Optional.of(
-            ContentEvaluator.payload(delivery.id(), to, envelope.get(), settings.headerPrefix(), now));
+            ContentEvaluator.payload(
+                delivery.id(), to, envelope.get(), settings.headerPrefix(), now));
       }
       failed =
           delivery.givenUp(

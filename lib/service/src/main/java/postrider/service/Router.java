@@ -10,14 +10,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import postrider.core.delivery.ServiceEventRecipients;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.Route;
+import postrider.core.delivery.ServiceEventRecipients;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Exclusion;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.Event;
+import postrider.core.event.RoutableEvent;
 import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
@@ -73,11 +73,13 @@ public final class Router implements Function<RoutableEvent, Route> {
     return leftOut;
   }
 
-  private Route route(RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
+  private Route route(
+      RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
     return reading.routing(routable.event().project(), () -> choose(routable, contents, leftOut));
   }
 
-  private Route choose(RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
+  private Route choose(
+      RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
     Event event = routable.event();
     // Who gets a service event depends on the others, and a job's place is among all of them.
     boolean needsAll = !forReader || event.header().type().isAlert();
@@ -118,7 +120,9 @@ public final class Router implements Function<RoutableEvent, Route> {
     Optional<String> filter =
         endpoint
             .filterFor(event.header())
-            .filter(any -> !endpoint.isOrdered() || event.header().metadata().orderingPosition() == null);
+            .filter(
+                any ->
+                    !endpoint.isOrdered() || event.header().metadata().orderingPosition() == null);
     if (forReader) {
       return contents.exclusionInCall(filter);
     }

@@ -152,7 +152,8 @@ public record Transitions(
         written.stream()
             .flatMap(
                 one ->
-                    Stream.ofNullable(one.source()).map(source -> DeliveryMessage.of(one.next(), source)))
+                    Stream.ofNullable(one.source())
+                        .map(source -> DeliveryMessage.of(one.next(), source)))
             .toList();
     return queue.send(messages).stream().map(DeliveryMessage::delivery).toList();
   }

@@ -1,6 +1,5 @@
 package postrider.deployed;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -212,7 +211,8 @@ class Rehearsal {
   void everyScheduledCallWithNothingToDoIsAnswered() {
     try (var bus = stack.emulator().client(EventBridgeClient.builder())) {
       assertThat(bus.listRules(list -> list.eventBusName("default")).rules())
-          .filteredOn(rule -> String.valueOf(rule.scheduleExpression()).matches("rate.(1 day|5 minutes)."))
+          .filteredOn(
+              rule -> String.valueOf(rule.scheduleExpression()).matches("rate.(1 day|5 minutes)."))
           .map(rule -> bus.listTargetsByRule(list -> list.rule(rule.name())).targets().get(0))
           .hasSize(6)
           .allSatisfy(

@@ -195,7 +195,8 @@ class TransformTest {
   @Test
   void everyLiveAliasIsCalledDailySoThatItsSnapshotStays() {
     assertThat(everyOption.resources("AWS::Events::Rule").values())
-        .filteredOn(rule -> rule.text("ScheduleExpression").matches("rate\\((1 minute|5 minutes|1 day)\\)"))
+        .filteredOn(
+            rule -> rule.text("ScheduleExpression").matches("rate\\((1 minute|5 minutes|1 day)\\)"))
         .map(rule -> Template.of(rule.list("Targets").get(0)).at("Arn").text("Ref"))
         .hasSameElementsAs(everyOption.resources("AWS::Lambda::Alias").keySet());
   }

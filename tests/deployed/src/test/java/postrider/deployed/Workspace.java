@@ -41,10 +41,7 @@ final class Workspace {
   }
 
   private Workspace(
-      Path folder,
-      Path source,
-      BiConsumer<Template, Map<String, String>> fix,
-      Class<?> interceptor)
+      Path folder, Path source, BiConsumer<Template, Map<String, String>> fix, Class<?> interceptor)
       throws IOException {
     this.folder = folder;
     this.source = source;

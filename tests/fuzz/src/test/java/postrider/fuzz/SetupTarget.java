@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import postrider.api.endpoint.EndpointRequests;
-import postrider.core.endpoint.Options;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.Options;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
@@ -60,12 +60,15 @@ public final class SetupTarget {
         .forEach((name, value) -> assertThat(name + ": " + value).matches("[!-9;-~]+: [ -~]*"));
     // The request that idempotency compares makes the same endpoint again.
     EndpointWithSecrets again =
-        create(Fields.of(EndpointRequests.request(DRAFTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
+        create(
+            Fields.of(
+                EndpointRequests.request(DRAFTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
     assertThat(again.endpoint()).isEqualTo(setup.endpoint());
     assertThat(again.secrets()).isEqualTo(setup.secrets());
   }
 
   private static EndpointWithSecrets create(Fields body) {
-    return EndpointWithSecrets.create(DRAFTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
+    return EndpointWithSecrets.create(
+        DRAFTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
   }
 }

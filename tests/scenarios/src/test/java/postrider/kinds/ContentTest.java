@@ -319,7 +319,8 @@ class ContentTest extends WithTenant {
     List<Hook> hooks =
         IntStream.range(0, 3)
             .mapToObj(
-                i -> Hook.create(tenant, receiver, "ordering", "resource", "filter", raw(expensive)))
+                i ->
+                    Hook.create(tenant, receiver, "ordering", "resource", "filter", raw(expensive)))
             .toList();
     String data = "{'n':[" + "1,".repeat(100_000) + "1],'last':%s}";
     tenant.post("/events", event("a1", data.formatted(false))).ok();

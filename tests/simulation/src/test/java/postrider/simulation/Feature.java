@@ -36,7 +36,8 @@ enum Feature {
     if (row.number("slowUntil") > 0) {
       return Optional.of(key.equals("project") ? CROWDED_PROJECT : SLOW_ENDPOINT);
     }
-    return Map.of("[0-9a-f]{11}#.*", PERMIT, "job#spread_.*", DEFERRED_FAN_OUT, "roll", ACTIVE_INDEX)
+    return Map.of(
+            "[0-9a-f]{11}#.*", PERMIT, "job#spread_.*", DEFERRED_FAN_OUT, "roll", ACTIVE_INDEX)
         .entrySet()
         .stream()
         .filter(kind -> key.matches(kind.getKey()))

@@ -103,8 +103,7 @@ record OrderingChecks(Fate fate, Model model) {
             .eventsOf(delivery.event.project)
             .filter(other -> other.resource.equals(delivery.event.resource))
             .flatMap(other -> other.deliveriesTo(delivery.endpoint, false))
-            .anyMatch(
-                one -> isInGroup(one) && holdsUp(one) && one.row.text("blocked").isEmpty());
+            .anyMatch(one -> isInGroup(one) && holdsUp(one) && one.row.text("blocked").isEmpty());
   }
 
   boolean holdsUp(KnownDelivery delivery) {

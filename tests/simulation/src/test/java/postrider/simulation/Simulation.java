@@ -266,7 +266,8 @@ final class Simulation {
                 .filter(row -> row.text("sk").equals("retention") && row.number("dueAt") > 0)
                 .map(row -> "a change of the retention"),
             model.manifested.stream().filter(model::isUnlisted),
-            Stream.of("a repair").filter(unused -> !model.outages.isEmpty() || !quarantine.isEmpty()),
+            Stream.of("a repair")
+                .filter(unused -> !model.outages.isEmpty() || !quarantine.isEmpty()),
             Stream.of("the ingest queue").filter(unused -> queues.isIngesting()))
         .flatMap(some -> some)
         .findFirst();

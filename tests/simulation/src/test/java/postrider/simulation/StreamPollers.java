@@ -44,7 +44,8 @@ final class StreamPollers {
               : null;
       waiting.add(new RoutableEvent(record, event == null ? fate.now() : event.storedAt, event));
     }
-    List<RoutableEvent> front = waiting.subList(0, (int) Math.min(waiting.size(), fate.between(1, 25)));
+    List<RoutableEvent> front =
+        waiting.subList(0, (int) Math.min(waiting.size(), fate.between(1, 25)));
     var batch = new ArrayList<>(front);
     front.clear();
     if (batch.stream().anyMatch(routable -> routable.event() != null) && isDropped(batch)) {
@@ -131,7 +132,9 @@ final class StreamPollers {
     var event = new DynamodbEvent();
     event.setRecords(batch.stream().map(RoutableEvent::record).toList());
     List<String> numbers =
-        batch.stream().map(routable -> routable.record().getDynamodb().getSequenceNumber()).toList();
+        batch.stream()
+            .map(routable -> routable.record().getDynamodb().getSequenceNumber())
+            .toList();
     var run = new AtomicReference<Lambda.Run>();
     int done =
         lambda

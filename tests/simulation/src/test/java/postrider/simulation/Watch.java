@@ -235,7 +235,8 @@ final class Watch implements Ledger.Reader {
         "only a first claim is out of the sweeper's sight",
         delivery);
     if (run.kind == Lambda.Kind.SWEEPER && before.text("st").isEmpty()) {
-      fate.reached.add(before.exists() ? Feature.CLAIM_LISTED_BY_RECONCILER : Feature.ROW_MADE_BY_RECONCILER);
+      fate.reached.add(
+          before.exists() ? Feature.CLAIM_LISTED_BY_RECONCILER : Feature.ROW_MADE_BY_RECONCILER);
       fate.check(
           !before.exists() || before.number("rev") == after.number("rev"),
           "the audit costs no sender its outcome",

@@ -7,8 +7,8 @@ import postrider.core.project.Project;
 import postrider.core.project.ProjectId;
 
 /**
- * Proof that a call may go ahead. Only the {@link Authorizer} makes one, and each route asks for one
- * kind. As a {@link Principal}, it stays out of the OpenAPI document.
+ * Proof that a call may go ahead. Only the {@link Authorizer} makes one, and each route asks for
+ * one kind. As a {@link Principal}, it stays out of the OpenAPI document.
  */
 public sealed interface Access extends Principal {
   @Override

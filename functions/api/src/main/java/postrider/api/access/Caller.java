@@ -101,7 +101,12 @@ public sealed interface Caller {
 
   /** The holder of a portal link. The stamp is the project's when the link was minted. */
   record PortalUser(
-      Subject subject, ProjectId project, Role role, String stamp, TokenOrigin token, boolean viaSvix)
+      Subject subject,
+      ProjectId project,
+      Role role,
+      String stamp,
+      TokenOrigin token,
+      boolean viaSvix)
       implements Caller {
     @Override
     public Optional<TokenOrigin> minted() {

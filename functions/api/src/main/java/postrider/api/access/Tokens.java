@@ -89,7 +89,8 @@ public final class Tokens {
       Caller by, String issuer, JWTClaimsSet.Builder claims, Subject subject, Instant expiresAt) {
     claims
         .jwtID(Bytes.randomHex(random, 16))
-        .claim("key", by instanceof Caller.ApiKeyCaller apiKeyCaller ? apiKeyCaller.key().id() : null)
+        .claim(
+            "key", by instanceof Caller.ApiKeyCaller apiKeyCaller ? apiKeyCaller.key().id() : null)
         .issuer(issuer)
         .subject(subject.value())
         .issueTime(Date.from(clock.instant()))

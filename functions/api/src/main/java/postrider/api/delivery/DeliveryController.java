@@ -27,9 +27,9 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryStatus;
-import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Envelope;
@@ -116,7 +116,8 @@ record DeliveryController(
     Function<StoredDelivery, DeliveryView> view =
         stored -> DeliveryView.of(stored.delivery(), resending, retriable);
     // One that stands in a line takes a look at it.
-    boolean reads = page.items().stream().anyMatch(stored -> stored.delivery().orderingKey() != null);
+    boolean reads =
+        page.items().stream().anyMatch(stored -> stored.delivery().orderingKey() != null);
     return new Page<>(
         reads ? parallel.map(page.items(), view) : page.items().stream().map(view).toList(),
         page.nextCursor());
@@ -161,7 +162,9 @@ record DeliveryController(
         page,
         attempt ->
             AttemptView.of(
-                attempt, urls.apply(attempt), bodies.apply(new DeliveryAttempt(delivery, attempt))));
+                attempt,
+                urls.apply(attempt),
+                bodies.apply(new DeliveryAttempt(delivery, attempt))));
   }
 
   /** Asks for an attempt now. It starts no new budget of attempts. */

@@ -11,8 +11,8 @@ import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
-import postrider.service.Sequencer;
 import postrider.service.Resending;
+import postrider.service.Sequencer;
 
 /**
  * One event on its way to one endpoint.

@@ -32,19 +32,19 @@ import postrider.api.http.Views;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Hold;
+import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.SigningSecret;
 import postrider.core.endpoint.Target;
 import postrider.roles.Roles;
 import postrider.runtime.json.Fields;
 import postrider.service.Endpoints;
 import postrider.service.Idempotency;
-import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.EndpointLookups;
+import postrider.store.endpoint.EndpointStore;
 
 @Controller
 @Routes
@@ -220,7 +220,8 @@ record EndpointController(
         id + overlap.map(time -> " " + time).orElse("") + secret.map(text -> "=" + text).orElse("");
     return idempotency.<EndpointWithSecrets>once(
         Optional.of(IdempotencyKey.call(key, access, "rotate", request)),
-        withSecrets -> withSecret(access, withSecrets, requireNonNull(withSecrets.secrets().staged()), null),
+        withSecrets ->
+            withSecret(access, withSecrets, requireNonNull(withSecrets.secrets().staged()), null),
         commit ->
             access
                 .audit()
@@ -264,7 +265,10 @@ record EndpointController(
   }
 
   private String withSecret(
-      Access.Manager access, EndpointWithSecrets withSecrets, SigningSecret secret, @Nullable String pullToken) {
+      Access.Manager access,
+      EndpointWithSecrets withSecrets,
+      SigningSecret secret,
+      @Nullable String pullToken) {
     return views.joined(
         EndpointView.of(access.projectId(), withSecrets.endpoint(), roles),
         new EndpointView.EndpointWithSecret(secret.text(), pullToken));

@@ -21,9 +21,9 @@ import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
+import postrider.core.event.EventHeader;
 import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.event.EventHeader;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
@@ -36,7 +36,11 @@ import postrider.store.event.EventStore;
 @Routes
 @Tag(name = "Endpoints")
 record PreviewController(
-    Endpoints endpoints, EventStore events, EndpointRequests requests, Settings settings, Clock clock) {
+    Endpoints endpoints,
+    EventStore events,
+    EndpointRequests requests,
+    Settings settings,
+    Clock clock) {
   /**
    * An event's id, or else a type and data. A filter or a template takes the place of the
    * endpoint's, and null removes that.

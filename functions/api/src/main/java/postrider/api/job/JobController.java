@@ -113,7 +113,8 @@ record JobController(
       @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) Optional<String> key,
       @Body @Schema(implementation = JobBodies.NewErasure.class) Fields body) {
     var task =
-        new Task.PurgeResource(Text.sized("resourceId", body.only("resourceId").text("resourceId"), 256));
+        new Task.PurgeResource(
+            Text.sized("resourceId", body.only("resourceId").text("resourceId"), 256));
     return idempotency.<Job>once(
         key.map(text -> IdempotencyKey.call(text, access, task.kind(), task.resourceId())),
         job -> views.json(JobView.of(job)),

@@ -27,7 +27,11 @@ import postrider.store.project.ProjectStore;
 /** Projects as Svix's applications. */
 @Singleton
 record Applications(
-    Authorizer authorizer, Projects projects, ProjectNames names, ProjectStore store, Idempotency idempotency) {
+    Authorizer authorizer,
+    Projects projects,
+    ProjectNames names,
+    ProjectStore store,
+    Idempotency idempotency) {
   /** A project, and whether this call has made it. */
   record Made(Project project, boolean fresh) {}
 
@@ -46,7 +50,8 @@ record Applications(
 
   /** The one in the path, or else the one that the body's {@code application} describes. */
   Project namedOrInline(Scope scope, Access.Known access, String name, SvixCall call) {
-    return authorizer.find(scope, access, name)
+    return authorizer
+        .find(scope, access, name)
         .map(
             found ->
                 call.body()

@@ -17,8 +17,8 @@ import postrider.api.http.Call;
 import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryAttempt;
+import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
@@ -147,14 +147,16 @@ record AttemptRoutes(
         .filter(id -> id.event().equals(event))
         .flatMap(id -> store.find(access.projectId(), id))
         .stream()
-        .flatMap(stored -> DeliveryAttempt.of(stored.delivery(), stored.delivery().attempts()).stream())
+        .flatMap(
+            stored -> DeliveryAttempt.of(stored.delivery(), stored.delivery().attempts()).stream())
         .filter(one -> AttemptViews.position(one).equals(position))
         .findAny()
         .orElseThrow(() -> Refusal.notFound("attempt"));
   }
 
   /** Those of a delivery's attempts that the call asks for. */
-  private static Function<Delivery, Stream<DeliveryAttempt>> wanted(SvixCall call, MessageFilter filter) {
+  private static Function<Delivery, Stream<DeliveryAttempt>> wanted(
+      SvixCall call, MessageFilter filter) {
     Optional<SvixStatus> status = SvixStatus.asked(call);
     Optional<Integer> codes =
         call.matching("status_code_class", "0|[1-5]00", "0, 100, 200, 300, 400 or 500")

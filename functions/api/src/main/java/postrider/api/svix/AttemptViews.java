@@ -14,8 +14,8 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import postrider.core.delivery.Attempt;
-import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.DeliveryAttempt;
+import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.json.Json;
@@ -106,9 +106,7 @@ record AttemptViews(
                           "response",
                           response(
                               attempt,
-                              replies
-                                  .apply(one)
-                                  .filter(any -> !message.event().header().erased())))
+                              replies.apply(one).filter(any -> !message.event().header().erased())))
                       .putUnlessNull(
                           "msg",
                           withMessage ? Messages.view(message, filter.withContent()) : null));

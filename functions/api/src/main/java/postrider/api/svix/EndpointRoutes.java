@@ -19,12 +19,12 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import postrider.api.access.Access;
 import postrider.api.http.Call;
-import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.EndpointSpec;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.Labels;
-import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.service.Endpoints;
@@ -116,7 +116,8 @@ record EndpointRoutes(
         shown.keySet().stream()
             .filter(
                 name ->
-                    withSecrets.endpoint().labels().svix() == null || SENSITIVE.matcher(name).matches())
+                    withSecrets.endpoint().labels().svix() == null
+                        || SENSITIVE.matcher(name).matches())
             .toList();
     hidden.forEach(shown::remove);
     return Json.object().put("headers", Json.of(shown)).put("sensitive", hidden).toString();
@@ -167,7 +168,8 @@ record EndpointRoutes(
             });
   }
 
-  private Json change(Access.Manager access, Endpoint endpoint, Function<EndpointWithSecrets, EndpointSpec> spec) {
+  private Json change(
+      Access.Manager access, Endpoint endpoint, Function<EndpointWithSecrets, EndpointSpec> spec) {
     return SvixEndpoints.view(
         access
             .audit()

@@ -3,8 +3,8 @@ package postrider.api.svix;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import postrider.core.event.EventType;
 import postrider.core.event.EventHeader;
+import postrider.core.event.EventType;
 
 /** The filters that all lists of messages and attempts have. */
 record MessageFilter(

@@ -7,17 +7,17 @@ import postrider.api.access.Access;
 import postrider.core.Refusal;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Pause;
-import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.service.Endpoints;
-import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.EndpointLookups;
+import postrider.store.endpoint.EndpointStore;
 
 /** Endpoints as Svix names and shows them. */
 @Singleton

@@ -17,10 +17,10 @@ import java.util.function.Supplier;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Target;
+import postrider.core.endpoint.TenantLimits;
 import postrider.core.event.EventHeader;
 import postrider.core.event.OrderingPosition;
 import postrider.roles.Roles;
@@ -48,7 +48,11 @@ public record AwsTargets(
   private static final Reply TAKEN = new Reply(new Outcome(200, null, null), null, null);
 
   public Reply send(
-      AttemptContext context, Target.Aws target, Delivery delivery, EventHeader event, SignedPayload payload) {
+      AttemptContext context,
+      Target.Aws target,
+      Delivery delivery,
+      EventHeader event,
+      SignedPayload payload) {
     var reply = new CompletableFuture<Reply>();
     Runnable work =
         () -> {
@@ -72,7 +76,11 @@ public record AwsTargets(
   }
 
   private Reply attempt(
-      AttemptContext context, Target.Aws target, Delivery delivery, EventHeader event, SignedPayload payload) {
+      AttemptContext context,
+      Target.Aws target,
+      Delivery delivery,
+      EventHeader event,
+      SignedPayload payload) {
     Supplier<Duration> left =
         () -> Collections.max(List.of(Duration.ofMillis(1), context.timeLeft()));
     Function<AwsCredentials, AwsRequestOverrideConfiguration> under =
@@ -160,7 +168,10 @@ public record AwsTargets(
 
   /** PutEvents can fail under HTTP 200. */
   private Reply put(
-      Target.Aws target, EventHeader event, SignedPayload payload, AwsRequestOverrideConfiguration call) {
+      Target.Aws target,
+      EventHeader event,
+      SignedPayload payload,
+      AwsRequestOverrideConfiguration call) {
     // AWS's answer to anything else, which the emulator takes.
     if (payload.body()[0] != '{') {
       return refused(target, "MalformedDetail");

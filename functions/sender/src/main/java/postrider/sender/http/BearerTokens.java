@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Outcome;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.TenantLimits;
@@ -62,7 +62,9 @@ public final class BearerTokens {
     this.clock = clock;
   }
 
-  /** One other than that which was refused, if any was. Throws {@link SignedPayload.Undeliverable}. */
+  /**
+   * One other than that which was refused, if any was. Throws {@link SignedPayload.Undeliverable}.
+   */
   public String get(AttemptContext context, OAuth oauth2, String refused) {
     Kept own = kept.computeIfAbsent(context.owner(), owner -> new Kept());
     lock(own, context);
@@ -80,7 +82,8 @@ public final class BearerTokens {
   private static void lock(Kept own, AttemptContext context) {
     try {
       if (own.lock.tryLock(
-          Math.min(TenantLimits.PATIENCE.toNanos(), context.timeLeft().toNanos()), TimeUnit.NANOSECONDS)) {
+          Math.min(TenantLimits.PATIENCE.toNanos(), context.timeLeft().toNanos()),
+          TimeUnit.NANOSECONDS)) {
         return;
       }
       context.whenSlow().run();

@@ -74,7 +74,10 @@ public final class Transport implements AutoCloseable {
     boolean over = false;
     while (!over && clock.instant().isBefore(slowAt)) {
       over =
-          await(exchange, answered, Collections.min(List.of(TenantLimits.PATIENCE, exchange.timeLeft())))
+          await(
+                  exchange,
+                  answered,
+                  Collections.min(List.of(TenantLimits.PATIENCE, exchange.timeLeft())))
               || exchange.timeLeft().isNegative();
     }
     Runnable finish =

@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Times;
+import postrider.core.delivery.State.Backlogged;
 import postrider.core.delivery.State.Delivered;
 import postrider.core.delivery.State.Failed;
 import postrider.core.delivery.State.Finished;
-import postrider.core.delivery.State.Backlogged;
 import postrider.core.delivery.State.Pending;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
@@ -63,7 +63,9 @@ public record Delivery(
   private static Delivery of(Event event, DeliveryId id, Instant createdAt, Instant due) {
     OrderingPosition orderingPosition = event.header().metadata().orderingPosition();
     boolean ordered =
-        orderingPosition != null && id.job().isEmpty() && orderingPosition.endpoints().contains(id.endpoint());
+        orderingPosition != null
+            && id.job().isEmpty()
+            && orderingPosition.endpoints().contains(id.endpoint());
     return new Delivery(
         event.project(),
         id,
@@ -265,7 +267,8 @@ public record Delivery(
 
   /** Empty unless it has been held for longer than the retention. */
   public Optional<Delivery> givenUp(Instant now, DeliveryPolicy policy) {
-    return state instanceof Backlogged backlogged && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
+    return state instanceof Backlogged backlogged
+            && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
         ? Optional.of(givenUp(ErrorCode.ENDPOINT_UNAVAILABLE, now, policy))
         : Optional.empty();
   }
@@ -273,7 +276,8 @@ public record Delivery(
   /** It fails without an attempt. */
   public Delivery givenUp(ErrorCode cause, Instant now, DeliveryPolicy policy) {
     var failed = new Failed(now, now.plus(policy.retention()));
-    return new Delivery(project, id, eventId, eventType, createdAt, attempts, cause, failed, orderingKey);
+    return new Delivery(
+        project, id, eventId, eventType, createdAt, attempts, cause, failed, orderingKey);
   }
 
   /**
@@ -422,7 +426,8 @@ public record Delivery(
         Stream.concat(attempts.stream(), Stream.of(attempt))
             .skip(attempts.size() < ATTEMPTS_KEPT ? 0 : 1)
             .toList();
-    return new Delivery(project, id, eventId, eventType, createdAt, history, null, next, orderingKey);
+    return new Delivery(
+        project, id, eventId, eventType, createdAt, history, null, next, orderingKey);
   }
 
   private static Pending waiting(Instant now, Instant due, DeliveryPolicy policy) {

@@ -9,9 +9,9 @@ import java.util.Set;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.EventHeader;
 import postrider.core.event.Resource;
+import postrider.core.event.RoutableEvent;
 
 /**
  * Who may hear of trouble. Each endpoint of a project can cause a service event, so if each could

@@ -4,11 +4,11 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.event.EventMetadata;
 import postrider.core.event.Envelope;
-import postrider.core.event.EventId;
-import postrider.core.event.EventType;
 import postrider.core.event.EventHeader;
+import postrider.core.event.EventId;
+import postrider.core.event.EventMetadata;
+import postrider.core.event.EventType;
 import postrider.core.event.Resource;
 import postrider.core.json.Json;
 
@@ -74,7 +74,8 @@ public final class ServiceEvents {
       data.put("failingSince", endpoint.health().since()).put("lastErrorCode", error.code());
     }
     return Envelope.of(
-        new EventHeader(EventId.random(random), type, 1, now, resourceOf(endpoint)), data.toString());
+        new EventHeader(EventId.random(random), type, 1, now, resourceOf(endpoint)),
+        data.toString());
   }
 
   /** A type's example, for this endpoint alone. */
@@ -82,7 +83,14 @@ public final class ServiceEvents {
       Endpoint endpoint, EventType type, String example, Instant now, RandomGenerator random) {
     return Envelope.of(
         new EventHeader(
-            EventId.random(random), type, 1, now, resourceOf(endpoint), true, false, EventMetadata.NONE),
+            EventId.random(random),
+            type,
+            1,
+            now,
+            resourceOf(endpoint),
+            true,
+            false,
+            EventMetadata.NONE),
         example);
   }
 

@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import postrider.core.endpoint.Options;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 

@@ -14,7 +14,8 @@ import postrider.core.event.EventType;
  * Whether an endpoint may be sent to now: its hold, its rate limit, its slowness and its circuit
  * breaker, and what each attempt does to them.
  *
- * @param slowUntil until when its attempts need a {@link ConcurrencyPermit}, unless it proves quick before
+ * @param slowUntil until when its attempts need a {@link ConcurrencyPermit}, unless it proves quick
+ *     before
  * @param streak its failed attempts in a row, if it has a circuit breaker
  * @param crowdedUntil until when all endpoints of its project count as slow
  */
@@ -63,8 +64,10 @@ public record AdmissionPolicy(
    *
    * @param room says whether a slow endpoint's share has room for one more, and counts that one
    */
-  public List<Decision> answers(List<Source> sources, Instant now, Predicate<Source> room, Tokens tokens) {
-    var answers = new ArrayList<>(sources.stream().map(source -> answer(source, now, room)).toList());
+  public List<Decision> answers(
+      List<Source> sources, Instant now, Predicate<Source> room, Tokens tokens) {
+    var answers =
+        new ArrayList<>(sources.stream().map(source -> answer(source, now, room)).toList());
     Integer rate = endpoint.options().rateLimitPerSecond();
     int wanted = Collections.frequency(answers, Decision.SEND);
     for (int over = rate == null || wanted == 0 ? 0 : wanted - tokens.take(rate, wanted);

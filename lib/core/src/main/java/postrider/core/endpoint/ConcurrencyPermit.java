@@ -9,4 +9,5 @@ import java.util.List;
  * @param until when it lapses, should the sender die
  * @param attempts the endpoint of each
  */
-public record ConcurrencyPermit(String id, Instant since, Instant until, List<EndpointId> attempts) {}
+public record ConcurrencyPermit(
+    String id, Instant since, Instant until, List<EndpointId> attempts) {}

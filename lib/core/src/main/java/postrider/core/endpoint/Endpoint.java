@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.EventHeader;
+import postrider.core.event.RoutableEvent;
 import postrider.core.job.Job;
 
 /**

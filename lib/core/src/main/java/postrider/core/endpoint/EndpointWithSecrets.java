@@ -18,9 +18,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
   public static EndpointWithSecrets create(EndpointSpec spec, Instant now, RandomGenerator random) {
     var secrets =
         new Secrets(
-            spec
-                .signingSecret()
-                .orElseGet(() -> spec.options().signatureScheme().generate(random)),
+            spec.signingSecret().orElseGet(() -> spec.options().signatureScheme().generate(random)),
             null,
             null,
             Map.of(),
@@ -48,9 +46,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
         secrets
             .identity()
             .changed(
-                spec.identity(),
-                spec.target().isSameServerAs(endpoint.target()),
-                spec.options());
+                spec.identity(), spec.target().isSameServerAs(endpoint.target()), spec.options());
     var unused = endpoint.active();
     var next =
         new Secrets(
@@ -78,7 +74,8 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
   }
 
   /** Like {@link #rotated}, but a staged secret is in use already, so each goes on for its time. */
-  public EndpointWithSecrets succeeded(Optional<String> given, Instant activatesAt, RandomGenerator random) {
+  public EndpointWithSecrets succeeded(
+      Optional<String> given, Instant activatesAt, RandomGenerator random) {
     if (secrets.staged() == null) {
       return rotated(given, activatesAt, random);
     }

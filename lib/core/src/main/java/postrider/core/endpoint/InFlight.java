@@ -32,7 +32,8 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
   /** Whether few of its attempts have proved slow, so that a quick one is no exception. */
   public boolean isCalm(EndpointId endpoint) {
     Instant slowBy = at.minus(TenantLimits.PATIENCE);
-    List<ConcurrencyPermit> slow = permits.stream().filter(permit -> !permit.since().isAfter(slowBy)).toList();
+    List<ConcurrencyPermit> slow =
+        permits.stream().filter(permit -> !permit.since().isAfter(slowBy)).toList();
     return new InFlight(limits, slow, at).taken(endpoint) <= limits.endpoint() / 4;
   }
 
@@ -42,7 +43,9 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
   }
 
   private int taken(EndpointId endpoint) {
-    return permits.stream().mapToInt(permit -> Collections.frequency(permit.attempts(), endpoint)).sum();
+    return permits.stream()
+        .mapToInt(permit -> Collections.frequency(permit.attempts(), endpoint))
+        .sum();
   }
 
   private int taken() {

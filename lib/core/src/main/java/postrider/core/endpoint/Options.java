@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Channels;
-import postrider.core.event.EventId;
 import postrider.core.event.EventHeader;
+import postrider.core.event.EventId;
 
 /**
  * What an endpoint has opted into, apart from what is secret.

@@ -37,7 +37,14 @@ public record EventHeader(
 
   public EventHeader afterErasure() {
     return new EventHeader(
-        id, type, version, occurredAt, null, sample, true, EventMetadata.NONE.with(metadata.orderingPosition()));
+        id,
+        type,
+        version,
+        occurredAt,
+        null,
+        sample,
+        true,
+        EventMetadata.NONE.with(metadata.orderingPosition()));
   }
 
   /** Its own retention has ended, which takes less than an erasure does. */

@@ -57,7 +57,10 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
   public Publication with(OrderingPosition orderingPosition) {
     EventHeader header = envelope.header();
     return new Publication(
-        new Envelope(header.with(header.metadata().with(orderingPosition)), envelope.head(), envelope.data()),
+        new Envelope(
+            header.with(header.metadata().with(orderingPosition)),
+            envelope.head(),
+            envelope.data()),
         sentAt,
         occurredBy);
   }

@@ -55,7 +55,8 @@ public record Job(
 
   /** The API does not show it. */
   public static Job purgeEvent(Event event, Instant now) {
-    return of(event.project(), "scrub_" + event.key().value(), new Task.PurgeEvent(event.key()), now);
+    return of(
+        event.project(), "scrub_" + event.key().value(), new Task.PurgeEvent(event.key()), now);
   }
 
   /** The events of one minute that have this retention share it. The API does not show it. */
@@ -140,7 +141,9 @@ public record Job(
   public Job after(Progress step, Instant now) {
     String place = cancelled ? null : step.checkpoint();
     Instant next = Times.later(dueAt.plusMillis(1), place == null ? now : now.plus(step.pause()));
-    Task kept = place == null && task instanceof Task.PurgeResource ? new Task.PurgeResource("") : task;
-    return new Job(project, id, kept, createdAt, counts.plus(step.counts()), place, next, cancelled);
+    Task kept =
+        place == null && task instanceof Task.PurgeResource ? new Task.PurgeResource("") : task;
+    return new Job(
+        project, id, kept, createdAt, counts.plus(step.counts()), place, next, cancelled);
   }
 }

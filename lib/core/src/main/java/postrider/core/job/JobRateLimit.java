@@ -20,15 +20,19 @@ public record JobRateLimit(String name, Duration time) {
 
   /** Enough for two endpoints at the highest rate limit. */
   public static JobRateLimit backlogRelease(int released) {
-    return new JobRateLimit("drain", atLeast(Duration.ofSeconds(released).dividedBy(2 * Options.MAX_RATE)));
+    return new JobRateLimit(
+        "drain", atLeast(Duration.ofSeconds(released).dividedBy(2 * Options.MAX_RATE)));
   }
 
   /**
    * Each step for a slow endpoint may begin one attempt beyond the project's share, so those add up
    * to one more.
    */
-  public static JobRateLimit backlogRelease(boolean slow, int released, TenantLimits limits, Duration timeout) {
-    return slow ? new JobRateLimit("slow", atLeast(timeout.dividedBy(limits.project()))) : backlogRelease(released);
+  public static JobRateLimit backlogRelease(
+      boolean slow, int released, TenantLimits limits, Duration timeout) {
+    return slow
+        ? new JobRateLimit("slow", atLeast(timeout.dividedBy(limits.project())))
+        : backlogRelease(released);
   }
 
   /** For the step that queues the next of these deliveries. */
@@ -47,7 +51,9 @@ public record JobRateLimit(String name, Duration time) {
    * them.
    */
   public JobRateLimit forTask(Task task) {
-    return name.equals(BULK.name) && !task.isCustomers() ? new JobRateLimit(task.kind(), time) : this;
+    return name.equals(BULK.name) && !task.isCustomers()
+        ? new JobRateLimit(task.kind(), time)
+        : this;
   }
 
   public JobRateLimit times(int steps) {

@@ -48,8 +48,7 @@ public record Period(Instant since, Instant until) {
     Instant start = since.orElse(end.minus(usual));
     // A day's grace lets a caller ask from midnight, or by a clock that is behind.
     if ((since.isPresent() || until.isPresent())
-        && (start.isBefore(earliest.minus(Duration.ofDays(1)))
-            || end.isBefore(earliest))) {
+        && (start.isBefore(earliest.minus(Duration.ofDays(1))) || end.isBefore(earliest))) {
       throw Refusal.invalid(
           "period_not_kept",
           (since.isPresent() ? "'since' is" : "'until' ends a period that starts")

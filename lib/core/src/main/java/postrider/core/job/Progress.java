@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param pause how long the next step waits at least
  * @param rateLimit where the next step then waits for its turn, if the job is a project's
  */
-public record Progress(JobCounts counts, @Nullable String checkpoint, Duration pause, JobRateLimit rateLimit) {
+public record Progress(
+    JobCounts counts, @Nullable String checkpoint, Duration pause, JobRateLimit rateLimit) {
   /** With a bounded step, this pause is what paces a job. */
   public static final Duration PACE = Duration.ofSeconds(1);
 

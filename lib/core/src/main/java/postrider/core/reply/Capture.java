@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.BitSet;
 import java.util.List;
-import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.ExtraHeaders;
 
 /** How much to keep of a reply's body, and the secrets to mask in it. */
 public record Capture(int maxBytes, List<String> secrets) {
@@ -43,7 +43,8 @@ public record Capture(int maxBytes, List<String> secrets) {
   /** For a reply that was stored as it came. Nothing tells whether that was all of it. */
   public static String masked(String stored, EndpointWithSecrets from) {
     byte[] bytes = stored.getBytes(UTF_8);
-    return new Capture(Math.max(DEFAULT_BYTES, bytes.length), RequestSecrets.afterwards(from, stored))
+    return new Capture(
+            Math.max(DEFAULT_BYTES, bytes.length), RequestSecrets.afterwards(from, stored))
         .of(bytes, false);
   }
 

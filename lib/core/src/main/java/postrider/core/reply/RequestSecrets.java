@@ -10,9 +10,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.delivery.SignedPayload;
 import postrider.core.endpoint.BodySignature;
+import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.EndpointWithSecrets;
 
 /** What a receiver knows, and a viewer of its replies must not learn. */
 public final class RequestSecrets {
@@ -58,7 +58,8 @@ public final class RequestSecrets {
         unknown ? ANY_TOKEN.matcher(reply).results().map(MatchResult::group).toList() : List.of());
   }
 
-  public static List<String> of(EndpointWithSecrets to, SignedPayload payload, List<String> tokens) {
+  public static List<String> of(
+      EndpointWithSecrets to, SignedPayload payload, List<String> tokens) {
     List<String> all = withStored(to.secrets(), tokens);
     // With the body, which a viewer can read, a signature is enough to send the request again.
     BodySignature body = to.endpoint().options().bodySignature();

@@ -21,10 +21,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import postrider.core.Refusal;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
+import postrider.core.event.EventHeader;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
-import postrider.core.event.EventHeader;
 import postrider.core.project.ProjectId;
 
 class DeliveryTest {

@@ -29,7 +29,8 @@ class AdmissionPolicyTest {
   })
   void aHoldComesBeforeSlowness(Hold hold, boolean slow, String answers) {
     var admission =
-        new AdmissionPolicy(endpoint(null).withHold(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
+        new AdmissionPolicy(
+            endpoint(null).withHold(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
 
     assertThat(admission.answers(TURNS, NOW, source -> true, NO_BUCKET))
         .map(Decision::name)

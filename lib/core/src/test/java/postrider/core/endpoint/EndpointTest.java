@@ -12,13 +12,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import postrider.core.Refusal;
-import postrider.core.event.RoutableEvent;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
+import postrider.core.event.EventHeader;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
-import postrider.core.event.EventHeader;
+import postrider.core.event.RoutableEvent;
 import postrider.core.project.ProjectId;
 
 class EndpointTest {

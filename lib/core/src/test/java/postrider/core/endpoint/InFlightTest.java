@@ -44,6 +44,7 @@ class InFlightTest {
   }
 
   private static ConcurrencyPermit permit(EndpointId endpoint, int attempts, Instant since) {
-    return new ConcurrencyPermit("", since, NOW.plusSeconds(1), Collections.nCopies(attempts, endpoint));
+    return new ConcurrencyPermit(
+        "", since, NOW.plusSeconds(1), Collections.nCopies(attempts, endpoint));
   }
 }

@@ -40,9 +40,7 @@ public record Variables(Map<String, String> values) {
 
   public int integer(String name, int fallback, int min, int max) {
     String text = get(name).orElse(Integer.toString(fallback));
-    if (!text.matches("\\d{1,9}")
-        || Integer.parseInt(text) < min
-        || Integer.parseInt(text) > max) {
+    if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
       throw new BadSetting(
           name,
           "must be a whole number from " + min + " to " + max + "; it is " + Text.quoted(text));

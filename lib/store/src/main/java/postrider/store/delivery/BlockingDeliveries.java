@@ -14,8 +14,8 @@ import postrider.store.table.RowKey;
 
 /**
  * Lists an ordered endpoint's failed deliveries that others were seen to wait for. An entry can be
- * out of date, so its reader checks the delivery. The rows lie among the endpoint's {@link OrderingGroups},
- * and are deleted with them.
+ * out of date, so its reader checks the delivery. The rows lie among the endpoint's {@link
+ * OrderingGroups}, and are deleted with them.
  */
 @Singleton
 public record BlockingDeliveries(DeliveryTable table) {

@@ -97,7 +97,8 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   }
 
   /** The answer may be a moment old, which does no harm: what is safe stays so. */
-  public BiFunction<ProjectId, DeliveryId, Visibility> visibility(Map<ProjectId, List<DeliveryId>> ids) {
+  public BiFunction<ProjectId, DeliveryId, Visibility> visibility(
+      Map<ProjectId, List<DeliveryId>> ids) {
     var keys = new ArrayList<RowKey>();
     ids.forEach(
         (project, own) -> own.forEach(id -> keys.add(DeliveryRows.key(table, project, id))));

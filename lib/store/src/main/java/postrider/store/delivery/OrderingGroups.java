@@ -49,7 +49,11 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
    * @param rememberedUntil afterwards, a delivery with no row has expired
    */
   public record Entry(
-      ProjectId project, DeliveryId id, String orderingKey, Instant rememberedUntil, boolean isHead) {}
+      ProjectId project,
+      DeliveryId id,
+      String orderingKey,
+      Instant rememberedUntil,
+      boolean isHead) {}
 
   public static List<String> partitions(ProjectId project) {
     return IntStream.range(0, PARTITIONS)
@@ -63,7 +67,9 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
         parallel.map(endpoints, endpoint -> one(project, endpoint, group, "", false)).stream()
             .flatMap(Optional::stream)
             .mapToLong(
-                entry -> HexFormat.fromHexDigitsToLong(entry.orderingKey().substring(OrderingPosition.GROUP_DIGITS)))
+                entry ->
+                    HexFormat.fromHexDigitsToLong(
+                        entry.orderingKey().substring(OrderingPosition.GROUP_DIGITS)))
             .max()
             .orElse(0);
     return last + 1;
@@ -89,7 +95,8 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
 
   /** In this delivery's line: the one whose turn it is, or else the first. */
   public Optional<Entry> first(Delivery delivery) {
-    return one(delivery.project(), delivery.id().endpoint(), groupOf(orderingKeyOf(delivery)), "", true);
+    return one(
+        delivery.project(), delivery.id().endpoint(), groupOf(orderingKeyOf(delivery)), "", true);
   }
 
   public Optional<Entry> before(Delivery delivery) {

@@ -14,9 +14,9 @@ import postrider.core.endpoint.Labels;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
+import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -76,7 +76,8 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
         this::failingKey,
         (row, project) ->
             Optional.of(rows.read(row))
-                .filter(one -> one.isActiveAndFailing() && (hold.isEmpty() || one.hold() == hold.get()))
+                .filter(
+                    one -> one.isActiveAndFailing() && (hold.isEmpty() || one.hold() == hold.get()))
                 .map(one -> new EndpointStore.InProject(ControlTable.projectOf(row), one)));
   }
 

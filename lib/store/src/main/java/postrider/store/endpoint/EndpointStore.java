@@ -11,18 +11,18 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.ErrorCode;
+import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Secrets;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.Hold;
+import postrider.core.endpoint.Secrets;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
+import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -144,12 +144,14 @@ public record EndpointStore(
                         Endpoint.MAX_ORDERED))
                 : room),
         table.putting(
-            rows.create(project, withSecrets).set(Column.REVISION, random.nextLong()), Clause.ABSENT),
+            rows.create(project, withSecrets).set(Column.REVISION, random.nextLong()),
+            Clause.ABSENT),
         activeIndex.entering(project, withSecrets.endpoint()));
   }
 
   /** Their condition fails if the endpoint was written since it was read. Null secrets stay. */
-  public List<Write> changing(StoredEndpoint read, AdmissionPolicy next, @Nullable Secrets secrets) {
+  public List<Write> changing(
+      StoredEndpoint read, AdmissionPolicy next, @Nullable Secrets secrets) {
     Row row = rows.update(secrets == null ? read.row() : rows.reseal(read, secrets), next);
     long revision = random.nextLong();
     Clause unchanged = Clause.unchanged(row.get(Column.REVISION), revision);
@@ -162,8 +164,7 @@ public record EndpointStore(
             disabling ? -1 : 0,
             next.endpoint().isOrdered() && next.endpoint().isDeleted() ? -1 : 0,
             Clause.PRESENT));
-    writes.addAll(
-        lookups.following(ControlTable.projectOf(row), read.endpoint(), next.endpoint()));
+    writes.addAll(lookups.following(ControlTable.projectOf(row), read.endpoint(), next.endpoint()));
     if (disabling) {
       writes.add(activeIndex.leaving(ControlTable.projectOf(row), read.endpoint()));
       writes.add(activeIndex.entering(ControlTable.projectOf(row), next.endpoint()));

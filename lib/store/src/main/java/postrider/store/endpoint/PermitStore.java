@@ -8,9 +8,9 @@ import java.util.random.RandomGenerator;
 import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.endpoint.ConcurrencyPermit;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.InFlight;
-import postrider.core.endpoint.ConcurrencyPermit;
 import postrider.core.endpoint.TenantLimits;
 import postrider.core.project.ProjectId;
 import postrider.store.table.Clause;
@@ -24,7 +24,11 @@ import postrider.store.table.RowKey;
 /** The senders that a project's slow attempts hold. Each has a row of its own, so none contend. */
 @Singleton
 public record PermitStore(
-    ControlTable table, TenantLimits limits, DeliveryPolicy policy, Clock clock, RandomGenerator random) {
+    ControlTable table,
+    TenantLimits limits,
+    DeliveryPolicy policy,
+    Clock clock,
+    RandomGenerator random) {
 
   /** As many as there can be senders. */
   private static final int MAX = 2000;
@@ -65,7 +69,8 @@ public record PermitStore(
   }
 
   private RowKey key(ProjectId project, ConcurrencyPermit permit) {
-    return new RowKey(table, partition(project), Times.sortable(permit.until()) + "#" + permit.id());
+    return new RowKey(
+        table, partition(project), Times.sortable(permit.until()) + "#" + permit.id());
   }
 
   private static ConcurrencyPermit permit(Row row) {

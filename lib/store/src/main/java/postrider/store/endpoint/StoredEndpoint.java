@@ -2,10 +2,10 @@ package postrider.store.endpoint;
 
 import java.time.Instant;
 import java.util.function.Supplier;
-import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Secrets;
+import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointWithSecrets;
+import postrider.core.endpoint.Secrets;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 

@@ -12,9 +12,9 @@ import postrider.core.event.EventType;
 import postrider.runtime.json.Fields;
 import postrider.store.UnreadableRow;
 import postrider.store.list.ListPage;
+import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.ListSource;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -81,7 +81,9 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     do {
       ListPage<Dated> page =
           lists.rows(
-              ListSource.of(table, LIST), new PageRequest(500, cursor), row -> Optional.of(read(row)));
+              ListSource.of(table, LIST),
+              new PageRequest(500, cursor),
+              row -> Optional.of(read(row)));
       page.items().forEach(one -> all.put(one.kept().name(), one));
       cursor = page.nextCursor();
     } while (cursor != null);

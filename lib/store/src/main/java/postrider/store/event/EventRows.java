@@ -6,18 +6,18 @@ import java.time.Duration;
 import java.util.List;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointId;
-import postrider.core.event.RoutableEvent;
-import postrider.core.event.EventMetadata;
 import postrider.core.event.Channels;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
+import postrider.core.event.EventHeader;
 import postrider.core.event.EventId;
 import postrider.core.event.EventKey;
+import postrider.core.event.EventMetadata;
 import postrider.core.event.EventType;
-import postrider.core.event.EventHeader;
+import postrider.core.event.OrderingPosition;
 import postrider.core.event.Publication;
 import postrider.core.event.Resource;
-import postrider.core.event.OrderingPosition;
+import postrider.core.event.RoutableEvent;
 import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
@@ -75,7 +75,8 @@ public final class EventRows {
             .putUnlessNull("channels", metadata.channels().orNull())
             .putUnlessNull("ref", metadata.reference())
             .putUnlessNull("call", metadata.call())
-            .putUnlessNull("keep", metadata.retention() == null ? null : metadata.retention().toString());
+            .putUnlessNull(
+                "keep", metadata.retention() == null ? null : metadata.retention().toString());
     if (orderingPosition != null) {
       json.put("line", orderingPosition.group())
           .put("n", orderingPosition.sequence())
@@ -133,7 +134,8 @@ public final class EventRows {
     int metadata = head.indexOf(METADATA);
     return new StoredEvent(
         event,
-        new Envelope(event.header(), metadata < 0 ? head : head.substring(0, metadata) + "}", data));
+        new Envelope(
+            event.header(), metadata < 0 ? head : head.substring(0, metadata) + "}", data));
   }
 
   private static EventHeader header(Fields head) {

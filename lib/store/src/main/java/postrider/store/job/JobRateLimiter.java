@@ -32,7 +32,8 @@ public record JobRateLimiter(ControlTable table, Clock clock) {
 
   public Booking booking(ProjectId project, JobRateLimit rateLimit) {
     Instant slot = freeAt(project, rateLimit);
-    return new Booking(slot, table.updating(key(project, rateLimit), taking(slot, rateLimit), null));
+    return new Booking(
+        slot, table.updating(key(project, rateLimit), taking(slot, rateLimit), null));
   }
 
   /** Shortens the line by a turn that will not be taken. */
@@ -61,7 +62,8 @@ public record JobRateLimiter(ControlTable table, Clock clock) {
 
   /** When the next turn would be. */
   public Instant freeAt(ProjectId project, JobRateLimit rateLimit) {
-    long booked = key(project, rateLimit).get().map(row -> row.get(ControlTable.FULL_AT)).orElse(0L);
+    long booked =
+        key(project, rateLimit).get().map(row -> row.get(ControlTable.FULL_AT)).orElse(0L);
     return Times.later(clock.instant(), Instant.ofEpochMilli(booked / 1000));
   }
 

@@ -20,9 +20,9 @@ import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
+import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.ListSource;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -155,7 +155,9 @@ public record JobStore(
       row.set(ControlTable.TAG, listOf(job.project()))
           .set(ControlTable.TAG_POSITION, ControlTable.position(job.id(), job.createdAt()));
     }
-    if (!job.isDone() && !(job.task() instanceof Task.BacklogRelease || job.task() instanceof Task.PurgeProject)) {
+    if (!job.isDone()
+        && !(job.task() instanceof Task.BacklogRelease
+            || job.task() instanceof Task.PurgeProject)) {
       row.inFormat(job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade ? 3 : 2);
     }
     if (!job.isDone() && job.cancelled()) {

@@ -36,7 +36,8 @@ final class Tasks {
       json.put("endpoint", backlogRelease.endpoint());
     } else if (task instanceof Task.DeferredFanOut deferredFanOut) {
       json.put(
-          "events", deferredFanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
+          "events",
+          deferredFanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
     } else if (task instanceof Task.PurgeEndpoint purge) {
       json.put("endpoint", purge.endpoint());
     } else if (task instanceof Task.PurgeEvent purge) {

@@ -43,7 +43,8 @@ public record Lists(Batches batches, Parallel parallel) {
   /**
    * A page of a keys-only index, with each row as the table has it now. Empty results are dropped.
    */
-  public <T> ListPage<T> rows(ListSource source, PageRequest request, Function<Row, Optional<T>> read) {
+  public <T> ListPage<T> rows(
+      ListSource source, PageRequest request, Function<Row, Optional<T>> read) {
     return page(
         source,
         request,
@@ -90,7 +91,9 @@ public record Lists(Batches batches, Parallel parallel) {
    * @param reader is shown a round's index rows, and answers with how to make an item of each
    */
   public <T> ListPage<T> page(
-      ListSource source, PageRequest request, Function<List<Row>, Function<Row, Optional<T>>> reader) {
+      ListSource source,
+      PageRequest request,
+      Function<List<Row>, Function<Row, Optional<T>>> reader) {
     KeyRange range =
         request
             .start(source.name())

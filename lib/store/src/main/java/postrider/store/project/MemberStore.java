@@ -11,9 +11,9 @@ import postrider.core.project.Role;
 import postrider.core.project.Subject;
 import postrider.store.UnreadableRow;
 import postrider.store.list.ListPage;
+import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.list.ListSource;
 import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
@@ -71,7 +71,8 @@ public record MemberStore(ControlTable table, Lists lists) {
   }
 
   public ListPage<Member> list(ProjectId project, PageRequest request) {
-    return lists.rows(ListSource.of(table, listOf(project)), request, row -> Optional.of(read(row)));
+    return lists.rows(
+        ListSource.of(table, listOf(project)), request, row -> Optional.of(read(row)));
   }
 
   private static Member read(Row row) {

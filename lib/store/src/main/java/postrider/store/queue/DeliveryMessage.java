@@ -57,7 +57,9 @@ public record DeliveryMessage(
     if (fields.flag("released").orElse(false)) {
       return AdmissionPolicy.Source.RELEASED;
     }
-    return fields.flag("slow").orElseThrow() ? AdmissionPolicy.Source.SLOW : AdmissionPolicy.Source.FRESH;
+    return fields.flag("slow").orElseThrow()
+        ? AdmissionPolicy.Source.SLOW
+        : AdmissionPolicy.Source.FRESH;
   }
 
   boolean slow() {
@@ -65,7 +67,8 @@ public record DeliveryMessage(
   }
 
   DeliveryMessage requeued() {
-    AdmissionPolicy.Source next = source == AdmissionPolicy.Source.PROBE ? source : AdmissionPolicy.Source.SLOW;
+    AdmissionPolicy.Source next =
+        source == AdmissionPolicy.Source.PROBE ? source : AdmissionPolicy.Source.SLOW;
     return new DeliveryMessage(project, delivery, event, due, next, first);
   }
 

@@ -34,7 +34,8 @@ public record Batches(
   }
 
   /** Reads some columns at half the price. The answer may be a moment old. */
-  public Function<RowKey, Optional<Row>> getEventuallyConsistent(List<RowKey> keys, Column<?>... columns) {
+  public Function<RowKey, Optional<Row>> getEventuallyConsistent(
+      List<RowKey> keys, Column<?>... columns) {
     var names = new TreeMap<String, String>();
     Stream.concat(Stream.of(Column.PK, Column.SK, Column.FORMAT), Stream.of(columns))
         .forEach(column -> names.put("#" + column.name(), column.name()));

@@ -12,8 +12,8 @@ import postrider.client.Stop;
 import postrider.runtime.settings.Settings;
 import postrider.service.Jobs;
 import postrider.store.restore.Inputs;
-import postrider.store.restore.SourceTables;
 import postrider.store.restore.Restore;
+import postrider.store.restore.SourceTables;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
 @Command(
