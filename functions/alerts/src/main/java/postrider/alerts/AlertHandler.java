@@ -11,11 +11,7 @@ import org.slf4j.LoggerFactory;
 import postrider.runtime.Functions;
 import postrider.store.event.EventStream;
 
-/**
- * Lambda's entry point for the service events in the stream, which it passes to the operator's bus
- * and to projects' mailboxes. It reads the stream apart from fan-out, so a broken bus holds up no
- * delivery.
- */
+/** Lambda's entry point for the service events in the stream, which it passes to the operator's bus and mails to projects. It reads the stream separately from fan-out, so a broken bus delays no delivery. */
 public final class AlertHandler implements RequestHandler<DynamodbEvent, StreamsEventResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(AlertHandler.class);
 
@@ -31,7 +27,7 @@ public final class AlertHandler implements RequestHandler<DynamodbEvent, Streams
     this.sinks = List.copyOf(beans.getBeansOfType(AlertSink.class));
   }
 
-  /** False if it has nowhere to pass anything. The stack then has no such function. */
+  /** Returns false if no sink is configured. The stack then has no alert function. */
   public boolean isNeeded() {
     return !sinks.isEmpty();
   }

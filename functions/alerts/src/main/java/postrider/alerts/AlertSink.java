@@ -2,11 +2,11 @@ package postrider.alerts;
 
 import postrider.store.event.StoredEvent;
 
-/** Somewhere that service events go. Each exists only if it is configured. */
+/** A destination for alerts. Each exists only if it is configured. */
 interface AlertSink {
-  /** Throws if it is to be offered again. */
+  /** Throws if the alert should be offered again. */
   void put(StoredEvent alert);
 
-  /** Runs on a schedule, for an outlet that keeps some alerts back. */
+  /** Runs on a schedule, for a sink that postpones some alerts. */
   default void sendPostponed() {}
 }

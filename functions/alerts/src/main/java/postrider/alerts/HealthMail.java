@@ -10,13 +10,11 @@ import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.project.Project;
 
-/**
- * A mail's words: plain text, with no user's text in a header, and no URL, which can hold a token.
- */
+/** The content of a mail. It is plain text, with no user's text in a header and no URL, because a URL can contain a token. */
 record HealthMail(List<Endpoint> failing, String subject, String text) {
   static final int MAX_NAMED = 20;
 
-  /** What could start a line of its own, or reorder one. */
+  /** Matches the characters that could start a new line, or reorder one. */
   private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
   static HealthMail failing(Project project, List<Endpoint> endpoints) {
@@ -60,7 +58,7 @@ record HealthMail(List<Endpoint> failing, String subject, String text) {
         "Those that were failing work again, or have been disabled or deleted.");
   }
 
-  /** The same for two mails that tell of the same outages. */
+  /** Two mails that report the same outages have the same digest. */
   String digest() {
     return Bytes.hash(
         failing.stream().map(one -> one.id() + " " + one.health().since()).toList().toString());

@@ -13,7 +13,7 @@ import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.services.sesv2.SesV2Client;
 import software.amazon.awssdk.services.sesv2.SesV2ClientBuilder;
 
-/** The SES client. Only a function that has a sender's address pays for making one. */
+/** Creates the SES client, but only if a From address is configured, because creating one takes time. */
 @Factory
 @Requires(condition = MailClient.IsConfigured.class)
 final class MailClient {

@@ -27,10 +27,7 @@ import software.amazon.awssdk.services.sesv2.SesV2Client;
 import software.amazon.awssdk.services.sesv2.model.Message;
 import software.amazon.awssdk.services.sesv2.model.SesV2Exception;
 
-/**
- * Tells a project's {@code alertEmail} which of its endpoints are failing, when that has changed. A
- * mail gives the state at its sending, so one that had to wait is still true.
- */
+/** Tells a project's {@code alertEmail} which of its endpoints are failing, when that has changed. A mail describes the state when it is sent, so a postponed one is still true. */
 @Singleton
 @Requires(condition = MailClient.IsConfigured.class)
 record Mailer(
@@ -73,13 +70,13 @@ record Mailer(
     return projects.find(id).filter(project -> project.profile().alertEmail() != null);
   }
 
-  /** It stays unsent while the project has had its mail for the hour, or has a damaged row. */
+  /** The mail stays unsent while the project has already had one within the hour, or has a damaged row. */
   private void mail(Project project, MailStore.Unsent unsent) {
     HealthMail mail;
     try {
       mail = compose(project, unsent.endpoint());
     } catch (UnreadableRow e) {
-      // Throwing would hold up other projects' alerts.
+      // Throwing would delay other projects' alerts.
       LOG.atWarn().setCause(e).addKeyValue("project", project.id()).log("mail postponed");
       return;
     }
@@ -117,7 +114,8 @@ record Mailer(
       if (e.statusCode() >= 500 || e.isThrottlingException()) {
         throw e;
       }
-      // Offering it again would hold up every other alert. SES's message can quote the address.
+      // Offering the mail again would delay every other alert. SES's message is not logged, because
+      // it can quote the address.
       LOG.atError()
           .addKeyValue("project", project.id())
           .addKeyValue("code", e.awsErrorDetails().errorCode())

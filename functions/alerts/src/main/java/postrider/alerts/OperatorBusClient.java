@@ -13,7 +13,7 @@ import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClientBuilder;
 
-/** The EventBridge client. Only a function that has a bus pays for making one. */
+/** Creates the EventBridge client, but only if a bus is configured, because creating one takes time. */
 @Factory
 @Requires(condition = OperatorBusClient.IsConfigured.class)
 final class OperatorBusClient {

@@ -9,13 +9,10 @@ import postrider.core.endpoint.TenantLimits;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Caches;
 
-/**
- * Which events go straight to the fresh queue. It is counted in each function's memory, so it costs
- * no write, and a project has it once for each batch that Lambda runs side by side.
- */
+/** Decides which events go straight to the fresh queue. It counts in each function's memory, which costs no write. A project therefore gets its rate once for each batch that Lambda runs in parallel. */
 @Singleton
 final class BurstLimiter {
-  /** An endpoint within this part of the rate is quiet. The quiet ones have a rate of their own. */
+  /** An endpoint is quiet while it stays within the project's rate divided by this. The quiet endpoints share a second rate. */
   private static final int PARTS_FOR_ENDPOINT = 50;
 
   private static final int MAX_BUCKETS = 50_000;

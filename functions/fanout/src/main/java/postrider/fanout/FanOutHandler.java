@@ -41,7 +41,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
     this.gaps = beans.getBean(FanOutGaps.class);
   }
 
-  /** Lambda starts again at the lowest sequence number reported, so only the first is named. */
+  /** Lambda starts again at the lowest sequence number reported, so only the first unfinished record is reported. */
   @Override
   public StreamsEventResponse handleRequest(DynamodbEvent batch, Context invocation) {
     var routables = new ArrayList<RoutableEvent>();
@@ -72,7 +72,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
             .toList());
   }
 
-  /** A missing note costs a needless repair at worst, so it fails no batch. */
+  /** A failure here does not fail the batch, because an old checkpoint at worst causes a needless repair. */
   private void note(RoutableEvent finished) {
     try {
       gaps.reached(finished.event().key().acceptedAt());

@@ -1,2 +1,2 @@
-/** The stream function: it hands each new event to fan-out, and tells Lambda how far that got. */
+/** The fan-out function: it reads new events from the stream, fans them out, and tells Lambda how far it got. */
 package postrider.fanout;

@@ -20,10 +20,7 @@ import postrider.store.event.ErasedEvents;
 import postrider.store.project.ErasureMarkers;
 import postrider.store.project.ShardCount;
 
-/**
- * Publishes for a producer whose authority is its write access. Throws a refusal for what is
- * invalid.
- */
+/** Publishes for a producer that is authorized by its write access to the outbox or the queue. It throws a refusal for an invalid body. */
 @Singleton
 record Ingest(
     Publishing publishing,
@@ -33,14 +30,14 @@ record Ingest(
     ShardCount shards,
     DeliveryPolicy policy,
     Clock clock) {
-  /** The project, and the erasures that cover the body if it was sent as early as this. */
+  /** Returns the project, and the erasures that would cover the body if it was sent at {@code earliest}. */
   ErasureMarkers.Found find(String projectId, Fields body, Instant earliest) {
     return erasures
         .find(ProjectId.of("projectId", projectId), PublishBody.resourceId(() -> body), earliest)
         .orElseThrow(Projects::noneNamed);
   }
 
-  /** With a default id that follows from the item or message, doing this twice makes one event. */
+  /** The default id is derived from the item or message, so doing this twice creates one event. */
   void publish(ErasureMarkers.Found found, Fields body, String defaultId, Instant sentAt) {
     Instant now = clock.instant();
     Optional<String> erasure =
@@ -64,7 +61,8 @@ record Ingest(
         publishing.publish(found.project(), publication, catalog, now);
       }
     } catch (Refusal refusal) {
-      // Setting aside what an erasure covers, or a repeat of an erased event, would keep its data.
+      // A rejected item keeps its data. So one that an erasure covers, or that repeats an erased
+      // event, is dropped.
       if (erasure.isEmpty() && !refusal.code().equals(ErrorCode.EVENT_ERASED.code())) {
         throw refusal;
       }

@@ -41,9 +41,7 @@ record OutboxRelay(
     NO_TIME
   }
 
-  /**
-   * Never throws. An item that we fail on stays in the table for the scan, and holds up no other.
-   */
+  /** This never throws. An item that fails through our fault stays in the table for the scan, and delays no other. */
   List<Result> relay(
       List<Outbox.Key> keys, Map<Outbox.Key, Outbox.Writes> writes, Deadline deadline) {
     Queue<String> counts = new ConcurrentLinkedQueue<>();
@@ -71,10 +69,7 @@ record OutboxRelay(
     return results;
   }
 
-  /**
-   * Finds what the stream missed. Each run goes on where the last one stopped, and stops after a
-   * page that got it nowhere: however many items are rejected or failing, they cost a page a run.
-   */
+  /** Finds the items that the stream missed. Each run goes on where the last one stopped, and stops after a page with no progress. Rejected or failing items therefore cost one page a run, however many there are. */
   void scan(Deadline deadline) {
     Optional<Outbox.Key> start = position.read();
     while (deadline.allows(TIME_FOR_ITEM)) {
@@ -95,7 +90,8 @@ record OutboxRelay(
   }
 
   private void relay(Outbox.Key key, Optional<Outbox.Writes> writes, Queue<String> counts) {
-    // Taken before the read, so it is earlier than any erasure that marks the item after that.
+    // The time is taken before the read, so it is earlier than any erasure that marks the item
+    // afterwards.
     Instant now = clock.instant();
     Optional<Outbox.Item> read = outbox.find(key);
     if (read.isEmpty()) {
@@ -135,7 +131,7 @@ record OutboxRelay(
     }
   }
 
-  /** Only the stream can tell whether an item that an erasure's call has not seen is later. */
+  /** If an erasure's API call did not see an item, only the stream can tell whether the item came after the erasure. */
   private static boolean isLeftToStream(Outbox.Item item, List<Note> erasures, Instant now) {
     return erasures.stream()
         .anyMatch(
@@ -145,10 +141,7 @@ record OutboxRelay(
                     && now.isBefore(erasure.at().plus(STREAM_KEEPS)));
   }
 
-  /**
-   * Senders and jobs go by this time alone, so it is on the right side of each erasure, also if the
-   * stream's record is of an earlier write.
-   */
+  /** Senders and jobs compare only this time with an erasure. So it is moved to the correct side of each erasure, even if the stream's record is of an earlier write. */
   private static Instant sentAt(Outbox.Item item, Instant latest, List<Note> erasures) {
     Instant sent = Times.earlier(item.seenAt().orElse(latest), latest);
     for (Note erasure : erasures) {

@@ -28,7 +28,7 @@ import postrider.store.project.ErasureMarkers;
 public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(QueueHandler.class);
 
-  /** Just before SQS moves a message to RejectedQueue by itself, with no note of its time. */
+  /** This is just before SQS itself would move the message to RejectedQueue, without recording when it was sent. */
   private static final long LAST_RECEIVE = 990;
 
   private final Ingest ingest;
@@ -82,7 +82,8 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
       Fields body = whole.without("projectId");
       ErasureMarkers.Found found = ingest.find(whole.text("projectId"), body, firstSent);
       erased = !found.erasures().isEmpty();
-      // In all else one that was moved back is new: its endpoints may have been made meanwhile.
+      // Except for erasures, a message that was moved back counts as new, because its endpoints may
+      // have been created meanwhile.
       ingest.publish(found, body, message.getMessageId(), erased ? firstSent : sent);
       return;
     } catch (Refusal invalid) {

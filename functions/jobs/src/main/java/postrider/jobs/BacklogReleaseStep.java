@@ -37,11 +37,7 @@ import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 import postrider.store.endpoint.RateLimits;
 
-/**
- * Looks after an endpoint's held deliveries. Under a hold, and at a pull endpoint, it wakes now and
- * then, to probe and to give up on those held too long. Without one it releases them, oldest first,
- * within the endpoint's rate and share.
- */
+/** Manages an endpoint's backlog. For a paused, suspended or pull endpoint, it wakes now and then to probe, and to fail the deliveries that have waited too long. Otherwise it releases them, oldest first, within the endpoint's rate limit and the tenant limits. */
 @Singleton
 record BacklogReleaseStep(
     EndpointStore endpoints,
@@ -59,9 +55,9 @@ record BacklogReleaseStep(
   private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
 
   /**
-   * The checkpoint.
+   * Where the next step goes on.
    *
-   * @param at when deliveries were last released, or under a hold, when the last probe went out
+   * @param at when deliveries were last released or, for a suspended endpoint, when the last probe was sent
    * @param after how far the search for expired deliveries has come
    */
   private record Checkpoint(Instant at, String after) {
@@ -81,7 +77,7 @@ record BacklogReleaseStep(
     return Task.BacklogRelease.class;
   }
 
-  /** A change of the hold starts this job anew, so no step outlives the hold that it saw. */
+  /** The job restarts whenever the endpoint's {@code hold} changes, so a step for the old value cannot continue it. */
   @Override
   public Progress run(Job job, Task.BacklogRelease task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -111,7 +107,7 @@ record BacklogReleaseStep(
       }
     }
     List<StoredDelivery> oldest = backlog.oldest(project, endpoint, limit);
-    // Behind a rate limit too, a delivery must not wait until its event's row is gone.
+    // Even behind a rate limit, a delivery must not wait until its event's row is gone.
     int released =
         transitions
             .performAll(
@@ -142,7 +138,7 @@ record BacklogReleaseStep(
         admission.isMarked(now), released, limits, settings.delivery().timeout());
   }
 
-  /** Fails those that have been held for longer than the retention, and returns the others. */
+  /** Fails the deliveries that have been backlogged for longer than the retention, and returns the others. */
   private List<StoredDelivery> giveUp(List<StoredDelivery> read, Instant now) {
     Function<Delivery, Optional<Transition>> giveUp =
         delivery -> delivery.givenUp(now, settings.delivery()).map(Transition::to);

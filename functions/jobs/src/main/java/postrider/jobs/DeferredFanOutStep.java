@@ -23,7 +23,7 @@ import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
 
-/** Queues the first attempts of wide events, and of bursts, a portion at a time. */
+/** Queues the first attempts of bursts, and of events with many endpoints, one batch at a time. */
 @Singleton
 record DeferredFanOutStep(
     EventStore events,
@@ -39,7 +39,7 @@ record DeferredFanOutStep(
     return Task.DeferredFanOut.class;
   }
 
-  /** The checkpoint is how many events are finished, and the last delivery of the one after. */
+  /** The checkpoint holds the number of finished events, and the last queued delivery of the next event. */
   @Override
   public Progress run(Job job, Task.DeferredFanOut task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -50,7 +50,7 @@ record DeferredFanOutStep(
     int read = 0;
     try {
       var router = Router.after(endpoints.read(List.of(project)), place[1]);
-      // Each event is a read of its payload, so read few more than the portion needs.
+      // Reading an event reads its payload, so this reads few more events than the batch needs.
       for (int count = 1;
           read < rest.size()
               && DeliveryBatch.of(routes, limits.portion()).size() < limits.portion()

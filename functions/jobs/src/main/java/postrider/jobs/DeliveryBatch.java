@@ -8,11 +8,11 @@ import postrider.core.delivery.Route;
 /**
  * The next deliveries of some events, within a budget. It may end in the middle of an event.
  *
- * @param finished how many events, from the first on, it finishes
- * @param after the digits of its last delivery if it ends in the middle; otherwise empty
+ * @param finished how many events at the start of the list it finishes
+ * @param after the digits of its last delivery if it ends in the middle of an event; otherwise empty
  */
 record DeliveryBatch(List<Route> routes, int finished, String after) {
-  /** It ends at the latest where a route has stopped short. */
+  /** The batch ends no later than the first route that stopped early. */
   static DeliveryBatch of(List<Route> all, int budget) {
     var routes = new ArrayList<Route>();
     int left = budget;

@@ -28,15 +28,12 @@ record EventPurger(
     Sequencer sequencer,
     DeliveryPolicy policy,
     Clock clock) {
-  /**
-   * Fails its pending deliveries, and deletes captured replies. Returns how many rows it tried to
-   * write: it is finished if that is below the budget.
-   */
+  /** Fails the event's pending deliveries, and deletes its captured replies. Returns how many rows it tried to write. The purge is finished if that is below the budget. */
   int purge(ProjectId project, EventKey event, int budget) {
     return purge(project, event, deliveries.of(project, event), budget);
   }
 
-  /** The same, for a caller that has just read all its deliveries. */
+  /** Does the same for a caller that has just read all the event's deliveries. */
   int purge(ProjectId project, EventKey event, List<StoredDelivery> all, int budget) {
     Function<Delivery, Optional<Transition>> callOff =
         delivery ->
@@ -51,7 +48,8 @@ record EventPurger(
             .filter(stored -> callOff.apply(stored.delivery()).isPresent())
             .limit(budget)
             .toList();
-    // Also those that a step before has called off, which may have got no further.
+    // This includes deliveries that an earlier step aborted, because that step may have died before
+    // it advanced their groups.
     Stream.concat(
             transitions.performAll(pending, callOff).saved().stream(),
             all.stream()

@@ -39,10 +39,7 @@ import postrider.store.event.ExpiringEvents;
 import postrider.store.event.ExpiringEvents.Found;
 import postrider.store.list.ListPage;
 
-/**
- * Walks one minute's events that have a retention of their own, in rounds, until none has its data.
- * The round after the one that removes an event's data scrubs it, when no sender can still have it.
- */
+/** Scans one minute's events that have their own retention, in rounds, until none has its data. One round removes an event's data. The next purges the event, when no sender can still have that data. */
 @Singleton
 record ExpireStep(
     ExpiringEvents expiring,
@@ -57,13 +54,13 @@ record ExpireStep(
     Settings settings,
     Clock clock)
     implements Step<Task.Expire> {
-  /** The work that fills a step, and a second of its line. To read one delivery counts as 1. */
+  /** The units of work that fill a step, and take one second of its job rate limit. Reading one delivery is one unit. */
   private static final int FULL = 2000;
 
   /** The work of reading an event and removing its data. */
   private static final int EVENT = 4;
 
-  /** How many endpoints the router goes through for the work of 1. */
+  /** How many endpoints the router checks for one unit of work. */
   private static final int ROUTED = 50;
 
   /** The work of content filters that use up the router's budget. */
@@ -74,7 +71,7 @@ record ExpireStep(
   /** An event, and those of its deliveries that have a row. */
   private record Read(Event event, boolean isLeftToPurge, List<StoredDelivery> deliveries) {}
 
-  /** An event, and those of its deliveries that have a row, all finished. */
+  /** An event, and those of its deliveries that have a row. All of these have finished. */
   private record Idle(RoutableEvent routable, Set<DeliveryId> finished) {}
 
   @Override
@@ -82,7 +79,7 @@ record ExpireStep(
     return Task.Expire.class;
   }
 
-  /** The place is the last event that is done, and the last delivery decided of the one after. */
+  /** The position holds the last finished event, and the last routed delivery of the next event. */
   @Override
   public Progress run(Job job, Task.Expire task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -102,7 +99,7 @@ record ExpireStep(
     int width = Math.max(1, reading.activeIn(project));
     Router router = Router.after(reading, place[1]);
     ListPage<Found> page = expiring.of(project, task, before.number(), place[0], BUDGET / 2);
-    // So few that they about fill a step if each has gone to every endpoint.
+    // This many events roughly fill a step if each went to every endpoint.
     int atOnce = Math.max(1, Math.min(MAX_AT_ONCE, FULL / width));
     List<Found> left = page.items();
     RepeatedScan rounds = before;
@@ -153,11 +150,7 @@ record ExpireStep(
     return purger.purge(read.event().project(), read.event().key(), read.deliveries(), budget);
   }
 
-  /**
-   * Takes it from those whose deliveries have finished. A delivery may have no row yet, so only the
-   * router can tell. Returns the route at which content filters have used up the step, if they
-   * have.
-   */
+  /** Removes the data of the events whose deliveries have all finished. Only the router can tell, because a delivery may have no row yet. Returns the route at which content filters used up the step's budget, if they did. */
   private Optional<Route> removeData(ProjectId project, List<Idle> idle, Router router, int round) {
     var done = new ArrayList<Event>();
     var unsent = new ArrayList<Route>();
@@ -165,7 +158,8 @@ record ExpireStep(
     for (Idle one : idle) {
       Event event = one.routable().event();
       if (event.header().erased()) {
-        // The index lags, or this step was done before. With this round's mark, the next finds it.
+        // The index lags, or this step has run before. This round's mark lets the next round find
+        // the event.
         done.add(event);
         continue;
       }
@@ -185,7 +179,7 @@ record ExpireStep(
     return stopped;
   }
 
-  /** Empty if it has a pending delivery, or is gone. */
+  /** Returns empty if the event has a pending delivery, or is gone. */
   private Optional<Idle> idle(Read read) {
     Event event = read.event();
     List<Delivery> own = read.deliveries().stream().map(StoredDelivery::delivery).toList();
@@ -199,10 +193,7 @@ record ExpireStep(
                 new Idle(routable, own.stream().map(Delivery::id).collect(Collectors.toSet())));
   }
 
-  /**
-   * Fan-out is late, has lost them, or overlapped a change of an endpoint. Only to wait could keep
-   * their data for the whole of the usual retention.
-   */
+  /** Fans out events whose fan-out is late, was lost, or overlapped a change of an endpoint. Just waiting could keep their data for the whole default retention. */
   private void fanOut(ProjectId project, List<Route> unsent) {
     if (!unsent.isEmpty() && !jobs.store().hasDeferredFanOut(project)) {
       jobs.deferredFanOut(
@@ -219,7 +210,7 @@ record ExpireStep(
     return index == 0 ? start : keys.get(index - 1).value();
   }
 
-  /** It grows, so that a month's pause of an endpoint costs under 80 rounds. */
+  /** The wait grows, so that an endpoint that is paused for a month costs under 80 rounds. */
   private Duration rest(Task.Expire task) {
     return Collections.max(
         List.of(settings.indexLag(), Duration.between(task.due(), clock.instant()).dividedBy(10)));

@@ -9,10 +9,9 @@ import postrider.core.job.Period;
 import postrider.core.job.Progress;
 
 /**
- * One walk of a job through an index. The first starts at once. Since the index may not yet show
- * what happened just before the job began, a second follows when it has had the time to.
+ * One scan of an index by a job. The first starts at once. The index may not yet show what happened just before the job began, so a second scan follows when it has caught up.
  *
- * @param place how far this walk has come, in the task's own terms; empty at its start
+ * @param position how far this scan has come, in the task's own terms; empty at its start
  */
 record IndexScan(Job job, Duration indexLag, boolean second, String place) {
   private static final String SECOND = "again:";
@@ -22,12 +21,12 @@ record IndexScan(Job job, Duration indexLag, boolean second, String place) {
     return new IndexScan(job, indexLag, second, checkpoint.substring(second ? SECOND.length() : 0));
   }
 
-  /** Left on the deliveries that it makes due, so that a step that is done twice knows its own. */
+  /** The scan leaves this mark on the deliveries that it makes due, so that a repeated step recognises its own work. */
   String mark() {
     return job.digits() + (second ? "+" : "");
   }
 
-  /** Of a period of acceptance, what this walk has to cover. */
+  /** Returns the part of a period of acceptance times that this scan must cover. */
   Period covering(Period period) {
     return second
         ? new Period(Times.later(period.since(), unsettledSince()), period.until())
@@ -38,7 +37,7 @@ record IndexScan(Job job, Duration indexLag, boolean second, String place) {
     return new Progress(counted(counts), second ? SECOND + next : next, pause);
   }
 
-  /** Ends this walk. The job looks for nothing that happened after {@code until}. */
+  /** Ends this scan. The job looks for nothing that happened after {@code until}. */
   Progress end(JobCounts counts, Instant until, Instant now) {
     if (second || until.isBefore(unsettledSince())) {
       return Progress.to(null, counted(counts));
@@ -47,12 +46,12 @@ record IndexScan(Job job, Duration indexLag, boolean second, String place) {
     return new Progress(counts, SECOND, Duration.between(now, Times.later(now, settled)));
   }
 
-  /** The first walk has counted what there is to skip. */
+  /** The second scan counts no skipped items, because the first has counted them. */
   private JobCounts counted(JobCounts counts) {
     return second ? JobCounts.of(counts.processed()) : counts;
   }
 
-  /** A row is written some time after the time that it bears. */
+  /** A row is written some time after its timestamp. */
   private Instant unsettledSince() {
     return job.createdAt().minus(indexLag).minus(Job.SETTLING);
   }

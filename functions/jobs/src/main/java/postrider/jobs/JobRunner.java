@@ -19,7 +19,7 @@ import postrider.store.job.JobStore;
 import postrider.store.job.StoredJob;
 import postrider.store.queue.JobMessage;
 
-/** Takes a job one step further, saves its checkpoint, and so asks for the next step. */
+/** Runs one step of a job and saves its checkpoint, which queues the next step. */
 @Singleton
 public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
@@ -30,9 +30,7 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
   /** A step that times out throws nothing, so after this long it is not tried at all. */
   private static final Duration LAST_STEP_DROPPED_AFTER = Duration.ofHours(6);
 
-  /**
-   * Of two runs of one step only one saves, so a repeated message does not start a second chain.
-   */
+  /** If a step runs twice, only one run saves. A repeated message therefore does not start a second chain of steps. */
   public void step(JobMessage message, Deadline deadline) {
     Optional<StoredJob> stored =
         store

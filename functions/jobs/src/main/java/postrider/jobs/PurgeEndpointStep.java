@@ -26,10 +26,7 @@ import postrider.store.endpoint.EndpointHistory;
 import postrider.store.list.ListPage;
 import postrider.store.secret.IdempotencyStore;
 
-/**
- * Follows the deletion of an endpoint: first its lines and what shows its URL or a secret, then its
- * templates and filters, its pending deliveries, and the replies that it captured.
- */
+/** Purges a deleted endpoint. It first removes its ordering groups and whatever shows its URL or a secret. Then come its templates and filters, its pending deliveries, and its captured replies. */
 @Singleton
 record PurgeEndpointStep(
     EndpointHistory history,
@@ -41,7 +38,8 @@ record PurgeEndpointStep(
     Settings settings,
     Clock clock)
     implements Step<Task.PurgeEndpoint> {
-  // Each sorts before the stored replies, so a release that does not know it begins anew.
+  // Each prefix sorts before the keys of stored replies, so a release that does not know it starts
+  // again.
   private static final String OPTIONS = "options:";
   private static final String DELIVERIES = "deliveries:";
   private static final String CAPTURED = "captured:";
@@ -51,7 +49,7 @@ record PurgeEndpointStep(
     return Task.PurgeEndpoint.class;
   }
 
-  /** The place is the last stored reply that it has looked at, and then a stage and its cursor. */
+  /** The position is first the last stored reply that was checked, and later a stage with its cursor. */
   @Override
   public Progress run(Job job, Task.PurgeEndpoint task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -68,7 +66,8 @@ record PurgeEndpointStep(
       place = OPTIONS;
     }
     if (place.startsWith(OPTIONS)) {
-      // The filters stay for one round, in which fan-out gets to the events from before.
+      // The filters stay for one round, so that fan-out can still route the events from before the
+      // deletion.
       String next =
           history.forgetOptions(
               project,

@@ -10,7 +10,7 @@ import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
 
-/** Follows the erasure of one event. */
+/** Purges one erased event. */
 @Singleton
 record PurgeEventStep(EventPurger purger, Settings settings) implements Step<Task.PurgeEvent> {
   @Override

@@ -14,10 +14,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
 import postrider.store.erase.ProjectPurger;
 
-/**
- * Deletes a project's rows until none has turned up for longer than a function can run and an index
- * lag.
- */
+/** Deletes a project's rows, until it has found none for a function's timeout plus the index lag. */
 @Singleton
 final class PurgeProjectStep implements Step<Task.PurgeProject> {
   private static final Duration LONGEST_RUN = Duration.ofSeconds(60);
@@ -37,9 +34,7 @@ final class PurgeProjectStep implements Step<Task.PurgeProject> {
     return Task.PurgeProject.class;
   }
 
-  /**
-   * The checkpoint is when a row was last found. Whoever had read it may write until they time out.
-   */
+  /** The checkpoint is when a row was last found. A function that had read it may write until it times out. */
   @Override
   public Progress run(Job job, Task.PurgeProject task, String checkpoint, Deadline deadline) {
     Instant start = clock.instant();

@@ -20,10 +20,7 @@ import postrider.service.OutboxEraser;
 import postrider.store.event.ErasedEvents;
 import postrider.store.list.ListPage;
 
-/**
- * Walks a project's outbox and events, and erases and scrubs those of a resource, until a round
- * finds no more events.
- */
+/** Scans a project's outbox and events, and erases and purges those of one resource, until a round finds no more events. */
 @Singleton
 record PurgeResourceStep(
     OutboxEraser outbox,
@@ -39,10 +36,7 @@ record PurgeResourceStep(
     return Task.PurgeResource.class;
   }
 
-  /**
-   * The place is in the outbox, with which each round begins, or is the cursor of the events. A
-   * page is read again until its events are scrubbed.
-   */
+  /** Each round begins with the outbox, so the position is an outbox item or a cursor of the events. A page is read again until its events are purged. */
   @Override
   public Progress run(Job job, Task.PurgeResource task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -57,7 +51,7 @@ record PurgeResourceStep(
       cursor = "";
     }
     ListPage<Event> page = erased.of(project, task.resourceId(), job, cursor, PAGE);
-    // By this mark, a step that is done twice knows its own work.
+    // This mark lets a repeated step recognise its own work.
     String mark = job.digits() + "." + before.number();
     int own =
         Collections.frequency(

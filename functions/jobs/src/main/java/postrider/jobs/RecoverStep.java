@@ -34,11 +34,7 @@ import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
 
-/**
- * Walks the list of an endpoint's failed deliveries, and retries those that were alive in the
- * period. A retry takes a delivery off that list, so one step notes what the next is to retry: a
- * step that is done twice then still counts all of its work.
- */
+/** Scans an endpoint's failed deliveries, and retries those that were pending at some time in the period. A retry takes a delivery off that list, so each step saves the ids that the next will retry. A repeated step then still counts all its work. */
 @Singleton
 record RecoverStep(
     DeliveryLists lists,
@@ -49,7 +45,7 @@ record RecoverStep(
     Settings settings,
     Clock clock)
     implements Step<Task.Recover> {
-  /** In place of a cursor. */
+  /** This stands in for the cursor after the last page. */
   private static final String END = "end";
 
   @Override
@@ -57,7 +53,7 @@ record RecoverStep(
     return Task.Recover.class;
   }
 
-  /** The place is the list's cursor, and then the digits of each delivery that is to be retried. */
+  /** The position is the list's cursor, followed by the digits of each delivery to retry. */
   @Override
   public Progress run(Job job, Task.Recover task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -94,7 +90,7 @@ record RecoverStep(
             .filter(stored -> !pass.mark().equals(stored.job()))
             .filter(stored -> reasonToSkip(stored.delivery(), task, pass.job()).isEmpty())
             .toList();
-    // A delivery that had failed before its event was erased does not say so itself.
+    // A delivery that failed before its event was erased does not show the erasure.
     var events = new LinkedHashMap<EventKey, EventId>();
     open.forEach(one -> events.put(one.delivery().id().event(), one.delivery().eventId()));
     Map<EventKey, ErrorCode> unsendable =
@@ -121,7 +117,7 @@ record RecoverStep(
     return left.plus(new JobCounts(own, others > 0 ? Map.of("already_retried", others) : Map.of()));
   }
 
-  /** One that fails again has then failed after the job began, so none is retried twice. */
+  /** No delivery is retried twice, because a second failure comes after the job began. */
   private static Optional<String> reasonToSkip(Delivery delivery, Task.Recover task, Job job) {
     if (!delivery.failedAfterLivingIn(task.asked())
         || ((State.Failed) delivery.state()).at().isAfter(job.createdAt())) {

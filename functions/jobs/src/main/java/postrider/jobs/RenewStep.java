@@ -24,9 +24,7 @@ import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.list.ListPage;
 
-/**
- * Walks the held deliveries of all projects, and sees that each has its event and its drain job.
- */
+/** Scans the backlogs of all projects. It makes sure that each delivery's event is kept long enough, and that each backlog has its release job. */
 @Singleton
 record RenewStep(
     Backlog backlog, Transitions transitions, Jobs jobs, DeliveryPolicy policy, Parallel parallel)

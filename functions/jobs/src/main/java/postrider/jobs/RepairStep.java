@@ -35,10 +35,7 @@ import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
 import postrider.store.project.ProjectStore;
 
-/**
- * Walks the projects, and in each the period's events, and fans them out again. A project that
- * cannot be read is left to a repair of its own, which waits until it can.
- */
+/** Scans each project's events of a period, and fans them out again. A project that cannot be read is left to its own repair job, which waits until it can. */
 @Singleton
 record RepairStep(
     ProjectStore projects,
@@ -50,17 +47,17 @@ record RepairStep(
     Settings settings,
     Clock clock)
     implements Step<Task.Repair> {
-  /** What looking into a project takes from the budget, even if it has no events. */
+  /** What checking a project takes from the budget, even if it has no events. */
   private static final int COST_OF_LOOKING = 5;
 
   private static final Duration TIME_FOR_PAGE = Duration.ofSeconds(20);
 
   /**
-   * Where the walk stands. Empty text stands for "none".
+   * How far the scan has come. Empty text means "none".
    *
    * @param projects the cursor of the projects that come after this one
-   * @param below the key of the last event that is done
-   * @param after the last delivery that is done, of the event below that
+   * @param below the key of the last finished event
+   * @param after the last finished delivery of the next event
    */
   private record Checkpoint(String projects, String project, String below, String after) {
     static Checkpoint parse(String checkpoint) {
@@ -74,7 +71,7 @@ record RepairStep(
   }
 
   /**
-   * What came of one page of a project's events.
+   * The result of one page of a project's events.
    *
    * @param below where the next page starts, or null if there is none
    * @param cost what it takes from the budget
@@ -182,10 +179,11 @@ record RepairStep(
           StoredDelivery stored = transitions.create(one.getKey(), fresh, mark);
           counts.add(mark.equals(stored.job()) ? JobCounts.of(1) : JobCounts.skipping("exists"));
           if (stored.delivery().isAbandonedAt(clock.instant())) {
-            // Its manifest may be gone, as after a restore. Any write lists it.
+            // Its manifest may be gone, for example after a restore. Any write adds the row to the
+            // sweeper's index.
             var unused = transitions.perform(stored, Transition.to(stored.delivery()));
           }
-          // Any other pending delivery has had a message, and has the sweeper's attention.
+          // Any other pending delivery has had a message, and the sweeper watches it.
           return Optional.of(stored.delivery()).filter(Delivery::isUntouched).map(Transition::to);
         });
     return JobCounts.sum(counts.stream());

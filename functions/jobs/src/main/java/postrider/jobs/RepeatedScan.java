@@ -7,12 +7,11 @@ import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 
 /**
- * The checkpoint of a job that walks its rows more than once. A sender that read just before the
- * job's cause can still write for as long as it runs, and an index shows that later yet.
+ * The checkpoint of a job that scans its rows more than once. A sender that read just before the erasure or deletion can still write until it ends, and an index shows that write later still.
  *
- * @param number from 1
- * @param changed whether this round has erased anything, which calls for another
- * @param place how far this round has come, in the task's own terms; empty at its start
+ * @param number the round, counted from 1
+ * @param changed whether this round has erased anything, in which case another follows
+ * @param position how far this round has come, in the task's own terms; empty at its start
  */
 record RepeatedScan(int number, boolean changed, String place) {
   static RepeatedScan of(String checkpoint) {
@@ -24,7 +23,7 @@ record RepeatedScan(int number, boolean changed, String place) {
     return new RepeatedScan(number, changed || now, place);
   }
 
-  /** A step that has written little takes little of its project's line. */
+  /** A step that has written little takes little of its project's job rate limit. */
   Progress to(String next, JobCounts counts, int written) {
     return new Progress(
         counts,

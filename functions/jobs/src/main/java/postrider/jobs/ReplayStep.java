@@ -42,7 +42,7 @@ import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 import postrider.store.project.ErasureMarkers;
 
-/** Walks past events, and delivers to one endpoint those that it wants and has not had. */
+/** Scans past events, and delivers to one endpoint those that it wants and has not had. */
 @Singleton
 record ReplayStep(
     EndpointStore endpoints,
@@ -97,7 +97,8 @@ record ReplayStep(
         page,
         event -> {
           boolean wanted = isWanted.test(event);
-          // Nobody published it, so nobody who replays a period misses it.
+          // An unwanted service event is not counted as skipped, because nobody published it and so
+          // nobody misses it.
           if (!wanted && period != null && event.header().type().isService()) {
             return Optional.empty();
           }
@@ -142,7 +143,7 @@ record ReplayStep(
         : pass.to(last.key().value(), counts, Progress.PACE);
   }
 
-  /** Only an event's own row tells whether an erasure covers it, so those that one may are read. */
+  /** Only an event's own row tells whether an erasure covers it, so this reads every event that could be covered. */
   private Map<EventKey, ErrorCode> obstaclesAmong(ProjectId project, List<Event> page) {
     var ids = new LinkedHashMap<EventKey, EventId>();
     page.stream()
@@ -153,10 +154,7 @@ record ReplayStep(
         : Map.of();
   }
 
-  /**
-   * Notes those that fail the content filter, until its budget is spent. Says how many it has
-   * looked at.
-   */
+  /** Adds the events that fail the content filter to {@code leftOut}, until the filter's budget is used up. Returns how many events it checked. */
   private int sift(Endpoint endpoint, List<Event> page, Set<EventKey> leftOut, Deadline deadline) {
     long steps = 0;
     for (int i = 0; i < page.size(); i++) {
@@ -183,7 +181,7 @@ record ReplayStep(
     Instant now = clock.instant();
     Delivery fresh = Delivery.of(event, new DeliveryId(event.key(), task.endpoint()), now);
     StoredDelivery first = transitions.create(event, fresh, pass.mark());
-    // One that was delivered after the job began may be this job's own.
+    // A delivery that succeeded after the job began may be this job's own.
     boolean again =
         task.includeDelivered()
             && first.delivery().state() instanceof State.Delivered delivered

@@ -5,7 +5,7 @@ import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 
-/** Does the next piece of one kind of task. */
+/** Runs the next step of one kind of task. */
 interface Step<T extends Task> {
   /** About how many rows one step may write. With the pause between steps, this is a job's pace. */
   int BUDGET = 250;

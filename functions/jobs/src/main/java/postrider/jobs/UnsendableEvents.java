@@ -14,7 +14,7 @@ import postrider.store.UnreadableRow;
 import postrider.store.event.ErasedEvents;
 import postrider.store.event.StoredEvent;
 
-/** Finds the events of which there is nothing to send, also if an erasure has yet to reach them. */
+/** Finds the events that have expired or been erased, including those that an erasure's job has not yet reached. */
 @Singleton
 record UnsendableEvents(ErasedEvents events, Parallel parallel) {
   /** An event that can be sent has no entry. */
@@ -31,13 +31,13 @@ record UnsendableEvents(ErasedEvents events, Parallel parallel) {
             obstacle(one.getKey(), read.apply(one.getValue()))
                 .ifPresent(cause -> obstacles.put(one.getKey(), cause));
           } catch (UnreadableRow damaged) {
-            // The sender reports it, and there it holds up no other delivery.
+            // The sender reports the damage, and there it delays no other delivery.
           }
         });
     return obstacles;
   }
 
-  /** An id that has expired can be published again, and is then another event's. */
+  /** An expired event's id can be published again, and then belongs to another event. */
   private static Optional<ErrorCode> obstacle(EventKey key, Optional<StoredEvent> found) {
     if (found.isEmpty() || !found.get().event().key().equals(key)) {
       return Optional.of(ErrorCode.EVENT_EXPIRED);

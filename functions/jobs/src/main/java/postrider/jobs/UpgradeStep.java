@@ -14,7 +14,7 @@ import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
 import postrider.store.project.ProjectStore;
 
-/** Walks the projects, and starts for each deleted endpoint the job that follows a deletion. */
+/** Scans the projects, and starts a purge for each deleted endpoint. */
 @Singleton
 record UpgradeStep(ProjectStore projects, EndpointStore endpoints, Jobs jobs)
     implements Step<Task.Upgrade> {

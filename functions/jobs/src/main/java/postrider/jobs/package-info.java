@@ -1,5 +1,2 @@
-/**
- * The job function: the one runner of bulk work, and a class for each kind of it. A step is
- * bounded, can be done twice, and sends only to the slow queue.
- */
+/** The job function, which runs all bulk work, with one class for each kind of job. A step is bounded, is safe to run twice, and sends deliveries only to the slow queue. */
 package postrider.jobs;

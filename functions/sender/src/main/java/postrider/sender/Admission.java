@@ -25,10 +25,7 @@ import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 import postrider.store.endpoint.RateLimits;
 
-/**
- * Decides which deliveries may go now, and keeps the others back: in the table and not in a queue,
- * for the endpoint's drain job to release.
- */
+/** Decides which deliveries may be sent now, and backlogs the others. They wait in the table, with no message, until the endpoint's backlog release job queues them. */
 @Singleton
 record Admission(
     RateLimits rateLimits,
@@ -60,10 +57,10 @@ record Admission(
         (rate, wanted) -> rateLimits.take(project, endpoint, rate, wanted));
   }
 
-  /** The drain job outlasts this invocation, so the writes must land within it. */
+  /** The writes must land within this invocation, because the release job only outlasts that. */
   void backlog(List<DueDelivery> due, BatchReport report, Deadline deadline) {
-    // First, so that a crash leaves nothing parked without a job. A hold has its own, and so has a
-    // pull endpoint.
+    // The job starts first, so that a crash leaves no backlog without one. A paused, suspended or
+    // pull endpoint already has its job.
     due.stream()
         .filter(
             one ->
@@ -93,10 +90,7 @@ record Admission(
                 }));
   }
 
-  /**
-   * A pull that was not acknowledged is a failed attempt. One that comes again for ever stops
-   * counting, or beside others that are acknowledged it would make health flap for ever.
-   */
+  /** Counts a pull that was not acknowledged as a failed attempt. A delivery that is never acknowledged stops counting, or its endpoint's health would flap while others are acknowledged. */
   private void noteLapsedLease(DueDelivery due, Delivery backlogged, BatchReport report) {
     if (backlogged.attemptCount() > due.context().stored().delivery().attemptCount()) {
       Attempt last = backlogged.lastAttempt().orElseThrow();

@@ -23,9 +23,7 @@ import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.queue.DeliveryMessage;
 
-/**
- * A batch's attempts for one project: claim the leases, send side by side, and have it recorded.
- */
+/** Makes a batch's attempts for one project: it takes the leases, sends in parallel, and has the outcomes recorded. */
 @Singleton
 record Attempts(
     DeliveryLoader loader,
@@ -35,10 +33,10 @@ record Attempts(
     DeliveryPolicy policy,
     Clock clock) {
 
-  /** No attempt starts later than 5 s after an erasure or a deletion. */
+  /** An older read is repeated, so that no attempt starts over 5 s after an erasure or a deletion. */
   private static final Duration READING_HOLDS = Duration.ofSeconds(4);
 
-  /** All that could fail before a request has been done. */
+  /** A delivery for which everything that could fail before the request has been done. */
   private record Ready(DueDelivery due, EndpointWithSecrets to, Envelope envelope) {}
 
   void make(
@@ -74,7 +72,7 @@ record Attempts(
     }
   }
 
-  /** Successes are recorded in one call: when the last attempt ends, or the first proves slow. */
+  /** Sends the attempts. Their successes are recorded in one call, when the last attempt ends or the first turns out to be slow. */
   private final class Round {
     private final AtomicInteger open;
     private final BatchPermits batchPermits;
@@ -91,7 +89,8 @@ record Attempts(
     }
 
     void make(Ready ready, Supplier<Optional<StoredDelivery>> claim) {
-      // Whoever wrote the row first holds the lease, or has sent a message of its own.
+      // The result is empty if another writer came first. That writer has the lease, or has sent
+      // its own message.
       report.guard(
           ready.due().message(),
           () ->
@@ -106,7 +105,7 @@ record Attempts(
       }
     }
 
-    /** A sender that was held up since it read, as by throttling, reads again. */
+    /** Checks again for an erasure or a deletion if the sender was delayed after its read, for example by throttling. */
     private boolean isStillWanted(DueDelivery due, StoredDelivery claim) {
       if (clock.instant().isBefore(due.context().readAt().plus(READING_HOLDS))) {
         return true;

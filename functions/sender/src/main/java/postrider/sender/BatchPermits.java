@@ -21,10 +21,7 @@ import postrider.core.project.ProjectId;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 
-/**
- * What one batch takes of one project's share. Quick attempts cost it no call. A fault in keeping
- * the account is only logged: no delivery depends on it, and a seat lapses by itself.
- */
+/** Counts one batch's slow attempts against their project's tenant limits. Quick attempts cost no call. A fault here is only logged, because no delivery depends on it and a permit expires by itself. */
 final class BatchPermits implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BatchPermits.class);
 
@@ -34,7 +31,7 @@ final class BatchPermits implements AutoCloseable {
   private final Clock clock;
   private final Queue<ConcurrencyPermit> taken = new ConcurrentLinkedQueue<>();
 
-  /** Attempts that are under way without a seat. */
+  /** The endpoint of each attempt that is in flight without a permit. */
   private final List<EndpointId> standing = new ArrayList<>();
 
   private final Set<EndpointId> seated = new LinkedHashSet<>();
@@ -49,7 +46,7 @@ final class BatchPermits implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Whether a slow endpoint's share has room for one more attempt, which then counts. */
+  /** Returns whether the limits leave room for one more attempt to a slow endpoint, and counts it if so. */
   synchronized boolean admits(EndpointId endpoint, AdmissionPolicy.Source source) {
     InFlight before = inFlight == null ? permits.of(project) : inFlight;
     boolean room = before.room(endpoint, source) > 0;
@@ -57,7 +54,7 @@ final class BatchPermits implements AutoCloseable {
     return room;
   }
 
-  /** Takes a seat ahead of the attempts to slow endpoints. */
+  /** Takes a permit before the attempts to slow endpoints begin. */
   synchronized void acquire(List<EndpointId> attempts) {
     if (!attempts.isEmpty()) {
       seated.addAll(attempts);
@@ -76,7 +73,7 @@ final class BatchPermits implements AutoCloseable {
     answered.add(endpoint);
   }
 
-  /** A batch's attempts begin together, so the first to prove slow seats all that are left. */
+  /** A batch's attempts begin together, so the first slow one takes a permit for all that are still in flight. */
   void lingers(EndpointId endpoint) {
     List<EndpointId> attempts = unseatedBeside(endpoint);
     if (!attempts.isEmpty()) {

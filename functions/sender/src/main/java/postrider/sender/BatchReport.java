@@ -10,23 +10,24 @@ import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Attempt;
 import postrider.store.queue.DeliveryMessage;
 
-/** What has become of a batch's messages. */
+/** Collects what happened to a batch's messages. */
 final class BatchReport {
   private static final Logger LOG = LoggerFactory.getLogger(BatchReport.class);
 
   final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
 
-  /** A metric's name, each time that it counts. */
+  /** A metric's name is added once for each time that it counts. */
   final Queue<String> counts = new ConcurrentLinkedQueue<>();
 
   /** An attempt that has ended. */
   record Attempted(DueDelivery due, Attempt attempt) {}
 
-  /** Those that count towards their endpoints' health. */
+  /** The attempts that count towards their endpoints' health. */
   final Queue<Attempted> attempts = new ConcurrentLinkedQueue<>();
 
   void attempted(DueDelivery due, Attempt attempt) {
-    // Or an endpoint that refuses news of its own health would turn for ever.
+    // A failure to deliver an alert does not count. Otherwise an endpoint that refuses the events
+    // about its own health would change health for ever.
     if (attempt.outcome().error() == null
         || !due.context().stored().delivery().eventType().isAlert()) {
       attempts.add(new Attempted(due, attempt));
@@ -37,7 +38,7 @@ final class BatchReport {
     guard(List.of(message), work);
   }
 
-  /** A fault of ours makes these messages come again, and no others. */
+  /** Runs the work. If it throws, SQS delivers these messages again, and no others of the batch. */
   void guard(List<DeliveryMessage> messages, Runnable work) {
     try {
       work.run();

@@ -30,7 +30,7 @@ record CircuitBreakers(EndpointStore store, Endpoints endpoints, Settings settin
         });
   }
 
-  /** Failures are counted no further than the breaker needs. */
+  /** Counts a failure, unless there are enough to trip the breaker, and suspends the endpoint if that is due. */
   private void failed(ProjectId project, AdmissionPolicy before, Instant now) {
     Breaker breaker = settings.breaker();
     boolean counting =

@@ -29,7 +29,7 @@ import postrider.sender.http.Reply;
 import postrider.sender.http.Transport;
 import postrider.service.ContentEvaluator;
 
-/** Shapes and signs a delivery, and takes it to its target. A failure in any step is an outcome. */
+/** Builds and signs a delivery's payload, and sends it to its target. A failure in any step is returned as the attempt's outcome. */
 @Singleton
 record DeliverySender(
     Transport transport, BearerTokens tokens, AwsTargets aws, Settings settings, Clock clock) {
@@ -65,7 +65,8 @@ record DeliverySender(
             headers.put(name, value);
           }
         };
-    // Ours win, should the prefix have been changed to one that the endpoint's headers use.
+    // Our headers win, in case the header prefix was changed to one that the endpoint's headers
+    // use.
     to.secrets().headers().values().forEach(unlessSet);
     // Some firewalls refuse a request without it.
     unlessSet.accept("Accept", "*/*");

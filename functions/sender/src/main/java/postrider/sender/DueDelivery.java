@@ -31,7 +31,7 @@ record DueDelivery(
     return new DueDelivery(message, context, to, filteredOut);
   }
 
-  /** Why it is never to be sent, whatever its endpoint's hold or share. */
+  /** Returns why the delivery must never be sent. This applies even if its endpoint is paused, suspended or over a limit. */
   Optional<ErrorCode> aborted() {
     if (endpoint.endpoint().isDeleted()) {
       return Optional.of(ErrorCode.ENDPOINT_DELETED);

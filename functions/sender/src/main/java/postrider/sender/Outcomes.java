@@ -24,7 +24,7 @@ import postrider.service.Transitions;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 
-/** Records how attempts have ended, and what that has taught us. */
+/** Records the outcomes of attempts, and passes them on to circuit breakers, health and ordering groups. */
 @Singleton
 record Outcomes(
     Transitions transitions,
@@ -37,7 +37,7 @@ record Outcomes(
     RandomGenerator random) {
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
 
-  /** An attempt that is over, and not yet recorded. */
+  /** An attempt that has ended, and is not yet recorded. */
   record CompletedAttempt(DueDelivery due, StoredDelivery claim, Attempt attempt, Delivery next) {}
 
   CompletedAttempt of(DueDelivery due, StoredDelivery claim, Instant start, Reply reply) {
@@ -61,7 +61,7 @@ record Outcomes(
     return new CompletedAttempt(due, claim, attempt, next);
   }
 
-  /** A fault of ours leaves the attempt uncounted. */
+  /** Saves the outcomes. If that fails through a fault of ours, the attempt is not counted. */
   void record(List<CompletedAttempt> made, BatchReport report) {
     transitions.performTogether(
         made,
@@ -92,7 +92,7 @@ record Outcomes(
     }
   }
 
-  /** Fails a delivery without an attempt. What somebody has asked for raises no alarm. */
+  /** Fails a delivery without an attempt. Only an expired event raises an alarm, because a user asked for the other causes. */
   void giveUp(StoredDelivery read, ErrorCode cause, BatchReport report) {
     Delivery failed = read.delivery().givenUp(cause, clock.instant(), policy);
     if (transitions.perform(read, Transition.to(failed)).isPresent()) {
@@ -103,10 +103,7 @@ record Outcomes(
     }
   }
 
-  /**
-   * Written first, so that an attempt never shows without it. It is not worth losing the outcome
-   * for.
-   */
+  /** The body is saved before the attempt, so that the attempt is never shown without it. A failure is only logged, because the outcome matters more. */
   private void capture(Delivery delivery, Instant start, Reply reply) {
     try {
       if (reply.body() != null) {

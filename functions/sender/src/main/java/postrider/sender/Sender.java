@@ -25,9 +25,7 @@ import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/**
- * Decides what each message of a batch calls for. Projects go side by side, and wait for no other.
- */
+/** Decides what to do with each message of a batch. Projects are handled in parallel, so that none waits for another. */
 @Singleton
 record Sender(
     DeliveryLoader loader,
@@ -50,7 +48,7 @@ record Sender(
     var due = new ArrayList<DueDelivery>();
     var early = new ArrayList<DeliveryMessage>();
     for (DeliveryMessage message : messages) {
-      // A delivery is due once, however many messages say so.
+      // A delivery is handled once, even if several messages name it.
       if (due.stream().noneMatch(one -> one.message().delivery().equals(message.delivery()))) {
         report.guard(
             message,
@@ -108,7 +106,7 @@ record Sender(
     report.faulty.addAll(queue.requeue(messages));
   }
 
-  /** Empty for a message that is stale or early. */
+  /** Returns empty for a message that is stale or early. An early one is added to {@code early} if it should be requeued. */
   private Optional<DueDelivery> triage(
       DeliveryMessage message, DeliveryContext context, List<DeliveryMessage> early) {
     Instant now = clock.instant();
@@ -116,13 +114,13 @@ record Sender(
     if (message.first()
         ? !delivery.awaitsFirstAttempt(now)
         : !delivery.awaitsAttempt(message.due(), now)) {
-      // The sender that had this message before may have died before it moved the line on.
+      // The last sender of this message may have died before it advanced the ordering group.
       sequencer.advanceGroup(delivery);
       return Optional.empty();
     }
     if (!message.first() && now.isBefore(message.due())) {
-      // Clocks differ a little. A wait too long for one delay is the sweeper's, so hops are
-      // bounded.
+      // Clocks differ a little, so the message is requeued. A wait that is too long for one delay
+      // is left to the sweeper, which limits the number of requeues.
       if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
         early.add(message);
       }
@@ -131,7 +129,7 @@ record Sender(
     return Optional.of(DueDelivery.of(message, context));
   }
 
-  /** The deliveries of one project, which draw on one share. */
+  /** Handles the deliveries of one project together, because they share its tenant limits. */
   private void handle(List<DueDelivery> all, BatchReport report, Deadline deadline) {
     List<DueDelivery> due = inTurn(all, report);
     try (BatchPermits batchPermits = admissions.batchPermits(all.get(0).message().project())) {
@@ -165,7 +163,7 @@ record Sender(
     }
   }
 
-  /** Without those that must wait for another of their resource. */
+  /** Leaves out the deliveries that must wait behind another of their ordering group. */
   private List<DueDelivery> inTurn(List<DueDelivery> due, BatchReport report) {
     Set<DeliveryMessage> waiting = ConcurrentHashMap.newKeySet();
     parallel.each(
@@ -185,7 +183,7 @@ record Sender(
     return due.stream().filter(one -> !waiting.contains(one.message())).toList();
   }
 
-  /** For the deliveries of one endpoint, which share its rate limit. */
+  /** Decides for the deliveries of one endpoint together, because they share its rate limit. */
   private List<Plan> plan(List<DueDelivery> due, BatchPermits batchPermits, BatchReport report) {
     var plans = new ArrayList<Plan>();
     Instant now = clock.instant();

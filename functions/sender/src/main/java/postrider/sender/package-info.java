@@ -1,5 +1,2 @@
-/**
- * The SQS function: claims a delivery, signs and sends it, and records what came of it. It reaches
- * receivers only through the http package.
- */
+/** The sender function: it leases a delivery, signs and sends it, and records the outcome. It reaches receivers only through the http and aws packages. */
 package postrider.sender;

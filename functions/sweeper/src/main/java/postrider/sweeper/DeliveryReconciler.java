@@ -28,12 +28,12 @@ import postrider.store.delivery.Manifests;
 import postrider.store.event.EventStore;
 import postrider.store.project.ProjectStore;
 
-/** Sees to it that deliveries are finished, or else in an index that the sweeper reads. */
+/** Makes sure that each delivery of a manifest is finished, or else is in an index that the sweeper reads. */
 @Singleton
 final class DeliveryReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
 
-  /** What an index does not show at this age is gone. */
+  /** A row of this age that an index does not show is taken to be gone. */
   private static final Duration LONGEST_LAG = Duration.ofDays(1);
 
   private static final int MAX_PROJECTS = 100_000;
@@ -61,7 +61,7 @@ final class DeliveryReconciler {
     this.clock = clock;
   }
 
-  /** Returns the entries that must be looked at again. */
+  /** Returns the entries that must be checked again. */
   List<Manifests.Entry> settle(List<Manifests.Entry> entries, Faults faults) {
     Map<String, ProjectId> found = projectsOf(entries);
     var ids = new LinkedHashMap<ProjectId, List<DeliveryId>>();
@@ -137,12 +137,12 @@ final class DeliveryReconciler {
     return true;
   }
 
-  /** Its message may still be in a queue. If not, the sweeper sends one, as for any new row. */
+  /** The delivery's message may still be in a queue. If not, the sweeper sends one, as for any new row. */
   private void write(Event event, DeliveryId id) {
     Delivery owed =
         Delivery.owed(event, id.endpoint(), clock.instant().minus(Manifests.RECONCILED_AFTER));
     if (!transitions.create(event, owed, null).delivery().isUntouched()) {
-      // A sender has claimed it since it was traced.
+      // A sender has leased it since we found it missing.
       deliveries.list(event.project(), id);
     }
   }

@@ -16,10 +16,7 @@ import postrider.runtime.Parallel;
 import postrider.store.delivery.Manifests;
 import postrider.store.list.ListPage;
 
-/**
- * Goes through the manifests, and has each delivery in them traced. What cannot be settled now goes
- * into a new manifest, and so holds up no other.
- */
+/** Reads the manifests in order, and has their deliveries reconciled. An entry that cannot be settled now goes into a new manifest, so that it delays no other. */
 @Singleton
 record ManifestReconciler(
     Manifests manifests, DeliveryReconciler reconciler, Parallel parallel, Clock clock) {
@@ -28,10 +25,10 @@ record ManifestReconciler(
   private static final int PAGE = 100;
   private static final int DELIVERIES_IN_ROUND = 500;
 
-  /** For one more round, and for the reminders that come after the audit. */
+  /** This leaves time for one more round, and for the reminders that the sweeper sends afterwards. */
   private static final Duration TIME_LEFT = Duration.ofSeconds(25);
 
-  /** Says whether it has caught up. */
+  /** Returns whether it has caught up. */
   boolean run(Deadline deadline, Faults faults) {
     Instant before = clock.instant().minus(Manifests.RECONCILED_AFTER);
     List<String> start = manifests.reconciled();

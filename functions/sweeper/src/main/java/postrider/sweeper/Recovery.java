@@ -21,10 +21,7 @@ import postrider.store.job.StoredJob;
 import postrider.store.list.ListPage;
 import postrider.store.queue.DeadLetters;
 
-/**
- * Makes good what AWS has given up on, with no operator: dead letters, discarded batches, stalled
- * jobs.
- */
+/** Recovers, with no operator, from what AWS has given up on: dead letters, discarded stream batches and stalled jobs. */
 @Singleton
 record Recovery(
     DeadLetters deadLetters, JobStore store, Jobs jobs, Parallel parallel, Clock clock) {
@@ -35,10 +32,7 @@ record Recovery(
   /** An event is accepted a little before it reaches the stream, whose times are rounded down. */
   private static final Duration MARGIN = Duration.ofMinutes(2);
 
-  /**
-   * A dead letter is only evidence. Its delivery or job is still in the table, and is swept from
-   * there.
-   */
+  /** A dead letter is only logged. Its delivery or job is still in the table, where the sweeper finds it. */
   int clearDeadLetters() {
     return deadLetters.takeMessages(
         bodies ->
@@ -82,7 +76,8 @@ record Recovery(
           batch.time("approximateArrivalOfFirstRecord").orElseThrow().minus(MARGIN),
           batch.time("approximateArrivalOfLastRecord").orElseThrow().plus(MARGIN));
     } catch (Refusal | NoSuchElementException e) {
-      // Wherever the batch lay, the stream held it: that is 24 hours, and the note may have waited.
+      // The batch's time is unknown. The stream keeps records for 24 hours, and this message may
+      // have waited too.
       return new Period(clock.instant().minus(Duration.ofDays(2)), clock.instant());
     }
   }

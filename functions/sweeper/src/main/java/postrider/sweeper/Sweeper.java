@@ -15,10 +15,7 @@ import postrider.runtime.Parallel;
 import postrider.service.Transitions;
 import postrider.store.delivery.Overdue;
 
-/**
- * Sends a message for each pending delivery whose reminder has come. It never changes when an
- * attempt is due.
- */
+/** Sends a message for each pending delivery whose reminder is due. It never changes when an attempt is due. */
 @Singleton
 record Sweeper(
     Overdue overdue,
@@ -29,7 +26,7 @@ record Sweeper(
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
   private static final Duration TIME_FOR_ROUND = Duration.ofSeconds(10);
 
-  /** Takes a page from each lane in turn, so a backlog in one does not starve the others. */
+  /** Takes one page from each index partition in every round, so that a full one does not starve the others. */
   int sweep(Deadline deadline, Faults faults) {
     var sent = new AtomicInteger();
 
@@ -54,9 +51,7 @@ record Sweeper(
     return sent.get();
   }
 
-  /**
-   * Writes first: if sending then fails, the next reminder makes up for it, and nothing multiplies.
-   */
+  /** Writes before it sends. If sending then fails, the next reminder makes up for it, and messages do not multiply. */
   private int sweepPage(Overdue.Lane lane, Faults faults) {
     Transitions.Done done =
         transitions.performAll(

@@ -15,7 +15,7 @@ import postrider.service.RetentionChanges;
 import postrider.service.Upgrades;
 import postrider.store.delivery.LastSweep;
 
-/** Lambda's entry point for the schedule. The event says nothing that we need. */
+/** Lambda's entry point for the schedule. It ignores the event. */
 public final class SweeperHandler implements RequestHandler<Map<String, Object>, Integer> {
   private final Sweeper sweeper;
   private final ManifestReconciler reconciler;
@@ -26,7 +26,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
   private final LastSweep note;
   private final Metrics metrics;
 
-  /** Lambda calls this when it takes a version's snapshot, and so before the first sweep. */
+  /** Lambda calls this when it takes a version's snapshot, which is before the first sweep. */
   public SweeperHandler() {
     this(Functions.start());
     metrics.zero("Sweeps");
@@ -43,10 +43,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     this.metrics = beans.getBean(Metrics.class);
   }
 
-  /**
-   * Returns how many messages were sent for deliveries. A sweep with a fault, or whose audit stays
-   * behind, is not counted as one.
-   */
+  /** Returns how many messages were sent for deliveries. A sweep is not counted if it had a fault, or if the reconciler did not catch up. */
   @Override
   public Integer handleRequest(Map<String, Object> tick, Context invocation) {
     var faults = new Faults();

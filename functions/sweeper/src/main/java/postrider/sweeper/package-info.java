@@ -1,5 +1,2 @@
-/**
- * The scheduled function: queues long waits when they near their end, and what was lost. It reads
- * across all projects.
- */
+/** The sweeper function, which runs each minute. It reconciles manifests, and sends messages for long waits that are nearly over and for lost work. It reads across all projects. */
 package postrider.sweeper;

@@ -29,13 +29,13 @@ import postrider.runtime.Parallel;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
-/** Publishes many events in one call, so that sending them again always gets further. */
+/** Publishes many events in one call. A caller that sends the same batch again always makes progress. */
 @Singleton
 public record BatchPublishing(
     Publishing publishing, EventStore events, Parallel parallel, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(BatchPublishing.class);
 
-  /** Publishes each as if by itself, and tells by its index what came of it. */
+  /** Publishes each event as if by itself, and reports each result with the event's index. */
   public void publishAll(
       Project project,
       SortedMap<Integer, Publication> batch,
@@ -56,7 +56,8 @@ public record BatchPublishing(
               if (taken.isEmpty()) {
                 requireTurn(now, broken && Publishing.isOrdered(project, own.header()));
                 taken = publishing.add(project, item.getValue(), check, now);
-                // One repeat suggests more, and to find each by a write could take all the time.
+                // One repeat suggests that there are more. Finding each by a failed write could use
+                // up the call's time.
                 taken.ifPresent(any -> earlier.readOnce());
               }
               accepted.accept(item.getKey(), Publishing.standing(own, taken.orElse(own)));
@@ -73,7 +74,7 @@ public record BatchPublishing(
     if (inDoubt.isEmpty()) {
       return;
     }
-    // An earlier call may have stored them, or a write whose reply was lost.
+    // These may be stored after all, by an earlier call or by a write whose reply was lost.
     var stored =
         new Earlier(
             project,
@@ -100,10 +101,7 @@ public record BatchPublishing(
     }
   }
 
-  /**
-   * Those with one id are published in order, so that the first of them stands, and so are those of
-   * one line.
-   */
+  /** Splits the batch into runs, each of which is published in order. Events share a run if they have the same id, so that the first wins, or the same ordering group. */
   private static List<SortedMap<Integer, Publication>> runs(
       Project project, SortedMap<Integer, Publication> batch) {
     var runOf = new HashMap<Object, SortedMap<Integer, Publication>>();
@@ -124,7 +122,7 @@ public record BatchPublishing(
     return List.copyOf(byFirst.values());
   }
 
-  /** The events that have these publications' ids already. It knows none until it has read them. */
+  /** The stored events that already have these publications' ids. It finds none until {@link #readOnce} is called. */
   private final class Earlier {
     private final Project project;
     private final List<EventId> ids;
@@ -136,7 +134,7 @@ public record BatchPublishing(
       this.ids = publications.stream().map(one -> one.envelope().header().id()).toList();
     }
 
-    /** In one call. Without it each event still gets a true answer, so its failure fails none. */
+    /** Reads them all in one call. A failure is only logged, because each event still gets a correct answer without it. */
     void readOnce() {
       if (!asked.getAndSet(true)) {
         try {

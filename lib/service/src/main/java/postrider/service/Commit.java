@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
 
-/** How a use case has what it makes written: a caller with an idempotency key adds its reply. */
+/** Commits a use case's writes. A caller with an idempotency key uses this to add its stored reply. */
 public interface Commit<T> {
   /**
-   * Returns the step whose condition failed, if one did.
+   * Returns the write whose condition failed, if one did.
    *
-   * @param owner the project that the thing names, if the call is not within one
+   * @param owner the project that {@code made} belongs to, if the call is not within a project
    */
   Optional<Write> of(T made, @Nullable ProjectId owner, List<Write> writes);
 }

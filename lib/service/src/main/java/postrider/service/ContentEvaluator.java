@@ -20,11 +20,9 @@ import postrider.core.json.Node;
 import postrider.runtime.json.Trees;
 import postrider.store.UnreadableRow;
 
-/**
- * Applies filters and templates to one envelope, which is parsed only if there is one, and once.
- */
+/** Applies filters and templates to one envelope. It parses the envelope at most once, and only if one of them needs it. */
 public final class ContentEvaluator {
-  /** For a filter that a call of the API applies: about 0.05 s of CPU. */
+  /** The limit for one filter in an API call, which is about 0.05 s of CPU. */
   private static final long MAX_STEPS_IN_CALL = 1_000_000;
 
   /** What parsing a character costs, in a filter's steps. */
@@ -39,14 +37,14 @@ public final class ContentEvaluator {
     this.envelope = envelope;
   }
 
-  /** Refuses what is no filter. */
+  /** Refuses an invalid filter. */
   public static String checkedFilter(String json) {
     String kept = Filter.fitted(json);
     var unused = new Filter(Trees.of(kept));
     return kept;
   }
 
-  /** Refuses an ordered endpoint with a filter that is too dear for one. */
+  /** Refuses an ordered endpoint whose filter is too expensive for ordering. */
   static EndpointWithSecrets checked(EndpointWithSecrets withSecrets) {
     String json = withSecrets.endpoint().options().filter();
     if (json != null && withSecrets.endpoint().isOrdered()) {
@@ -55,14 +53,14 @@ public final class ContentEvaluator {
     return withSecrets;
   }
 
-  /** Refuses what is no template. */
+  /** Refuses an invalid template. */
   public static String checkedTemplate(String json) {
     String kept = Template.fitted(json);
     var unused = new Template(Trees.of(kept));
     return kept;
   }
 
-  /** The event as its endpoint gets it. Throws {@link SignedPayload.Undeliverable}. */
+  /** Returns the event as its endpoint gets it. Throws {@link SignedPayload.Undeliverable}. */
   public static SignedPayload payload(
       DeliveryId id, EndpointWithSecrets to, Envelope envelope, String headerPrefix, Instant now) {
     Options options = to.endpoint().options();
@@ -75,7 +73,7 @@ public final class ContentEvaluator {
         now);
   }
 
-  /** Whether its publish has left this endpoint's filter for later, and it does not pass. */
+  /** Returns whether the publish left this endpoint's filter to the sender, and the event fails it. */
   public static boolean failsLate(Endpoint to, Envelope envelope) {
     OrderingPosition orderingPosition = envelope.header().metadata().orderingPosition();
     return orderingPosition != null
@@ -83,15 +81,12 @@ public final class ContentEvaluator {
         && !new ContentEvaluator(() -> envelope).passes(to.filterFor(envelope.header()));
   }
 
-  /** With no filter, all pass. */
+  /** Every event passes if there is no filter. */
   public boolean passes(Optional<String> json) {
     return passesWithin(json, Long.MAX_VALUE).orElseThrow();
   }
 
-  /**
-   * Applies a filter for a call of the API, which anybody can repeat. So it stops within a costly
-   * one, and all of them together get the router's budget.
-   */
+  /** Applies a filter in an API call, which anybody can repeat. It therefore stops in the middle of an expensive filter, and all filters together get the router's budget. */
   public Optional<Exclusion> exclusionInCall(Optional<String> json) {
     return json.flatMap(filter -> decided.computeIfAbsent(filter, this::decideInCall));
   }
@@ -107,7 +102,7 @@ public final class ContentEvaluator {
     return passes.get() ? Optional.empty() : Optional.of(Exclusion.FILTER);
   }
 
-  /** Empty if the filter would take more steps than that. */
+  /** Returns empty if the filter would take more than {@code maxSteps}. */
   private Optional<Boolean> passesWithin(Optional<String> json, long maxSteps) {
     if (json.isEmpty()) {
       return Optional.of(true);
@@ -118,12 +113,12 @@ public final class ContentEvaluator {
     return matches;
   }
 
-  /** It was checked when it was given, so a refusal now is not the caller's fault. */
+  /** The filter was checked when it was saved, so a refusal now is not the caller's fault. */
   private static Filter filter(String json) {
     return UnreadableRow.reading(() -> new Filter(Trees.of(json)));
   }
 
-  /** Empty if the template makes it too large. */
+  /** Returns empty if the template makes the body too large. */
   public Optional<String> body(Options.BodyFormat format, @Nullable String template) {
     if (template != null) {
       return UnreadableRow.reading(() -> new Template(Trees.of(template))).render(tree());
@@ -132,7 +127,7 @@ public final class ContentEvaluator {
         format == Options.BodyFormat.DATA ? envelope.get().data() : envelope.get().json());
   }
 
-  /** The work of its filters so far. */
+  /** Returns how many steps the filters have taken so far. */
   public long steps() {
     return steps;
   }

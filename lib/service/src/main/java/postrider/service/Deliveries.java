@@ -34,7 +34,7 @@ import postrider.store.job.JobStore;
 import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
-/** Reads deliveries. One whose first attempt is still in a queue has no row, and is worked out. */
+/** Reads deliveries. One whose first attempt is still in a queue has no row, so it is worked out by routing its event. */
 @Singleton
 public record Deliveries(
     DeliveryStore store,
@@ -43,7 +43,7 @@ public record Deliveries(
     JobStore jobs,
     EndpointCache endpoints,
     Clock clock) {
-  /** By then Lambda has given up on the event's batch, and a repair writes rows. */
+  /** After this long Lambda has given up on the event's batch, and a repair writes the rows. */
   private static final Duration OWED_FOR = Duration.ofHours(1);
 
   public StoredDelivery get(ProjectId project, DeliveryId id) {
@@ -71,7 +71,7 @@ public record Deliveries(
     return lists.among(project, of(found.get()), filter, request, now);
   }
 
-  /** All of an event's, also those that have no row yet. */
+  /** Returns all deliveries of an event, including those that have no row yet. */
   public List<Delivery> of(ProjectId project, EventId id) {
     return events.routable(project, id).map(this::of).orElse(List.of()).stream()
         .map(StoredDelivery::delivery)
@@ -79,11 +79,11 @@ public record Deliveries(
         .toList();
   }
 
-  /** Each endpoint's last one, among the deliveries of one event. */
+  /** Returns each endpoint's latest delivery, among those of one event. */
   public static Map<EndpointId, Delivery> latest(List<Delivery> ofEvent) {
     Set<DeliveryId> ids = ofEvent.stream().map(Delivery::id).collect(Collectors.toSet());
     return ofEvent.stream()
-        // The times alone do not tell, if two clocks differ.
+        // The creation times are not enough, because two clocks can differ.
         .filter(one -> !ids.contains(one.id().next()))
         .collect(
             Collectors.toMap(
@@ -122,7 +122,7 @@ public record Deliveries(
               endpoint ->
                   StoredDelivery.unwritten(event, Delivery.owed(event, endpoint, accepted)));
     } catch (UnreadableRow e) {
-      // Fan-out has set the project aside, and said so.
+      // Fan-out has quarantined the project, and has logged that.
       return Stream.empty();
     }
   }

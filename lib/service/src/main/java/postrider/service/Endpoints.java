@@ -38,10 +38,7 @@ import postrider.store.endpoint.EndpointLookups;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.StoredEndpoint;
 
-/**
- * Creates and changes endpoints. One transaction holds a change and whatever follows from it: a
- * stored reply, a service event, the restart of the drain job.
- */
+/** Creates and changes endpoints. One transaction holds a change and whatever follows from it: a stored reply, a service event, or the restart of the backlog release job. */
 @Singleton
 public record Endpoints(
     EndpointStore store,
@@ -51,7 +48,7 @@ public record Endpoints(
     Transactions transactions,
     Clock clock,
     RandomGenerator random) {
-  /** An endpoint's next self. Its secrets stay as they are unless they are given. */
+  /** An endpoint's next state. Its secrets stay as they are unless they are given. */
   private record Change(
       Endpoint endpoint, @Nullable Secrets secrets, @Nullable EventType serviceEvent) {
     Change(EndpointWithSecrets withSecrets) {
@@ -67,7 +64,7 @@ public record Endpoints(
     return store.find(project, id).orElseThrow(() -> Refusal.notFound("endpoint"));
   }
 
-  /** The endpoint that an id or an alias names. An id is not looked up. */
+  /** Returns the endpoint that an id or an alias names. It does not check that an id exists. */
   public Optional<EndpointId> named(ProjectId project, String text) {
     return Labels.isAlias(text) ? lookups.withAlias(project, text) : EndpointId.parse(text);
   }
@@ -84,7 +81,7 @@ public record Endpoints(
     List<Write> alias = lookups.reserving(project, Labels.NONE, withSecrets.endpoint());
     writes.addAll(alias);
     Endpoint made = withSecrets.endpoint();
-    // Nothing else would give up on what is never pulled, or is held for too long.
+    // Only this job fails the deliveries that stay in the backlog for too long.
     Optional<Write> failed =
         made.isPulled() || made.hold() != null
             ? jobs.start(
@@ -107,7 +104,7 @@ public record Endpoints(
     return withSecrets;
   }
 
-  /** The draft is asked for again if somebody else changes the endpoint first. */
+  /** {@code spec} is called again if somebody else changes the endpoint first. */
   public Endpoint change(
       ProjectId project, EndpointId id, Function<EndpointWithSecrets, EndpointSpec> spec) {
     return update(
@@ -119,7 +116,7 @@ public record Endpoints(
                     read.withSecrets().changed(spec.apply(read.withSecrets())))));
   }
 
-  /** The token before ends at once. */
+  /** The previous token stops working at once. */
   public Endpoint replacePullToken(ProjectId project, EndpointId id, String secret) {
     return update(
         project,
@@ -134,12 +131,12 @@ public record Endpoints(
         project, id, read -> new Change(read.endpoint().disabled(clock.instant()), null, null));
   }
 
-  /** Null ends a suspension, or a pause that somebody asked for. */
+  /** Pauses or suspends the endpoint. Null ends a pause or a suspension. */
   public Endpoint hold(ProjectId project, EndpointId id, @Nullable Hold hold) {
     return update(project, id, read -> new Change(read.endpoint().withHold(hold), null, null));
   }
 
-  /** Leaves a blank, and a job that sees to its deliveries and to all else that shows its URL. */
+  /** Leaves a blank row, and starts a job that purges the endpoint's deliveries and everything that shows its URL. */
   public void delete(ProjectId project, EndpointId id) {
     var unused =
         update(
@@ -150,7 +147,7 @@ public record Endpoints(
                 jobs.follow(writes, Job.purgeEndpoint(project, id, clock.instant())));
   }
 
-  /** Stages the given secret or a new one, which takes over by itself if there is an overlap. */
+  /** Stages the given secret or a new one. If an overlap is given, the secret becomes active when that ends. */
   public EndpointWithSecrets rotateSecret(
       ProjectId project,
       EndpointId id,
@@ -165,7 +162,7 @@ public record Endpoints(
         commit);
   }
 
-  /** The same, but a secret that is staged already is not dropped. */
+  /** Like {@link #rotateSecret}, but it does not drop a secret that is already staged. */
   public EndpointWithSecrets succeedSecret(
       ProjectId project,
       EndpointId id,
@@ -198,7 +195,7 @@ public record Endpoints(
   public EventHeader test(
       ProjectId project, EndpointId id, Optional<CatalogEntry> type, Commit<EventHeader> commit) {
     Endpoint endpoint = get(project, id).active();
-    // Never before the endpoint's creation, whatever this machine's clock says.
+    // The event must not be older than the endpoint, whatever this machine's clock says.
     Instant now = Times.later(clock.instant(), endpoint.createdAt());
     Envelope test =
         type.map(
@@ -211,7 +208,7 @@ public record Endpoints(
     return test.header();
   }
 
-  /** Trips the circuit breaker, if that is due as the endpoint is now. */
+  /** Suspends the endpoint if its current row trips the circuit breaker. */
   public void suspend(ProjectId project, EndpointId id, Breaker breaker, Instant now) {
     update(
         project,
@@ -223,7 +220,7 @@ public record Endpoints(
                 : new Change(read.endpoint(), null, null));
   }
 
-  /** Records a service event if the endpoint turns failing or healthy. */
+  /** Records a service event if the endpoint becomes failing or healthy. */
   void changeHealth(ProjectId project, EndpointId id, UnaryOperator<Health> change) {
     update(
         project,
@@ -290,7 +287,7 @@ public record Endpoints(
     }
   }
 
-  /** Passes on the step that failed, unless that is the one which reserves an alias. */
+  /** Returns the write that failed, but throws if that is the one which reserves an alias. */
   private static Optional<Write> unlessTaken(List<Write> alias, Optional<Write> failed) {
     if (failed.filter(alias::contains).isPresent()) {
       throw Refusal.conflict(

@@ -24,19 +24,17 @@ public record Erasures(
     OutboxEraser outbox,
     Jobs jobs,
     Clock clock) {
-  /** Also one that has expired, and is only kept for its deliveries. A job sees to those. */
+  /** This also erases an expired event that is only kept for its deliveries. A job purges the deliveries. */
   public void erase(ProjectId project, EventId id) {
     Event event = events.routable(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
-    // One whose own retention has ended still has its other name and its channels.
+    // An event whose own retention has ended still has its other name and its channels to erase.
     if (!event.header().equals(event.header().afterErasure())) {
       var unused =
           jobs.follow(List.of(erased.erasing(event)), Job.purgeEvent(event, clock.instant()));
     }
   }
 
-  /**
-   * Covers all that has been sent about the resource, and from here on none of that is delivered.
-   */
+  /** Erases every event that has been sent about the resource. None of them is delivered after this returns. */
   public Job eraseResource(ProjectId project, Task.PurgeResource task, Commit<Job> commit) {
     boolean outboxSeen = outbox.mark(project, task.resourceId());
     return jobs.start(

@@ -13,14 +13,11 @@ import postrider.store.delivery.Manifests;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/** Queues first attempts. It writes no delivery. */
+/** Queues first attempts. It writes no delivery rows. */
 @Singleton
 public record FanOut(Manifests manifests, DeliveryQueue queue, Clock clock) {
 
-  /**
-   * Writes the manifest first, so that no delivery is ever without a record. Returns the events of
-   * which a message may not have been sent. If nobody tries again, the audit will see to them.
-   */
+  /** Writes the manifest first, so that every delivery has a record. Returns the events for which a message may not have been sent. If nobody tries again, the reconciler finds their deliveries. */
   public Set<EventKey> queue(List<Route> routes, AdmissionPolicy.Source source) {
     List<Manifests.Entry> entries =
         routes.stream()

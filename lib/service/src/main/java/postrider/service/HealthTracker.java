@@ -28,10 +28,7 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 
-/**
- * Keeps each endpoint's {@link Health} up to date. It never throws: what is missed here, a later
- * attempt or a waiting delivery shows again.
- */
+/** Keeps each endpoint's {@link Health} up to date. It never throws, because a later attempt or a blocked delivery makes up for a missed update. */
 @Singleton
 public record HealthTracker(
     EndpointStore store,
@@ -46,10 +43,10 @@ public record HealthTracker(
 
   private static final int PAGE = 100;
 
-  /** For clearing the list of blocking deliveries. The next success goes on with the rest. */
+  /** The time for clearing the list of blocking deliveries. The next success clears the rest. */
   private static final Duration TIME_TO_CLEAR = Duration.ofSeconds(10);
 
-  /** The attempts ran side by side, so any success among them ends a run of failures. */
+  /** The attempts ran in parallel, so any success among them ends a run of failures. */
   public void attempted(ProjectId project, Endpoint before, List<Attempt> attempts) {
     if (attempts.stream().anyMatch(one -> one.outcome().error() == null)) {
       succeeded(project, before);
@@ -98,7 +95,7 @@ public record HealthTracker(
     }
   }
 
-  /** Turns its endpoint failing, if the delivery has failed and others wait for it. */
+  /** Marks the endpoint as failing, if the delivery has failed and others are blocked behind it. */
   public void checkBlocking(Delivery delivery) {
     quietly(
         () -> {
@@ -148,7 +145,7 @@ public record HealthTracker(
             .isPresent();
   }
 
-  /** Also for the circuit breaker's notes. */
+  /** Logs a fault in place of throwing it. The circuit breakers use this too. */
   public static void quietly(Runnable work) {
     try {
       work.run();

@@ -14,7 +14,7 @@ import postrider.store.project.ProjectStore;
 import postrider.store.secret.IdempotencyStore;
 import postrider.store.secret.IdempotentCall;
 
-/** Lets a call that makes something be sent again. Its reply is stored with what it makes. */
+/** Makes it safe to repeat a call that creates something. The reply is stored in the same transaction as what it creates. */
 @Singleton
 public record Idempotency(
     IdempotencyStore idempotencyStore,
@@ -23,10 +23,7 @@ public record Idempotency(
     EndpointStore endpoints) {
   private static final Duration KEPT = Duration.ofHours(24);
 
-  /**
-   * Returns the reply that stands: this call's, or that of the call which used the key first. A
-   * repeat gets that even if it would now be refused, as when its endpoint has been disabled since.
-   */
+  /** Returns this call's reply, or the stored reply of the call that used the key first. A repeat gets that even if it would now be refused, for example because its endpoint has been disabled. */
   public <T> String once(
       Optional<IdempotentCall> call, Function<T, String> reply, Function<Commit<T>, T> make) {
     Commit<T> commit =
@@ -57,7 +54,7 @@ public record Idempotency(
           "idempotency_key_reused",
           "This 'Idempotency-Key' was used within the last 24 hours with other fields. Use a new key for a new request.");
     }
-    // For the time until the erasure has removed the receipt.
+    // This applies until the project's purge has removed the stored reply.
     if (storedReply.owner().filter(owner -> projects.find(owner).isEmpty()).isPresent()) {
       throw Refusal.conflict(
           "project_id_taken",

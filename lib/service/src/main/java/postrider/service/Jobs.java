@@ -48,7 +48,7 @@ public record Jobs(
     Parallel parallel,
     Clock clock,
     RandomGenerator random) {
-  /** How many of a project's newest jobs may take over a cancelled one's turn. */
+  /** How many of a project's newest jobs are considered for the slot of a cancelled one. */
   private static final int NEWEST = 50;
 
   public Job start(@Nullable ProjectId project, Task task) {
@@ -58,7 +58,7 @@ public record Jobs(
   public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
     Job fresh =
         create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
-    // In the job's transaction, since a call that is repeated starts nothing.
+    // The slot is reserved in the job's transaction, because a repeated call starts no job.
     Optional<JobRateLimiter.Booking> booking =
         Optional.ofNullable(project)
             .map(own -> rateLimiter.booking(own, JobRateLimit.BULK.forTask(task)));
@@ -71,13 +71,10 @@ public record Jobs(
     return job;
   }
 
-  /**
-   * Repairs all events that a restore has copied, once the indexes show them. Those that the
-   * deployment before may not have got to have a job of their own, which ends sooner.
-   */
+  /** Repairs all events that a restore has copied, once the indexes show them. The recent ones, which the old deployment may not have fanned out, get their own job so that they finish sooner. */
   public List<Job> repairCopied(Optional<Instant> lastSeenRunning, Duration indexLag) {
     Instant now = clock.instant();
-    // A stream keeps a day.
+    // A stream keeps its records for a day.
     Instant recent = Times.earlier(lastSeenRunning.orElse(now), now).minus(Duration.ofHours(25));
     List<Job> both =
         Stream.of(new Period(recent, now.plusMillis(1)), new Period(Instant.EPOCH, recent))
@@ -90,12 +87,12 @@ public record Jobs(
     return both;
   }
 
-  /** Starts a job that sees to what these steps leave behind, in their transaction. */
+  /** Commits the writes, and in the same transaction starts the job that cleans up after them. */
   Optional<Write> follow(List<Write> writes, Job job) {
     return start(inTurn(job, JobRateLimit.BULK_READING), writes);
   }
 
-  /** Ends it, unless it is done. If a step is due, the job ends with that. */
+  /** Ends the job, unless it is done. If a step is due, the job ends after that step. */
   public Job cancel(ProjectId project, String id) {
     for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
       StoredJob read = get(project, id);
@@ -112,7 +109,7 @@ public record Jobs(
     }
   }
 
-  /** The last in the line takes it, so the line gets shorter and no two jobs share a turn. */
+  /** Gives the slot to the job with the latest one, so that the wait gets shorter and no two jobs share a slot. */
   private void freeTurn(ProjectId project, Instant slot) {
     if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
       return;
@@ -125,13 +122,13 @@ public record Jobs(
         .ifPresent(last -> advance(last, last.job().due(earliest(last.job(), slot))));
   }
 
-  /** After its first step, a job may be waiting for the indexes as well as for its turn. */
+  /** After its first step, a job may be waiting for the indexes as well as for its slot. */
   private Instant earliest(Job job, Instant slot) {
     Duration wait = "".equals(job.checkpoint()) ? Progress.PACE : settings.indexLag();
     return Times.later(slot, job.createdAt().plus(wait));
   }
 
-  /** One that somebody has asked for. */
+  /** Returns a job that a user has asked for. */
   public StoredJob get(@Nullable ProjectId project, String id) {
     return Optional.of(id)
         .filter(Job::isId)
@@ -139,7 +136,7 @@ public record Jobs(
         .orElseThrow(() -> Refusal.notFound("job"));
   }
 
-  /** A job that is yet to be started. */
+  /** Returns a job that is not yet saved or started. */
   Job create(@Nullable ProjectId project, Task task) {
     return Job.start(project, task, clock.instant(), random);
   }
@@ -148,7 +145,7 @@ public record Jobs(
     return start(job, with, transactions::commit);
   }
 
-  /** Starts it in one transaction with these steps. Returns the step that failed, if one did. */
+  /** Starts the job in one transaction with these writes. Returns the write that failed, if one did. */
   Optional<Write> start(Job job, List<Write> with, Function<List<Write>, Optional<Write>> commit) {
     Optional<Write> failed =
         commit.apply(Stream.concat(with.stream(), Stream.of(store.starting(job))).toList());
@@ -158,7 +155,7 @@ public record Jobs(
     return failed;
   }
 
-  /** Sees to it that each endpoint's drain job runs for at least as long as the caller can. */
+  /** Makes sure that each endpoint's backlog release job runs for at least as long as the caller can. */
   public void keepReleasing(ProjectId project, List<EndpointId> endpoints, JobRateLimit rateLimit) {
     Instant now = clock.instant();
     List<Job> wanted =
@@ -176,7 +173,8 @@ public record Jobs(
     if (fresh.isEmpty()) {
       return;
     }
-    // One that stands in line keeps its turn, or in a long line it would never get one.
+    // A job that is already waiting keeps its slot. Otherwise it would never run when the wait is
+    // long.
     Instant slot = rateLimiter.freeAt(project, rateLimit);
     var due = new ArrayList<Job>();
     var behind = new ArrayList<Job>();
@@ -202,14 +200,14 @@ public record Jobs(
     restart(List.of(inTurn(Job.deferredFanOut(project, events, clock.instant()), rateLimit)));
   }
 
-  /** Starts it unless it is running, which costs only a read. */
+  /** Starts the job unless it exists. If it does, this costs only a read. */
   public void startOnce(Job job) {
     if (store.find(job.project(), job.id()).isEmpty()) {
       save(Optional.empty(), job);
     }
   }
 
-  /** Does once more what follows the deletion of an endpoint. */
+  /** Starts the purge of a deleted endpoint again. */
   public void retireAgain(ProjectId project, EndpointId endpoint) {
     restart(
         List.of(
@@ -222,7 +220,7 @@ public record Jobs(
     wake(jobs);
   }
 
-  /** Saves what a step came to, and returns the job as it then is. */
+  /** Saves the result of a step, and returns the job's new state. */
   public Job advance(StoredJob read, Progress step) {
     Job after = read.job().after(step, clock.instant());
     Job next = after.isDone() ? after : inTurn(after, step.rateLimit());
@@ -237,7 +235,7 @@ public record Jobs(
     if (!next.isDone()) {
       rateLimiter.giveBack(project, step.rateLimit());
     }
-    // If it was cancelled during this step, it lacks the step's counts, unless another run has
+    // A job that was cancelled during this step lacks the step's counts, unless another run has
     // added them.
     return store
         .find(project, next.id())
@@ -255,7 +253,7 @@ public record Jobs(
                 job.dueAt(), rateLimiter.book(job.project(), rateLimit.forTask(job.task()))));
   }
 
-  /** Starts the project's own repair anew, for this period and all that it has yet to finish. */
+  /** Restarts the project's own repair job, to cover this period and whatever it had not finished. */
   public void repairLater(ProjectId project, Period period) {
     for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
       Job fresh = Job.repairOf(project, period, clock.instant());

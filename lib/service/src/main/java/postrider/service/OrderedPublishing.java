@@ -20,18 +20,14 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
 
-/**
- * Stores an event with its place at each ordered endpoint that gets it. A place is read from the
- * line, and not taken from a counter, so publishes never contend. Those that overlap may go in any
- * order.
- */
+/** Stores an event, and adds it to its ordering group at each ordered endpoint that gets it. The sequence number is read from the group and not from a counter, so publishes never contend. Publishes that overlap may be delivered in any order. */
 @Singleton
 record OrderedPublishing(
     EndpointCache endpoints, OrderingGroups groups, EventStore events, Transactions transactions) {
-  /** For all filters of one event, since the outbox publishes 16 at once, of any projects. */
+  /** The budget for all filters of one event. It allows for the outbox, which publishes 16 events of any projects at once. */
   private static final long MAX_STEPS = 2_500_000;
 
-  /** Returns the envelope that has the id, if it is taken. */
+  /** Returns the envelope of the stored event, if the id is taken. */
   Optional<Envelope> add(Event plain, Publication given) {
     ProjectId project = plain.project();
     EndpointCache.Reading reading = endpoints.read(List.of(project)).readOnly();

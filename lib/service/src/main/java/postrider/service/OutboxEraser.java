@@ -13,27 +13,24 @@ import postrider.runtime.json.Fields;
 import postrider.store.ingest.Outbox;
 import postrider.store.project.ErasureMarkers;
 
-/**
- * An erasure's walks through the outbox. An item bears no time, so the first walk marks those of
- * the resource. The call makes that one if it has the time, and otherwise the job does.
- */
+/** Scans the outbox for an erasure. An item has no time, so the first scan marks the resource's items. The API call makes that scan if it has time, and otherwise the job does. */
 @Singleton
 public record OutboxEraser(Outbox outbox, ErasureMarkers notes, Parallel parallel, Clock clock) {
-  /** Says whether it has seen all items. It removes nothing, since the call may yet be refused. */
+  /** Returns whether it has seen all items. It removes nothing, because the call may still be refused. */
   boolean mark(ProjectId project, String resourceId) {
     return walk(project, resourceId, "", item -> outbox.mark(item, clock.instant())).isEmpty();
   }
 
   /**
-   * The job's walk, which also erases the rejected items that the erasure covers.
+   * Runs the job's scan, which also erases the rejected items that the erasure covers.
    *
-   * @param after the id of an item, or empty
-   * @return the id after which it has to go on, unless it has ended
+   * @param after the id of the item to start after, or empty
+   * @return the id after which the scan must go on, or empty if it has ended
    */
   public Optional<String> erase(ProjectId project, String resourceId, Job job, String after) {
     Optional<ErasureMarkers.Note> found = notes.of(project, resourceId, job);
     if (found.isEmpty()) {
-      // An earlier release began it, and marked nothing.
+      // An earlier release began this erasure, and marked nothing.
       return Optional.empty();
     }
     ErasureMarkers.Note note = found.get();

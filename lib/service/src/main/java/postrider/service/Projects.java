@@ -23,7 +23,7 @@ import postrider.store.project.ApiKeyStore;
 import postrider.store.project.ProjectNames;
 import postrider.store.project.ProjectStore;
 
-/** Makes and erases projects, and the API keys for them. */
+/** Creates and erases projects, and issues API keys. */
 @Singleton
 public record Projects(
     ProjectStore projects,
@@ -80,7 +80,7 @@ public record Projects(
     }
   }
 
-  /** Refuses a project that a body names, and that does not exist. */
+  /** Returns the project that a request body names, or refuses if it does not exist. */
   public Project require(ProjectId named) {
     return projects.find(named).orElseThrow(Projects::noneNamed);
   }
@@ -90,7 +90,7 @@ public record Projects(
         Refusal.Kind.NOT_FOUND, "not_found", "No project has the id given in 'projectId'.");
   }
 
-  /** From here on the project counts as absent, and a job removes its rows. */
+  /** The project counts as absent once this returns, and a job removes its rows. */
   public void erase(ProjectId project) {
     Job job = jobs.create(null, new Task.PurgeProject(project));
     var unused = jobs.start(job, List.of(erasure.beginning(project, job.id())));

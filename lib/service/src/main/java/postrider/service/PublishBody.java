@@ -38,7 +38,7 @@ public final class PublishBody {
     return Publication.checked(header, inWholeSeconds, body.rawObject("data"), sentAt, now);
   }
 
-  /** The id of the resource that a body names, whatever else is wrong with it. */
+  /** Returns the id of the resource that a body names, even if the rest of the body is invalid. */
   public static Optional<String> resourceId(Supplier<Fields> body) {
     try {
       return body.get().object("resource").flatMap(resource -> resource.optionalText("id"));

@@ -26,16 +26,16 @@ public record Publishing(
     ShardCount shards,
     DeliveryPolicy policy) {
 
-  /** Throws a refusal for an event that is not to be taken. */
+  /** Throws a refusal for an event that must not be accepted. */
   public interface Check extends Consumer<Envelope> {}
 
-  /** Returns the event that stands: this one, or the original that it repeats. */
+  /** Returns the stored event, which is this one or the original that it repeats. */
   public EventHeader publish(Project project, Publication publication, Check check, Instant now) {
     Envelope envelope = publication.envelope();
     return standing(envelope, add(project, publication, check, now).orElse(envelope));
   }
 
-  /** Refuses an envelope that is no repeat of the one which has its id. */
+  /** Returns the stored event's header. It refuses an envelope that has that event's id but does not repeat it. */
   static EventHeader standing(Envelope envelope, Envelope standing) {
     if (standing.header().erased()) {
       throw Refusal.conflict(
@@ -54,7 +54,7 @@ public record Publishing(
     return standing.header();
   }
 
-  /** Stores the event unless its id is taken. Returns the envelope that has the id, if it is. */
+  /** Stores the event and returns empty. If its id is taken, it returns the stored event's envelope. */
   public Optional<Envelope> add(
       Project project, Publication publication, Check check, Instant now) {
     Envelope envelope = publication.envelope();
@@ -65,7 +65,7 @@ public record Publishing(
           ? orderedPublishing.add(event, publication)
           : events.add(event, publication);
     } catch (Refusal | UnreadableRow refusal) {
-      // It may repeat one that was accepted before the catalog changed, or a row was damaged.
+      // The event may repeat one that was accepted before the catalog changed or a row was damaged.
       return Optional.of(
           events.find(project.id(), envelope.header().id()).orElseThrow(() -> refusal).envelope());
     }
@@ -75,7 +75,7 @@ public record Publishing(
     return project.keepsOrder() && event.needsOrderingPosition();
   }
 
-  /** The step that records one of Postrider's own events, with the change that it tells of. */
+  /** Returns the write that records a service event, to be committed with the change that it reports. */
   Write addingServiceEvent(ProjectId project, Envelope envelope) {
     return events.adding(
         accepted(project, envelope, envelope.header().occurredAt()), Publication.of(envelope));

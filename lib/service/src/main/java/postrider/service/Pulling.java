@@ -33,10 +33,7 @@ import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.event.ErasedEvents;
 import postrider.store.event.StoredEvent;
 
-/**
- * Hands out a pull endpoint's deliveries, which senders have left held, and takes their
- * acknowledgements.
- */
+/** Hands out the deliveries in a pull endpoint's backlog, and records their acknowledgements. */
 @Singleton
 public record Pulling(
     EndpointStore endpoints,
@@ -53,13 +50,13 @@ public record Pulling(
   /** A function's reply may have 6 MB, in which a body is escaped twice. */
   private static final int MAX_BYTES = 1 << 20;
 
-  /** Payloads are large, so this many are read at a time. */
+  /** Payloads are large, so only this many are read at a time. */
   private static final int READ_TOGETHER = 20;
 
-  /** A delivery, as a request would carry it. */
+  /** A delivery, with the payload that a POST would carry. */
   public record Item(DeliveryId id, SignedPayload payload) {}
 
-  /** About the oldest. The index lags, and others may be pulling too, so it looks at some more. */
+  /** Leases roughly the oldest deliveries. It reads more than the limit, because the index lags and others may be pulling too. */
   public List<Item> pull(ProjectId project, EndpointId id, int limit, Duration lease) {
     StoredEndpoint endpoint = load(project, id);
     List<StoredDelivery> offered =
@@ -98,7 +95,7 @@ public record Pulling(
     return items;
   }
 
-  /** Passes over those that are finished or gone, so that a repeat does no harm. */
+  /** Ignores deliveries that are finished or gone, so that a repeat does no harm. */
   public void acknowledge(ProjectId project, EndpointId id, List<DeliveryId> ids) {
     Endpoint endpoint = load(project, id).endpoint();
     ids.stream()
@@ -132,7 +129,7 @@ public record Pulling(
     }
   }
 
-  /** Empty if there is nothing to hand out, for which the delivery has then failed. */
+  /** If there is nothing to hand out, this fails the delivery and returns empty. */
   private Optional<SignedPayload> payload(
       StoredDelivery read, EndpointWithSecrets to, Optional<StoredEvent> found) {
     Delivery delivery = read.delivery();

@@ -26,7 +26,7 @@ import postrider.store.delivery.StoredDelivery;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
-/** Sends again at a person's request: one delivery at once, or many through a job. */
+/** Sends again when a user asks: one delivery at once, or many through a job. */
 @Singleton
 public record Resending(
     Deliveries deliveries,
@@ -39,7 +39,7 @@ public record Resending(
     Parallel parallel,
     Clock clock) {
 
-  /** Asks for an attempt now. False if one was due anyway. */
+  /** Asks for an attempt now. Returns false if one was due anyway. */
   public boolean retry(ProjectId project, DeliveryId id) {
     // After a lost race the delivery is due, leased or finished, so the next round ends the loop.
     while (true) {
@@ -56,7 +56,8 @@ public record Resending(
       Optional<Delivery> due = stored.delivery().retried(now, policy);
       if (due.isEmpty()) {
         sequencer.advanceGroup(stored.delivery());
-        // A held delivery is due already, but its drain finds it only once an index shows it.
+        // A backlogged delivery is already due, but the release job finds it only once an index
+        // shows it.
         stored
             .delivery()
             .released(now, policy)
@@ -70,7 +71,7 @@ public record Resending(
     }
   }
 
-  /** For which of these a retry would be accepted, and would bring an attempt forward. */
+  /** Tells for which of these deliveries a retry would be accepted, and would bring an attempt forward. */
   public Predicate<Delivery> retriable(ProjectId project, List<Delivery> all) {
     Instant now = clock.instant();
     List<Delivery> open =
@@ -83,15 +84,12 @@ public record Resending(
     return one -> open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint());
   }
 
-  /** Whether a skip would be accepted, and would take it out of its line. */
+  /** Returns whether a skip would be accepted, and would take the delivery out of its ordering group. */
   public boolean canSkip(Delivery delivery) {
     return Refusal.orFalse(() -> delivery.skipped(clock.instant(), policy).isPresent());
   }
 
-  /**
-   * Gives a delivery up, so that those behind it go ahead. False if it was out of their way
-   * already.
-   */
+  /** Gives up on a delivery, so that those behind it can go ahead. Returns false if it no longer blocked them. */
   public boolean skip(ProjectId project, DeliveryId id) {
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
@@ -105,15 +103,11 @@ public record Resending(
     }
   }
 
-  /**
-   * Makes the event's first delivery to the endpoint, or the one that follows a delivered or
-   * skipped one. Its id follows from that, so however many people ask, and however often, there is
-   * one.
-   */
+  /** Creates the event's first delivery to the endpoint, or the one that follows a delivered or skipped one. The id is derived from these, so repeated calls create only one delivery. */
   public Delivery send(
       ProjectId project, EndpointId endpointId, EventId eventId, Optional<DeliveryId> after) {
     Endpoint endpoint = endpoints.get(project, endpointId);
-    // A delivery keeps its event beyond the retention, and is checked below.
+    // A delivery keeps its event beyond the retention. The delivery itself is checked below.
     StoredEvent stored =
         (after.isPresent() ? events.find(project, eventId) : served(project, eventId))
             .orElseThrow(() -> Refusal.notFound("event"));
@@ -132,12 +126,12 @@ public record Resending(
     return fresh;
   }
 
-  /** Whether {@link #send} takes it as the one to follow. */
+  /** Returns whether {@link #send} accepts this delivery as {@code after}. */
   public static boolean mayBeSentAgain(Delivery last) {
     return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
   }
 
-  /** Whether {@link #send} would make a delivery that follows this one, whose event is given. */
+  /** Returns whether {@link #send} would create a delivery after this one. {@code stored} is its event. */
   public boolean canSendAgain(Delivery delivery, StoredEvent stored) {
     ProjectId project = delivery.project();
     return mayBeSentAgain(delivery)
@@ -150,7 +144,7 @@ public record Resending(
                     new ContentEvaluator(stored::envelope)));
   }
 
-  /** Whether {@link #send} takes the event for the endpoint. */
+  /** Returns whether {@link #send} accepts the event for the endpoint. */
   static boolean canSend(Endpoint endpoint, Event event, ContentEvaluator contents) {
     return Refusal.orFalse(
         () -> {
@@ -159,7 +153,7 @@ public record Resending(
         });
   }
 
-  /** Refuses what the endpoint, as it is now, does not take. */
+  /** Refuses an event that the endpoint does not accept with its current options. */
   private static void requireSendable(Endpoint endpoint, Event event, ContentEvaluator contents) {
     var unused = endpoint.active();
     if (event.header().erased()) {
@@ -206,7 +200,7 @@ public record Resending(
         .map(envelope -> ErrorCode.EVENT_ERASED);
   }
 
-  /** Refuses events that the job would pass over without a word. */
+  /** Starts a replay. It refuses listed events that the job would silently skip. */
   public Job replay(ProjectId project, Task.Replay task, Commit<Job> commit) {
     Endpoint endpoint = endpoints.get(project, task.endpoint()).active();
     parallel.each(

@@ -11,13 +11,10 @@ import postrider.runtime.Cached;
 import postrider.store.delivery.RetentionState;
 import postrider.store.delivery.RetentionState.Note;
 
-/**
- * A held delivery keeps its event for the retention under which it was held, and nothing writes it
- * while it waits. So the retention is noted, and a change of it starts a renewal.
- */
+/** A backlogged delivery keeps its event for the retention that applied when it was backlogged, and nothing writes it while it waits. So the retention is stored, and a change of it starts a job that extends those events. */
 @Singleton
 public final class RetentionChanges {
-  /** By then a deployment has ended or been rolled back. An event has a day to spare. */
+  /** After this long a deployment has finished or been rolled back. An event's TTL has a day to spare. */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
   private final RetentionState notes;
@@ -34,7 +31,7 @@ public final class RetentionChanges {
     this.noted = new Cached<>(clock, SETTLED_AFTER.dividedBy(4));
   }
 
-  /** A deployment can be rolled back before the sweeper has seen the retention that it brought. */
+  /** Records the retention, because a deployment can be rolled back before the sweeper has seen its value. */
   public void beforeBacklogging() {
     noted.get(
         () -> {
@@ -44,7 +41,7 @@ public final class RetentionChanges {
         });
   }
 
-  /** Notes a change, and starts the renewal once that has settled. */
+  /** Records a change of the retention, and starts the renewal job once the change has settled. */
   public void follow() {
     Optional<Note> known = notes.read().filter(note -> note.retention().equals(retention));
     if (known.isEmpty()) {

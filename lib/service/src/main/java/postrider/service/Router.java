@@ -22,12 +22,9 @@ import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
-/**
- * Finds who gets events. Customers write the content filters, so each project's get a budget,
- * beyond which its routes stop short and are finished by a job.
- */
+/** Finds the endpoints that get an event. Customers write the content filters, so each project has a budget for them. When that is used up, its routes stop early and a job finishes them. */
 public final class Router implements Function<RoutableEvent, Route> {
-  /** Up to 0.2 s of CPU. The filter that overdraws it is still finished. */
+  /** This is up to 0.2 s of CPU. The filter that exceeds the budget still runs to its end. */
   public static final long MAX_STEPS = 5_000_000;
 
   private final EndpointCache.Reading reading;
@@ -35,19 +32,19 @@ public final class Router implements Function<RoutableEvent, Route> {
   private final boolean forReader;
   private final Map<ProjectId, Long> spent = new HashMap<>();
 
-  /** It decides only the deliveries that are asked for. */
+  /** The router decides only the deliveries that {@code asked} accepts. */
   private Router(EndpointCache.Reading reading, Predicate<DeliveryId> asked, boolean forReader) {
     this.reading = reading;
     this.asked = asked;
     this.forReader = forReader;
   }
 
-  /** For a call that only reads. Nothing goes on after it, so it may stop within a filter. */
+  /** Returns a router for a call that only reads. Nothing resumes its work, so it may stop in the middle of a filter. */
   public static Router forReader(EndpointCache.Reading reading, Predicate<DeliveryId> asked) {
     return new Router(reading, asked, true);
   }
 
-  /** For a job that goes on after a delivery, given by its digits, or with empty text begins. */
+  /** Returns a router that resumes after the delivery with these digits, or starts at the beginning if they are empty. */
   public static Router after(EndpointCache.Reading reading, String digits) {
     return new Router(
         reading,
@@ -66,7 +63,7 @@ public final class Router implements Function<RoutableEvent, Route> {
     return spent.getOrDefault(project, 0L);
   }
 
-  /** Why each of those that were asked for does not get the event. */
+  /** Returns why each endpoint that was asked about does not get the event. */
   Map<EndpointId, Exclusion> leftOut(RoutableEvent routable, ContentEvaluator contents) {
     var leftOut = new HashMap<EndpointId, Exclusion>();
     var unused = route(routable, contents, leftOut);
@@ -81,7 +78,8 @@ public final class Router implements Function<RoutableEvent, Route> {
   private Route choose(
       RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
     Event event = routable.event();
-    // Who gets a service event depends on the others, and a job's place is among all of them.
+    // Who gets a service event depends on the other endpoints, and a job's checkpoint is a position
+    // among all of them.
     boolean needsAll = !forReader || event.header().type().isAlert();
     List<Endpoint> all =
         reading.of(routable, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
@@ -101,7 +99,8 @@ public final class Router implements Function<RoutableEvent, Route> {
                         audience.contains(endpoint.id())
                             ? byFilter(endpoint, event, contents)
                             : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS));
-        // No job finishes a reader's route, so that leaves out only the endpoint itself.
+        // No job finishes a reader's route, so there an expensive filter leaves out only its own
+        // endpoint.
         if (!forReader && exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
           stoppedAt = last;
           break;
@@ -116,7 +115,8 @@ public final class Router implements Function<RoutableEvent, Route> {
   }
 
   private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator contents) {
-    // A ticket is given after the filter, and stands also once the data is erased.
+    // An ordering position is given after the filter has run, and remains valid when the data is
+    // erased.
     Optional<String> filter =
         endpoint
             .filterFor(event.header())

@@ -29,10 +29,10 @@ import postrider.store.event.EventStore;
 public record RoutingReasons(
     EventStore events, EndpointCache endpoints, DeliveryStore deliveries, Clock clock) {
   /**
-   * What holds for one endpoint.
+   * The answer for one endpoint.
    *
-   * @param exclusion by the endpoint as it was then; empty if the event is for it
-   * @param canSend by the endpoint as it is now
+   * @param exclusion why the endpoint's options at the time left the event out; empty if they did not
+   * @param canSend whether its current options allow a send
    * @param latest the event's last stored delivery to it, which a send must follow
    */
   public record Reason(
@@ -65,7 +65,7 @@ public record RoutingReasons(
             .leftOut(routable, contents);
     return endpoint ->
         new Reason(
-            // The router does not load those that were disabled long before.
+            // The router does not load endpoints that were disabled long before the event.
             Optional.ofNullable(leftOut.get(endpoint.id())).or(() -> endpoint.inactivity(routable)),
             last.apply(endpoint).map(Resending::mayBeSentAgain).orElse(true)
                 && Resending.canSend(endpoint, event, contents),

@@ -19,10 +19,7 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.restore.RestoreState;
 
-/**
- * Lets the deliveries of a line go one at a time. Whoever blocks a delivery, or takes one out of
- * the way, afterwards moves the line on, so of two who race, one sees what the other wrote.
- */
+/** Lets the deliveries of an ordering group go one at a time. Whoever blocks a delivery, or removes one from its group, advances the group afterwards. So if two writers race, one of them sees what the other wrote. */
 @Singleton
 public record Sequencer(
     OrderingGroups groups,
@@ -37,16 +34,13 @@ public record Sequencer(
     RandomGenerator random) {
   private static final int MAX_ROUNDS = 100;
 
-  /** What a delivery waits for: the one just ahead of it, and the one whose turn it is. */
+  /** What a blocked delivery waits for: the one just ahead of it, and the first of its group. */
   public record Wait(DeliveryId ahead, DeliveryId first) {}
 
-  /** The delivery whose turn it is. It may have no row yet. */
+  /** The delivery of a group that may be sent now. It may have no row yet. */
   private record Head(DeliveryId id, Optional<Delivery> delivery) {}
 
-  /**
-   * Whether a due delivery may go now. If not, it is blocked until its turn, or skipped if it has
-   * waited too long.
-   */
+  /** Returns whether a due delivery may be sent now. If not, it is blocked until it becomes the head, or skipped if it has waited too long. */
   public boolean admits(StoredDelivery read) {
     Delivery delivery = read.delivery();
     if (!mayWait(delivery)) {
@@ -69,7 +63,7 @@ public record Sequencer(
     return false;
   }
 
-  /** Moves the delivery's line on, if it has one. Doing so again does no harm. */
+  /** Advances the delivery's ordering group, if it has one. Doing so again does no harm. */
   public void advanceGroup(Delivery delivery) {
     if (delivery.orderingKey() == null) {
       return;
@@ -95,12 +89,12 @@ public record Sequencer(
         .flatMap(first -> groups.before(delivery).map(ahead -> new Wait(ahead.id(), first)));
   }
 
-  /** One that has been attempted has the turn. */
+  /** A delivery that has been attempted is already the head. */
   private static boolean mayWait(Delivery delivery) {
     return delivery.orderingKey() != null && delivery.attempts().isEmpty();
   }
 
-  /** Clears the front of the line, gives the next its turn, and returns that one. */
+  /** Removes finished and expired deliveries from the start of the group, and makes the next one the head. */
   private Optional<Head> advance(Delivery of) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
       Optional<OrderingGroups.Entry> first = groups.first(of);
@@ -108,7 +102,8 @@ public record Sequencer(
         return Optional.empty();
       }
       OrderingGroups.Entry entry = first.get();
-      // The turn comes before the look, so that whoever finishes meanwhile finds it to end.
+      // The head is set before its delivery is read, so that whoever finishes that meanwhile finds
+      // the head to clear.
       if (entry.isHead() || groups.makeHead(entry)) {
         Instant now = clock.instant();
         Optional<StoredDelivery> found = store.find(entry.project(), entry.id());
@@ -124,7 +119,7 @@ public record Sequencer(
     throw new Contention();
   }
 
-  /** One that is not settled has expired unsent. That gap in the order is announced, once. */
+  /** A delivery that is not settled has expired unsent. One service event reports that gap in the order. */
   private void remove(OrderingGroups.Entry entry, boolean settled, Instant now) {
     if (settled) {
       groups.remove(entry);
@@ -140,7 +135,7 @@ public record Sequencer(
     groups.clearHead(entry);
   }
 
-  /** False if somebody else wrote it first. */
+  /** Returns false if somebody else wrote the delivery first. */
   private boolean wake(StoredDelivery read, Instant now) {
     return read.delivery()
         .unblocked(now, policy)

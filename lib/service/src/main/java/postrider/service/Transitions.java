@@ -28,10 +28,7 @@ import postrider.store.event.EventStore;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/**
- * The one place where a delivery changes. In order: its event is kept for long enough, it is saved
- * with its announcement, and its message is queued.
- */
+/** Saves every change of a delivery. It first extends the event's TTL if needed, then saves the delivery with any service event, and then queues its message. */
 @Singleton
 public record Transitions(
     DeliveryStore deliveries,
@@ -43,20 +40,20 @@ public record Transitions(
     Parallel parallel,
     Clock clock,
     RandomGenerator random) {
-  /** What was written, and how many of their messages may not have been sent. */
+  /** The deliveries that were saved, and how many of their messages may not have been sent. */
   public record Done(List<Delivery> saved, int unsent) {
     public int written() {
       return saved.size();
     }
   }
 
-  /** Creates the delivery, with any job's mark, unless it exists. Returns the one that stands. */
+  /** Creates the delivery, with the job's mark if one is given, unless it exists. Returns the stored delivery. */
   public StoredDelivery create(Event event, Delivery delivery, @Nullable String job) {
     return deliveries.add(
         revised(StoredDelivery.unwritten(event, delivery).markedBy(job), delivery));
   }
 
-  /** Creates the delivery and queues it. False if it exists. */
+  /** Creates the delivery and queues it. Returns false if it exists. */
   boolean start(Event event, Delivery delivery) {
     StoredDelivery fresh = revised(StoredDelivery.unwritten(event, delivery), delivery);
     boolean own = deliveries.add(fresh).revision() == fresh.revision();
@@ -66,7 +63,7 @@ public record Transitions(
     return own;
   }
 
-  /** Empty if somebody else has written the delivery since it was read. */
+  /** Returns empty if somebody else has written the delivery since it was read. */
   public Optional<StoredDelivery> perform(StoredDelivery read, Transition transition) {
     Optional<StoredDelivery> saved = save(read, transition);
     saved.ifPresent(unused -> queue(List.of(transition)));
@@ -76,11 +73,7 @@ public record Transitions(
   /** A transition, and the delivery as it was read. */
   public record Change(StoredDelivery read, Transition transition) {}
 
-  /**
-   * Like {@link #perform} for each of a sender's batch, in one call for those that need only their
-   * row. Then each goes on, side by side. What that call has left open is done alone when its
-   * answer is asked for, which may throw.
-   */
+  /** Does {@link #perform} for each item of a sender's batch. The changes that touch only their own row are saved in one call. {@code then} runs for all items in parallel. Its supplier saves the item alone if that call did not, and so may throw. */
   public <T> void performTogether(
       List<T> items,
       Function<T, Change> change,
@@ -107,7 +100,8 @@ public record Transitions(
               if (at < 0) {
                 return () -> perform(one.read(), one.transition());
               }
-              // Under the same revision, so that it knows its own write.
+              // A second try uses the same revision, so that it recognises a first that did
+              // succeed.
               return () ->
                   written.get(at)
                       ? Optional.of(next.get(at))
@@ -130,7 +124,7 @@ public record Transitions(
         read, one -> decide.apply(one.delivery()).filter(next -> save(one, next).isPresent()));
   }
 
-  /** Does the writes side by side, and queues what they return. A fault stops no other write. */
+  /** Does the writes in parallel, and queues the transitions that they return. A fault stops no other write. */
   public <T> Done writeAll(List<T> items, Function<T, Optional<Transition>> write) {
     var faults = new Faults();
     List<Transition> written =
@@ -144,9 +138,7 @@ public record Transitions(
     return done;
   }
 
-  /**
-   * Returns those whose message may not have been sent. If nobody tries again, the sweeper will.
-   */
+  /** Returns the deliveries whose message may not have been sent. If nobody tries again, the sweeper will. */
   private List<DeliveryId> queue(List<Transition> written) {
     List<DeliveryMessage> messages =
         written.stream()
@@ -183,10 +175,7 @@ public record Transitions(
     return saved ? Optional.of(next) : Optional.empty();
   }
 
-  /**
-   * It also takes over a row that the audit or a job has only just made. An announcement needs a
-   * row to be saved over.
-   */
+  /** Saves a delivery that had no row, and takes over one that the reconciler or a job has just created. A service event is only saved with a change of a row, so in that case the row is created first. */
   private Optional<StoredDelivery> saveFirst(
       StoredDelivery read, Transition transition, StoredDelivery next) {
     StoredDelivery standing =

@@ -9,17 +9,17 @@ import postrider.store.delivery.LastSweep;
 import postrider.store.job.PendingUpgrade;
 import postrider.store.project.ProjectStore;
 
-/** Notices that an earlier release may have run, and has a job remove what that left. */
+/** Notices that an earlier release may have run, and starts a job that removes what it left behind. */
 @Singleton
 public record Upgrades(
     LastSweep sweeps, PendingUpgrade note, ProjectStore projects, Jobs jobs, Clock clock) {
-  /** By then a deployment has ended or been rolled back. The release before cannot run the job. */
+  /** After this long a deployment has finished or been rolled back. The previous release cannot run the job. */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
-  /** A sweep with a fault is not noted, so a longer silence can hide a rollback. */
+  /** A sweep with a fault is not recorded, so a longer gap between recorded sweeps can hide a rollback. */
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(15);
 
-  /** Comes before the sweep is noted. */
+  /** This must run before the sweep is recorded. */
   public void follow() {
     if (mayFollowEarlierRelease()) {
       note.write();
@@ -32,7 +32,7 @@ public record Upgrades(
                 jobs.start(jobs.create(null, new Task.Upgrade()), List.of(note.clearing(found))));
   }
 
-  /** 0.1.0 noted no sweep, and neither has a new stack, but that has no projects. */
+  /** Release 0.1.0 recorded no sweeps. A new stack has none either, but it has no projects. */
   private boolean mayFollowEarlierRelease() {
     return sweeps
         .readOwn()

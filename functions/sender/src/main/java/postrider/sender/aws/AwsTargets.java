@@ -38,10 +38,7 @@ import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 import software.amazon.awssdk.services.sts.model.StsException;
 
-/**
- * Puts a letter into a queue or onto a bus. AWS's own messages are never passed on: they can quote
- * it.
- */
+/** Sends a payload to an SQS queue or an EventBridge bus. AWS's error messages are never passed on, because they can quote the payload. */
 @Singleton
 public record AwsTargets(
     Roles roles, CustomerClients clients, Settings settings, Parallel parallel) {
@@ -100,14 +97,14 @@ public record AwsTargets(
       return Reply.failed(ErrorCode.AWS_ERROR, e.detail());
     } catch (AwsServiceException e) {
       if (e instanceof StsException && (e.isThrottlingException() || e.statusCode() >= 500)) {
-        // The quota is our account's, so this is our fault and no attempt.
+        // The STS quota is our account's, so this is our fault and does not count as an attempt.
         throw e;
       }
       return refused(target, requireNonNullElse(e.awsErrorDetails().errorCode(), ""));
     }
   }
 
-  /** The silence of the customer's side is a failed attempt. That of STS is a fault of ours. */
+  /** No answer from the customer's queue or bus is a failed attempt. No answer from STS is a fault of ours. */
   private static <T> T answerTo(Supplier<T> call) {
     try {
       return call.get();
@@ -154,7 +151,7 @@ public record AwsTargets(
     return TAKEN;
   }
 
-  /** PutEvents takes an event for a bus that does not exist, and drops it. */
+  /** Checks that the bus exists, because PutEvents accepts an event for a missing bus and drops it. */
   private void requireBus(Target.Aws target, AwsRequestOverrideConfiguration call) {
     if (target.kind() == Target.Kind.EVENTBRIDGE) {
       answerTo(
@@ -166,13 +163,13 @@ public record AwsTargets(
     }
   }
 
-  /** PutEvents can fail under HTTP 200. */
+  /** PutEvents can report a failure in a reply with HTTP status 200. */
   private Reply put(
       Target.Aws target,
       EventHeader event,
       SignedPayload payload,
       AwsRequestOverrideConfiguration call) {
-    // AWS's answer to anything else, which the emulator takes.
+    // AWS refuses anything but a JSON object with this code. The emulator would accept it.
     if (payload.body()[0] != '{') {
       return refused(target, "MalformedDetail");
     }
@@ -182,7 +179,7 @@ public record AwsTargets(
             .source(settings.headerPrefix().toLowerCase(Locale.ROOT) + ".webhooks")
             .detailType(event.type().value())
             .time(event.occurredAt())
-            // A bus has no headers.
+            // A bus has no headers, so a test event is marked here.
             .resources(event.isTest() ? List.of("test") : null)
             .detail(new String(payload.body(), UTF_8))
             .build();

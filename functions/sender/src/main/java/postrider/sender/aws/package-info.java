@@ -1,2 +1,2 @@
-/** Writes to customers' queues and buses, and only ever under their roles. */
+/** Writes to customers' queues and buses, and only ever with the customers' own roles. */
 package postrider.sender.aws;

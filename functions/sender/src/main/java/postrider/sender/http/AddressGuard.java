@@ -39,7 +39,7 @@ final class AddressGuard {
           "192.0.0.9 192.0.0.10 2001:1::1 2001:1::2 2001:1::3 2001:3::/32 2001:4:112::/48 2001:20::/28 2001:30::/28");
   private static final List<IPAddress> LOOPBACK = networks("127.0.0.0/8 ::1");
 
-  /** Link-local, and the unspecified addresses, which reach this host. */
+  /** The link-local addresses, and the unspecified ones, which reach this host. */
   private static final List<IPAddress> NEIGHBOURS =
       networks("169.254.0.0/16 fe80::/10 0.0.0.0/8 ::");
 
@@ -69,7 +69,7 @@ final class AddressGuard {
     }
   }
 
-  /** Plain HTTP never leaves the machine, or for a named host its private network. */
+  /** Plain HTTP is allowed only to this machine, or to a named host on a private network. */
   boolean permits(Destination to, InetAddress candidate) {
     IPAddress address = inner(candidate.getAddress());
     if (in(AWS_LOCAL, address)) {
@@ -86,9 +86,7 @@ final class AddressGuard {
         || (in(UNICAST, address) && !in(SPECIAL, address));
   }
 
-  /**
-   * The address that a host spells out, if it does. Spellings such as 0x7f.1 and 2130706433 count.
-   */
+  /** Returns the address if the host is an IP literal. Spellings such as 0x7f.1 and 2130706433 count. */
   static Optional<InetAddress> literal(String host) {
     boolean numeric = host.contains(":") || NUMERIC.matcher(host).matches();
     return Optional.ofNullable(numeric ? new IPAddressString(host).getAddress() : null)

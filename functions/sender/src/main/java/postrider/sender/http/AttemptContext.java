@@ -13,11 +13,10 @@ import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 
 /**
- * The POSTs of one attempt, which have one deadline between them.
+ * What the POSTs of one attempt share, including their deadline.
  *
- * @param owner empty for an endpoint that shows its server nothing but headers. Any other shares no
- *     connection and no TLS session
- * @param whenSlow runs beside the wait for an answer that is slow to come
+ * @param owner empty if the endpoint uses neither OAuth nor TLS settings of its own. Otherwise it is a key that keeps the endpoint's connections and TLS sessions apart from all others
+ * @param whenSlow runs once if the answer is slow, while the wait for it goes on
  */
 public record AttemptContext(
     String owner,

@@ -31,7 +31,7 @@ import postrider.runtime.Caches;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 
-/** Gets endpoints' OAuth tokens, and keeps each for the one endpoint that it was got for. */
+/** Fetches endpoints' OAuth tokens, and caches each for its own endpoint only. */
 @Singleton
 public final class BearerTokens {
   private static final int MAX_TOKENS = 2000;
@@ -39,12 +39,12 @@ public final class BearerTokens {
   private static final Duration DEFAULT_LIFE = Duration.ofMinutes(5);
   private static final Duration MARGIN = Duration.ofMinutes(1);
 
-  /** Those of RFC 6749. Any other text is the server's own, and is not passed on. */
+  /** The error codes of RFC 6749. Any other text from the server is not passed on. */
   private static final Pattern KNOWN_ERROR =
       Pattern.compile(
           "\"(invalid_(request|client|grant|scope)|unauthorized_client|unsupported_grant_type)\"");
 
-  /** Attempts that find no token wait for the one that is getting it. */
+  /** The lock makes other attempts wait while one fetches the token. */
   private static final class Kept {
     final ReentrantLock lock = new ReentrantLock();
     String token = "";
@@ -62,9 +62,7 @@ public final class BearerTokens {
     this.clock = clock;
   }
 
-  /**
-   * One other than that which was refused, if any was. Throws {@link SignedPayload.Undeliverable}.
-   */
+  /** Returns a token, and fetches a new one if the cached one is {@code refused}. Throws {@link SignedPayload.Undeliverable}. */
   public String get(AttemptContext context, OAuth oauth2, String refused) {
     Kept own = kept.computeIfAbsent(context.owner(), owner -> new Kept());
     lock(own, context);
@@ -98,7 +96,8 @@ public final class BearerTokens {
   private void fetch(Kept own, AttemptContext context, OAuth oauth2) {
     Instant asked = clock.instant();
     Reply reply = ask(context, oauth2, true);
-    // Every server is meant to take the client in a header, and some take it only in the form.
+    // Every server should accept the client's credentials in a header, but some accept them only in
+    // the form.
     if (List.of(400, 401, 403).contains(requireNonNullElse(reply.outcome().statusCode(), 0))) {
       reply = ask(context, oauth2, false);
     }

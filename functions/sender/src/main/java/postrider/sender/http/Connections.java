@@ -16,12 +16,12 @@ import org.apache.hc.core5.util.TimeValue;
 import postrider.runtime.settings.Mode;
 import postrider.runtime.settings.Settings;
 
-/** The HTTP clients, with everything that they would do of their own accord turned off. */
+/** The HTTP clients, with all their automatic behaviour turned off. */
 final class Connections {
-  /** A function has 1,024 descriptors. The pool closes idle connections to stay below this. */
+  /** A function has 1,024 file descriptors. The pool closes idle connections to stay below this. */
   private static final int MAX_CONNECTIONS = 400;
 
-  /** Short, because a connection can die without a word while the function is frozen. */
+  /** This is short, because a connection can die unnoticed while the function is frozen. */
   private static final TimeValue IDLE = TimeValue.ofSeconds(20);
 
   private final CloseableHttpClient pooled;
@@ -29,7 +29,7 @@ final class Connections {
 
   Connections(Settings settings) {
     var tls = new Handshake(settings.trustedRoots());
-    // Locally all senders are one process, and each would have a pool of its own on AWS.
+    // Locally all senders share one process and one pool. On AWS each would have its own.
     int max =
         settings.mode() == Mode.DEPLOYED
             ? MAX_CONNECTIONS
@@ -48,12 +48,12 @@ final class Connections {
         client(tls, max).setConnectionReuseStrategy((request, response, context) -> false).build();
   }
 
-  /** Reuses a connection, and only ever for the same name and address. */
+  /** This client reuses a connection, but only for the same name and address. */
   CloseableHttpClient pooled() {
     return pooled;
   }
 
-  /** Always opens a new connection. */
+  /** This client always opens a new connection. */
   CloseableHttpClient fresh() {
     return fresh;
   }

@@ -23,7 +23,7 @@ import postrider.core.delivery.ErrorCode;
 import postrider.core.endpoint.Destination;
 import postrider.core.reply.Capture;
 
-/** One POST to addresses that have passed the guard. Another thread can give it up at any point. */
+/** One POST to addresses that have passed the guard. Another thread can cancel it at any point. */
 final class Exchange {
   private static final int MAX_BODY_BYTES = 16_384;
 
@@ -62,7 +62,7 @@ final class Exchange {
   }
 
   String bodySoFar(Capture capture) {
-    // Read first, since more may still be coming in.
+    // The flag is read before the bytes, because more may still be arriving.
     boolean ended = whole;
     return capture.of(received.toByteArray(), ended);
   }
@@ -80,14 +80,14 @@ final class Exchange {
     }
   }
 
-  /** Moves on to the next address only while none has been sent the request. */
+  /** Tries the next address only if the request has not been sent to any. */
   void sendToOneOf(List<InetAddress> addresses) {
     Reply failure = null;
     for (int i = 0; i < addresses.size() && !reply.isDone() && !httpCall.isConnected(); i++) {
       try {
         send(addresses.get(i), i == addresses.size() - 1);
       } catch (RuntimeException e) {
-        // The client throws these when cancelled. Before a status, any other is our own fault.
+        // The client throws these when it is cancelled. Any other before a status is our own fault.
         if (!reply.isDone()) {
           reply.complete(httpCall.reply().orElseThrow(() -> e));
         }
@@ -137,12 +137,13 @@ final class Exchange {
 
   private void send(CloseableHttpClient client, InetAddress address, HttpCall next)
       throws IOException {
-    // Given the address too, the client asks no DNS, and checks the certificate by the name.
+    // Since it is given the address, the client makes no DNS lookup. The certificate is still
+    // checked against the name.
     var host =
         new HttpHost(
             destination.tls() ? "https" : "http",
             address,
-            // The pool goes by this name, which nothing else reads.
+            // The pool uses this name as its key, and nothing else reads it.
             context.owner() + destination.host(),
             destination.effectivePort());
     HttpPost post = newRequest(host);
@@ -165,7 +166,8 @@ final class Exchange {
         whole = count < 0;
       }
     } finally {
-      // Closing the response would read on to its end. This does nothing to a returned connection.
+      // Closing the response would read it to its end. Cancelling does not affect a connection that
+      // is back in the pool.
       post.cancel();
     }
   }
@@ -173,7 +175,7 @@ final class Exchange {
   private HttpPost newRequest(HttpHost host) {
     var post =
         new HttpPost("/") {
-          /** As registered. The setter refuses a path that starts with two slashes. */
+          /** Returns the path as it was registered. The setter refuses one that starts with two slashes. */
           @Override
           public String getPath() {
             return destination.target();
@@ -195,7 +197,7 @@ final class Exchange {
     var next = new HttpCall(destination.host(), withSni, context);
     next.setRequestConfig(
         RequestConfig.custom()
-            // An address that swallows packets must leave time for the next.
+            // An address that drops packets must leave time for the next.
             .setConnectTimeout(Timeout.ofMilliseconds(last ? leftMillis : leftMillis / 2))
             .setResponseTimeout(Timeout.of(context.timeout()))
             .setAuthenticationEnabled(false)

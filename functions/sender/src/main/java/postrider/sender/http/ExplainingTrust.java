@@ -10,7 +10,7 @@ import java.security.cert.X509Certificate;
 import javax.net.ssl.X509TrustManager;
 import postrider.core.Times;
 
-/** Leaves the verdict on a chain to the JDK, and says in plain words why one was refused. */
+/** Lets the JDK check a certificate chain, and says in plain words why one was refused. */
 final class ExplainingTrust implements X509TrustManager {
   /** Its message is ours, and quotes nothing but dates from the certificate. */
   static final class Untrusted extends CertificateException {

@@ -34,9 +34,9 @@ final class Handshake implements TlsSocketStrategy {
     var httpCall = (HttpCall) context;
     String host = httpCall.host();
     Optional<InetAddress> literal = AddressGuard.literal(host);
-    // Neither SNI nor a certificate has a name's final dot.
+    // Neither SNI nor a certificate includes the final dot of a name.
     String name = literal.map(InetAddress::getHostAddress).orElse(host.replaceFirst("\\.$", ""));
-    // It must own the socket: otherwise closing waits for the receiver to close too.
+    // The TLS socket must own the plain one. Otherwise closing waits for the receiver to close too.
     var tls =
         (SSLSocket)
             contexts.of(httpCall.context()).createSocket(socket, name, socket.getPort(), true);
@@ -50,7 +50,7 @@ final class Handshake implements TlsSocketStrategy {
     return tls;
   }
 
-  /** The JDK sends no name that has an underscore or lacks a dot. Shared hosts need them all. */
+  /** The JDK sends no name that has an underscore or lacks a dot, but shared hosts need those too. */
   private static final class ServerName extends SNIServerName {
     ServerName(String name) {
       super(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII));

@@ -15,10 +15,7 @@ import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One request and its reply on one connection, and how far they got. The library's executor would
- * read on past a 101, and take bytes that were left in the connection for the answer.
- */
+/** One request and its reply on one connection, and how far they got. It replaces the library's executor, which would read on past a 101, and would mistake stray bytes in the connection for the reply. */
 final class HttpCall extends HttpClientContext {
   private final String host;
   private final boolean withSni;
@@ -33,7 +30,7 @@ final class HttpCall extends HttpClientContext {
     this.withSni = withSni;
   }
 
-  /** In ASCII. The client's own copy is turned back into Unicode. */
+  /** Returns the host in ASCII. The client converts its own copy back to Unicode. */
   String host() {
     return host;
   }
@@ -56,7 +53,7 @@ final class HttpCall extends HttpClientContext {
     return reused;
   }
 
-  /** Present from the final status line on, whatever follows it. */
+  /** The reply is present once the final status line has been read, whatever follows it. */
   Optional<Reply> reply() {
     return Optional.ofNullable(head).map(ReplyHead::reply);
   }
@@ -66,7 +63,8 @@ final class HttpCall extends HttpClientContext {
     EndpointDetails details = connection.getEndpointDetails();
     connected = true;
     reused = details != null && details.getRequestCount() > 0;
-    // A 408 before an idle close, or a second answer to the last request, is no answer to this one.
+    // Waiting bytes are not the reply to this request. They may be a 408 before an idle close, or a
+    // second reply to the last request.
     if (reused && connection.isDataAvailable(Timeout.ONE_MILLISECOND)) {
       throw new IOException("The receiver spoke out of turn");
     }
@@ -86,7 +84,7 @@ final class HttpCall extends HttpClientContext {
     return next;
   }
 
-  /** Hands a leased connection to the request's conversation. The client closes it on a failure. */
+  /** Hands a connection from the pool to the request's {@link HttpCall}. The client closes it on a failure. */
   static final class Starter extends HttpRequestExecutor {
     @Override
     public ClassicHttpResponse execute(

@@ -14,10 +14,7 @@ import org.apache.hc.core5.http.io.SessionInputBuffer;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import org.apache.hc.core5.util.CharArrayBuffer;
 
-/**
- * A reply that exists as soon as its status line is read. The library's parser would throw the
- * status away with any header that it dislikes.
- */
+/** A reply that exists as soon as its status line is read. The library's parser would lose the status if any header were malformed. */
 final class ReplyHead extends BasicClassicHttpResponse {
   static final int MAX_BYTES = 65_536;
 
@@ -74,7 +71,7 @@ final class ReplyHead extends BasicClassicHttpResponse {
     }
   }
 
-  /** What has been read so far. The thread that keeps the deadline asks too. */
+  /** Returns what has been read so far. The thread that enforces the deadline also calls this. */
   synchronized Reply reply() {
     Header retryAfter = getFirstHeader("Retry-After");
     return new Reply(

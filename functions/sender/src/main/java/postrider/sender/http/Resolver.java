@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 
-/** DNS. It is asked about names only, never about a literal address. */
+/** Looks up names in DNS. It is never asked about a literal address. */
 public interface Resolver {
   List<InetAddress> resolve(String name) throws UnknownHostException;
 

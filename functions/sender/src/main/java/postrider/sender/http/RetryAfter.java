@@ -20,9 +20,7 @@ public final class RetryAfter {
 
   private RetryAfter() {}
 
-  /**
-   * How long the receiver asks us to wait, up to 6 hours. Zero if it does not ask, or unreadably.
-   */
+  /** Returns how long the receiver asks us to wait, up to 6 hours. It is zero if the header is absent or unreadable. */
   public static Duration of(int status, @Nullable String header, Instant now) {
     if (header == null || (status != 429 && status != 503)) {
       return Duration.ZERO;
@@ -42,12 +40,12 @@ public final class RetryAfter {
       return Optional.empty();
     }
     var asked = Duration.ofMillis(Math.round(Double.parseDouble(number.group(1)) * 1000));
-    // Nobody means a wait as long as the time since 1970: that is a Unix time.
+    // A wait about as long as the time since 1970 must be meant as a Unix time.
     Duration fromNow = asked.minusMillis(now.toEpochMilli());
     return Optional.of(fromNow.abs().toDays() == 0 ? fromNow : asked);
   }
 
-  /** As Go and Java print one: {@code 1m30s}, {@code PT1M30S}. */
+  /** Reads a duration as Go or Java prints it: {@code 1m30s}, {@code PT1M30S}. */
   private static Optional<Duration> duration(String text) {
     try {
       return Optional.of(Duration.parse(text.startsWith("PT") ? text : "PT" + text));
@@ -57,7 +55,7 @@ public final class RetryAfter {
   }
 
   private static Optional<Instant> date(String text) {
-    // The weekday says nothing that we need, and HTTP's two obsolete dates become its usual one.
+    // This drops the weekday, and rewrites HTTP's two obsolete date formats as the standard one.
     String date =
         text.replaceFirst("^\\p{Alpha}++,? ?", "")
             .replaceFirst("^(\\d\\d?)-(\\p{Alpha}{3})-(?:20)?(\\d\\d) ", "$1 $2 20$3 ")

@@ -3,7 +3,7 @@ package postrider.sender.http;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
 
-/** What a receiver's status means. It alone decides. */
+/** Says what a receiver's status means. Nothing else in a reply affects the outcome. */
 final class Statuses {
   private Statuses() {}
 

@@ -15,9 +15,7 @@ import postrider.core.endpoint.Pem;
 import postrider.runtime.Caches;
 import postrider.runtime.settings.TrustedRoots;
 
-/**
- * A context holds the sessions that can be resumed, so each endpoint with an identity has its own.
- */
+/** A TLS context holds the sessions that can be resumed, so each endpoint with OAuth or TLS settings has its own. */
 final class TlsContexts {
   private static final int MAX = 200;
 
@@ -52,9 +50,7 @@ final class TlsContexts {
         .getSocketFactory();
   }
 
-  /**
-   * Shows its certificate whichever issuers the server names, since many name none or only a root.
-   */
+  /** Presents its certificate whichever issuers the server names, because many name none or only a root. */
   private record OneKey(List<X509Certificate> chain, PrivateKey key) implements X509KeyManager {
     @Override
     public @Nullable String chooseClientAlias(

@@ -28,15 +28,10 @@ import postrider.core.reply.Capture;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 
-/**
- * Sends a POST under one deadline. The work runs on another thread, because neither a DNS look-up
- * nor a reply that drips in can be bounded by a socket's timeouts.
- */
+/** Sends a POST under one deadline. The work runs on another thread, because a socket's timeouts limit neither a DNS lookup nor a reply that trickles in. */
 @Singleton
 public final class Transport implements AutoCloseable {
-  /**
-   * The status has decided by then. Reading a short body only lets the connection be used again.
-   */
+  /** The status has already decided the outcome. Reading a short body only lets the connection be reused. */
   private static final Duration TIME_FOR_BODY = Duration.ofMillis(200);
 
   private static final Duration TIME_TO_CAPTURE = Duration.ofSeconds(1);
@@ -59,7 +54,7 @@ public final class Transport implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** The reply has the start of its body, if any is to be captured. */
+  /** The reply includes the start of its body, if that is to be captured. */
   public Reply post(
       AttemptContext context,
       Destination destination,
@@ -96,7 +91,7 @@ public final class Transport implements AutoCloseable {
         : reply;
   }
 
-  /** Says whether it was done in time. */
+  /** Returns whether the work was done in time. */
   private static boolean await(Exchange exchange, CompletableFuture<?> work, Duration time) {
     try {
       work.get(time.toNanos(), TimeUnit.NANOSECONDS);
@@ -105,7 +100,7 @@ public final class Transport implements AutoCloseable {
       return false;
     } catch (ExecutionException | InterruptedException e) {
       exchange.giveUp();
-      // Without the cause, whose message could quote the URL.
+      // The cause is left out, because its message could quote the URL.
       throw new IllegalStateException(
           "Sending broke off: " + requireNonNullElse(e.getCause(), e).getClass());
     }

@@ -17,7 +17,7 @@ import postrider.runtime.settings.BadSetting;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 
-/** The classifier alone: nothing here opens a socket or asks DNS. */
+/** Tests only how addresses are classified. Nothing here opens a socket or asks DNS. */
 class AddressGuardTest {
   static final Destination ANY = Destination.of("https://a.test");
   private static final AddressGuard DEPLOYED = guard("deployed", "");
