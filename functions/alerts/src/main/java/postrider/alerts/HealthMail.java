@@ -65,7 +65,7 @@ record HealthMail(List<Endpoint> failing, String subject, String text) {
   }
 
   private static HealthMail of(
-      List<Endpoint> failing, String subject, Project project, String news) {
+      List<Endpoint> failing, String subject, Project project, String details) {
     return new HealthMail(
         failing,
         subject,
@@ -73,7 +73,7 @@ record HealthMail(List<Endpoint> failing, String subject, String text) {
             "\n\n",
             subject + ".",
             "Project: " + plain(project.profile().name()) + " (" + project.id() + ")",
-            news,
+            details,
             failing.isEmpty()
                 ? "You get another mail if one fails again."
                 : "If this changes, you get another mail in an hour or later."));

@@ -35,7 +35,7 @@ record Mailer(
     ProjectStore projects,
     EndpointStore endpoints,
     EndpointLookups lookups,
-    MailStore notes,
+    MailStore mailStore,
     Parallel parallel,
     Settings settings)
     implements AlertSink {
@@ -48,7 +48,7 @@ record Mailer(
       EndpointId endpoint =
           EndpointId.parse(Fields.of(alert.envelope().data()).text("endpointId")).orElseThrow();
       subscribed(alert.event().project())
-          .ifPresent(project -> mail(project, notes.add(project.id(), endpoint)));
+          .ifPresent(project -> mail(project, mailStore.add(project.id(), endpoint)));
     }
   }
 
@@ -56,13 +56,13 @@ record Mailer(
   public void sendPostponed() {
     var faults = new Faults();
     parallel.each(
-        notes.unsent(),
+        mailStore.unsent(),
         unsent ->
             faults.run(
                 () ->
                     subscribed(unsent.project())
                         .ifPresentOrElse(
-                            project -> mail(project, unsent), () -> notes.remove(unsent))));
+                            project -> mail(project, unsent), () -> mailStore.remove(unsent))));
     faults.rethrow();
   }
 
@@ -80,9 +80,9 @@ record Mailer(
       LOG.atWarn().setCause(e).addKeyValue("project", project.id()).log("mail postponed");
       return;
     }
-    if (notes.atMostHourly(
+    if (mailStore.atMostHourly(
         project, mail.digest(), mail.failing().isEmpty(), () -> send(project, mail))) {
-      notes.remove(unsent);
+      mailStore.remove(unsent);
     }
   }
 

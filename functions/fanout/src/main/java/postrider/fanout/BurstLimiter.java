@@ -13,7 +13,7 @@ import postrider.runtime.Caches;
 @Singleton
 final class BurstLimiter {
   /** An endpoint is quiet while it stays within the project's rate divided by this. The quiet endpoints share a second rate. */
-  private static final int PARTS_FOR_ENDPOINT = 50;
+  private static final int QUIET_RATE_DIVISOR = 50;
 
   private static final int MAX_BUCKETS = 50_000;
 
@@ -27,15 +27,15 @@ final class BurstLimiter {
   }
 
   synchronized boolean admits(Route route) {
-    int width = route.endpoints().size();
-    if (width > limits.width()) {
+    int endpointCount = route.endpoints().size();
+    if (endpointCount > limits.width()) {
       return false;
     }
-    int ownRate = Math.max(1, limits.rate() / PARTS_FOR_ENDPOINT);
-    long quiet = route.endpoints().stream().filter(endpoint -> take(endpoint, ownRate, 1)).count();
+    int endpointRate = Math.max(1, limits.rate() / QUIET_RATE_DIVISOR);
+    long quiet = route.endpoints().stream().filter(endpoint -> take(endpoint, endpointRate, 1)).count();
     ProjectId project = route.event().project();
-    return take(project, limits.rate(), width)
-        || (quiet == width && take("quiet " + project, limits.rate(), width));
+    return take(project, limits.rate(), endpointCount)
+        || (quiet == endpointCount && take("quiet " + project, limits.rate(), endpointCount));
   }
 
   private boolean take(Object owner, int rate, int count) {

@@ -45,8 +45,8 @@ record FanOutDispatcher(
     var router =
         Router.after(
             endpoints.read(routables.stream().map(one -> one.event().project()).toList()), "");
-    var now = new ArrayList<Route>();
-    var later = new LinkedHashMap<ProjectId, List<Route>>();
+    var immediate = new ArrayList<Route>();
+    var deferred = new LinkedHashMap<ProjectId, List<Route>>();
     var unreadable = new HashSet<ProjectId>();
     int routed = 0;
     for (; routed < routables.size() && deadline.allows(TIME_TO_QUEUE); routed++) {
@@ -55,8 +55,8 @@ record FanOutDispatcher(
         if (!unreadable.contains(project)) {
           Route route = router.apply(routables.get(routed));
           (route.stoppedAt() == null && burstLimiter.admits(route)
-                  ? now
-                  : later.computeIfAbsent(project, first -> new ArrayList<>()))
+                  ? immediate
+                  : deferred.computeIfAbsent(project, first -> new ArrayList<>()))
               .add(route);
         }
       } catch (UnreadableRow e) {
@@ -70,8 +70,8 @@ record FanOutDispatcher(
         break;
       }
     }
-    Set<EventKey> unsent = fanOut.queue(now, AdmissionPolicy.Source.FRESH);
-    parallel.each(List.copyOf(later.values()), this::deferredFanOut);
+    Set<EventKey> unsent = fanOut.queue(immediate, AdmissionPolicy.Source.FRESH);
+    parallel.each(List.copyOf(deferred.values()), this::defer);
     return (int)
         routables.stream()
             .limit(routed)
@@ -79,7 +79,7 @@ record FanOutDispatcher(
             .count();
   }
 
-  private void deferredFanOut(List<Route> routes) {
+  private void defer(List<Route> routes) {
     jobs.deferredFanOut(
         routes.get(0).event().project(),
         routes.stream().map(Route::event).toList(),

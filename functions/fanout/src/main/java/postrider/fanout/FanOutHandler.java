@@ -62,7 +62,7 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
     }
     int finished = dispatcher.run(routables, Deadline.of(invocation));
     if (finished > 0) {
-      note(routables.get(0));
+      saveCheckpoint(routables.get(0));
     }
     return new StreamsEventResponse(
         sequenceNumbers.stream()
@@ -73,11 +73,11 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
   }
 
   /** A failure here does not fail the batch, because an old checkpoint at worst causes a needless repair. */
-  private void note(RoutableEvent finished) {
+  private void saveCheckpoint(RoutableEvent finished) {
     try {
       gaps.reached(finished.event().key().acceptedAt());
     } catch (RuntimeException e) {
-      LOG.warn("Could not note how far fan-out has come", e);
+      LOG.warn("Could not save the fan-out checkpoint", e);
     }
   }
 

@@ -42,7 +42,7 @@ record Ingest(
     Instant now = clock.instant();
     Optional<String> erasure =
         found.erasures().stream()
-            .filter(note -> !note.at().isBefore(sentAt))
+            .filter(marker -> !marker.at().isBefore(sentAt))
             .map(ErasureMarkers.Note::job)
             .findFirst();
     try {

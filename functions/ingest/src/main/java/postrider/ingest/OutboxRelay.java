@@ -33,10 +33,10 @@ record OutboxRelay(
     Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(OutboxRelay.class);
   private static final Duration TIME_FOR_ITEM = Duration.ofSeconds(10);
-  private static final Duration STREAM_KEEPS = Duration.ofHours(24);
+  private static final Duration STREAM_RETENTION = Duration.ofHours(24);
 
   enum Result {
-    DEALT_WITH,
+    HANDLED,
     FAILED,
     NO_TIME
   }
@@ -54,7 +54,7 @@ record OutboxRelay(
               }
               try {
                 relay(key, Optional.ofNullable(writes.get(key)), counts);
-                return Result.DEALT_WITH;
+                return Result.HANDLED;
               } catch (RuntimeException e) {
                 LOG.atError()
                     .setCause(e)
@@ -82,7 +82,7 @@ record OutboxRelay(
       Optional<Outbox.Key> end =
           untried < 0 ? page.end() : Optional.of(page.waiting().get(untried - 1));
       position.move(start, end);
-      if (end.isEmpty() || !results.contains(Result.DEALT_WITH)) {
+      if (end.isEmpty() || !results.contains(Result.HANDLED)) {
         return;
       }
       start = end;
@@ -138,7 +138,7 @@ record OutboxRelay(
             erasure ->
                 erasure.covers(item)
                     && !item.wasSeenBy(erasure.at())
-                    && now.isBefore(erasure.at().plus(STREAM_KEEPS)));
+                    && now.isBefore(erasure.at().plus(STREAM_RETENTION)));
   }
 
   /** Senders and jobs compare only this time with an erasure. So it is moved to the correct side of each erasure, even if the stream's record is of an earlier write. */

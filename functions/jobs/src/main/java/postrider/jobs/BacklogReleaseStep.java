@@ -52,7 +52,7 @@ record BacklogReleaseStep(
     Settings settings,
     Clock clock)
     implements Step<Task.BacklogRelease> {
-  private static final Duration LONGEST_SLEEP = Duration.ofHours(1);
+  private static final Duration MAX_SLEEP = Duration.ofHours(1);
 
   /**
    * Where the next step goes on.
@@ -84,26 +84,26 @@ record BacklogReleaseStep(
     return endpoints
         .admission(project, task.endpoint())
         .map(
-            admission ->
-                admission.endpoint().hold() == null && !admission.endpoint().isPulled()
-                    ? release(job, project, admission, checkpoint)
-                    : watch(job, project, admission.endpoint(), checkpoint).in(JobRateLimit.IDLE))
+            admissionPolicy ->
+                admissionPolicy.endpoint().hold() == null && !admissionPolicy.endpoint().isPulled()
+                    ? release(job, project, admissionPolicy, checkpoint)
+                    : watch(job, project, admissionPolicy.endpoint(), checkpoint).in(JobRateLimit.IDLE))
         .orElse(Progress.to(null, JobCounts.NONE));
   }
 
   private Progress release(
-      Job job, ProjectId project, AdmissionPolicy admission, String checkpoint) {
+      Job job, ProjectId project, AdmissionPolicy admissionPolicy, String checkpoint) {
     Instant now = clock.instant();
-    EndpointId endpoint = admission.endpoint().id();
-    Integer rate = admission.endpoint().options().rateLimitPerSecond();
+    EndpointId endpoint = admissionPolicy.endpoint().id();
+    Integer rate = admissionPolicy.endpoint().options().rateLimitPerSecond();
     Duration sinceLast = Duration.between(Checkpoint.of(checkpoint, now).at(), now);
     int limit =
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 
-    if (admission.isSlow(now)) {
+    if (admissionPolicy.isSlow(now)) {
       limit = Math.min(limit, permits.of(project).room(endpoint, AdmissionPolicy.Source.RELEASED));
       if (limit == 0) {
-        return Progress.to("", JobCounts.NONE).in(rateLimitOf(admission, 0, now));
+        return Progress.to("", JobCounts.NONE).in(rateLimitOf(admissionPolicy, 0, now));
       }
     }
     List<StoredDelivery> oldest = backlog.oldest(project, endpoint, limit);
@@ -128,14 +128,14 @@ record BacklogReleaseStep(
             ? Task.BacklogRelease.idle(Duration.between(job.createdAt(), now), pause)
             : new Progress(JobCounts.of(released), new Checkpoint(now, "").toString(), pause);
     return progress.in(
-        admission.isMarked(now) || !oldest.isEmpty()
-            ? rateLimitOf(admission, released, now)
+        admissionPolicy.isMarked(now) || !oldest.isEmpty()
+            ? rateLimitOf(admissionPolicy, released, now)
             : JobRateLimit.IDLE);
   }
 
-  private JobRateLimit rateLimitOf(AdmissionPolicy admission, int released, Instant now) {
+  private JobRateLimit rateLimitOf(AdmissionPolicy admissionPolicy, int released, Instant now) {
     return JobRateLimit.backlogRelease(
-        admission.isMarked(now), released, limits, settings.delivery().timeout());
+        admissionPolicy.isMarked(now), released, limits, settings.delivery().timeout());
   }
 
   /** Fails the deliveries that have been backlogged for longer than the retention, and returns the others. */
@@ -151,11 +151,11 @@ record BacklogReleaseStep(
   private Progress watch(Job job, ProjectId project, Endpoint endpoint, String checkpoint) {
     Instant now = clock.instant();
     DeliveryPolicy policy = settings.delivery();
-    Checkpoint place = Checkpoint.of(checkpoint, job.createdAt());
-    Instant probedAt = place.at();
+    Checkpoint position = Checkpoint.of(checkpoint, job.createdAt());
+    Instant probedAt = position.at();
     List<StoredDelivery> old =
         backlog.acceptedBefore(
-            project, endpoint.id(), now.minus(policy.retention()), place.after(), BUDGET);
+            project, endpoint.id(), now.minus(policy.retention()), position.after(), BUDGET);
     giveUp(old, now);
     if (!old.isEmpty()) {
       return Progress.to(
@@ -167,7 +167,7 @@ record BacklogReleaseStep(
         Collections.max(
             List.of(
                 Progress.PACE,
-                Collections.min(List.of(LONGEST_SLEEP, policy.retention().dividedBy(10)))));
+                Collections.min(List.of(MAX_SLEEP, policy.retention().dividedBy(10)))));
     if (endpoint.hold() == Hold.SUSPENDED) {
       Duration interval = settings.breaker().probeInterval();
       if (!now.isBefore(probedAt.plus(interval))) {

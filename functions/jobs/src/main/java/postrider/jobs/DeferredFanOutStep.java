@@ -43,13 +43,13 @@ record DeferredFanOutStep(
   @Override
   public Progress run(Job job, Task.DeferredFanOut task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
-    String[] place = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
-    int done = Integer.parseInt(place[0]);
+    String[] position = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
+    int done = Integer.parseInt(position[0]);
     List<Task.DeferredFanOut.Entry> rest = task.events().subList(done, task.events().size());
     var routes = new ArrayList<Route>();
     int read = 0;
     try {
-      var router = Router.after(endpoints.read(List.of(project)), place[1]);
+      var router = Router.after(endpoints.read(List.of(project)), position[1]);
       // Reading an event reads its payload, so this reads few more events than the batch needs.
       for (int count = 1;
           read < rest.size()
@@ -65,23 +65,23 @@ record DeferredFanOutStep(
       }
     } catch (UnreadableRow e) {
       quarantine.alarm(project, e);
-      return new Progress(JobCounts.NONE, checkpoint, Quarantine.PATIENCE);
+      return new Progress(JobCounts.NONE, checkpoint, Quarantine.RETRY_INTERVAL);
     }
-    DeliveryBatch portion = DeliveryBatch.of(routes, limits.portion());
-    JobRateLimit line = JobRateLimit.deferredFanOut(limits, portion.size());
-    if (!fanOut.queue(portion.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
-      return Progress.to(checkpoint, JobCounts.NONE).in(line);
+    DeliveryBatch batch = DeliveryBatch.of(routes, limits.portion());
+    JobRateLimit rateLimit = JobRateLimit.deferredFanOut(limits, batch.size());
+    if (!fanOut.queue(batch.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
+      return Progress.to(checkpoint, JobCounts.NONE).in(rateLimit);
     }
     int finished =
-        portion.finished() == routes.size()
+        batch.finished() == routes.size()
             ? read
             : rest.stream()
                 .map(Task.DeferredFanOut.Entry::key)
                 .toList()
-                .indexOf(routes.get(portion.finished()).event().key());
+                .indexOf(routes.get(batch.finished()).event().key());
     return Progress.to(
-            finished == rest.size() ? null : (done + finished) + " " + portion.after(),
-            JobCounts.of(portion.size()))
-        .in(line);
+            finished == rest.size() ? null : (done + finished) + " " + batch.after(),
+            JobCounts.of(batch.size()))
+        .in(rateLimit);
   }
 }

@@ -35,7 +35,7 @@ record EventPurger(
 
   /** Does the same for a caller that has just read all the event's deliveries. */
   int purge(ProjectId project, EventKey event, List<StoredDelivery> all, int budget) {
-    Function<Delivery, Optional<Transition>> callOff =
+    Function<Delivery, Optional<Transition>> abort =
         delivery ->
             delivery
                 .aborted(ErrorCode.EVENT_ERASED, clock.instant(), policy)
@@ -45,13 +45,13 @@ record EventPurger(
                         : Transition::to);
     List<StoredDelivery> pending =
         all.stream()
-            .filter(stored -> callOff.apply(stored.delivery()).isPresent())
+            .filter(stored -> abort.apply(stored.delivery()).isPresent())
             .limit(budget)
             .toList();
     // This includes deliveries that an earlier step aborted, because that step may have died before
     // it advanced their groups.
     Stream.concat(
-            transitions.performAll(pending, callOff).saved().stream(),
+            transitions.performAll(pending, abort).saved().stream(),
             all.stream()
                 .map(StoredDelivery::delivery)
                 .filter(one -> one.givenUpWith() == ErrorCode.EVENT_ERASED))

@@ -55,16 +55,16 @@ record ExpireStep(
     Clock clock)
     implements Step<Task.Expire> {
   /** The units of work that fill a step, and take one second of its job rate limit. Reading one delivery is one unit. */
-  private static final int FULL = 2000;
+  private static final int WORK_PER_STEP = 2000;
 
   /** The work of reading an event and removing its data. */
-  private static final int EVENT = 4;
+  private static final int WORK_PER_EVENT = 4;
 
   /** How many endpoints the router checks for one unit of work. */
-  private static final int ROUTED = 50;
+  private static final int ENDPOINTS_PER_UNIT = 50;
 
   /** The work of content filters that use up the router's budget. */
-  private static final int FILTERS = FULL / 5;
+  private static final int WORK_OF_FILTER_BUDGET = WORK_PER_STEP / 5;
 
   private static final int MAX_AT_ONCE = 25;
 
@@ -83,49 +83,49 @@ record ExpireStep(
   @Override
   public Progress run(Job job, Task.Expire task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
-    RepeatedScan rounds = RepeatedScan.of(checkpoint);
+    RepeatedScan scan = RepeatedScan.of(checkpoint);
     try {
-      return UnreadableRow.reading(() -> page(project, task, rounds));
+      return UnreadableRow.reading(() -> page(project, task, scan));
     } catch (UnreadableRow e) {
       quarantine.alarm(project, e);
       return new Progress(
-          JobCounts.NONE, checkpoint, Quarantine.PATIENCE, line(rounds.number(), EVENT));
+          JobCounts.NONE, checkpoint, Quarantine.RETRY_INTERVAL, rateLimitOf(scan.number(), WORK_PER_EVENT));
     }
   }
 
   private Progress page(ProjectId project, Task.Expire task, RepeatedScan before) {
-    String[] place = (before.place() + " ").split(" ", -1);
+    String[] position = (before.position() + " ").split(" ", -1);
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = Math.max(1, reading.activeIn(project));
-    Router router = Router.after(reading, place[1]);
-    ListPage<Found> page = expiring.of(project, task, before.number(), place[0], BUDGET / 2);
+    Router router = Router.after(reading, position[1]);
+    ListPage<Found> page = expiring.of(project, task, before.number(), position[0], BUDGET / 2);
     // This many events roughly fill a step if each went to every endpoint.
-    int atOnce = Math.max(1, Math.min(MAX_AT_ONCE, FULL / width));
+    int atOnce = Math.max(1, Math.min(MAX_AT_ONCE, WORK_PER_STEP / width));
     List<Found> left = page.items();
-    RepeatedScan rounds = before;
-    String reached = before.place();
+    RepeatedScan scan = before;
+    String reached = before.position();
     long work = 0;
-    while (!left.isEmpty() && work < FULL) {
+    while (!left.isEmpty() && work < WORK_PER_STEP) {
       List<Read> some = parallel.map(left.subList(0, Math.min(atOnce, left.size())), this::read);
-      work += some.stream().mapToInt(one -> EVENT + one.deliveries().size()).sum();
-      int share = BUDGET / some.size();
+      work += some.stream().mapToInt(one -> WORK_PER_EVENT + one.deliveries().size()).sum();
+      int budgetPerEvent = BUDGET / some.size();
       List<Integer> written =
           parallel.map(
-              some.stream().filter(Read::isLeftToPurge).toList(), one -> purge(one, share));
-      work += written.stream().mapToLong(rows -> rows).sum() * FULL / BUDGET;
-      if (written.contains(share)) {
+              some.stream().filter(Read::isLeftToPurge).toList(), one -> purge(one, budgetPerEvent));
+      work += written.stream().mapToLong(rows -> rows).sum() * WORK_PER_STEP / BUDGET;
+      if (written.contains(budgetPerEvent)) {
         break;
       }
       List<Read> open = some.stream().filter(one -> !one.isLeftToPurge()).toList();
-      rounds = rounds.changing(!open.isEmpty());
+      scan = scan.changing(!open.isEmpty());
       List<Idle> idle = parallel.map(open, this::idle).stream().flatMap(Optional::stream).toList();
       long spent = router.spent(project);
-      Optional<Route> stopped = removeData(project, idle, router, rounds.number());
-      work += (long) idle.size() * width / ROUTED;
-      work += (router.spent(project) - spent) * FILTERS / Router.MAX_STEPS;
+      Optional<Route> stopped = removeData(project, idle, router, scan.number());
+      work += (long) idle.size() * width / ENDPOINTS_PER_UNIT;
+      work += (router.spent(project) - spent) * WORK_OF_FILTER_BUDGET / Router.MAX_STEPS;
       if (stopped.isPresent()) {
         reached =
-            lastBefore(stopped.get().event(), page, place[0]) + " " + stopped.get().stoppedAt();
+            lastBefore(stopped.get().event(), page, position[0]) + " " + stopped.get().stoppedAt();
         break;
       }
       reached = some.get(some.size() - 1).event().key().value();
@@ -133,12 +133,12 @@ record ExpireStep(
     }
     String next = left.isEmpty() ? page.nextCursor() : reached;
     return next == null
-        ? rounds.end(JobCounts.NONE, rest(task)).in(line(rounds.number() + 1, work))
-        : rounds.to(next, JobCounts.NONE, 0).in(line(rounds.number(), work));
+        ? scan.end(JobCounts.NONE, waitBetweenRounds(task)).in(rateLimitOf(scan.number() + 1, work))
+        : scan.to(next, JobCounts.NONE, 0).in(rateLimitOf(scan.number(), work));
   }
 
-  private static JobRateLimit line(int round, long work) {
-    return JobRateLimit.expire(round, Duration.ofSeconds(work).dividedBy(FULL));
+  private static JobRateLimit rateLimitOf(int round, long work) {
+    return JobRateLimit.expire(round, Duration.ofSeconds(work).dividedBy(WORK_PER_STEP));
   }
 
   private Read read(Found found) {
@@ -182,15 +182,15 @@ record ExpireStep(
   /** Returns empty if the event has a pending delivery, or is gone. */
   private Optional<Idle> idle(Read read) {
     Event event = read.event();
-    List<Delivery> own = read.deliveries().stream().map(StoredDelivery::delivery).toList();
-    if (own.stream().anyMatch(one -> one.status() == DeliveryStatus.PENDING)) {
+    List<Delivery> stored = read.deliveries().stream().map(StoredDelivery::delivery).toList();
+    if (stored.stream().anyMatch(one -> one.status() == DeliveryStatus.PENDING)) {
       return Optional.empty();
     }
     return events
         .routable(event.project(), event.header().id(), event.key())
         .map(
             routable ->
-                new Idle(routable, own.stream().map(Delivery::id).collect(Collectors.toSet())));
+                new Idle(routable, stored.stream().map(Delivery::id).collect(Collectors.toSet())));
   }
 
   /** Fans out events whose fan-out is late, was lost, or overlapped a change of an endpoint. Just waiting could keep their data for the whole default retention. */
@@ -211,7 +211,7 @@ record ExpireStep(
   }
 
   /** The wait grows, so that an endpoint that is paused for a month costs under 80 rounds. */
-  private Duration rest(Task.Expire task) {
+  private Duration waitBetweenRounds(Task.Expire task) {
     return Collections.max(
         List.of(settings.indexLag(), Duration.between(task.due(), clock.instant()).dividedBy(10)));
   }

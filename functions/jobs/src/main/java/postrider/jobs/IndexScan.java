@@ -13,7 +13,7 @@ import postrider.core.job.Progress;
  *
  * @param position how far this scan has come, in the task's own terms; empty at its start
  */
-record IndexScan(Job job, Duration indexLag, boolean second, String place) {
+record IndexScan(Job job, Duration indexLag, boolean second, String position) {
   private static final String SECOND = "again:";
 
   static IndexScan of(Job job, String checkpoint, Duration indexLag) {

@@ -54,42 +54,42 @@ record PurgeEndpointStep(
   public Progress run(Job job, Task.PurgeEndpoint task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     EndpointId endpoint = task.endpoint();
-    RepeatedScan rounds = RepeatedScan.of(checkpoint);
-    String place = rounds.place();
-    if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(place::startsWith)) {
+    RepeatedScan scan = RepeatedScan.of(checkpoint);
+    String position = scan.position();
+    if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(position::startsWith)) {
       int removed =
           history.forgetUrls(project, endpoint, BUDGET) + groups.forget(project, endpoint, BUDGET);
-      String next = removed > 0 ? place : idempotencyStore.forget(project, endpoint, place, BUDGET);
+      String next = removed > 0 ? position : idempotencyStore.forget(project, endpoint, position, BUDGET);
       if (next != null) {
-        return rounds.to(next, JobCounts.NONE, removed);
+        return scan.to(next, JobCounts.NONE, removed);
       }
-      place = OPTIONS;
+      position = OPTIONS;
     }
-    if (place.startsWith(OPTIONS)) {
+    if (position.startsWith(OPTIONS)) {
       // The filters stay for one round, so that fan-out can still route the events from before the
       // deletion.
       String next =
           history.forgetOptions(
               project,
               endpoint,
-              rounds.number() == 1 ? Options::forRouting : Options::withoutFilter,
-              place.substring(OPTIONS.length()));
+              scan.number() == 1 ? Options::forRouting : Options::withoutFilter,
+              position.substring(OPTIONS.length()));
       if (next != null) {
-        return rounds.to(OPTIONS + next, JobCounts.NONE, BUDGET);
+        return scan.to(OPTIONS + next, JobCounts.NONE, BUDGET);
       }
-      place = DELIVERIES;
+      position = DELIVERIES;
     }
-    if (place.startsWith(DELIVERIES)) {
-      return callOff(project, endpoint, rounds, place.substring(DELIVERIES.length()));
+    if (position.startsWith(DELIVERIES)) {
+      return abortDeliveries(project, endpoint, scan, position.substring(DELIVERIES.length()));
     }
-    String next = replies.forget(project, endpoint, place.substring(CAPTURED.length()), BUDGET);
+    String next = replies.forget(project, endpoint, position.substring(CAPTURED.length()), BUDGET);
     return next == null
-        ? rounds.end(JobCounts.NONE, settings.indexLag())
-        : rounds.to(CAPTURED + next, JobCounts.NONE, BUDGET);
+        ? scan.end(JobCounts.NONE, settings.indexLag())
+        : scan.to(CAPTURED + next, JobCounts.NONE, BUDGET);
   }
 
-  private Progress callOff(
-      ProjectId project, EndpointId endpoint, RepeatedScan rounds, String cursor) {
+  private Progress abortDeliveries(
+      ProjectId project, EndpointId endpoint, RepeatedScan scan, String cursor) {
     ListPage<StoredDelivery> page =
         lists.ofEndpoint(
             project, endpoint, DeliveryStatus.PENDING, cursor, BUDGET, clock.instant());
@@ -103,10 +103,10 @@ record PurgeEndpointStep(
                         .map(Transition::to))
             .written();
     if (page.nextCursor() != null) {
-      return rounds.to(DELIVERIES + page.nextCursor(), JobCounts.of(written), written);
+      return scan.to(DELIVERIES + page.nextCursor(), JobCounts.of(written), written);
     }
     return history.mayHaveCaptured(project, endpoint)
-        ? rounds.to(CAPTURED, JobCounts.of(written), written)
-        : rounds.end(JobCounts.of(written), settings.indexLag());
+        ? scan.to(CAPTURED, JobCounts.of(written), written)
+        : scan.end(JobCounts.of(written), settings.indexLag());
   }
 }

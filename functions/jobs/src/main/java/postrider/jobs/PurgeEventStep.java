@@ -20,10 +20,10 @@ record PurgeEventStep(EventPurger purger, Settings settings) implements Step<Tas
 
   @Override
   public Progress run(Job job, Task.PurgeEvent task, String checkpoint, Deadline deadline) {
-    RepeatedScan rounds = RepeatedScan.of(checkpoint);
+    RepeatedScan scan = RepeatedScan.of(checkpoint);
     int written = purger.purge(requireNonNull(job.project()), task.event(), BUDGET);
     return written < BUDGET
-        ? rounds.end(JobCounts.NONE, settings.indexLag())
-        : rounds.to("", JobCounts.NONE, written);
+        ? scan.end(JobCounts.NONE, settings.indexLag())
+        : scan.to("", JobCounts.NONE, written);
   }
 }

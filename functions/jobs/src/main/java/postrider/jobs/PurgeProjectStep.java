@@ -17,15 +17,15 @@ import postrider.store.erase.ProjectPurger;
 /** Deletes a project's rows, until it has found none for a function's timeout plus the index lag. */
 @Singleton
 final class PurgeProjectStep implements Step<Task.PurgeProject> {
-  private static final Duration LONGEST_RUN = Duration.ofSeconds(60);
+  private static final Duration MAX_FUNCTION_RUN = Duration.ofSeconds(60);
 
-  private final ProjectPurger erasure;
-  private final Duration quiet;
+  private final ProjectPurger purger;
+  private final Duration quietPeriod;
   private final Clock clock;
 
-  PurgeProjectStep(ProjectPurger erasure, Settings settings, Clock clock) {
-    this.quiet = Collections.max(List.of(Job.SETTLING, LONGEST_RUN.plus(settings.indexLag())));
-    this.erasure = erasure;
+  PurgeProjectStep(ProjectPurger purger, Settings settings, Clock clock) {
+    this.quietPeriod = Collections.max(List.of(Job.SETTLING, MAX_FUNCTION_RUN.plus(settings.indexLag())));
+    this.purger = purger;
     this.clock = clock;
   }
 
@@ -38,15 +38,15 @@ final class PurgeProjectStep implements Step<Task.PurgeProject> {
   @Override
   public Progress run(Job job, Task.PurgeProject task, String checkpoint, Deadline deadline) {
     Instant start = clock.instant();
-    int deleted = erasure.deleteSome(task.project(), job.id(), BUDGET);
+    int deleted = purger.deleteSome(task.project(), job.id(), BUDGET);
     if (deleted > 0 || checkpoint.isEmpty()) {
       return Progress.to(clock.instant().toString(), JobCounts.of(deleted));
     }
-    Instant settled = Instant.parse(checkpoint).plus(quiet);
+    Instant settled = Instant.parse(checkpoint).plus(quietPeriod);
     if (start.isBefore(settled)) {
       return new Progress(JobCounts.NONE, checkpoint, Duration.between(start, settled));
     }
-    erasure.finish(task.project(), job.id());
+    purger.finish(task.project(), job.id());
     return Progress.to(null, JobCounts.NONE);
   }
 }

@@ -29,7 +29,7 @@ record PurgeResourceStep(
     Parallel parallel,
     Settings settings)
     implements Step<Task.PurgeResource> {
-  private static final int PAGE = 25;
+  private static final int PAGE_SIZE = 25;
 
   @Override
   public Class<Task.PurgeResource> kind() {
@@ -41,7 +41,7 @@ record PurgeResourceStep(
   public Progress run(Job job, Task.PurgeResource task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
     RepeatedScan before = RepeatedScan.of(checkpoint);
-    String cursor = before.place();
+    String cursor = before.position();
     if (cursor.isEmpty() || cursor.startsWith(IN_OUTBOX)) {
       String after = cursor.isEmpty() ? "" : cursor.substring(IN_OUTBOX.length());
       Optional<String> stoppedAt = outbox.erase(project, task.resourceId(), job, after);
@@ -50,24 +50,24 @@ record PurgeResourceStep(
       }
       cursor = "";
     }
-    ListPage<Event> page = erased.of(project, task.resourceId(), job, cursor, PAGE);
+    ListPage<Event> page = erased.of(project, task.resourceId(), job, cursor, PAGE_SIZE);
     // This mark lets a repeated step recognise its own work.
     String mark = job.digits() + "." + before.number();
-    int own =
+    int erasedCount =
         Collections.frequency(
             parallel.map(page.items(), event -> erased.erase(event, job.id(), mark)), true);
-    RepeatedScan rounds = before.changing(own > 0);
-    int share = BUDGET / Math.max(1, page.items().size());
+    RepeatedScan scan = before.changing(erasedCount > 0);
+    int budgetPerEvent = BUDGET / Math.max(1, page.items().size());
     List<Integer> written =
-        parallel.map(page.items(), event -> purger.purge(project, event.key(), share));
-    if (written.contains(share)) {
-      return rounds.to(rounds.place(), JobCounts.NONE, BUDGET);
+        parallel.map(page.items(), event -> purger.purge(project, event.key(), budgetPerEvent));
+    if (written.contains(budgetPerEvent)) {
+      return scan.to(scan.position(), JobCounts.NONE, BUDGET);
     }
     return page.nextCursor() == null
-        ? rounds.end(JobCounts.of(own), settings.indexLag())
-        : rounds.to(
+        ? scan.end(JobCounts.of(erasedCount), settings.indexLag())
+        : scan.to(
             page.nextCursor(),
-            JobCounts.of(own),
-            own + written.stream().mapToInt(count -> count).sum());
+            JobCounts.of(erasedCount),
+            erasedCount + written.stream().mapToInt(count -> count).sum());
   }
 }

@@ -60,17 +60,17 @@ record RecoverStep(
     if (endpoints.find(project, task.endpoint()).isEmpty()) {
       return Progress.to(null, JobCounts.NONE);
     }
-    IndexScan pass = IndexScan.of(job, checkpoint, settings.indexLag());
-    List<String> place = List.of(pass.place().split(" ", -1));
-    List<DeliveryId> chosen = place.stream().skip(1).map(DeliveryId::fromDigits).toList();
-    JobCounts counts = retry(deliveries.findAll(project, chosen), task, pass);
-    if (place.get(0).equals(END)) {
-      return pass.end(counts, job.createdAt(), clock.instant());
+    IndexScan scan = IndexScan.of(job, checkpoint, settings.indexLag());
+    List<String> position = List.of(scan.position().split(" ", -1));
+    List<DeliveryId> chosen = position.stream().skip(1).map(DeliveryId::fromDigits).toList();
+    JobCounts counts = retry(deliveries.findAll(project, chosen), task, scan);
+    if (position.get(0).equals(END)) {
+      return scan.end(counts, job.createdAt(), clock.instant());
     }
 
     ListPage<StoredDelivery> page =
         lists.ofEndpoint(
-            project, task.endpoint(), DeliveryStatus.FAILED, place.get(0), BUDGET, clock.instant());
+            project, task.endpoint(), DeliveryStatus.FAILED, position.get(0), BUDGET, clock.instant());
     var next = new StringJoiner(" ").add(requireNonNullElse(page.nextCursor(), END));
     for (StoredDelivery stored : page.items()) {
       Optional<String> reason = reasonToSkip(stored.delivery(), task, job);
@@ -80,41 +80,41 @@ record RecoverStep(
       counts = counts.plus(reason.map(JobCounts::skipping).orElse(JobCounts.NONE));
     }
     return next.toString().equals(END)
-        ? pass.end(counts, job.createdAt(), clock.instant())
-        : pass.to(next.toString(), counts, chosen.isEmpty() ? Duration.ZERO : Progress.PACE);
+        ? scan.end(counts, job.createdAt(), clock.instant())
+        : scan.to(next.toString(), counts, chosen.isEmpty() ? Duration.ZERO : Progress.PACE);
   }
 
-  private JobCounts retry(List<StoredDelivery> chosen, Task.Recover task, IndexScan pass) {
+  private JobCounts retry(List<StoredDelivery> chosen, Task.Recover task, IndexScan scan) {
     List<StoredDelivery> open =
         chosen.stream()
-            .filter(stored -> !pass.mark().equals(stored.job()))
-            .filter(stored -> reasonToSkip(stored.delivery(), task, pass.job()).isEmpty())
+            .filter(stored -> !scan.mark().equals(stored.job()))
+            .filter(stored -> reasonToSkip(stored.delivery(), task, scan.job()).isEmpty())
             .toList();
     // A delivery that failed before its event was erased does not show the erasure.
     var events = new LinkedHashMap<EventKey, EventId>();
     open.forEach(one -> events.put(one.delivery().id().event(), one.delivery().eventId()));
     Map<EventKey, ErrorCode> unsendable =
-        unsendableEvents.among(requireNonNull(pass.job().project()), events);
+        unsendableEvents.among(requireNonNull(scan.job().project()), events);
     var sendable = new ArrayList<StoredDelivery>();
     JobCounts left = JobCounts.NONE;
     for (StoredDelivery stored : open) {
-      ErrorCode obstacle = unsendable.get(stored.delivery().id().event());
-      if (obstacle == null) {
-        sendable.add(stored.markedBy(pass.mark()));
+      ErrorCode cause = unsendable.get(stored.delivery().id().event());
+      if (cause == null) {
+        sendable.add(stored.markedBy(scan.mark()));
       } else {
-        left = left.plus(JobCounts.skipping(obstacle.code()));
+        left = left.plus(JobCounts.skipping(cause.code()));
       }
     }
-    long own =
-        chosen.stream().filter(stored -> pass.mark().equals(stored.job())).count()
+    long retried =
+        chosen.stream().filter(stored -> scan.mark().equals(stored.job())).count()
             + transitions
                 .performAll(
                     sendable,
                     delivery ->
                         delivery.retried(clock.instant(), settings.delivery()).map(Transition::to))
                 .written();
-    long others = chosen.size() - own - (open.size() - sendable.size());
-    return left.plus(new JobCounts(own, others > 0 ? Map.of("already_retried", others) : Map.of()));
+    long others = chosen.size() - retried - (open.size() - sendable.size());
+    return left.plus(new JobCounts(retried, others > 0 ? Map.of("already_retried", others) : Map.of()));
   }
 
   /** No delivery is retried twice, because a second failure comes after the job began. */

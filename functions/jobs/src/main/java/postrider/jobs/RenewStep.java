@@ -55,7 +55,7 @@ record RenewStep(
                     Collectors.mapping(one -> one.id().endpoint(), Collectors.toList())));
     parallel.each(
         List.copyOf(endpoints.entrySet()),
-        own -> jobs.keepReleasing(own.getKey(), own.getValue(), JobRateLimit.backlogRelease(0)));
+        ofProject -> jobs.keepReleasing(ofProject.getKey(), ofProject.getValue(), JobRateLimit.backlogRelease(0)));
     return Progress.to(page.nextCursor(), JobCounts.of(page.items().size()));
   }
 }

@@ -48,7 +48,7 @@ record RepairStep(
     Clock clock)
     implements Step<Task.Repair> {
   /** What checking a project takes from the budget, even if it has no events. */
-  private static final int COST_OF_LOOKING = 5;
+  private static final int COST_PER_PROJECT = 5;
 
   private static final Duration TIME_FOR_PAGE = Duration.ofSeconds(20);
 
@@ -85,46 +85,46 @@ record RepairStep(
 
   @Override
   public Progress run(Job job, Task.Repair task, String checkpoint, Deadline deadline) {
-    IndexScan pass = IndexScan.of(job, checkpoint, settings.indexLag());
-    Period period = pass.covering(task.period());
-    Checkpoint place = Checkpoint.parse(pass.place());
+    IndexScan scan = IndexScan.of(job, checkpoint, settings.indexLag());
+    Period period = scan.covering(task.period());
+    Checkpoint position = Checkpoint.parse(scan.position());
     JobCounts counts = JobCounts.NONE;
-    for (int left = BUDGET; left > 0 && deadline.allows(TIME_FOR_PAGE); left -= COST_OF_LOOKING) {
-      if (place.project().isEmpty()) {
-        place =
+    for (int left = BUDGET; left > 0 && deadline.allows(TIME_FOR_PAGE); left -= COST_PER_PROJECT) {
+      if (position.project().isEmpty()) {
+        position =
             job.project() == null
-                ? nextProject(place)
+                ? nextProject(position)
                 : new Checkpoint("", job.project().value(), "", "");
       }
-      if (!place.project().isEmpty()) {
-        var project = new ProjectId(place.project());
+      if (!position.project().isEmpty()) {
+        var project = new ProjectId(position.project());
         Page page;
         try {
-          page = repair(project, period, place, left, pass.mark());
+          page = repair(project, period, position, left, scan.mark());
         } catch (UnreadableRow e) {
           if (job.project() != null) {
             quarantine.alarm(project, e);
-            return pass.to(place.checkpoint(), counts, Quarantine.PATIENCE);
+            return scan.to(position.checkpoint(), counts, Quarantine.RETRY_INTERVAL);
           }
           quarantine.add(project, period, e);
           page = new Page(JobCounts.skipping("project_set_aside"), null, "", 0);
         }
         counts = counts.plus(page.counts());
         left -= page.cost();
-        place =
+        position =
             page.below() == null
-                ? new Checkpoint(place.projects(), "", "", "")
-                : new Checkpoint(place.projects(), place.project(), page.below(), page.after());
+                ? new Checkpoint(position.projects(), "", "", "")
+                : new Checkpoint(position.projects(), position.project(), page.below(), page.after());
       }
-      if (place.project().isEmpty() && place.projects().isEmpty()) {
-        return pass.end(counts, period.until(), clock.instant());
+      if (position.project().isEmpty() && position.projects().isEmpty()) {
+        return scan.end(counts, period.until(), clock.instant());
       }
     }
-    return pass.to(place.checkpoint(), counts, Progress.PACE);
+    return scan.to(position.checkpoint(), counts, Progress.PACE);
   }
 
-  private Checkpoint nextProject(Checkpoint place) {
-    ListPage<ProjectId> next = projects.nextId(place.projects());
+  private Checkpoint nextProject(Checkpoint position) {
+    ListPage<ProjectId> next = projects.nextId(position.projects());
     return new Checkpoint(
         requireNonNullElse(next.nextCursor(), ""),
         next.items().stream().map(ProjectId::value).findAny().orElse(""),
@@ -132,13 +132,13 @@ record RepairStep(
         "");
   }
 
-  private Page repair(ProjectId project, Period period, Checkpoint place, int budget, String mark) {
+  private Page repair(ProjectId project, Period period, Checkpoint position, int budget, String mark) {
     Instant now = clock.instant();
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = UnreadableRow.reading(() -> reading.activeIn(project));
     int limit = Math.max(1, budget / Math.max(1, width));
     List<Event> page =
-        UnreadableRow.reading(() -> events.acceptedIn(project, period, place.below(), limit, now));
+        UnreadableRow.reading(() -> events.acceptedIn(project, period, position.below(), limit, now));
     // An event that was accepted under a shorter retention has expired sooner, and so have its
     // deliveries.
     List<Event> served = page.stream().filter(event -> event.isServedAt(now)).toList();
@@ -150,28 +150,28 @@ record RepairStep(
                         event -> events.routable(project, event.header().id(), event.key())))
             .stream()
             .flatMap(Optional::stream)
-            .map(Router.after(reading, place.after()))
+            .map(Router.after(reading, position.after()))
             .toList();
-    DeliveryBatch portion = DeliveryBatch.of(routes, budget);
-    JobCounts counts = UnreadableRow.reading(() -> create(portion, mark));
-    if (portion.finished() < routes.size()) {
+    DeliveryBatch batch = DeliveryBatch.of(routes, budget);
+    JobCounts counts = UnreadableRow.reading(() -> create(batch, mark));
+    if (batch.finished() < routes.size()) {
       String below =
-          portion.finished() == 0
-              ? place.below()
-              : routes.get(portion.finished() - 1).event().key().value();
-      return new Page(counts, below, portion.after(), budget);
+          batch.finished() == 0
+              ? position.below()
+              : routes.get(batch.finished() - 1).event().key().value();
+      return new Page(counts, below, batch.after(), budget);
     }
     return new Page(
         counts,
         page.size() < limit ? null : page.get(limit - 1).key().value(),
         "",
-        Math.max(page.size(), portion.size()));
+        Math.max(page.size(), batch.size()));
   }
 
-  private JobCounts create(DeliveryBatch portion, String mark) {
+  private JobCounts create(DeliveryBatch batch, String mark) {
     Queue<JobCounts> counts = new ConcurrentLinkedQueue<>();
     transitions.writeAll(
-        portion.routes().stream()
+        batch.routes().stream()
             .flatMap(route -> route.deliveries().map(id -> Map.entry(route.event(), id)))
             .toList(),
         one -> {

@@ -13,14 +13,14 @@ import postrider.core.job.Progress;
  * @param changed whether this round has erased anything, in which case another follows
  * @param position how far this round has come, in the task's own terms; empty at its start
  */
-record RepeatedScan(int number, boolean changed, String place) {
+record RepeatedScan(int number, boolean changed, String position) {
   static RepeatedScan of(String checkpoint) {
     String[] parts = (checkpoint.isEmpty() ? "1 false " : checkpoint).split(" ", 3);
     return new RepeatedScan(Integer.parseInt(parts[0]), Boolean.parseBoolean(parts[1]), parts[2]);
   }
 
   RepeatedScan changing(boolean now) {
-    return new RepeatedScan(number, changed || now, place);
+    return new RepeatedScan(number, changed || now, position);
   }
 
   /** A step that has written little takes little of its project's job rate limit. */

@@ -69,13 +69,13 @@ record ReplayStep(
     if (endpoint.isEmpty()) {
       return Progress.to(null, JobCounts.NONE);
     }
-    IndexScan pass = IndexScan.of(job, checkpoint, settings.indexLag());
+    IndexScan scan = IndexScan.of(job, checkpoint, settings.indexLag());
     Period period = task.period();
-    int from = period == null && !pass.place().isEmpty() ? Integer.parseInt(pass.place()) : 0;
+    int from = period == null && !scan.position().isEmpty() ? Integer.parseInt(scan.position()) : 0;
     List<Event> read =
         period != null
             ? events.acceptedIn(
-                project, pass.covering(period), pass.place(), BUDGET, clock.instant())
+                project, scan.covering(period), scan.position(), BUDGET, clock.instant())
             : parallel
                 .map(
                     task.eventIds().stream().skip(from).toList(),
@@ -84,14 +84,14 @@ record ReplayStep(
                 .flatMap(Optional::stream)
                 .toList();
     var leftOut = new HashSet<EventKey>();
-    List<Event> page = read.subList(0, sift(endpoint.get(), read, leftOut, deadline));
+    List<Event> page = read.subList(0, applyFilter(endpoint.get(), read, leftOut, deadline));
     Predicate<Event> isWanted =
         event ->
             endpoint.get().wants(event.header())
                 && (task.types() == null || task.types().matches(event.header().type()))
                 && !leftOut.contains(event.key());
     Map<EventKey, ErrorCode> unsendable =
-        obstaclesAmong(project, page.stream().filter(isWanted).toList());
+        unsendableAmong(project, page.stream().filter(isWanted).toList());
     Queue<JobCounts> perEvent = new ConcurrentLinkedQueue<>();
     transitions.writeAll(
         page,
@@ -106,18 +106,18 @@ record ReplayStep(
             perEvent.add(JobCounts.skipping(ErrorCode.EVENT_EXPIRED.code()));
             return Optional.empty();
           }
-          ErrorCode obstacle =
+          ErrorCode cause =
               event.header().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
-          if (obstacle != null) {
-            perEvent.add(JobCounts.skipping(obstacle.code()));
+          if (cause != null) {
+            perEvent.add(JobCounts.skipping(cause.code()));
             return Optional.empty();
           }
           if (!wanted) {
             perEvent.add(JobCounts.skipping("filtered"));
             return Optional.empty();
           }
-          StoredDelivery stored = deliver(pass, task, event);
-          boolean own = pass.mark().equals(stored.job());
+          StoredDelivery stored = deliver(scan, task, event);
+          boolean own = scan.mark().equals(stored.job());
           perEvent.add(
               own ? JobCounts.of(1) : JobCounts.skipping(stored.delivery().status().code()));
           return Optional.of(stored.delivery())
@@ -128,7 +128,7 @@ record ReplayStep(
     if (page.size() == read.size() && read.size() < BUDGET) {
       return period == null
           ? Progress.to(null, counts)
-          : pass.end(counts, period.until(), clock.instant());
+          : scan.end(counts, period.until(), clock.instant());
     }
     Event last = page.get(page.size() - 1);
     return period == null
@@ -140,11 +140,11 @@ record ReplayStep(
                         .subList(from, task.eventIds().size())
                         .indexOf(last.header().id())),
             counts)
-        : pass.to(last.key().value(), counts, Progress.PACE);
+        : scan.to(last.key().value(), counts, Progress.PACE);
   }
 
   /** Only an event's own row tells whether an erasure covers it, so this reads every event that could be covered. */
-  private Map<EventKey, ErrorCode> obstaclesAmong(ProjectId project, List<Event> page) {
+  private Map<EventKey, ErrorCode> unsendableAmong(ProjectId project, List<Event> page) {
     var ids = new LinkedHashMap<EventKey, EventId>();
     page.stream()
         .filter(event -> event.header().resource() != null)
@@ -155,7 +155,7 @@ record ReplayStep(
   }
 
   /** Adds the events that fail the content filter to {@code leftOut}, until the filter's budget is used up. Returns how many events it checked. */
-  private int sift(Endpoint endpoint, List<Event> page, Set<EventKey> leftOut, Deadline deadline) {
+  private int applyFilter(Endpoint endpoint, List<Event> page, Set<EventKey> leftOut, Deadline deadline) {
     long steps = 0;
     for (int i = 0; i < page.size(); i++) {
       Event event = page.get(i);
@@ -164,33 +164,33 @@ record ReplayStep(
         if (steps > 0 && (steps >= Router.MAX_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
           return i;
         }
-        Optional<ContentEvaluator> contents =
+        Optional<ContentEvaluator> evaluator =
             events
                 .routable(event.project(), event.header().id(), event.key())
                 .map(found -> new ContentEvaluator(found.envelope()));
-        if (contents.filter(own -> own.passes(filter)).isEmpty()) {
+        if (evaluator.filter(own -> own.passes(filter)).isEmpty()) {
           leftOut.add(event.key());
         }
-        steps += contents.map(ContentEvaluator::steps).orElse(1L);
+        steps += evaluator.map(ContentEvaluator::steps).orElse(1L);
       }
     }
     return page.size();
   }
 
-  private StoredDelivery deliver(IndexScan pass, Task.Replay task, Event event) {
+  private StoredDelivery deliver(IndexScan scan, Task.Replay task, Event event) {
     Instant now = clock.instant();
     Delivery fresh = Delivery.of(event, new DeliveryId(event.key(), task.endpoint()), now);
-    StoredDelivery first = transitions.create(event, fresh, pass.mark());
+    StoredDelivery first = transitions.create(event, fresh, scan.mark());
     // A delivery that succeeded after the job began may be this job's own.
     boolean again =
         task.includeDelivered()
             && first.delivery().state() instanceof State.Delivered delivered
-            && !delivered.at().isAfter(pass.job().createdAt());
+            && !delivered.at().isAfter(scan.job().createdAt());
     return again
         ? transitions.create(
             event,
-            Delivery.of(event, fresh.id().sentAgainBy(pass.job().digits()), now),
-            pass.mark())
+            Delivery.of(event, fresh.id().sentAgainBy(scan.job().digits()), now),
+            scan.mark())
         : first;
   }
 }

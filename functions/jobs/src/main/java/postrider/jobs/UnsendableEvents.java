@@ -23,22 +23,22 @@ record UnsendableEvents(ErasedEvents events, Parallel parallel) {
       return Map.of();
     }
     var read = events.findAll(project, List.copyOf(ids.values()));
-    var obstacles = new ConcurrentHashMap<EventKey, ErrorCode>();
+    var causes = new ConcurrentHashMap<EventKey, ErrorCode>();
     parallel.each(
         List.copyOf(ids.entrySet()),
         one -> {
           try {
-            obstacle(one.getKey(), read.apply(one.getValue()))
-                .ifPresent(cause -> obstacles.put(one.getKey(), cause));
+            whyUnsendable(one.getKey(), read.apply(one.getValue()))
+                .ifPresent(cause -> causes.put(one.getKey(), cause));
           } catch (UnreadableRow damaged) {
             // The sender reports the damage, and there it delays no other delivery.
           }
         });
-    return obstacles;
+    return causes;
   }
 
   /** An expired event's id can be published again, and then belongs to another event. */
-  private static Optional<ErrorCode> obstacle(EventKey key, Optional<StoredEvent> found) {
+  private static Optional<ErrorCode> whyUnsendable(EventKey key, Optional<StoredEvent> found) {
     if (found.isEmpty() || !found.get().event().key().equals(key)) {
       return Optional.of(ErrorCode.EVENT_EXPIRED);
     }

@@ -31,26 +31,26 @@ record UpgradeStep(ProjectStore projects, EndpointStore endpoints, Jobs jobs)
   /** The checkpoint is the cursor that leads to a project, and the cursor of its endpoints. */
   @Override
   public Progress run(Job job, Task.Upgrade task, String checkpoint, Deadline deadline) {
-    String place = checkpoint;
+    String position = checkpoint;
     int started = 0;
     for (int pages = 0;
         (pages + started) * COST < BUDGET && deadline.allows(TIME_FOR_PAGE);
         pages++) {
-      String[] cursors = (place + " ").split(" ", -1);
+      String[] cursors = (position + " ").split(" ", -1);
       ListPage<ProjectId> next = projects.nextId(cursors[0]);
-      place = next.nextCursor();
+      position = next.nextCursor();
       for (ProjectId project : next.items()) {
         ListPage<EndpointId> page = endpoints.deleted(project, cursors[1], BUDGET / COST);
-        page.items().forEach(endpoint -> jobs.retireAgain(project, endpoint));
+        page.items().forEach(endpoint -> jobs.restartEndpointPurge(project, endpoint));
         started += page.items().size();
         if (page.nextCursor() != null) {
-          place = cursors[0] + " " + page.nextCursor();
+          position = cursors[0] + " " + page.nextCursor();
         }
       }
-      if (place == null) {
+      if (position == null) {
         break;
       }
     }
-    return Progress.to(place, JobCounts.of(started));
+    return Progress.to(position, JobCounts.of(started));
   }
 }

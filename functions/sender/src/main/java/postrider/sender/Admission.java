@@ -31,7 +31,7 @@ record Admission(
     RateLimits rateLimits,
     PermitStore permits,
     EndpointStore endpoints,
-    TenantLimits limits,
+    TenantLimits tenantLimits,
     Settings settings,
     Jobs jobs,
     Transitions transitions,
@@ -43,14 +43,14 @@ record Admission(
     return new BatchPermits(project, permits, endpoints, clock);
   }
 
-  List<AdmissionPolicy.Decision> answers(
+  List<AdmissionPolicy.Decision> decide(
       ProjectId project,
-      AdmissionPolicy admission,
+      AdmissionPolicy admissionPolicy,
       List<AdmissionPolicy.Source> sources,
       BatchPermits batchPermits,
       Instant now) {
-    EndpointId endpoint = admission.endpoint().id();
-    return admission.answers(
+    EndpointId endpoint = admissionPolicy.endpoint().id();
+    return admissionPolicy.answers(
         sources,
         now,
         source -> batchPermits.admits(endpoint, source),
@@ -71,7 +71,7 @@ record Admission(
                 LinkedHashMap::new,
                 Collectors.mapping(DueDelivery::endpointId, Collectors.toList())))
         .forEach(
-            (rateLimit, own) -> jobs.keepReleasing(due.get(0).message().project(), own, rateLimit));
+            (rateLimit, endpointIds) -> jobs.keepReleasing(due.get(0).message().project(), endpointIds, rateLimit));
     retention.beforeBacklogging();
     requireTime(deadline);
     transitions.performTogether(
@@ -86,16 +86,16 @@ record Admission(
                 () -> {
                   requireTime(deadline);
                   save.get()
-                      .ifPresent(backlogged -> noteLapsedLease(one, backlogged.delivery(), report));
+                      .ifPresent(backlogged -> reportExpiredPull(one, backlogged.delivery(), report));
                 }));
   }
 
   /** Counts a pull that was not acknowledged as a failed attempt. A delivery that is never acknowledged stops counting, or its endpoint's health would flap while others are acknowledged. */
-  private void noteLapsedLease(DueDelivery due, Delivery backlogged, BatchReport report) {
+  private void reportExpiredPull(DueDelivery due, Delivery backlogged, BatchReport report) {
     if (backlogged.attemptCount() > due.context().stored().delivery().attemptCount()) {
       Attempt last = backlogged.lastAttempt().orElseThrow();
-      Duration lapsing = last.duration().multipliedBy(Math.max(0, last.number() - Health.FAILURES));
-      if (lapsing.compareTo(settings.failingAfter().multipliedBy(2)) <= 0) {
+      Duration unacknowledgedFor = last.duration().multipliedBy(Math.max(0, last.number() - Health.FAILURES));
+      if (unacknowledgedFor.compareTo(settings.failingAfter().multipliedBy(2)) <= 0) {
         report.attempted(due, last);
       }
     }
@@ -105,13 +105,13 @@ record Admission(
     return JobRateLimit.backlogRelease(
         due.endpoint().admission().isMarked(clock.instant()),
         0,
-        limits,
+        tenantLimits,
         settings.delivery().timeout());
   }
 
   private static void requireTime(Deadline deadline) {
     if (!deadline.allows(TIME_TO_BACKLOG)) {
-      throw new IllegalStateException("Too little time is left to hold a delivery");
+      throw new IllegalStateException("Too little time is left to backlog a delivery");
     }
   }
 }

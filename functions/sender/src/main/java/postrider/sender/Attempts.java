@@ -28,40 +28,40 @@ import postrider.store.queue.DeliveryMessage;
 record Attempts(
     DeliveryLoader loader,
     Transitions transitions,
-    DeliverySender sender,
+    DeliverySender deliverySender,
     Outcomes outcomes,
     DeliveryPolicy policy,
     Clock clock) {
 
   /** An older read is repeated, so that no attempt starts over 5 s after an erasure or a deletion. */
-  private static final Duration READING_HOLDS = Duration.ofSeconds(4);
+  private static final Duration MAX_READ_AGE = Duration.ofSeconds(4);
 
   /** A delivery for which everything that could fail before the request has been done. */
-  private record Ready(DueDelivery due, EndpointWithSecrets to, Envelope envelope) {}
+  private record PreparedAttempt(DueDelivery due, EndpointWithSecrets withSecrets, Envelope envelope) {}
 
   void make(
       List<DueDelivery> due, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
-    var ready = new ArrayList<Ready>();
+    var prepared = new ArrayList<PreparedAttempt>();
     due.forEach(
         one ->
             report.guard(
-                one.message(), () -> prepare(one, report, deadline).ifPresent(ready::add)));
+                one.message(), () -> prepare(one, report, deadline).ifPresent(prepared::add)));
     transitions.performTogether(
-        ready, this::claiming, new Round(ready.size(), batchPermits, report, deadline)::make);
+        prepared, this::takingLease, new AttemptBatch(prepared.size(), batchPermits, report, deadline)::make);
   }
 
-  private Optional<Ready> prepare(DueDelivery due, BatchReport report, Deadline deadline) {
+  private Optional<PreparedAttempt> prepare(DueDelivery due, BatchReport report, Deadline deadline) {
     Optional<Envelope> envelope = due.context().envelope().get();
     if (envelope.isEmpty()) {
       outcomes.giveUp(due.context().stored(), ErrorCode.EVENT_EXPIRED, report);
       return Optional.empty();
     }
     requireTime(deadline.allows(policy.timeToAttempt()));
-    return Optional.of(new Ready(due, due.endpoint().withSecrets(), envelope.get()));
+    return Optional.of(new PreparedAttempt(due, due.endpoint().withSecrets(), envelope.get()));
   }
 
-  private Transitions.Change claiming(Ready ready) {
-    StoredDelivery read = ready.due().context().stored();
+  private Transitions.Change takingLease(PreparedAttempt prepared) {
+    StoredDelivery read = prepared.due().context().stored();
     return new Transitions.Change(
         read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
   }
@@ -73,86 +73,86 @@ record Attempts(
   }
 
   /** Sends the attempts. Their successes are recorded in one call, when the last attempt ends or the first turns out to be slow. */
-  private final class Round {
-    private final AtomicInteger open;
+  private final class AttemptBatch {
+    private final AtomicInteger unfinished;
     private final BatchPermits batchPermits;
     private final BatchReport report;
     private final Deadline deadline;
     private final List<Outcomes.CompletedAttempt> successes = new ArrayList<>();
-    private boolean gathering = true;
+    private boolean collecting = true;
 
-    Round(int attempts, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
-      this.open = new AtomicInteger(attempts);
+    AttemptBatch(int attempts, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
+      this.unfinished = new AtomicInteger(attempts);
       this.batchPermits = batchPermits;
       this.report = report;
       this.deadline = deadline;
     }
 
-    void make(Ready ready, Supplier<Optional<StoredDelivery>> claim) {
+    void make(PreparedAttempt prepared, Supplier<Optional<StoredDelivery>> takeLease) {
       // The result is empty if another writer came first. That writer has the lease, or has sent
       // its own message.
       report.guard(
-          ready.due().message(),
+          prepared.due().message(),
           () ->
-              claim
+              takeLease
                   .get()
-                  .filter(own -> isStillWanted(ready.due(), own))
-                  .map(own -> send(ready, own))
-                  .filter(made -> !gather(made))
-                  .ifPresent(made -> outcomes.record(List.of(made), report)));
-      if (open.decrementAndGet() == 0) {
+                  .filter(stored -> isStillWanted(prepared.due(), stored))
+                  .map(stored -> send(prepared, stored))
+                  .filter(completed -> !collectSuccess(completed))
+                  .ifPresent(completed -> outcomes.record(List.of(completed), report)));
+      if (unfinished.decrementAndGet() == 0) {
         recordSuccesses();
       }
     }
 
     /** Checks again for an erasure or a deletion if the sender was delayed after its read, for example by throttling. */
-    private boolean isStillWanted(DueDelivery due, StoredDelivery claim) {
-      if (clock.instant().isBefore(due.context().readAt().plus(READING_HOLDS))) {
+    private boolean isStillWanted(DueDelivery due, StoredDelivery leased) {
+      if (clock.instant().isBefore(due.context().readAt().plus(MAX_READ_AGE))) {
         return true;
       }
       requireTime(deadline.allows(policy.timeToAttempt()));
       DeliveryMessage message = due.message();
-      Optional<DueDelivery> again =
+      Optional<DueDelivery> reloaded =
           loader
               .load(List.of(message))
               .apply(message)
               .map(context -> DueDelivery.of(message, context));
-      Optional<ErrorCode> cause = again.flatMap(DueDelivery::aborted);
-      cause.ifPresent(code -> outcomes.giveUp(claim, code, report));
-      return cause.isEmpty() && again.isPresent() && isStillWanted(again.get(), claim);
+      Optional<ErrorCode> cause = reloaded.flatMap(DueDelivery::aborted);
+      cause.ifPresent(code -> outcomes.giveUp(leased, code, report));
+      return cause.isEmpty() && reloaded.isPresent() && isStillWanted(reloaded.get(), leased);
     }
 
-    private Outcomes.CompletedAttempt send(Ready ready, StoredDelivery claim) {
+    private Outcomes.CompletedAttempt send(PreparedAttempt prepared, StoredDelivery leased) {
       Instant start = clock.instant();
       requireTime(
           deadline.allows(policy.timeToAttempt())
-              && claim.delivery().pending().isLeasedAt(start.plus(policy.timeToAttempt())));
-      EndpointId endpoint = ready.due().endpointId();
+              && leased.delivery().pending().isLeasedAt(start.plus(policy.timeToAttempt())));
+      EndpointId endpoint = prepared.due().endpointId();
       Runnable whenSlow =
           () -> {
             recordSuccesses();
-            batchPermits.lingers(endpoint);
+            batchPermits.attemptIsSlow(endpoint);
           };
-      batchPermits.begins(endpoint);
+      batchPermits.attemptStarted(endpoint);
       try {
-        Reply reply = sender.send(claim.delivery(), ready.to(), ready.envelope(), whenSlow);
-        return outcomes.of(ready.due(), claim, start, reply);
+        Reply reply = deliverySender.send(leased.delivery(), prepared.withSecrets(), prepared.envelope(), whenSlow);
+        return outcomes.of(prepared.due(), leased, start, reply);
       } finally {
-        batchPermits.ends(endpoint);
+        batchPermits.attemptEnded(endpoint);
       }
     }
 
-    private synchronized boolean gather(Outcomes.CompletedAttempt made) {
-      return gathering && made.next().status() == DeliveryStatus.DELIVERED && successes.add(made);
+    private synchronized boolean collectSuccess(Outcomes.CompletedAttempt completed) {
+      return collecting && completed.next().status() == DeliveryStatus.DELIVERED && successes.add(completed);
     }
 
     private void recordSuccesses() {
-      List<Outcomes.CompletedAttempt> gathered;
+      List<Outcomes.CompletedAttempt> collected;
       synchronized (this) {
-        gathered = gathering ? List.copyOf(successes) : List.of();
-        gathering = false;
+        collected = collecting ? List.copyOf(successes) : List.of();
+        collecting = false;
       }
-      outcomes.record(gathered, report);
+      outcomes.record(collected, report);
     }
   }
 }

@@ -32,9 +32,9 @@ final class BatchPermits implements AutoCloseable {
   private final Queue<ConcurrencyPermit> taken = new ConcurrentLinkedQueue<>();
 
   /** The endpoint of each attempt that is in flight without a permit. */
-  private final List<EndpointId> standing = new ArrayList<>();
+  private final List<EndpointId> withoutPermit = new ArrayList<>();
 
-  private final Set<EndpointId> seated = new LinkedHashSet<>();
+  private final Set<EndpointId> withPermit = new LinkedHashSet<>();
   private final Set<EndpointId> answered = new HashSet<>();
   private final Set<EndpointId> slow = new HashSet<>();
   private @Nullable InFlight inFlight;
@@ -57,34 +57,34 @@ final class BatchPermits implements AutoCloseable {
   /** Takes a permit before the attempts to slow endpoints begin. */
   synchronized void acquire(List<EndpointId> attempts) {
     if (!attempts.isEmpty()) {
-      seated.addAll(attempts);
-      quietly(() -> taken.add(permits.take(project, attempts, clock.instant())));
+      withPermit.addAll(attempts);
+      logFaults(() -> taken.add(permits.take(project, attempts, clock.instant())));
     }
   }
 
-  synchronized void begins(EndpointId endpoint) {
-    if (!seated.contains(endpoint)) {
-      standing.add(endpoint);
+  synchronized void attemptStarted(EndpointId endpoint) {
+    if (!withPermit.contains(endpoint)) {
+      withoutPermit.add(endpoint);
     }
   }
 
-  synchronized void ends(EndpointId endpoint) {
-    standing.remove(endpoint);
+  synchronized void attemptEnded(EndpointId endpoint) {
+    withoutPermit.remove(endpoint);
     answered.add(endpoint);
   }
 
   /** A batch's attempts begin together, so the first slow one takes a permit for all that are still in flight. */
-  void lingers(EndpointId endpoint) {
-    List<EndpointId> attempts = unseatedBeside(endpoint);
+  void attemptIsSlow(EndpointId endpoint) {
+    List<EndpointId> attempts = removeAttemptsWithoutPermit(endpoint);
     if (!attempts.isEmpty()) {
-      quietly(() -> acquireLate(attempts));
+      logFaults(() -> acquireLate(attempts));
     }
   }
 
-  private synchronized List<EndpointId> unseatedBeside(EndpointId endpoint) {
+  private synchronized List<EndpointId> removeAttemptsWithoutPermit(EndpointId endpoint) {
     slow.add(endpoint);
-    List<EndpointId> attempts = standing.contains(endpoint) ? List.copyOf(standing) : List.of();
-    standing.removeAll(attempts);
+    List<EndpointId> attempts = withoutPermit.contains(endpoint) ? List.copyOf(withoutPermit) : List.of();
+    withoutPermit.removeAll(attempts);
     return attempts;
   }
 
@@ -103,14 +103,14 @@ final class BatchPermits implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    taken.forEach(permit -> quietly(() -> permits.leave(project, permit)));
-    seated.stream()
+    taken.forEach(permit -> logFaults(() -> permits.leave(project, permit)));
+    withPermit.stream()
         .filter(one -> answered.contains(one) && !slow.contains(one))
         .filter(one -> inFlight != null && inFlight.isCalm(one))
-        .forEach(one -> quietly(() -> endpoints.markQuick(project, one)));
+        .forEach(one -> logFaults(() -> endpoints.markQuick(project, one)));
   }
 
-  private static void quietly(Runnable work) {
+  private static void logFaults(Runnable work) {
     try {
       work.run();
     } catch (RuntimeException e) {

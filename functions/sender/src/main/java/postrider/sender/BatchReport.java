@@ -17,7 +17,7 @@ final class BatchReport {
   final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
 
   /** A metric's name is added once for each time that it counts. */
-  final Queue<String> counts = new ConcurrentLinkedQueue<>();
+  final Queue<String> metricNames = new ConcurrentLinkedQueue<>();
 
   /** An attempt that has ended. */
   record Attempted(DueDelivery due, Attempt attempt) {}
@@ -49,7 +49,7 @@ final class BatchReport {
           .addKeyValue("delivery", messages.get(0).delivery())
           .log("Could not handle a delivery");
       faulty.addAll(messages);
-      counts.add("Faults");
+      metricNames.add("Faults");
     }
   }
 }

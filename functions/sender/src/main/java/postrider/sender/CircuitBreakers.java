@@ -19,7 +19,7 @@ record CircuitBreakers(EndpointStore store, Endpoints endpoints, Settings settin
   void observe(Delivery delivery, AdmissionPolicy before, Attempt attempt) {
     ProjectId project = delivery.project();
     EndpointId id = delivery.id().endpoint();
-    HealthTracker.quietly(
+    HealthTracker.logFaults(
         () -> {
           switch (before.breakerEventOf(attempt, delivery.eventType())) {
             case FAILURE -> failed(project, before, attempt.endedAt());

@@ -39,18 +39,18 @@ record DeliverySender(
       SignedPayload payload =
           ContentEvaluator.payload(
               delivery.id(), to, envelope, settings.headerPrefix(), clock.instant());
-      AttemptContext context =
+      AttemptContext attemptContext =
           AttemptContext.of(
               delivery.project(), to, settings.delivery().timeout(), clock.instant(), whenSlow);
       return to.endpoint().target() instanceof Target.Aws target
-          ? aws.send(context, target, delivery, envelope.header(), payload)
-          : post(context, to, payload);
+          ? aws.send(attemptContext, target, delivery, envelope.header(), payload)
+          : post(attemptContext, to, payload);
     } catch (SignedPayload.Undeliverable e) {
       return Reply.failed(e.error(), requireNonNull(e.getMessage()));
     }
   }
 
-  private Reply post(AttemptContext context, EndpointWithSecrets to, SignedPayload payload) {
+  private Reply post(AttemptContext attemptContext, EndpointWithSecrets to, SignedPayload payload) {
     Destination destination;
     try {
       destination = Destination.parse(to.endpoint().target().address(), settings.httpHosts());
@@ -59,7 +59,7 @@ record DeliverySender(
           ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());
     }
     var headers = new LinkedHashMap<>(payload.headers());
-    BiConsumer<String, String> unlessSet =
+    BiConsumer<String, String> addIfAbsent =
         (name, value) -> {
           if (headers.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
             headers.put(name, value);
@@ -67,19 +67,19 @@ record DeliverySender(
         };
     // Our headers win, in case the header prefix was changed to one that the endpoint's headers
     // use.
-    to.secrets().headers().values().forEach(unlessSet);
+    to.secrets().headers().values().forEach(addIfAbsent);
     // Some firewalls refuse a request without it.
-    unlessSet.accept("Accept", "*/*");
-    var used = new ArrayList<String>();
+    addIfAbsent.accept("Accept", "*/*");
+    var usedTokens = new ArrayList<String>();
     Supplier<Reply> post =
         () ->
             transport.post(
-                context,
+                attemptContext,
                 destination,
                 new LinkedHashMap<>(headers),
                 payload.body(),
                 to.endpoint().options().captureResponseBody()
-                    ? new Capture(Capture.DEFAULT_BYTES, RequestSecrets.of(to, payload, used))
+                    ? new Capture(Capture.DEFAULT_BYTES, RequestSecrets.of(to, payload, usedTokens))
                     : Capture.NONE);
     OAuth oauth2 = to.secrets().identity().oauth2();
     if (oauth2.equals(OAuth.NONE)) {
@@ -87,14 +87,14 @@ record DeliverySender(
     }
     Function<String, Reply> postWith =
         token -> {
-          used.add(token);
+          usedTokens.add(token);
           headers.put("Authorization", "Bearer " + token);
           return post.get();
         };
-    String token = tokens.get(context, oauth2, "");
+    String token = tokens.get(attemptContext, oauth2, "");
     Reply reply = postWith.apply(token);
     return Objects.equals(reply.outcome().statusCode(), 401)
-        ? postWith.apply(tokens.get(context, oauth2, token))
+        ? postWith.apply(tokens.get(attemptContext, oauth2, token))
         : reply;
   }
 }

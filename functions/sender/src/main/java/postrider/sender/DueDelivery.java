@@ -16,19 +16,19 @@ record DueDelivery(
     StoredEndpoint endpoint,
     boolean filteredOut) {
   static DueDelivery of(DeliveryMessage message, DeliveryLoader.DeliveryContext context) {
-    StoredEndpoint to = context.endpoint().get();
+    StoredEndpoint endpoint = context.endpoint().get();
     Delivery delivery = context.stored().delivery();
     boolean filteredOut =
         delivery.orderingKey() != null
             && delivery.attempts().isEmpty()
-            && to.endpoint().options().filter() != null
+            && endpoint.endpoint().options().filter() != null
             && !context.erased()
             && context
                 .envelope()
                 .get()
-                .filter(envelope -> ContentEvaluator.failsLate(to.endpoint(), envelope))
+                .filter(envelope -> ContentEvaluator.failsDeferredFilter(endpoint.endpoint(), envelope))
                 .isPresent();
-    return new DueDelivery(message, context, to, filteredOut);
+    return new DueDelivery(message, context, endpoint, filteredOut);
   }
 
   /** Returns why the delivery must never be sent. This applies even if its endpoint is paused, suspended or over a limit. */

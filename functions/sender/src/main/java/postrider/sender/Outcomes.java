@@ -38,10 +38,10 @@ record Outcomes(
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
 
   /** An attempt that has ended, and is not yet recorded. */
-  record CompletedAttempt(DueDelivery due, StoredDelivery claim, Attempt attempt, Delivery next) {}
+  record CompletedAttempt(DueDelivery due, StoredDelivery leased, Attempt attempt, Delivery next) {}
 
-  CompletedAttempt of(DueDelivery due, StoredDelivery claim, Instant start, Reply reply) {
-    Delivery delivery = claim.delivery();
+  CompletedAttempt of(DueDelivery due, StoredDelivery leased, Instant start, Reply reply) {
+    Delivery delivery = leased.delivery();
     Instant end = Times.later(start, clock.instant());
     var attempt =
         new Attempt(
@@ -57,38 +57,38 @@ record Outcomes(
         failedProbe
             ? delivery.probeFailed(attempt)
             : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
-    capture(delivery, start, reply);
-    return new CompletedAttempt(due, claim, attempt, next);
+    saveResponseBody(delivery, start, reply);
+    return new CompletedAttempt(due, leased, attempt, next);
   }
 
   /** Saves the outcomes. If that fails through a fault of ours, the attempt is not counted. */
-  void record(List<CompletedAttempt> made, BatchReport report) {
+  void record(List<CompletedAttempt> completed, BatchReport report) {
     transitions.performTogether(
-        made,
-        one -> new Transitions.Change(one.claim(), Transition.to(one.next())),
+        completed,
+        one -> new Transitions.Change(one.leased(), Transition.to(one.next())),
         (one, save) -> report.guard(one.due().message(), () -> finish(one, save, report)));
   }
 
   private void finish(
-      CompletedAttempt made, Supplier<Optional<StoredDelivery>> save, BatchReport report) {
+      CompletedAttempt completed, Supplier<Optional<StoredDelivery>> save, BatchReport report) {
     boolean recorded = false;
     try {
       recorded = save.get().isPresent();
     } finally {
-      log(made.next(), made.attempt(), recorded);
+      log(completed.next(), completed.attempt(), recorded);
     }
-    breakers.observe(made.claim().delivery(), made.due().endpoint().admission(), made.attempt());
-    report.attempted(made.due(), made.attempt());
-    DeliveryStatus status = made.next().status();
+    breakers.observe(completed.leased().delivery(), completed.due().endpoint().admission(), completed.attempt());
+    report.attempted(completed.due(), completed.attempt());
+    DeliveryStatus status = completed.next().status();
     if (recorded) {
-      report.counts.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
+      report.metricNames.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
     }
     if (recorded && status == DeliveryStatus.FAILED) {
-      report.counts.add("FailedDeliveries");
-      health.checkBlocking(made.next());
+      report.metricNames.add("FailedDeliveries");
+      health.checkBlocking(completed.next());
     }
     if (recorded && status == DeliveryStatus.DELIVERED) {
-      sequencer.advanceGroup(made.next());
+      sequencer.advanceGroup(completed.next());
     }
   }
 
@@ -97,14 +97,14 @@ record Outcomes(
     Delivery failed = read.delivery().givenUp(cause, clock.instant(), policy);
     if (transitions.perform(read, Transition.to(failed)).isPresent()) {
       if (cause == ErrorCode.EVENT_EXPIRED) {
-        report.counts.add("FailedDeliveries");
+        report.metricNames.add("FailedDeliveries");
       }
       sequencer.advanceGroup(failed);
     }
   }
 
   /** The body is saved before the attempt, so that the attempt is never shown without it. A failure is only logged, because the outcome matters more. */
-  private void capture(Delivery delivery, Instant start, Reply reply) {
+  private void saveResponseBody(Delivery delivery, Instant start, Reply reply) {
     try {
       if (reply.body() != null) {
         responseBodies.save(delivery, start, reply.body());

@@ -32,14 +32,14 @@ record Sender(
     Attempts attempts,
     Outcomes outcomes,
     HealthTracker health,
-    Admission admissions,
+    Admission admission,
     Sequencer sequencer,
     DeliveryQueue queue,
     Parallel parallel,
     Metrics metrics,
     Clock clock) {
 
-  private record Plan(DueDelivery due, AdmissionPolicy.Decision answer, boolean slow) {}
+  private record Plan(DueDelivery due, AdmissionPolicy.Decision decision, boolean slow) {}
 
   /** Returns the messages that can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
@@ -60,12 +60,12 @@ record Sender(
       }
     }
     var work = new ArrayList<Runnable>();
-    add(work, early, report, () -> requeue(early, report));
+    addGuarded(work, early, report, () -> requeue(early, report));
     for (DueDelivery one : due) {
       one.aborted()
           .ifPresent(
               cause ->
-                  add(
+                  addGuarded(
                       work,
                       List.of(one.message()),
                       report,
@@ -74,10 +74,10 @@ record Sender(
     grouped(
             due.stream().filter(one -> one.aborted().isEmpty()).toList(),
             one -> one.message().project())
-        .forEach(own -> add(work, messagesOf(own), report, () -> handle(own, report, deadline)));
+        .forEach(ofProject -> addGuarded(work, messagesOf(ofProject), report, () -> handleProject(ofProject, report, deadline)));
     parallel.each(work, Runnable::run);
     trackHealth(List.copyOf(report.attempts));
-    metrics.count(List.copyOf(report.counts));
+    metrics.count(List.copyOf(report.metricNames));
     var handled = new HashSet<>(messages);
     handled.removeAll(report.faulty);
     return handled;
@@ -86,19 +86,19 @@ record Sender(
   private void trackHealth(List<BatchReport.Attempted> all) {
     parallel.each(
         grouped(all, one -> one.due().endpointId()),
-        own -> {
-          DueDelivery due = own.get(0).due();
+        ofEndpoint -> {
+          DueDelivery due = ofEndpoint.get(0).due();
           health.attempted(
               due.message().project(),
               due.endpoint().endpoint(),
-              own.stream().map(BatchReport.Attempted::attempt).toList());
+              ofEndpoint.stream().map(BatchReport.Attempted::attempt).toList());
         });
   }
 
-  private static void add(
-      List<Runnable> work, List<DeliveryMessage> messages, BatchReport report, Runnable piece) {
+  private static void addGuarded(
+      List<Runnable> work, List<DeliveryMessage> messages, BatchReport report, Runnable task) {
     if (!messages.isEmpty()) {
-      work.add(() -> report.guard(messages, piece));
+      work.add(() -> report.guard(messages, task));
     }
   }
 
@@ -130,12 +130,12 @@ record Sender(
   }
 
   /** Handles the deliveries of one project together, because they share its tenant limits. */
-  private void handle(List<DueDelivery> all, BatchReport report, Deadline deadline) {
-    List<DueDelivery> due = inTurn(all, report);
-    try (BatchPermits batchPermits = admissions.batchPermits(all.get(0).message().project())) {
+  private void handleProject(List<DueDelivery> all, BatchReport report, Deadline deadline) {
+    List<DueDelivery> due = withoutBlocked(all, report);
+    try (BatchPermits batchPermits = admission.batchPermits(all.get(0).message().project())) {
       List<Plan> plans =
           parallel
-              .map(grouped(due, DueDelivery::endpointId), own -> plan(own, batchPermits, report))
+              .map(grouped(due, DueDelivery::endpointId), ofEndpoint -> plan(ofEndpoint, batchPermits, report))
               .stream()
               .flatMap(List::stream)
               .toList();
@@ -148,13 +148,13 @@ record Sender(
       List<DueDelivery> backlogged = with(AdmissionPolicy.Decision.BACKLOG, plans);
       List<DueDelivery> sent = with(AdmissionPolicy.Decision.SEND, plans);
       var work = new ArrayList<Runnable>();
-      add(work, requeued, report, () -> requeue(requeued, report));
-      add(
+      addGuarded(work, requeued, report, () -> requeue(requeued, report));
+      addGuarded(
           work,
           messagesOf(backlogged),
           report,
-          () -> admissions.backlog(backlogged, report, deadline));
-      add(
+          () -> admission.backlog(backlogged, report, deadline));
+      addGuarded(
           work,
           messagesOf(sent),
           report,
@@ -164,45 +164,45 @@ record Sender(
   }
 
   /** Leaves out the deliveries that must wait behind another of their ordering group. */
-  private List<DueDelivery> inTurn(List<DueDelivery> due, BatchReport report) {
-    Set<DeliveryMessage> waiting = ConcurrentHashMap.newKeySet();
+  private List<DueDelivery> withoutBlocked(List<DueDelivery> due, BatchReport report) {
+    Set<DeliveryMessage> blocked = ConcurrentHashMap.newKeySet();
     parallel.each(
         due.stream()
             .filter(one -> one.context().stored().delivery().orderingKey() != null)
             .toList(),
         one -> {
-          waiting.add(one.message());
+          blocked.add(one.message());
           report.guard(
               one.message(),
               () -> {
                 if (sequencer.admits(one.context().stored())) {
-                  waiting.remove(one.message());
+                  blocked.remove(one.message());
                 }
               });
         });
-    return due.stream().filter(one -> !waiting.contains(one.message())).toList();
+    return due.stream().filter(one -> !blocked.contains(one.message())).toList();
   }
 
   /** Decides for the deliveries of one endpoint together, because they share its rate limit. */
   private List<Plan> plan(List<DueDelivery> due, BatchPermits batchPermits, BatchReport report) {
     var plans = new ArrayList<Plan>();
     Instant now = clock.instant();
-    AdmissionPolicy admission = due.get(0).endpoint().admission();
+    AdmissionPolicy admissionPolicy = due.get(0).endpoint().admission();
     List<DeliveryMessage> messages = messagesOf(due);
     List<AdmissionPolicy.Source> sources = messages.stream().map(DeliveryMessage::source).toList();
     report.guard(
         messages,
         () ->
-            admissions
-                .answers(messages.get(0).project(), admission, sources, batchPermits, now)
+            admission
+                .decide(messages.get(0).project(), admissionPolicy, sources, batchPermits, now)
                 .forEach(
-                    answer ->
-                        plans.add(new Plan(due.get(plans.size()), answer, admission.isSlow(now)))));
+                    decision ->
+                        plans.add(new Plan(due.get(plans.size()), decision, admissionPolicy.isSlow(now)))));
     return plans;
   }
 
-  private static List<DueDelivery> with(AdmissionPolicy.Decision answer, List<Plan> plans) {
-    return plans.stream().filter(plan -> plan.answer() == answer).map(Plan::due).toList();
+  private static List<DueDelivery> with(AdmissionPolicy.Decision decision, List<Plan> plans) {
+    return plans.stream().filter(plan -> plan.decision() == decision).map(Plan::due).toList();
   }
 
   private static List<DeliveryMessage> messagesOf(List<DueDelivery> due) {

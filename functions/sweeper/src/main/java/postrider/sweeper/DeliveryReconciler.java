@@ -34,7 +34,7 @@ final class DeliveryReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
 
   /** A row of this age that an index does not show is taken to be gone. */
-  private static final Duration LONGEST_LAG = Duration.ofDays(1);
+  private static final Duration MAX_INDEX_LAG = Duration.ofDays(1);
 
   private static final int MAX_PROJECTS = 100_000;
 
@@ -44,7 +44,7 @@ final class DeliveryReconciler {
   private final Transitions transitions;
   private final Parallel parallel;
   private final Clock clock;
-  private final Map<String, ProjectId> known = Caches.holding(MAX_PROJECTS);
+  private final Map<String, ProjectId> projectsByDigest = Caches.holding(MAX_PROJECTS);
 
   DeliveryReconciler(
       ProjectStore projects,
@@ -73,7 +73,7 @@ final class DeliveryReconciler {
                       .deliveries()
                       .forEach(ids.computeIfAbsent(project, first -> new ArrayList<>())::add));
     }
-    var traces = deliveries.visibility(ids);
+    var visibility = deliveries.visibility(ids);
     List<Boolean> settled =
         parallel.map(
             entries,
@@ -82,7 +82,7 @@ final class DeliveryReconciler {
               return project == null
                   ? isGone(Times.fromSortable(entry.projectDigest()))
                   : faults
-                      .guard(() -> settle(project, entry, id -> traces.apply(project, id)))
+                      .guard(() -> settle(project, entry, id -> visibility.apply(project, id)))
                       .orElse(false);
             });
     return IntStream.range(0, entries.size())
@@ -96,25 +96,25 @@ final class DeliveryReconciler {
     parallel.each(
         entries.stream().map(Manifests.Entry::projectDigest).distinct().toList(),
         digest ->
-            Optional.ofNullable(known.get(digest))
+            Optional.ofNullable(projectsByDigest.get(digest))
                 .or(() -> projects.withDigest(digest))
                 .ifPresent(project -> found.put(digest, project)));
-    known.putAll(found);
+    projectsByDigest.putAll(found);
     return found;
   }
 
   private boolean settle(
       ProjectId project,
       Manifests.Entry entry,
-      Function<DeliveryId, DeliveryStore.Visibility> traces) {
+      Function<DeliveryId, DeliveryStore.Visibility> visibility) {
     entry
         .deliveries()
-        .filter(id -> traces.apply(id) == DeliveryStore.Visibility.UNLISTED)
+        .filter(id -> visibility.apply(id) == DeliveryStore.Visibility.UNLISTED)
         .forEach(id -> deliveries.list(project, id));
     List<DeliveryId> missing =
         entry
             .deliveries()
-            .filter(id -> traces.apply(id) == DeliveryStore.Visibility.MISSING)
+            .filter(id -> visibility.apply(id) == DeliveryStore.Visibility.MISSING)
             .toList();
     if (missing.isEmpty() || !projects.isLive(project, entry.projectDigest())) {
       return true;
@@ -126,7 +126,7 @@ final class DeliveryReconciler {
     event
         .filter(one -> one.takesDeliveriesAt(clock.instant()))
         .ifPresentOrElse(
-            one -> parallel.each(missing, id -> write(one, id)),
+            one -> parallel.each(missing, id -> createMissing(one, id)),
             () ->
                 missing.forEach(
                     id ->
@@ -138,7 +138,7 @@ final class DeliveryReconciler {
   }
 
   /** The delivery's message may still be in a queue. If not, the sweeper sends one, as for any new row. */
-  private void write(Event event, DeliveryId id) {
+  private void createMissing(Event event, DeliveryId id) {
     Delivery owed =
         Delivery.owed(event, id.endpoint(), clock.instant().minus(Manifests.RECONCILED_AFTER));
     if (!transitions.create(event, owed, null).delivery().isUntouched()) {
@@ -147,7 +147,7 @@ final class DeliveryReconciler {
     }
   }
 
-  private boolean isGone(Instant madeAt) {
-    return clock.instant().isAfter(madeAt.plus(LONGEST_LAG));
+  private boolean isGone(Instant createdAt) {
+    return clock.instant().isAfter(createdAt.plus(MAX_INDEX_LAG));
   }
 }

@@ -22,11 +22,11 @@ record ManifestReconciler(
     Manifests manifests, DeliveryReconciler reconciler, Parallel parallel, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(ManifestReconciler.class);
 
-  private static final int PAGE = 100;
+  private static final int PAGE_SIZE = 100;
   private static final int DELIVERIES_IN_ROUND = 500;
 
   /** This leaves time for one more round, and for the reminders that the sweeper sends afterwards. */
-  private static final Duration TIME_LEFT = Duration.ofSeconds(25);
+  private static final Duration MIN_TIME_LEFT = Duration.ofSeconds(25);
 
   /** Returns whether it has caught up. */
   boolean run(Deadline deadline, Faults faults) {
@@ -36,21 +36,21 @@ record ManifestReconciler(
     List<Boolean> finished =
         parallel.map(
             IntStream.range(0, Manifests.LANES).boxed().toList(),
-            lane ->
-                faults.guard(() -> walk(lane, reached, before, deadline, faults)).orElse(false));
+            partition ->
+                faults.guard(() -> reconcilePartition(partition, reached, before, deadline, faults)).orElse(false));
     if (!reached.equals(start)) {
       manifests.saveReconciled(reached);
     }
     return !finished.contains(false);
   }
 
-  private boolean walk(
-      int lane, List<String> reached, Instant before, Deadline deadline, Faults faults) {
+  private boolean reconcilePartition(
+      int partition, List<String> reached, Instant before, Deadline deadline, Faults faults) {
     ListPage<Manifests.Manifest> page;
     do {
-      page = manifests.after(lane, reached.get(lane), before, PAGE);
+      page = manifests.after(partition, reached.get(partition), before, PAGE_SIZE);
       for (List<Manifests.Manifest> round : rounds(page.items())) {
-        if (!deadline.allows(TIME_LEFT)) {
+        if (!deadline.allows(MIN_TIME_LEFT)) {
           LOG.warn("The audit is out of time, and goes on in the next sweep");
           return false;
         }
@@ -60,7 +60,7 @@ record ManifestReconciler(
         if (!unsettled.isEmpty()) {
           manifests.add(unsettled);
         }
-        reached.set(lane, round.get(round.size() - 1).position());
+        reached.set(partition, round.get(round.size() - 1).position());
       }
     } while (page.nextCursor() != null);
     return true;

@@ -46,8 +46,8 @@ record Recovery(
   /** One job covers all the batches that are waiting, so a long outage does not start thousands. */
   int repairDiscardedBatches() {
     return deadLetters.takeStreamBatches(
-        notes -> {
-          Period period = notes.stream().map(this::periodOf).reduce(Period::joined).orElseThrow();
+        bodies -> {
+          Period period = bodies.stream().map(this::periodOf).reduce(Period::joined).orElseThrow();
           LOG.atError()
               .addKeyValue("job", jobs.start(null, new Task.Repair(period)).id())
               .addKeyValue("since", period.since())
@@ -69,9 +69,9 @@ record Recovery(
   }
 
   /** https://docs.aws.amazon.com/lambda/latest/dg/services-dynamodb-errors.html */
-  private Period periodOf(String note) {
+  private Period periodOf(String body) {
     try {
-      Fields batch = Fields.of(note).object("DDBStreamBatchInfo").orElseThrow();
+      Fields batch = Fields.of(body).object("DDBStreamBatchInfo").orElseThrow();
       return new Period(
           batch.time("approximateArrivalOfFirstRecord").orElseThrow().minus(MARGIN),
           batch.time("approximateArrivalOfLastRecord").orElseThrow().plus(MARGIN));

@@ -30,21 +30,21 @@ record Sweeper(
   int sweep(Deadline deadline, Faults faults) {
     var sent = new AtomicInteger();
 
-    List<Overdue.Lane> lanes = overdue.lanes(clock.instant());
-    while (!lanes.isEmpty() && deadline.allows(TIME_FOR_ROUND)) {
+    List<Overdue.Lane> partitions = overdue.lanes(clock.instant());
+    while (!partitions.isEmpty() && deadline.allows(TIME_FOR_ROUND)) {
       parallel.map(
-          lanes,
-          lane ->
+          partitions,
+          partition ->
               faults.guard(
                   () ->
                       sent.addAndGet(
-                          deadline.allows(TIME_FOR_ROUND) ? sweepPage(lane, faults) : 0)));
-      lanes = lanes.stream().filter(Overdue.Lane::hasMore).toList();
+                          deadline.allows(TIME_FOR_ROUND) ? sweepPage(partition, faults) : 0)));
+      partitions = partitions.stream().filter(Overdue.Lane::hasMore).toList();
     }
     if (sent.get() > 0) {
       LOG.atInfo()
           .addKeyValue("messages", sent.get())
-          .addKeyValue("finished", lanes.isEmpty())
+          .addKeyValue("finished", partitions.isEmpty())
           .log("sweep");
     }
 
@@ -52,10 +52,10 @@ record Sweeper(
   }
 
   /** Writes before it sends. If sending then fails, the next reminder makes up for it, and messages do not multiply. */
-  private int sweepPage(Overdue.Lane lane, Faults faults) {
+  private int sweepPage(Overdue.Lane partition, Faults faults) {
     Transitions.Done done =
         transitions.performAll(
-            lane.next().stream()
+            partition.next().stream()
                 .flatMap(load -> faults.guard(load).flatMap(found -> found).stream())
                 .toList(),
             delivery -> delivery.reminded(clock.instant(), policy).map(Transition::to));

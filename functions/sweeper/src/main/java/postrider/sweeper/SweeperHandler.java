@@ -23,7 +23,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
   private final RetentionChanges retention;
   private final FanOutGaps gaps;
   private final Upgrades upgrades;
-  private final LastSweep note;
+  private final LastSweep lastSweep;
   private final Metrics metrics;
 
   /** Lambda calls this when it takes a version's snapshot, which is before the first sweep. */
@@ -39,7 +39,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     this.retention = beans.getBean(RetentionChanges.class);
     this.gaps = beans.getBean(FanOutGaps.class);
     this.upgrades = beans.getBean(Upgrades.class);
-    this.note = beans.getBean(LastSweep.class);
+    this.lastSweep = beans.getBean(LastSweep.class);
     this.metrics = beans.getBean(Metrics.class);
   }
 
@@ -59,7 +59,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
     faults.rethrow();
     if (reconciled) {
-      note.write();
+      lastSweep.write();
       metrics.count(List.of("Sweeps"));
     }
     return sent;

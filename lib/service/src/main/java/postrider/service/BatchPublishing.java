@@ -43,29 +43,29 @@ public record BatchPublishing(
       Instant now,
       BiConsumer<Integer, EventHeader> accepted,
       BiConsumer<Integer, RuntimeException> failed) {
-    var earlier = new Earlier(project, batch.values());
+    var existing = new StoredEvents(project, batch.values());
     var inDoubt = new ConcurrentHashMap<Integer, RuntimeException>();
     parallel.each(
         runs(project, batch),
-        same -> {
-          boolean broken = false;
-          for (var item : same.entrySet()) {
-            Envelope own = item.getValue().envelope();
+        run -> {
+          boolean runFailed = false;
+          for (var item : run.entrySet()) {
+            Envelope envelope = item.getValue().envelope();
             try {
-              Optional<Envelope> taken = earlier.find(own);
+              Optional<Envelope> taken = existing.find(envelope);
               if (taken.isEmpty()) {
-                requireTurn(now, broken && Publishing.isOrdered(project, own.header()));
+                requireMayPublish(now, runFailed && Publishing.isOrdered(project, envelope.header()));
                 taken = publishing.add(project, item.getValue(), check, now);
                 // One repeat suggests that there are more. Finding each by a failed write could use
                 // up the call's time.
-                taken.ifPresent(any -> earlier.readOnce());
+                taken.ifPresent(any -> existing.readOnce());
               }
-              accepted.accept(item.getKey(), Publishing.standing(own, taken.orElse(own)));
+              accepted.accept(item.getKey(), Publishing.requireRepeat(envelope, taken.orElse(envelope)));
             } catch (RuntimeException e) {
               if (e instanceof Refusal refusal && refusal.kind() != Refusal.Kind.UNAVAILABLE) {
                 failed.accept(item.getKey(), e);
               } else {
-                broken = true;
+                runFailed = true;
                 inDoubt.put(item.getKey(), e);
               }
             }
@@ -76,23 +76,23 @@ public record BatchPublishing(
     }
     // These may be stored after all, by an earlier call or by a write whose reply was lost.
     var stored =
-        new Earlier(
+        new StoredEvents(
             project,
             inDoubt.keySet().stream().map(index -> requireNonNull(batch.get(index))).toList());
     stored.readOnce();
     inDoubt.forEach(
         (index, cause) -> {
-          Envelope own = requireNonNull(batch.get(index)).envelope();
+          Envelope envelope = requireNonNull(batch.get(index)).envelope();
           try {
             accepted.accept(
-                index, Publishing.standing(own, stored.find(own).orElseThrow(() -> cause)));
+                index, Publishing.requireRepeat(envelope, stored.find(envelope).orElseThrow(() -> cause)));
           } catch (RuntimeException e) {
             failed.accept(index, e);
           }
         });
   }
 
-  private void requireTurn(Instant start, boolean wouldOvertake) {
+  private void requireMayPublish(Instant start, boolean wouldOvertake) {
     if (clock.instant().isAfter(start.plus(Deadline.WORK_OF_CALL))) {
       throw Refusal.unavailable("The batch ran out of time before this event. Send it again.");
     }
@@ -108,14 +108,14 @@ public record BatchPublishing(
     batch.forEach(
         (index, publication) -> {
           EventHeader event = publication.envelope().header();
-          List<Object> bonds =
+          List<Object> keys =
               Publishing.isOrdered(project, event)
                   ? List.of(event.id(), requireNonNull(event.resource()))
                   : List.of(event.id());
           var run = new TreeMap<>(Map.of(index, publication));
-          bonds.forEach(bond -> run.putAll(runOf.getOrDefault(bond, run)));
-          runOf.replaceAll((bond, other) -> run.containsKey(other.firstKey()) ? run : other);
-          bonds.forEach(bond -> runOf.put(bond, run));
+          keys.forEach(key -> run.putAll(runOf.getOrDefault(key, run)));
+          runOf.replaceAll((key, other) -> run.containsKey(other.firstKey()) ? run : other);
+          keys.forEach(key -> runOf.put(key, run));
         });
     var byFirst = new TreeMap<Integer, SortedMap<Integer, Publication>>();
     runOf.values().forEach(run -> byFirst.put(run.firstKey(), run));
@@ -123,13 +123,13 @@ public record BatchPublishing(
   }
 
   /** The stored events that already have these publications' ids. It finds none until {@link #readOnce} is called. */
-  private final class Earlier {
+  private final class StoredEvents {
     private final Project project;
     private final List<EventId> ids;
     private final AtomicBoolean asked = new AtomicBoolean();
     private volatile Function<EventId, Optional<StoredEvent>> found = id -> Optional.empty();
 
-    Earlier(Project project, Collection<Publication> publications) {
+    StoredEvents(Project project, Collection<Publication> publications) {
       this.project = project;
       this.ids = publications.stream().map(one -> one.envelope().header().id()).toList();
     }
@@ -145,8 +145,8 @@ public record BatchPublishing(
       }
     }
 
-    Optional<Envelope> find(Envelope own) {
-      return found.apply(own.header().id()).map(StoredEvent::envelope);
+    Optional<Envelope> find(Envelope envelope) {
+      return found.apply(envelope.header().id()).map(StoredEvent::envelope);
     }
   }
 }

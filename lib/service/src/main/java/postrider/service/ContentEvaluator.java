@@ -39,9 +39,9 @@ public final class ContentEvaluator {
 
   /** Refuses an invalid filter. */
   public static String checkedFilter(String json) {
-    String kept = Filter.fitted(json);
-    var unused = new Filter(Trees.of(kept));
-    return kept;
+    String fitted = Filter.fitted(json);
+    var unused = new Filter(Trees.of(fitted));
+    return fitted;
   }
 
   /** Refuses an ordered endpoint whose filter is too expensive for ordering. */
@@ -55,9 +55,9 @@ public final class ContentEvaluator {
 
   /** Refuses an invalid template. */
   public static String checkedTemplate(String json) {
-    String kept = Template.fitted(json);
-    var unused = new Template(Trees.of(kept));
-    return kept;
+    String fitted = Template.fitted(json);
+    var unused = new Template(Trees.of(fitted));
+    return fitted;
   }
 
   /** Returns the event as its endpoint gets it. Throws {@link SignedPayload.Undeliverable}. */
@@ -74,7 +74,7 @@ public final class ContentEvaluator {
   }
 
   /** Returns whether the publish left this endpoint's filter to the sender, and the event fails it. */
-  public static boolean failsLate(Endpoint to, Envelope envelope) {
+  public static boolean failsDeferredFilter(Endpoint to, Envelope envelope) {
     OrderingPosition orderingPosition = envelope.header().metadata().orderingPosition();
     return orderingPosition != null
         && orderingPosition.unfiltered().contains(to.id())

@@ -80,22 +80,22 @@ public record Endpoints(
     var writes = new ArrayList<>(store.adding(project, withSecrets, Endpoint.MAX_ACTIVE));
     List<Write> alias = lookups.reserving(project, Labels.NONE, withSecrets.endpoint());
     writes.addAll(alias);
-    Endpoint made = withSecrets.endpoint();
+    Endpoint endpoint = withSecrets.endpoint();
     // Only this job fails the deliveries that stay in the backlog for too long.
     Optional<Write> failed =
-        made.isPulled() || made.hold() != null
+        endpoint.isPulled() || endpoint.hold() != null
             ? jobs.start(
-                Job.backlogRelease(project, made.id(), clock.instant()),
+                Job.backlogRelease(project, endpoint.id(), clock.instant()),
                 writes,
                 all -> commit.of(withSecrets, null, all))
             : commit.of(withSecrets, null, writes);
-    if (unlessTaken(alias, failed).isPresent()) {
+    if (refuseIfAliasTaken(alias, failed).isPresent()) {
       throw Refusal.conflict(
           "too_many_endpoints",
           "The project has "
               + Endpoint.MAX_ACTIVE
               + " active endpoints"
-              + (made.isOrdered()
+              + (endpoint.isOrdered()
                   ? ", or "
                       + Endpoint.MAX_ORDERED
                       + " ordered ones, which is the limit. Delete one first."
@@ -228,10 +228,10 @@ public record Endpoints(
         read -> {
           Health before = read.endpoint().health();
           Health after = change.apply(before);
-          EventType news =
+          EventType eventType =
               after.failing() ? EventType.ENDPOINT_FAILING : EventType.ENDPOINT_HEALTHY;
           return new Change(
-              read.endpoint().with(after), null, after.failing() == before.failing() ? null : news);
+              read.endpoint().with(after), null, after.failing() == before.failing() ? null : eventType);
         });
   }
 
@@ -281,14 +281,14 @@ public record Endpoints(
                   Job.backlogRelease(project, id, clock.instant()),
                   writes,
                   all -> commit.of(change, null, all));
-      if (unlessTaken(alias, failed).isEmpty()) {
+      if (refuseIfAliasTaken(alias, failed).isEmpty()) {
         return change;
       }
     }
   }
 
   /** Returns the write that failed, but throws if that is the one which reserves an alias. */
-  private static Optional<Write> unlessTaken(List<Write> alias, Optional<Write> failed) {
+  private static Optional<Write> refuseIfAliasTaken(List<Write> alias, Optional<Write> failed) {
     if (failed.filter(alias::contains).isPresent()) {
       throw Refusal.conflict(
           "alias_taken",

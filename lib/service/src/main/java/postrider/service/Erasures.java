@@ -20,7 +20,7 @@ import postrider.store.project.ErasureMarkers;
 public record Erasures(
     EventStore events,
     ErasedEvents erased,
-    ErasureMarkers notes,
+    ErasureMarkers markers,
     OutboxEraser outbox,
     Jobs jobs,
     Clock clock) {
@@ -42,7 +42,7 @@ public record Erasures(
         task,
         (job, owner, writes) -> {
           var all = new ArrayList<>(writes);
-          all.addAll(notes.adding(project, task.resourceId(), job, outboxSeen));
+          all.addAll(markers.adding(project, task.resourceId(), job, outboxSeen));
           if (commit.of(job, owner, all).isPresent()) {
             throw Refusal.notFound("project");
           }

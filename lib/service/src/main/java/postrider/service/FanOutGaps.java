@@ -22,25 +22,25 @@ public final class FanOutGaps {
   /** Another shard of the stream can be an hour behind the checkpoint before Lambda reports its batch. */
   private static final Duration MARGIN = Duration.ofHours(2);
 
-  private static final Duration LONGEST_GAP = Duration.ofHours(24).minus(MARGIN);
+  private static final Duration MAX_GAP = Duration.ofHours(24).minus(MARGIN);
 
-  private final FanOutCheckpoint note;
+  private final FanOutCheckpoint checkpoint;
   private final Jobs jobs;
   private final Clock clock;
-  private final Cached<Instant> noted;
+  private final Cached<Instant> lastSaved;
 
-  FanOutGaps(FanOutCheckpoint note, Jobs jobs, Clock clock) {
-    this.note = note;
+  FanOutGaps(FanOutCheckpoint checkpoint, Jobs jobs, Clock clock) {
+    this.checkpoint = checkpoint;
     this.jobs = jobs;
     this.clock = clock;
-    this.noted = new Cached<>(clock, Duration.ofHours(1));
+    this.lastSaved = new Cached<>(clock, Duration.ofHours(1));
   }
 
   /** Saves the checkpoint once an hour. After a gap it is left as it is, so that the sweeper finds the gap. */
   public void reached(Instant acceptedAt) {
-    noted.get(
+    lastSaved.get(
         () -> {
-          note.moveOn(acceptedAt, clock.instant().minus(LONGEST_GAP));
+          checkpoint.moveOn(acceptedAt, clock.instant().minus(MAX_GAP));
           return acceptedAt;
         });
   }
@@ -48,13 +48,13 @@ public final class FanOutGaps {
   /** Starts the repair of a gap, if there is one. */
   public void repair() {
     Instant now = clock.instant();
-    Optional<Instant> reached = note.read();
+    Optional<Instant> reached = checkpoint.read();
     if (reached.isEmpty()) {
-      note.moveOn(now, now);
-    } else if (reached.get().isBefore(now.minus(LONGEST_GAP))) {
+      checkpoint.moveOn(now, now);
+    } else if (reached.get().isBefore(now.minus(MAX_GAP))) {
       var gap = new Period(reached.get().minus(MARGIN), now);
       Job job = jobs.create(null, new Task.Repair(gap));
-      if (jobs.start(job, List.of(note.replacing(reached.get(), now))).isEmpty()) {
+      if (jobs.start(job, List.of(checkpoint.replacing(reached.get(), now))).isEmpty()) {
         LOG.atInfo()
             .addKeyValue("job", job.id())
             .addKeyValue("since", gap.since())

@@ -41,7 +41,7 @@ public record HealthTracker(
     Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(HealthTracker.class);
 
-  private static final int PAGE = 100;
+  private static final int PAGE_SIZE = 100;
 
   /** The time for clearing the list of blocking deliveries. The next success clears the rest. */
   private static final Duration TIME_TO_CLEAR = Duration.ofSeconds(10);
@@ -51,7 +51,7 @@ public record HealthTracker(
     if (attempts.stream().anyMatch(one -> one.outcome().error() == null)) {
       succeeded(project, before);
     } else {
-      quietly(
+      logFaults(
           () ->
               failed(
                   project,
@@ -62,7 +62,7 @@ public record HealthTracker(
 
   void succeeded(ProjectId project, Endpoint before) {
     EndpointId id = before.id();
-    quietly(
+    logFaults(
         () -> {
           if (before.health().equals(Health.OK)
               || (!before.health().failing() && store.clearHealthFailures(project, id))) {
@@ -97,7 +97,7 @@ public record HealthTracker(
 
   /** Marks the endpoint as failing, if the delivery has failed and others are blocked behind it. */
   public void checkBlocking(Delivery delivery) {
-    quietly(
+    logFaults(
         () -> {
           if (delivery.state() instanceof State.Failed failed && blocksOthers(delivery)) {
             blocking.add(delivery.project(), delivery.id());
@@ -113,7 +113,7 @@ public record HealthTracker(
   private boolean isBlocked(ProjectId project, EndpointId endpoint) {
     Instant end = clock.instant().plus(TIME_TO_CLEAR);
     // The oldest usually still blocks, so it is checked alone.
-    for (int size = 1; clock.instant().isBefore(end); size = PAGE) {
+    for (int size = 1; clock.instant().isBefore(end); size = PAGE_SIZE) {
       List<DeliveryId> listed = blocking.oldest(project, endpoint, size);
       if (listed.isEmpty()) {
         return false;
@@ -146,13 +146,13 @@ public record HealthTracker(
   }
 
   /** Logs a fault in place of throwing it. The circuit breakers use this too. */
-  public static void quietly(Runnable work) {
+  public static void logFaults(Runnable work) {
     try {
       work.run();
     } catch (Refusal deleted) {
       // The endpoint is gone.
     } catch (RuntimeException e) {
-      LOG.warn("Could not note an endpoint's health", e);
+      LOG.warn("Could not save an endpoint's health", e);
     }
   }
 }

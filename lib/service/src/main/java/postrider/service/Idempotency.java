@@ -21,7 +21,7 @@ public record Idempotency(
     Transactions transactions,
     ProjectStore projects,
     EndpointStore endpoints) {
-  private static final Duration KEPT = Duration.ofHours(24);
+  private static final Duration REPLY_RETENTION = Duration.ofHours(24);
 
   /** Returns this call's reply, or the stored reply of the call that used the key first. A repeat gets that even if it would now be refused, for example because its endpoint has been disabled. */
   public <T> String once(
@@ -29,7 +29,7 @@ public record Idempotency(
     Commit<T> commit =
         (made, owner, writes) -> {
           Optional<Write> storedReply =
-              call.map(keyed -> idempotencyStore.adding(keyed, reply.apply(made), owner, KEPT));
+              call.map(keyed -> idempotencyStore.adding(keyed, reply.apply(made), owner, REPLY_RETENTION));
           Optional<Write> failed =
               transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
           if (failed.isPresent() && failed.equals(storedReply)) {

@@ -49,7 +49,7 @@ public record Jobs(
     Clock clock,
     RandomGenerator random) {
   /** How many of a project's newest jobs are considered for the slot of a cancelled one. */
-  private static final int NEWEST = 50;
+  private static final int MAX_SLOT_CANDIDATES = 50;
 
   public Job start(@Nullable ProjectId project, Task task) {
     return start(project, task, (job, owner, writes) -> transactions.commit(writes));
@@ -59,14 +59,14 @@ public record Jobs(
     Job fresh =
         create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
     // The slot is reserved in the job's transaction, because a repeated call starts no job.
-    Optional<JobRateLimiter.Booking> booking =
+    Optional<JobRateLimiter.Booking> reservation =
         Optional.ofNullable(project)
             .map(own -> rateLimiter.booking(own, JobRateLimit.BULK.forTask(task)));
-    Job job = booking.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
+    Job job = reservation.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
     var unused =
         start(
             job,
-            booking.map(JobRateLimiter.Booking::write).stream().toList(),
+            reservation.map(JobRateLimiter.Booking::write).stream().toList(),
             writes -> commit.of(job, null, writes));
     return job;
   }
@@ -89,7 +89,7 @@ public record Jobs(
 
   /** Commits the writes, and in the same transaction starts the job that cleans up after them. */
   Optional<Write> follow(List<Write> writes, Job job) {
-    return start(inTurn(job, JobRateLimit.BULK_READING), writes);
+    return start(withSlot(job, JobRateLimit.BULK_READING), writes);
   }
 
   /** Ends the job, unless it is done. If a step is due, the job ends after that step. */
@@ -102,7 +102,7 @@ public record Jobs(
       Job next = read.job().cancelledAt(clock.instant());
       if (store.save(Optional.of(read), next)) {
         if (next.isDone()) {
-          freeTurn(project, read.job().dueAt());
+          freeSlot(project, read.job().dueAt());
         }
         return next;
       }
@@ -110,12 +110,12 @@ public record Jobs(
   }
 
   /** Gives the slot to the job with the latest one, so that the wait gets shorter and no two jobs share a slot. */
-  private void freeTurn(ProjectId project, Instant slot) {
+  private void freeSlot(ProjectId project, Instant slot) {
     if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
       return;
     }
     rateLimiter.giveBack(project, JobRateLimit.BULK);
-    store.list(project, new PageRequest(NEWEST, null)).items().stream()
+    store.list(project, new PageRequest(MAX_SLOT_CANDIDATES, null)).items().stream()
         .filter(one -> one.job().task().isCustomers() && !one.job().isDone())
         .filter(one -> one.job().dueAt().isAfter(earliest(one.job(), slot)))
         .max(Comparator.comparing(one -> one.job().dueAt()))
@@ -197,7 +197,7 @@ public record Jobs(
 
   /** Leaves the first attempts of a project's events to a job. */
   public void deferredFanOut(ProjectId project, List<Event> events, JobRateLimit rateLimit) {
-    restart(List.of(inTurn(Job.deferredFanOut(project, events, clock.instant()), rateLimit)));
+    restart(List.of(withSlot(Job.deferredFanOut(project, events, clock.instant()), rateLimit)));
   }
 
   /** Starts the job unless it exists. If it does, this costs only a read. */
@@ -208,10 +208,10 @@ public record Jobs(
   }
 
   /** Starts the purge of a deleted endpoint again. */
-  public void retireAgain(ProjectId project, EndpointId endpoint) {
+  public void restartEndpointPurge(ProjectId project, EndpointId endpoint) {
     restart(
         List.of(
-            inTurn(
+            withSlot(
                 Job.purgeEndpoint(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
   }
 
@@ -223,7 +223,7 @@ public record Jobs(
   /** Saves the result of a step, and returns the job's new state. */
   public Job advance(StoredJob read, Progress step) {
     Job after = read.job().after(step, clock.instant());
-    Job next = after.isDone() ? after : inTurn(after, step.rateLimit());
+    Job next = after.isDone() ? after : withSlot(after, step.rateLimit());
     if (!next.task().isCustomers()) {
       advance(read, next);
       return next;
@@ -245,7 +245,7 @@ public record Jobs(
         .orElse(next);
   }
 
-  private Job inTurn(Job job, JobRateLimit rateLimit) {
+  private Job withSlot(Job job, JobRateLimit rateLimit) {
     return job.project() == null
         ? job
         : job.due(

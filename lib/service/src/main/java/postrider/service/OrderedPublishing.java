@@ -51,16 +51,16 @@ record OrderedPublishing(
       EndpointCache.Reading reading, Event plain, Publication given) {
     ProjectId project = plain.project();
     var routable = new RoutableEvent(plain, given.sentAt(), given.occurredBy(), given::envelope);
-    var contents = new ContentEvaluator(given::envelope);
+    var evaluator = new ContentEvaluator(given::envelope);
     var ordered = new ArrayList<EndpointId>();
     var unfiltered = new ArrayList<EndpointId>();
     for (Endpoint one : reading.of(routable)) {
       if (one.isOrdered() && !one.isDeleted() && one.isDue(routable)) {
         Optional<String> filter = one.filterFor(plain.header());
-        if (filter.isPresent() && contents.steps() >= MAX_STEPS) {
+        if (filter.isPresent() && evaluator.steps() >= MAX_STEPS) {
           unfiltered.add(one.id());
         }
-        if (unfiltered.contains(one.id()) || contents.passes(filter)) {
+        if (unfiltered.contains(one.id()) || evaluator.passes(filter)) {
           ordered.add(one.id());
         }
       }

@@ -15,10 +15,10 @@ import postrider.store.project.ErasureMarkers;
 
 /** Scans the outbox for an erasure. An item has no time, so the first scan marks the resource's items. The API call makes that scan if it has time, and otherwise the job does. */
 @Singleton
-public record OutboxEraser(Outbox outbox, ErasureMarkers notes, Parallel parallel, Clock clock) {
+public record OutboxEraser(Outbox outbox, ErasureMarkers markers, Parallel parallel, Clock clock) {
   /** Returns whether it has seen all items. It removes nothing, because the call may still be refused. */
   boolean mark(ProjectId project, String resourceId) {
-    return walk(project, resourceId, "", item -> outbox.mark(item, clock.instant())).isEmpty();
+    return scan(project, resourceId, "", item -> outbox.mark(item, clock.instant())).isEmpty();
   }
 
   /**
@@ -28,41 +28,41 @@ public record OutboxEraser(Outbox outbox, ErasureMarkers notes, Parallel paralle
    * @return the id after which the scan must go on, or empty if it has ended
    */
   public Optional<String> erase(ProjectId project, String resourceId, Job job, String after) {
-    Optional<ErasureMarkers.Note> found = notes.of(project, resourceId, job);
+    Optional<ErasureMarkers.Note> found = markers.of(project, resourceId, job);
     if (found.isEmpty()) {
       // An earlier release began this erasure, and marked nothing.
       return Optional.empty();
     }
-    ErasureMarkers.Note note = found.get();
-    boolean first = note.outboxSeenBy().isEmpty();
+    ErasureMarkers.Note marker = found.get();
+    boolean first = marker.outboxSeenBy().isEmpty();
     Optional<String> stoppedAt =
-        walk(
+        scan(
             project,
             resourceId,
             after,
             item -> {
-              if (item.rejected() && note.covers(item)) {
+              if (item.rejected() && marker.covers(item)) {
                 outbox.eraseRejected(item);
               } else if (first) {
                 outbox.mark(item, clock.instant());
               }
             });
     if (first && stoppedAt.isEmpty()) {
-      notes.noteOutboxSeen(project, resourceId, job, clock.instant());
+      markers.noteOutboxSeen(project, resourceId, job, clock.instant());
     }
     return stoppedAt;
   }
 
-  private Optional<String> walk(
+  private Optional<String> scan(
       ProjectId project, String resourceId, String after, Consumer<Outbox.Item> action) {
     Instant end = clock.instant().plus(Deadline.WORK_OF_CALL);
-    Optional<String> place = Optional.of(after);
+    Optional<String> position = Optional.of(after);
     do {
-      Outbox.Mentions page = outbox.mentioning(project, resourceId, place.get());
+      Outbox.Mentions page = outbox.mentioning(project, resourceId, position.get());
       parallel.each(page.items().stream().filter(one -> isAbout(one, resourceId)).toList(), action);
-      place = page.stoppedAt();
-    } while (place.isPresent() && clock.instant().isBefore(end));
-    return place;
+      position = page.stoppedAt();
+    } while (position.isPresent() && clock.instant().isBefore(end));
+    return position;
   }
 
   private static boolean isAbout(Outbox.Item item, String resourceId) {

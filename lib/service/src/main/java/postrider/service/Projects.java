@@ -30,7 +30,7 @@ public record Projects(
     ProjectNames projectNames,
     Transactions transactions,
     ApiKeyStore keys,
-    ProjectPurger erasure,
+    ProjectPurger purger,
     Jobs jobs,
     Clock clock,
     RandomGenerator random) {
@@ -93,7 +93,7 @@ public record Projects(
   /** The project counts as absent once this returns, and a job removes its rows. */
   public void erase(ProjectId project) {
     Job job = jobs.create(null, new Task.PurgeProject(project));
-    var unused = jobs.start(job, List.of(erasure.beginning(project, job.id())));
+    var unused = jobs.start(job, List.of(purger.beginning(project, job.id())));
   }
 
   public Issued issueKey(String name, Rights rights, Commit<Issued> commit) {

@@ -32,26 +32,26 @@ public record Publishing(
   /** Returns the stored event, which is this one or the original that it repeats. */
   public EventHeader publish(Project project, Publication publication, Check check, Instant now) {
     Envelope envelope = publication.envelope();
-    return standing(envelope, add(project, publication, check, now).orElse(envelope));
+    return requireRepeat(envelope, add(project, publication, check, now).orElse(envelope));
   }
 
   /** Returns the stored event's header. It refuses an envelope that has that event's id but does not repeat it. */
-  static EventHeader standing(Envelope envelope, Envelope standing) {
-    if (standing.header().erased()) {
+  static EventHeader requireRepeat(Envelope envelope, Envelope stored) {
+    if (stored.header().erased()) {
       throw Refusal.conflict(
           ErrorCode.EVENT_ERASED.code(),
           "The event with the 'id' "
               + envelope.header().id()
               + " has been erased, and its id stays taken. Give a new event a new id.");
     }
-    if (!standing.repeats(envelope)) {
+    if (!stored.repeats(envelope)) {
       throw Refusal.conflict(
           "event_id_conflict",
           "The event 'id' "
               + envelope.header().id()
               + " was published before with another type, version, resource, channels or data. Give a new event a new id.");
     }
-    return standing.header();
+    return stored.header();
   }
 
   /** Stores the event and returns empty. If its id is taken, it returns the stored event's envelope. */

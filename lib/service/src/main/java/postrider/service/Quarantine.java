@@ -14,7 +14,7 @@ import postrider.store.UnreadableRow;
 @Singleton
 public record Quarantine(Jobs jobs, Metrics metrics) {
   /** How long a job waits before it reads the row again. */
-  public static final Duration PATIENCE = Duration.ofMinutes(4);
+  public static final Duration RETRY_INTERVAL = Duration.ofMinutes(4);
 
   private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
 

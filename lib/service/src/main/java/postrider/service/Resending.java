@@ -44,7 +44,7 @@ public record Resending(
     // After a lost race the delivery is due, leased or finished, so the next round ends the loop.
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
-      obstacle(stored.delivery())
+      abortCause(stored.delivery())
           .ifPresent(
               cause -> {
                 throw Delivery.beyondRetry(cause);
@@ -145,16 +145,16 @@ public record Resending(
   }
 
   /** Returns whether {@link #send} accepts the event for the endpoint. */
-  static boolean canSend(Endpoint endpoint, Event event, ContentEvaluator contents) {
+  static boolean canSend(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
     return Refusal.orFalse(
         () -> {
-          requireSendable(endpoint, event, contents);
+          requireSendable(endpoint, event, evaluator);
           return true;
         });
   }
 
   /** Refuses an event that the endpoint does not accept with its current options. */
-  private static void requireSendable(Endpoint endpoint, Event event, ContentEvaluator contents) {
+  private static void requireSendable(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
     var unused = endpoint.active();
     if (event.header().erased()) {
       throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
@@ -162,7 +162,7 @@ public record Resending(
     Optional<Exclusion> exclusion =
         endpoint
             .mismatch(event.header())
-            .or(() -> contents.exclusionInCall(endpoint.filterFor(event.header())));
+            .or(() -> evaluator.exclusionInCall(endpoint.filterFor(event.header())));
     if (exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
       throw Refusal.conflict(
           "filter_too_costly",
@@ -187,7 +187,7 @@ public record Resending(
     return events.find(project, id).filter(found -> found.event().isServedAt(clock.instant()));
   }
 
-  private Optional<ErrorCode> obstacle(Delivery delivery) {
+  private Optional<ErrorCode> abortCause(Delivery delivery) {
     if (delivery.status() == DeliveryStatus.DELIVERED) {
       return Optional.empty();
     }

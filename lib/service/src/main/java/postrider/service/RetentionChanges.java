@@ -17,38 +17,38 @@ public final class RetentionChanges {
   /** After this long a deployment has finished or been rolled back. An event's TTL has a day to spare. */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
-  private final RetentionState notes;
+  private final RetentionState state;
   private final Jobs jobs;
   private final Duration retention;
   private final Clock clock;
-  private final Cached<Note> noted;
+  private final Cached<Note> lastSaved;
 
-  RetentionChanges(RetentionState notes, Jobs jobs, DeliveryPolicy policy, Clock clock) {
-    this.notes = notes;
+  RetentionChanges(RetentionState state, Jobs jobs, DeliveryPolicy policy, Clock clock) {
+    this.state = state;
     this.jobs = jobs;
     this.retention = policy.retention();
     this.clock = clock;
-    this.noted = new Cached<>(clock, SETTLED_AFTER.dividedBy(4));
+    this.lastSaved = new Cached<>(clock, SETTLED_AFTER.dividedBy(4));
   }
 
   /** Records the retention, because a deployment can be rolled back before the sweeper has seen its value. */
   public void beforeBacklogging() {
-    noted.get(
+    lastSaved.get(
         () -> {
-          Note note = changed();
-          notes.replaceLonger(note);
-          return note;
+          Note stored = changed();
+          state.replaceLonger(stored);
+          return stored;
         });
   }
 
   /** Records a change of the retention, and starts the renewal job once the change has settled. */
   public void follow() {
-    Optional<Note> known = notes.read().filter(note -> note.retention().equals(retention));
+    Optional<Note> known = state.read().filter(stored -> stored.retention().equals(retention));
     if (known.isEmpty()) {
-      notes.replaceOther(changed());
+      state.replaceOther(changed());
     } else if (known.get().renewAt().filter(clock.instant()::isAfter).isPresent()) {
       var unused =
-          jobs.start(jobs.create(null, new Task.Renew()), List.of(notes.renewing(known.get())));
+          jobs.start(jobs.create(null, new Task.Renew()), List.of(state.renewing(known.get())));
     }
   }
 

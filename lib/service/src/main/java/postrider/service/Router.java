@@ -64,26 +64,26 @@ public final class Router implements Function<RoutableEvent, Route> {
   }
 
   /** Returns why each endpoint that was asked about does not get the event. */
-  Map<EndpointId, Exclusion> leftOut(RoutableEvent routable, ContentEvaluator contents) {
+  Map<EndpointId, Exclusion> leftOut(RoutableEvent routable, ContentEvaluator evaluator) {
     var leftOut = new HashMap<EndpointId, Exclusion>();
-    var unused = route(routable, contents, leftOut);
+    var unused = route(routable, evaluator, leftOut);
     return leftOut;
   }
 
   private Route route(
-      RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
-    return reading.routing(routable.event().project(), () -> choose(routable, contents, leftOut));
+      RoutableEvent routable, ContentEvaluator evaluator, Map<EndpointId, Exclusion> leftOut) {
+    return reading.routing(routable.event().project(), () -> choose(routable, evaluator, leftOut));
   }
 
   private Route choose(
-      RoutableEvent routable, ContentEvaluator contents, Map<EndpointId, Exclusion> leftOut) {
+      RoutableEvent routable, ContentEvaluator evaluator, Map<EndpointId, Exclusion> leftOut) {
     Event event = routable.event();
     // Who gets a service event depends on the other endpoints, and a job's checkpoint is a position
     // among all of them.
     boolean needsAll = !forReader || event.header().type().isAlert();
     List<Endpoint> all =
         reading.of(routable, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
-    Set<EndpointId> audience =
+    Set<EndpointId> recipients =
         ServiceEventRecipients.of(routable, all).stream().map(Endpoint::id).collect(toSet());
     var chosen = new ArrayList<EndpointId>();
     String last = "";
@@ -96,8 +96,8 @@ public final class Router implements Function<RoutableEvent, Route> {
                 .exclusion(routable)
                 .or(
                     () ->
-                        audience.contains(endpoint.id())
-                            ? byFilter(endpoint, event, contents)
+                        recipients.contains(endpoint.id())
+                            ? byFilter(endpoint, event, evaluator)
                             : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS));
         // No job finishes a reader's route, so there an expensive filter leaves out only its own
         // endpoint.
@@ -110,11 +110,11 @@ public final class Router implements Function<RoutableEvent, Route> {
       }
       last = id.digits();
     }
-    spent.merge(event.project(), contents.steps(), Long::sum);
+    spent.merge(event.project(), evaluator.steps(), Long::sum);
     return new Route(event, reading.digestOf(event.project()), chosen, stoppedAt);
   }
 
-  private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator contents) {
+  private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
     // An ordering position is given after the filter has run, and remains valid when the data is
     // erased.
     Optional<String> filter =
@@ -124,11 +124,11 @@ public final class Router implements Function<RoutableEvent, Route> {
                 any ->
                     !endpoint.isOrdered() || event.header().metadata().orderingPosition() == null);
     if (forReader) {
-      return contents.exclusionInCall(filter);
+      return evaluator.exclusionInCall(filter);
     }
-    if (filter.isPresent() && spent(event.project()) + contents.steps() >= MAX_STEPS) {
+    if (filter.isPresent() && spent(event.project()) + evaluator.steps() >= MAX_STEPS) {
       return Optional.of(Exclusion.FILTER_TOO_COSTLY);
     }
-    return contents.passes(filter) ? Optional.empty() : Optional.of(Exclusion.FILTER);
+    return evaluator.passes(filter) ? Optional.empty() : Optional.of(Exclusion.FILTER);
   }
 }

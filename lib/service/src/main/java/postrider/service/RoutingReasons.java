@@ -59,16 +59,16 @@ public record RoutingReasons(
     }
     Set<DeliveryId> ids =
         asked.stream().map(one -> new DeliveryId(event.key(), one.id())).collect(toSet());
-    var contents = new ContentEvaluator(routable.envelope());
+    var evaluator = new ContentEvaluator(routable.envelope());
     Map<EndpointId, Exclusion> leftOut =
         Router.forReader(endpoints.read(List.of(project)), ids::contains)
-            .leftOut(routable, contents);
+            .leftOut(routable, evaluator);
     return endpoint ->
         new Reason(
             // The router does not load endpoints that were disabled long before the event.
             Optional.ofNullable(leftOut.get(endpoint.id())).or(() -> endpoint.inactivity(routable)),
             last.apply(endpoint).map(Resending::mayBeSentAgain).orElse(true)
-                && Resending.canSend(endpoint, event, contents),
+                && Resending.canSend(endpoint, event, evaluator),
             last.apply(endpoint).map(Delivery::id));
   }
 }

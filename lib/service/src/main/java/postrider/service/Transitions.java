@@ -56,11 +56,11 @@ public record Transitions(
   /** Creates the delivery and queues it. Returns false if it exists. */
   boolean start(Event event, Delivery delivery) {
     StoredDelivery fresh = revised(StoredDelivery.unwritten(event, delivery), delivery);
-    boolean own = deliveries.add(fresh).revision() == fresh.revision();
-    if (own) {
+    boolean created = deliveries.add(fresh).revision() == fresh.revision();
+    if (created) {
       queue(List.of(Transition.to(delivery)));
     }
-    return own;
+    return created;
   }
 
   /** Returns empty if somebody else has written the delivery since it was read. */
@@ -178,12 +178,12 @@ public record Transitions(
   /** Saves a delivery that had no row, and takes over one that the reconciler or a job has just created. A service event is only saved with a change of a row, so in that case the row is created first. */
   private Optional<StoredDelivery> saveFirst(
       StoredDelivery read, Transition transition, StoredDelivery next) {
-    StoredDelivery standing =
+    StoredDelivery existing =
         deliveries.add(transition.serviceEvent() == null ? next : revised(read, read.delivery()));
-    if (standing.revision() == next.revision()) {
+    if (existing.revision() == next.revision()) {
       return Optional.of(next);
     }
-    return standing.delivery().isUntouched() ? save(standing, transition) : Optional.empty();
+    return existing.delivery().isUntouched() ? save(existing, transition) : Optional.empty();
   }
 
   /**

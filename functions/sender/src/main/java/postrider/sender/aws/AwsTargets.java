@@ -42,10 +42,10 @@ import software.amazon.awssdk.services.sts.model.StsException;
 @Singleton
 public record AwsTargets(
     Roles roles, CustomerClients clients, Settings settings, Parallel parallel) {
-  private static final Reply TAKEN = new Reply(new Outcome(200, null, null), null, null);
+  private static final Reply ACCEPTED = new Reply(new Outcome(200, null, null), null, null);
 
   public Reply send(
-      AttemptContext context,
+      AttemptContext attemptContext,
       Target.Aws target,
       Delivery delivery,
       EventHeader event,
@@ -54,42 +54,42 @@ public record AwsTargets(
     Runnable work =
         () -> {
           try {
-            reply.complete(attempt(context, target, delivery, event, payload));
+            reply.complete(attempt(attemptContext, target, delivery, event, payload));
           } finally {
             reply.cancel(false);
           }
         };
-    Runnable watch =
+    Runnable watchForSlowness =
         () -> {
           if (reply
               .handle((done, failure) -> false)
               .completeOnTimeout(true, TenantLimits.PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
               .join()) {
-            context.whenSlow().run();
+            attemptContext.whenSlow().run();
           }
         };
-    parallel.each(List.of(work, watch), Runnable::run);
+    parallel.each(List.of(work, watchForSlowness), Runnable::run);
     return reply.join();
   }
 
   private Reply attempt(
-      AttemptContext context,
+      AttemptContext attemptContext,
       Target.Aws target,
       Delivery delivery,
       EventHeader event,
       SignedPayload payload) {
-    Supplier<Duration> left =
-        () -> Collections.max(List.of(Duration.ofMillis(1), context.timeLeft()));
-    Function<AwsCredentials, AwsRequestOverrideConfiguration> under =
+    Supplier<Duration> timeLeft =
+        () -> Collections.max(List.of(Duration.ofMillis(1), attemptContext.timeLeft()));
+    Function<AwsCredentials, AwsRequestOverrideConfiguration> configFor =
         session ->
             AwsRequestOverrideConfiguration.builder()
                 .credentialsProvider(StaticCredentialsProvider.create(session))
-                .apiCallTimeout(left.get())
+                .apiCallTimeout(timeLeft.get())
                 .build();
     try {
       var call =
-          under.apply(
-              roles.credentials(target, left, fresh -> requireBus(target, under.apply(fresh))));
+          configFor.apply(
+              roles.credentials(target, timeLeft, fresh -> requireBus(target, configFor.apply(fresh))));
       return target.kind() == Target.Kind.SQS
           ? enqueue(target, delivery, event, payload, call)
           : put(target, event, payload, call);
@@ -105,7 +105,7 @@ public record AwsTargets(
   }
 
   /** No answer from the customer's queue or bus is a failed attempt. No answer from STS is a fault of ours. */
-  private static <T> T answerTo(Supplier<T> call) {
+  private static <T> T callTarget(Supplier<T> call) {
     try {
       return call.get();
     } catch (SdkClientException | CancellationException e) {
@@ -147,14 +147,14 @@ public record AwsTargets(
                   ? delivery.id().toString()
                   : OrderingPosition.groupOf(delivery.project(), event.resource()));
     }
-    answerTo(() -> clients.sqs(target.region()).sendMessage(message.build()));
-    return TAKEN;
+    callTarget(() -> clients.sqs(target.region()).sendMessage(message.build()));
+    return ACCEPTED;
   }
 
   /** Checks that the bus exists, because PutEvents accepts an event for a missing bus and drops it. */
   private void requireBus(Target.Aws target, AwsRequestOverrideConfiguration call) {
     if (target.kind() == Target.Kind.EVENTBRIDGE) {
-      answerTo(
+      callTarget(
           () ->
               clients
                   .eventBridge(target.region())
@@ -184,7 +184,7 @@ public record AwsTargets(
             .detail(new String(payload.body(), UTF_8))
             .build();
     String error =
-        answerTo(
+        callTarget(
                 () ->
                     clients
                         .eventBridge(target.region())
@@ -192,7 +192,7 @@ public record AwsTargets(
             .entries()
             .get(0)
             .errorCode();
-    return error == null ? TAKEN : refused(target, error);
+    return error == null ? ACCEPTED : refused(target, error);
   }
 
   private Reply refused(Target.Aws target, String code) {

@@ -40,7 +40,7 @@ final class AddressGuard {
   private static final List<IPAddress> LOOPBACK = networks("127.0.0.0/8 ::1");
 
   /** The link-local addresses, and the unspecified ones, which reach this host. */
-  private static final List<IPAddress> NEIGHBOURS =
+  private static final List<IPAddress> LINK_LOCAL_OR_UNSPECIFIED =
       networks("169.254.0.0/16 fe80::/10 0.0.0.0/8 ::");
 
   /**
@@ -71,7 +71,7 @@ final class AddressGuard {
 
   /** Plain HTTP is allowed only to this machine, or to a named host on a private network. */
   boolean permits(Destination to, InetAddress candidate) {
-    IPAddress address = inner(candidate.getAddress());
+    IPAddress address = unwrapIpv4(candidate.getAddress());
     if (in(AWS_LOCAL, address)) {
       return false;
     }
@@ -94,7 +94,7 @@ final class AddressGuard {
   }
 
   /** IPv4-mapped, NAT64 and 6to4 addresses lead to the IPv4 address inside them. */
-  private static IPAddress inner(byte[] bytes) {
+  private static IPAddress unwrapIpv4(byte[] bytes) {
     if (bytes.length == 4) {
       return new IPv4Address(bytes);
     }
@@ -132,7 +132,7 @@ final class AddressGuard {
       throw new BadSetting(VARIABLE, "has " + text + ", which belongs to AWS's own services");
     }
     boolean refused =
-        (mode != Mode.LOCAL && overlaps(NEIGHBOURS, network))
+        (mode != Mode.LOCAL && overlaps(LINK_LOCAL_OR_UNSPECIFIED, network))
             || (mode == Mode.DEPLOYED && overlaps(LOOPBACK, network));
     if (refused) {
       throw new BadSetting(

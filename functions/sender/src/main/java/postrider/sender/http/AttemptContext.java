@@ -15,11 +15,11 @@ import postrider.core.project.ProjectId;
 /**
  * What the POSTs of one attempt share, including their deadline.
  *
- * @param owner empty if the endpoint uses neither OAuth nor TLS settings of its own. Otherwise it is a key that keeps the endpoint's connections and TLS sessions apart from all others
+ * @param isolationKey empty if the endpoint uses neither OAuth nor TLS settings of its own. Otherwise it is a key that keeps the endpoint's connections and TLS sessions apart from all others
  * @param whenSlow runs once if the answer is slow, while the wait for it goes on
  */
 public record AttemptContext(
-    String owner,
+    String isolationKey,
     ClientTls tls,
     Duration timeout,
     long startNanos,
@@ -29,7 +29,7 @@ public record AttemptContext(
       ProjectId project, EndpointWithSecrets to, Duration timeout, Instant now, Runnable whenSlow) {
     Identity identity = to.secrets().identity();
     boolean plain = identity.oauth2().equals(OAuth.NONE) && identity.tls().equals(ClientTls.NONE);
-    String owner =
+    String isolationKey =
         plain
             ? ""
             : Bytes.hash(
@@ -39,7 +39,7 @@ public record AttemptContext(
                     .toString());
     var once = new AtomicBoolean();
     return new AttemptContext(
-        owner,
+        isolationKey,
         identity.tls(),
         timeout,
         System.nanoTime(),

@@ -36,8 +36,8 @@ import postrider.runtime.settings.Settings;
 public final class BearerTokens {
   private static final int MAX_TOKENS = 2000;
   private static final int MAX_REPLY_BYTES = 16_384;
-  private static final Duration DEFAULT_LIFE = Duration.ofMinutes(5);
-  private static final Duration MARGIN = Duration.ofMinutes(1);
+  private static final Duration DEFAULT_LIFETIME = Duration.ofMinutes(5);
+  private static final Duration EXPIRY_MARGIN = Duration.ofMinutes(1);
 
   /** The error codes of RFC 6749. Any other text from the server is not passed on. */
   private static final Pattern KNOWN_ERROR =
@@ -45,16 +45,16 @@ public final class BearerTokens {
           "\"(invalid_(request|client|grant|scope)|unauthorized_client|unsupported_grant_type)\"");
 
   /** The lock makes other attempts wait while one fetches the token. */
-  private static final class Kept {
+  private static final class CachedToken {
     final ReentrantLock lock = new ReentrantLock();
     String token = "";
-    Instant until = Instant.EPOCH;
+    Instant expiresAt = Instant.EPOCH;
   }
 
   private final Transport transport;
   private final Settings settings;
   private final Clock clock;
-  private final Map<String, Kept> kept = Caches.holding(MAX_TOKENS);
+  private final Map<String, CachedToken> cache = Caches.holding(MAX_TOKENS);
 
   BearerTokens(Transport transport, Settings settings, Clock clock) {
     this.transport = transport;
@@ -63,29 +63,29 @@ public final class BearerTokens {
   }
 
   /** Returns a token, and fetches a new one if the cached one is {@code refused}. Throws {@link SignedPayload.Undeliverable}. */
-  public String get(AttemptContext context, OAuth oauth2, String refused) {
-    Kept own = kept.computeIfAbsent(context.owner(), owner -> new Kept());
-    lock(own, context);
+  public String get(AttemptContext attemptContext, OAuth oauth2, String refused) {
+    CachedToken cached = cache.computeIfAbsent(attemptContext.isolationKey(), key -> new CachedToken());
+    lock(cached, attemptContext);
     try {
-      if (own.token.equals(refused) || !clock.instant().isBefore(own.until)) {
-        own.until = Instant.EPOCH;
-        fetch(own, context, oauth2);
+      if (cached.token.equals(refused) || !clock.instant().isBefore(cached.expiresAt)) {
+        cached.expiresAt = Instant.EPOCH;
+        fetch(cached, attemptContext, oauth2);
       }
-      return own.token;
+      return cached.token;
     } finally {
-      own.lock.unlock();
+      cached.lock.unlock();
     }
   }
 
-  private static void lock(Kept own, AttemptContext context) {
+  private static void lock(CachedToken cached, AttemptContext attemptContext) {
     try {
-      if (own.lock.tryLock(
-          Math.min(TenantLimits.PATIENCE.toNanos(), context.timeLeft().toNanos()),
+      if (cached.lock.tryLock(
+          Math.min(TenantLimits.PATIENCE.toNanos(), attemptContext.timeLeft().toNanos()),
           TimeUnit.NANOSECONDS)) {
         return;
       }
-      context.whenSlow().run();
-      if (!own.lock.tryLock(context.timeLeft().toNanos(), TimeUnit.NANOSECONDS)) {
+      attemptContext.whenSlow().run();
+      if (!cached.lock.tryLock(attemptContext.timeLeft().toNanos(), TimeUnit.NANOSECONDS)) {
         throw failed("The token URL did not answer in time.");
       }
     } catch (InterruptedException e) {
@@ -93,13 +93,13 @@ public final class BearerTokens {
     }
   }
 
-  private void fetch(Kept own, AttemptContext context, OAuth oauth2) {
-    Instant asked = clock.instant();
-    Reply reply = ask(context, oauth2, true);
+  private void fetch(CachedToken cached, AttemptContext attemptContext, OAuth oauth2) {
+    Instant requestedAt = clock.instant();
+    Reply reply = requestToken(attemptContext, oauth2, true);
     // Every server should accept the client's credentials in a header, but some accept them only in
     // the form.
     if (List.of(400, 401, 403).contains(requireNonNullElse(reply.outcome().statusCode(), 0))) {
-      reply = ask(context, oauth2, false);
+      reply = requestToken(attemptContext, oauth2, false);
     }
     Outcome outcome = reply.outcome();
     String body = requireNonNullElse(reply.body(), "");
@@ -116,25 +116,25 @@ public final class BearerTokens {
     }
     try {
       Fields granted = Fields.of(body);
-      own.token =
+      cached.token =
           Text.matching(
               "access_token", granted.text("access_token"), Pattern.compile("[!-~]+"), "ASCII");
       // Some servers write the number as a string.
-      Duration life =
+      Duration lifetime =
           granted
               .raw("expires_in")
               .map(text -> text.replaceAll("\"|\\..*", ""))
               .filter(text -> text.matches("\\d{1,9}"))
               .map(text -> Duration.ofSeconds(Long.parseLong(text)))
-              .orElse(DEFAULT_LIFE);
-      own.until = asked.plus(life).minus(Collections.min(List.of(MARGIN, life.dividedBy(2))));
+              .orElse(DEFAULT_LIFETIME);
+      cached.expiresAt = requestedAt.plus(lifetime).minus(Collections.min(List.of(EXPIRY_MARGIN, lifetime.dividedBy(2))));
     } catch (Refusal e) {
       throw failed(
           "The token URL's reply is not JSON of at most 16 KiB with an access_token in ASCII.");
     }
   }
 
-  private Reply ask(AttemptContext context, OAuth oauth2, boolean inHeader) {
+  private Reply requestToken(AttemptContext attemptContext, OAuth oauth2, boolean inHeader) {
     var headers = new LinkedHashMap<String, String>();
     headers.put("Content-Type", "application/x-www-form-urlencoded");
     headers.put("Accept", "application/json");
@@ -158,7 +158,7 @@ public final class BearerTokens {
     }
     try {
       return transport.post(
-          context,
+          attemptContext,
           Destination.parse(oauth2.tokenUrl(), settings.httpHosts()),
           headers,
           form.getBytes(UTF_8),

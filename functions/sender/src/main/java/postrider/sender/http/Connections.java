@@ -22,7 +22,7 @@ final class Connections {
   private static final int MAX_CONNECTIONS = 400;
 
   /** This is short, because a connection can die unnoticed while the function is frozen. */
-  private static final TimeValue IDLE = TimeValue.ofSeconds(20);
+  private static final TimeValue MAX_IDLE = TimeValue.ofSeconds(20);
 
   private final CloseableHttpClient pooled;
   private final CloseableHttpClient fresh;
@@ -30,22 +30,22 @@ final class Connections {
   Connections(Settings settings) {
     var tls = new Handshake(settings.trustedRoots());
     // Locally all senders share one process and one pool. On AWS each would have its own.
-    int max =
+    int maxConnections =
         settings.mode() == Mode.DEPLOYED
             ? MAX_CONNECTIONS
             : 10 * (settings.senders() + settings.slowSenders());
     pooled =
-        client(tls, max)
+        client(tls, maxConnections)
             .setKeepAliveStrategy(
                 (response, context) -> {
                   TimeValue offered =
                       DefaultConnectionKeepAliveStrategy.INSTANCE.getKeepAliveDuration(
                           response, context);
-                  return TimeValue.isPositive(offered) ? offered.min(IDLE) : IDLE;
+                  return TimeValue.isPositive(offered) ? offered.min(MAX_IDLE) : MAX_IDLE;
                 })
             .build();
     fresh =
-        client(tls, max).setConnectionReuseStrategy((request, response, context) -> false).build();
+        client(tls, maxConnections).setConnectionReuseStrategy((request, response, context) -> false).build();
   }
 
   /** This client reuses a connection, but only for the same name and address. */
@@ -63,7 +63,7 @@ final class Connections {
     fresh.close(CloseMode.IMMEDIATE);
   }
 
-  private static HttpClientBuilder client(Handshake tls, int max) {
+  private static HttpClientBuilder client(Handshake tls, int maxConnections) {
     var pool =
         new PoolingHttpClientConnectionManager(
             new DefaultHttpClientConnectionOperator(
@@ -78,11 +78,11 @@ final class Connections {
                 .http1Config(Http1Config.custom().setMaxLineLength(ReplyHead.MAX_BYTES).build())
                 .responseParserFactory(config -> ReplyHead::readStatus)
                 .build());
-    pool.setMaxTotal(max);
-    pool.setDefaultMaxPerRoute(max);
+    pool.setMaxTotal(maxConnections);
+    pool.setDefaultMaxPerRoute(maxConnections);
     return HttpClients.custom()
         .setConnectionManager(pool)
-        .setRequestExecutor(new HttpCall.Starter())
+        .setRequestExecutor(new HttpCall.RequestExecutor())
         .setRoutePlanner(new DefaultRoutePlanner(null))
         .disableRedirectHandling()
         .disableAutomaticRetries()

@@ -31,29 +31,29 @@ final class Exchange {
   private final Destination destination;
   private final Map<String, String> headers;
   private final byte[] body;
-  private final AttemptContext context;
+  private final AttemptContext attemptContext;
   private final CompletableFuture<Reply> reply = new CompletableFuture<>();
   private final ByteArrayOutputStream received = new ByteArrayOutputStream();
   private volatile @Nullable HttpPost request;
   private volatile HttpCall httpCall;
-  private volatile boolean whole;
+  private volatile boolean bodyComplete;
 
   Exchange(
       Connections connections,
       Destination destination,
       Map<String, String> headers,
       byte[] body,
-      AttemptContext context) {
+      AttemptContext attemptContext) {
     this.connections = connections;
     this.destination = destination;
     this.headers = headers;
     this.body = body;
-    this.context = context;
-    this.httpCall = new HttpCall(destination.host(), true, context);
+    this.attemptContext = attemptContext;
+    this.httpCall = new HttpCall(destination.host(), true, attemptContext);
   }
 
   Duration timeLeft() {
-    return context.timeLeft();
+    return attemptContext.timeLeft();
   }
 
   /** Completes as soon as the status is known. */
@@ -63,7 +63,7 @@ final class Exchange {
 
   String bodySoFar(Capture capture) {
     // The flag is read before the bytes, because more may still be arriving.
-    boolean ended = whole;
+    boolean ended = bodyComplete;
     return capture.of(received.toByteArray(), ended);
   }
 
@@ -72,7 +72,7 @@ final class Exchange {
   }
 
   /** Closes the connection. Unless there is a status already, the attempt has timed out. */
-  void giveUp() {
+  void cancel() {
     reply.complete(httpCall.reply().orElseGet(this::timedOut));
     HttpPost current = request;
     if (current != null) {
@@ -109,12 +109,12 @@ final class Exchange {
   private Reply explain(IOException failure) {
     return failure instanceof InterruptedIOException
         ? timedOut()
-        : Failures.explain(failure, httpCall.isConnected(), context.tls().clientKey() != null);
+        : Failures.explain(failure, httpCall.isConnected(), attemptContext.tls().clientKey() != null);
   }
 
   private void send(InetAddress address, boolean last) throws IOException {
     try {
-      send(connections.pooled(), address, newConversation(last, true));
+      send(connections.pooled(), address, newHttpCall(last, true));
     } catch (IOException e) {
       // Shared hosts need SNI, and Java servers refuse it if the name has an underscore.
       boolean sniRefused =
@@ -131,7 +131,7 @@ final class Exchange {
       if (reply.isDone() || !(stale || sniRefused)) {
         throw e;
       }
-      send(connections.fresh(), address, newConversation(last, !sniRefused));
+      send(connections.fresh(), address, newHttpCall(last, !sniRefused));
     }
   }
 
@@ -144,7 +144,7 @@ final class Exchange {
             destination.tls() ? "https" : "http",
             address,
             // The pool uses this name as its key, and nothing else reads it.
-            context.owner() + destination.host(),
+            attemptContext.isolationKey() + destination.host(),
             destination.effectivePort());
     HttpPost post = newRequest(host);
     httpCall = next;
@@ -163,7 +163,7 @@ final class Exchange {
         for (; count >= 0 && received.size() < MAX_BODY_BYTES; count = content.read(buffer)) {
           received.write(buffer, 0, count);
         }
-        whole = count < 0;
+        bodyComplete = count < 0;
       }
     } finally {
       // Closing the response would read it to its end. Cancelling does not affect a connection that
@@ -192,14 +192,14 @@ final class Exchange {
   }
 
   @SuppressWarnings("deprecation") // the replacement sets one connect timeout for all requests
-  private HttpCall newConversation(boolean last, boolean withSni) {
+  private HttpCall newHttpCall(boolean last, boolean withSni) {
     long leftMillis = Math.max(2, timeLeft().toMillis());
-    var next = new HttpCall(destination.host(), withSni, context);
+    var next = new HttpCall(destination.host(), withSni, attemptContext);
     next.setRequestConfig(
         RequestConfig.custom()
             // An address that drops packets must leave time for the next.
             .setConnectTimeout(Timeout.ofMilliseconds(last ? leftMillis : leftMillis / 2))
-            .setResponseTimeout(Timeout.of(context.timeout()))
+            .setResponseTimeout(Timeout.of(attemptContext.timeout()))
             .setAuthenticationEnabled(false)
             .setProtocolUpgradeEnabled(false)
             .build());
@@ -207,7 +207,7 @@ final class Exchange {
   }
 
   private Reply timedOut() {
-    String limit = " within " + context.timeout().toMillis() + " ms. ";
+    String limit = " within " + attemptContext.timeout().toMillis() + " ms. ";
     if (request == null) {
       return Reply.failed(
           ErrorCode.TIMEOUT, "The host name did not resolve" + limit + "Check its name servers.");

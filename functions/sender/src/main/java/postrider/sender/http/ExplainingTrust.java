@@ -19,17 +19,17 @@ final class ExplainingTrust implements X509TrustManager {
     }
   }
 
-  private final X509TrustManager judge;
+  private final X509TrustManager delegate;
 
-  ExplainingTrust(X509TrustManager judge) {
-    this.judge = judge;
+  ExplainingTrust(X509TrustManager delegate) {
+    this.delegate = delegate;
   }
 
   @Override
   public void checkServerTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
     try {
-      judge.checkServerTrusted(chain, authType);
+      delegate.checkServerTrusted(chain, authType);
     } catch (CertificateException e) {
       throw new Untrusted(explain(chain, e), e);
     }
@@ -38,12 +38,12 @@ final class ExplainingTrust implements X509TrustManager {
   @Override
   public void checkClientTrusted(X509Certificate[] chain, String authType)
       throws CertificateException {
-    judge.checkClientTrusted(chain, authType);
+    delegate.checkClientTrusted(chain, authType);
   }
 
   @Override
   public X509Certificate[] getAcceptedIssuers() {
-    return judge.getAcceptedIssuers();
+    return delegate.getAcceptedIssuers();
   }
 
   private static String explain(X509Certificate[] chain, CertificateException refusal) {

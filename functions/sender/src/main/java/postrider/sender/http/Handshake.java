@@ -29,9 +29,9 @@ final class Handshake implements TlsSocketStrategy {
 
   @Override
   public SSLSocket upgrade(
-      Socket socket, String target, int port, @Nullable Object attachment, HttpContext context)
+      Socket socket, String target, int port, @Nullable Object attachment, HttpContext httpContext)
       throws IOException {
-    var httpCall = (HttpCall) context;
+    var httpCall = (HttpCall) httpContext;
     String host = httpCall.host();
     Optional<InetAddress> literal = AddressGuard.literal(host);
     // Neither SNI nor a certificate includes the final dot of a name.
@@ -39,7 +39,7 @@ final class Handshake implements TlsSocketStrategy {
     // The TLS socket must own the plain one. Otherwise closing waits for the receiver to close too.
     var tls =
         (SSLSocket)
-            contexts.of(httpCall.context()).createSocket(socket, name, socket.getPort(), true);
+            contexts.of(httpCall.attemptContext()).createSocket(socket, name, socket.getPort(), true);
     SSLParameters parameters = tls.getSSLParameters();
     parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
     parameters.setServerNames(

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class HttpCall extends HttpClientContext {
   private final String host;
   private final boolean withSni;
-  private final AttemptContext context;
+  private final AttemptContext attemptContext;
   private volatile boolean connected;
   private volatile boolean reused;
   private volatile @Nullable ReplyHead head;
 
-  HttpCall(String host, boolean withSni, AttemptContext context) {
-    this.context = context;
+  HttpCall(String host, boolean withSni, AttemptContext attemptContext) {
+    this.attemptContext = attemptContext;
     this.host = host;
     this.withSni = withSni;
   }
@@ -35,8 +35,8 @@ final class HttpCall extends HttpClientContext {
     return host;
   }
 
-  AttemptContext context() {
-    return context;
+  AttemptContext attemptContext() {
+    return attemptContext;
   }
 
   boolean withSni() {
@@ -58,7 +58,7 @@ final class HttpCall extends HttpClientContext {
     return Optional.ofNullable(head).map(ReplyHead::reply);
   }
 
-  private ClassicHttpResponse hold(ClassicHttpRequest request, HttpClientConnection connection)
+  private ClassicHttpResponse sendAndReceive(ClassicHttpRequest request, HttpClientConnection connection)
       throws IOException, HttpException {
     EndpointDetails details = connection.getEndpointDetails();
     connected = true;
@@ -66,7 +66,7 @@ final class HttpCall extends HttpClientContext {
     // Waiting bytes are not the reply to this request. They may be a 408 before an idle close, or a
     // second reply to the last request.
     if (reused && connection.isDataAvailable(Timeout.ONE_MILLISECOND)) {
-      throw new IOException("The receiver spoke out of turn");
+      throw new IOException("The receiver sent bytes before the request");
     }
     connection.sendRequestHeader(request);
     connection.sendRequestEntity(request);
@@ -85,15 +85,15 @@ final class HttpCall extends HttpClientContext {
   }
 
   /** Hands a connection from the pool to the request's {@link HttpCall}. The client closes it on a failure. */
-  static final class Starter extends HttpRequestExecutor {
+  static final class RequestExecutor extends HttpRequestExecutor {
     @Override
     public ClassicHttpResponse execute(
         ClassicHttpRequest request,
         HttpClientConnection connection,
         @Nullable HttpResponseInformationCallback onInterim,
-        HttpContext context)
+        HttpContext httpContext)
         throws IOException, HttpException {
-      return ((HttpCall) context).hold(request, connection);
+      return ((HttpCall) httpContext).sendAndReceive(request, connection);
     }
   }
 }

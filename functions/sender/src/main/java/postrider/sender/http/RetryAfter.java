@@ -12,7 +12,7 @@ import postrider.core.Times;
 
 /** Reads a {@code Retry-After} header: RFC 9110, section 10.2.3, and what servers really send. */
 public final class RetryAfter {
-  private static final Duration CAP = Duration.ofHours(6);
+  private static final Duration MAX_WAIT = Duration.ofHours(6);
   // A proxy joins repeated headers with commas.
   private static final Pattern SECONDS =
       Pattern.compile(
@@ -30,7 +30,7 @@ public final class RetryAfter {
         .or(() -> duration(text))
         .or(() -> date(text).map(date -> Duration.between(now, date)))
         .filter(asked -> !asked.isNegative())
-        .map(asked -> asked.compareTo(CAP) > 0 ? CAP : asked)
+        .map(asked -> asked.compareTo(MAX_WAIT) > 0 ? MAX_WAIT : asked)
         .orElse(Duration.ZERO);
   }
 

@@ -17,24 +17,24 @@ import postrider.runtime.settings.TrustedRoots;
 
 /** A TLS context holds the sessions that can be resumed, so each endpoint with OAuth or TLS settings has its own. */
 final class TlsContexts {
-  private static final int MAX = 200;
+  private static final int MAX_CONTEXTS = 200;
 
   private final TrustedRoots roots;
   private final SSLSocketFactory shared;
-  private final Map<String, SSLSocketFactory> own = Caches.holding(MAX);
+  private final Map<String, SSLSocketFactory> byEndpoint = Caches.holding(MAX_CONTEXTS);
 
   TlsContexts(TrustedRoots roots) {
     this.roots = roots;
-    shared = make(ClientTls.NONE);
+    shared = create(ClientTls.NONE);
   }
 
-  SSLSocketFactory of(AttemptContext context) {
-    return context.owner().isEmpty()
+  SSLSocketFactory of(AttemptContext attemptContext) {
+    return attemptContext.isolationKey().isEmpty()
         ? shared
-        : own.computeIfAbsent(context.owner(), owner -> make(context.tls()));
+        : byEndpoint.computeIfAbsent(attemptContext.isolationKey(), key -> create(attemptContext.tls()));
   }
 
-  private SSLSocketFactory make(ClientTls tls) {
+  private SSLSocketFactory create(ClientTls tls) {
     var trusted = new ArrayList<>(roots.extra());
     if (tls.trustedCa() != null) {
       trusted.addAll(Pem.certificates("tls.trustedCa", tls.trustedCa()));
@@ -46,12 +46,12 @@ final class TlsContexts {
     List<X509Certificate> chain =
         Pem.certificates("tls.clientCertificate", tls.clientCertificate());
     return TrustedRoots.context(
-            trust, new OneKey(chain, Pem.key(tls.clientKey(), chain.get(0)).orElseThrow()))
+            trust, new SingleKeyManager(chain, Pem.key(tls.clientKey(), chain.get(0)).orElseThrow()))
         .getSocketFactory();
   }
 
   /** Presents its certificate whichever issuers the server names, because many name none or only a root. */
-  private record OneKey(List<X509Certificate> chain, PrivateKey key) implements X509KeyManager {
+  private record SingleKeyManager(List<X509Certificate> chain, PrivateKey key) implements X509KeyManager {
     @Override
     public @Nullable String chooseClientAlias(
         String[] types, Principal @Nullable [] issuers, @Nullable Socket socket) {

@@ -56,19 +56,19 @@ public final class Transport implements AutoCloseable {
 
   /** The reply includes the start of its body, if that is to be captured. */
   public Reply post(
-      AttemptContext context,
+      AttemptContext attemptContext,
       Destination destination,
       Map<String, String> headers,
       byte[] body,
-      Capture kept) {
-    boolean capture = kept.maxBytes() > 0;
-    Instant slowAt = context.slowAt();
-    var exchange = new Exchange(connections, destination, headers, body, context);
+      Capture capture) {
+    boolean capturesBody = capture.maxBytes() > 0;
+    Instant slowAt = attemptContext.slowAt();
+    var exchange = new Exchange(connections, destination, headers, body, attemptContext);
     var finished = CompletableFuture.runAsync(() -> run(exchange, destination), threads);
     var answered = CompletableFuture.anyOf(exchange.reply(), finished);
-    boolean over = false;
-    while (!over && clock.instant().isBefore(slowAt)) {
-      over =
+    boolean ended = false;
+    while (!ended && clock.instant().isBefore(slowAt)) {
+      ended =
           await(
                   exchange,
                   answered,
@@ -78,16 +78,16 @@ public final class Transport implements AutoCloseable {
     Runnable finish =
         () -> {
           if (!await(exchange, answered, exchange.timeLeft())
-              || !await(exchange, finished, capture ? TIME_TO_CAPTURE : TIME_FOR_BODY)) {
-            exchange.giveUp();
+              || !await(exchange, finished, capturesBody ? TIME_TO_CAPTURE : TIME_FOR_BODY)) {
+            exchange.cancel();
           }
         };
     parallel.each(
-        clock.instant().isBefore(slowAt) ? List.of(finish) : List.of(finish, context.whenSlow()),
+        clock.instant().isBefore(slowAt) ? List.of(finish) : List.of(finish, attemptContext.whenSlow()),
         Runnable::run);
     Reply reply = exchange.reply().join();
-    return capture && reply.outcome().statusCode() != null
-        ? new Reply(reply.outcome(), reply.retryAfterHeader(), exchange.bodySoFar(kept))
+    return capturesBody && reply.outcome().statusCode() != null
+        ? new Reply(reply.outcome(), reply.retryAfterHeader(), exchange.bodySoFar(capture))
         : reply;
   }
 
@@ -99,7 +99,7 @@ public final class Transport implements AutoCloseable {
     } catch (TimeoutException e) {
       return false;
     } catch (ExecutionException | InterruptedException e) {
-      exchange.giveUp();
+      exchange.cancel();
       // The cause is left out, because its message could quote the URL.
       throw new IllegalStateException(
           "Sending broke off: " + requireNonNullElse(e.getCause(), e).getClass());
