@@ -5,22 +5,22 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import postrider.core.json.Json;
 
-/** The people who erase one event or all of a person's, and what the answers promise them. */
-record Erasers(Fate fate, Client api, Model model) {
+/** Simulates users who erase one event or all events of a resource, and checks what the replies promise. */
+record Erasers(SimulationContext sim, ApiClient api, Model model) {
   void act() {
-    String project = fate.anyOf(model.liveProjects()).orElseThrow();
-    if (fate.chance(0.3)) {
-      eraseResource(project, "person" + fate.between(1, 3));
+    String project = sim.anyOf(model.liveProjects()).orElseThrow();
+    if (sim.chance(0.3)) {
+      eraseResource(project, "person" + sim.between(1, 3));
       return;
     }
-    // Often one that is on its way.
-    boolean unfinished = fate.chance(0.7);
-    fate.anyOf(
+    // Prefer an event that is still being delivered.
+    boolean unfinished = sim.chance(0.7);
+    sim.anyOf(
             model
                 .eventsOf(project)
                 .filter(
                     event ->
-                        !event.isService()
+                        !event.isServiceEvent()
                             && (!unfinished
                                 || event.deliveries.isEmpty()
                                 || event.deliveries.stream()
@@ -37,24 +37,24 @@ record Erasers(Fate fate, Client api, Model model) {
 
   private void eraseResource(String project, String resource) {
     List<KnownEvent> own =
-        model.eventsOf(project).filter(event -> event.head.contains('"' + resource + '"')).toList();
-    // These are in the outbox or the queue.
+        model.eventsOf(project).filter(event -> event.header.contains('"' + resource + '"')).toList();
+    // These events are still in the outbox or the ingest queue.
     List<String> waiting =
         model.published.values().stream()
             .filter(event -> event.project().equals(project) && resource.equals(event.resource()))
             .map(Model.Publication::key)
             .filter(key -> model.accepted.contains(key) && !model.stored.containsKey(key))
             .toList();
-    model.forgotten.put(project + "#" + resource, Long.MAX_VALUE);
+    model.resourceErasedAt.put(project + "#" + resource, Long.MAX_VALUE);
     int status =
         api.post("/projects/" + project + "/erasures", Json.object().put("resourceId", resource))
             .status();
-    model.forgotten.put(project + "#" + resource, fate.now());
+    model.resourceErasedAt.put(project + "#" + resource, sim.now());
     if (status == 202) {
       Stream.concat(own.stream().map(KnownEvent::toString), waiting.stream())
-          .forEach(key -> model.coveredAt.putIfAbsent(key, fate.now()));
-      model.owed.add(() -> own.forEach(this::checkErased));
-      model.owed.add(
+          .forEach(key -> model.coveredAt.putIfAbsent(key, sim.now()));
+      model.pendingChecks.add(() -> own.forEach(this::checkErased));
+      model.pendingChecks.add(
           () ->
               waiting.stream()
                   .filter(model.coveredAt::containsKey)
@@ -65,7 +65,7 @@ record Erasers(Fate fate, Client api, Model model) {
   }
 
   private void checkErased(KnownEvent event) {
-    fate.check(
+    sim.check(
         event.isErased() || event.deleted || !model.isLive(event.project),
         "an erasure misses no event",
         event);

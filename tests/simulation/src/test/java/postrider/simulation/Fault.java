@@ -1,6 +1,6 @@
 package postrider.simulation;
 
-/** What goes wrong, and its usual odds each time that it could. */
+/** The faults that can be injected, each with its base probability at each opportunity. */
 enum Fault {
   ERROR_BEFORE_CALL(0.04),
   ERROR_AFTER_CALL(0.1),
@@ -23,11 +23,11 @@ enum Fault {
   REPLAYED_STREAM_RECORD(0.4),
   LOST_STREAM_BATCH(0.08),
   DISCARDED_STREAM_BATCH(0.08),
-  /** A later release wrote it, and was rolled back. */
+  /** A later release wrote the row, and was then rolled back. */
   UNREADABLE_ROW(0.15),
   CHANGED_SETTINGS(0.5),
   ROLLBACK(0.3),
-  /** Follows from the rows' own TTLs. */
+  /** This fault follows from the rows' own TTLs, so it needs no probability. */
   TTL_DELETE(0);
 
   final double odds;

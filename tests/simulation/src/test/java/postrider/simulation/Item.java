@@ -19,12 +19,12 @@ record Item(Map<String, AttributeValue> values) {
     return !values.isEmpty();
   }
 
-  /** Empty if it is absent. */
+  /** Returns an empty string if the column is absent. */
   String text(String name) {
     return values.containsKey(name) ? values.get(name).s() : "";
   }
 
-  /** Zero if it is absent. */
+  /** Returns zero if the column is absent. */
   long number(String name) {
     return values.containsKey(name) ? Long.parseLong(values.get(name).n()) : 0;
   }

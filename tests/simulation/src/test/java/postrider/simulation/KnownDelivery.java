@@ -2,7 +2,7 @@ package postrider.simulation;
 
 import java.util.Set;
 
-/** A delivery that was seen to be created, and what has been seen of it since. */
+/** What the model has observed of a delivery since its creation. */
 final class KnownDelivery {
   final String id;
   final KnownEvent event;
@@ -10,32 +10,32 @@ final class KnownDelivery {
   final boolean sentAgain;
   final Lambda.Kind creator;
 
-  /** From the start of the function that created it. */
+  /** This span begins at the start of the function that created the delivery. */
   final Span creation;
 
   Item row = Item.NONE;
   Lambda.Run leaseHolder;
 
-  /** What the receiver answered under the latest lease; zero if it was not asked. */
+  /** The status that the receiver returned under the latest lease, or zero if it got no request. */
   int answered;
 
   boolean wasHead;
   boolean acknowledged;
   boolean mayBeSkipped;
 
-  /** As it was last written, which outlasts its row. */
+  /** This is kept from the last write, so it is still known after the row has expired. */
   boolean failedInGroup;
 
   int timesFailed;
-  int timesAnnounced;
+  int expectedFailureEvents;
   long deliveredAt = Long.MAX_VALUE;
 
-  /** The sweeper's messages since anybody else wrote the row, and when that was. */
-  int reminders;
+  /** How many messages the sweeper has sent since anything else wrote the row, and when that write was. */
+  int sweeperMessages;
 
   long waitingSince;
 
-  /** The id is {@code dlv_}, 33 digits of the event, 16 of the endpoint, and any of a replay. */
+  /** The id is {@code dlv_}, 33 digits for the event, 16 for the endpoint, and more if it was sent again. */
   KnownDelivery(String id, KnownEvent event, Lambda.Kind creator, Span creation) {
     this.id = id;
     this.event = event;

@@ -1,25 +1,26 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import java.util.ArrayList;
 import java.util.List;
 
-/** An endpoint as its owner knows it: from the calls that were made, and their answers. */
+/** An endpoint as its owner knows it, from the calls that were made and their replies. */
 final class KnownEndpoint {
   /** How long a sender may remember that a role refused it. */
-  private static final long REFUSAL_KEPT = 5 * Fate.SECOND;
+  private static final long REFUSAL_CACHE_TIME = 5 * SECOND;
 
   final String project;
   final String name;
-  final Timeline<List<String>> eventTypes;
-  final Timeline<List<String>> channels;
+  final SettingHistory<List<String>> eventTypes;
+  final SettingHistory<List<String>> channels;
 
-  /** With a content filter, it gets only events whose data has this {@code s}. Empty for none. */
-  final Timeline<String> filter;
+  /** The value of {@code data.s} that the content filter requires, or empty if there is no filter. */
+  final SettingHistory<String> filter;
 
   final String firstFilter;
 
-  /** Or "template". */
-  final Timeline<String> bodyFormat;
+  /** The value is "envelope", "data" or "template". */
+  final SettingHistory<String> bodyFormat;
 
   final boolean ordered;
   final String kind;
@@ -28,22 +29,22 @@ final class KnownEndpoint {
   final boolean needsToken;
   final boolean needsCertificate;
 
-  /** The number of its OAuth secret and its certificate. */
-  final Timeline<Integer> login;
+  /** The version of its OAuth secret and its certificate. */
+  final SettingHistory<Integer> credentialsVersion;
 
-  final Timeline<Boolean> paused;
-  final Timeline<Boolean> muted;
+  final SettingHistory<Boolean> paused;
+  final SettingHistory<Boolean> muted;
 
-  /** Through the Svix API, which mutes it too. */
-  final Timeline<Boolean> disabledInSvix;
+  /** Disabling an endpoint through the Svix API also mutes it. */
+  final SettingHistory<Boolean> disabledInSvix;
 
-  /** Zero for none. */
+  /** The rate limit per second, or zero if there is none. */
   final int rate;
 
   final List<Span> creations = new ArrayList<>();
   final List<Span> disablings = new ArrayList<>();
 
-  /** Null until a creation has been answered. */
+  /** The id is null until a call to create the endpoint has had a reply. */
   String id;
 
   String secret;
@@ -51,7 +52,7 @@ final class KnownEndpoint {
   long createdAt;
   long disabledAt = Long.MAX_VALUE;
 
-  /** When its disabling, and its deletion, were first asked for. */
+  /** When the owner first asked to disable it, and to delete it. */
   long disablingFrom = Long.MAX_VALUE;
 
   long deletingFrom = Long.MAX_VALUE;
@@ -59,52 +60,50 @@ final class KnownEndpoint {
   /** When its deletion was acknowledged. */
   long deletedBy = Long.MAX_VALUE;
 
-  /** How often its health was seen to turn. */
-  int turns;
+  int healthChanges;
 
-  /** Null unless its kind is http. */
+  /** The URL is null unless the kind is http. */
   String url;
 
-  private final Fate fate;
-  private long turnedAwayAt;
+  private final SimulationContext sim;
+  private long refusedAt;
 
-  KnownEndpoint(Fate fate, String project, String name, List<String> eventTypes, int rate) {
-    this.fate = fate;
+  KnownEndpoint(SimulationContext sim, String project, String name, List<String> eventTypes, int rate) {
+    this.sim = sim;
     this.project = project;
     this.name = name;
-    this.eventTypes = new Timeline<>(fate, eventTypes);
-    this.channels = new Timeline<>(fate, List.of());
-    this.firstFilter = fate.chance(0.3) ? "é" : "";
-    this.filter = new Timeline<>(fate, firstFilter);
-    this.ordered = fate.chance(0.4);
+    this.eventTypes = new SettingHistory<>(sim, eventTypes);
+    this.channels = new SettingHistory<>(sim, List.of());
+    this.firstFilter = sim.chance(0.3) ? "é" : "";
+    this.filter = new SettingHistory<>(sim, firstFilter);
+    this.ordered = sim.chance(0.4);
     this.kind =
-        fate.chance(0.55) ? "http" : fate.oneOf(List.of("pull", "pull", "sqs", "eventbridge"));
+        sim.chance(0.55) ? "http" : sim.oneOf(List.of("pull", "pull", "sqs", "eventbridge"));
     this.pulled = kind.equals("pull");
-    this.signsBody = !isBus() && fate.chance(0.25);
-    this.needsToken = kind.equals("http") && fate.chance(0.4);
-    this.needsCertificate = kind.equals("http") && fate.chance(0.3);
-    this.login = new Timeline<>(fate, 0);
-    this.bodyFormat = new Timeline<>(fate, "envelope");
-    this.paused = new Timeline<>(fate, false);
-    this.muted = new Timeline<>(fate, false);
-    this.disabledInSvix = new Timeline<>(fate, false);
+    this.signsBody = !isBus() && sim.chance(0.25);
+    this.needsToken = kind.equals("http") && sim.chance(0.4);
+    this.needsCertificate = kind.equals("http") && sim.chance(0.3);
+    this.credentialsVersion = new SettingHistory<>(sim, 0);
+    this.bodyFormat = new SettingHistory<>(sim, "envelope");
+    this.paused = new SettingHistory<>(sim, false);
+    this.muted = new SettingHistory<>(sim, false);
+    this.disabledInSvix = new SettingHistory<>(sim, false);
     this.rate = rate;
   }
 
-  /** A creation that overlaps the publishing may count either way. */
+  /** Whether the event must reach it. A creation that overlaps the publish call may count either way. */
   boolean mustGet(KnownEvent event) {
     return existedFor(event, event.sent.start())
         && event.occurredAt < disabledAt
         && !overlaps(creations, createdAt, event)
         && (!mayBeDeleted() || event.sent.end() < Math.min(disablingFrom, deletingFrom))
-        // A deleted endpoint is given no place, also for what has waited in the outbox or the
-        // queue.
+        // A deleted endpoint gets no sequence number, not even for an event that waited in the outbox or queue.
         && (!ordered || event.storedAt < deletingFrom)
         && (event.isTest() || muted.during(event.sent).noneMatch(is -> is))
         && surelyWants(event, event.sent);
   }
 
-  /** So may a disabling, a deletion, a muting, or a change of the filter. */
+  /** Whether the event may reach it. An overlapping disabling, deletion, muting or filter change may count either way. */
   boolean mayGet(KnownEvent event) {
     return existedFor(event, event.sent.end())
         && (event.occurredAt < disabledAt || overlaps(disablings, disabledAt, event))
@@ -113,29 +112,26 @@ final class KnownEndpoint {
         && mayWant(event, event.sent);
   }
 
-  /** It takes only objects, and is told no delivery's id, so it gets each event's envelope once. */
+  /** A bus takes only objects and is not told the delivery's id, so it is sent each event's envelope once. */
   boolean isBus() {
     return kind.equals("eventbridge");
   }
 
-  /** Its token server, its role, its queue or its bus fails a sender, with no status to record. */
-  void turnAway() {
-    fate.note(name + " turns a sender away");
-    turnedAwayAt = fate.now();
+  /** Records that its token server, role, queue or bus failed a sender without giving an HTTP status. */
+  void refuseSender() {
+    sim.log(name + " refuses a sender");
+    refusedAt = sim.now();
   }
 
-  boolean hasTurnedAway(Lambda.Run run) {
-    return turnedAwayAt >= run.start - (needsToken ? 0 : REFUSAL_KEPT);
+  boolean hasRefusedSender(Lambda.Run run) {
+    return refusedAt >= run.start - (needsToken ? 0 : REFUSAL_CACHE_TIME);
   }
 
   boolean mayBeDeleted() {
     return deletingFrom != Long.MAX_VALUE;
   }
 
-  /**
-   * An erasure takes the channels and the data, so a repair can no longer tell. Nothing would be
-   * sent anyway.
-   */
+  /** An erasure removes the channels and the data, so a repair can no longer match the event. Nothing would be sent anyway. */
   boolean surelyWants(KnownEvent event, Span span) {
     return eventTypes.during(span).allMatch(patterns -> wants(patterns, event))
         && channels
@@ -163,14 +159,11 @@ final class KnownEndpoint {
   private boolean existedFor(KnownEvent event, long sentAt) {
     return createdAt <= event.occurredAt
         || (event.inWholeSeconds
-            && createdAt < event.occurredAt + Fate.SECOND
+            && createdAt < event.occurredAt + SECOND
             && createdAt <= sentAt);
   }
 
-  /**
-   * Whether the call that set this time was not yet over when the event was stored, or when the
-   * publish began that gives it its place in a line.
-   */
+  /** Whether the call that set this time was still running when the event was stored, or, in an ordering group, when the publish call began. */
   private boolean overlaps(List<Span> calls, long time, KnownEvent event) {
     long decided = ordered && !event.resource.isEmpty() ? event.accepted.start() : event.storedAt;
     return calls.stream().anyMatch(call -> call.contains(time) && decided <= call.end());
@@ -178,13 +171,13 @@ final class KnownEndpoint {
 
   private boolean wants(List<String> patterns, KnownEvent event) {
     if (event.isTest()) {
-      return event.head.contains(id);
+      return event.header.contains(id);
     }
     return patterns.stream()
         .anyMatch(
             pattern ->
                 pattern.equals("*")
-                    ? !event.isService()
+                    ? !event.isServiceEvent()
                     : event.type.matches(pattern.replace(".", "\\.").replace("*", ".*")));
   }
 

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
@@ -9,42 +10,42 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** An event that was seen to be stored. */
+/** What the model has observed of a stored event. */
 final class KnownEvent {
   private static final Pattern MESSAGE_NAME = Pattern.compile("\"ref\":\"(\\w+)\"");
 
   final String project;
   final String id;
   final String type;
-  final String head;
+  final String header;
 
-  /** Each is empty for none. */
+  /** The channel and the resource are empty if the event has none. */
   final String channel;
 
   final String resource;
 
-  /** Events are numbered as they are stored, which within a batch and a resource is by index. */
+  /** Events are numbered as they are stored. Within one batch and resource, that is the order of the batch. */
   final int number;
 
   final String data;
   final long occurredAt;
 
-  /** It was accepted at some time of this span, at whose end it was stored. */
+  /** The event was accepted during this span, and stored at its end. */
   final Span accepted;
 
-  /** It goes by the endpoints as they were at some time of this span. */
+  /** The event is matched against the endpoints as they were at some time in this span. */
   final Span sent;
 
   /** Whether its publisher wrote its time without a fraction. */
   final boolean inWholeSeconds;
 
-  /** Null for a service event. */
+  /** The publication is null for a service event. */
   final Model.Publication publication;
 
-  /** Whether it came through the Svix API, under another name and with a retention of an hour. */
-  final boolean isMessage;
+  /** Whether it came through the Svix API, with an id of the publisher's and a payload retention of an hour. */
+  final boolean isSvixMessage;
 
-  /** Whether that retention has taken its data. */
+  /** Whether the payload retention has removed its data. */
   boolean expired;
 
   final long storedAt;
@@ -59,7 +60,7 @@ final class KnownEvent {
 
   KnownEvent(Item row, Span accepted, Model model) {
     this.project = row.text("pk").split("#", -1)[0];
-    this.head = row.text("head").replaceFirst(",\"aside\":.*", "}");
+    this.header = row.text("head").replaceFirst(",\"aside\":.*", "}");
     this.data = row.text("data");
     this.id = field("id");
     this.type = field("type");
@@ -67,18 +68,18 @@ final class KnownEvent {
     this.accepted = accepted;
     this.sent = model.sent(toString(), accepted);
     Matcher name = MESSAGE_NAME.matcher(row.text("head"));
-    this.isMessage = name.find();
-    this.publication = model.published.get(isMessage ? project + "#" + name.group(1) : toString());
+    this.isSvixMessage = name.find();
+    this.publication = model.published.get(isSvixMessage ? project + "#" + name.group(1) : toString());
     Model.Publication published = publication;
     this.inWholeSeconds =
-        published != null && published.occurredAt() != null && occurredAt % Fate.SECOND == 0;
+        published != null && published.occurredAt() != null && occurredAt % SECOND == 0;
     this.channel = published == null ? "" : requireNonNullElse(published.channel(), "");
     this.resource = published == null ? "" : requireNonNullElse(published.resource(), "");
     this.number = model.stored.size();
     this.storedAt = accepted.end();
   }
 
-  boolean isService() {
+  boolean isServiceEvent() {
     return type.startsWith("webhook_");
   }
 
@@ -90,7 +91,7 @@ final class KnownEvent {
     return erasedAt != Long.MAX_VALUE;
   }
 
-  /** It was stored without its resource. */
+  /** Such an event was stored without its resource. */
   boolean wasErasedOnArrival() {
     return erasedAt <= storedAt;
   }
@@ -99,14 +100,14 @@ final class KnownEvent {
     fannedOutBy = Math.min(fannedOutBy, time);
   }
 
-  /** The endpoint's delivery, or else those that a replay has sent again. */
+  /** Returns the endpoint's first delivery or, with {@code sentAgain}, those that were sent again. */
   Stream<KnownDelivery> deliveriesTo(String endpoint, boolean sentAgain) {
     return deliveries.stream()
         .filter(one -> one.endpoint.equals(endpoint) && one.sentAgain == sentAgain);
   }
 
   private String field(String name) {
-    return head.split("\"" + name + "\":\"", -1)[1].split("\"", -1)[0];
+    return header.split("\"" + name + "\":\"", -1)[1].split("\"", -1)[0];
   }
 
   @Override
@@ -115,6 +116,6 @@ final class KnownEvent {
   }
 
   String envelope() {
-    return head.substring(0, head.length() - 1) + ",\"data\":" + data + "}";
+    return header.substring(0, header.length() - 1) + ",\"data\":" + data + "}";
   }
 }

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import com.amazonaws.services.lambda.runtime.Context;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -11,7 +12,7 @@ import postrider.dev.run.Handlers;
 import postrider.dev.run.Invocation;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/** Invokes the functions. One runs at a time, but others can run between two of its calls. */
+/** Invokes the functions. One runs at a time, but others can run between two of its AWS calls. */
 final class Lambda {
   enum Kind {
     API,
@@ -25,41 +26,40 @@ final class Lambda {
   /** One invocation. */
   static final class Run {
     final Kind kind;
-    final Release release;
+    final DeployedVersion version;
     final long start;
     final long deadline;
     boolean dead;
 
-    /** Whether it was shown a row that it cannot read. */
-    boolean baffled;
+    boolean sawUnreadableRow;
 
     /** The end of the last lease that it has claimed. */
     long leaseUntil;
 
-    Run(Kind kind, Release release, long start, long deadline) {
-      this.release = release;
+    Run(Kind kind, DeployedVersion version, long start, long deadline) {
+      this.version = version;
       this.kind = kind;
       this.start = start;
       this.deadline = deadline;
     }
   }
 
-  /** No handler catches it. Should one, all its later calls die as well. */
-  static final class Death extends Error {
+  /** No handler should catch this error. If one does, all its later calls throw it again. */
+  static final class FunctionDied extends Error {
     private static final long serialVersionUID = 1;
 
-    Death() {
+    FunctionDied() {
       super("The function has died", null, false, false);
     }
   }
 
-  private final Fate fate;
+  private final SimulationContext sim;
   private final Rollouts rollouts;
   private final Deque<Run> running = new ArrayDeque<>();
 
-  Lambda(Fate fate, Rollouts rollouts) {
+  Lambda(SimulationContext sim, Rollouts rollouts) {
     this.rollouts = rollouts;
-    this.fate = fate;
+    this.sim = sim;
   }
 
   Run current() {
@@ -70,41 +70,41 @@ final class Lambda {
     return running.size();
   }
 
-  /** Empty if the function died or threw. */
+  /** Returns empty if the function died or threw. */
   <T> Optional<T> invoke(Kind kind, BiFunction<Handlers, Context, T> handler) {
     long time =
-        fate.tries(Fault.OUT_OF_TIME)
-            ? fate.between(0, fate.oneOf(List.of(40L, 25 * Fate.SECOND)))
+        sim.tries(Fault.OUT_OF_TIME)
+            ? sim.between(0, sim.oneOf(List.of(40L, 25 * SECOND)))
             : Invocation.TIMEOUT.toMillis();
-    var run = new Run(kind, rollouts.of(kind), fate.now(), fate.now() + time);
+    var run = new Run(kind, rollouts.of(kind), sim.now(), sim.now() + time);
     running.push(run);
-    fate.note("> " + kind);
-    fate.pass(1);
+    sim.log("> " + kind);
+    sim.pass(1);
     try {
       T result =
           handler.apply(
-              run.release.handlers(),
-              new Invocation(() -> Duration.ofMillis(run.deadline - fate.now())));
+              run.version.handlers(),
+              new Invocation(() -> Duration.ofMillis(run.deadline - sim.now())));
       return run.dead ? Optional.empty() : Optional.of(result);
-    } catch (Death | SdkException e) {
+    } catch (FunctionDied | SdkException e) {
       return Optional.empty();
     } finally {
-      fate.pass(1);
-      fate.note("< " + kind);
+      sim.pass(1);
+      sim.log("< " + kind);
       running.pop();
     }
   }
 
-  /** Called on both sides of each AWS call. No function outlives its timeout. */
+  /** Is called before and after each AWS call, so that no function outlives its timeout. */
   void mayDie() {
     Run run = current();
-    if (!run.dead && fate.now() >= run.deadline) {
-      fate.hit(Fault.OUT_OF_TIME);
+    if (!run.dead && sim.now() >= run.deadline) {
+      sim.hit(Fault.OUT_OF_TIME);
       run.dead = true;
     }
-    if (run.dead || fate.strikes(Fault.CRASH)) {
+    if (run.dead || sim.injects(Fault.CRASH)) {
       run.dead = true;
-      throw new Death();
+      throw new FunctionDied();
     }
   }
 }

@@ -12,17 +12,11 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/**
- * What the clients did and were told, and what was seen at the edges. It uses none of the product's
- * rules.
- */
+/** Records what the clients did and were told, and every observed write and request. It uses none of the product's rules. */
 final class Model {
   static final int MAX_ATTEMPTS = 5;
 
-  /**
-   * An event as its publisher knows it. Its time is null if that is left to Postrider, and its
-   * resource and its channel if it has none.
-   */
+  /** An event as its publisher knows it. The time, the resource and the channel are null if the publisher gave none. */
   record Publication(
       String project,
       String id,
@@ -39,29 +33,24 @@ final class Model {
   /** A replay that was not refused. */
   record Replay(KnownEndpoint endpoint, Predicate<KnownEvent> mayCover, boolean includeDelivered) {}
 
-  /** A call to send one event that was not refused. It follows a delivery, or null. */
-  record Sending(KnownEvent event, KnownEndpoint endpoint, String after) {}
+  /** A call to send one event that was not refused. {@code after} is the id of an earlier delivery, or null. */
+  record SendCall(KnownEvent event, KnownEndpoint endpoint, String after) {}
 
-  final Set<Sending> sendings = new LinkedHashSet<>();
+  final Set<SendCall> sendCalls = new LinkedHashSet<>();
 
-  /** The deliveries with which such calls were answered. */
+  /** The ids of the deliveries that such calls returned. */
   final Set<String> sent = new LinkedHashSet<>();
 
   final List<String> projects = new ArrayList<>();
 
-  /**
-   * By project, when its erasure was acknowledged: at the end of time while it is only asked for.
-   */
+  /** When each project's erasure was acknowledged, or {@code Long.MAX_VALUE} if it was only requested. */
   final Map<String, Long> erased = new TreeMap<>();
 
   final Map<String, KnownEndpoint> endpoints = new LinkedHashMap<>();
   final Map<String, Publication> published = new LinkedHashMap<>();
   final Set<String> accepted = new LinkedHashSet<>();
 
-  /**
-   * When each event was put into the ingest queue or the outbox, and which came by another way than
-   * the queue.
-   */
+  /** When each event was put into the ingest queue or the outbox, and which events came by another way than the queue. */
   final Map<String, List<Long>> queuedAt = new LinkedHashMap<>();
 
   final Set<String> sentOtherwise = new LinkedHashSet<>();
@@ -78,33 +67,30 @@ final class Model {
   /** The event of each event key. */
   final Map<String, KnownEvent> byKey = new HashMap<>();
 
-  /** By project and resource, when the last call to erase it ended. */
-  final Map<String, Long> forgotten = new HashMap<>();
+  /** When the last call to erase each resource ended, by project and resource. */
+  final Map<String, Long> resourceErasedAt = new HashMap<>();
 
-  /** By event, when the first erasure of its resource that surely covers it was answered. */
+  /** For each event, when the first erasure of its resource that surely covers it was answered. */
   final Map<String, Long> coveredAt = new HashMap<>();
 
   final List<Replay> replays = new ArrayList<>();
 
   final Map<String, KnownJob> jobs = new LinkedHashMap<>();
 
-  /** By job, how many deliveries it was seen to make or retry. */
+  /** How many deliveries each job was seen to create or retry. */
   final Map<String, Long> workOfJobs = new LinkedHashMap<>();
 
-  /** Periods of which the stream has lost records, and that the operator is yet to repair. */
+  /** The periods for which the stream has lost records, and that the operator has yet to repair. */
   final List<Span> outages = new ArrayList<>();
 
-  /** Checks of what an answer has promised, to be made once all has settled. */
-  final List<Runnable> owed = new ArrayList<>();
+  /** Checks of what a reply has promised. They run once everything has settled. */
+  final List<Runnable> pendingChecks = new ArrayList<>();
 
   boolean isLive(String project) {
     return !erased.containsKey(project);
   }
 
-  /**
-   * The queue and the outbox's stream know when an event was sent. Any other counts from its
-   * acceptance.
-   */
+  /** The queue and the outbox's stream know when an event was sent. Any other event counts from its acceptance. */
   Span sent(String key, Span accepted) {
     var times = new ArrayList<>(queuedAt.getOrDefault(key, List.of()));
     if (times.isEmpty() || sentOtherwise.contains(key)) {
@@ -120,7 +106,7 @@ final class Model {
         && (delivery == null || (delivery.isUnfinished() && delivery.row.text("st").isEmpty()));
   }
 
-  /** Whether an erasure of its resource had been answered by then, whatever became of the job. */
+  /** Whether an erasure of the event's resource had been answered by then, whatever became of its job. */
   boolean isCovered(KnownEvent event, long time) {
     return coveredAt.getOrDefault(event.toString(), Long.MAX_VALUE) < time;
   }
@@ -130,17 +116,17 @@ final class Model {
     return event.mayBeErased
         || (sent != null
             && event.sent.start()
-                <= forgotten.getOrDefault(event.project + "#" + sent.resource(), -1L));
+                <= resourceErasedAt.getOrDefault(event.project + "#" + sent.resource(), -1L));
   }
 
   Stream<KnownEndpoint> endpointWith(String id) {
     return endpoints.values().stream().filter(one -> id.equals(one.id));
   }
 
-  /** An endpoint whose creation got no answer could have any id. */
-  boolean hasTurnedAway(String endpoint, Lambda.Run run) {
+  /** An endpoint whose creation got no reply could have any id. */
+  boolean hasRefusedSender(String endpoint, Lambda.Run run) {
     return endpoints.values().stream()
-        .anyMatch(one -> (one.id == null || one.id.equals(endpoint)) && one.hasTurnedAway(run));
+        .anyMatch(one -> (one.id == null || one.id.equals(endpoint)) && one.hasRefusedSender(run));
   }
 
   Stream<String> liveProjects() {
@@ -155,9 +141,9 @@ final class Model {
     return stored.values().stream().filter(event -> event.project.equals(project));
   }
 
-  long announcements(String type, KnownDelivery delivery) {
+  long countServiceEvents(String type, KnownDelivery delivery) {
     return eventsOf(delivery.event.project)
-        .filter(one -> one.type.equals(type) && one.head.contains(delivery.id + '"'))
+        .filter(one -> one.type.equals(type) && one.header.contains(delivery.id + '"'))
         .count();
   }
 }

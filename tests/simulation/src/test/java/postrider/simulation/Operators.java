@@ -1,21 +1,22 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.DAY;
+import static postrider.simulation.SimulationContext.HOUR;
+import static postrider.simulation.SimulationContext.MINUTE;
+import static postrider.simulation.SimulationContext.SECOND;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 
-/**
- * The people who retry, send, recover, replay, cancel and repair, and what the answers promise
- * them.
- */
-record Operators(Fate fate, Client api, Model model) {
+/** Simulates users who retry, send, recover, replay, cancel and repair, and checks what the replies promise. */
+record Operators(SimulationContext sim, ApiClient api, Model model) {
   void act() {
-    KnownEndpoint endpoint = fate.anyOf(model.liveEndpoints()).orElseThrow();
+    KnownEndpoint endpoint = sim.anyOf(model.liveEndpoints()).orElseThrow();
     long since =
-        fate.now() - fate.oneOf(List.of(Fate.MINUTE, 10 * Fate.MINUTE, Fate.HOUR, 5 * Fate.DAY));
-    fate.oneOf(
+        sim.now() - sim.oneOf(List.of(MINUTE, 10 * MINUTE, HOUR, 5 * DAY));
+    sim.oneOf(
             List.<Runnable>of(
                 this::retry,
                 this::retry,
@@ -27,29 +28,29 @@ record Operators(Fate fate, Client api, Model model) {
                 () -> recover(endpoint, since),
                 () -> replay(endpoint, since)))
         .run();
-    if (fate.chance(0.5)) {
+    if (sim.chance(0.5)) {
       cancel();
     }
   }
 
   private void cancel() {
-    fate.anyOf(model.jobs.values().stream().filter(job -> job.regretted && !job.isDone()))
+    sim.anyOf(model.jobs.values().stream().filter(job -> job.willBeCancelled && !job.isDone()))
         .ifPresent(
             job -> {
               // A step is due for most of a job's first seconds.
-              fate.pass(fate.between(0, 2 * Fate.SECOND));
+              sim.pass(sim.between(0, 2 * SECOND));
               job.mayBeCancelled = true;
               api.post("/projects/" + job.endpoint.project + "/jobs/" + job.id + "/cancel", "");
-              model.owed.add(job::checkCounts);
+              model.pendingChecks.add(job::checkCounts);
             });
   }
 
-  /** A job owes what it has promised, unless it is cancelled. */
+  /** A job must do what it has promised, unless it is cancelled. */
   private void started(Answer answer, KnownEndpoint endpoint, long askedAt, Runnable promise) {
     if (answer.status() == 202) {
-      var job = new KnownJob(fate, model, answer.text("id"), endpoint, askedAt);
+      var job = new KnownJob(sim, model, answer.text("id"), endpoint, askedAt);
       model.jobs.put(job.id, job);
-      model.owed.add(
+      model.pendingChecks.add(
           () -> {
             if (!job.mayBeCancelled) {
               promise.run();
@@ -60,7 +61,7 @@ record Operators(Fate fate, Client api, Model model) {
 
   void repair() {
     for (Span outage : List.copyOf(model.outages)) {
-      if (outage.end() < fate.now()
+      if (outage.end() < sim.now()
           && api.post(
                       "/repairs",
                       since(outage.start()).put("until", Instant.ofEpochMilli(outage.end())))
@@ -72,18 +73,18 @@ record Operators(Fate fate, Client api, Model model) {
   }
 
   private void skipOne() {
-    fate.anyOf(
+    sim.anyOf(
             model.deliveries.values().stream()
-                .filter(new OrderingChecks(fate, model)::isInGroup)
+                .filter(new OrderingChecks(sim, model)::isInGroup)
                 .filter(one -> !one.row.text("is").equals("delivered")))
         .ifPresent(this::skip);
   }
 
-  /** Once it is calm, they give up whatever still holds up a line. */
+  /** Once the faults have stopped, operators skip each failed delivery that still blocks its ordering group. */
   void skipFailures() {
-    var ordering = new OrderingChecks(fate, model);
+    var ordering = new OrderingChecks(sim, model);
     List.copyOf(model.deliveries.values()).stream()
-        .filter(one -> ordering.isInGroup(one) && one.hasFailed() && ordering.holdsUp(one))
+        .filter(one -> ordering.isInGroup(one) && one.hasFailed() && ordering.blocksGroup(one))
         .forEach(this::skip);
   }
 
@@ -94,8 +95,8 @@ record Operators(Fate fate, Client api, Model model) {
   }
 
   private void retry() {
-    boolean onlyFailed = fate.chance(0.5);
-    fate.anyOf(model.deliveries.values().stream().filter(one -> one.hasFailed() || !onlyFailed))
+    boolean onlyFailed = sim.chance(0.5);
+    sim.anyOf(model.deliveries.values().stream().filter(one -> one.hasFailed() || !onlyFailed))
         .ifPresent(
             delivery -> {
               Optional<Runnable> check =
@@ -103,39 +104,39 @@ record Operators(Fate fate, Client api, Model model) {
               String path =
                   "/projects/" + delivery.event.project + "/webhook-deliveries/" + delivery.id;
               if (api.post(path + "/retry", "").status() == 204) {
-                check.ifPresent(model.owed::add);
+                check.ifPresent(model.pendingChecks::add);
               }
             });
   }
 
-  /** Often twice, as from two open pages. */
+  /** The call is often made twice, as from two open browser tabs. */
   private void send(KnownEndpoint endpoint) {
-    fate.anyOf(
+    sim.anyOf(
             model
                 .eventsOf(endpoint.project)
                 .filter(event -> isSurelyFound(event.accepted.start(), 0)))
         .ifPresent(
             event -> {
               String after =
-                  fate.anyOf(
+                  sim.anyOf(
                           event.deliveries.stream().filter(one -> one.endpoint.equals(endpoint.id)))
                       .map(one -> one.id)
                       .filter(any -> !endpoint.isBus())
                       .orElse(null);
               String path =
-                  Owners.path(endpoint) + "/events/" + event.toString().split("#", 2)[1] + "/send";
+                  EndpointOwners.path(endpoint) + "/events/" + event.toString().split("#", 2)[1] + "/send";
               do {
                 Answer answer = api.post(path, Json.object().put("after", after));
                 if (answer.status() / 100 != 4) {
-                  model.sendings.add(new Model.Sending(event, endpoint, after));
+                  model.sendCalls.add(new Model.SendCall(event, endpoint, after));
                 }
-                fate.check(
+                sim.check(
                     answer.status() != 201
                         || (model.sent.add(answer.text("id"))
                             && model.deliveries.containsKey(answer.text("id"))),
-                    "a sending makes one delivery",
+                    "a call to send makes one delivery",
                     event + " to " + endpoint);
-              } while (fate.chance(0.5));
+              } while (sim.chance(0.5));
             });
   }
 
@@ -146,15 +147,15 @@ record Operators(Fate fate, Client api, Model model) {
             .filter(one -> isSurelyFound(one.row.number("end"), since))
             .map(this::triedAgain)
             .toList();
-    long start = fate.now();
-    Answer answer = api.post(Owners.path(endpoint) + "/recover", since(since));
+    long start = sim.now();
+    Answer answer = api.post(EndpointOwners.path(endpoint) + "/recover", since(since));
     started(answer, endpoint, start, () -> checks.forEach(Runnable::run));
   }
 
   private Runnable triedAgain(KnownDelivery delivery) {
     int failures = delivery.timesFailed;
     return () ->
-        fate.check(
+        sim.check(
             !delivery.hasFailed()
                 || delivery.timesFailed > failures
                 || delivery.isAborted()
@@ -167,8 +168,8 @@ record Operators(Fate fate, Client api, Model model) {
   }
 
   private void replay(KnownEndpoint endpoint, long since) {
-    long start = fate.now();
-    boolean includeDelivered = !endpoint.isBus() && fate.chance(0.3);
+    long start = sim.now();
+    boolean includeDelivered = !endpoint.isBus() && sim.chance(0.3);
     List<KnownEvent> covered =
         model
             .eventsOf(endpoint.project)
@@ -176,9 +177,9 @@ record Operators(Fate fate, Client api, Model model) {
             .toList();
     Answer answer =
         api.post(
-            Owners.path(endpoint) + "/replay",
+            EndpointOwners.path(endpoint) + "/replay",
             since(since).put("includeDelivered", includeDelivered));
-    long end = fate.now();
+    long end = sim.now();
     if (answer.status() / 100 != 4) {
       model.replays.add(
           new Model.Replay(
@@ -199,9 +200,9 @@ record Operators(Fate fate, Client api, Model model) {
         && endpoint.disabledAt == Long.MAX_VALUE
         && !endpoint.mayBeDeleted()
         && !event.isErased()
-        && endpoint.surelyWants(event, new Span(asked, fate.now()))) {
+        && endpoint.surelyWants(event, new Span(asked, sim.now()))) {
       Optional<KnownDelivery> first = event.deliveriesTo(endpoint.id, false).findAny();
-      fate.check(
+      sim.check(
           first.isPresent()
               && (!includeDelivered
                   || first.get().deliveredAt > asked
@@ -213,9 +214,9 @@ record Operators(Fate fate, Client api, Model model) {
     }
   }
 
-  /** A job may miss only what expires as it runs. */
+  /** A job may miss only what expires while it runs. */
   private boolean isSurelyFound(long time, long since) {
-    return time >= Math.max(since, fate.now() - Fate.DAY);
+    return time >= Math.max(since, sim.now() - DAY);
   }
 
   private static Json since(long time) {

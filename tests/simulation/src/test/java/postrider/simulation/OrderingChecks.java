@@ -1,11 +1,12 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.DAY;
 import java.util.List;
 import java.util.Optional;
 
-/** The promises of an ordered endpoint, from the publishers' and the receiver's side. */
-record OrderingChecks(Fate fate, Model model) {
-  /** It is about to be sent, or has been pulled. */
+/** Checks the promises of an ordered endpoint, as publishers and the receiver see them. */
+record OrderingChecks(SimulationContext sim, Model model) {
+  /** Is called when the delivery is about to be sent, or has been pulled. */
   void checkIsHead(KnownDelivery delivery) {
     if (!isInGroup(delivery)) {
       return;
@@ -18,25 +19,25 @@ record OrderingChecks(Fate fate, Model model) {
         .filter(other -> !other.wasErasedOnArrival())
         .forEach(
             other -> {
-              Optional<KnownDelivery> rival =
+              Optional<KnownDelivery> otherDelivery =
                   other.deliveriesTo(delivery.endpoint, false).findAny();
               boolean ahead =
                   other.accepted.end() < event.accepted.start()
                       || (other.accepted.start() == event.accepted.start()
                           && other.number < event.number);
-              if (ahead && endpoint.mustGet(other) && fate.now() < other.storedAt + Fate.DAY) {
-                fate.check(
-                    rival.isPresent(),
+              if (ahead && endpoint.mustGet(other) && sim.now() < other.storedAt + DAY) {
+                sim.check(
+                    otherDelivery.isPresent(),
                     "no delivery overtakes one that has no row yet",
                     delivery + " and " + other);
               }
-              rival
-                  .filter(one -> ahead && one.failedInGroup && !holdsUp(one))
+              otherDelivery
+                  .filter(one -> ahead && one.failedInGroup && !blocksGroup(one))
                   .ifPresent(this::checkGap);
-              if (rival
-                  .filter(one -> isInGroup(one) && holdsUp(one) && (ahead || one.wasHead))
+              if (otherDelivery
+                  .filter(one -> isInGroup(one) && blocksGroup(one) && (ahead || one.wasHead))
                   .isPresent()) {
-                fate.check(
+                sim.check(
                     false,
                     "no delivery is attempted before the one ahead has succeeded or been skipped",
                     delivery + " and " + other);
@@ -46,23 +47,20 @@ record OrderingChecks(Fate fate, Model model) {
   }
 
   private void checkGap(KnownDelivery expired) {
-    fate.reached.add(Feature.GAP_ANNOUNCED);
-    fate.check(
-        model.announcements("webhook_delivery.expired", expired) == 1,
-        "a gap is announced once, before its line goes on",
+    sim.reached.add(RarePath.GAP_REPORTED);
+    sim.check(
+        model.countServiceEvents("webhook_delivery.expired", expired) == 1,
+        "a gap gets one service event, before its ordering group goes on",
         expired);
   }
 
-  /**
-   * Once the queues are empty. A blocked delivery looks by itself in the end, which would hide that
-   * nobody has moved its line on.
-   */
-  void checkFlow(KnownDelivery delivery, long calmSince) {
-    if (delivery.row.text("blocked").isEmpty() || isHeldUp(delivery)) {
+  /** Runs once the queues are empty. A blocked delivery eventually checks its group by itself, which would hide that nothing advanced the group. */
+  void checkGroupAdvances(KnownDelivery delivery, long faultsOffSince) {
+    if (delivery.row.text("blocked").isEmpty() || isRightlyBlocked(delivery)) {
       return;
     }
     KnownEndpoint endpoint = model.endpointWith(delivery.endpoint).findAny().orElse(null);
-    List<Optional<KnownDelivery>> line =
+    List<Optional<KnownDelivery>> group =
         model
             .eventsOf(delivery.event.project)
             .filter(
@@ -77,57 +75,57 @@ record OrderingChecks(Fate fate, Model model) {
                         .filter(one -> one.row.exists())
                         .findAny())
             .toList();
-    // It may wait for one that has no row, or has failed and expired.
+    // It may wait for a delivery that has no row, or that has failed and expired.
     boolean clear =
-        line.stream()
+        group.stream()
             .allMatch(
                 one ->
                     one.filter(own -> !own.hasFailed() || own.isSkipped() || own.isAborted())
                         .isPresent());
     boolean moved =
-        delivery.waitingSince > calmSince
-            || line.stream()
+        delivery.waitingSince > faultsOffSince
+            || group.stream()
                 .flatMap(Optional::stream)
                 .anyMatch(
                     one ->
                         isInGroup(one)
-                            && one.deliveredAt > calmSince
-                            && one.deliveredAt <= fate.now());
-    fate.check(!clear || !moved, "a line goes on as soon as none is ahead", delivery);
+                            && one.deliveredAt > faultsOffSince
+                            && one.deliveredAt <= sim.now());
+    sim.check(!clear || !moved, "an ordering group goes on as soon as nothing blocks it", delivery);
   }
 
-  /** Whether it rightly waits: some other of its line has failed, or cannot be sent. */
-  boolean isHeldUp(KnownDelivery delivery) {
+  /** Whether it rightly waits, because another delivery of its ordering group has failed or cannot be sent. */
+  boolean isRightlyBlocked(KnownDelivery delivery) {
     return !delivery.row.text("blocked").isEmpty()
         && model
             .eventsOf(delivery.event.project)
             .filter(other -> other.resource.equals(delivery.event.resource))
             .flatMap(other -> other.deliveriesTo(delivery.endpoint, false))
-            .anyMatch(one -> isInGroup(one) && holdsUp(one) && one.row.text("blocked").isEmpty());
+            .anyMatch(one -> isInGroup(one) && blocksGroup(one) && one.row.text("blocked").isEmpty());
   }
 
-  boolean holdsUp(KnownDelivery delivery) {
+  boolean blocksGroup(KnownDelivery delivery) {
     return delivery.isUnfinished()
         || (delivery.hasFailed()
             && !delivery.isAborted()
             && !delivery.isSkipped()
-            && fate.now() < delivery.row.number("exp"));
+            && sim.now() < delivery.row.number("exp"));
   }
 
-  /** A delivery that fan-out owed. One that only a replay or a person has made takes no place. */
+  /** Only a delivery that fan-out had to create is in an ordering group. One that only a replay or a user made is not. */
   boolean isInGroup(KnownDelivery delivery) {
     KnownEvent event = delivery.event;
-    boolean placed = !delivery.row.text("place").isEmpty();
+    boolean hasOrderingKey = !delivery.row.text("place").isEmpty();
     model
         .endpointWith(delivery.endpoint)
         .filter(endpoint -> delivery.row.exists() && !delivery.sentAgain && endpoint.mustGet(event))
         .filter(endpoint -> !event.wasErasedOnArrival())
         .forEach(
             endpoint ->
-                fate.check(
-                    placed == (endpoint.ordered && !event.resource.isEmpty()),
-                    "each event with a resource has a place at an ordered endpoint",
+                sim.check(
+                    hasOrderingKey == (endpoint.ordered && !event.resource.isEmpty()),
+                    "each event with a resource has a sequence number at an ordered endpoint",
                     delivery));
-    return placed && model.endpointWith(delivery.endpoint).findAny().isPresent();
+    return hasOrderingKey && model.endpointWith(delivery.endpoint).findAny().isPresent();
   }
 }

@@ -1,5 +1,7 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.MINUTE;
+import static postrider.simulation.SimulationContext.SECOND;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,42 +15,39 @@ import postrider.simulation.Model.Publication;
 import postrider.testing.Rig;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/**
- * Publishes in all four ways and through Svix's API, and repeats itself as a client that got no
- * answer would.
- */
+/** Publishes in all four ways and through Svix's API, and repeats events as a client that got no reply would. */
 final class Publishers {
   private static final List<String> TYPES = List.of("invoice.paid", "invoice.sent", "user.created");
 
   private final Rig rig;
-  private final Fate fate;
-  private final Client api;
+  private final SimulationContext sim;
+  private final ApiClient api;
   private final QueuePollers queues;
   private final Model model;
   private final List<Publication> recent = new ArrayList<>();
 
-  Publishers(Rig rig, Fate fate, Client api, QueuePollers queues, Model model) {
+  Publishers(Rig rig, SimulationContext sim, ApiClient api, QueuePollers queues, Model model) {
     this.rig = rig;
-    this.fate = fate;
+    this.sim = sim;
     this.api = api;
     this.queues = queues;
     this.model = model;
   }
 
-  /** An id that has expired would rightly make a new event. */
-  void forget() {
+  /** Repeating an id that has expired would rightly create a new event. */
+  void forgetRecentEvents() {
     recent.clear();
   }
 
   void publish() {
-    String project = fate.anyOf(model.liveProjects()).orElseThrow();
-    fate.oneOf(
+    String project = sim.anyOf(model.liveProjects()).orElseThrow();
+    sim.oneOf(
             List.<Consumer<String>>of(
                 this::single, this::single, this::batch, this::outbox, this::queue, this::message))
         .accept(project);
   }
 
-  /** Events of a resource that nobody erases. */
+  /** Publishes events of a resource that nobody erases. */
   void publishSeries(String project, int count) {
     for (int i = 0; i < count; i++) {
       var event =
@@ -69,14 +68,14 @@ final class Publishers {
         api.post("/projects/" + event.project() + "/events", "{" + fields(event) + "}").status());
   }
 
-  /** Through the Svix API, with a payload that is to be kept for an hour. */
+  /** Publishes through the Svix API, with a payload retention of an hour. */
   private void message(String project) {
-    String text = fate.oneOf(List.of("é", "é", "ö"));
+    String text = sim.oneOf(List.of("é", "é", "ö"));
     var event =
         new Publication(
             project,
             "m" + model.published.size(),
-            fate.oneOf(TYPES),
+            sim.oneOf(TYPES),
             null,
             null,
             null,
@@ -92,7 +91,7 @@ final class Publishers {
       model.published.put(key, event);
       model.accepted.add(key);
     }
-    fate.check(
+    sim.check(
         answer.status() / 100 != 4 || !model.isLive(project),
         "a valid event is not refused",
         event.key());
@@ -100,7 +99,7 @@ final class Publishers {
 
   private void batch(String project) {
     List<Publication> events =
-        Stream.generate(() -> next(project)).limit(fate.between(1, 3)).toList();
+        Stream.generate(() -> next(project)).limit(sim.between(1, 3)).toList();
     Answer answer =
         api.post(
             "/projects/" + project + "/events/batch",
@@ -116,27 +115,27 @@ final class Publishers {
     }
   }
 
-  /** Now and then an item is invalid, which must hold up no other. */
+  /** Some items are invalid, and they must delay no other item. */
   private void outbox(String project) {
     Publication event = next(project);
-    boolean invalid = fate.chance(0.1);
+    boolean invalid = sim.chance(0.1);
     var item =
         Map.of(
             "projectId", AttributeValue.fromS(project),
             "id", AttributeValue.fromS(invalid ? "bad-" + event.id() : event.id()),
             "body", AttributeValue.fromS(invalid ? "{" : "{" + fields(event) + "}"));
     rig.dynamo.putItem(put -> put.tableName(rig.storage.output("OUTBOX_TABLE")).item(item));
-    model.putAt.put(project + "#" + item.get("id").s(), fate.now());
+    model.putAt.put(project + "#" + item.get("id").s(), sim.now());
     if (!invalid) {
-      model.queuedAt.computeIfAbsent(event.key(), key -> new ArrayList<>()).add(fate.now());
+      model.queuedAt.computeIfAbsent(event.key(), key -> new ArrayList<>()).add(sim.now());
       answered(event, 202);
     }
   }
 
-  /** The event's id is left to follow from the message's. */
+  /** The body has no id, so the event's id comes from the message's. */
   private void queue(String project) {
     Publication event = any(project);
-    model.queuedAt.computeIfAbsent(event.key(), key -> new ArrayList<>()).add(fate.now());
+    model.queuedAt.computeIfAbsent(event.key(), key -> new ArrayList<>()).add(sim.now());
     queues.ingest(
         event.id(), "{\"projectId\":\"" + project + "\"," + fields(event).split(",", 2)[1] + "}");
     answered(event, 202);
@@ -146,7 +145,7 @@ final class Publishers {
     if (status == 202) {
       model.accepted.add(event.key());
     }
-    fate.check(
+    sim.check(
         status / 100 != 4
             || !model.isLive(event.project())
             || (status == 409 && model.stored.get(event.key()).isErased()),
@@ -162,10 +161,10 @@ final class Publishers {
 
   private Publication any(String project) {
     Optional<Publication> repeat =
-        fate.anyOf(recent.stream().filter(event -> event.project().equals(project)))
-            .filter(event -> fate.chance(0.2));
+        sim.anyOf(recent.stream().filter(event -> event.project().equals(project)))
+            .filter(event -> sim.chance(0.2));
     if (repeat.isPresent()) {
-      // If this sending is read first, it is a new event that no earlier erasure covers.
+      // If this copy is read first, it is a new event that no earlier erasure covers.
       if (!model.stored.containsKey(repeat.get().key())) {
         model.coveredAt.remove(repeat.get().key());
       }
@@ -176,30 +175,27 @@ final class Publishers {
         new Publication(
             project,
             "e" + number,
-            fate.oneOf(TYPES),
-            fate.chance(0.3) ? past(project) : null,
-            fate.chance(0.6) ? "person" + fate.between(1, 3) : null,
-            fate.chance(0.6) ? fate.oneOf(List.of("eu", "us")) : null,
-            "{\"n\": " + number + ".50, \"s\":\"" + fate.oneOf(List.of("é", "é", "ö")) + "\"}");
+            sim.oneOf(TYPES),
+            sim.chance(0.3) ? pastTime(project) : null,
+            sim.chance(0.6) ? "person" + sim.between(1, 3) : null,
+            sim.chance(0.6) ? sim.oneOf(List.of("eu", "us")) : null,
+            "{\"n\": " + number + ".50, \"s\":\"" + sim.oneOf(List.of("é", "é", "ö")) + "\"}");
     model.published.put(event.key(), event);
     recent.add(event);
     return event;
   }
 
-  /**
-   * Often the very millisecond at which an endpoint was created or disabled, the one before, or its
-   * whole second.
-   */
-  private Long past(String project) {
+  /** Often picks the millisecond at which an endpoint was created or disabled, the one before it, or its whole second. */
+  private Long pastTime(String project) {
     long moment =
-        fate.anyOf(
+        sim.anyOf(
                 model
                     .liveEndpoints()
                     .filter(endpoint -> endpoint.project.equals(project))
                     .flatMap(endpoint -> Stream.of(endpoint.createdAt, endpoint.disabledAt))
-                    .filter(time -> time <= fate.now()))
-            .orElse(fate.now());
-    return moment - fate.oneOf(List.of(0L, 0L, 1L, moment % Fate.SECOND, Fate.MINUTE));
+                    .filter(time -> time <= sim.now()))
+            .orElse(sim.now());
+    return moment - sim.oneOf(List.of(0L, 0L, 1L, moment % SECOND, MINUTE));
   }
 
   private static String fields(Publication event) {

@@ -7,13 +7,13 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.testing.Receiver;
 
-/** The customers who come for their deliveries, and at times die before they acknowledge them. */
-record Pullers(Fate fate, Client api, Model model, Receivers receivers) {
+/** Simulates customers who pull their deliveries, and sometimes die before they acknowledge them. */
+record Pullers(SimulationContext sim, ApiClient api, Model model, Receivers receivers) {
   void act() {
-    fate.anyOf(model.liveEndpoints().filter(endpoint -> endpoint.pulled)).ifPresent(this::pull);
+    sim.anyOf(model.liveEndpoints().filter(endpoint -> endpoint.pulled)).ifPresent(this::pull);
   }
 
-  /** Says whether there was any. */
+  /** Returns whether any delivery was pulled. */
   boolean pullAll() {
     return model.liveEndpoints().filter(endpoint -> endpoint.pulled).toList().stream()
             .filter(this::pull)
@@ -22,13 +22,13 @@ record Pullers(Fate fate, Client api, Model model, Receivers receivers) {
   }
 
   private boolean pull(KnownEndpoint endpoint) {
-    long start = fate.now();
+    long start = sim.now();
     Answer answer =
         api.post(
-            Owners.path(endpoint) + "/pull",
+            EndpointOwners.path(endpoint) + "/pull",
             Json.object()
-                .put("limit", fate.between(1, 5))
-                .put("leaseSeconds", fate.oneOf(List.of(2, 60, 1200))));
+                .put("limit", sim.between(1, 5))
+                .put("leaseSeconds", sim.oneOf(List.of(2, 60, 1200))));
     List<Answer> items = answer.status() == 200 ? answer.items() : List.of();
     var done = new ArrayList<String>();
     for (Answer item : items) {
@@ -42,26 +42,26 @@ record Pullers(Fate fate, Client api, Model model, Receivers receivers) {
           endpoint,
           delivery,
           start);
-      fate.check(
-          endpoint.paused.during(new Span(start, fate.now())).anyMatch(paused -> !paused),
+      sim.check(
+          endpoint.paused.during(new Span(start, sim.now())).anyMatch(paused -> !paused),
           "a paused endpoint gets nothing",
           delivery);
-      fate.check(start <= delivery.event.erasedAt, "an erased event is never sent again", delivery);
-      fate.check(
+      sim.check(start <= delivery.event.erasedAt, "an erased event is never sent again", delivery);
+      sim.check(
           !model.isCovered(delivery.event, start),
           "an erasure holds before its job has run",
           delivery);
-      if (fate.calm || fate.chance(0.7)) {
+      if (sim.faultsOff || sim.chance(0.7)) {
         delivery.acknowledged = true;
         done.add(delivery.id);
       }
     }
     if (!done.isEmpty()
-        && api.post(Owners.path(endpoint) + "/ack", Json.object().put("deliveryIds", done)).status()
+        && api.post(EndpointOwners.path(endpoint) + "/ack", Json.object().put("deliveryIds", done)).status()
             == 204) {
       done.stream()
           .map(model.deliveries::get)
-          .forEach(one -> fate.check(!one.isUnfinished(), "what is acknowledged is finished", one));
+          .forEach(one -> sim.check(!one.isUnfinished(), "what is acknowledged is finished", one));
     }
     return !items.isEmpty();
   }

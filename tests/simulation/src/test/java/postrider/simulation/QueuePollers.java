@@ -1,5 +1,7 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.MINUTE;
+import static postrider.simulation.SimulationContext.SECOND;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import java.time.Instant;
@@ -12,34 +14,34 @@ import java.util.Set;
 import postrider.testing.MovedQueues.Queued;
 import postrider.testing.Rig;
 
-/** SQS and Lambda's pollers of it, at their worst. */
+/** Simulates the worst behaviour of SQS and of Lambda's queue pollers. */
 final class QueuePollers {
   private static final int MAX_RECEIVES = 5;
 
   private final Rig rig;
-  private final Fate fate;
+  private final SimulationContext sim;
   private final Lambda lambda;
-  private final Quarantine quarantine;
+  private final SweeperQueues sweeperQueues;
   private final String ingest;
   private final Set<String> unsent = new HashSet<>();
   private int made;
 
-  QueuePollers(Rig rig, Fate fate, Lambda lambda, Quarantine quarantine) {
+  QueuePollers(Rig rig, SimulationContext sim, Lambda lambda, SweeperQueues sweeperQueues) {
     this.rig = rig;
-    this.fate = fate;
+    this.sim = sim;
     this.lambda = lambda;
-    this.quarantine = quarantine;
+    this.sweeperQueues = sweeperQueues;
     this.ingest = rig.storage.output("INGEST_QUEUE");
   }
 
-  /** For an entry that the emulator took, and that the function was told had failed. */
-  void unsend(String messageId) {
+  /** Drops a message that the emulator accepted, but that the function was told had failed. */
+  void dropMessage(String messageId) {
     unsent.add(messageId);
   }
 
-  /** The time of sending travels behind the id, since each copy of a message keeps both. */
+  /** The time of sending is appended to the id, since each copy of a message keeps both. */
   void ingest(String messageId, String body) {
-    String id = messageId + " " + fate.now();
+    String id = messageId + " " + sim.now();
     messages().add(new Queued(ingest, id, body, rig.clock.instant(), 0));
   }
 
@@ -47,26 +49,26 @@ final class QueuePollers {
     return messages().stream().anyMatch(message -> message.queueUrl().equals(ingest));
   }
 
-  /** Hands one batch, in any order, to its function. False if no message is visible. */
+  /** Hands one batch, in any order, to its function. Returns false if no message is visible. */
   boolean poll() {
     List<Queued> all = messages();
     var visible = new ArrayList<>(all);
-    visible.removeIf(message -> message.visibleAt().toEpochMilli() > fate.now());
+    visible.removeIf(message -> message.visibleAt().toEpochMilli() > sim.now());
     if (visible.isEmpty()) {
       return false;
     }
-    String url = fate.oneOf(visible).queueUrl();
+    String url = sim.oneOf(visible).queueUrl();
     visible.removeIf(message -> !message.queueUrl().equals(url));
     // The ingest queue alone holds events that are in no table yet. SQS is trusted to keep those.
     boolean mayLose = !url.equals(ingest);
-    if (mayLose && fate.strikes(Fault.PURGED_QUEUE)) {
+    if (mayLose && sim.injects(Fault.PURGED_QUEUE)) {
       all.removeIf(message -> message.queueUrl().equals(url));
       return true;
     }
     boolean jobs = url.equals(rig.storage.output("JOBS_QUEUE"));
     var batch = new ArrayList<Queued>();
     while (!visible.isEmpty() && batch.size() < (jobs ? 1 : 10)) {
-      Queued message = fate.oneOf(visible);
+      Queued message = sim.oneOf(visible);
       visible.remove(message);
       all.remove(message);
       if (survives(message, mayLose, all)) {
@@ -80,31 +82,31 @@ final class QueuePollers {
   }
 
   private boolean survives(Queued message, boolean mayLose, List<Queued> all) {
-    if (mayLose && fate.strikes(Fault.LOST_MESSAGE)) {
+    if (mayLose && sim.injects(Fault.LOST_MESSAGE)) {
       return false;
     }
-    if (mayLose && (message.receives() >= MAX_RECEIVES || fate.tries(Fault.DEAD_LETTER))) {
-      fate.hit(Fault.DEAD_LETTER);
-      quarantine.add("DEAD_LETTER_QUEUE", message.body(), 0);
+    if (mayLose && (message.receives() >= MAX_RECEIVES || sim.tries(Fault.DEAD_LETTER))) {
+      sim.hit(Fault.DEAD_LETTER);
+      sweeperQueues.add("DEAD_LETTER_QUEUE", message.body(), 0);
       return false;
     }
-    if (fate.strikes(Fault.LATE_MESSAGE)) {
+    if (sim.injects(Fault.LATE_MESSAGE)) {
       all.add(delayed(message, message.id()));
       return false;
     }
-    if (fate.strikes(Fault.DUPLICATE_MESSAGE)) {
+    if (sim.injects(Fault.DUPLICATE_MESSAGE)) {
       all.add(delayed(message, mayLose ? "copy" + made++ : message.id()));
     }
     return true;
   }
 
   private Queued delayed(Queued message, String id) {
-    long delay = fate.between(0, fate.oneOf(List.of(0L, 40 * Fate.SECOND, 20 * Fate.MINUTE)));
+    long delay = sim.between(0, sim.oneOf(List.of(0L, 40 * SECOND, 20 * MINUTE)));
     return new Queued(
         message.queueUrl(),
         id,
         message.body(),
-        Instant.ofEpochMilli(fate.now() + delay),
+        Instant.ofEpochMilli(sim.now() + delay),
         message.receives());
   }
 

@@ -4,39 +4,39 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Changes the settings as CloudFormation does: one function after another, and at times back. */
+/** Changes the settings as CloudFormation does: one function after another, and sometimes with a rollback. */
 final class Rollouts {
-  private final Fate fate;
-  private final World world;
-  private final Map<Lambda.Kind, Release> live = new EnumMap<>(Lambda.Kind.class);
-  private Release previous;
-  private Release target;
+  private final SimulationContext sim;
+  private final SimulatedDeployment deployment;
+  private final Map<Lambda.Kind, DeployedVersion> live = new EnumMap<>(Lambda.Kind.class);
+  private DeployedVersion previous;
+  private DeployedVersion target;
   private int shards;
 
-  Rollouts(Fate fate, World world) {
-    this.fate = fate;
-    this.world = world;
-    begin(world.releases.get(0));
+  Rollouts(SimulationContext sim, SimulatedDeployment deployment) {
+    this.sim = sim;
+    this.deployment = deployment;
+    begin(deployment.versions.get(0));
     finish();
   }
 
-  Release of(Lambda.Kind kind) {
+  DeployedVersion of(Lambda.Kind kind) {
     return live.get(kind);
   }
 
-  /** Takes a rollout further, or begins one. */
+  /** Continues a rollout, or begins one. */
   void act() {
     if (behind().findAny().isEmpty()) {
-      if (fate.strikes(Fault.CHANGED_SETTINGS)) {
+      if (sim.injects(Fault.CHANGED_SETTINGS)) {
         begin(
-            fate.anyOf(world.releases.stream().filter(other -> !other.equals(target)))
+            sim.anyOf(deployment.versions.stream().filter(other -> !other.equals(target)))
                 .orElseThrow());
       }
-    } else if (!target.equals(previous) && fate.strikes(Fault.ROLLBACK)) {
+    } else if (!target.equals(previous) && sim.injects(Fault.ROLLBACK)) {
       target = previous;
     }
-    for (long count = fate.between(1, 3); count > 0; count--) {
-      fate.anyOf(behind()).ifPresent(kind -> live.put(kind, target));
+    for (long count = sim.between(1, 3); count > 0; count--) {
+      sim.anyOf(behind()).ifPresent(kind -> live.put(kind, target));
     }
   }
 
@@ -44,11 +44,11 @@ final class Rollouts {
     Stream.of(Lambda.Kind.values()).forEach(kind -> live.put(kind, target));
   }
 
-  private void begin(Release release) {
+  private void begin(DeployedVersion version) {
     previous = target;
-    target = release;
-    shards = Math.max(shards, release.shards());
-    world.noteShards(shards);
+    target = version;
+    shards = Math.max(shards, version.shards());
+    deployment.saveShardCount(shards);
   }
 
   private Stream<Lambda.Kind> behind() {

@@ -1,5 +1,8 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.HOUR;
+import static postrider.simulation.SimulationContext.MINUTE;
+import static postrider.simulation.SimulationContext.SECOND;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -11,99 +14,93 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import postrider.testing.Rig;
 
-/**
- * One seed's story: storms of work and faults, each followed by a calm in which all must come
- * right.
- */
+/** Runs one seed: periods of work and faults, each followed by a period without faults in which everything must settle. */
 final class Simulation {
   private static final int MAX_ROUNDS = 40;
 
-  final Fate fate;
+  final SimulationContext sim;
   final Lambda lambda;
-  final Ledger ledger;
-  final Watch watch;
-  final Quarantine quarantine;
+  final RowHistory rowHistory;
+  final WriteChecks writeChecks;
+  final SweeperQueues sweeperQueues;
   final QueuePollers queues;
-  final Accounts accounts;
+  final CustomerAccounts accounts;
 
   private final Rollouts rollouts;
   private final Model model = new Model();
   private final StreamPollers streams;
   private final Receivers receivers;
   private final Publishers publishers;
-  private final Owners owners;
+  private final EndpointOwners owners;
   private final Operators operators;
   private final Pullers pullers;
-  private final Verdict verdict;
+  private final FinalChecks finalChecks;
 
-  /** What can happen next, each as often as it is listed. */
+  /** The possible next steps. A step that is listed more often is more likely. */
   private final List<Runnable> steps = new ArrayList<>();
 
-  Simulation(World world, Fate fate, Targets targets) {
-    Rig rig = world.rig;
-    this.fate = fate;
-    rollouts = new Rollouts(fate, world);
-    lambda = new Lambda(fate, rollouts);
-    watch = new Watch(fate, lambda, model);
-    ledger = new Ledger(rig, fate, watch);
-    quarantine = new Quarantine(rig, fate);
-    queues = new QueuePollers(rig, fate, lambda, quarantine);
-    streams = new StreamPollers(world, fate, lambda, quarantine, model);
-    receivers = new Receivers(fate, lambda, model);
+  Simulation(SimulatedDeployment deployment, SimulationContext sim, Targets targets) {
+    Rig rig = deployment.rig;
+    this.sim = sim;
+    rollouts = new Rollouts(sim, deployment);
+    lambda = new Lambda(sim, rollouts);
+    writeChecks = new WriteChecks(sim, lambda, model);
+    rowHistory = new RowHistory(rig, sim, writeChecks);
+    sweeperQueues = new SweeperQueues(rig, sim);
+    queues = new QueuePollers(rig, sim, lambda, sweeperQueues);
+    streams = new StreamPollers(deployment, sim, lambda, sweeperQueues, model);
+    receivers = new Receivers(sim, lambda, model);
     targets.plain().does(receivers);
     targets.forClients().does(receivers);
-    accounts = new Accounts(fate, lambda, model, receivers);
-    var api = new Client(world.adminKey, fate, lambda);
-    publishers = new Publishers(rig, fate, api, queues, model);
-    owners = new Owners(fate, api, model, targets);
-    operators = new Operators(fate, api, model);
-    pullers = new Pullers(fate, api, model, receivers);
-    verdict = new Verdict(rig, fate, model, ledger);
-    often(30, queues::poll);
-    often(10, streams::fanOut);
-    often(8, publishers::publish);
-    often(8, owners::act);
-    often(5, operators::act);
-    often(3, new Erasers(fate, api, model)::act);
-    often(4, pullers::act);
-    often(3, this::sweep);
-    often(3, rollouts::act);
-    often(2, streams::relayOutbox);
-    often(1, streams::scanOutbox);
-    often(8, () -> fate.pass(fate.between(0, 4 * Fate.SECOND)));
+    accounts = new CustomerAccounts(sim, lambda, model, receivers);
+    var api = new ApiClient(deployment.adminKey, sim, lambda);
+    publishers = new Publishers(rig, sim, api, queues, model);
+    owners = new EndpointOwners(sim, api, model, targets);
+    operators = new Operators(sim, api, model);
+    pullers = new Pullers(sim, api, model, receivers);
+    finalChecks = new FinalChecks(rig, sim, model, rowHistory);
+    addStep(30, queues::poll);
+    addStep(10, streams::fanOut);
+    addStep(8, publishers::publish);
+    addStep(8, owners::act);
+    addStep(5, operators::act);
+    addStep(3, new Erasers(sim, api, model)::act);
+    addStep(4, pullers::act);
+    addStep(3, this::sweep);
+    addStep(3, rollouts::act);
+    addStep(2, streams::relayOutbox);
+    addStep(1, streams::scanOutbox);
+    addStep(8, () -> sim.pass(sim.between(0, 4 * SECOND)));
   }
 
-  /**
-   * Any four seeds in a row hold a backlog, many disabled endpoints, and enough days for rows to
-   * expire.
-   */
+  /** Any four consecutive seeds include stalled senders, many disabled endpoints, and enough days for rows to expire. */
   void run(long seed) {
     owners.signUp("tenant-a");
     owners.signUp("tenant-b");
-    model.projects.forEach(ledger::backdate);
+    model.projects.forEach(rowHistory::backdate);
     if (seed % 2 == 1) {
-      owners.retireSome("tenant-a");
+      owners.addDisabledEndpoints("tenant-a");
     }
-    storm(200);
+    runWithFaults(200);
     if (seed % 2 == 0) {
-      backlog();
+      stallSenders();
     }
-    storm(200);
+    runWithFaults(200);
     if (seed % 4 == 1) {
       dayWithoutFanOut();
     }
     if (seed % 4 == 3) {
       deadOrderedEndpoint();
     }
-    // Days go by, so that holds run out and rows expire.
+    // Days pass, so that backlogged deliveries time out and rows expire.
     for (long days = seed % 4 == 3 ? 6 : 0; days > 0; days--) {
       settle();
-      ledger.expire();
-      publishers.forget();
-      fate.pass(fate.between(16, 23) * Fate.HOUR);
-      storm(60);
+      rowHistory.expire();
+      publishers.forgetRecentEvents();
+      sim.pass(sim.between(16, 23) * HOUR);
+      runWithFaults(60);
     }
-    fate.calm = true;
+    sim.faultsOff = true;
     receivers.fix();
     owners.endPauses();
     settle();
@@ -113,106 +110,106 @@ final class Simulation {
           return unfinished()
               .map(Object::toString)
               .findFirst()
-              .or(this::work)
-              .or(verdict::payloadLeft);
+              .or(this::remainingWork)
+              .or(finalChecks::payloadLeft);
         });
-    verdict.checkSettled();
-    verdict.checkTables();
-    fate.stopIfBroken();
+    finalChecks.checkSettled();
+    finalChecks.checkTables();
+    sim.assertNoPromiseIsBroken();
   }
 
-  /** What others do while a function is frozen. */
-  void meanwhile() {
-    for (long left = fate.between(1, 8); left > 0; left--) {
-      fate.oneOf(steps).run();
+  /** Runs other steps while a function is frozen. */
+  void runOtherSteps() {
+    for (long left = sim.between(1, 8); left > 0; left--) {
+      sim.oneOf(steps).run();
     }
   }
 
-  /** Gives other senders the chance to take a frozen one's delivery. */
+  /** Gives other senders the chance to take over a frozen sender's delivery. */
   void takeOver() {
     sweep();
     queues.poll();
-    meanwhile();
+    runOtherSteps();
   }
 
-  private void storm(int length) {
-    fate.calm = false;
+  private void runWithFaults(int length) {
+    sim.faultsOff = false;
     receivers.changeHealth();
     for (int i = 0; i < length; i++) {
-      if (fate.chance(0.04)) {
-        fate.pass(fate.between(0, fate.oneOf(List.of(1, 1, 6, 25)) * Fate.MINUTE));
+      if (sim.chance(0.04)) {
+        sim.pass(sim.between(0, sim.oneOf(List.of(1, 1, 6, 25)) * MINUTE));
       }
-      fate.oneOf(steps).run();
-      fate.stopIfBroken();
+      sim.oneOf(steps).run();
+      sim.assertNoPromiseIsBroken();
     }
   }
 
-  /** No sender gets to its queue, while the sweeper goes on with no fault to slow it. */
-  private void backlog() {
-    fate.note("backlog");
-    fate.calm = true;
+  /** No sender reads its queue, while the sweeper keeps running without faults. */
+  private void stallSenders() {
+    sim.log("stalled senders");
+    sim.faultsOff = true;
     publishers.publish();
     streams.fanOut();
     for (int i = 0; i < 16; i++) {
-      fate.pass(Fate.MINUTE);
+      sim.pass(MINUTE);
       sweep();
       for (String id : model.manifested) {
-        fate.check(!model.isUnlisted(id), "a delivery shows in the lists behind a backlog", id);
+        sim.check(!model.isUnlisted(id), "a delivery shows in the lists while senders are stalled", id);
       }
     }
   }
 
-  /** Its failed deliveries expire one after another, and the rest wait too long. */
+  /** The endpoint's failed deliveries expire one after another, and the rest stay blocked for too long. */
   private void deadOrderedEndpoint() {
     settle();
-    String project = fate.anyOf(model.liveProjects()).orElseThrow();
+    String project = sim.anyOf(model.liveProjects()).orElseThrow();
     receivers.kill(owners.createOrdered(project));
-    fate.pass(2 * Fate.MINUTE);
+    sim.pass(2 * MINUTE);
     publishers.publishSeries(project, 8);
   }
 
   private void dayWithoutFanOut() {
     settle();
-    fate.note("a day without fan-out");
+    sim.log("a day without fan-out");
     for (int i = 0; i < 5; i++) {
       publishers.publish();
     }
     streams.loseEvents();
-    fate.pass(25 * Fate.HOUR);
+    sim.pass(25 * HOUR);
   }
 
   private void settle() {
-    fate.calm = true;
-    fate.note("calm");
+    sim.faultsOff = true;
+    sim.log("faults stop");
     rollouts.finish();
-    owners.clearUp();
-    // The first goes on from where a storm has stopped one.
+    owners.resolveUnansweredCalls();
+    // The first scan only finishes one that a fault interrupted.
     streams.scanOutbox();
     streams.scanOutbox();
-    waitUntil(this::work);
-    verdict.checkSettled();
-    fate.stopIfBroken();
+    waitUntil(this::remainingWork);
+    finalChecks.checkSettled();
+    sim.assertNoPromiseIsBroken();
   }
 
-  /** Lets all functions run, at ever longer intervals, until nothing is left. */
+  /** Runs all functions, at growing intervals, until no work is left. */
   private void waitUntil(Supplier<Optional<String>> left) {
-    long calmSince = fate.now();
-    long wait = 10 * Fate.SECOND;
+    long faultsOffSince = sim.now();
+    long wait = 10 * SECOND;
     for (int round = 0; round == 0 || left.get().isPresent(); round++) {
       if (round == MAX_ROUNDS) {
-        fate.check(false, "nothing stays pending", left.get().orElseThrow());
+        sim.check(false, "nothing stays pending", left.get().orElseThrow());
       }
-      fate.stopIfBroken();
-      fate.pass(wait);
-      wait = Math.min(3 * wait, Fate.HOUR);
+      sim.assertNoPromiseIsBroken();
+      sim.pass(wait);
+      wait = Math.min(3 * wait, HOUR);
       operators.repair();
       sweep();
-      // A rate limit lets a few through each second, so time goes slowly while that gets anywhere.
-      for (long before = -1; before != progress(); fate.pass(2 * Fate.SECOND)) {
+      // A rate limit lets a few deliveries through each second, so time passes slowly while there is progress.
+      for (long before = -1; before != progress(); sim.pass(2 * SECOND)) {
         before = progress();
         emptyQueues();
       }
-      unfinished().forEach(one -> new OrderingChecks(fate, model).checkFlow(one, calmSince));
+      unfinished().forEach(one -> new OrderingChecks(sim, model).checkGroupAdvances(one, faultsOffSince));
     }
   }
 
@@ -220,12 +217,12 @@ final class Simulation {
     for (int batches = 0;
         streams.relayOutbox() || streams.fanOut() || queues.poll() || pullers.pullAll();
         batches++) {
-      fate.check(batches < 1000, "messages per delivery stay bounded", "the queues never empty");
-      fate.stopIfBroken();
+      sim.check(batches < 1000, "messages per delivery stay bounded", "the queues never empty");
+      sim.assertNoPromiseIsBroken();
     }
   }
 
-  /** Has a ceiling, so that endless probes do not count. */
+  /** The count has a ceiling, so that endless probes do not count as progress. */
   private long progress() {
     return model.deliveries.values().stream()
         .mapToLong(
@@ -236,23 +233,20 @@ final class Simulation {
         .sum();
   }
 
-  /**
-   * Anything that is yet to be done, but for the deliveries of endpoints under a hold, and those
-   * that wait for such a one or a failed one.
-   */
-  private Optional<String> work() {
-    Set<String> held =
-        ledger
+  /** Returns any remaining work. It ignores the backlogs of paused or suspended endpoints, and deliveries that are blocked behind those or behind a failed one. */
+  private Optional<String> remainingWork() {
+    Set<String> pausedOrSuspended =
+        rowHistory
             .rows("CONTROL")
             .filter(row -> !row.text("hold").isEmpty())
             .map(row -> "ep_" + row.text("id"))
             .collect(Collectors.toSet());
     return Stream.of(
             unfinished()
-                .filter(one -> !one.row.text("is").equals("held") || !held.contains(one.endpoint))
-                .filter(one -> !new OrderingChecks(fate, model).isHeldUp(one))
+                .filter(one -> !one.row.text("is").equals("held") || !pausedOrSuspended.contains(one.endpoint))
+                .filter(one -> !new OrderingChecks(sim, model).isRightlyBlocked(one))
                 .map(Object::toString),
-            ledger
+            rowHistory
                 .rows("CONTROL")
                 .filter(
                     row ->
@@ -261,13 +255,13 @@ final class Simulation {
                             && !row.text("id").startsWith("expire_")
                             && row.values().containsKey("checkpoint"))
                 .map(row -> row.text("task")),
-            ledger
+            rowHistory
                 .rows("CONTROL")
                 .filter(row -> row.text("sk").equals("retention") && row.number("dueAt") > 0)
                 .map(row -> "a change of the retention"),
             model.manifested.stream().filter(model::isUnlisted),
             Stream.of("a repair")
-                .filter(unused -> !model.outages.isEmpty() || !quarantine.isEmpty()),
+                .filter(unused -> !model.outages.isEmpty() || !sweeperQueues.isEmpty()),
             Stream.of("the ingest queue").filter(unused -> queues.isIngesting()))
         .flatMap(some -> some)
         .findFirst();
@@ -278,13 +272,13 @@ final class Simulation {
   }
 
   private void sweep() {
-    quarantine.catchUp();
+    sweeperQueues.catchUp();
     lambda.invoke(
         Lambda.Kind.SWEEPER,
         (handlers, invocation) -> handlers.sweeper().handleRequest(Map.of(), invocation));
   }
 
-  private void often(int times, Runnable step) {
-    steps.addAll(Collections.nCopies(times, step));
+  private void addStep(int weight, Runnable step) {
+    steps.addAll(Collections.nCopies(weight, step));
   }
 }

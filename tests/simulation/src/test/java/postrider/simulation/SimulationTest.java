@@ -14,29 +14,29 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Whatever breaks on our side, no accepted event is lost. */
 class SimulationTest {
-  /** Any change moves the dice, so it takes further seeds until nothing is left untried. */
+  /** Any code change shifts the random numbers, so the test takes further seeds until every fault and path is reached. */
   @Test
   @DisabledIfSystemProperty(named = "seeds", matches = ".+")
   void everyPromiseIsKeptUnderEveryKindOfFaultAndASeedRepeatsItsRun() throws IOException {
     var hits = new EnumMap<Fault, Integer>(Fault.class);
-    var reached = EnumSet.noneOf(Feature.class);
-    Fate last = run(6, 9, hits, reached);
+    var reached = EnumSet.noneOf(RarePath.class);
+    SimulationContext last = run(6, 9, hits, reached);
     for (long seed = 10;
         seed < 30
-            && (reached.size() < Feature.values().length || hits.size() < Fault.values().length);
+            && (reached.size() < RarePath.values().length || hits.size() < Fault.values().length);
         seed++) {
       System.out.println("Not reached yet: " + EnumSet.complementOf(reached));
       run(seed, seed, hits, reached);
     }
 
-    assertThat(reached).containsOnly(Feature.values());
+    assertThat(reached).containsOnly(RarePath.values());
     assertThat(hits).containsOnlyKeys(Fault.values());
-    try (var fresh = new World()) {
+    try (var fresh = new SimulatedDeployment()) {
       assertIterableEquals(last.trace, fresh.run(9).trace);
     }
   }
 
-  /** {@code -Dseeds=7}, or {@code -Dseeds=100-199}. */
+  /** Runs with {@code -Dseeds=7} or {@code -Dseeds=100-199}. */
   @Test
   @EnabledIfSystemProperty(named = "seeds", matches = ".+")
   void everyPromiseIsKeptOnTheChosenSeeds() throws IOException {
@@ -49,24 +49,24 @@ class SimulationTest {
         Long.parseLong(ends[0]),
         Long.parseLong(ends[ends.length - 1]),
         hits,
-        EnumSet.noneOf(Feature.class));
+        EnumSet.noneOf(RarePath.class));
 
     assertThat(hits).as("faults injected").isNotEmpty();
   }
 
-  private static Fate run(long first, long last, Map<Fault, Integer> hits, Set<Feature> reached)
+  private static SimulationContext run(long first, long last, Map<Fault, Integer> hits, Set<RarePath> reached)
       throws IOException {
-    Fate fate = null;
-    try (var world = new World()) {
+    SimulationContext sim = null;
+    try (var deployment = new SimulatedDeployment()) {
       for (long seed = first; seed <= last; seed++) {
-        fate = world.run(seed);
-        reached.addAll(fate.reached);
-        fate.hits.forEach((fault, count) -> hits.merge(fault, count, Integer::sum));
+        sim = deployment.run(seed);
+        reached.addAll(sim.reached);
+        sim.hits.forEach((fault, count) -> hits.merge(fault, count, Integer::sum));
         System.out.printf(
             "Seeds %d-%d: %d faults %s%n",
             first, seed, hits.values().stream().mapToInt(count -> count).sum(), hits);
       }
     }
-    return fate;
+    return sim;
   }
 }

@@ -1,5 +1,8 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.DAY;
+import static postrider.simulation.SimulationContext.HOUR;
+import static postrider.simulation.SimulationContext.MINUTE;
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent.DynamodbStreamRecord;
 import java.time.Instant;
@@ -9,54 +12,51 @@ import java.util.concurrent.atomic.AtomicReference;
 import postrider.dev.run.StreamSource;
 import postrider.testing.Rig;
 
-/**
- * Lambda's pollers of the events table and the outbox. Batches can overlap, as those of several
- * shards do.
- */
+/** Simulates Lambda's pollers of the events table and the outbox. Batches can overlap, as those of several shards do. */
 final class StreamPollers {
-  /** The event is null for a record that announces none. */
-  private record RoutableEvent(DynamodbStreamRecord record, long at, KnownEvent event) {}
+  /** The event is null unless the record is the insertion of one. */
+  private record StreamEntry(DynamodbStreamRecord record, long at, KnownEvent event) {}
 
   private final Rig rig;
   private final StreamSource outbox;
-  private final Fate fate;
+  private final SimulationContext sim;
   private final Lambda lambda;
-  private final Quarantine quarantine;
+  private final SweeperQueues sweeperQueues;
   private final Model model;
-  private final List<RoutableEvent> waiting = new ArrayList<>();
-  private final List<RoutableEvent> finished = new ArrayList<>();
+  private final List<StreamEntry> waiting = new ArrayList<>();
+  private final List<StreamEntry> finished = new ArrayList<>();
 
-  StreamPollers(World world, Fate fate, Lambda lambda, Quarantine quarantine, Model model) {
-    this.rig = world.rig;
-    this.outbox = world.outboxStream;
-    this.fate = fate;
+  StreamPollers(SimulatedDeployment deployment, SimulationContext sim, Lambda lambda, SweeperQueues sweeperQueues, Model model) {
+    this.rig = deployment.rig;
+    this.outbox = deployment.outboxStream;
+    this.sim = sim;
     this.lambda = lambda;
-    this.quarantine = quarantine;
+    this.sweeperQueues = sweeperQueues;
     this.model = model;
   }
 
-  /** False if the stream is empty. */
+  /** Returns false if the stream is empty. */
   boolean fanOut() {
     for (DynamodbStreamRecord record : rig.stream.read()) {
       KnownEvent event =
           record.getEventName().equals("INSERT")
               ? model.stored.get(record.getDynamodb().getKeys().get("pk").getS())
               : null;
-      waiting.add(new RoutableEvent(record, event == null ? fate.now() : event.storedAt, event));
+      waiting.add(new StreamEntry(record, event == null ? sim.now() : event.storedAt, event));
     }
-    List<RoutableEvent> front =
-        waiting.subList(0, (int) Math.min(waiting.size(), fate.between(1, 25)));
-    var batch = new ArrayList<>(front);
-    front.clear();
-    if (batch.stream().anyMatch(routable -> routable.event() != null) && isDropped(batch)) {
+    List<StreamEntry> next =
+        waiting.subList(0, (int) Math.min(waiting.size(), sim.between(1, 25)));
+    var batch = new ArrayList<>(next);
+    next.clear();
+    if (batch.stream().anyMatch(entry -> entry.event() != null) && maybeDrop(batch)) {
       return true;
     }
-    finished.removeIf(routable -> routable.at() < fate.now() - Fate.DAY);
-    if (!finished.isEmpty() && fate.tries(Fault.REPLAYED_STREAM_RECORD)) {
-      int from = (int) fate.between(0, finished.size() - 1);
-      List<RoutableEvent> again =
-          finished.subList(from, (int) Math.min(finished.size(), from + fate.between(1, 3)));
-      again.forEach(routable -> fate.hit(Fault.REPLAYED_STREAM_RECORD));
+    finished.removeIf(entry -> entry.at() < sim.now() - DAY);
+    if (!finished.isEmpty() && sim.tries(Fault.REPLAYED_STREAM_RECORD)) {
+      int from = (int) sim.between(0, finished.size() - 1);
+      List<StreamEntry> again =
+          finished.subList(from, (int) Math.min(finished.size(), from + sim.between(1, 3)));
+      again.forEach(entry -> sim.hit(Fault.REPLAYED_STREAM_RECORD));
       batch.addAll(0, again);
       again.clear();
     }
@@ -66,7 +66,7 @@ final class StreamPollers {
     return !batch.isEmpty();
   }
 
-  /** False if the stream is empty. */
+  /** Returns false if the stream is empty. */
   boolean relayOutbox() {
     List<DynamodbStreamRecord> batch = outbox.read();
     if (batch.isEmpty()) {
@@ -75,20 +75,20 @@ final class StreamPollers {
     for (DynamodbStreamRecord record : batch) {
       var key = record.getDynamodb().getKeys();
       String item = key.get("projectId").getS() + "#" + key.get("id").getS();
-      Rig.dateAt(Instant.ofEpochMilli(model.putAt.getOrDefault(item, fate.now())), record);
+      Rig.dateAt(Instant.ofEpochMilli(model.putAt.getOrDefault(item, sim.now())), record);
     }
     boolean lost =
         batch.stream().anyMatch(record -> record.getEventName().equals("INSERT"))
-            && fate.strikes(Fault.LOST_STREAM_BATCH);
+            && sim.injects(Fault.LOST_STREAM_BATCH);
     if (!lost) {
       do {
         invokeOutbox(batch);
-      } while (fate.strikes(Fault.REPLAYED_STREAM_RECORD));
+      } while (sim.injects(Fault.REPLAYED_STREAM_RECORD));
     }
     return true;
   }
 
-  /** As after a day without fan-out, which nobody reports. */
+  /** Loses the stream's records without any report, as happens after a day without fan-out. */
   void loseEvents() {
     waiting.clear();
     rig.loseTheStream();
@@ -106,15 +106,15 @@ final class StreamPollers {
         (handlers, invocation) -> handlers.outbox().handleRequest(event, invocation));
   }
 
-  private boolean isDropped(List<RoutableEvent> batch) {
-    var times = batch.stream().mapToLong(RoutableEvent::at).summaryStatistics();
-    if (fate.strikes(Fault.LOST_STREAM_BATCH)) {
-      model.outages.add(new Span(times.getMin() - Fate.MINUTE, times.getMax() + 1));
+  private boolean maybeDrop(List<StreamEntry> batch) {
+    var times = batch.stream().mapToLong(StreamEntry::at).summaryStatistics();
+    if (sim.injects(Fault.LOST_STREAM_BATCH)) {
+      model.outages.add(new Span(times.getMin() - MINUTE, times.getMax() + 1));
       return true;
     }
-    if (fate.strikes(Fault.DISCARDED_STREAM_BATCH)) {
+    if (sim.injects(Fault.DISCARDED_STREAM_BATCH)) {
       // Lambda gives up after an hour, and rounds the times down.
-      quarantine.add(
+      sweeperQueues.add(
           "DISCARDED_QUEUE",
           """
           {"DDBStreamBatchInfo":{"approximateArrivalOfFirstRecord":"%s","approximateArrivalOfLastRecord":"%s"}}
@@ -122,18 +122,18 @@ final class StreamPollers {
               .formatted(
                   Instant.ofEpochSecond(times.getMin() / 1000),
                   Instant.ofEpochSecond(times.getMax() / 1000)),
-          times.getMin() + Fate.HOUR - fate.now());
+          times.getMin() + HOUR - sim.now());
       return true;
     }
     return false;
   }
 
-  private void deliver(List<RoutableEvent> batch) {
+  private void deliver(List<StreamEntry> batch) {
     var event = new DynamodbEvent();
-    event.setRecords(batch.stream().map(RoutableEvent::record).toList());
+    event.setRecords(batch.stream().map(StreamEntry::record).toList());
     List<String> numbers =
         batch.stream()
-            .map(routable -> routable.record().getDynamodb().getSequenceNumber())
+            .map(entry -> entry.record().getDynamodb().getSequenceNumber())
             .toList();
     var run = new AtomicReference<Lambda.Run>();
     int done =
@@ -152,11 +152,11 @@ final class StreamPollers {
                         .orElse(batch.size()))
             .orElse(0);
     waiting.addAll(0, batch.subList(done, batch.size()));
-    for (RoutableEvent routable : batch.subList(0, done)) {
-      if (routable.event() != null) {
-        // What was set aside is due only once all has settled.
-        routable.event().fannedOutBy(run.get().baffled ? Long.MAX_VALUE : fate.now());
-        finished.add(routable);
+    for (StreamEntry entry : batch.subList(0, done)) {
+      if (entry.event() != null) {
+        // A quarantined project's deliveries need to exist only once everything has settled.
+        entry.event().fannedOutBy(run.get().sawUnreadableRow ? Long.MAX_VALUE : sim.now());
+        finished.add(entry);
       }
     }
   }

@@ -6,14 +6,14 @@ import postrider.testing.Receiver;
 
 /** Where endpoints can point: two servers, and the ARNs of a customer's queue and bus. */
 record Targets(Receiver plain, Receiver forClients, String queue, String bus) {
-  /** Null unless its kind is http. */
+  /** Returns null unless the endpoint's kind is http. */
   String urlOf(KnownEndpoint endpoint) {
     return endpoint.kind.equals("http")
         ? (endpoint.needsCertificate ? forClients : plain).url("127.0.0.1", "/" + endpoint.name)
         : null;
   }
 
-  /** Null unless it is in an AWS account. */
+  /** Returns null unless the endpoint is a queue or a bus. */
   Json targetOf(KnownEndpoint endpoint) {
     return endpoint.isBus() || endpoint.kind.equals("sqs")
         ? Json.object()

@@ -1,22 +1,24 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.HOUR;
+import static postrider.simulation.SimulationContext.SECOND;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Checks each write and each message as it happens. */
-final class Watch implements Ledger.Reader {
+final class WriteChecks implements RowHistory.Listener {
   private static final Pattern DELIVERY_ID = Pattern.compile("dlv_[0-9a-f]+");
-  private static final long LOST_AFTER = 30 * Fate.SECOND;
+  private static final long LOST_AFTER = 30 * SECOND;
   private static final int NO_STATUS = -1;
 
-  private final Fate fate;
+  private final SimulationContext sim;
   private final Lambda lambda;
   private final Model model;
 
-  Watch(Fate fate, Lambda lambda, Model model) {
-    this.fate = fate;
+  WriteChecks(SimulationContext sim, Lambda lambda, Model model) {
+    this.sim = sim;
     this.lambda = lambda;
     this.model = model;
   }
@@ -37,17 +39,17 @@ final class Watch implements Ledger.Reader {
           model.jobs.get(job).worked(delivery, lambda.current());
         }
       }
-      fate.note(
+      sim.log(
           delivery
               + " is "
               + after.text("is")
-              + (after.number("lease") > fate.now() ? ", leased" : ""));
+              + (after.number("lease") > sim.now() ? ", leased" : ""));
       if (after.exists()) {
         changed(delivery, before, after);
       } else {
-        fate.check(
+        sim.check(
             !model.isLive(delivery.event.project)
-                || (before.number("exp") > 0 && before.number("exp") <= fate.now()),
+                || (before.number("exp") > 0 && before.number("exp") <= sim.now()),
             "a delivery lasts until it has expired",
             delivery);
       }
@@ -56,20 +58,20 @@ final class Watch implements Ledger.Reader {
     } else if (before.values().containsKey("body")
         && !after.exists()
         && model.byKey.get(before.text("sk").substring(0, 33)).isErased()) {
-      fate.reached.add(Feature.REPLY_ERASED);
+      sim.reached.add(RarePath.REPLY_ERASED);
     } else if (table.equals("CONTROL")) {
-      Feature.shownBy(after).ifPresent(fate.reached::add);
+      RarePath.shownBy(after).ifPresent(sim.reached::add);
       if (row.text("sk").startsWith("job#") && model.jobs.containsKey(row.text("id"))) {
         model.jobs.get(row.text("id")).written(before, after);
       }
       if (!before.text("failing").equals(after.text("failing"))
           && after.exists()
           && after.number("deletedAt") == 0) {
-        fate.reached.add(Feature.HEALTH);
-        model.endpoints.get(after.text("name")).turns++;
+        sim.reached.add(RarePath.HEALTH_CHANGE);
+        model.endpoints.get(after.text("name")).healthChanges++;
       }
       // These keys hold a time, and a seed's runs start on different days.
-      fate.note(
+      sim.log(
           row.text("pk")
               + " "
               + row.text("sk")
@@ -79,25 +81,23 @@ final class Watch implements Ledger.Reader {
     }
   }
 
-  /**
-   * The sweeper's intervals double up to about eight hours, so its messages grow as a logarithm.
-   */
+  /** The sweeper's intervals double up to about eight hours, so the number of its messages grows logarithmically. */
   void queued(String body) {
     Matcher id = DELIVERY_ID.matcher(body);
     if (!id.find()) {
       return;
     }
-    fate.check(
+    sim.check(
         model.deliveries.containsKey(id.group()) || model.manifested.contains(id.group()),
         "nothing is queued without a record",
         body);
     if (lambda.current().kind == Lambda.Kind.SWEEPER) {
       KnownDelivery delivery = model.deliveries.get(id.group());
-      double waited = (double) (fate.now() - delivery.waitingSince);
-      delivery.reminders++;
-      fate.check(
-          delivery.reminders
-              <= 3 + Math.log1p(waited / LOST_AFTER) / Math.log(2) + waited / (8 * Fate.HOUR),
+      double waited = (double) (sim.now() - delivery.waitingSince);
+      delivery.sweeperMessages++;
+      sim.check(
+          delivery.sweeperMessages
+              <= 3 + Math.log1p(waited / LOST_AFTER) / Math.log(2) + waited / (8 * HOUR),
           "messages per delivery stay bounded",
           delivery);
     }
@@ -106,8 +106,8 @@ final class Watch implements Ledger.Reader {
   /** Each line has a project's digest, an event's key, and its endpoints. */
   private void manifest(Item row) {
     String text = row.unzipped("q");
-    fate.note("a manifest of " + text.lines().count());
-    fate.check(
+    sim.log("a manifest of " + text.lines().count());
+    sim.check(
         model.projects.stream().noneMatch(text::contains), "a manifest names no project", text);
     for (String line : text.split("\n", -1)) {
       String[] parts = line.split(" ", -1);
@@ -119,12 +119,12 @@ final class Watch implements Ledger.Reader {
 
   private void event(Item before, Item after) {
     if (!before.exists()) {
-      var event = new KnownEvent(after, new Span(lambda.current().start, fate.now()), model);
-      fate.note(event + " is stored: " + event.type);
+      var event = new KnownEvent(after, new Span(lambda.current().start, sim.now()), model);
+      sim.log(event + " is stored: " + event.type);
       model.byKey.put(after.text("pos"), event);
       Model.Publication sent = event.publication;
-      fate.check(
-          event.isService()
+      sim.check(
+          event.isServiceEvent()
               || (sent != null
                   && sent.type().equals(event.type)
                   && (sent.data().equals(event.data) || !after.text("erasedBy").isEmpty())
@@ -133,7 +133,7 @@ final class Watch implements Ledger.Reader {
                       : sent.occurredAt() == event.occurredAt)),
           "an event is stored as it was published",
           event);
-      fate.check(
+      sim.check(
           model.stored.put(event.toString(), event) == null || !model.isLive(event.project),
           "an event is stored once",
           event);
@@ -146,7 +146,7 @@ final class Watch implements Ledger.Reader {
     } else if (!after.text("erasedBy").equals(before.text("erasedBy")) && after.exists()) {
       erased(model.stored.get(after.text("pk")), after);
     } else if (after.exists()) {
-      fate.check(
+      sim.check(
           Stream.of("pos", "head", "data")
               .allMatch(name -> before.text(name).equals(after.text(name))),
           "an event is stored once",
@@ -154,45 +154,45 @@ final class Watch implements Ledger.Reader {
     } else {
       KnownEvent event = model.stored.get(before.text("pk"));
       event.deleted = true;
-      fate.check(
+      sim.check(
           !model.isLive(event.project)
               || event.deliveries.stream()
-                  .noneMatch(one -> one.isUnfinished() || one.row.number("exp") > fate.now()),
+                  .noneMatch(one -> one.isUnfinished() || one.row.number("exp") > sim.now()),
           "an event outlives its deliveries",
           event);
     }
   }
 
   private void erased(KnownEvent event, Item row) {
-    fate.note(event + " is erased");
+    sim.log(event + " is erased");
     if (row.text("erasedBy").startsWith("retention")) {
       expired(event);
     } else {
-      fate.check(
+      sim.check(
           model.mayBeErased(event) && (!event.isErased() || event.expired),
           "an event is erased once, and only on request",
           event);
       event.expired = false;
     }
-    fate.check(
+    sim.check(
         row.text("data").isEmpty() && !row.text("head").contains("person"),
         "nothing is left of an erased event",
         event);
-    event.erasedAt = Math.min(event.erasedAt, fate.now());
+    event.erasedAt = Math.min(event.erasedAt, sim.now());
     model.workOfJobs.merge("job_" + row.text("erasedBy").replaceFirst("\\..*", ""), 1L, Long::sum);
   }
 
   private void expired(KnownEvent event) {
-    fate.reached.add(Feature.PAYLOAD_EXPIRED);
-    fate.check(
-        event.isMessage
+    sim.reached.add(RarePath.PAYLOAD_EXPIRED);
+    sim.check(
+        event.isSvixMessage
             && (!event.isErased() || event.expired)
-            && fate.now() >= event.accepted.start() + Fate.HOUR,
+            && sim.now() >= event.accepted.start() + HOUR,
         "a payload lasts for its retention",
         event);
     // A person can ask for one more attempt while the job runs.
     long start = lambda.current().start;
-    fate.check(
+    sim.check(
         event.isErased()
             || !model.isLive(event.project)
             || (event.deliveries.stream()
@@ -213,8 +213,8 @@ final class Watch implements Ledger.Reader {
   private KnownDelivery created(String id, Item row) {
     KnownEvent event = model.stored.get(row.text("pk").split("#", -1)[0] + "#" + row.text("evt"));
     Lambda.Run run = lambda.current();
-    var delivery = new KnownDelivery(id, event, run.kind, new Span(run.start, fate.now()));
-    fate.check(
+    var delivery = new KnownDelivery(id, event, run.kind, new Span(run.start, sim.now()));
+    sim.check(
         !model.isLive(event.project)
             || (!model.deliveries.containsKey(id)
                 && (delivery.sentAgain
@@ -228,30 +228,30 @@ final class Watch implements Ledger.Reader {
 
   private void changed(KnownDelivery delivery, Item before, Item after) {
     Lambda.Run run = lambda.current();
-    fate.check(
+    sim.check(
         !delivery.isUnfinished()
             || !after.text("st").isEmpty()
             || (!before.exists() && model.manifested.contains(delivery.id)),
-        "only a first claim is out of the sweeper's sight",
+        "only a first claim is hidden from the sweeper",
         delivery);
     if (run.kind == Lambda.Kind.SWEEPER && before.text("st").isEmpty()) {
-      fate.reached.add(
-          before.exists() ? Feature.CLAIM_LISTED_BY_RECONCILER : Feature.ROW_MADE_BY_RECONCILER);
-      fate.check(
+      sim.reached.add(
+          before.exists() ? RarePath.CLAIM_LISTED_BY_RECONCILER : RarePath.ROW_MADE_BY_RECONCILER);
+      sim.check(
           !before.exists() || before.number("rev") == after.number("rev"),
-          "the audit costs no sender its outcome",
+          "the reconciler makes no sender lose its outcome",
           delivery);
       delivery.waitingSince = after.number("next");
     }
-    fate.check(
+    sim.check(
         !before.text("is").equals("delivered"),
         "no lease or other write follows a recorded success",
         delivery);
-    fate.check(!before.text("why").equals("skipped"), "a skipped delivery stays so", delivery);
+    sim.check(!before.text("why").equals("skipped"), "a skipped delivery stays so", delivery);
     if (after.number("lease") != 0 && after.number("lease") != before.number("lease")) {
-      fate.check(
-          before.number("lease") <= fate.now(), "one sender holds the lease at a time", delivery);
-      fate.check(before.number("next") <= fate.now(), "no attempt is early", delivery);
+      sim.check(
+          before.number("lease") <= sim.now(), "one sender holds the lease at a time", delivery);
+      sim.check(before.number("next") <= sim.now(), "no attempt is early", delivery);
       delivery.leaseHolder = run;
       delivery.answered = 0;
       run.leaseUntil = after.number("lease");
@@ -259,32 +259,32 @@ final class Watch implements Ledger.Reader {
     List<String> tries = after.texts("tries");
     int answered = 0;
     if (after.number("pulled") != 0 && after.number("pulled") != before.number("pulled")) {
-      fate.reached.add(Feature.PULLED);
-      fate.check(
+      sim.reached.add(RarePath.PULLED);
+      sim.check(
           before.text("is").equals("held"),
           "a delivery is not pulled again within its lease",
           delivery);
-      new OrderingChecks(fate, model).checkIsHead(delivery);
+      new OrderingChecks(sim, model).checkIsHead(delivery);
     }
     if (!after.text("blocked").isEmpty()) {
-      fate.reached.add(Feature.BLOCKED);
+      sim.reached.add(RarePath.BLOCKED);
     }
     if (!tries.equals(before.texts("tries"))
         && model.endpointWith(delivery.endpoint).anyMatch(endpoint -> endpoint.pulled)) {
       answered = run.kind == Lambda.Kind.API && delivery.acknowledged ? 204 : 0;
-      fate.check(
-          answered != 0 || (before.number("pulled") != 0 && before.number("next") <= fate.now()),
+      sim.check(
+          answered != 0 || (before.number("pulled") != 0 && before.number("next") <= sim.now()),
           "only a lease that has run out uses up a pull",
           delivery);
     } else if (!tries.equals(before.texts("tries"))) {
-      fate.check(
+      sim.check(
           delivery.leaseHolder == run, "only the lease's holder records an outcome", delivery);
       answered = delivery.answered;
-      if (answered == 0 && model.hasTurnedAway(delivery.endpoint, run)) {
-        fate.reached.add(Feature.TURNED_AWAY);
+      if (answered == 0 && model.hasRefusedSender(delivery.endpoint, run)) {
+        sim.reached.add(RarePath.REFUSED_WITHOUT_STATUS);
         answered = NO_STATUS;
       }
-      fate.check(
+      sim.check(
           !tries.isEmpty()
               && tries.subList(0, tries.size() - 1).equals(before.texts("tries"))
               && tries
@@ -299,19 +299,19 @@ final class Watch implements Ledger.Reader {
     }
     finished(delivery, before, after, answered);
     if (run.kind != Lambda.Kind.SWEEPER) {
-      delivery.reminders = 0;
-      delivery.waitingSince = fate.now();
+      delivery.sweeperMessages = 0;
+      delivery.waitingSince = sim.now();
     }
   }
 
   private void finished(KnownDelivery delivery, Item before, Item after, int answered) {
     String status = after.text("is");
-    fate.check(
+    sim.check(
         status.equals("delivered") == (answered / 100 == 2),
         "delivered means that the receiver said so",
         delivery);
     if (status.equals("delivered")) {
-      delivery.deliveredAt = fate.now();
+      delivery.deliveredAt = sim.now();
     }
     delivery.failedInGroup =
         !after.text("place").isEmpty()
@@ -319,40 +319,40 @@ final class Watch implements Ledger.Reader {
             && !delivery.isSkipped()
             && !delivery.isAborted();
     if (delivery.isSkipped() && lambda.current().kind == Lambda.Kind.SENDER) {
-      fate.reached.add(Feature.SKIPPED_FOR_ITS_AGE);
-      delivery.timesAnnounced++;
-      fate.check(
+      sim.reached.add(RarePath.SKIPPED_FOR_ITS_AGE);
+      delivery.expectedFailureEvents++;
+      sim.check(
           !before.text("blocked").isEmpty()
-              && before.number("at") + 2 * lambda.current().release.retention() < fate.now(),
-          "a delivery is skipped unasked only once it has been blocked for twice the retention",
+              && before.number("at") + 2 * lambda.current().version.retention() < sim.now(),
+          "a delivery is skipped automatically only once it has been blocked for twice the retention",
           delivery);
     } else if (delivery.isSkipped()) {
-      fate.reached.add(Feature.SKIPPED);
-      fate.check(
-          delivery.mayBeSkipped && before.number("lease") <= fate.now(),
+      sim.reached.add(RarePath.SKIPPED);
+      sim.check(
+          delivery.mayBeSkipped && before.number("lease") <= sim.now(),
           "a delivery is skipped only on request, and not under a lease",
           delivery);
     } else if (KnownDelivery.isFailure(after) && !KnownDelivery.isFailure(before)) {
       delivery.timesFailed++;
       boolean deleted = after.text("why").equals("endpoint_deleted");
-      delivery.timesAnnounced += deleted ? 0 : 1;
+      delivery.expectedFailureEvents += deleted ? 0 : 1;
       if (delivery.isAborted()) {
-        fate.reached.add(deleted ? Feature.ABORTED_BY_DELETION : Feature.ABORTED_BY_ERASURE);
-        fate.check(
-            (before.number("lease") <= fate.now() || delivery.leaseHolder == lambda.current())
+        sim.reached.add(deleted ? RarePath.ABORTED_BY_DELETION : RarePath.ABORTED_BY_ERASURE);
+        sim.check(
+            (before.number("lease") <= sim.now() || delivery.leaseHolder == lambda.current())
                 && (deleted
                     ? model.endpointWith(delivery.endpoint).anyMatch(KnownEndpoint::mayBeDeleted)
                     : delivery.event.isErased() || model.mayBeErased(delivery.event)),
-            "a delivery is called off only by a deletion or an erasure, and not under another's lease",
+            "a delivery is aborted only by a deletion or an erasure, and not under another's lease",
             delivery);
         return;
       }
-      fate.check(
+      sim.check(
           status.equals("givenUp")
               ? before.text("is").equals("held")
-                  && before.number("next") + lambda.current().release.retention() < fate.now()
-              : answered != 0 && after.texts("tries").size() >= lambda.current().release.attempts(),
-          "a delivery fails only after all its attempts, or a hold as long as the retention",
+                  && before.number("next") + lambda.current().version.retention() < sim.now()
+              : answered != 0 && after.texts("tries").size() >= lambda.current().version.attempts(),
+          "a delivery fails only after all its attempts, or after a whole retention in a backlog",
           delivery);
     }
   }

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.MINUTE;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -11,29 +12,26 @@ import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequest;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageResponse;
 
-/**
- * Puts the queues that the sweeper reads by itself on the moved clock: dead letters, and discarded
- * batches.
- */
-final class Quarantine {
-  private record Later(long at, Runnable action) {}
+/** Puts the two queues that the sweeper polls, for dead letters and discarded batches, on the test's clock. */
+final class SweeperQueues {
+  private record ScheduledAction(long at, Runnable action) {}
 
   private final Rig rig;
-  private final Fate fate;
-  private final List<Later> later = new ArrayList<>();
+  private final SimulationContext sim;
+  private final List<ScheduledAction> scheduled = new ArrayList<>();
   private final Set<String> received = new HashSet<>();
   private int waiting;
 
-  Quarantine(Rig rig, Fate fate) {
+  SweeperQueues(Rig rig, SimulationContext sim) {
     this.rig = rig;
-    this.fate = fate;
+    this.sim = sim;
   }
 
   void add(String queue, String body, long delay) {
     waiting++;
-    later.add(
-        new Later(
-            fate.now() + delay,
+    scheduled.add(
+        new ScheduledAction(
+            sim.now() + delay,
             () ->
                 rig.sqs.sendMessage(
                     send -> send.queueUrl(rig.storage.output(queue)).messageBody(body))));
@@ -44,8 +42,8 @@ final class Quarantine {
   }
 
   void catchUp() {
-    List<Later> due = later.stream().filter(one -> one.at() <= fate.now()).toList();
-    later.removeAll(due);
+    List<ScheduledAction> due = scheduled.stream().filter(one -> one.at() <= sim.now()).toList();
+    scheduled.removeAll(due);
     due.forEach(one -> one.action().run());
   }
 
@@ -61,8 +59,8 @@ final class Quarantine {
       String url = ((ReceiveMessageRequest) request).queueUrl();
       for (var message : batch.messages()) {
         received.add(message.receiptHandle());
-        later.add(
-            new Later(fate.now() + 2 * Fate.MINUTE, () -> showAgain(url, message.receiptHandle())));
+        scheduled.add(
+            new ScheduledAction(sim.now() + 2 * MINUTE, () -> showAgain(url, message.receiptHandle())));
       }
     } else if (request instanceof DeleteMessageBatchRequest delete) {
       delete.entries().forEach(entry -> waiting -= received.remove(entry.receiptHandle()) ? 1 : 0);

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,27 +22,27 @@ import software.amazon.awssdk.services.sts.model.AssumeRoleRequest;
 import software.amazon.awssdk.services.sts.model.AssumeRoleResponse;
 import software.amazon.awssdk.services.sts.model.StsException;
 
-/** The customers' AWS accounts: roles that trust one endpoint each, a queue and a bus. */
-final class Accounts {
+/** Simulates the customers' AWS accounts: a queue, a bus, and roles that each trust one endpoint. */
+final class CustomerAccounts {
   private record Session(KnownEndpoint endpoint, long until) {}
 
-  private final Fate fate;
+  private final SimulationContext sim;
   private final Lambda lambda;
   private final Model model;
   private final Receivers receivers;
   private final Map<String, Session> sessions = new HashMap<>();
 
-  /** What the call that is under way brings, if the customer takes it. */
-  private Optional<KnownDelivery> taken = Optional.empty();
+  /** The delivery in the current call, if the customer accepts it. */
+  private Optional<KnownDelivery> accepted = Optional.empty();
 
-  Accounts(Fate fate, Lambda lambda, Model model, Receivers receivers) {
-    this.fate = fate;
+  CustomerAccounts(SimulationContext sim, Lambda lambda, Model model, Receivers receivers) {
+    this.sim = sim;
     this.lambda = lambda;
     this.model = model;
     this.receivers = receivers;
   }
 
-  static boolean concerns(SdkRequest request) {
+  static boolean isCustomerCall(SdkRequest request) {
     return request instanceof AssumeRoleRequest
         || request instanceof EventBridgeRequest
         || (request instanceof SendMessageRequest send
@@ -49,19 +50,19 @@ final class Accounts {
   }
 
   /** Throws if the customer refuses the call. */
-  void arrives(SdkRequest request) {
-    taken = Optional.empty();
+  void onRequest(SdkRequest request) {
+    accepted = Optional.empty();
     if (request instanceof AssumeRoleRequest assume) {
       KnownEndpoint endpoint = ownerOf(assume);
       if (endpoint.externalId == null || !endpoint.externalId.equals(assume.externalId())) {
-        // An owner whose creation got no answer has no external id to trust.
+        // An owner who got no reply to the creation does not know which external id to trust.
         if (endpoint.externalId == null && lambda.current().kind == Lambda.Kind.SENDER) {
-          endpoint.turnAway();
+          endpoint.refuseSender();
         }
         throw denied(StsException.builder());
       }
-      if (fate.chance(0.5) && receivers.isDown(endpoint)) {
-        endpoint.turnAway();
+      if (sim.chance(0.5) && receivers.isDown(endpoint)) {
+        endpoint.refuseSender();
         throw denied(StsException.builder());
       }
     } else if (request instanceof SendMessageRequest send) {
@@ -74,34 +75,34 @@ final class Accounts {
                   .toList(),
               send.messageBody());
       KnownDelivery delivery = model.deliveries.get(message.header("BusinessMode-Delivery-Id"));
-      fate.check(delivery != null, "a request names its delivery", endpoint);
+      sim.check(delivery != null, "a request names its delivery", endpoint);
       receivers.checkContent(message, endpoint, delivery, lambda.current().start);
-      receive(endpoint, delivery, Feature.SENT_TO_QUEUE);
-      if (taken.isEmpty()) {
+      receive(endpoint, delivery, RarePath.SENT_TO_QUEUE);
+      if (accepted.isEmpty()) {
         throw denied(SqsException.builder());
       }
     } else if (request instanceof PutEventsRequest put) {
       KnownEndpoint endpoint = callerOf(put);
-      // A bus is told no delivery's id.
+      // A bus is not told the delivery's id.
       List<KnownDelivery> found =
           model.deliveries.values().stream()
               .filter(one -> one.endpoint.equals(endpoint.id))
               .filter(one -> one.event.envelope().equals(put.entries().get(0).detail()))
               .toList();
-      fate.check(found.size() == 1, "a bus gets its own endpoint's events", endpoint);
-      found.forEach(delivery -> receive(endpoint, delivery, Feature.SENT_TO_BUS));
+      sim.check(found.size() == 1, "a bus gets its own endpoint's events", endpoint);
+      found.forEach(delivery -> receive(endpoint, delivery, RarePath.SENT_TO_BUS));
     }
   }
 
-  /** A bus refuses under HTTP 200. */
+  /** A bus reports a refusal in a reply with HTTP 200. */
   SdkResponse answered(SdkRequest request, SdkResponse response) {
     if (response instanceof AssumeRoleResponse given) {
       var assume = (AssumeRoleRequest) request;
       sessions.put(
           given.credentials().accessKeyId(),
-          new Session(ownerOf(assume), fate.now() + assume.durationSeconds() * Fate.SECOND));
+          new Session(ownerOf(assume), sim.now() + assume.durationSeconds() * SECOND));
     }
-    return response instanceof PutEventsResponse put && taken.isEmpty()
+    return response instanceof PutEventsResponse put && accepted.isEmpty()
         ? put.toBuilder()
             .failedEntryCount(1)
             .entries(entry -> entry.errorCode("InternalFailure"))
@@ -109,22 +110,22 @@ final class Accounts {
         : response;
   }
 
-  /** The reply has reached the sender. */
-  void ended() {
-    taken.ifPresent(delivery -> delivery.answered = 200);
+  /** Is called once the reply has reached the sender. */
+  void onReplyReceived() {
+    accepted.ifPresent(delivery -> delivery.answered = 200);
   }
 
-  /** A queue or a bus that fails is the customer's. STS is ours, and may cost no attempt. */
-  void failed(SdkRequest request) {
+  /** A failure of a queue or bus counts as the customer's. One of STS is ours, and must use up no attempt. */
+  void onFailure(SdkRequest request) {
     if (!(request instanceof AssumeRoleRequest)) {
-      callerOf((AwsRequest) request).turnAway();
+      callerOf((AwsRequest) request).refuseSender();
     }
   }
 
-  private void receive(KnownEndpoint endpoint, KnownDelivery delivery, Feature feature) {
+  private void receive(KnownEndpoint endpoint, KnownDelivery delivery, RarePath path) {
     receivers.checkRequest(endpoint, delivery);
-    taken = Optional.of(delivery).filter(any -> !receivers.isDown(endpoint));
-    taken.ifPresentOrElse(any -> fate.reached.add(feature), endpoint::turnAway);
+    accepted = Optional.of(delivery).filter(any -> !receivers.isDown(endpoint));
+    accepted.ifPresentOrElse(any -> sim.reached.add(path), endpoint::refuseSender);
   }
 
   private KnownEndpoint ownerOf(AssumeRoleRequest assume) {
@@ -138,8 +139,8 @@ final class Accounts {
             .flatMap(AwsRequestOverrideConfiguration::credentialsProvider)
             .map(given -> sessions.get(given.resolveCredentials().accessKeyId()))
             .orElse(null);
-    fate.check(
-        session != null && fate.now() < session.until(),
+    sim.check(
+        session != null && sim.now() < session.until(),
         "a customer's account is called only in a session of its role",
         request.getClass());
     return session.endpoint();

@@ -18,7 +18,7 @@ import postrider.testing.Unchecked;
  * Calls the API's handler on this thread, so that a call can be frozen and crashed like any
  * function.
  */
-record Client(String adminKey, Fate fate, Lambda lambda) {
+record ApiClient(String adminKey, SimulationContext sim, Lambda lambda) {
   private static final JsonMapper MAPPER = JsonMapper.createDefault();
 
   Answer post(String path, Object body) {
@@ -58,11 +58,11 @@ record Client(String adminKey, Fate fate, Lambda lambda) {
                   run.set(lambda.current());
                   return handlers.api().handleRequest(event, invocation);
                 })
-            .map(Client::answer)
+            .map(ApiClient::answer)
             .orElse(new Answer(502, null, "", JsonNode.nullNode()));
-    fate.note(method + " " + path.replaceAll("dlv_.{11}", "dlv_") + " " + answer.status());
-    fate.check(
-        answer.status() != 500 || run.get().baffled, "a failing AWS is a 503", method + " " + path);
+    sim.log(method + " " + path.replaceAll("dlv_.{11}", "dlv_") + " " + answer.status());
+    sim.check(
+        answer.status() != 500 || run.get().sawUnreadableRow, "a failing AWS is a 503", method + " " + path);
     return answer;
   }
 

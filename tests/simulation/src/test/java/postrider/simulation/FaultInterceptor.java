@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -35,36 +36,33 @@ import software.amazon.awssdk.services.sqs.model.SqsRequest;
 import software.amazon.awssdk.services.sts.model.StsException;
 import software.amazon.awssdk.services.sts.model.StsRequest;
 
-/**
- * Watches and breaks the functions' AWS calls. An error here is one that outlasted the SDK's
- * retries.
- */
-final class SdkEdge implements ExecutionInterceptor {
+/** Observes the functions' AWS calls and injects faults. An error here stands for one that outlasted the SDK's retries. */
+final class FaultInterceptor implements ExecutionInterceptor {
   /** A busy machine must not add timeouts that no seed repeats. */
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration CALL_TIMEOUT = Duration.ofMinutes(5);
 
   private final Rig rig;
-  private final Fate fate;
+  private final SimulationContext sim;
   private final Lambda lambda;
-  private final Ledger ledger;
-  private final BadAnswers answers;
-  private final Quarantine quarantine;
-  private final Watch watch;
-  private final Accounts accounts;
-  private final Runnable others;
+  private final RowHistory rowHistory;
+  private final FaultyResponses responses;
+  private final SweeperQueues sweeperQueues;
+  private final WriteChecks writeChecks;
+  private final CustomerAccounts accounts;
+  private final Runnable runOtherSteps;
   private final Runnable takeOver;
   private int throttled;
 
-  SdkEdge(Rig rig, Simulation simulation) {
+  FaultInterceptor(Rig rig, Simulation simulation) {
     this.rig = rig;
-    this.fate = simulation.fate;
+    this.sim = simulation.sim;
     this.lambda = simulation.lambda;
-    this.ledger = simulation.ledger;
-    this.answers = new BadAnswers(fate, ledger, simulation.queues);
-    this.quarantine = simulation.quarantine;
-    this.watch = simulation.watch;
+    this.rowHistory = simulation.rowHistory;
+    this.responses = new FaultyResponses(sim, rowHistory, simulation.queues);
+    this.sweeperQueues = simulation.sweeperQueues;
+    this.writeChecks = simulation.writeChecks;
     this.accounts = simulation.accounts;
-    this.others = simulation::meanwhile;
+    this.runOtherSteps = simulation::runOtherSteps;
     this.takeOver = simulation::takeOver;
   }
 
@@ -72,29 +70,29 @@ final class SdkEdge implements ExecutionInterceptor {
   public SdkRequest modifyRequest(Context.ModifyRequest context, ExecutionAttributes attributes) {
     SdkRequest request = context.request();
     if (request instanceof SendMessageBatchRequest send) {
-      fate.check(
+      sim.check(
           send.entries().get(0).messageBody().startsWith("{"),
           "the simulation sees a call before the rig does",
           send.queueUrl());
     }
     betweenCalls(request);
-    fate.pass(fate.between(1, 9));
-    if (fate.tries(Fault.THROTTLING)) {
-      throttled = (int) fate.between(1, 5);
+    sim.pass(sim.between(1, 9));
+    if (sim.tries(Fault.THROTTLING)) {
+      throttled = (int) sim.between(1, 5);
     }
-    if (throttled > 0 && !fate.calm) {
+    if (throttled > 0 && !sim.faultsOff) {
       throttled--;
-      fate.hit(Fault.THROTTLING);
+      sim.hit(Fault.THROTTLING);
       throw failing(request, throttling(request));
     }
-    if (fate.strikes(Fault.ERROR_BEFORE_CALL)) {
+    if (sim.injects(Fault.ERROR_BEFORE_CALL)) {
       throw failing(request, SdkClientException.create("The request was lost"));
     }
-    if (Accounts.concerns(request)) {
-      accounts.arrives(request);
+    if (CustomerAccounts.isCustomerCall(request)) {
+      accounts.onRequest(request);
     }
     if (request instanceof TransactWriteItemsRequest transaction
-        && fate.strikes(Fault.TRANSACTION_CONFLICT)) {
+        && sim.injects(Fault.TRANSACTION_CONFLICT)) {
       throw TransactionCanceledException.builder()
           .cancellationReasons(
               Collections.nCopies(
@@ -102,19 +100,19 @@ final class SdkEdge implements ExecutionInterceptor {
                   CancellationReason.builder().code("TransactionConflict").build()))
           .build();
     }
-    if (fate.tries(Fault.CALL_REPEATED_BY_SDK) && writeAhead(request)) {
-      ledger.succeeded(request);
-      fate.hit(Fault.CALL_REPEATED_BY_SDK);
+    if (sim.tries(Fault.CALL_REPEATED_BY_SDK) && applyFirstTry(request)) {
+      rowHistory.succeeded(request);
+      sim.hit(Fault.CALL_REPEATED_BY_SDK);
       betweenCalls(request);
     }
-    var sent = (AwsRequest) quarantine.prepare(answers.spoiled(request));
+    var sent = (AwsRequest) sweeperQueues.prepare(responses.withFailingStatements(request));
     return sent.toBuilder()
         .overrideConfiguration(
             sent.overrideConfiguration()
                 .map(AwsRequestOverrideConfiguration::toBuilder)
                 .orElseGet(AwsRequestOverrideConfiguration::builder)
-                .apiCallTimeout(PATIENCE)
-                .apiCallAttemptTimeout(PATIENCE)
+                .apiCallTimeout(CALL_TIMEOUT)
+                .apiCallAttemptTimeout(CALL_TIMEOUT)
                 .build())
         .build();
   }
@@ -123,41 +121,41 @@ final class SdkEdge implements ExecutionInterceptor {
   public SdkResponse modifyResponse(
       Context.ModifyResponse context, ExecutionAttributes attributes) {
     SdkResponse response = context.response();
-    if (Accounts.concerns(context.request())) {
+    if (CustomerAccounts.isCustomerCall(context.request())) {
       return accounts.answered(context.request(), response);
     }
-    ledger.succeeded(context.request());
-    quarantine.succeeded(context.request(), response);
+    rowHistory.succeeded(context.request());
+    sweeperQueues.succeeded(context.request(), response);
     if (response instanceof SendMessageBatchResponse whole) {
-      SendMessageBatchResponse partial = answers.partial(whole);
+      SendMessageBatchResponse partial = responses.partial(whole);
       var entries = ((SendMessageBatchRequest) context.request()).entries();
       partial
           .successful()
-          .forEach(sent -> watch.queued(entries.get(Integer.parseInt(sent.id())).messageBody()));
+          .forEach(sent -> writeChecks.queued(entries.get(Integer.parseInt(sent.id())).messageBody()));
       return partial;
     }
     if (response instanceof QueryResponse page) {
-      return answers.lagging(
-          (QueryRequest) context.request(), answers.unreadable(page, lambda.current()));
+      return responses.lagging(
+          (QueryRequest) context.request(), responses.unreadable(page, lambda.current()));
     }
-    return response instanceof BatchGetItemResponse batch ? answers.partial(batch) : response;
+    return response instanceof BatchGetItemResponse batch ? responses.partial(batch) : response;
   }
 
   @Override
   public void afterExecution(Context.AfterExecution context, ExecutionAttributes attributes) {
     SdkRequest request = context.request();
     betweenCalls(request);
-    if (hasEffect(request) && fate.strikes(Fault.ERROR_AFTER_CALL)) {
+    if (hasEffect(request) && sim.injects(Fault.ERROR_AFTER_CALL)) {
       throw failing(request, SdkClientException.create("The reply was lost"));
     }
-    if (Accounts.concerns(request)) {
-      accounts.ended();
+    if (CustomerAccounts.isCustomerCall(request)) {
+      accounts.onReplyReceived();
     }
   }
 
   private SdkException failing(SdkRequest request, SdkException error) {
-    if (Accounts.concerns(request)) {
-      accounts.failed(request);
+    if (CustomerAccounts.isCustomerCall(request)) {
+      accounts.onFailure(request);
     }
     return error;
   }
@@ -172,29 +170,29 @@ final class SdkEdge implements ExecutionInterceptor {
         .build();
   }
 
-  /** Nothing freezes within an attempt, whose deadline is not on the moved clock. */
+  /** No function freezes within an attempt, because an attempt's deadline uses the real clock. */
   private void betweenCalls(SdkRequest request) {
     lambda.mayDie();
     Lambda.Run run = lambda.current();
-    if (fate.calm || lambda.depth() > 1 || Accounts.concerns(request)) {
+    if (sim.faultsOff || lambda.depth() > 1 || CustomerAccounts.isCustomerCall(request)) {
       return;
     }
-    if (run.leaseUntil > fate.now()
+    if (run.leaseUntil > sim.now()
         && run.leaseUntil < run.deadline
-        && fate.strikes(Fault.FREEZE_PAST_LEASE)) {
-      fate.pass(run.leaseUntil - fate.now() + fate.between(0, 2 * Fate.SECOND));
+        && sim.injects(Fault.FREEZE_PAST_LEASE)) {
+      sim.pass(run.leaseUntil - sim.now() + sim.between(0, 2 * SECOND));
       takeOver.run();
-    } else if (fate.strikes(Fault.FREEZE)) {
-      fate.pass(fate.between(0, fate.oneOf(List.of(1, 10, 55)) * Fate.SECOND));
-      others.run();
+    } else if (sim.injects(Fault.FREEZE)) {
+      sim.pass(sim.between(0, sim.oneOf(List.of(1, 10, 55)) * SECOND));
+      runOtherSteps.run();
     } else {
       return;
     }
     lambda.mayDie();
   }
 
-  /** The first of two tries, whose reply never came. Says whether it took effect. */
-  private boolean writeAhead(SdkRequest request) {
+  /** Makes the first of two tries, whose reply is lost. Returns whether it took effect. */
+  private boolean applyFirstTry(SdkRequest request) {
     try {
       if (request instanceof PutItemRequest put) {
         rig.dynamo.putItem(put);

@@ -1,5 +1,7 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.DAY;
+import static postrider.simulation.SimulationContext.HOUR;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.micronaut.core.order.Ordered;
@@ -31,12 +33,12 @@ import software.amazon.awssdk.services.dynamodb.model.WriteRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
 /** One deployment, on which seeds run one after another and leave nothing behind. */
-final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
+final class SimulatedDeployment implements ExecutionInterceptor, Ordered, AutoCloseable {
   static final List<String> TABLES = List.of("EVENTS", "DELIVERIES", "CONTROL", "OUTBOX");
   private static final ExecutionInterceptor IDLE = new ExecutionInterceptor() {};
 
   final Rig rig;
-  final List<Release> releases;
+  final List<DeployedVersion> versions;
   final StreamSource outboxStream;
   final String adminKey;
 
@@ -44,9 +46,9 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
   private final DynamoDbStreamsClient streams;
   private final String queue;
   private final String bus;
-  private ExecutionInterceptor edge = IDLE;
+  private ExecutionInterceptor interceptor = IDLE;
 
-  World() {
+  SimulatedDeployment() {
     rig =
         new Rig(
             TestEmulator.newStorage(),
@@ -55,13 +57,13 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
             this,
             random,
             new Parallel(Runnable::run),
-            // So small that a few endpoints, and one sender that lingers, go beyond them.
+            // The limits are so small that a few endpoints, or one slow request, exceed them.
             new TenantLimits(1, 2, 2, 2, 3));
-    releases =
+    versions =
         List.of(
-            new Release(rig.handlers, 2, 2 * Fate.DAY, 4),
-            new Release(rig.deploy(settings("3", "9d", "10s,30s,1m,20m")), 3, 9 * Fate.DAY, 5),
-            new Release(rig.deploy(settings("4", "36h", "20s,16m")), 4, 36 * Fate.HOUR, 3));
+            new DeployedVersion(rig.handlers, 2, 2 * DAY, 4),
+            new DeployedVersion(rig.deploy(settings("3", "9d", "10s,30s,1m,20m")), 3, 9 * DAY, 5),
+            new DeployedVersion(rig.deploy(settings("4", "36h", "20s,16m")), 4, 36 * HOUR, 3));
     streams = rig.storage.emulator().client(DynamoDbStreamsClient.builder());
     outboxStream = new StreamSource(streams, rig.storage.output("OUTBOX_STREAM"));
     adminKey = rig.storage.adminKey();
@@ -91,24 +93,24 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
         "10m");
   }
 
-  /** Throws if a promise is broken. After that, this world is of no more use. */
-  Fate run(long seed) throws IOException {
+  /** Throws if a promise is broken. The deployment cannot be used after that. */
+  SimulationContext run(long seed) throws IOException {
     // By midnight of the day after tomorrow, every cache has expired.
     rig.clock.advanceTo(rig.clock.instant().truncatedTo(ChronoUnit.DAYS).plus(Duration.ofDays(2)));
-    var fate = new Fate(seed, rig.clock);
-    random.setSeed(fate.between(0, Long.MAX_VALUE - 1));
+    var sim = new SimulationContext(seed, rig.clock);
+    random.setSeed(sim.between(0, Long.MAX_VALUE - 1));
     var logger = (Logger) LoggerFactory.getLogger("postrider");
     Level level = logger.getLevel();
     logger.setLevel(Level.OFF);
     try (Receiver plain = Receiver.plain();
         Receiver forClients = Receiver.forClientsOf(Authority.ROOT)) {
-      var simulation = new Simulation(this, fate, new Targets(plain, forClients, queue, bus));
-      edge = new SdkEdge(rig, simulation);
+      var simulation = new Simulation(this, sim, new Targets(plain, forClients, queue, bus));
+      interceptor = new FaultInterceptor(rig, simulation);
       simulation.run(seed);
     } catch (AssertionError | RuntimeException e) {
       Path trace =
           Files.write(
-              Path.of("target", "simulation-" + seed + ".log").toAbsolutePath(), fate.trace);
+              Path.of("target", "simulation-" + seed + ".log").toAbsolutePath(), sim.trace);
       throw new AssertionError(
           """
           Seed %d broke a promise. %s
@@ -118,15 +120,15 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
               .formatted(seed, e.getMessage(), trace),
           e);
     } finally {
-      edge = IDLE;
+      interceptor = IDLE;
       logger.setLevel(level);
     }
     empty();
-    return fate;
+    return sim;
   }
 
-  /** What a release's start-up does. Here they all started at once, and serve seed after seed. */
-  void noteShards(int shards) {
+  /** Does what a function's start-up would. Here all versions started together, and serve seed after seed. */
+  void saveShardCount(int shards) {
     var row =
         Map.of(
             "pk", AttributeValue.fromS("deployment"),
@@ -136,7 +138,7 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
     rig.dynamo.putItem(put -> put.tableName(rig.storage.output("CONTROL_TABLE")).item(row));
   }
 
-  /** All but the row that is written at start-up. */
+  /** Returns all rows except the one that is written at start-up. */
   static List<Item> rows(Rig rig, String table) {
     return rig.rows(table).stream()
         .map(Item::new)
@@ -172,18 +174,18 @@ final class World implements ExecutionInterceptor, Ordered, AutoCloseable {
 
   @Override
   public SdkRequest modifyRequest(Context.ModifyRequest context, ExecutionAttributes attributes) {
-    return edge.modifyRequest(context, attributes);
+    return interceptor.modifyRequest(context, attributes);
   }
 
   @Override
   public SdkResponse modifyResponse(
       Context.ModifyResponse context, ExecutionAttributes attributes) {
-    return edge.modifyResponse(context, attributes);
+    return interceptor.modifyResponse(context, attributes);
   }
 
   @Override
   public void afterExecution(Context.AfterExecution context, ExecutionAttributes attributes) {
-    edge.afterExecution(context, attributes);
+    interceptor.afterExecution(context, attributes);
   }
 
   @Override

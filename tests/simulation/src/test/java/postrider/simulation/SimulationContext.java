@@ -12,8 +12,8 @@ import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import postrider.testing.MovedClock;
 
-/** One seed's dice, its time in milliseconds, and the record of what came of them. */
-final class Fate {
+/** The random numbers, clock (in milliseconds), trace and broken promises of one seed's run. */
+final class SimulationContext {
   static final long SECOND = 1000;
   static final long MINUTE = 60 * SECOND;
   static final long HOUR = 60 * MINUTE;
@@ -21,63 +21,63 @@ final class Fate {
 
   final Map<Fault, Integer> hits = new EnumMap<>(Fault.class);
 
-  final Set<Feature> reached = EnumSet.noneOf(Feature.class);
+  final Set<RarePath> reached = EnumSet.noneOf(RarePath.class);
 
-  /** Holds nothing that differs between two runs of a seed. */
+  /** The trace must contain nothing that differs between two runs of the same seed. */
   final List<String> trace = new ArrayList<>();
 
-  /** While it is calm, nothing fails on our side. */
-  boolean calm = true;
+  /** While this is set, no fault is injected on our side. */
+  boolean faultsOff = true;
 
-  private final SplittableRandom dice;
+  private final SplittableRandom random;
   private final MovedClock clock;
   private final long origin;
   private final Map<Fault, Double> odds = new EnumMap<>(Fault.class);
   private final List<String> broken = new ArrayList<>();
 
   /** Each seed leaves out some kinds of fault, since one kind can hide what another would show. */
-  Fate(long seed, MovedClock clock) {
-    this.dice = new SplittableRandom(seed);
+  SimulationContext(long seed, MovedClock clock) {
+    this.random = new SplittableRandom(seed);
     this.clock = clock;
     this.origin = clock.millis();
     for (Fault fault : Fault.values()) {
-      odds.put(fault, chance(0.1) ? 0 : fault.odds * dice.nextDouble(0.5, 2));
+      odds.put(fault, chance(0.1) ? 0 : fault.odds * random.nextDouble(0.5, 2));
     }
   }
 
   boolean chance(double odds) {
-    return dice.nextDouble() < odds;
+    return random.nextDouble() < odds;
   }
 
   long between(long min, long max) {
-    return dice.nextLong(min, max + 1);
+    return random.nextLong(min, max + 1);
   }
 
   <T> T oneOf(List<T> choices) {
-    return choices.get(dice.nextInt(choices.size()));
+    return choices.get(random.nextInt(choices.size()));
   }
 
   <T> Optional<T> anyOf(Stream<T> choices) {
     return Optional.of(choices.toList()).filter(all -> !all.isEmpty()).map(this::oneOf);
   }
 
-  /** Whether the fault is to be tried. It counts only once it has {@link #hit} something. */
+  /** Decides whether to try the fault. It counts only once it has {@link #hit} something. */
   boolean tries(Fault fault) {
-    return !calm && chance(odds.get(fault));
+    return !faultsOff && chance(odds.get(fault));
   }
 
   void hit(Fault fault) {
     hits.merge(fault, 1, Integer::sum);
-    note("! " + fault);
+    log("! " + fault);
   }
 
-  /** For a fault that cannot miss. */
-  boolean strikes(Fault fault) {
-    boolean strikes = tries(fault);
-    if (strikes) {
+  /** Tries and counts a fault that always takes effect. */
+  boolean injects(Fault fault) {
+    boolean injects = tries(fault);
+    if (injects) {
       hit(fault);
     }
-    return strikes;
+    return injects;
   }
 
   long now() {
@@ -88,19 +88,19 @@ final class Fate {
     clock.advance(Duration.ofMillis(millis));
   }
 
-  void note(String what) {
+  void log(String what) {
     trace.add((now() - origin) + " " + what);
   }
 
-  /** Does not throw, since a handler that is under way would swallow that. */
+  /** Records a broken promise. It does not throw, since a running handler would swallow the exception. */
   void check(boolean kept, String promise, Object about) {
     if (!kept) {
       broken.add(promise + ": " + about);
-      note("BROKEN " + promise + ": " + about);
+      log("BROKEN " + promise + ": " + about);
     }
   }
 
-  void stopIfBroken() {
+  void assertNoPromiseIsBroken() {
     if (!broken.isEmpty()) {
       throw new AssertionError(broken.get(0));
     }

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,24 +21,24 @@ import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 
-/** Every version of every row, from the writes that were seen to succeed. */
-final class Ledger {
+/** Keeps every version of every row, from the writes that were seen to succeed. */
+final class RowHistory {
   static final List<String> TABLES = List.of("EVENTS", "DELIVERIES", "CONTROL");
 
-  interface Reader {
+  interface Listener {
     void written(String table, Item before, Item after);
   }
 
   private final Rig rig;
-  private final Fate fate;
-  private final Reader reader;
+  private final SimulationContext sim;
+  private final Listener listener;
   private final Map<String, String> tables = new HashMap<>();
   private final Map<String, Map<String, NavigableMap<Long, Item>>> versions = new HashMap<>();
 
-  Ledger(Rig rig, Fate fate, Reader reader) {
+  RowHistory(Rig rig, SimulationContext sim, Listener listener) {
     this.rig = rig;
-    this.fate = fate;
-    this.reader = reader;
+    this.sim = sim;
+    this.listener = listener;
     for (String table : TABLES) {
       tables.put(name(table), table);
       versions.put(table, new LinkedHashMap<>());
@@ -82,20 +83,18 @@ final class Ledger {
   void expire() {
     for (String table : TABLES) {
       for (Item row : rows(table).toList()) {
-        long ttl = row.number("ttl") * Fate.SECOND;
-        if (ttl > 0 && ttl < fate.now() && fate.chance(0.7)) {
+        long ttl = row.number("ttl") * SECOND;
+        if (ttl > 0 && ttl < sim.now() && sim.chance(0.7)) {
           var delete = DeleteItemRequest.builder().tableName(name(table)).key(row.key()).build();
           rig.dynamo.deleteItem(delete);
-          fate.hit(Fault.TTL_DELETE);
+          sim.hit(Fault.TTL_DELETE);
           succeeded(delete);
         }
       }
     }
   }
 
-  /**
-   * A Svix message's id follows from its project's age, and a seed's runs start on different days.
-   */
+  /** A Svix message's id depends on its project's age, which must be fixed because two runs of a seed start on different days. */
   void backdate(String project) {
     var update =
         UpdateItemRequest.builder()
@@ -114,7 +113,7 @@ final class Ledger {
     succeeded(update);
   }
 
-  /** Each parameter follows the name of its column. */
+  /** In a statement, each parameter follows the name of its column. */
   private static Map<String, AttributeValue> keyOf(BatchStatementRequest statement) {
     var values = new HashMap<String, AttributeValue>();
     var parameters = statement.parameters().iterator();
@@ -153,8 +152,8 @@ final class Ledger {
     Item before = row.isEmpty() ? Item.NONE : row.lastEntry().getValue();
     var after = new Item(values);
     if (!after.equals(before)) {
-      row.put(fate.now(), after);
-      reader.written(table, before, after);
+      row.put(sim.now(), after);
+      listener.written(table, before, after);
     }
   }
 }

@@ -8,18 +8,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import postrider.testing.Rig;
 
-/** Compares what exists with what should, once all has settled. */
-record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
+/** Compares what exists with what should exist, once everything has settled. */
+record FinalChecks(Rig rig, SimulationContext sim, Model model, RowHistory rowHistory) {
   void checkSettled() {
     for (String key : model.accepted) {
-      fate.check(
+      sim.check(
           model.stored.containsKey(key) || !model.isLive(model.published.get(key).project()),
           "an accepted event is stored",
           key);
     }
-    model.stored.values().forEach(event -> event.fannedOutBy(fate.now()));
+    model.stored.values().forEach(event -> event.fannedOutBy(sim.now()));
     model.liveProjects().flatMap(model::eventsOf).forEach(this::checkDeliveries);
-    ledger
+    rowHistory
         .rows("CONTROL")
         .filter(
             row ->
@@ -27,7 +27,7 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
                     && !row.text("task").matches(".*(renew|upgrade).*"))
         .forEach(
             job ->
-                fate.check(
+                sim.check(
                     job.number("processed") <= model.workOfJobs.getOrDefault(job.text("id"), 0L),
                     "a job counts only its own work",
                     job.text("id")));
@@ -37,23 +37,23 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
         .flatMap(model::eventsOf)
         .filter(event -> event.isErased() && !(event.expired && isExpiring()))
         .forEach(this::checkErased);
-    model.owed.forEach(Runnable::run);
-    model.owed.clear();
+    model.pendingChecks.forEach(Runnable::run);
+    model.pendingChecks.clear();
   }
 
-  /** Reads the tables themselves, which also shows that the ledger has missed no write. */
+  /** Reads the tables themselves, which also shows that {@link RowHistory} has missed no write. */
   void checkTables() {
-    for (String table : World.TABLES) {
-      List<Item> rows = World.rows(rig, table);
-      fate.check(
-          !Ledger.TABLES.contains(table)
-              || Set.copyOf(rows).equals(ledger.rows(table).collect(Collectors.toSet())),
+    for (String table : SimulatedDeployment.TABLES) {
+      List<Item> rows = SimulatedDeployment.rows(rig, table);
+      sim.check(
+          !RowHistory.TABLES.contains(table)
+              || Set.copyOf(rows).equals(rowHistory.rows(table).collect(Collectors.toSet())),
           "the simulation sees every write",
           table);
       for (String project : model.erased.keySet()) {
         rows.forEach(
             row ->
-                fate.check(
+                sim.check(
                     !row.toString().contains(project),
                     "nothing is left of an erased project",
                     row.key()));
@@ -62,27 +62,27 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
   }
 
   private void checkEndpoint(KnownEndpoint endpoint) {
-    List<String> turns =
+    List<String> healthChanges =
         model
             .eventsOf(endpoint.project)
             .filter(
                 event ->
                     event.type.matches(".*\\.(failing|healthy)")
-                        && event.head.contains(endpoint.id))
+                        && event.header.contains(endpoint.id))
             .map(event -> event.type)
             .toList();
-    fate.check(
-        turns.equals(
-            IntStream.range(0, endpoint.turns)
+    sim.check(
+        healthChanges.equals(
+            IntStream.range(0, endpoint.healthChanges)
                 .mapToObj(i -> i % 2 == 0 ? "webhook_endpoint.failing" : "webhook_endpoint.healthy")
                 .toList()),
-        "each turn of health is announced once",
+        "each health change gets one service event",
         endpoint);
     if (endpoint.mayBeDeleted()) {
-      fate.check(
+      sim.check(
           model.deliveries.values().stream()
                   .noneMatch(one -> one.endpoint.equals(endpoint.id) && one.isUnfinished())
-              && ledger
+              && rowHistory
                   .rows("CONTROL")
                   .noneMatch(
                       row ->
@@ -93,11 +93,11 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
           "nothing is left of a deleted endpoint",
           endpoint);
       Stream.of("CONTROL", "DELIVERIES")
-          .flatMap(ledger::rows)
+          .flatMap(rowHistory::rows)
           .filter(row -> row.text("sk").contains(endpoint.id.substring("ep_".length())))
           .forEach(
               row ->
-                  fate.check(
+                  sim.check(
                       !row.values().containsKey("body")
                           && !row.text("options").matches(".*\"(filter|template)\":.*"),
                       "no filter, template or reply is left of a deleted endpoint",
@@ -105,24 +105,24 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
     }
   }
 
-  /** A message that still has its payload, or a job that is yet to see to what is left of one. */
+  /** Finds a Svix message that still has its payload, or whose expiry job has not finished. */
   Optional<String> payloadLeft() {
     return model
         .liveProjects()
         .flatMap(model::eventsOf)
-        .filter(event -> event.isMessage && !event.deleted && (!event.isErased() || isExpiring()))
+        .filter(event -> event.isSvixMessage && !event.deleted && (!event.isErased() || isExpiring()))
         .map(event -> "the payload of " + event)
         .findFirst();
   }
 
   private boolean isExpiring() {
-    return ledger.rows("CONTROL").anyMatch(row -> row.text("id").startsWith("expire_"));
+    return rowHistory.rows("CONTROL").anyMatch(row -> row.text("id").startsWith("expire_"));
   }
 
   private void checkErased(KnownEvent event) {
-    fate.check(
+    sim.check(
         event.deliveries.stream().noneMatch(KnownDelivery::isUnfinished)
-            && ledger
+            && rowHistory
                 .rows("DELIVERIES")
                 .noneMatch(
                     row ->
@@ -135,21 +135,21 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
   private void checkDeliveries(KnownEvent event) {
     List<KnownEndpoint> endpoints =
         model.liveEndpoints().filter(endpoint -> endpoint.project.equals(event.project)).toList();
-    // Of more than five that want a service event, only the one that it is about is sure of it.
-    boolean crowded =
-        event.isService() && endpoints.stream().filter(one -> one.mayGet(event)).count() > 5;
+    // If more than five endpoints subscribe to a service event, only the one that it is about is sure to get it.
+    boolean tooManyRecipients =
+        event.isServiceEvent() && endpoints.stream().filter(one -> one.mayGet(event)).count() > 5;
     for (KnownEndpoint endpoint : endpoints) {
-      if (crowded && !event.head.contains(endpoint.id.substring("ep_".length()))) {
+      if (tooManyRecipients && !event.header.contains(endpoint.id.substring("ep_".length()))) {
         continue;
       }
-      // A deleted endpoint's filters go with it, a little later.
+      // A deleted endpoint's filters are purged shortly after the deletion.
       if (endpoint.mayBeDeleted()
           && endpoint.deletingFrom <= event.fannedOutBy
           && endpoint.filter.during(event.sent).anyMatch(text -> !text.isEmpty())) {
         continue;
       }
-      // One that a later replay or repair happened to make was lost all the same.
-      fate.check(
+      // A delivery counts as lost even if a later replay or repair happened to create it.
+      sim.check(
           !endpoint.mustGet(event)
               || event
                   .deliveriesTo(endpoint.id, false)
@@ -161,15 +161,15 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
           event + " to " + endpoint);
     }
     for (KnownDelivery delivery : event.deliveries) {
-      fate.check(
+      sim.check(
           endpoints.stream()
               .anyMatch(one -> one.id.equals(delivery.endpoint) && isEligible(delivery, one)),
           "only eligible deliveries exist",
           delivery);
-      fate.check(
-          model.announcements("webhook_delivery.failed", delivery)
-              == (event.isService() ? 0 : delivery.timesAnnounced),
-          "each failure is announced once",
+      sim.check(
+          model.countServiceEvents("webhook_delivery.failed", delivery)
+              == (event.isServiceEvent() ? 0 : delivery.expectedFailureEvents),
+          "each failure gets one service event",
           delivery);
     }
   }
@@ -178,11 +178,11 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
     KnownEvent event = delivery.event;
     if (delivery.creator == Lambda.Kind.API) {
       long asked =
-          model.sendings.stream()
+          model.sendCalls.stream()
               .filter(one -> one.event() == event && one.endpoint() == endpoint)
               .filter(one -> (one.after() != null) == delivery.sentAgain)
               .count();
-      return endpoint.mayWant(event, delivery.creation) && madeAlike(delivery) <= asked;
+      return endpoint.mayWant(event, delivery.creation) && countSimilar(delivery) <= asked;
     }
     List<Model.Replay> replays =
         model.replays.stream()
@@ -192,12 +192,12 @@ record Verdict(Rig rig, Fate fate, Model model, Ledger ledger) {
     boolean replayed = !replays.isEmpty() && endpoint.mayWant(event, delivery.creation);
     return delivery.sentAgain
         ? replayed
-            && madeAlike(delivery)
+            && countSimilar(delivery)
                 <= replays.stream().filter(Model.Replay::includeDelivered).count()
         : replayed || endpoint.mayGet(event);
   }
 
-  private static long madeAlike(KnownDelivery delivery) {
+  private static long countSimilar(KnownDelivery delivery) {
     return delivery
         .event
         .deliveriesTo(delivery.endpoint, delivery.sentAgain)

@@ -10,9 +10,9 @@ import java.util.stream.Stream;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 
-/** The people who create, change, pause, mute, disable, delete and erase. */
-final class Owners {
-  private static final List<List<String>> FILTERS =
+/** Simulates users who create, change, pause, mute, disable and delete endpoints, and erase projects. */
+final class EndpointOwners {
+  private static final List<List<String>> EVENT_TYPE_PATTERNS =
       List.of(
           List.of("*"),
           List.of("*"),
@@ -21,16 +21,16 @@ final class Owners {
           List.of("user.created", "invoice.sent"),
           List.of("*", "webhook_delivery.*", "webhook_endpoint.suspended"));
 
-  private final Fate fate;
-  private final Client api;
+  private final SimulationContext sim;
+  private final ApiClient api;
   private final Model model;
   private final Targets targets;
 
-  /** Creations whose outcome is unknown, and that are sent again under the same key. */
+  /** Creations whose outcome is unknown. They are sent again with the same idempotency key. */
   private final Map<KnownEndpoint, Json> unanswered = new LinkedHashMap<>();
 
-  Owners(Fate fate, Client api, Model model, Targets targets) {
-    this.fate = fate;
+  EndpointOwners(SimulationContext sim, ApiClient api, Model model, Targets targets) {
+    this.sim = sim;
     this.api = api;
     this.model = model;
     this.targets = targets;
@@ -43,47 +43,47 @@ final class Owners {
     create(project);
   }
 
-  /** Most of the project's endpoints are then disabled ones. */
-  void retireSome(String project) {
+  /** Afterwards, most of the project's endpoints are disabled. */
+  void addDisabledEndpoints(String project) {
     for (int i = 0; i < 6; i++) {
       disable(create(project));
     }
   }
 
   void act() {
-    if (fate.chance(0.01) && model.liveProjects().count() > 1) {
-      erase(fate.anyOf(model.liveProjects()).orElseThrow());
-    } else if (!unanswered.isEmpty() && fate.chance(0.5)) {
-      sendCreation(fate.oneOf(List.copyOf(unanswered.keySet())));
-    } else if (fate.chance(0.06)) {
-      KnownEndpoint endpoint = fate.anyOf(model.liveEndpoints()).orElseThrow();
+    if (sim.chance(0.01) && model.liveProjects().count() > 1) {
+      erase(sim.anyOf(model.liveProjects()).orElseThrow());
+    } else if (!unanswered.isEmpty() && sim.chance(0.5)) {
+      sendCreation(sim.oneOf(List.copyOf(unanswered.keySet())));
+    } else if (sim.chance(0.06)) {
+      KnownEndpoint endpoint = sim.anyOf(model.liveEndpoints()).orElseThrow();
       delete(endpoint);
       create(endpoint.project);
-    } else if (fate.chance(0.15)) {
-      create(fate.anyOf(model.liveProjects()).orElseThrow());
+    } else if (sim.chance(0.15)) {
+      create(sim.anyOf(model.liveProjects()).orElseThrow());
     } else {
-      fate.oneOf(
+      sim.oneOf(
               List.<Consumer<KnownEndpoint>>of(
                   this::disable,
-                  this::changeFilter,
-                  this::changeFilter,
+                  this::changeEventTypes,
+                  this::changeEventTypes,
                   this::changeChannels,
                   this::changeContentFilter,
                   this::changeFormat,
                   this::changeMuting,
-                  this::changeLogin,
-                  endpoint -> hold(endpoint, true),
-                  endpoint -> hold(endpoint, true),
-                  endpoint -> hold(endpoint, false),
-                  endpoint -> hold(endpoint, false),
-                  endpoint -> hold(endpoint, false),
+                  this::changeCredentials,
+                  endpoint -> setPaused(endpoint, true),
+                  endpoint -> setPaused(endpoint, true),
+                  endpoint -> setPaused(endpoint, false),
+                  endpoint -> setPaused(endpoint, false),
+                  endpoint -> setPaused(endpoint, false),
                   endpoint -> api.post(path(endpoint) + "/test", "")))
-          .accept(fate.anyOf(model.liveEndpoints()).orElseThrow());
+          .accept(sim.anyOf(model.liveEndpoints()).orElseThrow());
     }
   }
 
-  /** Once it is calm, they find out what has become of their calls. */
-  void clearUp() {
+  /** Once the faults have stopped, owners find out what became of their unanswered calls. */
+  void resolveUnansweredCalls() {
     List.copyOf(unanswered.keySet()).forEach(this::sendCreation);
     List.copyOf(model.erased.keySet()).stream()
         .filter(project -> model.erased.get(project) == Long.MAX_VALUE)
@@ -95,7 +95,7 @@ final class Owners {
     model
         .liveEndpoints()
         .filter(endpoint -> !endpoint.disablings.isEmpty() && !endpoint.mayBeDeleted())
-        .forEach(endpoint -> noteDisabling(endpoint, api.call("GET", path(endpoint)).ok()));
+        .forEach(endpoint -> recordDisabling(endpoint, api.call("GET", path(endpoint)).ok()));
   }
 
   /** A suspended endpoint is left to its circuit breaker. */
@@ -109,7 +109,7 @@ final class Owners {
         .forEach(
             endpoint -> {
               mute(endpoint, false, false);
-              hold(endpoint, false);
+              setPaused(endpoint, false);
             });
   }
 
@@ -117,11 +117,11 @@ final class Owners {
     return "/projects/" + endpoint.project + "/webhook-endpoints/" + endpoint.id;
   }
 
-  /** An ordered endpoint that takes every event. */
+  /** Creates an ordered endpoint that subscribes to every event. */
   KnownEndpoint createOrdered(String project) {
     List<String> all = List.of("*");
     return create(
-        Stream.generate(() -> draw(project, all))
+        Stream.generate(() -> randomEndpoint(project, all))
             .filter(one -> one.ordered && one.kind.equals("http") && one.firstFilter.isEmpty())
             .findFirst()
             .orElseThrow(),
@@ -129,13 +129,13 @@ final class Owners {
   }
 
   private KnownEndpoint create(String project) {
-    List<String> filter = fate.oneOf(FILTERS);
-    return create(draw(project, filter), filter);
+    List<String> filter = sim.oneOf(EVENT_TYPE_PATTERNS);
+    return create(randomEndpoint(project, filter), filter);
   }
 
-  private KnownEndpoint draw(String project, List<String> filter) {
+  private KnownEndpoint randomEndpoint(String project, List<String> filter) {
     return new KnownEndpoint(
-        fate, project, "hook" + model.endpoints.size(), filter, fate.oneOf(List.of(0, 0, 0, 1, 2)));
+        sim, project, "hook" + model.endpoints.size(), filter, sim.oneOf(List.of(0, 0, 0, 1, 2)));
   }
 
   private KnownEndpoint create(KnownEndpoint endpoint, List<String> filter) {
@@ -143,7 +143,7 @@ final class Owners {
     endpoint.url = targets.urlOf(endpoint);
     unanswered.put(
         endpoint,
-        Logins.options(Json.object(), endpoint, 0)
+        ClientAuthentication.options(Json.object(), endpoint, 0)
             .put("url", endpoint.url)
             .put("target", targets.targetOf(endpoint))
             .put("name", endpoint.name)
@@ -153,21 +153,21 @@ final class Owners {
             .put("eventTypes", filter.equals(List.of("*")) ? null : filter)
             .put("filter", contentFilter(endpoint.firstFilter))
             .put("rateLimitPerSecond", endpoint.rate == 0 ? null : endpoint.rate)
-            .put("captureResponseBody", endpoint.url != null && fate.chance(0.4))
-            .put("circuitBreaker", !endpoint.pulled && fate.chance(0.4)));
+            .put("captureResponseBody", endpoint.url != null && sim.chance(0.4))
+            .put("circuitBreaker", !endpoint.pulled && sim.chance(0.4)));
     sendCreation(endpoint);
     return endpoint;
   }
 
   private void sendCreation(KnownEndpoint endpoint) {
-    long start = fate.now();
+    long start = sim.now();
     Answer answer =
         api.call(
             "POST",
             "/projects/" + endpoint.project + "/webhook-endpoints",
             unanswered.get(endpoint),
             Map.of("idempotency-key", endpoint.name));
-    endpoint.creations.add(new Span(start, fate.now()));
+    endpoint.creations.add(new Span(start, sim.now()));
     if (answer.status() < 500) {
       unanswered.remove(endpoint);
     }
@@ -182,41 +182,41 @@ final class Owners {
   }
 
   private void disable(KnownEndpoint endpoint) {
-    long start = fate.now();
+    long start = sim.now();
     endpoint.disablingFrom = Math.min(endpoint.disablingFrom, start);
     Answer answer = api.post(path(endpoint) + "/disable", "");
-    endpoint.disablings.add(new Span(start, fate.now()));
+    endpoint.disablings.add(new Span(start, sim.now()));
     if (answer.status() == 200) {
-      noteDisabling(endpoint, answer);
+      recordDisabling(endpoint, answer);
     }
   }
 
-  private void noteDisabling(KnownEndpoint endpoint, Answer answer) {
+  private void recordDisabling(KnownEndpoint endpoint, Answer answer) {
     String text = answer.optional("disabledAt");
     long time = text == null ? Long.MAX_VALUE : Instant.parse(text).toEpochMilli();
-    fate.check(
+    sim.check(
         endpoint.disabledAt == Long.MAX_VALUE || endpoint.disabledAt == time,
         "disabling is final",
         endpoint);
     endpoint.disabledAt = time;
   }
 
-  private void changeFilter(KnownEndpoint endpoint) {
-    List<String> filter = fate.oneOf(FILTERS);
+  private void changeEventTypes(KnownEndpoint endpoint) {
+    List<String> filter = sim.oneOf(EVENT_TYPE_PATTERNS);
     endpoint.eventTypes.change(
         filter, () -> patch(endpoint, Json.object().put("eventTypes", filter)));
   }
 
   private void changeChannels(KnownEndpoint endpoint) {
     List<String> names =
-        fate.oneOf(List.of(List.of(), List.of(), List.of("eu"), List.of("us", "asia")));
+        sim.oneOf(List.of(List.of(), List.of(), List.of("eu"), List.of("us", "asia")));
     endpoint.channels.change(
         names,
         () -> patch(endpoint, Json.object().put("channels", names.isEmpty() ? null : names)));
   }
 
   private void changeContentFilter(KnownEndpoint endpoint) {
-    String text = fate.oneOf(List.of("", "é", "é"));
+    String text = sim.oneOf(List.of("", "é", "é"));
     endpoint.filter.change(
         text, () -> patch(endpoint, Json.object().put("filter", contentFilter(text))));
   }
@@ -226,14 +226,14 @@ final class Owners {
   }
 
   private void delete(KnownEndpoint endpoint) {
-    endpoint.deletingFrom = Math.min(endpoint.deletingFrom, fate.now());
+    endpoint.deletingFrom = Math.min(endpoint.deletingFrom, sim.now());
     if (api.call("DELETE", path(endpoint)).status() < 500) {
-      endpoint.deletedBy = Math.min(endpoint.deletedBy, fate.now());
+      endpoint.deletedBy = Math.min(endpoint.deletedBy, sim.now());
     }
   }
 
   private void changeMuting(KnownEndpoint endpoint) {
-    mute(endpoint, fate.chance(0.5), fate.chance(0.5));
+    mute(endpoint, sim.chance(0.5), sim.chance(0.5));
   }
 
   private void mute(KnownEndpoint endpoint, boolean muted, boolean throughSvix) {
@@ -250,17 +250,17 @@ final class Owners {
         muted, muted && !throughSvix ? call : () -> endpoint.disabledInSvix.change(muted, call));
   }
 
-  private void changeLogin(KnownEndpoint endpoint) {
+  private void changeCredentials(KnownEndpoint endpoint) {
     if (endpoint.needsToken || endpoint.needsCertificate) {
-      int login = (int) fate.between(1, 1000);
-      endpoint.login.change(
-          login, () -> patch(endpoint, Logins.options(Json.object(), endpoint, login)));
+      int credentialsVersion = (int) sim.between(1, 1000);
+      endpoint.credentialsVersion.change(
+          credentialsVersion, () -> patch(endpoint, ClientAuthentication.options(Json.object(), endpoint, credentialsVersion)));
     }
   }
 
   private void changeFormat(KnownEndpoint endpoint) {
     String format =
-        endpoint.isBus() ? "envelope" : fate.oneOf(List.of("envelope", "data", "template"));
+        endpoint.isBus() ? "envelope" : sim.oneOf(List.of("envelope", "data", "template"));
     endpoint.bodyFormat.change(
         format,
         () ->
@@ -275,9 +275,9 @@ final class Owners {
     return api.call("PATCH", path(endpoint), body, Map.of());
   }
 
-  private void hold(KnownEndpoint endpoint, boolean paused) {
+  private void setPaused(KnownEndpoint endpoint, boolean paused) {
     Supplier<Answer> call = () -> api.post(path(endpoint) + (paused ? "/pause" : "/resume"), "");
-    // One that is disabled for good cannot be unmuted, so resuming stands for that.
+    // An endpoint that is disabled for good cannot be unmuted, so resuming it has that effect.
     endpoint.paused.change(
         paused,
         paused || endpoint.disablingFrom == Long.MAX_VALUE
@@ -288,7 +288,7 @@ final class Owners {
   private void erase(String project) {
     model.erased.put(project, Long.MAX_VALUE);
     if (api.call("DELETE", "/projects/" + project).status() < 500) {
-      model.erased.put(project, fate.now());
+      model.erased.put(project, sim.now());
     }
   }
 }

@@ -1,5 +1,6 @@
 package postrider.simulation;
 
+import static postrider.simulation.SimulationContext.SECOND;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,12 +23,12 @@ import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchResponse;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchResultEntry;
 
-/** What AWS may answer under HTTP 200, and an emulator never does. */
-record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
-  static final long LONGEST_LAG = 10 * Fate.SECOND;
+/** Injects the faults that AWS can report under HTTP 200, and that an emulator never produces. */
+record FaultyResponses(SimulationContext sim, RowHistory rowHistory, QueuePollers queues) {
+  static final long MAX_LAG = 10 * SECOND;
 
   BatchGetItemResponse partial(BatchGetItemResponse whole) {
-    if (!fate.tries(Fault.PARTIAL_BATCH_READ)) {
+    if (!sim.tries(Fault.PARTIAL_BATCH_READ)) {
       return whole;
     }
     var read = new HashMap<String, List<Map<String, AttributeValue>>>();
@@ -36,7 +37,7 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
         .forEach(
             (table, items) -> {
               var left =
-                  items.stream().collect(Collectors.partitioningBy(item -> fate.chance(0.5)));
+                  items.stream().collect(Collectors.partitioningBy(item -> sim.chance(0.5)));
               read.put(table, left.get(false));
               var keys = left.get(true).stream().map(item -> new Item(item).key()).toList();
               if (!keys.isEmpty()) {
@@ -44,7 +45,7 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
               }
             });
     if (!unread.isEmpty()) {
-      fate.hit(Fault.PARTIAL_BATCH_READ);
+      sim.hit(Fault.PARTIAL_BATCH_READ);
     }
     return whole.toBuilder().responses(read).unprocessedKeys(unread).build();
   }
@@ -53,8 +54,8 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
     var sent = new ArrayList<SendMessageBatchResultEntry>();
     var failed = new ArrayList<BatchResultErrorEntry>();
     for (SendMessageBatchResultEntry entry : whole.successful()) {
-      if (fate.tries(Fault.PARTIAL_BATCH_SEND)) {
-        queues.unsend(entry.messageId());
+      if (sim.tries(Fault.PARTIAL_BATCH_SEND)) {
+        queues.dropMessage(entry.messageId());
         failed.add(
             BatchResultErrorEntry.builder()
                 .id(entry.id())
@@ -66,19 +67,19 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
       }
     }
     if (!failed.isEmpty()) {
-      fate.hit(Fault.PARTIAL_BATCH_SEND);
+      sim.hit(Fault.PARTIAL_BATCH_SEND);
     }
     return whole.toBuilder().successful(sent).failed(failed).build();
   }
 
-  /** Some statements are refused, and take no effect. The emulator does that for a bad table. */
-  SdkRequest spoiled(SdkRequest request) {
+  /** Makes some statements fail without effect, by pointing them at a table that does not exist. */
+  SdkRequest withFailingStatements(SdkRequest request) {
     if (!(request instanceof BatchExecuteStatementRequest batch)
-        || !fate.strikes(Fault.PARTIAL_BATCH_WRITE)) {
+        || !sim.injects(Fault.PARTIAL_BATCH_WRITE)) {
       return request;
     }
     var statements = new ArrayList<>(batch.statements());
-    for (int i = (int) fate.between(0, statements.size() - 1); i < statements.size(); i += 2) {
+    for (int i = (int) sim.between(0, statements.size() - 1); i < statements.size(); i += 2) {
       BatchStatementRequest one = statements.get(i);
       statements.set(
           i, one.toBuilder().statement(one.statement().replaceFirst("\"", "\"absent-")).build());
@@ -86,40 +87,38 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
     return batch.toBuilder().statements(statements).build();
   }
 
-  /** Gives one of a project's endpoints a format that nobody knows. */
+  /** Gives one of a project's endpoint rows an unknown format version. */
   QueryResponse unreadable(QueryResponse page, Lambda.Run run) {
     var items = new ArrayList<>(page.items());
     if (items.isEmpty()
         || !items.get(0).containsKey("secretPrefix")
-        || !fate.strikes(Fault.UNREADABLE_ROW)) {
+        || !sim.injects(Fault.UNREADABLE_ROW)) {
       return page;
     }
-    run.baffled = true;
+    run.sawUnreadableRow = true;
     var row = new HashMap<>(items.get(0));
     row.put("v", AttributeValue.fromN("99"));
     items.set(0, row);
     return page.toBuilder().items(items).build();
   }
 
-  /**
-   * The index as it was a moment ago: new entries are missing, and removed ones are still there.
-   */
+  /** Returns the index as it was a moment ago: new entries are missing, and removed ones are still there. */
   QueryResponse lagging(QueryRequest query, QueryResponse fresh) {
-    if (query.indexName() == null || !fate.tries(Fault.LAGGING_INDEX)) {
+    if (query.indexName() == null || !sim.tries(Fault.LAGGING_INDEX)) {
       return fresh;
     }
     Matcher condition =
         Pattern.compile("(\\S+) = (\\S+) AND (\\S+) BETWEEN (\\S+) AND (\\S+)")
             .matcher(query.keyConditionExpression());
-    fate.check(condition.matches(), "the simulation knows each query", query);
+    sim.check(condition.matches(), "the simulation knows each query", query);
     String partition = query.expressionAttributeNames().get(condition.group(1));
     String sort = query.expressionAttributeNames().get(condition.group(3));
     IntFunction<String> value =
         group -> query.expressionAttributeValues().get(condition.group(group)).s();
     Comparator<Item> rising = Comparator.comparing(row -> row.text(sort));
     List<Item> old =
-        ledger
-            .rowsAt(query.tableName(), fate.now() - fate.between(1, LONGEST_LAG))
+        rowHistory
+            .rowsAt(query.tableName(), sim.now() - sim.between(1, MAX_LAG))
             .filter(
                 row ->
                     row.text(partition).equals(value.apply(2))
@@ -134,7 +133,7 @@ record BadAnswers(Fate fate, Ledger ledger, QueuePollers queues) {
         .equals(fresh.items().stream().map(row -> row.get(sort).s()).toList())) {
       return fresh;
     }
-    fate.hit(Fault.LAGGING_INDEX);
+    sim.hit(Fault.LAGGING_INDEX);
     var projected = List.of("pk", "sk", partition, sort, "head", "exp");
     var items =
         old.stream().<Map<String, AttributeValue>>map(row -> new HashMap<>(row.values())).toList();
