@@ -11,11 +11,11 @@ import postrider.api.ApiHandler;
 import postrider.dev.Home;
 import postrider.testing.Program;
 
-/** What users install. */
+/** The archive that users install. */
 final class Archive {
   private Archive() {}
 
-  /** Gives the folder that it makes in this one. */
+  /** Returns the new folder that contains the archive's files. */
   static Path unpackInto(Path folder) throws IOException, InterruptedException {
     String name = "postrider-" + ApiHandler.VERSION;
     Program tar =

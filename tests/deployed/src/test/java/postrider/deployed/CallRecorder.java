@@ -57,7 +57,7 @@ public final class CallRecorder implements ExecutionInterceptor {
     }
   }
 
-  /** The storage stack's output that has this value, by way of its variable's name. */
+  /** Finds the storage stack's output that has this value, from the name of its environment variable. */
   private static String output(String value) {
     return System.getenv().entrySet().stream()
         .filter(variable -> variable.getValue().equals(value))

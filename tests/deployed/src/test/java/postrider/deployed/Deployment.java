@@ -32,12 +32,12 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 
 /** The stack in an emulator of its own, deployed and updated with the SAM CLI. */
 final class Deployment implements AutoCloseable {
-  /** Postrider's own stack. */
+  /** The name of Postrider's own stack. */
   String name = "postrider";
 
   final Template template = Template.read("template.yaml");
   final Path folder = Files.createTempDirectory(Path.of("target").toAbsolutePath(), "rehearsal-");
-  final Workspace today = Workspace.ofToday(folder);
+  final Workspace current = Workspace.ofCurrentCode(folder);
 
   private final MiniStack account = MiniStack.asAccount(folder);
 
@@ -54,10 +54,10 @@ final class Deployment implements AutoCloseable {
     deploy(from, false, parameters);
   }
 
-  /** Types what the guide prints under a heading, in the unpacked archive. */
-  void follow(String header, String setUp) throws IOException, InterruptedException {
-    for (String command : Guide.samCommands(header)) {
-      sam.type(today.folder, setUp, command);
+  /** Runs, in the unpacked archive, the commands that docs/deploy.md prints under a heading. */
+  void followGuide(String heading, String setUp) throws IOException, InterruptedException {
+    for (String command : DeployGuide.samCommands(heading)) {
+      sam.runInShell(current.folder, setUp, command);
     }
   }
 
@@ -92,12 +92,9 @@ final class Deployment implements AutoCloseable {
     awaitStartUp();
   }
 
-  /**
-   * With SnapStart a deployment waits for the start-up. Here the first call does, and on a busy
-   * machine that takes longer than a client waits.
-   */
+  /** With SnapStart, a deployment waits for the start-up. Here the first call waits for it, which on a busy machine exceeds a client's timeout. */
   void awaitStartUp() {
-    patience()
+    poller()
         .ignoreExceptionsInstanceOf(IOException.class)
         .until(
             () -> {
@@ -112,7 +109,7 @@ final class Deployment implements AutoCloseable {
     return account.emulator();
   }
 
-  /** Through the emulator's API Gateway. */
+  /** Returns a client that calls through the emulator's API Gateway. */
   Api admin() {
     return new Api(URI.create(output(name, "ApiUrl"))).as(adminKey()).patient();
   }
@@ -129,7 +126,7 @@ final class Deployment implements AutoCloseable {
     return output(output(name, "StorageStack"), output);
   }
 
-  /** Those of the stack, and of its storage. */
+  /** Returns the resources of the stack and of its storage stack. */
   List<StackResource> resources() {
     return Stream.of(name, output(name, "StorageStack"))
         .flatMap(
@@ -154,14 +151,12 @@ final class Deployment implements AutoCloseable {
         .orElseThrow();
   }
 
-  /** All that today's code has printed as this function. */
+  /** Returns everything that this function has printed under the current code. */
   List<String> log(String function) {
-    return Unchecked.get(() -> today.log(template.functions().get(function).text("Handler")));
+    return Unchecked.get(() -> current.log(template.functions().get(function).text("Handler")));
   }
 
-  /**
-   * The functions get over some failed calls by themselves, so a denial is looked for in the logs.
-   */
+  /** The functions recover from some failed calls by themselves, so only the logs show every denial. */
   void assertNothingWasDenied() {
     assertThat(
             template.functions().keySet().stream()
@@ -171,19 +166,19 @@ final class Deployment implements AutoCloseable {
         .isEmpty();
   }
 
-  ConditionFactory patience() {
+  ConditionFactory poller() {
     return await()
         .atMost(Duration.ofMinutes(10))
         .pollInterval(Duration.ofMillis(500))
         .failFast(this::assertNothingWasDenied);
   }
 
-  <T> T awaits(Callable<T> read, Predicate<T> ready) {
-    return patience().until(read, ready);
+  <T> T awaitValue(Callable<T> read, Predicate<T> ready) {
+    return poller().until(read, ready);
   }
 
-  void awaitsLog(String function, String pattern) {
-    awaits(
+  void awaitLog(String function, String pattern) {
+    awaitValue(
         () -> log(function).stream().anyMatch(Pattern.compile(pattern).asPredicate()),
         found -> found);
   }

@@ -18,7 +18,7 @@ import postrider.testing.Launched;
 import postrider.testing.Program;
 import postrider.testing.Soon;
 
-/** Today's {@code ./postrider dev}, on a data folder that a release's wrote. */
+/** Runs the current {@code ./postrider dev} on a data folder that an earlier release wrote. */
 class DevUpgrade {
   @TempDir Path folder;
 
@@ -28,18 +28,18 @@ class DevUpgrade {
 
   @ParameterizedTest
   @EnumSource
-  void todaysDevFinishesWhatTheReleaseLeft(Release release) throws Exception {
-    run(release, work::fail, "--strict");
-    run(release, work::leave);
+  void theCurrentDevFinishesWhatTheReleaseLeft(Release release) throws Exception {
+    run(release, work::failDeliveries, "--strict");
+    run(release, work::leaveWorkUndone);
 
     try (var dev =
         Launched.dev(
             folder.resolve("data"), "POSTRIDER_RETRY_SCHEDULE", UnfinishedWork.RETRY_SCHEDULE)) {
-      work.finish(dev.admin().as(adminKey));
+      work.assertFinishedBy(dev.admin().as(adminKey));
     }
   }
 
-  /** Through its own launcher, and to a clean stop. */
+  /** Runs the release through its own launcher, and stops it cleanly. */
   private void run(Release release, Consumer<Api> use, String... options) throws Exception {
     var command = new ArrayList<>(List.of(release.built().resolve("postrider").toString(), "dev"));
     command.addAll(List.of(options));
@@ -52,7 +52,7 @@ class DevUpgrade {
             "POSTRIDER_RETRY_SCHEDULE",
             UnfinishedWork.RETRY_SCHEDULE,
             "JAVA_TOOL_OPTIONS",
-            "'-javaagent:" + InterceptorJar.write(JobBrake.class, folder) + "'");
+            "'-javaagent:" + InterceptorJar.write(JobDelayInterceptor.class, folder) + "'");
     try (Program dev = Program.start(folder, variables, command)) {
       adminKey = dev.awaitOutput("POSTRIDER_KEY=(\\S+)\\s");
       use.accept(new Api(URI.create(dev.awaitOutput("POSTRIDER_URL=(\\S+)"))).as(adminKey));

@@ -29,26 +29,23 @@ import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
-/**
- * An operator who has the archive alone: deploys, checks, deletes, and restores into the example
- * that nests it.
- */
+/** Acts as an operator who has only the archive: deploys, checks and deletes a stack, and restores it into the example that nests it. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Installation {
 
   @AutoClose static final Deployment stack = Unchecked.get(Deployment::new);
   @AutoClose static final Receiver receiver = Receiver.plain();
-  static final String LONG = "x".repeat(3000);
+  static final String LONG_VALUE = "x".repeat(3000);
   static Hook hook;
   static String prefix;
 
-  @RegisterExtension static final StopAtFirstFailure story = new StopAtFirstFailure();
+  @RegisterExtension static final StopAtFirstFailure stopAtFirstFailure = new StopAtFirstFailure();
 
   @Test
   @Order(0)
   void aFirstDeploymentThatFailsKeepsItsLogs() throws Exception {
-    stack.today.writeTemplate(stack.emulator(), false, Map.of());
-    Path file = stack.today.folder.resolve("template.yaml");
+    stack.current.writeTemplate(stack.emulator(), false, Map.of());
+    Path file = stack.current.folder.resolve("template.yaml");
     Template broken = Template.read(file.toString());
     broken
         .at("Resources")
@@ -61,7 +58,7 @@ class Installation {
                 "Properties", Map.of("VisibilityTimeout", -1)));
     Files.writeString(file, broken.yaml());
 
-    assertThatThrownBy(() -> stack.follow("The first deployment", ""))
+    assertThatThrownBy(() -> stack.followGuide("The first deployment", ""))
         .hasMessageContainingAll("--disable-rollback", "VisibilityTimeout");
 
     assertThat(
@@ -74,7 +71,7 @@ class Installation {
         .isEqualTo("CREATE_COMPLETE");
     stack.formation.rollbackStack(
         rollback -> rollback.stackName(stack.name).retainExceptOnCreate(true));
-    stack.awaits(
+    stack.awaitValue(
         () -> stack.formation.describeStacks(all -> {}).stacks(),
         all -> all.stream().noneMatch(one -> one.stackStatusAsString().endsWith("IN_PROGRESS")));
     delete(stack.name);
@@ -83,22 +80,22 @@ class Installation {
   @Test
   @Order(1)
   void aFreshStackPassesTheCheckWithWarnings() throws Exception {
-    stack.today.writeTemplate(stack.emulator(), false, Map.of());
-    stack.follow("The first deployment", "");
+    stack.current.writeTemplate(stack.emulator(), false, Map.of());
+    stack.followGuide("The first deployment", "");
     String topic = stack.newTopic();
     stack.updateInLocalMode(
-        stack.today,
+        stack.current,
         Map.of(
             "RetrySchedule",
             UnfinishedWork.RETRY_SCHEDULE,
             "AlarmTopicArn",
             topic,
             "EndpointDefaults",
-            "{\"headers\":{\"X-Long\":\"" + LONG + "\"}}",
+            "{\"headers\":{\"X-Long\":\"" + LONG_VALUE + "\"}}",
             "TrustedCa",
             Authority.ROOT.pem().replace("\n", "")));
     assertThat(
-            postrider(0, "check", "--stack", stack.name, "--url", receiver.url(), "--wait", "300"))
+            assertCommandExitsWith(0, "check", "--stack", stack.name, "--url", receiver.url(), "--wait", "300"))
         .contains(
             "concurrency is 10",
             "has no confirmed subscription",
@@ -114,11 +111,11 @@ class Installation {
     stack.admin().post("/projects", "{\"id\":\"acme\",\"name\":\"Acme\"}").ok();
     hook = Hook.create(acme(), receiver);
     acme().post("/events", Tenant.event("delivered", "a")).ok();
-    stack.awaits(() -> hook.states(), List.of("delivered 1")::equals);
-    assertThat(receiver.requests()).last().matches(last -> LONG.equals(last.header("X-Long")));
+    stack.awaitValue(() -> hook.states(), List.of("delivered 1")::equals);
+    assertThat(receiver.requests()).last().matches(last -> LONG_VALUE.equals(last.header("X-Long")));
     receiver.answers(503);
     acme().post("/events", Tenant.event("waiting", "a")).ok();
-    stack.awaits(() -> hook.deliveryOf("waiting").number("attemptCount"), count -> count > 0);
+    stack.awaitValue(() -> hook.deliveryOf("waiting").number("attemptCount"), count -> count > 0);
 
     try (var lambda = stack.emulator().client(LambdaClient.builder())) {
       for (String mapping : List.of("FanOutFunctionNewEvents", "IngestFunctionMessages")) {
@@ -131,7 +128,7 @@ class Installation {
             send.queueUrl(stack.storage("IngestQueue"))
                 .messageBody(Tenant.event("queued", "a").put("projectId", "acme").toString()));
 
-    assertThat(postrider(1, "check", "--stack", stack.name, "--wait", "5"))
+    assertThat(assertCommandExitsWith(1, "check", "--stack", stack.name, "--wait", "5"))
         .contains("FanOutFunctionNewEvents is disabled", "Fan-out lag", "FanOutParallelism")
         .containsPattern("FAILED.* fan-out");
   }
@@ -145,41 +142,41 @@ class Installation {
           URLDecoder.decode(
               iam.getRolePolicy(get -> get.roleName(role).policyName("work")).policyDocument(),
               UTF_8);
-      // The first is that for the events.
+      // The first such permission is the one for the events table.
       iam.putRolePolicy(
           put ->
               put.roleName(role)
                   .policyName("work")
                   .policyDocument(policy.replaceFirst("dynamodb:PutItem", "dynamodb:GetItem")));
     }
-    assertThat(postrider(4, "check", "--stack", stack.name))
+    assertThat(assertCommandExitsWith(4, "check", "--stack", stack.name))
         .containsPattern("FAILED.* publish:")
         .contains("API errors");
     assertThat(stack.admin().all("/projects")).hasSize(1);
-    Files.writeString(stack.today.folder.resolve("postrider.api.ApiHandler.log"), "");
+    Files.writeString(stack.current.folder.resolve("postrider.api.ApiHandler.log"), "");
   }
 
   @Test
   @Order(4)
-  void aStackThatIsDeletedIsRestoredIntoTheExample() throws Exception {
+  void aDeletedStackIsRestoredIntoTheExample() throws Exception {
     prefix = stack.storage("ControlTable").replaceFirst("Control.*", "");
-    stack.today.writeTemplate(stack.emulator(), true, Map.of("HeaderPrefix", "Shop"));
-    stack.sam.run(stack.today.withShop(), "deploy");
+    stack.current.writeTemplate(stack.emulator(), true, Map.of("HeaderPrefix", "Shop"));
+    stack.sam.run(stack.current.withShop(), "deploy");
     stack.name = stack.output("shop", "WebhooksStack");
 
-    assertThat(postrider(1, "restore", "--stack", stack.name, "--from", prefix))
+    assertThat(assertCommandExitsWith(1, "restore", "--stack", stack.name, "--from", prefix))
         .contains("still runs");
 
     delete("postrider");
     stack.awaitStartUp();
     receiver.answers(204);
     int before = receiver.requests().size();
-    assertThat(postrider(0, "restore", "--stack", stack.name, "--from", prefix))
+    assertThat(assertCommandExitsWith(0, "restore", "--stack", stack.name, "--from", prefix))
         .contains("Restored.")
         .containsPattern("3 +events");
-    stack.awaits(
+    stack.awaitValue(
         () -> acme().all("/webhook-deliveries?status=delivered").size(), count -> count == 4);
-    assertThat(postrider(0, "restore", "--stack", stack.name, "--from", prefix))
+    assertThat(assertCommandExitsWith(0, "restore", "--stack", stack.name, "--from", prefix))
         .contains("already");
     assertThat(
             receiver.requests().stream()
@@ -192,12 +189,12 @@ class Installation {
   @Test
   @Order(5)
   void theKeyIsRotatedAndTheExamplePublishesThroughTheOutbox() throws Exception {
-    assertThat(postrider(0, "rotate-data-key", "--stack", stack.name)).contains("Rotated.");
+    assertThat(assertCommandExitsWith(0, "rotate-data-key", "--stack", stack.name)).contains("Rotated.");
     assertThat(
             stack.sam.invoke(
                 stack.output("shop", "PlaceOrder"), "{\"project\":\"acme\",\"order\":\"4711\"}"))
         .contains("placed-4711");
-    stack.awaits(
+    stack.awaitValue(
         receiver::requests,
         all ->
             all.stream()
@@ -210,12 +207,12 @@ class Installation {
   void theDemoRunsThroughALinkToTheCommand() throws Exception {
     Path link =
         Files.createSymbolicLink(
-            stack.folder.resolve("link"), stack.today.source.resolve("bin/postrider"));
+            stack.folder.resolve("link"), stack.current.source.resolve("bin/postrider"));
     assertThat(Program.outputOf(stack.folder, link.toString(), "demo"))
         .contains("both signatures were verified");
   }
 
-  /** As "sam delete" does, which refuses the emulator's URLs of nested templates. */
+  /** Stands in for "sam delete", which refuses the emulator's URLs of nested templates. */
   private static void delete(String name) {
     stack.formation.deleteStack(delete -> delete.stackName(name));
     stack
@@ -246,7 +243,7 @@ class Installation {
         .physicalResourceId();
   }
 
-  private static String postrider(int exitCode, String... arguments)
+  private static String assertCommandExitsWith(int exitCode, String... arguments)
       throws IOException, InterruptedException {
     var variables = new HashMap<>(stack.sam.variables());
     variables.put("JAVA_HOME", System.getProperty("java.home"));
@@ -255,7 +252,7 @@ class Installation {
             stack.folder,
             variables,
             Stream.concat(
-                    Stream.of(stack.today.source.resolve("bin/postrider").toString()),
+                    Stream.of(stack.current.source.resolve("bin/postrider").toString()),
                     Stream.of(arguments))
                 .toList());
     assertThat(run.exitCode()).as(run::output).isEqualTo(exitCode);

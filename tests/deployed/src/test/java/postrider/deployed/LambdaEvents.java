@@ -20,7 +20,7 @@ import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.core.SdkBytes;
 
-/** What Lambda would hand to each function: real work, made anew with data of the given size. */
+/** Builds the event that Lambda would pass to each function. Each is new, real work with data of the given size. */
 final class LambdaEvents {
   private final Rig rig;
   private final Receiver receiver;
@@ -57,7 +57,7 @@ final class LambdaEvents {
     return streamRecords();
   }
 
-  /** Retrying a delivery by hand records a service event, which is small whatever the data. */
+  /** A manual retry records a service event, which is small whatever the size of the data. */
   String alerts(int size) {
     publishTen(size);
     receiver.answers(500);
@@ -76,7 +76,7 @@ final class LambdaEvents {
             10, "{\"projectId\":\"" + tenant.id() + "\"," + body(size).substring(1)));
   }
 
-  /** The one step of a replay, of ten events that have no deliveries yet. */
+  /** Returns the only step of a replay of ten events that have no deliveries yet. */
   String jobMessage(int size) {
     tenant
         .post(

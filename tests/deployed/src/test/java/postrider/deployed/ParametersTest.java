@@ -16,13 +16,10 @@ import postrider.runtime.settings.BadSetting;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 
-/** Holds the parameters' defaults and constraints to the code that reads them. */
+/** Checks that the parameters' defaults and constraints agree with the code that reads them. */
 class ParametersTest {
-  /**
-   * The longest that AWS makes, under a stack's name of 128 characters. A table's name starts with
-   * its stack's, a queue's has up to 80 characters, and a secret's starts with its logical id.
-   */
-  private static final Map<String, Integer> LONGEST =
+  /** The longest values that AWS generates for a stack name of 128 characters. A table's name starts with the stack's, a queue's has up to 80 characters, and a secret's starts with its logical id. */
+  private static final Map<String, Integer> MAX_LENGTHS =
       Map.of(
           "StackName",
           128,
@@ -37,13 +34,13 @@ class ParametersTest {
           "Secret",
           140);
 
-  /** More digits than a value within a parameter's bounds needs. */
-  private static final int NUMBER = 20;
+  /** No value within a parameter's bounds needs this many digits. */
+  private static final int MAX_DIGITS = 20;
 
   private final Template template = Template.read("template.yaml");
 
   @Test
-  void theDefaultsAreTheCodes() {
+  void theTemplateAndTheCodeHaveTheSameDefaults() {
     var defaults = new HashMap<String, String>();
     settings()
         .forEach(
@@ -166,7 +163,7 @@ class ParametersTest {
     String name = requireNonNullElse(value.text("Ref"), value.fields().toString());
     Template parameter = template.at("Parameters", name);
     if (parameter.fields().isEmpty()) {
-      return LONGEST.entrySet().stream()
+      return MAX_LENGTHS.entrySet().stream()
           .filter(kind -> name.contains(kind.getKey()))
           .mapToInt(Map.Entry::getValue)
           .max()
@@ -174,7 +171,7 @@ class ParametersTest {
     }
     if (parameter.text("AllowedPattern") == null) {
       return parameter.text("Type").equals("Number")
-          ? NUMBER
+          ? MAX_DIGITS
           : parameter.list("AllowedValues").stream()
               .mapToInt(one -> one.toString().length())
               .max()

@@ -24,25 +24,22 @@ import postrider.testing.Tenant;
 import postrider.testing.Unchecked;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 
-/**
- * One stack's life, step by step. What waits for the sweeper or a job is begun in one step and
- * checked in a later one. It runs under {@code -Pdeployed}, and logs to target/rehearsal-*.
- */
+/** Follows one stack step by step. Work that waits for the sweeper or a job begins in one step and is checked in a later one. It runs under {@code -Pdeployed}, and logs to target/rehearsal-*. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Rehearsal {
 
   private static final Map<String, String> parameters = new HashMap<>();
 
   @AutoClose static final Deployment stack = Unchecked.get(Deployment::new);
-  @AutoClose static final Mishaps mishaps = new Mishaps(stack);
+  @AutoClose static final Incidents incidents = new Incidents(stack);
   static final Traffic traffic = new Traffic(stack);
   static RouteTour tour;
 
-  @RegisterExtension static final StopAtFirstFailure story = new StopAtFirstFailure();
+  @RegisterExtension static final StopAtFirstFailure stopAtFirstFailure = new StopAtFirstFailure();
 
   @AfterEach
-  void nothingWasDenied() {
-    if (!story.failed) {
+  void assertNothingWasDenied() {
+    if (!stopAtFirstFailure.failed) {
       stack.assertNothingWasDenied();
     }
   }
@@ -72,11 +69,11 @@ class Rehearsal {
   @Test
   @Order(2)
   void aFirstDeploymentServesTheRoutesAndRefusesLoopback() throws Exception {
-    stack.today.writeTemplate(stack.emulator(), false, Map.of());
-    stack.follow("A new account", "");
+    stack.current.writeTemplate(stack.emulator(), false, Map.of());
+    stack.followGuide("A new account", "");
     String topic = stack.newTopic();
-    stack.today.writeTemplate(stack.emulator(), false, Map.of());
-    stack.follow("Alarms", "TOPIC_ARN=" + topic);
+    stack.current.writeTemplate(stack.emulator(), false, Map.of());
+    stack.followGuide("Alarms", "TOPIC_ARN=" + topic);
     assertThat(stack.parameters())
         .containsEntry("AlarmTopicArn", topic)
         .containsEntry("SenderConcurrency", "2")
@@ -87,7 +84,7 @@ class Rehearsal {
 
     tour = new RouteTour(stack);
     try (var receiver = Receiver.tls()) {
-      tour.start(receiver);
+      tour.assertFirstRoutesWork(receiver);
       assertThat(receiver.connections()).isZero();
     }
   }
@@ -112,14 +109,14 @@ class Rehearsal {
             "FailingAfter",
             "1ms",
             "AlertEmailFrom",
-            Traffic.MAILER,
+            Traffic.MAIL_SENDER,
             "Catalog",
             "strict",
             "TrustedCa",
             Authority.ROOT.pem().replace("\n", "")));
     parameters.put("AwsDestinations", "true");
-    stack.updateInLocalMode(stack.today, parameters);
-    mishaps.loseARetry();
+    stack.updateInLocalMode(stack.current, parameters);
+    incidents.loseARetry();
   }
 
   @Test
@@ -132,30 +129,30 @@ class Rehearsal {
       tenant.publish();
       Answer pending =
           stack
-              .awaits(
+              .awaitValue(
                   tenant::deliveries,
                   all -> all.size() == 1 && all.get(0).number("attemptCount") == 2)
               .get(0);
 
       // A wait of three days will make a sender extend its event's life.
       parameters.putAll(Map.of("HeaderPrefix", "Acme", "Retention", "90d", "RetrySchedule", "3d"));
-      stack.updateInLocalMode(stack.today, parameters);
+      stack.updateInLocalMode(stack.current, parameters);
 
       assertThat(tenant.delivery().body()).isEqualTo(pending.body());
       tenant.retry(pending).ok();
-      stack.awaits(() -> tenant.delivery().text("status"), "delivered"::equals);
+      stack.awaitValue(() -> tenant.delivery().text("status"), "delivered"::equals);
       assertThat(receiver.requests())
           .last()
           .matches(last -> pending.text("id").equals(last.header("Acme-Delivery-Id")));
-      stack.awaitsLog("SenderFunction", "\"attempt\".*" + pending.text("id"));
-      stack.awaitsLog("SenderFunction", "\"_aws\".*\"Delivered\":");
+      stack.awaitLog("SenderFunction", "\"attempt\".*" + pending.text("id"));
+      stack.awaitLog("SenderFunction", "\"_aws\".*\"Delivered\":");
     }
   }
 
   @Test
   @Order(5)
   void theToursJobsEndAndEveryRouteOfBothApisIsCalled() throws Exception {
-    tour.finish();
+    tour.assertRemainingRoutesWork();
 
     assertThat(tour.missed()).isEmpty();
     try (var receiver = Receiver.tls()) {
@@ -165,45 +162,45 @@ class Rehearsal {
 
   @Test
   @Order(6)
-  void aWideEventIsSpreadAndTwoFirstAttemptsAreLost() throws Exception {
-    traffic.toManyEndpoints();
-    mishaps.loseFirstAttempts();
+  void aWideEventGetsDeferredFanOutAndTwoFirstAttemptsAreLost() throws Exception {
+    traffic.publishToManyEndpoints();
+    incidents.loseFirstAttempts();
   }
 
   @Test
   @Order(7)
   void theScheduledSweeperSendsTheLostRetryAgain() {
-    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"Sweeps\":0");
-    mishaps.awaitTheLostRetry();
+    stack.awaitLog("SweeperFunction", "\"_aws\".*\"Sweeps\":0");
+    incidents.awaitTheLostRetry();
   }
 
   @Test
   @Order(8)
   void theOutboxAndTheQueuePublishAndAnErasureTakesWhatTheyRejected() throws Exception {
-    traffic.throughTheOutboxAndTheQueue();
+    traffic.publishThroughTheOutboxAndTheQueue();
   }
 
   @Test
   @Order(9)
   void aCircuitBreakerTripsAndRecoversAndTheOperatorHearsOfIt() throws Exception {
-    traffic.throughACircuitBreaker();
+    traffic.assertACircuitBreakerTripsAndRecovers();
   }
 
   @Test
   @Order(10)
   void aFailingEndpointsProjectGetsAMailAndRolesTokensAndCertificatesWork() throws Exception {
-    traffic.toAFailingEndpoint();
-    traffic.toACustomersQueueAndBus();
-    traffic.toAServerThatAsksWhoWeAre();
+    traffic.assertAFailingEndpointCausesAMail();
+    traffic.assertACustomersQueueAndBusGetAnEvent();
+    traffic.assertTokenAndCertificateAreSent();
   }
 
-  /** In this order, or the repair could write the missing row before the audit has looked. */
+  /** The order matters: otherwise the repair could write the missing row before the reconciler runs. */
   @Test
   @Order(11)
-  void theAuditFindsTheLostAttemptsAndRestoredEventsAreFannedOutAgain() {
-    mishaps.awaitTheReconciler();
-    mishaps.restoreTheEvent();
-    mishaps.discardItsBatch();
+  void theReconcilerFindsTheLostAttemptsAndRestoredEventsAreFannedOutAgain() {
+    incidents.awaitTheReconciler();
+    incidents.restoreTheEvent();
+    incidents.discardTheEventsBatch();
   }
 
   @Test
@@ -224,14 +221,14 @@ class Rehearsal {
 
   @Test
   @Order(13)
-  void aProjectWithAnUnreadableEndpointIsSetAsideAndAnotherGoesOn() throws Exception {
-    mishaps.damageAnEndpoint();
+  void aProjectWithAnUnreadableEndpointIsQuarantinedAndAnotherGoesOn() throws Exception {
+    incidents.damageAnEndpoint();
   }
 
   @Test
   @Order(14)
   void theDiscardedBatchIsRepaired() {
-    mishaps.awaitTheRepair();
+    incidents.awaitTheRepair();
   }
 
   @Test
@@ -239,6 +236,6 @@ class Rehearsal {
   void everyPermissionOfEveryRoleWasUsed() {
     await()
         .atMost(Duration.ofSeconds(30))
-        .untilAsserted(() -> assertThat(Grants.unused(stack)).isEmpty());
+        .untilAsserted(() -> assertThat(RolePermissions.unused(stack)).isEmpty());
   }
 }

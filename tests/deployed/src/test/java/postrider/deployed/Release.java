@@ -49,7 +49,7 @@ enum Release {
     }
   }
 
-  /** A checkout in the user's cache, with the functions' zips and the launcher's jars. */
+  /** Returns a checkout in the user's cache, with the functions' zips and the launcher's jars. */
   Path built() throws IOException, InterruptedException {
     String name = "release-" + commit;
     Path folder = Files.createDirectories(Cache.folder().resolve(name));
@@ -71,7 +71,7 @@ enum Release {
         String failed = "Could not build the release in " + folder;
         run(folder, failed, "tar", "xf", "source.tar");
         if (this == V0_2_0) {
-          // A file in the place of Python's cache, for which its launcher would build again.
+          // This file keeps Python from writing its cache, which would make the release's launcher build again.
           Files.writeString(folder.resolve("tools/dev/src/main/python/__pycache__"), "");
         }
         // A newer JDK has newer warnings, and a release cannot be changed.
@@ -91,9 +91,9 @@ enum Release {
     return folder;
   }
 
-  private static void run(Path folder, String complaint, String... command)
+  private static void run(Path folder, String failureMessage, String... command)
       throws IOException, InterruptedException {
     Program run = Program.run(folder, System.getenv(), List.of(command));
-    assertThat(run.exitCode()).withFailMessage("%s%n%s", complaint, run.output()).isZero();
+    assertThat(run.exitCode()).withFailMessage("%s%n%s", failureMessage, run.output()).isZero();
   }
 }

@@ -23,7 +23,7 @@ final class RouteTour {
   private final Deployment stack;
   private final Api admin;
   private final Map<String, String> ids = new HashMap<>(Map.of("name", "tours/paid"));
-  private final Set<String> driven = new TreeSet<>();
+  private final Set<String> called = new TreeSet<>();
   private Answer recovery;
 
   RouteTour(Deployment stack) {
@@ -31,8 +31,8 @@ final class RouteTour {
     this.admin = stack.admin();
   }
 
-  /** The deployed rules refuse the receiver, which gives a failed delivery to look at. */
-  void start(Receiver onLoopback) {
+  /** The deployed rules refuse the loopback receiver, which gives the tour a failed delivery to read. */
+  void assertFirstRoutesWork(Receiver onLoopback) {
     call("GET /health");
     call("GET /openapi.json");
     ids.put("projectId", call("POST /projects", "{'name':'Tour'}").text("id"));
@@ -40,31 +40,31 @@ final class RouteTour {
     call("GET /projects/{projectId}");
     call("PATCH /projects/{projectId}", "{'metadata':{'a':'b'}}");
     assertThat(call("GET /projects?q=tou").items()).hasSize(1);
-    access();
-    catalog();
-    deliveries(onLoopback);
-    operations();
+    assertAccessRoutesWork();
+    assertCatalogRoutesWork();
+    assertDeliveryRoutesWork(onLoopback);
+    assertEndpointOperationsWork();
     ids.put(
         "repairId",
         call("POST /repairs", "{'since':'" + Instant.now().minusSeconds(600) + "'}").text("id"));
   }
 
-  /** A recovery and a repair are done only a minute after their start, so this comes later. */
-  void finish() {
-    assertThat(finished(recovery).number("processed")).isEqualTo(3);
-    stack.awaits(() -> call("GET /repairs/{repairId}").text("status"), "done"::equals);
-    stack.awaits(() -> call("GET /status").optional("secondsSinceSweep") != null, swept -> swept);
-    removals();
-    pullsInOrder();
+  /** This is a later step, because a recovery and a repair finish only a minute after their start. */
+  void assertRemainingRoutesWork() {
+    assertThat(awaitDone(recovery).number("processed")).isEqualTo(3);
+    stack.awaitValue(() -> call("GET /repairs/{repairId}").text("status"), "done"::equals);
+    stack.awaitValue(() -> call("GET /status").optional("secondsSinceSweep") != null, swept -> swept);
+    eraseAndDelete();
+    assertPullsAreInOrder();
     call("DELETE /projects/{projectId}");
   }
 
-  private void access() {
+  private void assertAccessRoutesWork() {
     call("POST /projects/{projectId}/members", "{'subject':'auth0|42'}");
     assertThat(call("GET /projects/{projectId}/members").items()).hasSize(1);
     String token = call("POST /developer-tokens", "{'subject':'auth0|42'}").text("token");
     assertThat(admin.as(token).all("/projects")).hasSize(1);
-    driven.add("POST /logout");
+    called.add("POST /logout");
     admin.as(token).post("/logout", "").ok();
     assertThat(admin.as(token).get("/me").status()).isEqualTo(401);
     call("POST /projects/{projectId}/members/remove", "{'subject':'auth0|42'}");
@@ -89,8 +89,8 @@ final class RouteTour {
     assertThat(portalUser.get("/portal").status()).isEqualTo(401);
   }
 
-  /** A later step makes the catalog strict, and finds there what the rehearsal publishes. */
-  private void catalog() {
+  /** A later step makes the catalog strict, so it must list the types that the rehearsal publishes. */
+  private void assertCatalogRoutesWork() {
     call(
         "POST /event-types/import",
         "{'openapi':'3.1.0','webhooks':{'invoice.paid':{'post':{}},'tour':{'post':{}}}}");
@@ -103,14 +103,14 @@ final class RouteTour {
     call("GET /event-catalog.json");
   }
 
-  private void removals() {
+  private void eraseAndDelete() {
     call(
         "POST /projects/{projectId}/events",
         "{'id':'own','type':'tour','resource':{'type':'user','id':'ann'},'data':{}}");
-    sendsToALatecomer();
+    sendToANewEndpoint();
     call("POST /projects/{projectId}/erasures", "{'resourceId':'ann'}");
     call("DELETE /projects/{projectId}/events/{eventId}");
-    stack.awaits(
+    stack.awaitValue(
         () ->
             call("GET /projects/{projectId}/events").items().stream()
                 .filter(event -> event.text("erased").equals("true"))
@@ -118,7 +118,7 @@ final class RouteTour {
         count -> count == 2);
     call("DELETE /projects/{projectId}/webhook-endpoints/{endpointId}");
     String job = "job#" + ids.get("endpointId").replace("ep_", "retire_");
-    stack.awaits(
+    stack.awaitValue(
         () ->
             stack
                 .dynamo
@@ -134,19 +134,19 @@ final class RouteTour {
         left -> !left);
   }
 
-  private void sendsToALatecomer() {
+  private void sendToANewEndpoint() {
     String endpoints = "/projects/{projectId}/webhook-endpoints";
     ids.put(
         "late",
         call("POST " + endpoints, "{'name':'Late','url':'" + ids.get("url") + "'}").text("id"));
     ids.put("sent", call("POST " + endpoints + "/{late}/events/{eventId}/send").text("id"));
-    stack.awaits(
+    stack.awaitValue(
         () -> call("GET /projects/{projectId}/webhook-deliveries/{sent}").number("attemptCount"),
         count -> count == 1);
   }
 
-  /** Of five events in a line, one is erased, one skipped, and the next pulled. */
-  private void pullsInOrder() {
+  /** Of five events in an ordering group, one is erased, one is skipped, and the next two are pulled. */
+  private void assertPullsAreInOrder() {
     String endpoints = "/projects/{projectId}/webhook-endpoints";
     ids.put(
         "puller",
@@ -169,18 +169,18 @@ final class RouteTour {
                 .items()
                 .get(0);
     for (String event : List.of("p1", "p2")) {
-      stack.awaits(() -> deliveryOf.apply(event).optional("nextAttemptAt") == null, waits -> waits);
+      stack.awaitValue(() -> deliveryOf.apply(event).optional("nextAttemptAt") == null, waits -> waits);
     }
-    // While it is blocked, no sender or pull can call it off ahead of the erasure's job.
+    // While the delivery is blocked, no sender or pull can abort it before the erasure's job does.
     ids.put("second", "p1");
     call("DELETE /projects/{projectId}/events/{second}");
-    stack.awaits(() -> deliveryOf.apply("p1").text("status"), "failed"::equals);
+    stack.awaitValue(() -> deliveryOf.apply("p1").text("status"), "failed"::equals);
     ids.put("first", deliveryOf.apply("p0").text("id"));
     call("POST /projects/{projectId}/webhook-deliveries/{first}/skip");
     for (String event : List.of("p2", "p3")) {
       Answer item =
           stack
-              .awaits(
+              .awaitValue(
                   () -> call("POST " + endpoints + "/{puller}/pull").items(),
                   items -> !items.isEmpty())
               .get(0);
@@ -197,10 +197,10 @@ final class RouteTour {
     call("POST " + endpoints + "/{puller}/replace-pull-token");
   }
 
-  private void deliveries(Receiver onLoopback) {
+  private void assertDeliveryRoutesWork(Receiver onLoopback) {
     String endpoints = "/projects/{projectId}/webhook-endpoints";
     ids.put("url", onLoopback.url());
-    // It captures replies, so that the job of its deletion looks for them too.
+    // The endpoint captures replies, so that the purge after its deletion looks for them too.
     ids.put(
         "endpointId",
         call(
@@ -219,7 +219,7 @@ final class RouteTour {
     String deliveries = "/projects/{projectId}/webhook-deliveries";
     Answer failed =
         stack
-            .awaits(
+            .awaitValue(
                 () -> call("GET " + deliveries + "?status=failed").items(),
                 items -> !items.isEmpty())
             .get(0);
@@ -228,12 +228,12 @@ final class RouteTour {
     assertThat(call("GET " + deliveries + "?endpointId={endpointId}").items()).hasSize(1);
     assertThat(call("GET " + deliveries + "/{deliveryId}/attempts").items()).hasSize(1);
     call("POST " + deliveries + "/{deliveryId}/retry");
-    stack.awaits(
+    stack.awaitValue(
         () -> call("GET " + deliveries + "/{deliveryId}").number("attemptCount"),
         count -> count == 2);
   }
 
-  private void operations() {
+  private void assertEndpointOperationsWork() {
     String endpoint = "/projects/{projectId}/webhook-endpoints/{endpointId}";
     call("PATCH " + endpoint, "{'headers':{'X-Tour':'yes'}}");
     call("POST " + endpoint + "/rotate-secret");
@@ -246,9 +246,9 @@ final class RouteTour {
     awaitThreeFailed();
 
     recovery = call("POST " + endpoint + "/recover", "{'since':'2020-01-01T00:00:00Z'}");
-    stack.awaits(() -> job(recovery).number("processed"), count -> count >= 3);
+    stack.awaitValue(() -> job(recovery).number("processed"), count -> count >= 3);
     awaitThreeFailed();
-    finished(call("POST " + endpoint + "/replay", "{'eventIds':['" + ids.get("eventId") + "']}"));
+    awaitDone(call("POST " + endpoint + "/replay", "{'eventIds':['" + ids.get("eventId") + "']}"));
     assertThat(call("GET /projects/{projectId}/jobs").items()).hasSize(2);
     call("POST /projects/{projectId}/jobs/{jobId}/cancel");
     assertThat(call("GET " + endpoint + "/stats").number("failed")).isEqualTo(3);
@@ -257,13 +257,13 @@ final class RouteTour {
   }
 
   private void awaitThreeFailed() {
-    stack.awaits(
+    stack.awaitValue(
         () -> call("GET /projects/{projectId}/webhook-deliveries?status=failed").items().size(),
         count -> count == 3);
   }
 
-  private Answer finished(Answer job) {
-    return stack.awaits(() -> job(job), now -> now.text("status").equals("done"));
+  private Answer awaitDone(Answer job) {
+    return stack.awaitValue(() -> job(job), now -> now.text("status").equals("done"));
   }
 
   private Answer job(Answer started) {
@@ -282,8 +282,8 @@ final class RouteTour {
                   routes.add(
                       shape(method.getKey().toUpperCase(Locale.ROOT) + " " + path.getKey())));
     }
-    assertThat(routes).containsAll(driven);
-    routes.removeAll(driven);
+    assertThat(routes).containsAll(called);
+    routes.removeAll(called);
     return routes;
   }
 
@@ -292,7 +292,7 @@ final class RouteTour {
   }
 
   private Answer call(String route, String body) {
-    driven.add(shape(route));
+    called.add(shape(route));
     String[] parts =
         Pattern.compile("\\{(\\w+)}")
             .matcher(route)

@@ -31,20 +31,17 @@ import postrider.testing.Rig;
 import postrider.testing.Soon;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
-/**
- * Holds the events that {@code dev} makes to AWS's samples, which the SAM CLI prints: the same
- * fields, of the same types. Ours are written out as Lambda's Java runtime would read them.
- */
+/** Checks that the events of {@code dev} have the same fields and types as AWS's samples, which the SAM CLI prints. Ours are serialized as Lambda's Java runtime would read them. */
 class RunnerEventsTest {
-  /** Maps whose keys are the user's. */
-  private static final Set<String> OPEN =
+  /** The user chooses the keys of these maps. */
+  private static final Set<String> FREE_FORM_MAPS =
       Set.of("headers", "queryStringParameters", "Keys", "NewImage", "OldImage");
 
   @AutoClose static final Rig rig = Rig.start();
   @TempDir static Path folder;
 
   @Test
-  void aCall() throws Exception {
+  void anApiCallMatchesTheSample() throws Exception {
     var seen = new AtomicReference<APIGatewayV2HTTPEvent>();
     try (var gateway =
         new Gateway(
@@ -58,7 +55,7 @@ class RunnerEventsTest {
       var api = new Api(gateway.url());
       api.with("Cookie", "a=1; b=2").post("/path?x=1&x=2&y=%20", "{}");
 
-      assertThat(fields(written(seen.get(), APIGatewayV2HTTPEvent.class)))
+      assertThat(fields(serialized(seen.get(), APIGatewayV2HTTPEvent.class)))
           .isEqualTo(
               // The stack has no authorizer, client certificates, or variables in route or stage.
               without(
@@ -79,29 +76,29 @@ class RunnerEventsTest {
   }
 
   @Test
-  void aMessage() throws Exception {
+  void aQueueMessageMatchesTheSample() throws Exception {
     var queue = new QueueSource(rig.sqs, rig.storage.output("INGEST_QUEUE"));
     rig.sqs.sendMessage(send -> send.queueUrl(queue.url()).messageBody("{}"));
     var event = new SQSEvent();
     event.setRecords(queue.receive());
 
-    assertThat(fields(written(event, SQSEvent.class))).isEqualTo(sample("sqs", "receive-message"));
+    assertThat(fields(serialized(event, SQSEvent.class))).isEqualTo(sample("sqs", "receive-message"));
     assertThat(event.getRecords().get(0).getEventSourceArn())
         .isEqualTo(rig.storage.output("INGEST_QUEUE_ARN"));
   }
 
   @Test
-  void aRecordOfTheEventsStream() throws Exception {
+  void aRecordOfTheEventsStreamMatchesTheSample() throws Exception {
     rig.tenant().publish();
     var event = new DynamodbEvent();
     event.setRecords(rig.stream.read());
 
-    assertThat(fields(written(event, DynamodbEvent.class)))
+    assertThat(fields(serialized(event, DynamodbEvent.class)))
         .isEqualTo(without(sample("dynamodb", "update"), ".Records.dynamodb.OldImage"));
   }
 
   @Test
-  void aRecordOfTheOutboxsStream() throws Exception {
+  void aRecordOfTheOutboxStreamMatchesTheSample() throws Exception {
     var item = Map.of("projectId", fromS("p"), "id", fromS("a"), "body", fromS("{}"));
     rig.dynamo.putItem(put -> put.tableName(rig.storage.output("OUTBOX_TABLE")).item(item));
     var event = new DynamodbEvent();
@@ -110,7 +107,7 @@ class RunnerEventsTest {
       event.setRecords(Soon.get(stream::read, records -> !records.isEmpty()));
     }
 
-    assertThat(fields(written(event, DynamodbEvent.class)))
+    assertThat(fields(serialized(event, DynamodbEvent.class)))
         .isEqualTo(
             without(
                 sample("dynamodb", "update"),
@@ -121,12 +118,12 @@ class RunnerEventsTest {
   }
 
   @Test
-  void aSchedulesTick() throws Exception {
+  void aScheduledEventMatchesTheSample() throws Exception {
     assertThat(fields(ScheduledEvents.at(Instant.now())))
         .containsAll(sample("cloudwatch", "scheduled-event"));
   }
 
-  private static <T> Object written(T event, Class<T> type) {
+  private static <T> Object serialized(T event, Class<T> type) {
     var json = new ByteArrayOutputStream();
     LambdaEventSerializers.serializerFor(type, type.getClassLoader()).toJson(event, json);
     return new Yaml().load(json.toString(StandardCharsets.UTF_8));
@@ -162,7 +159,7 @@ class RunnerEventsTest {
       list.forEach(item -> collect(path, item, fields));
     } else if (json instanceof Map<?, ?> map) {
       fields.add(path + " is an object");
-      if (!OPEN.contains(path.substring(path.lastIndexOf('.') + 1))) {
+      if (!FREE_FORM_MAPS.contains(path.substring(path.lastIndexOf('.') + 1))) {
         map.forEach((name, value) -> collect(path + "." + name, value, fields));
       }
     } else if (json != null) {

@@ -26,7 +26,7 @@ import postrider.runtime.Parallel;
 import postrider.testing.TestEmulator;
 import postrider.testing.Unchecked;
 
-/** Plays Lambda's runtime API for one process of AWS's runtime interface client. */
+/** Simulates Lambda's runtime API for one process of AWS's runtime interface client. */
 final class RuntimeApi implements AutoCloseable {
   /** Milliseconds from the process's start until it asked for an event, and until it answered. */
   record Timing(long ready, long answered, String answer) {}
@@ -41,9 +41,7 @@ final class RuntimeApi implements AutoCloseable {
   private final long start;
   private volatile long ready;
 
-  /**
-   * The JVM's options are those of Lambda's java21 runtime at 512 MB, as far as they bear on this.
-   */
+  /** The JVM gets the options of Lambda's java21 runtime at 512 MB that affect the measurement. */
   RuntimeApi(String classPath, String handler, Map<String, String> variables) throws IOException {
     server.setExecutor(threads);
     server.createContext("/", this::serve);

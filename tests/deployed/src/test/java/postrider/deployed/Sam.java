@@ -18,9 +18,9 @@ import postrider.testing.Program;
 
 /** The SAM CLI. It sees the emulator, and nothing of this machine's own AWS settings. */
 record Sam(Emulator emulator, Path folder) {
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
-  /** The {@code bin} folder of its environment. */
+  /** Returns the {@code bin} folder of the SAM CLI's Python environment. */
   static Path bin() throws IOException, InterruptedException {
     return PythonPackages.install("sam", "aws-sam-cli==1.170.0");
   }
@@ -31,8 +31,8 @@ record Sam(Emulator emulator, Path folder) {
         Stream.concat(Stream.of(bin().resolve("sam").toString()), Stream.of(arguments)).toList());
   }
 
-  /** Runs a line as a shell would, after a line that may set variables for it. */
-  void type(Path directory, String setUp, String line) throws IOException, InterruptedException {
+  /** Runs a line in a shell, after a set-up line that may define variables for it. */
+  void runInShell(Path directory, String setUp, String line) throws IOException, InterruptedException {
     execute(
         directory,
         List.of("bash", "-uc", "PATH=$0:$PATH\n" + setUp + "\n" + line, bin().toString()));
@@ -52,14 +52,14 @@ record Sam(Emulator emulator, Path folder) {
     Process process = builder.start();
     try {
       boolean passed =
-          process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0;
+          process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS) && process.exitValue() == 0;
       assertThat(passed).withFailMessage("%s failed:%n%s", command, Files.readString(log)).isTrue();
     } finally {
       process.destroyForcibly();
     }
   }
 
-  /** Calls a function as a schedule would, with the SAM CLI's boto3, and gives its reply. */
+  /** Calls a function as a schedule would, with the SAM CLI's boto3, and returns its reply. */
   String invoke(String arn, String input) throws IOException, InterruptedException {
     String script =
         """

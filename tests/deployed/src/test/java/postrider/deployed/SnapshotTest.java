@@ -29,7 +29,7 @@ class SnapshotTest {
   final AwsCalls aws = new AwsCalls();
 
   @Test
-  void everyFunctionStartsWhileAwsIsDownAndTheShardsAreNotedBeforeTheFirstEvent() {
+  void everyFunctionStartsWhileAwsIsDownAndTheShardCountIsSavedBeforeTheFirstEvent() {
     aws.fail(request -> true);
     try (Handlers raised =
         Handlers.start(

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 import postrider.testing.Unchecked;
 import software.amazon.awssdk.services.cloudformation.model.StackResource;
 
-/** {@code sam deploy} of today's template, over a stack of the last release. */
+/** Runs {@code sam deploy} with the current template over a stack of the last release. */
 class StackUpgrade {
-  /** A new one of these would be empty, have another address or read its source from the start. */
+  /** A replacement of one of these would be empty, have another address, or read its source from the start. */
   private static final Set<String> IRREPLACEABLE =
       Set.of(
           "AWS::DynamoDB::Table",
@@ -40,24 +40,24 @@ class StackUpgrade {
           "2");
 
   @AutoClose final Deployment stack = Unchecked.get(Deployment::new);
-  @AutoClose final UnfinishedWork work = new UnfinishedWork(stack.patience());
+  @AutoClose final UnfinishedWork work = new UnfinishedWork(stack.poller());
 
   @Test
-  void todaysFunctionsFinishWhatTheReleaseLeftAndNothingIsReplaced() throws Exception {
+  void theCurrentFunctionsFinishWhatTheReleaseLeftAndNothingIsReplaced() throws Exception {
     Workspace release = Workspace.ofRelease(stack.folder);
     stack.create(release, PARAMETERS);
-    work.fail(stack.admin());
+    work.failDeliveries(stack.admin());
     stack.updateInLocalMode(release, PARAMETERS);
     var admin = stack.admin();
-    work.leave(admin);
+    work.leaveWorkUndone(admin);
     Map<String, String> before = identities();
 
-    stack.updateInLocalMode(stack.today, PARAMETERS);
+    stack.updateInLocalMode(stack.current, PARAMETERS);
 
     assertThat(identities()).containsAllEntriesOf(before);
-    String recovery = work.finish(admin);
-    stack.awaitsLog("JobFunction", "job done.*" + recovery);
-    stack.awaitsLog("SenderFunction", "\"attempt\".*\"waiting\"");
+    String recovery = work.assertFinishedBy(admin);
+    stack.awaitLog("JobFunction", "job done.*" + recovery);
+    stack.awaitLog("SenderFunction", "\"attempt\".*\"waiting\"");
     stack.assertNothingWasDenied();
   }
 

@@ -73,7 +73,7 @@ class StartUpMeasurement {
           }
         }
         event = subject.event().apply(10);
-        // We strip the space and prime. The runtime client does not, and so waits for no snapshot.
+        // With the trailing space, our code still primes, but the runtime client does not wait for a snapshot.
         try (var function = start(subject, "snap-start ")) {
           RuntimeApi.Timing timing = invoke(function, subject, event);
           primed

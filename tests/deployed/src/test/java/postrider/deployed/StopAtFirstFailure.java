@@ -6,7 +6,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
-/** For a class whose tests are the steps of one story. */
+/** Skips the remaining tests after a failure, in a class whose tests depend on one another. */
 final class StopAtFirstFailure implements BeforeEachCallback, TestExecutionExceptionHandler {
   volatile boolean failed;
 

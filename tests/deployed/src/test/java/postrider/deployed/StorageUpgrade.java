@@ -21,7 +21,7 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 
-/** A saved stack meets another infra/storage.yaml, as when {@code dev} starts after a pull. */
+/** Updates a saved stack to a changed infra/storage.yaml, as when {@code dev} starts after a git pull. */
 class StorageUpgrade {
   private static final Map<String, AttributeValue> ROW =
       Map.of("pk", fromS("p"), "sk", fromS("s"), "tag", fromS("t"), "tagPos", fromS("1"));
@@ -49,7 +49,7 @@ class StorageUpgrade {
         .removeIf(attribute -> Template.of(attribute).text("AttributeName").startsWith("tag"));
     saveAndReopen(other.yaml());
 
-    Storage storage = assertTodaysStorageHasWhatWasSaved();
+    Storage storage = assertCurrentStorageHasWhatWasSaved();
 
     assertThat(
             sqs.sendMessage(send -> send.queueUrl(storage.output("JOBS_QUEUE")).messageBody("new"))
@@ -99,7 +99,7 @@ class StorageUpgrade {
   void aChangedCommentStopsNothing() throws Exception {
     saveAndReopen("# An earlier comment.\n" + Files.readString(Home.file("infra/storage.yaml")));
 
-    assertTodaysStorageHasWhatWasSaved();
+    assertCurrentStorageHasWhatWasSaved();
   }
 
   @Test
@@ -113,7 +113,7 @@ class StorageUpgrade {
 
     stop();
     start();
-    assertTodaysStorageHasWhatWasSaved();
+    assertCurrentStorageHasWhatWasSaved();
   }
 
   private void saveAndReopen(String template) throws Exception {
@@ -126,7 +126,7 @@ class StorageUpgrade {
     start();
   }
 
-  private Storage assertTodaysStorageHasWhatWasSaved() throws Exception {
+  private Storage assertCurrentStorageHasWhatWasSaved() throws Exception {
     Storage storage = Storage.deploy(emulator.emulator(), "saved");
     assertThat(storage.variables()).containsAllEntriesOf(saved.variables());
     assertThat(storage.adminKey()).isEqualTo(adminKey);

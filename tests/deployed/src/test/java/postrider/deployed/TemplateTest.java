@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import postrider.dev.Home;
 import postrider.dev.run.Invocation;
 
-/** Ties the templates to the code and the docs, without deploying them. */
+/** Checks that the templates agree with the code and the docs, without deploying them. */
 class TemplateTest {
   private static final Set<String> LOCAL_ONLY = Set.of("POSTRIDER_MODE", "POSTRIDER_HTTP_HOSTS");
 
@@ -81,7 +81,7 @@ class TemplateTest {
 
   /** The sweeper's start-up reports a 0, which a sum would not notice. */
   @Test
-  void theOnlyAlarmThatSilenceRaisesIsContentWithAnyDataPoint() {
+  void theOnlyAlarmThatFiresOnMissingDataAcceptsAnyDataPoint() {
     assertThat(Template.read("infra/monitoring.yaml").resources("AWS::CloudWatch::Alarm").values())
         .filteredOn(alarm -> !alarm.text("TreatMissingData").equals("notBreaching"))
         .map(alarm -> alarm.text("MetricName") + " " + alarm.text("Statistic"))
@@ -93,7 +93,7 @@ class TemplateTest {
     assertThat(Files.readAllLines(Home.file("README.md")))
         .filteredOn(line -> line.startsWith("sam "))
         .map(line -> line.replaceFirst(" +#.*", ""))
-        .isEqualTo(Guide.samCommands("The first deployment"));
+        .isEqualTo(DeployGuide.samCommands("The first deployment"));
   }
 
   @Test

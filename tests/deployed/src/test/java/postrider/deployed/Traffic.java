@@ -22,16 +22,16 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 /** Sends events through a deployed stack, along the paths that one plain publish does not take. */
 record Traffic(Deployment stack) {
-  static final String MAILER = "webhooks@saas.test";
+  static final String MAIL_SENDER = "webhooks@saas.test";
 
-  void toAFailingEndpoint() throws IOException {
+  void assertAFailingEndpointCausesAMail() throws IOException {
     var ses = new Ses(stack.emulator());
-    ses.verify(MAILER);
+    ses.verify(MAIL_SENDER);
     Tenant tenant = Tenant.create(stack.admin());
     tenant.call("PATCH", "", Json.object().put("alertEmail", "ops@customer.test")).ok();
     try (var receiver = Receiver.plain().answers(500)) {
       Hook hook = Hook.create(tenant, receiver);
-      stack.awaits(
+      stack.awaitValue(
           () -> {
             tenant.publish();
             return hook.read().object("health").text("state");
@@ -40,13 +40,13 @@ record Traffic(Deployment stack) {
       assertThat(stack.admin().all("/webhook-endpoints?health=failing"))
           .map(endpoint -> endpoint.text("id"))
           .contains(hook.id());
-      assertThat(stack.awaits(() -> ses.mailsTo("ops@customer.test"), mails -> !mails.isEmpty()))
+      assertThat(stack.awaitValue(() -> ses.mailsTo("ops@customer.test"), mails -> !mails.isEmpty()))
           .singleElement()
           .matches(mail -> mail.text("BodyText").contains(hook.id()));
     }
   }
 
-  void toACustomersQueueAndBus() {
+  void assertACustomersQueueAndBusGetAnEvent() {
     Tenant tenant = Tenant.create(stack.admin());
     try (var customer = new CustomerAccount(stack.emulator(), "eu-west-1")) {
       Map.of("sqs", customer.queue("sqs"), "eventbridge", customer.bus("eventbridge"))
@@ -76,14 +76,14 @@ record Traffic(Deployment stack) {
               queue ->
                   assertThat(
                           stack
-                              .awaits(() -> customer.messages(queue), all -> !all.isEmpty())
+                              .awaitValue(() -> customer.messages(queue), all -> !all.isEmpty())
                               .get(0)
                               .body())
                       .contains(id));
     }
   }
 
-  void toAServerThatAsksWhoWeAre() throws IOException {
+  void assertTokenAndCertificateAreSent() throws IOException {
     Tenant tenant = Tenant.create(stack.admin());
     Authority own = Authority.root("A customer's root");
     Authority client = own.issueToClient("sender", "RSA");
@@ -109,7 +109,7 @@ record Traffic(Deployment stack) {
               .put("clientKey", client.keyPem())
               .put("trustedCa", own.pem()));
       tenant.publish();
-      assertThat(stack.awaits(receiver::requests, all -> all.size() == 2).get(1))
+      assertThat(stack.awaitValue(receiver::requests, all -> all.size() == 2).get(1))
           .matches(
               request ->
                   request.header("Authorization").equals("Bearer granted")
@@ -117,17 +117,17 @@ record Traffic(Deployment stack) {
     }
   }
 
-  void toManyEndpoints() throws IOException {
+  void publishToManyEndpoints() throws IOException {
     Tenant tenant = Tenant.create(stack.admin());
     try (var receiver = Receiver.plain()) {
       IntStream.range(0, 30).forEach(i -> tenant.endpoint(receiver.url()));
       tenant.publish();
 
-      stack.awaits(() -> receiver.requests().size(), count -> count >= 30);
+      stack.awaitValue(() -> receiver.requests().size(), count -> count >= 30);
     }
   }
 
-  void throughTheOutboxAndTheQueue() throws IOException {
+  void publishThroughTheOutboxAndTheQueue() throws IOException {
     Tenant tenant = Tenant.create(stack.admin());
     tenant
         .api()
@@ -156,22 +156,22 @@ record Traffic(Deployment stack) {
                     .messageBody("{\"projectId\":\"" + tenant.id() + "\"," + fields));
       }
 
-      stack.awaits(() -> receiver.requests().size(), count -> count == 2);
-      stack.awaitsLog("OutboxFunction", "\"Rejected\":1");
-      stack.awaitsLog("IngestFunction", "\"Rejected\":1");
+      stack.awaitValue(() -> receiver.requests().size(), count -> count == 2);
+      stack.awaitLog("OutboxFunction", "\"Rejected\":1");
+      stack.awaitLog("IngestFunction", "\"Rejected\":1");
     }
 
     tenant.post("/erasures", Json.object().put("resourceId", "c")).ok();
-    stack.awaits(
+    stack.awaitValue(
         () -> stack.dynamo.scan(scan -> scan.tableName(outbox)).toString(),
         items -> !items.contains("breaks"));
 
     tenant.call("DELETE", "").ok();
-    stack.awaits(
+    stack.awaitValue(
         () -> stack.dynamo.scan(scan -> scan.tableName(outbox)).count(), count -> count == 0);
   }
 
-  void throughACircuitBreaker() throws IOException {
+  void assertACircuitBreakerTripsAndRecovers() throws IOException {
     String alerts = queueForRecoveries();
     Tenant tenant = Tenant.create(stack.admin());
     try (var receiver = Receiver.plain().answers(500)) {
@@ -190,14 +190,14 @@ record Traffic(Deployment stack) {
                   .ok()
                   .text("id");
       IntStream.range(0, 4).forEach(i -> tenant.publish());
-      stack.awaits(() -> tenant.get(endpoint).optional("hold") != null, held -> held);
+      stack.awaitValue(() -> tenant.get(endpoint).optional("hold") != null, hasHold -> hasHold);
 
       tenant.publish();
       receiver.answers(204);
 
       assertThat(
               stack
-                  .awaits(
+                  .awaitValue(
                       () ->
                           stack.sqs.receiveMessage(receive -> receive.queueUrl(alerts)).messages(),
                       messages -> !messages.isEmpty())

@@ -16,7 +16,7 @@ import org.yaml.snakeyaml.Yaml;
 import postrider.dev.Home;
 import postrider.testing.Program;
 
-/** The stack as CloudFormation gets it from SAM's translator. */
+/** Checks the stack as CloudFormation gets it from SAM's translator. */
 class TransformTest {
   private static final Template SOURCE = Template.read("template.yaml");
 
@@ -132,7 +132,7 @@ class TransformTest {
         .isEqualTo("FanOutParallelism");
   }
 
-  /** Each link of the chain from a parameter to an alias, by AWS's own schemas. */
+  /** Checks each link of the chain from a parameter to an alias against AWS's own schemas. */
   @Test
   void aChangedSettingGivesEveryFunctionANewVersion() {
     Template settings = defaults.at("Resources", "SettingsVersion");
@@ -156,7 +156,7 @@ class TransformTest {
             });
   }
 
-  /** Those that it names, and those in the secrets that it names. */
+  /** Returns the parameters that the part names, directly or through a secret. */
   private static Set<String> parametersBehind(Object part) {
     var found = new HashSet<>(references(part));
     defaults

@@ -16,86 +16,84 @@ import postrider.core.json.Json;
 import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 
-/**
- * What the last release leaves undone, and today's code must finish. Its three parts run in order.
- */
+/** Work that an earlier release leaves undone, and that the current code must finish. Its three steps run in order. */
 final class UnfinishedWork implements AutoCloseable {
-  /** Keeps a delivery waiting for 16 minutes, and never long after its receiver is back. */
+  /** Keeps a delivery pending for 16 minutes, and retries it soon after its receiver is back. */
   static final String RETRY_SCHEDULE = "30s,".repeat(31) + "30s";
 
-  /** In three batches, more than one step of a recovery takes. */
-  private static final int BATCH = 85;
+  /** Three batches are more than one step of a recovery handles. */
+  private static final int BATCH_SIZE = 85;
 
-  private static final int BACKLOG = 3 * BATCH;
+  private static final int EVENTS_TO_RECOVER = 3 * BATCH_SIZE;
 
-  private final ConditionFactory patience;
+  private final ConditionFactory poller;
   private final Customer waiting = new Customer("waiting");
-  private final Customer held = new Customer("held");
+  private final Customer paused = new Customer("held");
   private final Customer failed = new Customer("failed");
   private final Customer recovering = new Customer("recovering");
-  private final List<Customer> customers = List.of(waiting, held, failed, recovering);
+  private final List<Customer> customers = List.of(waiting, paused, failed, recovering);
   private Api admin;
   private String apiKey;
   private String recovery;
   private List<String> arrived;
 
-  UnfinishedWork(ConditionFactory patience) {
-    // A list costs the emulator a whole table, and a 503 asks to be sent again.
-    this.patience =
-        patience
+  UnfinishedWork(ConditionFactory poller) {
+    // The emulator reads a whole table for each list, so poll slowly. A 503 means that the call can be repeated.
+    this.poller =
+        poller
             .pollInterval(Duration.ofSeconds(2))
             .ignoreExceptionsMatching(
                 e -> e instanceof Stop stop && stop.exitCode() == Stop.UNAVAILABLE);
   }
 
-  /** Under rules that refuse loopback, where a delivery fails at its first attempt. */
-  void fail(Api release) {
+  /** Runs under rules that refuse loopback, so each delivery fails at its first attempt. */
+  void failDeliveries(Api release) {
     admin = release;
     customers.forEach(Customer::signUp);
     apiKey = admin.post("/api-keys", "{\"name\":\"Key\",\"allProjects\":true}").ok().text("key");
     failed.tenant().publish();
     Json event = Json.object().put("type", "invoice.paid").put("data", Json.object());
-    for (int sent = 0; sent < BACKLOG; sent += BATCH) {
+    for (int sent = 0; sent < EVENTS_TO_RECOVER; sent += BATCH_SIZE) {
       recovering
           .tenant()
-          .post("/events/batch", Json.object().put("events", Collections.nCopies(BATCH, event)))
+          .post("/events/batch", Json.object().put("events", Collections.nCopies(BATCH_SIZE, event)))
           .ok();
     }
-    failed.awaits(1, "failed");
-    recovering.awaits(BACKLOG, "failed");
+    failed.awaitStatus(1, "failed");
+    recovering.awaitStatus(EVENTS_TO_RECOVER, "failed");
   }
 
-  /** In the local mode, and with the {@link JobBrake}. */
-  void leave(Api release) {
+  /** Runs in the local mode, with the {@link JobDelayInterceptor}. */
+  void leaveWorkUndone(Api release) {
     admin = release;
     customers.forEach(Customer::moveToPlainHttp);
-    held.act("pause", "");
-    held.tenant().publish();
-    held.awaits(1, "pending");
+    paused.act("pause", "");
+    paused.tenant().publish();
+    paused.awaitStatus(1, "pending");
 
     recovery = recovering.act("recover", "{\"since\":\"2020-01-01T00:00:00Z\"}").text("id");
-    recovering.awaitsDelivered(patience.until(() -> job().number("processed"), count -> count > 0));
+    recovering.assertDelivered(poller.until(() -> job().number("processed"), count -> count > 0));
 
     waiting.receiver.answers(503);
     waiting.tenant().publish();
-    patience.until(
+    poller.until(
         () -> waiting.tenant().deliveries(),
         all -> all.size() == 1 && all.get(0).optional("lastErrorCode") != null);
 
     assertThat(job().text("status")).isEqualTo("running");
     arrived = recovering.bodies();
-    assertThat(Set.copyOf(arrived)).hasSizeLessThan(BACKLOG);
+    assertThat(Set.copyOf(arrived)).hasSizeLessThan(EVENTS_TO_RECOVER);
   }
 
   /** Returns the id of the recovery. */
-  String finish(Api today) {
-    admin = today;
+  String assertFinishedBy(Api current) {
+    admin = current;
     assertThat(waiting.tenant().delivery().text("status")).isEqualTo("pending");
     waiting.receiver.answers(204);
 
-    assertThat(held.tenant().delivery().text("status")).isEqualTo("pending");
-    assertThat(held.receiver.requests()).isEmpty();
-    held.act("resume", "");
+    assertThat(paused.tenant().delivery().text("status")).isEqualTo("pending");
+    assertThat(paused.receiver.requests()).isEmpty();
+    paused.act("resume", "");
 
     Answer refused = failed.tenant().delivery();
     assertThat(refused.text("status")).isEqualTo("failed");
@@ -103,12 +101,12 @@ final class UnfinishedWork implements AutoCloseable {
     failed.tenant().retry(refused).ok();
     failed.tenant().as(apiKey).publish();
 
-    Answer job = patience.until(this::job, now -> now.text("status").equals("done"));
-    assertThat(job.number("processed")).isEqualTo(BACKLOG);
-    waiting.awaitsDelivered(1);
-    recovering.awaitsDelivered(BACKLOG);
-    held.awaitsDelivered(1);
-    failed.awaitsDelivered(2);
+    Answer job = poller.until(this::job, now -> now.text("status").equals("done"));
+    assertThat(job.number("processed")).isEqualTo(EVENTS_TO_RECOVER);
+    waiting.assertDelivered(1);
+    recovering.assertDelivered(EVENTS_TO_RECOVER);
+    paused.assertDelivered(1);
+    failed.assertDelivered(2);
     assertThat(recovering.bodies().stream().skip(arrived.size()))
         .doesNotContainAnyElementsOf(arrived);
     return recovery;
@@ -161,17 +159,17 @@ final class UnfinishedWork implements AutoCloseable {
       return tenant().post("/webhook-endpoints/" + endpoint + "/" + action, body).ok();
     }
 
-    void awaits(int count, String status) {
-      patience
+    void awaitStatus(int count, String status) {
+      poller
           .alias(project + " has " + count + " " + status)
           .until(
               () -> tenant().all("/webhook-deliveries?limit=100&status=" + status).size(),
               found -> found == count);
     }
 
-    void awaitsDelivered(int events) {
-      patience.until(() -> Set.copyOf(bodies()).size(), count -> count >= events);
-      awaits(events, "delivered");
+    void assertDelivered(int events) {
+      poller.until(() -> Set.copyOf(bodies()).size(), count -> count >= events);
+      awaitStatus(events, "delivered");
       assertThat(Set.copyOf(bodies())).hasSize(events);
       assertThat(receiver.requests()).allMatch(request -> request.isSignedWith(secret));
     }

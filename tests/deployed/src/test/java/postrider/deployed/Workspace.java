@@ -24,7 +24,7 @@ final class Workspace {
   final Path source;
   private final BiConsumer<Template, Map<String, String>> fix;
 
-  static Workspace ofToday(Path parent) throws IOException, InterruptedException {
+  static Workspace ofCurrentCode(Path parent) throws IOException, InterruptedException {
     return new Workspace(
         parent.resolve("today"),
         Archive.unpackInto(parent.resolve("the archive")),
@@ -37,7 +37,7 @@ final class Workspace {
         parent.resolve("release"),
         Release.LAST.built(),
         Release::resolveParameters,
-        JobBrake.class);
+        JobDelayInterceptor.class);
   }
 
   private Workspace(
@@ -50,7 +50,7 @@ final class Workspace {
     copy("samconfig.toml");
     for (Template nested : template.resources("AWS::Serverless::Application").values()) {
       Template stack = read(nested.text("Location"));
-      ForMiniStack.adaptNested(stack);
+      MiniStackAdapter.adaptNested(stack);
       Files.writeString(withParents(folder.resolve(nested.text("Location"))), stack.yaml());
     }
     String bootstrap = bootstrap(InterceptorJar.write(interceptor, folder));
@@ -72,9 +72,9 @@ final class Workspace {
   void writeTemplate(Emulator emulator, boolean localMode, Map<String, String> parameters)
       throws IOException {
     Template template = read("template.yaml");
-    ForMiniStack.adapt(template);
-    ForMiniStack.tagStorage(template, folder.getFileName() + "-" + templatesWritten++);
-    ForMiniStack.reachByPath(template, emulator);
+    MiniStackAdapter.adapt(template);
+    MiniStackAdapter.tagStorage(template, folder.getFileName() + "-" + templatesWritten++);
+    MiniStackAdapter.reachByPath(template, emulator);
     fix.accept(template, parameters);
     if (localMode) {
       template.sharedVariables().fields().put("POSTRIDER_MODE", "local");
@@ -82,7 +82,7 @@ final class Workspace {
     Files.writeString(folder.resolve("template.yaml"), template.yaml());
   }
 
-  /** The example that nests the template, which is written first. Gives its folder. */
+  /** Copies the example that nests the template, and returns its folder. Write the template first. */
   Path withShop() throws IOException {
     for (String file : List.of("template.yaml", "samconfig.toml", "src/orders.py")) {
       copy("examples/shop/" + file);
@@ -90,7 +90,7 @@ final class Workspace {
     return folder.resolve("examples/shop");
   }
 
-  /** All that the function with this handler has printed. */
+  /** Returns everything that the function with this handler has printed. */
   List<String> log(String handler) throws IOException {
     Path log = folder.resolve(handler + ".log");
     return Files.exists(log) ? Files.readAllLines(log) : List.of();
@@ -99,7 +99,7 @@ final class Workspace {
   private String bootstrap(Path interceptor) throws IOException {
     return """
         #!/bin/sh
-        # We strip the space and prime. The runtime client does not, and so waits for no snapshot.
+        # With the trailing space, our code still primes, but the runtime client does not wait for a snapshot.
         export AWS_LAMBDA_INITIALIZATION_TYPE='snap-start '
         exec '%s/bin/java' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx"$AWS_LAMBDA_FUNCTION_MEMORY_SIZE"m \\
           -Dcom.amazonaws.services.lambda.runtime.api.client.runtimeapi.NativeClient.JNI='%s' \\
@@ -109,7 +109,7 @@ final class Workspace {
         .formatted(System.getProperty("java.home"), nativeClient(), RUNTIME, interceptor, folder);
   }
 
-  /** Left to itself, each client unpacks this to one path in /tmp, and crashes the others. */
+  /** By default, each client unpacks this library to the same path in /tmp, which crashes the others. */
   private Path nativeClient() throws IOException {
     String processor = System.getProperty("os.arch").equals("aarch64") ? "aarch_64" : "x86_64";
     String library = "libaws-lambda-jni.linux-" + processor + ".so";

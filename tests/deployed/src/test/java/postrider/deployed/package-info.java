@@ -1,5 +1,2 @@
-/**
- * Holds the SAM template to the code, and rehearses on an emulator a deployment of it and an
- * upgrade from the last release.
- */
+/** Checks the SAM template against the code, and rehearses a deployment and an upgrade from the last release on an emulator. */
 package postrider.deployed;

@@ -8,7 +8,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import postrider.fuzz.Reference;
+import postrider.fuzz.GsonReference;
 
 /** Every byte is in one value or between two, and no broken line spoils a good one. */
 public final class JsonValuesTarget {
@@ -20,18 +20,18 @@ public final class JsonValuesTarget {
           "{\"a\":\n{\"b\":\"cut\n{\"c\":[\nloose text\n{}",
           "{\"a\":\1\1\1\1\n{}");
 
-  private static final String MARK = "\u00EF\u00BB\u00BF";
-  private static final String BETWEEN = "([\\[\\], \t\r\n]|" + MARK + ")*+";
+  private static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
+  private static final String BETWEEN = "([\\[\\], \t\r\n]|" + BYTE_ORDER_MARK + ")*+";
   private static final String GOOD = "{\"good\":1}";
 
   private JsonValuesTarget() {}
 
   public static void fuzzerTestOneInput(byte[] input) throws IOException {
-    byte[] bytes = Reference.deepened(input);
-    // A character for each byte.
+    byte[] bytes = GsonReference.deepened(input);
+    // This charset gives one character for each byte.
     String text = new String(bytes, ISO_8859_1);
     List<JsonValues.Value> values = read(text + "\n" + GOOD + "\n" + GOOD);
-    // Behind a value that spans lines, they may be more of its parts.
+    // After a value that spans lines, the good lines may be read as part of that value.
     if (line(text, text.length()) == 1) {
       assertThat(values.stream().map(JsonValuesTarget::text).toList()).endsWith(GOOD, GOOD);
     }
@@ -40,10 +40,10 @@ public final class JsonValuesTarget {
     values = read(text);
     for (JsonValues.Value value : values) {
       int start = end;
-      while (text.startsWith(MARK, start)
+      while (text.startsWith(BYTE_ORDER_MARK, start)
           || !text.startsWith(text(value), start)
           || line(text, start) < value.line()) {
-        start += text.startsWith(MARK, start) ? MARK.length() : 1;
+        start += text.startsWith(BYTE_ORDER_MARK, start) ? BYTE_ORDER_MARK.length() : 1;
         assertThat(start).as("the value is in the input").isLessThan(text.length());
       }
       assertThat(text.substring(end, start)).matches(BETWEEN);
@@ -52,12 +52,12 @@ public final class JsonValuesTarget {
     }
     assertThat(text.substring(end)).matches(BETWEEN);
 
-    JsonElement whole = Reference.read(bytes, 200).orElse(null);
+    JsonElement whole = GsonReference.read(bytes, 200).orElse(null);
     if (whole != null) {
       List<JsonElement> expected =
           whole.isJsonArray() ? whole.getAsJsonArray().asList() : List.of(whole);
       assertThat(values)
-          .map(value -> Reference.read(value.text().toByteArray(), 200).orElseThrow().toString())
+          .map(value -> GsonReference.read(value.text().toByteArray(), 200).orElseThrow().toString())
           .isEqualTo(expected.stream().map(JsonElement::toString).toList());
     }
   }

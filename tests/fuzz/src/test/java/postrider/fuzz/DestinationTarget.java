@@ -10,7 +10,7 @@ import java.util.Locale;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.HttpHosts;
 
-/** A URL that is taken is safe on the wire, and names the server that the JDK reads in it. */
+/** An accepted URL is safe to send, and names the same server as it does for the JDK. */
 public final class DestinationTarget {
   public static final List<String> SEEDS =
       List.of(
@@ -26,27 +26,27 @@ public final class DestinationTarget {
 
   public static void fuzzerTestOneInput(byte[] input) {
     String url = new String(input, UTF_8);
-    Verdict<Destination> local = Verdict.of(() -> Destination.parse(url, HttpHosts.LOOPBACK));
-    assertThat(Verdict.of(() -> Destination.parse(url, HttpHosts.NONE)).isTaken())
-        .isEqualTo(local.isTaken() && local.value().tls());
-    if (!local.isTaken()) {
+    ParseResult<Destination> local = ParseResult.of(() -> Destination.parse(url, HttpHosts.LOOPBACK));
+    assertThat(ParseResult.of(() -> Destination.parse(url, HttpHosts.NONE)).isAccepted())
+        .isEqualTo(local.isAccepted() && local.value().tls());
+    if (!local.isAccepted()) {
       return;
     }
-    Destination taken = local.value();
-    assertThat(taken.target()).matches("/[!-~&&[^#]]*");
-    assertThat(taken.effectivePort()).isBetween(1, 65_535);
-    if (!taken.tls() && !taken.host().matches("(.+\\.)?localhost|::1")) {
-      assertThat(taken.host()).matches("127(\\.(25[0-5]|2[0-4]\\d|[01]?\\d?\\d)){3}");
+    Destination accepted = local.value();
+    assertThat(accepted.target()).matches("/[!-~&&[^#]]*");
+    assertThat(accepted.effectivePort()).isBetween(1, 65_535);
+    if (!accepted.tls() && !accepted.host().matches("(.+\\.)?localhost|::1")) {
+      assertThat(accepted.host()).matches("127(\\.(25[0-5]|2[0-4]\\d|[01]?\\d?\\d)){3}");
     }
 
-    String host = taken.host().contains(":") ? "[" + taken.host() + "]" : taken.host();
+    String host = accepted.host().contains(":") ? "[" + accepted.host() + "]" : accepted.host();
     String again =
-        (taken.tls() ? "https://" : "http://")
+        (accepted.tls() ? "https://" : "http://")
             + host
-            + (taken.port() == -1 ? "" : ":" + taken.port())
-            + taken.target();
+            + (accepted.port() == -1 ? "" : ":" + accepted.port())
+            + accepted.target();
     if (again.length() <= 2048) {
-      assertThat(Destination.parse(again, HttpHosts.LOOPBACK)).isEqualTo(taken);
+      assertThat(Destination.parse(again, HttpHosts.LOOPBACK)).isEqualTo(accepted);
     }
 
     URI reference;
@@ -56,8 +56,8 @@ public final class DestinationTarget {
       return;
     }
     assertThat(host).isEqualTo(reference.getHost().toLowerCase(Locale.ROOT));
-    assertThat(taken.port()).isEqualTo(reference.getPort());
-    URI target = URI.create("//host" + taken.target());
+    assertThat(accepted.port()).isEqualTo(reference.getPort());
+    URI target = URI.create("//host" + accepted.target());
     assertThat(target.getPath())
         .isEqualTo(reference.getPath().isEmpty() ? "/" : reference.getPath());
     assertThat(target.getQuery()).isEqualTo(reference.getQuery());

@@ -32,7 +32,7 @@ class FuzzTest {
     "postrider.fuzz.RetryAfterTarget, 5000",
     "postrider.store.list.CursorTarget, 5000",
     "postrider.fuzz.PublishTarget, 10000",
-    "postrider.fuzz.SetupTarget, 10000",
+    "postrider.fuzz.EndpointTarget, 10000",
     "postrider.cli.JsonValuesTarget, 5000"
   })
   void noInputBreaksAProperty(Class<?> target, int runs) throws Exception {
@@ -77,7 +77,7 @@ class FuzzTest {
         .forEach(line -> System.out.println(target.getSimpleName() + " " + line));
   }
 
-  /** Only what the targets use, since Jazzer takes seconds to scan the rest. */
+  /** Keeps only what the targets use, since Jazzer takes seconds to scan the rest. */
   private static String classPath() {
     return Stream.of(System.getProperty("java.class.path").split(":", -1))
         .filter(
@@ -85,7 +85,7 @@ class FuzzTest {
         .collect(Collectors.joining(":"));
   }
 
-  /** Without it, Jazzer would start another JVM to attach to its own through a socket. */
+  /** Without this agent, Jazzer would start a second JVM that attaches to the first through a socket. */
   private Path agent() throws IOException {
     var manifest = new Manifest();
     var attributes = manifest.getMainAttributes();

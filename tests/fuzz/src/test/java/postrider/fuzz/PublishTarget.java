@@ -13,7 +13,7 @@ import postrider.core.event.EventId;
 import postrider.runtime.json.Fields;
 import postrider.service.PublishBody;
 
-/** A body is read as Gson reads it, its data is kept, and a batch makes no difference to it. */
+/** A body is read as Gson reads it, its data is kept, and it is read the same way inside a batch. */
 public final class PublishTarget {
   public static final List<String> SEEDS =
       List.of(
@@ -30,22 +30,22 @@ public final class PublishTarget {
   private PublishTarget() {}
 
   public static void fuzzerTestOneInput(byte[] input) {
-    byte[] body = Reference.deepened(input);
+    byte[] body = GsonReference.deepened(input);
     String text = new String(body, UTF_8).replaceFirst("^\uFEFF", "");
-    Verdict<Envelope> single = publish(() -> Fields.of(body));
-    Optional<JsonElement> reference = Reference.read(body, 200).filter(JsonElement::isJsonObject);
+    ParseResult<Envelope> single = publish(() -> Fields.of(body));
+    Optional<JsonElement> reference = GsonReference.read(body, 200).filter(JsonElement::isJsonObject);
 
-    if (single.isTaken()) {
+    if (single.isAccepted()) {
       Envelope envelope = single.value();
       assertThat(reference).as("Gson takes it too").isPresent();
       assertThat(text).contains(envelope.data());
-      assertThat(data(Reference.read(envelope.bytes(), 200))).isEqualTo(data(reference));
+      assertThat(data(GsonReference.read(envelope.bytes(), 200))).isEqualTo(data(reference));
       assertThat(publish(() -> Fields.of(envelope.bytes()))).isEqualTo(single);
     } else if (reference.isPresent() && single.refusal().startsWith("invalid_json")) {
       assertThat(single.refusal()).endsWith("is repeated.");
     }
 
-    if (Reference.read(body, Integer.MAX_VALUE).isPresent()) {
+    if (GsonReference.read(body, Integer.MAX_VALUE).isPresent()) {
       List<Supplier<Fields>> batch =
           Fields.of("{\"events\":[" + text + ",{}]}").objects("events", 2);
       assertThat(batch).hasSize(2);
@@ -57,8 +57,8 @@ public final class PublishTarget {
     return event.orElseThrow().getAsJsonObject().get("data").toString();
   }
 
-  private static Verdict<Envelope> publish(Supplier<Fields> body) {
-    return Verdict.of(
+  private static ParseResult<Envelope> publish(Supplier<Fields> body) {
+    return ParseResult.of(
         () -> PublishBody.read(body.get(), () -> new EventId("default"), NOW, NOW).envelope());
   }
 }

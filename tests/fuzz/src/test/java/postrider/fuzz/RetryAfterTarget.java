@@ -10,7 +10,7 @@ import java.time.Instant;
 import java.util.List;
 import postrider.sender.http.RetryAfter;
 
-/** No header throws or breaks the cap, and a number or an HTTP date gives the wait that it says. */
+/** No header causes an exception or exceeds the cap, and a number or an HTTP date gives the wait that it states. */
 public final class RetryAfterTarget {
   public static final List<String> SEEDS =
       List.of(
@@ -26,22 +26,22 @@ public final class RetryAfterTarget {
           "2026-09-06T12:02Z");
 
   private static final Instant NOW = Instant.parse("2026-09-06T12:00:00Z");
-  private static final long CAP = Duration.ofHours(6).toMillis();
+  private static final long MAX_WAIT_MILLIS = Duration.ofHours(6).toMillis();
 
   private RetryAfterTarget() {}
 
   public static void fuzzerTestOneInput(byte[] input) {
     String header = new String(input, ISO_8859_1);
     long wait = RetryAfter.of(429, header, NOW).toMillis();
-    assertThat(wait).isBetween(0L, CAP);
+    assertThat(wait).isBetween(0L, MAX_WAIT_MILLIS);
     if (header.matches("\\d{1,9}(\\.\\d+)?")) {
       assertThat(wait)
           .isCloseTo(
-              Math.min(CAP, new BigDecimal(header).movePointRight(3).longValue()), within(1L));
+              Math.min(MAX_WAIT_MILLIS, new BigDecimal(header).movePointRight(3).longValue()), within(1L));
     }
     if (header.matches("\\w{3}, \\d\\d \\w{3} \\d{4} \\d\\d:\\d\\d:\\d\\d GMT")) {
       TimesTarget.reference(header)
-          .map(date -> Math.max(0, Math.min(CAP, Duration.between(NOW, date).toMillis())))
+          .map(date -> Math.max(0, Math.min(MAX_WAIT_MILLIS, Duration.between(NOW, date).toMillis())))
           .ifPresent(expected -> assertThat(wait).isEqualTo(expected));
     }
   }

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import postrider.core.Times;
 
-/** A time survives being written again, and means what it means to the JDK. */
+/** A time is unchanged after it is formatted and parsed again, and the JDK reads the same instant. */
 public final class TimesTarget {
   public static final List<String> SEEDS =
       List.of(
@@ -44,12 +44,12 @@ public final class TimesTarget {
 
   public static void fuzzerTestOneInput(byte[] input) {
     String text = new String(input, UTF_8);
-    Verdict<Instant> ours = Verdict.of(() -> Times.parse("at", text));
-    if (ours.isTaken()) {
+    ParseResult<Instant> ours = ParseResult.of(() -> Times.parse("at", text));
+    if (ours.isAccepted()) {
       assertThat(Times.parse("at", Times.format(ours.value()))).isEqualTo(ours.value());
       assertThat(Times.isWholeSecond(text) && ours.value().toEpochMilli() % 1000 != 0).isFalse();
     }
-    if (ours.isTaken() || RFC_3339.matcher(text).matches()) {
+    if (ours.isAccepted() || RFC_3339.matcher(text).matches()) {
       reference(text).ifPresent(time -> assertThat(ours.value()).isEqualTo(time));
     }
   }

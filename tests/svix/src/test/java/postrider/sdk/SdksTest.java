@@ -39,7 +39,7 @@ class SdksTest {
   @AutoClose static final LiveRig rig = new LiveRig("MODE", "local");
   @TempDir Path folder;
 
-  private static void tour(Path folder, String command) throws Exception {
+  private static void assertTourPasses(Path folder, String command) throws Exception {
     var variables =
         Map.of(
             "SVIX_SERVER_URL",
@@ -52,28 +52,28 @@ class SdksTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"1.99.1", "2.8.0"})
-  void node(String version) throws Exception {
+  void theNodeLibraryCompletesTheTour(String version) throws Exception {
     Program.find("npm");
     Files.copy(Home.file("tests/svix/programs/tour.mjs"), folder.resolve("tour.mjs"));
-    tour(
+    assertTourPasses(
         folder,
         "npm install --prefix . --ignore-scripts --no-audit svix@%s; node tour.mjs %1$s"
             .formatted(version));
   }
 
   @Test
-  void python() throws Exception {
+  void thePythonLibraryCompletesTheTour() throws Exception {
     SvixPython.run("tour.py", rig.admin.url(), rig.storage.adminKey(), "");
   }
 
   @Test
-  void go() throws Exception {
+  void theGoLibraryCompletesTheTour() throws Exception {
     Program.find("go");
-    tour(Home.file("tests/svix/programs/go"), "go run .");
+    assertTourPasses(Home.file("tests/svix/programs/go"), "go run .");
   }
 
   @Test
-  void java() throws Exception {
+  void theJavaLibraryCompletesTheTour() throws Exception {
     var options = new SvixOptions();
     options.setServerUrl(rig.admin.url().toString());
     var svix = new Svix(rig.storage.adminKey(), options);

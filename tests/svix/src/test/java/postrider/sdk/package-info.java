@@ -1,2 +1,2 @@
-/** Svix's own client libraries, unchanged, against Postrider. */
+/** Runs Svix's own client libraries, unchanged, against Postrider. */
 package postrider.sdk;

@@ -17,16 +17,13 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
-/**
- * Does to a deployed stack what AWS or an operator might, and sees it recover. The first five steps
- * follow one event.
- */
-final class Mishaps implements AutoCloseable {
+/** Causes the failures that AWS or an operator might, and waits for the stack to recover. The steps that use {@code busy} follow one event. */
+final class Incidents implements AutoCloseable {
   private final Deployment stack;
   private final Receiver busy =
       Receiver.tls().does(Behaviour.status(429, "Retry-After: 30"), Behaviour.status(204));
 
-  Mishaps(Deployment stack) {
+  Incidents(Deployment stack) {
     this.stack = stack;
   }
 
@@ -38,8 +35,8 @@ final class Mishaps implements AutoCloseable {
 
     String slow = stack.storage("SlowQueue");
     var delayed = QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_DELAYED;
-    stack.awaits(() -> busy.requests().size(), count -> count == 1);
-    stack.awaits(
+    stack.awaitValue(() -> busy.requests().size(), count -> count == 1);
+    stack.awaitValue(
         () ->
             stack
                 .sqs
@@ -53,9 +50,9 @@ final class Mishaps implements AutoCloseable {
   }
 
   void awaitTheLostRetry() {
-    stack.awaits(() -> busy.requests().size(), count -> count == 2);
-    stack.awaitsLog("SweeperFunction", "\"message\":\"sweep\"");
-    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"Sweeps\":1");
+    stack.awaitValue(() -> busy.requests().size(), count -> count == 2);
+    stack.awaitLog("SweeperFunction", "\"message\":\"sweep\"");
+    stack.awaitLog("SweeperFunction", "\"_aws\".*\"Sweeps\":1");
   }
 
   void restoreTheEvent() {
@@ -68,7 +65,7 @@ final class Mishaps implements AutoCloseable {
     stack.dynamo.deleteItem(delete -> delete.tableName(events).key(Map.of("pk", row.get("pk"))));
     long before = manifests();
     stack.dynamo.putItem(put -> put.tableName(events).item(row));
-    stack.awaits(this::manifests, count -> count > before);
+    stack.awaitValue(this::manifests, count -> count > before);
   }
 
   private long manifests() {
@@ -83,7 +80,7 @@ final class Mishaps implements AutoCloseable {
         .stream();
   }
 
-  /** Leaves two deliveries as a lost message and a sender that died would, ahead of their audit. */
+  /** Leaves two deliveries as a lost message and a dead sender would, before the reconciler checks them. */
   void loseFirstAttempts() throws IOException {
     var tenant = new Tenant(stack.admin(), "lost");
     tenant.api().post("/projects", "{\"id\":\"lost\",\"name\":\"Lost\"}").ok();
@@ -91,7 +88,7 @@ final class Mishaps implements AutoCloseable {
       IntStream.range(0, 2).forEach(i -> tenant.endpoint(receiver.url()));
       String event = tenant.publish().text("id");
       assertThat(tenant.all("/webhook-deliveries?eventId=" + event)).hasSize(2);
-      stack.awaits(
+      stack.awaitValue(
           () -> tenant.all("/webhook-deliveries?status=delivered").size(), count -> count == 2);
     }
     var rows = deliveryRows().filter(row -> row.get("pk").s().startsWith("lost#")).toList();
@@ -116,15 +113,15 @@ final class Mishaps implements AutoCloseable {
 
   void awaitTheReconciler() {
     var tenant = new Tenant(stack.admin(), "lost");
-    stack.awaits(
+    stack.awaitValue(
         () -> tenant.all("/webhook-deliveries?status=pending").size(), count -> count == 2);
   }
 
-  void discardItsBatch() {
-    // Enough projects for the repair to need a second step.
+  void discardTheEventsBatch() {
+    // With this many projects, the repair needs a second step.
     Api admin = stack.admin();
     IntStream.range(0, 50).forEach(i -> Tenant.create(admin));
-    // As if fan-out had never got to this event.
+    // Make it look as if fan-out had never reached this event.
     String deliveries = stack.storage("DeliveriesTable");
     deliveryRows()
         .filter(row -> row.get("pk").s().startsWith("busy#"))
@@ -147,16 +144,16 @@ final class Mishaps implements AutoCloseable {
   }
 
   void awaitTheRepair() {
-    stack.awaitsLog("SweeperFunction", "\"_aws\".*\"DeadLetters\":");
-    stack.awaits(() -> busy.requests().size(), count -> count == 3);
+    stack.awaitLog("SweeperFunction", "\"_aws\".*\"DeadLetters\":");
+    stack.awaitValue(() -> busy.requests().size(), count -> count == 3);
   }
 
   void damageAnEndpoint() throws IOException {
     Tenant broken = Tenant.create(stack.admin());
-    Tenant sound = Tenant.create(stack.admin());
+    Tenant healthy = Tenant.create(stack.admin());
     try (var receiver = Receiver.plain()) {
       String id = broken.endpoint(receiver.url()).text("id");
-      sound.endpoint(receiver.url());
+      healthy.endpoint(receiver.url());
       stack.dynamo.updateItem(
           update ->
               update
@@ -167,11 +164,11 @@ final class Mishaps implements AutoCloseable {
                           "sk", AttributeValue.fromS(id.replace("ep_", "endpoint#"))))
                   .updateExpression("REMOVE secretPrefix"));
       broken.publish();
-      sound.publish();
+      healthy.publish();
 
-      stack.awaits(() -> receiver.requests().size(), count -> count == 1);
-      stack.awaitsLog("FanOutFunction", "\"_aws\".*\"ProjectsSetAside\":1");
-      stack.awaitsLog("JobFunction", "project set aside.*" + broken.id());
+      stack.awaitValue(() -> receiver.requests().size(), count -> count == 1);
+      stack.awaitLog("FanOutFunction", "\"_aws\".*\"ProjectsSetAside\":1");
+      stack.awaitLog("JobFunction", "project set aside.*" + broken.id());
     }
   }
 

@@ -10,25 +10,22 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the functions' roles allow their code, in the words of {@link CallRecorder}. */
-final class Grants {
+/** The permissions that the functions' roles grant, in the format that {@link CallRecorder} prints. */
+final class RolePermissions {
   private static final Pattern OUTPUT =
       Pattern.compile("Outputs\\.(\\w+?)(?:Arn)?\\b\\}?(/index/\\w+)?");
 
-  /**
-   * A sweep extends an event's life only if it comes after the update that raises the retention. A
-   * job records an event only when a delivery has been held for all of the retention.
-   */
-  private static final Map<String, Set<String>> UP_TO_TIMING =
+  /** Whether these are used depends on timing. A sweep extends an event's life only after the update that raises the retention. A job records an event only when a delivery has been backlogged for the whole retention. */
+  private static final Map<String, Set<String>> TIMING_DEPENDENT =
       Map.of(
           "SweeperFunction",
           Set.of("UpdateItem EventsTable"),
           "JobFunction",
           Set.of("PutItem EventsTable"));
 
-  private Grants() {}
+  private RolePermissions() {}
 
-  /** By function, those that its log does not show in use. */
+  /** Returns, for each function, the permissions that its log does not show in use. */
   static Map<String, Set<String>> unused(Deployment stack) {
     var unused = new TreeMap<String, Set<String>>();
     stack
@@ -38,7 +35,7 @@ final class Grants {
             (name, function) -> {
               Set<String> grants = of(stack.template, name);
               stack.log(name).forEach(line -> grants.remove(line.replaceFirst("^used ", "")));
-              grants.removeAll(UP_TO_TIMING.getOrDefault(name, Set.of()));
+              grants.removeAll(TIMING_DEPENDENT.getOrDefault(name, Set.of()));
               if (!grants.isEmpty()) {
                 unused.put(name, grants);
               }

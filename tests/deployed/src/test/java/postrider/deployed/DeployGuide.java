@@ -8,19 +8,19 @@ import java.util.List;
 import postrider.dev.Home;
 
 /** The commands that docs/deploy.md prints. */
-final class Guide {
-  private Guide() {}
+final class DeployGuide {
+  private DeployGuide() {}
 
-  /** The lines that call the SAM CLI, in the first block of code under this heading. */
-  static List<String> samCommands(String header) throws IOException {
+  /** Returns the lines that call the SAM CLI in the first code block under this heading. */
+  static List<String> samCommands(String heading) throws IOException {
     List<String> commands =
         Files.readAllLines(Home.file("docs/deploy.md")).stream()
-            .dropWhile(line -> !line.matches("#+ " + header))
+            .dropWhile(line -> !line.matches("#+ " + heading))
             .dropWhile(line -> !line.equals("```sh"))
             .takeWhile(line -> !line.equals("```"))
             .filter(line -> line.startsWith("sam "))
             .toList();
-    assertThat(commands).as("the commands under %s", header).isNotEmpty();
+    assertThat(commands).as("the commands under %s", heading).isNotEmpty();
     return commands;
   }
 }

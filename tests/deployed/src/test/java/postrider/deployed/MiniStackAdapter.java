@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 import postrider.dev.emulator.Emulator;
 
 /** The changes that MiniStack needs in the templates. docs/testing.md lists each. */
-final class ForMiniStack {
-  private ForMiniStack() {}
+final class MiniStackAdapter {
+  private MiniStackAdapter() {}
 
   static void adapt(Template template) {
     template.at("Globals", "Function").fields().put("Runtime", "provided.al2023");

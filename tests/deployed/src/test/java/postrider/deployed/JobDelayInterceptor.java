@@ -9,11 +9,8 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
-/**
- * Runs inside a release, and keeps a job half done without a race: once the job has processed
- * something, the message for its next step is late by SQS's longest delay. It changes no row.
- */
-public final class JobBrake implements ExecutionInterceptor {
+/** Runs inside an earlier release, and keeps a job half done without a race. Once the job has processed something, the message for its next step gets SQS's longest delay. No row is changed. */
+public final class JobDelayInterceptor implements ExecutionInterceptor {
   private static final AttributeValue NONE = AttributeValue.fromS("");
   private static final AttributeValue ZERO = AttributeValue.fromN("0");
 

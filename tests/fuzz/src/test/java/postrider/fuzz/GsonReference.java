@@ -13,13 +13,13 @@ import java.io.StringReader;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 
-/** JSON as Gson reads it, which shares no code with our parser. */
-public final class Reference {
+/** Reads JSON with Gson, which shares no code with our parser. */
+public final class GsonReference {
   private static final Gson GSON = new Gson();
 
-  private Reference() {}
+  private GsonReference() {}
 
-  /** Empty unless the bytes are UTF-8 and one strict JSON value of at most so many levels. */
+  /** Returns empty unless the bytes are UTF-8 and one strict JSON value of at most this many levels. */
   public static Optional<JsonElement> read(byte[] json, int levels) {
     try {
       var in =
@@ -34,7 +34,7 @@ public final class Reference {
     }
   }
 
-  /** The input with each byte 1 as 66 opening brackets, and each byte 2 as their closing ones. */
+  /** Replaces each byte 1 with 66 opening brackets, and each byte 2 with 66 closing ones. */
   public static byte[] deepened(byte[] input) {
     return new String(input, ISO_8859_1)
         .replace("\1", "[".repeat(66))

@@ -14,8 +14,8 @@ import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 import postrider.store.endpoint.EndpointCodec;
 
-/** An endpoint that is taken can be stored and read back, and its headers are safe to send. */
-public final class SetupTarget {
+/** An accepted endpoint can be stored and read back, and its headers are safe to send. */
+public final class EndpointTarget {
   private static final String START = "{\"name\":\"Billing\",\"url\":\"https://example.com/a\",";
 
   public static final List<String> SEEDS =
@@ -37,38 +37,38 @@ public final class SetupTarget {
               + "\"oauth2\":{\"tokenUrl\":\"https://a.example/t\",\"clientId\":\"a\",\"clientSecret\":\"b\"}}");
 
   private static final Variables NONE = new Variables(Map.of());
-  private static final EndpointRequests DRAFTS = new EndpointRequests(Settings.from(NONE), NONE);
+  private static final EndpointRequests REQUESTS = new EndpointRequests(Settings.from(NONE), NONE);
 
-  private SetupTarget() {}
+  private EndpointTarget() {}
 
   public static void fuzzerTestOneInput(byte[] body) {
-    Verdict<EndpointWithSecrets> created = Verdict.of(() -> create(Fields.of(body)));
-    if (!created.isTaken()) {
+    ParseResult<EndpointWithSecrets> created = ParseResult.of(() -> create(Fields.of(body)));
+    if (!created.isAccepted()) {
       return;
     }
-    EndpointWithSecrets setup = created.value();
-    assertThat(Reference.read(body, 200).orElseThrow().getAsJsonObject().get("name").getAsString())
-        .isEqualTo(setup.endpoint().name());
-    Options options = setup.endpoint().options();
+    EndpointWithSecrets withSecrets = created.value();
+    assertThat(GsonReference.read(body, 200).orElseThrow().getAsJsonObject().get("name").getAsString())
+        .isEqualTo(withSecrets.endpoint().name());
+    Options options = withSecrets.endpoint().options();
     assertThat(EndpointCodec.options(EndpointCodec.json(options).toString())).isEqualTo(options);
-    assertThat(EndpointCodec.secrets(EndpointCodec.json(setup.secrets()).toString(), null))
-        .isEqualTo(setup.secrets());
-    setup
+    assertThat(EndpointCodec.secrets(EndpointCodec.json(withSecrets.secrets()).toString(), null))
+        .isEqualTo(withSecrets.secrets());
+    withSecrets
         .secrets()
         .headers()
         .values()
         .forEach((name, value) -> assertThat(name + ": " + value).matches("[!-9;-~]+: [ -~]*"));
-    // The request that idempotency compares makes the same endpoint again.
+    // The form of the request that idempotency compares must create the same endpoint again.
     EndpointWithSecrets again =
         create(
             Fields.of(
-                EndpointRequests.request(DRAFTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
-    assertThat(again.endpoint()).isEqualTo(setup.endpoint());
-    assertThat(again.secrets()).isEqualTo(setup.secrets());
+                EndpointRequests.request(REQUESTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
+    assertThat(again.endpoint()).isEqualTo(withSecrets.endpoint());
+    assertThat(again.secrets()).isEqualTo(withSecrets.secrets());
   }
 
   private static EndpointWithSecrets create(Fields body) {
     return EndpointWithSecrets.create(
-        DRAFTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
+        REQUESTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
   }
 }
