@@ -33,7 +33,7 @@ import postrider.store.project.ShardCount;
     description = "The admin key, an API key, a developer token or a portal link's token.")
 public final class ApiHandler
     implements RequestHandler<APIGatewayV2HTTPEvent, APIGatewayV2HTTPResponse> {
-  /** The same as the POM's, which a test holds it to. */
+  /** A test checks that this equals the POM's version. */
   public static final String VERSION = "0.2.0";
 
   private final APIGatewayV2HTTPEventHandler micronaut;

@@ -78,7 +78,7 @@ record Arguments(Authorizer authorizer) implements RequestBinderRegistry {
   }
 
   /**
-   * A required value that is missing is bound as empty, for the route to refuse in its own words.
+   * A missing required value is bound as an empty string, so that the route gives its own error.
    */
   private static Optional<?> text(Argument<?> argument, Optional<String> value) {
     return Optional.of(argument.isOptional() ? value : value.orElse(""));

@@ -9,7 +9,7 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import postrider.api.access.Access;
 
-/** What needs no credential. */
+/** The routes that need no credential. */
 @Controller
 @Tag(name = OpenApiDocument.PUBLIC)
 record MetaController(OpenApiDocument document) {

@@ -39,8 +39,8 @@ final class OpenApiDocument {
 
   private static final String SCHEMAS = "#/components/schemas/";
 
-  /** By the name of the field or parameter, wherever that stands. */
-  private static final Map<String, Enum<?>[]> CLOSED_SETS =
+  /** The allowed values, by the name of a field or parameter, in whichever schema it appears. */
+  private static final Map<String, Enum<?>[]> ENUM_FIELDS =
       Map.of(
           "bodyFormat",
           Options.BodyFormat.values(),
@@ -62,7 +62,7 @@ final class OpenApiDocument {
           ErrorCode.values());
 
   /** The only fields that a reply may lack: receivers get an envelope as it was stored. */
-  private static final Set<String> RARE_IN_ENVELOPE = Set.of("test", "erased", "erasedBy");
+  private static final Set<String> OPTIONAL_IN_ENVELOPE = Set.of("test", "erased", "erasedBy");
 
   private final String json;
 
@@ -108,7 +108,7 @@ final class OpenApiDocument {
         route.get("parameters"),
         node -> {
           if (node.get("name") instanceof String name) {
-            close(name, object(node.get("schema")));
+            addEnumValues(name, object(node.get("schema")));
           }
         });
     // Some generators take a bare object for one that must be empty.
@@ -123,8 +123,7 @@ final class OpenApiDocument {
   }
 
   /**
-   * A reply has all its fields. A request has no unknown ones, and may leave out those that are
-   * nullable. None has a default, which some generators take for a field that is always there.
+   * A reply has all its fields. A request has no unknown fields, and may leave out nullable ones. No field has a default, because some generators then assume that it is always present.
    */
   private static void describeFields(String name, Object schema, boolean request) {
     visit(
@@ -135,7 +134,7 @@ final class OpenApiDocument {
           node.remove("required");
           if (node.get("properties") instanceof Map<?, ?> properties) {
             var required = new LinkedHashMap<>(object(properties));
-            required.forEach((field, type) -> close(field, object(type)));
+            required.forEach((field, type) -> addEnumValues(field, object(type)));
             // Java's Object is any value here too.
             object(properties)
                 .computeIfPresent(
@@ -150,7 +149,7 @@ final class OpenApiDocument {
               required.values().removeIf(field -> object(field).containsKey("nullable"));
             }
             if (name.equals("Envelope")) {
-              required.keySet().removeAll(RARE_IN_ENVELOPE);
+              required.keySet().removeAll(OPTIONAL_IN_ENVELOPE);
               object(properties)
                   .put(
                       "data",
@@ -166,14 +165,14 @@ final class OpenApiDocument {
         });
   }
 
-  /** Lists the values of a closed set. */
-  private static void close(String field, Map<String, Object> type) {
+  /** Adds the allowed values to the schema of a field that is an enum. */
+  private static void addEnumValues(String field, Map<String, Object> type) {
     if (type.containsKey("items")) {
-      close(field, object(type.get("items")));
-    } else if (CLOSED_SETS.containsKey(field)) {
+      addEnumValues(field, object(type.get("items")));
+    } else if (ENUM_FIELDS.containsKey(field)) {
       var values =
           new ArrayList<@Nullable String>(
-              Stream.of(CLOSED_SETS.get(field)).map(Text::code).toList());
+              Stream.of(ENUM_FIELDS.get(field)).map(Text::code).toList());
       if (type.containsKey("nullable")) {
         values.add(null);
       }
@@ -207,7 +206,7 @@ final class OpenApiDocument {
         .map(ref -> ref.substring(SCHEMAS.length()));
   }
 
-  /** Shows the action every object in the value. */
+  /** Calls the action on every JSON object in the value. */
   private static void visit(@Nullable Object value, Consumer<Map<String, Object>> action) {
     if (value instanceof Map<?, ?> node) {
       action.accept(object(node));

@@ -18,8 +18,8 @@ public sealed interface Access extends Principal {
 
   record Anyone() implements Access {}
 
-  /** Any valid credential. A route that then does more asks the gate again. */
-  record Known(AuditLog audit) implements Access {}
+  /** Any valid credential. A route that then does more asks the authorizer again. */
+  record Known(AuditLog auditLog) implements Access {}
 
   /** A credential that reads some project. */
   record Browser(Caller caller) implements Access {}
@@ -29,45 +29,45 @@ public sealed interface Access extends Principal {
 
   /** For a change outside any one project. */
   sealed interface Global extends Access {
-    AuditLog audit();
+    AuditLog auditLog();
   }
 
   /** The scope {@code provision}, in all projects. */
-  record Provisioner(AuditLog audit) implements Global {}
+  record Provisioner(AuditLog auditLog) implements Global {}
 
   /** The admin key. */
-  record Admin(AuditLog audit) implements Global {}
+  record Admin(AuditLog auditLog) implements Global {}
 
   /** A scope in the project that the path names. */
   sealed interface InProject extends Access {
     Project project();
 
-    AuditLog audit();
+    AuditLog auditLog();
 
     default ProjectId projectId() {
       return project().id();
     }
   }
 
-  record Reader(Project project, AuditLog audit) implements InProject {}
+  record Reader(Project project, AuditLog auditLog) implements InProject {}
 
-  record Manager(Project project, AuditLog audit) implements InProject {}
+  record Manager(Project project, AuditLog auditLog) implements InProject {}
 
   /** The scope {@code provision}. */
-  record Owner(Project project, AuditLog audit) implements InProject {}
+  record Owner(Project project, AuditLog auditLog) implements InProject {}
 
-  record Eraser(Project project, AuditLog audit) implements InProject {}
+  record Eraser(Project project, AuditLog auditLog) implements InProject {}
 
   /** The scope {@code manage}, or the token of a pull endpoint. */
-  record Puller(Project project, AuditLog audit) implements InProject {
+  record Puller(Project project, AuditLog auditLog) implements InProject {
     /** To a token, any other endpoint is not found. */
     public EndpointId own(EndpointId endpoint) {
-      if (audit.who() instanceof Caller.Puller token && !token.endpoint().equals(endpoint)) {
-        throw audit.refused(Refusal.notFound("endpoint"));
+      if (auditLog.who() instanceof Caller.Puller token && !token.endpoint().equals(endpoint)) {
+        throw auditLog.refused(Refusal.notFound("endpoint"));
       }
       return endpoint;
     }
   }
 
-  record Publisher(Project project, AuditLog audit) implements InProject {}
+  record Publisher(Project project, AuditLog auditLog) implements InProject {}
 }

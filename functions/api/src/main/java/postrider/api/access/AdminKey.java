@@ -7,7 +7,7 @@ import postrider.runtime.Cached;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
 
-/** The admin key, from Secrets Manager. A changed one takes over within half a minute. */
+/** The admin key, from Secrets Manager. A new value takes effect within half a minute. */
 @Singleton
 final class AdminKey {
   private final SecretsManagerClient secrets;
@@ -20,7 +20,7 @@ final class AdminKey {
     this.key = new Cached<>(clock, Duration.ofSeconds(30));
   }
 
-  /** Stripped, since a value set from a file often ends in a line break. */
+  /** The value is stripped, since one that was set from a file often ends in a line break. */
   String current() {
     return key.get(
         () -> secrets.getSecretValue(get -> get.secretId(secretId)).secretString().strip());

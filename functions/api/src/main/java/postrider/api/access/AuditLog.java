@@ -10,7 +10,7 @@ import postrider.core.Refusal;
 import postrider.core.project.ProjectId;
 
 /**
- * Writes a call's audit line.
+ * Writes a call's entry in the audit log.
  *
  * @param route the method and the path's template
  */
@@ -26,13 +26,13 @@ public record AuditLog(
     write(what, target, null);
   }
 
-  /** Writes the line for something that was made, and passes that on. */
-  public <T> T of(String what, T made, Function<T, Object> target) {
-    changed(what, target.apply(made));
-    return made;
+  /** Logs a change that has produced a result, and returns that result. */
+  public <T> T of(String what, T result, Function<T, Object> target) {
+    changed(what, target.apply(result));
+    return result;
   }
 
-  /** For a route whose path names no project. */
+  /** Sets the project, for a route whose path names none. */
   public AuditLog in(@Nullable ProjectId other) {
     return new AuditLog(caller, route, other, sourceAddress);
   }

@@ -40,100 +40,100 @@ public record Authorizer(
             project,
             call.sourceAddress());
     Caller caller = identify(call, anonymous);
-    AuditLog audit = anonymous.by(caller);
+    AuditLog auditLog = anonymous.by(caller);
     if (route.getVariableValues().get("appId") instanceof String name
         && Access.InProject.class.isAssignableFrom(kind)) {
-      audit = audit.in(named(name).map(Project::id).orElse(null));
+      auditLog = auditLog.in(named(name).map(Project::id).orElse(null));
     }
 
     if (kind == Access.Puller.class) {
       return new Access.Puller(
           caller instanceof Caller.Puller token
-              ? ownProject(token, audit)
-              : within(Scope.MANAGE, audit),
-          audit);
+              ? ownProject(token, auditLog)
+              : requireProject(Scope.MANAGE, auditLog),
+          auditLog);
     }
     require(
         !(caller instanceof Caller.Puller),
         "another credential: a pull token can only pull and acknowledge",
-        audit);
+        auditLog);
     if (kind == Access.Publisher.class) {
-      return new Access.Publisher(within(Scope.PUBLISH, audit), audit);
+      return new Access.Publisher(requireProject(Scope.PUBLISH, auditLog), auditLog);
     }
     if (kind == Access.Reader.class) {
-      return new Access.Reader(within(Scope.READ, audit), audit);
+      return new Access.Reader(requireProject(Scope.READ, auditLog), auditLog);
     }
     if (kind == Access.Manager.class) {
-      return new Access.Manager(within(Scope.MANAGE, audit), audit);
+      return new Access.Manager(requireProject(Scope.MANAGE, auditLog), auditLog);
     }
     if (kind == Access.Owner.class) {
-      return new Access.Owner(within(Scope.PROVISION, audit), audit);
+      return new Access.Owner(requireProject(Scope.PROVISION, auditLog), auditLog);
     }
     if (kind == Access.Eraser.class) {
-      return new Access.Eraser(within(Scope.ERASE, audit), audit);
+      return new Access.Eraser(requireProject(Scope.ERASE, auditLog), auditLog);
     }
     if (kind == Access.Known.class) {
-      return new Access.Known(audit);
+      return new Access.Known(auditLog);
     }
     if (kind == Access.Browser.class) {
-      require(caller.holds(Scope.READ), needs(Scope.READ), audit);
+      require(caller.holds(Scope.READ), needs(Scope.READ), auditLog);
       return new Access.Browser(caller);
     }
     if (kind == Access.AllProjectsReader.class) {
-      requireEverywhere(Scope.READ, audit);
+      requireEverywhere(Scope.READ, auditLog);
       return new Access.AllProjectsReader();
     }
     if (kind == Access.Provisioner.class) {
-      return provisioner(audit);
+      return provisioner(auditLog);
     }
-    require(caller instanceof Caller.Administrator, "the admin key", audit);
-    return new Access.Admin(audit);
+    require(caller instanceof Caller.Administrator, "the admin key", auditLog);
+    return new Access.Admin(auditLog);
   }
 
-  /** For a route that may create its project. Empty if there is none that the caller may see. */
+  /** Finds the project for a route that may create it. The result is empty if the caller can see no such project. */
   public Optional<Project> find(Scope scope, Access.Known access, String name) {
-    AuditLog audit = access.audit();
-    require(audit.who().holds(scope), needs(scope), audit);
-    return named(name).filter(project -> reaches(project.id(), scope, audit));
+    AuditLog auditLog = access.auditLog();
+    require(auditLog.who().holds(scope), needs(scope), auditLog);
+    return named(name).filter(project -> canAccess(project.id(), scope, auditLog));
   }
 
-  /** To a caller who cannot see all projects, one that they cannot see is merely not found. */
+  /** Checks that the caller may create projects. One who cannot see all projects gets 404, which hides whether the project exists. */
   public Access.Provisioner toCreate(Access.Known access) {
-    if (!access.audit().who().coversAll()) {
-      throw access.audit().refused(Refusal.notFound("project"));
+    if (!access.auditLog().who().coversAll()) {
+      throw access.auditLog().refused(Refusal.notFound("project"));
     }
-    return provisioner(access.audit());
+    return provisioner(access.auditLog());
   }
 
-  public Access.Provisioner provisioner(AuditLog audit) {
-    requireEverywhere(Scope.PROVISION, audit);
-    return new Access.Provisioner(audit);
+  public Access.Provisioner provisioner(AuditLog auditLog) {
+    requireEverywhere(Scope.PROVISION, auditLog);
+    return new Access.Provisioner(auditLog);
   }
 
-  private Project ownProject(Caller.Puller token, AuditLog audit) {
+  private Project ownProject(Caller.Puller token, AuditLog auditLog) {
     return Optional.of(token.project())
-        .filter(own -> own.equals(audit.project()))
+        .filter(own -> own.equals(auditLog.project()))
         .flatMap(projects::find)
-        .orElseThrow(() -> audit.refused(Refusal.notFound("project")));
+        .orElseThrow(() -> auditLog.refused(Refusal.notFound("project")));
   }
 
   private Optional<Project> named(String name) {
     return ProjectId.parse(name).flatMap(names::find);
   }
 
-  private Caller identify(Call call, AuditLog audit) {
+  private Caller identify(Call call, AuditLog auditLog) {
     try {
       return credentials.identify(call.header("Authorization").orElse(""));
     } catch (Refusal refusal) {
-      throw refusal.kind() == Refusal.Kind.UNAUTHORIZED ? audit.refused(refusal) : refusal;
+      throw refusal.kind() == Refusal.Kind.UNAUTHORIZED ? auditLog.refused(refusal) : refusal;
     }
   }
 
-  private static void requireEverywhere(Scope scope, AuditLog audit) {
+  private static void requireEverywhere(Scope scope, AuditLog auditLog) {
     require(
-        audit.who().holds(scope) && audit.who().coversAll(),
+        auditLog.who().holds(scope) && auditLog.who().coversAll(),
         keyWith(scope) + " in all projects",
-        audit);
+        auditLog);
   }
 
   private static String needs(Scope scope) {
@@ -148,9 +148,9 @@ public record Authorizer(
     return "the admin key, or an API key with the scope '" + Text.code(scope) + "'";
   }
 
-  private static void require(boolean rightKind, String needed, AuditLog audit) {
+  private static void require(boolean rightKind, String needed, AuditLog auditLog) {
     if (!rightKind) {
-      throw audit.refused(
+      throw auditLog.refused(
           new Refusal(Refusal.Kind.FORBIDDEN, "forbidden", "This call needs " + needed + "."));
     }
   }
@@ -159,20 +159,20 @@ public record Authorizer(
    * Asks about the caller first, so that not even the timing tells an outsider whether the project
    * exists.
    */
-  private Project within(Scope scope, AuditLog audit) {
-    ProjectId project = audit.project();
-    require(audit.who().holds(scope), needs(scope), audit);
-    if (project == null || !reaches(project, scope, audit)) {
-      throw audit.refused(Refusal.notFound("project"));
+  private Project requireProject(Scope scope, AuditLog auditLog) {
+    ProjectId project = auditLog.project();
+    require(auditLog.who().holds(scope), needs(scope), auditLog);
+    if (project == null || !canAccess(project, scope, auditLog)) {
+      throw auditLog.refused(Refusal.notFound("project"));
     }
     return projects.find(project).orElseThrow(() -> Refusal.notFound("project"));
   }
 
-  private boolean reaches(ProjectId project, Scope scope, AuditLog audit) {
-    Caller caller = audit.who();
+  private boolean canAccess(ProjectId project, Scope scope, AuditLog auditLog) {
+    Caller caller = auditLog.who();
     if (caller instanceof Caller.Developer developer) {
       Optional<Role> role = members.roleOf(project, developer.subject());
-      role.ifPresent(own -> require(own.holds(scope), needs(scope), audit));
+      role.ifPresent(own -> require(own.holds(scope), needs(scope), auditLog));
       return role.isPresent();
     }
     return caller.coversAll() || caller.onlyProject().equals(Optional.of(project));

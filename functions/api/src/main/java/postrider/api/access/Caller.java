@@ -18,14 +18,14 @@ import postrider.core.project.Subject;
  * the audit log.
  */
 public sealed interface Caller {
-  /** Whether it may do that in some project. */
+  /** Whether the caller has this scope in some project. */
   boolean holds(Scope scope);
 
   default String kind() {
     return toString().split(":", 2)[0];
   }
 
-  /** What people call it. */
+  /** The API key's name, or the token's subject. */
   default Optional<String> name() {
     return Optional.empty();
   }
@@ -50,8 +50,8 @@ public sealed interface Caller {
     return Optional.empty();
   }
 
-  /** Nothing that it mints lasts longer than it does. */
-  default Instant bounding(Instant end) {
+  /** Caps a new token's expiry, so that the token does not outlast this credential. */
+  default Instant capExpiry(Instant end) {
     return end;
   }
 
@@ -73,7 +73,7 @@ public sealed interface Caller {
   }
 
   /**
-   * Its role in each project comes from a membership.
+   * A developer, whose role in each project comes from a membership.
    *
    * @param token null if the OIDC issuer made it
    */
@@ -99,7 +99,7 @@ public sealed interface Caller {
     }
   }
 
-  /** The holder of a portal link. The stamp is the project's when the link was minted. */
+  /** The holder of a portal link. The stamp is the project's link stamp at the time of minting. */
   record PortalUser(
       Subject subject,
       ProjectId project,
@@ -134,7 +134,7 @@ public sealed interface Caller {
     }
   }
 
-  /** The holder of a pull endpoint's token, which is good for nothing but pulling from that. */
+  /** The holder of a pull endpoint's token, which can only pull from that endpoint and acknowledge. */
   record Puller(ProjectId project, EndpointId endpoint) implements Caller {
     @Override
     public boolean holds(Scope scope) {
@@ -164,7 +164,7 @@ public sealed interface Caller {
     }
 
     @Override
-    public Instant bounding(Instant end) {
+    public Instant capExpiry(Instant end) {
       return Times.earlier(end, requireNonNullElse(key.rights().expiresAt(), end));
     }
 

@@ -11,13 +11,13 @@ import postrider.core.project.ApiKey;
 import postrider.store.project.ApiKeyStore;
 import postrider.store.project.TokenRevocations;
 
-/** Works out who an {@code Authorization} header speaks for. */
+/** Identifies the caller from the {@code Authorization} header. */
 @Singleton
 record Credentials(
     ApiKeyStore apiKeys,
     AdminKey adminKey,
     Tokens tokens,
-    TokenRevocations links,
+    TokenRevocations revocations,
     PullTokens pullTokens,
     Clock clock) {
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(.+)");
@@ -33,34 +33,34 @@ record Credentials(
         ApiKey.idOf(credential).flatMap(apiKeys::find).filter(stored -> stored.matches(credential));
     if (key.isPresent()) {
       if (key.get().rights().hasExpiredAt(clock.instant())) {
-        throw ended("expired", "The API key has expired. Create a new one.");
+        throw noLongerValid("expired", "The API key has expired. Create a new one.");
       }
       return new Caller.ApiKeyCaller(key.get());
     }
     if (Bytes.sameSecret(credential, adminKey.current())) {
       return new Caller.Administrator();
     }
-    if (credential.startsWith(PullTokens.START)) {
+    if (credential.startsWith(PullTokens.PREFIX)) {
       return pullTokens
           .verify(credential)
           .orElseThrow(
               () -> unauthorized("The pull token has been replaced, or its endpoint deleted."));
     }
     Caller person = tokens.verify(credential);
-    person.minted().ifPresent(token -> requireLive(person, token));
+    person.minted().ifPresent(token -> requireNotRevoked(person, token));
     return person;
   }
 
-  private void requireLive(Caller person, TokenOrigin token) {
+  private void requireNotRevoked(Caller person, TokenOrigin token) {
     if (token.apiKey() != null && apiKeys.find(token.apiKey()).isEmpty()) {
-      throw ended("revoked", "The API key that minted this token has been deleted. Get a new one.");
+      throw noLongerValid("revoked", "The API key that minted this token has been deleted. Get a new one.");
     }
     if (person instanceof Caller.PortalUser portalUser) {
-      if (!links.isLive(portalUser.project(), portalUser.stamp(), token.id())) {
-        throw ended("revoked", "The portal link has been revoked or logged out. Get a new one.");
+      if (!revocations.isLive(portalUser.project(), portalUser.stamp(), token.id())) {
+        throw noLongerValid("revoked", "The portal link has been revoked or logged out. Get a new one.");
       }
-    } else if (!links.isLiveDeveloperToken(token.id())) {
-      throw ended("revoked", "The developer token has been logged out. Get a new one.");
+    } else if (!revocations.isLiveDeveloperToken(token.id())) {
+      throw noLongerValid("revoked", "The developer token has been logged out. Get a new one.");
     }
   }
 
@@ -68,7 +68,7 @@ record Credentials(
     return new Refusal(Refusal.Kind.UNAUTHORIZED, "unauthorized", detail);
   }
 
-  static Refusal ended(String reason, String detail) {
+  static Refusal noLongerValid(String reason, String detail) {
     return new Refusal(Refusal.Kind.UNAUTHORIZED, "unauthorized", reason, detail);
   }
 }

@@ -25,7 +25,7 @@ record IdentityController(MemberStore members) {
    *
    * @param name the API key's name, or the token's subject
    * @param projectId the one project that the credential is for, if it is bound to one
-   * @param scopes all that it holds, also through others
+   * @param scopes all its scopes, including those that other scopes imply
    */
   @Serdeable.Serializable
   record Identity(
@@ -38,17 +38,17 @@ record IdentityController(MemberStore members) {
       boolean allProjects,
       List<String> scopes) {}
 
-  /** Describes the credential. A developer's scopes are the most that any role gives. */
+  /** Describes the credential. A developer's scopes are those of the strongest role. */
   @Get("/me")
   Identity getIdentity(Access.Known access) {
-    Caller caller = access.audit().who();
+    Caller caller = access.auditLog().who();
     return identity(caller, caller::holds);
   }
 
   /** Describes the credential, with the scopes that it has in this project. */
   @Get("/projects/{projectId}/me")
   Identity getIdentityInProject(Access.Reader access) {
-    Caller caller = access.audit().who();
+    Caller caller = access.auditLog().who();
     return identity(
         caller,
         caller instanceof Caller.Developer developer

@@ -4,19 +4,19 @@ import jakarta.inject.Singleton;
 import postrider.core.Refusal;
 import postrider.store.project.TokenRevocations;
 
-/** Lets the holder of a token that we minted end it. */
+/** Lets the holder of a token that we minted revoke it. */
 @Singleton
-public record Logouts(TokenRevocations links) {
+public record Logouts(TokenRevocations revocations) {
   public void logOut(Access.Known access) {
-    AuditLog audit = access.audit();
-    if (audit.who() instanceof Caller.PortalUser portalUser) {
-      links.revoke(portalUser.project(), portalUser.token().id(), portalUser.token().expiresAt());
-      audit.in(portalUser.project()).changed("portalLink.logout", portalUser.subject());
-    } else if (audit.who() instanceof Caller.Developer developer && developer.token() != null) {
-      links.revokeDeveloperToken(developer.token().id(), developer.token().expiresAt());
-      audit.changed("token.logout", developer.subject());
+    AuditLog auditLog = access.auditLog();
+    if (auditLog.who() instanceof Caller.PortalUser portalUser) {
+      revocations.revoke(portalUser.project(), portalUser.token().id(), portalUser.token().expiresAt());
+      auditLog.in(portalUser.project()).changed("portalLink.logout", portalUser.subject());
+    } else if (auditLog.who() instanceof Caller.Developer developer && developer.token() != null) {
+      revocations.revokeDeveloperToken(developer.token().id(), developer.token().expiresAt());
+      auditLog.changed("token.logout", developer.subject());
     } else {
-      throw audit.refused(
+      throw auditLog.refused(
           new Refusal(
               Refusal.Kind.FORBIDDEN,
               "forbidden",

@@ -44,7 +44,7 @@ final class OidcIssuer {
   private final ResourceRetriever http;
   private final Cached<JWKSet> known;
 
-  /** Empty after a failed fetch. */
+  /** The result of the latest fetch, which is empty if that failed. */
   private final Cached<Optional<JWKSet>> latest;
 
   OidcIssuer(Oidc oidc, Settings settings, Clock clock) {
@@ -77,8 +77,7 @@ final class OidcIssuer {
     if (!claims.getAudience().contains(oidc.audience())) {
       return false;
     }
-    // The key may be a new one, with or without a new id. Forged tokens cost the issuer one fetch
-    // in ten seconds.
+    // The issuer may have a new key, with or without a new id. Forged tokens cause at most one fetch in ten seconds.
     return isSigned(token, known.get(this::latestKeys)) || isSigned(token, latestKeys());
   }
 

@@ -14,15 +14,15 @@ import postrider.store.endpoint.EndpointStore;
 /** A pull endpoint's token names its endpoint, which keeps a hash of the random part. */
 @Singleton
 public record PullTokens(EndpointStore endpoints) {
-  static final String START = "pull_";
-  private static final Pattern TOKEN = Pattern.compile(START + "([0-9a-f]{16})([0-9a-f]{40})_(.+)");
+  static final String PREFIX = "pull_";
+  private static final Pattern TOKEN = Pattern.compile(PREFIX + "([0-9a-f]{16})([0-9a-f]{40})_(.+)");
 
   public static String secret(RandomGenerator random) {
     return Bytes.randomHex(random, 40);
   }
 
   public static String of(ProjectId project, EndpointId endpoint, String secret) {
-    return START + endpoint.digits() + secret + "_" + project;
+    return PREFIX + endpoint.digits() + secret + "_" + project;
   }
 
   Optional<Caller> verify(String token) {

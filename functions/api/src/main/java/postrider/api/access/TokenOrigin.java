@@ -4,9 +4,9 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can end a token that we minted.
+ * The facts that decide whether a token that we minted is still valid.
  *
- * @param id tells it from every other token, and is no secret
+ * @param id identifies the token, and is not a secret
  * @param apiKey the id of the API key that minted it, if it names one
  */
 public record TokenOrigin(String id, @Nullable String apiKey, Instant expiresAt) {}

@@ -121,7 +121,7 @@ public final class Tokens {
     Instant now = clock.instant();
     if (claims.getExpirationTime() == null
         || !now.isBefore(claims.getExpirationTime().toInstant())) {
-      throw Credentials.ended("expired", "The token has expired, or has no 'exp'. Get a new one.");
+      throw Credentials.noLongerValid("expired", "The token has expired, or has no 'exp'. Get a new one.");
     }
     if (claims.getNotBeforeTime() != null
         && now.plus(ISSUER_CLOCK_SKEW).isBefore(claims.getNotBeforeTime().toInstant())) {
@@ -133,14 +133,14 @@ public final class Tokens {
             new ProjectId((String) claims.getClaim("project")),
             Text.choice("role", (String) claims.getClaim("role"), Role.class),
             (String) claims.getClaim("stamp"),
-            minted(token, claims),
+            originOf(token, claims),
             claims.getClaim("svix") != null)
         : new Caller.Developer(
-            subjectOf(claims), ISSUER.equals(claims.getIssuer()) ? minted(token, claims) : null);
+            subjectOf(claims), ISSUER.equals(claims.getIssuer()) ? originOf(token, claims) : null);
   }
 
-  /** A token with no id is known by what was signed, since a signature has several spellings. */
-  private static TokenOrigin minted(SignedJWT token, JWTClaimsSet claims) {
+  /** A token with no id is identified by its signed content, since one signature has several encodings. */
+  private static TokenOrigin originOf(SignedJWT token, JWTClaimsSet claims) {
     return new TokenOrigin(
         requireNonNullElse(
             claims.getJWTID(), Bytes.hash(new String(token.getSigningInput(), UTF_8))),
@@ -169,7 +169,7 @@ public final class Tokens {
     }
   }
 
-  /** It changes with the admin key, yet a token gives no way to guess at a weak admin key. */
+  /** The key changes with the admin key. It is derived by the vault, so a token does not help to guess a weak admin key. */
   private byte[] signingKey(String issuer) {
     return vault.derive(
         (issuer.equals(ISSUER) ? "developer tokens\n" : "portal links\n") + adminKey.current());

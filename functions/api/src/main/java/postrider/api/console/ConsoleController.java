@@ -54,15 +54,15 @@ final class ConsoleController {
   @Get
   HttpResponse<byte[]> page(Access.Anyone access) {
     Portal portal = portals.current();
-    String look =
+    String branding =
         Json.object()
             .put("name", portal.name())
             .put("color", portal.color())
             .put("logo", portal.logo())
             .toString();
-    // Percent-encoded, it has no character that means anything in an attribute.
+    // After percent-encoding, the value has no character that is special in an HTML attribute.
     return reply(
-        page.replace("{look}", URLEncoder.encode(look, UTF_8).replace("+", "%20")),
+        page.replace("{look}", URLEncoder.encode(branding, UTF_8).replace("+", "%20")),
         "text/html",
         "no-store",
         portal.origins());
@@ -85,16 +85,16 @@ final class ConsoleController {
   }
 
   private static HttpResponse<byte[]> reply(
-      String text, String type, String caching, List<String> framers) {
+      String text, String type, String caching, List<String> frameAncestors) {
     MutableHttpResponse<byte[]> reply =
         HttpResponse.ok(text.getBytes(UTF_8))
             .contentType(type + "; charset=utf-8")
             .header("Cache-Control", caching)
             .header(
                 "Content-Security-Policy",
-                POLICY.replace("%s", framers.isEmpty() ? "'none'" : String.join(" ", framers)))
+                POLICY.replace("%s", frameAncestors.isEmpty() ? "'none'" : String.join(" ", frameAncestors)))
             .header("Referrer-Policy", "no-referrer")
             .header("Cross-Origin-Opener-Policy", "same-origin");
-    return framers.isEmpty() ? reply.header("X-Frame-Options", "DENY") : reply;
+    return frameAncestors.isEmpty() ? reply.header("X-Frame-Options", "DENY") : reply;
   }
 }

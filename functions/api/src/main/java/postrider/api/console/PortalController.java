@@ -21,11 +21,11 @@ import postrider.store.project.PortalStore;
 @Tag(name = "Portal")
 record PortalController(PortalStore store) {
   /**
-   * What is null is removed. So is what a PUT leaves out, while what a PATCH leaves out stays.
+   * The portal's settings. Null removes a value. A PUT also removes the values that it leaves out, and a PATCH keeps them.
    *
-   * @param color the accent, such as #0a66c2
+   * @param color the accent color, such as #0a66c2
    * @param logo a PNG of up to 64 KiB, as a data: URL
-   * @param origins those that may frame the console, and call the API from a browser
+   * @param origins the origins that may frame the console, and call the API from a browser
    */
   record NewPortal(
       @Schema(minLength = 1, maxLength = 256) @Nullable String name,
@@ -43,13 +43,13 @@ record PortalController(PortalStore store) {
     }
   }
 
-  /** Gives the portal's look and origins. */
+  /** Gives the portal's branding and origins. */
   @Get
   View getPortal(Access.Known access) {
     return View.of(store.read());
   }
 
-  /** Sets the portal's look and origins. They take effect within 10 seconds. */
+  /** Sets the portal's branding and origins. They take effect within 10 seconds. */
   @Put
   View putPortal(Access.Admin access, @Body @Schema(implementation = NewPortal.class) Fields body) {
     Portal portal = changed(Portal.NONE, body);
@@ -61,12 +61,12 @@ record PortalController(PortalStore store) {
   @Patch
   View changePortal(
       Access.Admin access, @Body @Schema(implementation = NewPortal.class) Fields body) {
-    return audited(access, store.change(now -> changed(now, body)));
+    return audited(access, store.change(current -> changed(current, body)));
   }
 
-  private static Portal changed(Portal now, Fields body) {
+  private static Portal changed(Portal current, Fields body) {
     body.only("name", "color", "logo", "origins");
-    Portal next = body.has("name") ? now.withName(body.optionalText("name")) : now;
+    Portal next = body.has("name") ? current.withName(body.optionalText("name")) : current;
     next = body.has("color") ? next.withColor(body.optionalText("color")) : next;
     next = body.has("logo") ? next.withLogo(body.optionalText("logo")) : next;
     return body.has("origins")
@@ -75,7 +75,7 @@ record PortalController(PortalStore store) {
   }
 
   private static View audited(Access.Admin access, Portal portal) {
-    access.audit().changed("portal.change", String.join(" ", portal.origins()));
+    access.auditLog().changed("portal.change", String.join(" ", portal.origins()));
     return View.of(portal);
   }
 }

@@ -16,7 +16,7 @@ import postrider.runtime.Cached;
 import postrider.store.project.PortalStore;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/** The portal as it was a moment ago, and what that allows other web pages. */
+/** Caches the portal's settings, and applies its allowed origins to cross-origin calls. */
 @Singleton
 public final class Portals {
   private static final Logger LOG = LoggerFactory.getLogger(Portals.class);
@@ -28,7 +28,7 @@ public final class Portals {
     this.known = new Cached<>(clock, Duration.ofSeconds(10));
   }
 
-  /** A plain one while it cannot be read: the console itself must still open. */
+  /** Falls back to the defaults if the settings cannot be read, so that the console still opens. */
   Portal current() {
     try {
       return known.get(store::read);
@@ -39,7 +39,7 @@ public final class Portals {
   }
 
   /**
-   * What lets the calling page read the reply. No cookie is ever a credential, so none is allowed.
+   * The CORS headers for an allowed origin. Cookies are never credentials, so they are not allowed.
    */
   public Map<String, String> headersFor(Call call) {
     return call.header("Origin")
@@ -56,7 +56,7 @@ public final class Portals {
         .orElse(Map.of());
   }
 
-  /** The answer to a browser that asks whether it may make a call, if it may. */
+  /** The reply to a CORS preflight request, if this is one from an allowed origin. */
   public Optional<APIGatewayV2HTTPResponse> preflight(Call call) {
     if (!call.getRequestContext().getHttp().getMethod().equals("OPTIONS")
         || headersFor(call).isEmpty()) {

@@ -12,7 +12,7 @@ import postrider.core.delivery.Outcome;
  * One try at a delivery.
  *
  * @param url where it went; null if its endpoint has been deleted, or version 0.1.0 recorded it
- * @param errorDetail what to mend, in plain words
+ * @param errorDetail what to fix, in plain words
  * @param responseBody the first 4 KiB of the reply, if the endpoint captures it
  */
 @Serdeable.Serializable

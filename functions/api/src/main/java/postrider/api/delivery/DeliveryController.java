@@ -64,9 +64,9 @@ record DeliveryController(
     Parallel parallel,
     Views views) {
   /**
-   * A delivery that is read by itself.
+   * A single delivery, with its event.
    *
-   * @param canSendAgain whether send, with this delivery as after, would make a new one
+   * @param canSendAgain whether the send route, given this delivery as 'after', would create a new delivery
    */
   @Schema(allOf = DeliveryView.class)
   record DeliveryWithEvent(boolean canSendAgain, EventSchemas.@Nullable EnvelopeSchema event) {}
@@ -74,8 +74,7 @@ record DeliveryController(
   /**
    * Lists deliveries, by when their events were accepted.
    *
-   * @param blocking true gives only those that have failed at least once and hold up their line,
-   *     oldest first
+   * @param blocking if true, lists only deliveries that have failed at least once and block their ordering group, oldest first
    */
   @Get
   Page<DeliveryView> listDeliveries(
@@ -107,7 +106,7 @@ record DeliveryController(
             span.since(),
             span.until(),
             blocking.map(text -> Query.flag("blocking", text)).orElse(false));
-    // The first of a line is older than all that wait behind it, however many they are.
+    // The head of an ordering group is older than all the deliveries behind it, so list the oldest first.
     PageRequest request = filter.blocking() ? paging.request().fromOldest() : paging.request();
     ListPage<StoredDelivery> page = deliveries.list(access.projectId(), filter, request);
     Predicate<Delivery> retriable =
@@ -115,11 +114,11 @@ record DeliveryController(
             access.projectId(), page.items().stream().map(StoredDelivery::delivery).toList());
     Function<StoredDelivery, DeliveryView> view =
         stored -> DeliveryView.of(stored.delivery(), resending, retriable);
-    // One that stands in a line takes a look at it.
-    boolean reads =
+    // The view of an ordered delivery reads its ordering group, so those views are built in parallel.
+    boolean anyOrdered =
         page.items().stream().anyMatch(stored -> stored.delivery().orderingKey() != null);
     return new Page<>(
-        reads ? parallel.map(page.items(), view) : page.items().stream().map(view).toList(),
+        anyOrdered ? parallel.map(page.items(), view) : page.items().stream().map(view).toList(),
         page.nextCursor());
   }
 
@@ -148,7 +147,7 @@ record DeliveryController(
     ListPage<Attempt> page = lists.attempts(delivery, paging.request());
     Optional<Endpoint> endpoint =
         endpoints.store().find(access.projectId(), delivery.id().endpoint());
-    // After a deletion or an erasure, replies are left until a job has got to them.
+    // After a deletion or an erasure, captured replies stay in the table until a purge removes them.
     boolean shown =
         endpoint.isPresent()
             && page.items().stream().anyMatch(Attempt::captured)
@@ -167,21 +166,21 @@ record DeliveryController(
                 bodies.apply(new DeliveryAttempt(delivery, attempt))));
   }
 
-  /** Asks for an attempt now. It starts no new budget of attempts. */
+  /** Asks for an attempt now. It does not reset the count of attempts. */
   @Post("/{deliveryId}/retry")
   @Status(HttpStatus.NO_CONTENT)
   void retryDelivery(Access.Manager access, String deliveryId) {
     if (resending.retry(access.projectId(), id(deliveryId))) {
-      access.audit().changed("delivery.retry", deliveryId);
+      access.auditLog().changed("delivery.retry", deliveryId);
     }
   }
 
-  /** Gives up a delivery of an ordered endpoint, so that those behind it go ahead. */
+  /** Skips a delivery of an ordered endpoint, so that the deliveries behind it can go ahead. */
   @Post("/{deliveryId}/skip")
   @Status(HttpStatus.NO_CONTENT)
   void skipDelivery(Access.Manager access, String deliveryId) {
     if (resending.skip(access.projectId(), id(deliveryId))) {
-      access.audit().changed("delivery.skip", deliveryId);
+      access.auditLog().changed("delivery.skip", deliveryId);
     }
   }
 

@@ -46,13 +46,13 @@ record SendController(Resending resending, Endpoints endpoints) {
                     DeliveryId.parse(text)
                         .orElseThrow(() -> Refusal.invalid("'after' must be a delivery's id.")));
 
-    Delivery made =
+    Delivery delivery =
         resending.send(
             access.projectId(),
             endpoints.id(access.projectId(), endpointId),
             EventId.parse(eventId).orElseThrow(() -> Refusal.notFound("event")),
             after);
-    access.audit().changed("delivery.send", made.id());
-    return DeliveryView.of(made, resending);
+    access.auditLog().changed("delivery.send", delivery.id());
+    return DeliveryView.of(delivery, resending);
   }
 }

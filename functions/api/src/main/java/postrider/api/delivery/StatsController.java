@@ -28,19 +28,19 @@ import postrider.store.delivery.DeliveryStats;
 @Tag(name = "Deliveries")
 record StatsController(
     DeliveryStats stats, Endpoints endpoints, DeliveryPolicy policy, Clock clock) {
-  private static final Duration DEFAULT = Duration.ofHours(24);
+  private static final Duration DEFAULT_PERIOD = Duration.ofHours(24);
 
   @Serdeable.Serializable
   @Schema(name = "StatsBucket")
   record Bucket(Instant start, long delivered, long failed, long pending) {}
 
   /**
-   * How the deliveries stand of the events that were accepted from since to until.
+   * Delivery counts for the events that were accepted between since and until.
    *
-   * @param since no earlier than the retention reaches, or than this page does
+   * @param since the start of the counted period, limited by the retention and by what this page covers
    * @param keptSince the earliest time that can be counted
    * @param buckets oldest first
-   * @param nextCursor set only if there were millions: add the next page's figures to these
+   * @param nextCursor set only if there were millions of deliveries: add the next page's figures to these
    */
   @Serdeable.Serializable
   @Schema(name = "Stats")
@@ -58,7 +58,7 @@ record StatsController(
   /**
    * Counts the project's deliveries, by default of the last 24 hours.
    *
-   * @param timeZone whose hours and days the buckets are, such as Europe/Berlin; UTC by default
+   * @param timeZone the time zone of the buckets' hours and days, such as Europe/Berlin; UTC by default
    */
   @Get("/stats")
   View getProjectStats(
@@ -73,7 +73,7 @@ record StatsController(
   /**
    * Counts the endpoint's deliveries, by default of the last 24 hours.
    *
-   * @param timeZone whose hours and days the buckets are, such as Europe/Berlin; UTC by default
+   * @param timeZone the time zone of the buckets' hours and days, such as Europe/Berlin; UTC by default
    */
   @Get("/webhook-endpoints/{endpointId}/stats")
   View getEndpointStats(
@@ -95,7 +95,7 @@ record StatsController(
       ZoneId zone,
       Optional<String> cursor) {
     Instant now = clock.instant();
-    Period period = Period.served(span.since(), span.until(), DEFAULT, policy.retention(), now);
+    Period period = Period.served(span.since(), span.until(), DEFAULT_PERIOD, policy.retention(), now);
     DeliveryStats.Page page =
         stats.page(access.projectId(), endpoint, period, zone, cursor.orElse(null), now);
     Stats found = page.stats();

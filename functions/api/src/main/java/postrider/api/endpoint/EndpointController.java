@@ -73,7 +73,7 @@ record EndpointController(
    * The body may be left out.
    *
    * @param signingSecret the next secret; by default a new one
-   * @param activateAfterSeconds it then takes over with no further call
+   * @param activateAfterSeconds activates the new secret after this time, with no further call
    */
   record Rotation(
       @Nullable String signingSecret,
@@ -91,7 +91,7 @@ record EndpointController(
       Access.Manager access,
       @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) String key,
       @Body @Schema(implementation = EndpointRequests.NewEndpoint.class) Fields body) {
-    EndpointSpec spec = requests.ofNew(body, access.audit().who().viaSvix(), clock.instant());
+    EndpointSpec spec = requests.ofNew(body, access.auditLog().who().viaSvix(), clock.instant());
     String secret = PullTokens.secret(random);
     return idempotency.<EndpointWithSecrets>once(
         Optional.of(IdempotencyKey.call(key, access, "create", EndpointRequests.request(spec))),
@@ -105,11 +105,11 @@ record EndpointController(
                     : null),
         commit ->
             access
-                .audit()
+                .auditLog()
                 .of(
                     "endpoint.create",
                     endpoints.create(
-                        access.projectId(), checked(spec.at(spec.target().with(secret))), commit),
+                        access.projectId(), withCheckedRole(spec.at(spec.target().with(secret))), commit),
                     withSecrets -> withSecrets.endpoint().id()));
   }
 
@@ -121,21 +121,21 @@ record EndpointController(
         endpoint -> EndpointView.of(access.projectId(), endpoint, roles));
   }
 
-  /** Lists the endpoints of all projects that are failing, or under a hold, or both. */
+  /** Lists the endpoints of all projects that are failing, paused or suspended. Give health, hold or both. */
   @Get("/webhook-endpoints")
   Page<EndpointView> listTroubledEndpoints(
       Access.AllProjectsReader access,
       @QueryValue Optional<String> hold,
       @QueryValue @Schema(type = "string", allowableValues = "failing") Optional<String> health,
       @RequestBean Paging paging) {
-    Optional<Hold> held = hold.map(text -> Text.choice("hold", text, Hold.class));
-    if (!health.map("failing"::equalsIgnoreCase).orElse(held.isPresent())) {
+    Optional<Hold> wantedHold = hold.map(text -> Text.choice("hold", text, Hold.class));
+    if (!health.map("failing"::equalsIgnoreCase).orElse(wantedHold.isPresent())) {
       throw Refusal.invalid("Give 'health' as failing, or 'hold' as paused or suspended, or both.");
     }
     return Page.of(
         health.isPresent()
-            ? lookups.failing(held, paging.request())
-            : store.listHeld(held.orElseThrow(), paging.request()),
+            ? lookups.failing(wantedHold, paging.request())
+            : store.listHeld(wantedHold.orElseThrow(), paging.request()),
         found -> EndpointView.of(found.project(), found.endpoint(), roles));
   }
 
@@ -145,7 +145,7 @@ record EndpointController(
   void deleteEndpoint(Access.Manager access, String endpointId) {
     EndpointId id = endpoints.id(access.projectId(), endpointId);
     endpoints.delete(access.projectId(), id);
-    access.audit().changed("endpoint.delete", id);
+    access.auditLog().changed("endpoint.delete", id);
   }
 
   /** Gives an endpoint. */
@@ -171,9 +171,9 @@ record EndpointController(
             endpoints.change(
                 access.projectId(),
                 id,
-                now -> {
-                  EndpointSpec spec = requests.ofChange(body, now.endpoint(), clock.instant());
-                  return spec.target().equals(now.endpoint().target()) ? spec : checked(spec);
+                current -> {
+                  EndpointSpec spec = requests.ofChange(body, current.endpoint(), clock.instant());
+                  return spec.target().equals(current.endpoint().target()) ? spec : withCheckedRole(spec);
                 }));
   }
 
@@ -184,7 +184,7 @@ record EndpointController(
         access, "endpoint.disable", endpointId, id -> endpoints.disable(access.projectId(), id));
   }
 
-  /** Stops sending at once. Deliveries are still made, and wait. */
+  /** Pauses sending. New deliveries are still created, and wait in the endpoint's backlog. */
   @Post(ONE + "/pause")
   EndpointView pauseEndpoint(Access.Manager access, String endpointId) {
     return changed(
@@ -194,7 +194,7 @@ record EndpointController(
         id -> endpoints.hold(access.projectId(), id, Hold.PAUSED));
   }
 
-  /** Ends a pause or a suspension, and sends what has waited, at a steady pace. */
+  /** Ends a pause or a suspension, and releases the backlog at a steady pace. */
   @Post(ONE + "/resume")
   EndpointView resumeEndpoint(Access.Manager access, String endpointId) {
     return changed(
@@ -224,7 +224,7 @@ record EndpointController(
             withSecret(access, withSecrets, requireNonNull(withSecrets.secrets().staged()), null),
         commit ->
             access
-                .audit()
+                .auditLog()
                 .of(
                     "endpoint.rotateSecret",
                     endpoints.rotateSecret(access.projectId(), id, secret, overlap, commit),
@@ -247,7 +247,7 @@ record EndpointController(
         id -> endpoints.activateSecret(access.projectId(), id, prefix));
   }
 
-  private EndpointSpec checked(EndpointSpec spec) {
+  private EndpointSpec withCheckedRole(EndpointSpec spec) {
     if (spec.target() instanceof Target.Aws aws) {
       roles.check(aws, () -> Duration.ofSeconds(5));
     }
@@ -260,7 +260,7 @@ record EndpointController(
       String endpointId,
       Function<EndpointId, Endpoint> change) {
     Endpoint endpoint = change.apply(endpoints.id(access.projectId(), endpointId));
-    access.audit().changed(what, endpoint.id());
+    access.auditLog().changed(what, endpoint.id());
     return EndpointView.of(access.projectId(), endpoint, roles);
   }
 

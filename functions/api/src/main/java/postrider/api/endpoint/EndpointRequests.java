@@ -50,7 +50,7 @@ public final class EndpointRequests {
       @JsonUnwrapped OptionsShape.Fixed fixed) {}
 
   /**
-   * An absent field stays, and null resets an option. The name, the URL and the target cannot be
+   * An absent field keeps its value, and null resets an option. The name, the URL and the target cannot be
    * null.
    */
   record EndpointChange(
@@ -94,7 +94,7 @@ public final class EndpointRequests {
     return defaultHeaders;
   }
 
-  /** With {@code likeSvix}, it is as the Svix API would make it, unless the body says otherwise. */
+  /** Reads a new endpoint. With {@code likeSvix}, the defaults are those of the Svix API. */
   public EndpointSpec ofNew(Fields body, boolean likeSvix, Instant now) {
     String name = only(body, OptionsShape.namesOf(OptionsShape.Fixed.class)).text("name");
     Target.Kind kind = body.choice("kind", Target.Kind.class).orElse(Target.Kind.HTTP);
@@ -147,7 +147,7 @@ public final class EndpointRequests {
             .toArray(String[]::new));
   }
 
-  /** What was asked for, spelt the same whenever it means the same. */
+  /** The request in a canonical form, so that idempotency treats equivalent requests as equal. */
   public static String request(EndpointSpec spec) {
     Target target = spec.target();
     Identity.Change identity = spec.identity();

@@ -22,7 +22,7 @@ import postrider.roles.Roles;
  *     unmuted
  * @param secretPrefix the start of the signing secret, to tell secrets apart
  * @param stagedSecretPrefix the start of the next secret, during a rotation
- * @param stagedSecretActivatesAt when that takes over by itself
+ * @param stagedSecretActivatesAt when the staged secret is activated automatically
  */
 @Serdeable.Serializable
 @Schema(name = "Endpoint")
@@ -52,8 +52,7 @@ record EndpointView(
     @Nullable Instant disabledAt,
     @JsonUnwrapped OptionsShape.Shown options) {
   /**
-   * It turns failing after three failed attempts in a row that span some minutes, and back with a
-   * success.
+   * An endpoint becomes failing after three failed attempts in a row that span some minutes. One success makes it healthy again.
    *
    * @param failingSince the first of those attempts; null while it is ok
    * @param lastErrorCode null once an attempt has succeeded
@@ -76,7 +75,7 @@ record EndpointView(
   }
 
   /**
-   * Shown only when it is made.
+   * An endpoint with its secret, which is shown only when the secret is created.
    *
    * @param pullToken only when a pull endpoint is created
    */
@@ -87,7 +86,7 @@ record EndpointView(
   /**
    * A queue or a bus, with the two policies that its role needs.
    *
-   * @param externalId the role must ask for it
+   * @param externalId the role's trust policy must require this value
    */
   @Serdeable.Serializable
   @Schema(name = "AwsTarget")

@@ -32,12 +32,12 @@ final class OptionsShape {
   private OptionsShape() {}
 
   /**
-   * For OpenAPI, and for the names of the fields. An absent one stays, and null resets it.
+   * The options that can be changed. An absent field keeps its value, and null resets it.
    *
    * @param eventTypes exact types, and prefixes with a final "*"; by default all published events
    * @param bodyFormat envelope (the default) or data
-   * @param channels up to 10; it then gets only events that have one of them
-   * @param muted events that are published meanwhile get no delivery to it
+   * @param channels up to 10; the endpoint then gets only events that have one of them
+   * @param muted while this is true, new events create no delivery to the endpoint
    * @param filter an EventBridge event pattern, matched against the envelope
    * @param template any JSON, with placeholders such as {{data.total}}, that becomes the body
    */
@@ -54,7 +54,7 @@ final class OptionsShape {
       @Nullable Object template) {}
 
   /**
-   * What can be given only when an endpoint is created.
+   * The options that can be given only when an endpoint is created.
    *
    * @param kind http by default
    * @param ordering with resource, the events of one resource come one at a time, in order
@@ -75,7 +75,7 @@ final class OptionsShape {
       @Nullable String signatureEncoding) {}
 
   /**
-   * As an endpoint has them.
+   * An endpoint's current options.
    *
    * @param headers with their values masked, as are those of oauth2 and tls
    */
@@ -141,48 +141,48 @@ final class OptionsShape {
     return Stream.of(shape.getRecordComponents()).map(RecordComponent::getName);
   }
 
-  static Options read(Fields body, Options now, String ourPrefix) {
+  static Options read(Fields body, Options current, String ourPrefix) {
     Scheme scheme =
         body.choice("signatureScheme", Scheme.class)
-            .orElse(base(body, "signatureScheme", now).signatureScheme());
+            .orElse(base(body, "signatureScheme", current).signatureScheme());
     return new Options(
         body.has("eventTypes")
             ? body.texts("eventTypes", EventTypes.MAX).map(EventTypes::new).orElse(null)
-            : now.eventTypes(),
+            : current.eventTypes(),
         body.has("rateLimitPerSecond")
             ? body.integer("rateLimitPerSecond", 1, Options.MAX_RATE)
                 .map(Long::intValue)
                 .orElse(null)
-            : now.rateLimitPerSecond(),
+            : current.rateLimitPerSecond(),
         body.flag("captureResponseBody")
-            .orElse(base(body, "captureResponseBody", now).captureResponseBody()),
-        body.flag("circuitBreaker").orElse(base(body, "circuitBreaker", now).circuitBreaker()),
+            .orElse(base(body, "captureResponseBody", current).captureResponseBody()),
+        body.flag("circuitBreaker").orElse(base(body, "circuitBreaker", current).circuitBreaker()),
         body.choice("bodyFormat", Options.BodyFormat.class)
-            .orElse(base(body, "bodyFormat", now).bodyFormat()),
+            .orElse(base(body, "bodyFormat", current).bodyFormat()),
         scheme,
-        body.flag("muted").orElse(base(body, "muted", now).muted()),
-        body.has("channels") ? body.channels(Channels.MAX) : now.channels(),
-        filter(body, now),
-        template(body, now),
+        body.flag("muted").orElse(base(body, "muted", current).muted()),
+        body.has("channels") ? body.channels(Channels.MAX) : current.channels(),
+        filter(body, current),
+        template(body, current),
         body.choice("ordering", Options.Ordering.class)
-            .orElse(base(body, "ordering", now).ordering()),
-        bodySignature(body, scheme, now, ourPrefix));
+            .orElse(base(body, "ordering", current).ordering()),
+        bodySignature(body, scheme, current, ourPrefix));
   }
 
-  static @Nullable String filter(Fields body, Options now) {
+  static @Nullable String filter(Fields body, Options current) {
     return body.optionalRawObject("filter")
         .map(ContentEvaluator::checkedFilter)
-        .orElse(base(body, "filter", now).filter());
+        .orElse(base(body, "filter", current).filter());
   }
 
-  static @Nullable String template(Fields body, Options now) {
+  static @Nullable String template(Fields body, Options current) {
     return body.raw("template")
         .map(ContentEvaluator::checkedTemplate)
-        .orElse(base(body, "template", now).template());
+        .orElse(base(body, "template", current).template());
   }
 
   private static @Nullable BodySignature bodySignature(
-      Fields body, Scheme scheme, Options now, String ourPrefix) {
+      Fields body, Scheme scheme, Options current, String ourPrefix) {
     if (scheme != Scheme.BODY) {
       Stream.of("signatureHeader", "signaturePrefix", "signatureEncoding")
           .filter(body::hasValue)
@@ -194,7 +194,7 @@ final class OptionsShape {
       return null;
     }
     Function<String, BodySignature> base =
-        name -> requireNonNullElse(base(body, name, now).bodySignature(), BodySignature.DEFAULT);
+        name -> requireNonNullElse(base(body, name, current).bodySignature(), BodySignature.DEFAULT);
     return BodySignature.checked(
         body.optionalText("signatureHeader").orElse(base.apply("signatureHeader").header()),
         body.optionalText("signaturePrefix").orElse(base.apply("signaturePrefix").prefix()),
@@ -203,12 +203,12 @@ final class OptionsShape {
         ourPrefix);
   }
 
-  /** Where a field with no value gets it from. */
-  private static Options base(Fields body, String name, Options now) {
-    return body.has(name) ? Options.NONE : now;
+  /** Where a field without a value gets one: the defaults if it is null, and the current options if it is absent. */
+  private static Options base(Fields body, String name, Options current) {
+    return body.has(name) ? Options.NONE : current;
   }
 
-  /** Empty if the body leaves them as they are. */
+  /** The new headers, or empty if the body does not change them. */
   static Optional<ExtraHeaders> headers(Fields body, String ourPrefix) {
     return body.object("headers")
         .map(given -> ExtraHeaders.checked(given.each(given::text), ourPrefix))

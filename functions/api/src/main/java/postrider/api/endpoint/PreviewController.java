@@ -42,8 +42,7 @@ record PreviewController(
     Settings settings,
     Clock clock) {
   /**
-   * An event's id, or else a type and data. A filter or a template takes the place of the
-   * endpoint's, and null removes that.
+   * The event to preview: an event's id, or else a type and data. A filter or a template given here replaces the endpoint's, and null previews without one.
    *
    * @param endpoint other event types or channels for the endpoint
    */
@@ -58,7 +57,7 @@ record PreviewController(
       @Nullable Object template,
       @Nullable Subscription endpoint) {}
 
-  /** Each takes the place of the endpoint's, and null removes that. */
+  /** Each field replaces the endpoint's value for this preview, and null previews without it. */
   record Subscription(@Nullable List<String> eventTypes, @Nullable List<String> channels) {}
 
   /**
@@ -81,7 +80,7 @@ record PreviewController(
     return preview(access.projectId(), Optional.of(endpoint), body);
   }
 
-  /** The same for an endpoint that is yet to be created. */
+  /** Shows what an endpoint that does not exist yet would get of an event. */
   @Post("/projects/{projectId}/preview")
   Preview previewNewEndpoint(
       Access.Reader access, @Body @Schema(implementation = NewPreview.class) Fields body) {
@@ -96,12 +95,12 @@ record PreviewController(
             .map(given -> given.only("eventTypes", "channels"))
             .map(given -> OptionsShape.read(given, stored, settings.headerPrefix()))
             .orElse(stored);
-    // What is left of the options is the filter and the template: these channels are the event's.
+    // Only the filter and the template are options here. The body's channels belong to the event.
     Options options =
         OptionsShape.read(body.without("channels"), subscribed, settings.headerPrefix());
     Optional<Endpoint> endpoint = saved.map(one -> one.with(options));
     Envelope envelope = envelope(project, body);
-    var contents = new ContentEvaluator(() -> envelope);
+    var evaluator = new ContentEvaluator(() -> envelope);
     EventHeader event = envelope.header();
     Optional<String> filter =
         endpoint
@@ -112,7 +111,7 @@ record PreviewController(
         endpoint
             .map(one -> one.mismatch(event))
             .orElseGet(() -> options.mismatch(event))
-            .or(() -> contents.exclusionInCall(filter));
+            .or(() -> evaluator.exclusionInCall(filter));
     if (mismatch.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
       throw tooExpensive();
     }
@@ -125,7 +124,7 @@ record PreviewController(
             .or(() -> Optional.of(Exclusion.MUTED).filter(any -> muted))
             .map(Text::code)
             .orElse(null),
-        contents
+        evaluator
             .body(options.bodyFormat(), options.template())
             .orElseThrow(
                 () ->

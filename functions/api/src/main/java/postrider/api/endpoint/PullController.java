@@ -31,13 +31,13 @@ import postrider.service.Pulling;
 @Routes
 @Tag(name = "Pulling")
 record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator random) {
-  private static final int MAX = 100;
+  private static final int MAX_DELIVERIES = 100;
 
   /**
    * The body may be left out.
    *
    * @param limit 10 by default
-   * @param leaseSeconds what is not acknowledged by then comes again; 60 by default
+   * @param leaseSeconds a delivery that is not acknowledged within this time can be pulled again; 60 by default
    */
   record Pull(
       @Schema(minimum = "1", maximum = "100") @Nullable Integer limit,
@@ -53,11 +53,11 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
   @Serdeable.Serializable
   record PulledDeliveries(List<PulledDelivery> items) {}
 
-  /** It is shown only here. */
+  /** A pull endpoint's token, which is shown only in this reply. */
   @Serdeable.Serializable
   record PullToken(String pullToken) {}
 
-  /** Takes a pull endpoint's next deliveries, about oldest first. */
+  /** Takes a pull endpoint's next deliveries, roughly oldest first. */
   @Post("/pull")
   PulledDeliveries pullDeliveries(
       Access.Puller access,
@@ -70,7 +70,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
             .pull(
                 access.projectId(),
                 id,
-                given.integer("limit", 1, MAX).orElse(10L).intValue(),
+                given.integer("limit", 1, MAX_DELIVERIES).orElse(10L).intValue(),
                 Duration.ofSeconds(given.integer("leaseSeconds", 1, 3600).orElse(60L)))
             .stream()
             .map(
@@ -82,7 +82,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
             .toList());
   }
 
-  /** Makes pulled deliveries delivered. A repeat does no harm. */
+  /** Marks pulled deliveries as delivered. A repeat does no harm. */
   @Post("/ack")
   @Status(HttpStatus.NO_CONTENT)
   void acknowledgeDeliveries(
@@ -95,7 +95,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
         id,
         body
             .only("deliveryIds")
-            .texts("deliveryIds", MAX)
+            .texts("deliveryIds", MAX_DELIVERIES)
             .orElseThrow(() -> body.missing("deliveryIds"))
             .stream()
             .map(
@@ -110,7 +110,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
             .toList());
   }
 
-  /** Makes a new pull token. The one before ends at once. */
+  /** Makes a new pull token. The previous token stops working. */
   @Post("/replace-pull-token")
   PullToken replacePullToken(Access.Manager access, String endpointId) {
     String secret = PullTokens.secret(random);
@@ -119,7 +119,7 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
             .replacePullToken(
                 access.projectId(), endpoints.id(access.projectId(), endpointId), secret)
             .id();
-    access.audit().changed("endpoint.replacePullToken", id);
+    access.auditLog().changed("endpoint.replacePullToken", id);
     return new PullToken(PullTokens.of(access.projectId(), id, secret));
   }
 }

@@ -16,10 +16,10 @@ import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 import postrider.store.endpoint.EndpointCodec;
 
-/** How an endpoint is reached, as the API is given it: its target, and what it shows a server. */
+/** Reads an endpoint's target from a request, with the headers and credentials that are sent to it. */
 record TargetRequest(Settings settings) {
   /**
-   * For OpenAPI, and for the names of the fields.
+   * Where an endpoint's deliveries go, and the credentials to use there.
    *
    * @param url for the kind http, which needs it
    * @param target for the kinds sqs and eventbridge, which need it
@@ -34,8 +34,7 @@ record TargetRequest(Settings settings) {
   record NewTarget(String arn, String roleArn) {}
 
   /**
-   * Each request then has a bearer token, got by the client-credentials grant. It is never read
-   * back.
+   * An OAuth 2 client. Each request then has a bearer token from the client-credentials grant. The API never returns these values.
    */
   record NewClient(
       String tokenUrl,
@@ -44,16 +43,16 @@ record TargetRequest(Settings settings) {
       @Nullable String scope,
       @Nullable String audience) {}
 
-  /** Each as PEM. It is never read back. */
+  /** TLS certificates and a key, each in PEM format. The API never returns these values. */
   record NewTls(
       @Nullable String clientCertificate, @Nullable String clientKey, @Nullable String trustedCa) {}
 
-  /** What is left out stays as it is in the present one, if there is one. */
-  Target target(Fields body, Target.Kind kind, Optional<Target> present) {
-    refuseOthers(body, kind);
+  /** Reads the target. If the body gives none, the current target is kept. */
+  Target target(Fields body, Target.Kind kind, Optional<Target> current) {
+    refuseFieldsOfOtherKinds(body, kind);
     String field = kind == Target.Kind.HTTP ? "url" : "target";
-    if (present.isPresent() && (kind == Target.Kind.PULL || !body.has(field))) {
-      return present.get();
+    if (current.isPresent() && (kind == Target.Kind.PULL || !body.has(field))) {
+      return current.get();
     }
     return switch (kind) {
       case HTTP -> Target.Http.checked(body.text("url"), settings.httpHosts());
@@ -65,7 +64,7 @@ record TargetRequest(Settings settings) {
             kind,
             given.text("arn"),
             given.text("roleArn"),
-            present.map(now -> ((Target.Aws) now).externalId()).orElse(""));
+            current.map(now -> ((Target.Aws) now).externalId()).orElse(""));
       }
     };
   }
@@ -81,8 +80,8 @@ record TargetRequest(Settings settings) {
             .or(() -> Optional.of(ClientTls.NONE).filter(none -> body.has("tls"))));
   }
 
-  /** They would do nothing. */
-  private static void refuseOthers(Fields body, Target.Kind kind) {
+  /** Refuses fields that would have no effect on this kind of endpoint. */
+  private static void refuseFieldsOfOtherKinds(Fields body, Target.Kind kind) {
     var given =
         new ArrayList<>(
             Stream.of("url", "target", "headers", "oauth2", "tls").filter(body::hasValue).toList());

@@ -38,11 +38,11 @@ record CatalogController(Catalog catalog, CatalogStore store) {
   private static final String ONE = "/event-types/{name:.+}";
 
   /**
-   * It replaces the whole entry.
+   * A catalog entry, which replaces any existing entry completely.
    *
    * @param name the same as in the path, if it is given
    * @param schema a JSON Schema for the event's data, of up to 64 KiB
-   * @param example such a data, which a test can send
+   * @param example an example of the data, which a test can send
    */
   record NewEventType(
       @Nullable String name,
@@ -112,7 +112,7 @@ record CatalogController(Catalog catalog, CatalogStore store) {
             body.optionalRawObject("example").orElse(null),
             body.flag("deprecated").orElse(false));
     catalog.put(CatalogStore.Kept.of(entry));
-    access.audit().changed("eventType.put", name);
+    access.auditLog().changed("eventType.put", name);
     return entry.json();
   }
 
@@ -121,7 +121,7 @@ record CatalogController(Catalog catalog, CatalogStore store) {
   @Status(HttpStatus.NO_CONTENT)
   void deleteEventType(Access.Provisioner access, String name) {
     store.delete(find(name).name());
-    access.audit().changed("eventType.delete", name);
+    access.auditLog().changed("eventType.delete", name);
   }
 
   /** Adds or replaces an entry for each webhook of an OpenAPI document. It takes version 3.1. */
@@ -129,7 +129,7 @@ record CatalogController(Catalog catalog, CatalogStore store) {
   Imported importEventTypes(
       Access.Provisioner access, @Body @Schema(implementation = Object.class) Fields body) {
     return access
-        .audit()
+        .auditLog()
         .of(
             "eventType.import",
             new Imported(catalog.importFrom(body.json())),

@@ -36,7 +36,7 @@ record EventController(EventStore events, Erasures erasures, Clock clock) {
    *
    * @param since accepted at or after this time
    * @param until accepted before this time
-   * @param service false leaves out Postrider's own events, and true all others
+   * @param service false leaves out Postrider's own events, and true lists only those
    */
   @Get
   Page<EventView> listEvents(
@@ -79,6 +79,6 @@ record EventController(EventStore events, Erasures erasures, Clock clock) {
   void eraseEvent(Access.Eraser access, String eventId) {
     erasures.erase(
         access.projectId(), EventId.parse(eventId).orElseThrow(() -> Refusal.notFound("event")));
-    access.audit().changed("event.erase", eventId);
+    access.auditLog().changed("event.erase", eventId);
   }
 }

@@ -9,8 +9,7 @@ import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 
 /**
- * Bodies that pass through as text, so that {@code data} is never rewritten. Described here for
- * OpenAPI.
+ * Bodies that pass through as text, so that {@code data} is never rewritten. These records only describe them for OpenAPI.
  */
 public final class EventSchemas {
   private EventSchemas() {}
@@ -39,9 +38,9 @@ public final class EventSchemas {
   /**
    * The body that receivers get.
    *
-   * @param test only on the catalog's example, sent as a test
-   * @param erased only once it is, and its data is then null
-   * @param erasedBy only if a job has erased it
+   * @param test present only when the catalog's example is sent as a test
+   * @param erased present only once the event is erased; its data is then null
+   * @param erasedBy present only if a job has erased the event
    */
   @Schema(name = "Envelope")
   public record EnvelopeSchema(

@@ -51,7 +51,7 @@ record PublishController(
     }
   }
 
-  /** What a single publish would have got: the id with 202, and otherwise the error. */
+  /** The result for one event, as a single publish would give it: 202 with the id, or else the error. */
   @Serdeable.Serializable
   record BatchResult(int status, @Nullable String id, @Nullable Problem error) {
     static BatchResult of(Throwable failure) {
@@ -77,7 +77,7 @@ record PublishController(
 
   /**
    * Publishes up to 100 events, each as if by itself. With an Idempotency-Key, the default id is
-   * key:index, or follows from that if it is no valid id.
+   * key:index, or is derived from that if it is not a valid id.
    */
   @Post("/events/batch")
   BatchResults publishEvents(

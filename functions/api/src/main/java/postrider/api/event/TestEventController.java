@@ -64,7 +64,7 @@ record TestEventController(
         test -> views.json(AcceptedEvent.of(test)),
         commit ->
             access
-                .audit()
+                .auditLog()
                 .of(
                     "endpoint.test",
                     endpoints.test(access.projectId(), id, type.map(this::entry), commit),

@@ -23,9 +23,7 @@ import postrider.core.Text;
 import postrider.runtime.json.Fields;
 
 /**
- * A call as the client made it, in an event that shows Micronaut only what it cannot get wrong: the
- * method and an encoded path. Left to itself it splits query values at commas, throws on a decoded
- * {@code |} in the path, and reads a body by its {@code Content-Type}.
+ * Wraps the client's request, and shows Micronaut only the method and an encoded path. Given the whole request, Micronaut splits query values at commas, throws on a decoded {@code |} in the path, and reads a body by its {@code Content-Type}.
  */
 public final class Call extends APIGatewayV2HTTPEvent {
   public static final int MAX_BODY_BYTES = 4 << 20;
@@ -33,7 +31,7 @@ public final class Call extends APIGatewayV2HTTPEvent {
   public static final String SVIX = "/api/v1";
 
   /** Early Svix clients end each path with a slash. Below an application, that is safe to drop. */
-  private static final Pattern SLASHED =
+  private static final Pattern SVIX_TRAILING_SLASH =
       Pattern.compile(SVIX + "/(app/[^/]+/[^/]+|event-type)(/[^/]+){1,4}/");
 
   private final APIGatewayV2HTTPEvent original;
@@ -51,7 +49,7 @@ public final class Call extends APIGatewayV2HTTPEvent {
             .replace("*", "%2A");
     // Some clients add their paths to a URL that ends with a slash.
     path = path.startsWith("/" + SVIX) ? path.substring(1) : path;
-    if (SLASHED.matcher(path).matches()) {
+    if (SVIX_TRAILING_SLASH.matcher(path).matches()) {
       path = path.substring(0, path.length() - 1);
     }
     if (http.getMethod().equals("DELETE") && path.endsWith("/")) {

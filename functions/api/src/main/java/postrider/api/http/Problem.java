@@ -9,7 +9,7 @@ import postrider.core.Refusal;
  * An error (RFC 9457).
  *
  * @param code stable, for programs
- * @param reason for a credential that was good until it ended: expired or revoked
+ * @param reason why a credential is no longer valid: expired or revoked
  * @param detail the cause, for people
  */
 @Serdeable.Serializable

@@ -12,7 +12,7 @@ import postrider.core.json.Json;
 
 /** A problem, as Svix's clients expect it. */
 final class SvixProblems {
-  private static final Map<String, String> THEIR_NAMES =
+  private static final Map<String, String> SVIX_FIELD_NAMES =
       Map.of(
           "'alias'",
           "'uid'",
@@ -33,7 +33,7 @@ final class SvixProblems {
         noSuchRoute
             ? "Postrider does not have this operation of Svix's, or the server's URL was given with /api/v1 at its end."
             : problem.detail();
-    for (var name : THEIR_NAMES.entrySet()) {
+    for (var name : SVIX_FIELD_NAMES.entrySet()) {
       detail = detail.replace(name.getKey(), name.getValue());
     }
     boolean invalid = problem.status() == 400;
@@ -51,12 +51,12 @@ final class SvixProblems {
   private static Json validation(Problem problem, String detail) {
     Matcher field = FIELD.matcher(detail);
     String part = problem.code().matches("invalid_query|period_not_kept") ? "query" : "body";
-    List<String> place =
+    List<String> location =
         field.find() ? List.of((part + "." + field.group(1)).split("\\.")) : List.of(part);
     return Json.object()
         .put(
             "detail",
-            List.of(Json.object().put("loc", place).put("msg", detail).put("type", "value_error")));
+            List.of(Json.object().put("loc", location).put("msg", detail).put("type", "value_error")));
   }
 
   private static String code(Problem problem) {

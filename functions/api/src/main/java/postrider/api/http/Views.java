@@ -5,7 +5,7 @@ import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** Writes a view ahead of the reply, for a route that must store it or add raw text to it. */
+/** Serializes a view early, for a route that must store it or add raw text to it. */
 @Singleton
 public record Views(JsonMapper mapper) {
 

@@ -6,7 +6,7 @@ import postrider.api.access.Caller;
 import postrider.core.Text;
 import postrider.store.secret.IdempotentCall;
 
-/** The header with which a call that makes something can be sent again, and makes it once. */
+/** The header that makes a call safe to repeat: what the call creates is created only once. */
 public final class IdempotencyKey {
   public static final String HEADER = "Idempotency-Key";
   public static final String PATTERN = "^[!-~]{1,255}$";
@@ -25,13 +25,13 @@ public final class IdempotencyKey {
   /** A key is scoped to the project, the caller and the route. */
   public static IdempotentCall call(
       String key, Access.InProject access, String route, String request) {
-    return new IdempotentCall(access.projectId(), scope(key, route, access.audit().who()), request);
+    return new IdempotentCall(access.projectId(), scope(key, route, access.auditLog().who()), request);
   }
 
   /** For a route whose path names no project. */
   public static IdempotentCall call(
       String key, Access.Global access, String route, String request) {
-    return new IdempotentCall(null, scope(key, route, access.audit().who()), request);
+    return new IdempotentCall(null, scope(key, route, access.auditLog().who()), request);
   }
 
   /** Stored replies are found by this text, so it must never change. */

@@ -29,8 +29,7 @@ final class JobBodies {
   /**
    * Which events to replay: those accepted in a period, or else those in eventIds.
    *
-   * @param includeDelivered send delivered ones again, under a new delivery id; always so for
-   *     eventIds
+   * @param includeDelivered send delivered ones again, under a new delivery id; always true with eventIds
    */
   record Replay(
       @Nullable Instant since,
@@ -67,8 +66,7 @@ final class JobBodies {
   }
 
   /**
-   * What a valid body asks for. It is not taken from the task, whose {@code until} moves with the
-   * clock if it was left out or lies ahead.
+   * The request in a canonical form, for idempotency. It is not taken from the task, whose {@code until} moves with the clock if it was left out or is in the future.
    */
   static Json request(Fields body) {
     return Json.object()

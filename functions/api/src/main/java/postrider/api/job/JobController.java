@@ -46,7 +46,7 @@ record JobController(
     Idempotency idempotency,
     Views views,
     Clock clock) {
-  /** Retries each failed delivery to the endpoint that was alive in a period. */
+  /** Retries each failed delivery to the endpoint that was pending at some time in a period. */
   @Post("/webhook-endpoints/{endpointId}/recover")
   @Status(HttpStatus.ACCEPTED)
   @ApiResponse(
@@ -99,7 +99,7 @@ record JobController(
   @Post("/jobs/{jobId}/cancel")
   JobView cancelJob(Access.Manager access, String jobId) {
     return JobView.of(
-        access.audit().of("job.cancel", jobs.cancel(access.projectId(), jobId), Job::id));
+        access.auditLog().of("job.cancel", jobs.cancel(access.projectId(), jobId), Job::id));
   }
 
   /** Erases every event that was published with this resource id. */
@@ -120,7 +120,7 @@ record JobController(
         job -> views.json(JobView.of(job)),
         commit ->
             access
-                .audit()
+                .auditLog()
                 .of(
                     "erasure.start",
                     erasures.eraseResource(access.projectId(), task, commit),
@@ -138,6 +138,6 @@ record JobController(
     return idempotency.<Job>once(
         key.map(text -> IdempotencyKey.call(text, access, task.kind(), request)),
         job -> views.json(JobView.of(job)),
-        commit -> access.audit().of(task.kind() + ".start", start.apply(commit), Job::id));
+        commit -> access.auditLog().of(task.kind() + ".start", start.apply(commit), Job::id));
   }
 }

@@ -12,11 +12,11 @@ import postrider.core.job.Task;
 /**
  * Bulk work that goes on in the background.
  *
- * @param endpointId of a recovery or a replay
+ * @param endpointId the endpoint of a recovery or a replay
  * @param since the start of its period, which reaches back no further than the retention; an
  *     erasure and a replay of eventIds have none
  * @param until the end of its period, which is the job's start at the latest
- * @param cancelled it is then done, or will be after the step that is due
+ * @param cancelled a cancelled job is done, or will be after the step that is due
  * @param processed how many deliveries this job has made or retried so far; for an erasure, the
  *     events that it has erased, or found erased on arrival
  * @param skipped how many it has left alone, by reason

@@ -43,7 +43,7 @@ record RepairController(Jobs jobs, Idempotency idempotency, Views views, Clock c
     return idempotency.<Job>once(
         key.map(text -> IdempotencyKey.call(text, access, task.kind(), request)),
         job -> views.json(JobView.of(job)),
-        commit -> access.audit().of("repair.start", jobs.start(null, task, commit), Job::id));
+        commit -> access.auditLog().of("repair.start", jobs.start(null, task, commit), Job::id));
   }
 
   /** Gives a repair's progress. */

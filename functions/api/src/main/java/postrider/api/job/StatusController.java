@@ -15,11 +15,11 @@ import postrider.store.delivery.LastSweep;
 @Controller("/status")
 @Routes
 @Tag(name = "Jobs")
-record StatusController(LastSweep sweeps, Clock clock) {
+record StatusController(LastSweep lastSweep, Clock clock) {
   /**
-   * What runs by itself.
+   * The state of the background work.
    *
-   * @param secondsSinceSweep since a sweep last finished with no fault; null before the first
+   * @param secondsSinceSweep the time since the sweeper last finished with no fault; null before the first
    */
   @Serdeable
   record StackStatus(@Nullable Long secondsSinceSweep) {}
@@ -29,7 +29,7 @@ record StatusController(LastSweep sweeps, Clock clock) {
   StackStatus getStatus(Access.AllProjectsReader access) {
     Instant now = clock.instant();
     return new StackStatus(
-        sweeps
+        lastSweep
             .read()
             .map(last -> Math.max(0, Duration.between(last, now).toSeconds()))
             .orElse(null));

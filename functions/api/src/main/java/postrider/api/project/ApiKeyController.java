@@ -110,7 +110,7 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
         issued -> views.joined(View.of(issued.key()), new CreatedApiKey(issued.text())),
         commit ->
             access
-                .audit()
+                .auditLog()
                 .in(rights.project())
                 .of(
                     "apiKey.create",
@@ -134,7 +134,7 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
             .flatMap(keys::find)
             .orElseThrow(() -> Refusal.notFound("API key"));
     keys.delete(id);
-    access.audit().in(key.rights().project()).changed("apiKey.delete", id);
+    access.auditLog().in(key.rights().project()).changed("apiKey.delete", id);
   }
 
   private static Rights rights(Fields body) {

@@ -44,7 +44,7 @@ record MemberController(MemberStore members, Clock clock) {
 
   /**
    * @param role a new member is an editor by default, and one that exists keeps its role
-   * @param expect with new, no member's role is changed, and with existing, nobody is added
+   * @param expect 'new' never changes a member's role, and 'existing' never adds a member
    */
   record NewMember(
       @Schema(minLength = 1, maxLength = 255, pattern = "^[^/]+$") String subject,
@@ -76,17 +76,17 @@ record MemberController(MemberStore members, Clock clock) {
     } else if (expect == null && role.isPresent()) {
       members.add(access.project(), member);
     } else {
-      Role standing = members.addUnlessKnown(access.project(), member);
+      Role storedRole = members.addUnlessKnown(access.project(), member);
       // With the same role this may be a repeat, and the caller has what it asked for.
-      if (expect == Expect.NEW && standing != member.role()) {
+      if (expect == Expect.NEW && storedRole != member.role()) {
         throw Refusal.conflict(
             "already_a_member",
             "A member with this 'subject' exists already, with the role "
-                + Text.code(standing)
+                + Text.code(storedRole)
                 + ". Change that member's role instead.");
       }
     }
-    access.audit().changed("member.add", subject.value());
+    access.auditLog().changed("member.add", subject.value());
   }
 
   /** Removes a member, whose next call then fails. */
@@ -95,7 +95,7 @@ record MemberController(MemberStore members, Clock clock) {
   void deleteMember(Access.Owner access, @Body @Schema(implementation = Named.class) Fields body) {
     Subject subject = Named.read(body);
     members.remove(access.project().id(), subject);
-    access.audit().changed("member.remove", subject.value());
+    access.auditLog().changed("member.remove", subject.value());
   }
 
   /** Lists the members. */

@@ -46,9 +46,9 @@ import postrider.store.project.ProjectStore;
 record ProjectController(
     Projects projects, ProjectStore store, Idempotency idempotency, Views views) {
   /**
-   * @param id your own id for the tenant; one is made up if there is none
+   * @param id your own id for the tenant; one is generated if there is none
    * @param metadata up to 4 KiB of your own strings, which all who read the project can see
-   * @param alertEmail gets a mail when an endpoint turns failing or healthy
+   * @param alertEmail gets a mail when an endpoint becomes failing or healthy
    */
   record NewProject(
       @Schema(pattern = ProjectId.PATTERN) @Nullable String id,
@@ -56,7 +56,7 @@ record ProjectController(
       @Nullable Map<String, String> metadata,
       @Nullable String alertEmail) {}
 
-  /** An absent field stays, and null removes it. The name cannot be null. */
+  /** An absent field keeps its value, and null removes it. The name cannot be null. */
   record ProjectChange(
       @Schema(minLength = 1, maxLength = 256) @Nullable String name,
       @Nullable Map<String, String> metadata,
@@ -111,7 +111,7 @@ record ProjectController(
         project -> views.json(View.of(project)),
         commit -> {
           Project project = projects.create(id, profile, OtherNames.NONE, commit);
-          return access.audit().in(project.id()).of("project.create", project, Project::id);
+          return access.auditLog().in(project.id()).of("project.create", project, Project::id);
         });
   }
 
@@ -150,7 +150,7 @@ record ProjectController(
     Project before = access.project();
     Profile next = changed(before.profile(), body.only("name", "metadata", "alertEmail"));
     store.change(before, next);
-    access.audit().changed("project.change", before.id());
+    access.auditLog().changed("project.change", before.id());
     return View.of(before.with(next, before.names()));
   }
 
@@ -168,17 +168,17 @@ record ProjectController(
   @Status(HttpStatus.ACCEPTED)
   void eraseProject(Access.Eraser access) {
     projects.erase(access.project().id());
-    access.audit().changed("project.erase", access.project().id());
+    access.auditLog().changed("project.erase", access.project().id());
   }
 
-  private static Profile changed(Profile now, Fields body) {
+  private static Profile changed(Profile current, Fields body) {
     return new Profile(
-        body.has("name") ? Text.name(body.text("name")) : now.name(),
-        body.has("metadata") ? body.metadata("metadata").orElse(Metadata.NONE) : now.metadata(),
+        body.has("name") ? Text.name(body.text("name")) : current.name(),
+        body.has("metadata") ? body.metadata("metadata").orElse(Metadata.NONE) : current.metadata(),
         body.has("alertEmail")
             ? body.optionalText("alertEmail")
                 .map(text -> EmailAddress.of("alertEmail", text))
                 .orElse(null)
-            : now.alertEmail());
+            : current.alertEmail());
   }
 }

@@ -27,7 +27,7 @@ import postrider.store.project.TokenRevocations;
 @Controller
 @Routes
 @Tag(name = "Credentials")
-record TokenController(Tokens tokens, TokenRevocations links, Logouts logouts, Clock clock) {
+record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logouts, Clock clock) {
   /**
    * @param expiresInSeconds 3600 by default
    */
@@ -48,7 +48,7 @@ record TokenController(Tokens tokens, TokenRevocations links, Logouts logouts, C
   /**
    * A developer token, or a portal link.
    *
-   * @param expiresAt no later than that of the API key that minted it, whose deletion also ends it
+   * @param expiresAt no later than the expiry of the API key that minted it; deleting that key also revokes the token
    * @param consoleUrl opens the console, signed in with this token
    */
   @Serdeable.Serializable
@@ -62,12 +62,12 @@ record TokenController(Tokens tokens, TokenRevocations links, Logouts logouts, C
       @Parameter(hidden = true) @Header("Host") String host,
       @Body @Schema(implementation = NewToken.class) Fields body) {
     var subject = new Subject(body.only("subject", "expiresInSeconds").text("subject"));
-    Instant expiresAt = expiry(body, 86_400, access.audit());
+    Instant expiresAt = expiry(body, 86_400, access.auditLog());
     return access
-        .audit()
+        .auditLog()
         .of(
             "token.create",
-            view(tokens.mint(access.audit().who(), subject, expiresAt), expiresAt, host),
+            view(tokens.mint(access.auditLog().who(), subject, expiresAt), expiresAt, host),
             token -> subject);
   }
 
@@ -80,39 +80,39 @@ record TokenController(Tokens tokens, TokenRevocations links, Logouts logouts, C
       @Body @Schema(implementation = NewPortalLink.class) Fields body) {
     var subject = new Subject(body.only("subject", "role", "expiresInSeconds").text("subject"));
     Role role = body.choice("role", Role.class).orElse(Role.EDITOR);
-    Instant expiresAt = expiry(body, 604_800, access.audit());
+    Instant expiresAt = expiry(body, 604_800, access.auditLog());
     return access
-        .audit()
+        .auditLog()
         .of(
             "portalLink.create",
             view(
                 tokens.mintLink(
-                    access.audit().who(), subject, access.project(), role, expiresAt, false),
+                    access.auditLog().who(), subject, access.project(), role, expiresAt, false),
                 expiresAt,
                 host),
             token -> subject);
   }
 
-  /** Ends all portal links that the project has had so far. */
+  /** Revokes all portal links that the project has had so far. */
   @Post("/projects/{projectId}/portal-links/revoke")
   @Status(HttpStatus.NO_CONTENT)
   void revokePortalLinks(Access.Owner access) {
-    links.revokeAll(access.projectId());
-    access.audit().changed("portalLink.revoke", access.projectId());
+    revocations.revokeAll(access.projectId());
+    access.auditLog().changed("portalLink.revoke", access.projectId());
   }
 
-  /** Ends the portal link, or the minted developer token, that makes this call. */
+  /** Revokes the portal link, or the minted developer token, that makes this call. */
   @Post("/logout")
   @Status(HttpStatus.NO_CONTENT)
   void logOut(Access.Known access) {
     logouts.logOut(access);
   }
 
-  private Instant expiry(Fields body, long max, AuditLog audit) {
+  private Instant expiry(Fields body, long max, AuditLog auditLog) {
     long seconds = body.integer("expiresInSeconds", 60, max).orElse(3600L);
-    return audit
+    return auditLog
         .who()
-        .bounding(clock.instant().plusSeconds(seconds))
+        .capExpiry(clock.instant().plusSeconds(seconds))
         .truncatedTo(ChronoUnit.SECONDS);
   }
 

@@ -25,7 +25,7 @@ import postrider.runtime.json.Fields;
 @Controller(Call.SVIX)
 @Hidden
 record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, Clock clock) {
-  private static final long WEEK = Duration.ofDays(7).toSeconds();
+  private static final long WEEK_SECONDS = Duration.ofDays(7).toSeconds();
   private static final String VIEW = "ViewBase";
   private static final List<String> EDIT =
       List.of(
@@ -45,11 +45,11 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
     var subject = new Subject(session.matches("[^/]{1,255}") ? session : "app-portal");
     Instant end =
         access
-            .audit()
+            .auditLog()
             .who()
-            .bounding(clock.instant().plusSeconds(body.integer("expiry", 60, WEEK).orElse(WEEK)));
-    String token = tokens.mintLink(access.audit().who(), subject, project, role(body), end, true);
-    access.audit().in(project.id()).changed("portalLink.create", subject);
+            .capExpiry(clock.instant().plusSeconds(body.integer("expiry", 60, WEEK_SECONDS).orElse(WEEK_SECONDS)));
+    String token = tokens.mintLink(access.auditLog().who(), subject, project, role(body), end, true);
+    access.auditLog().in(project.id()).changed("portalLink.create", subject);
     return Json.object()
         .put("url", tokens.consoleUrl(call.call().header("Host").orElse(""), token))
         .put("token", token)
@@ -62,7 +62,7 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
     logouts.logOut(access);
   }
 
-  /** Never more than was asked for. */
+  /** Chooses a role that allows no more than the capabilities that were asked for. */
   private static Role role(Fields body) {
     List<String> asked = body.texts("capabilities", 20).orElse(EDIT);
     if (body.flag("readOnly").orElse(false) || asked.equals(List.of(VIEW))) {

@@ -31,9 +31,9 @@ record ApplicationRoutes(
         "exclude_apps_with_no_endpoints",
         "exclude_apps_with_disabled_endpoints",
         "exclude_apps_with_svix_play_endpoints");
-    SvixPaging walk = SvixPaging.ordered(call, "ascending");
-    return walk.reply(
-        store.list(Optional.empty(), walk.request()),
+    SvixPaging paging = SvixPaging.ordered(call, "ascending");
+    return paging.reply(
+        store.list(Optional.empty(), paging.request()),
         ProjectStore::positionOf,
         project -> Optional.of(Applications.view(project)));
   }
@@ -44,7 +44,7 @@ record ApplicationRoutes(
     return reply(
         call.flag("get_if_exists", false)
             ? applications.existingOrNew(access, body, Applications.uid(body), call.key())
-            : new Applications.Made(
+            : new Applications.Upserted(
                 applications.create(access, body, Applications.uid(body), call.key()), true));
   }
 
@@ -58,20 +58,20 @@ record ApplicationRoutes(
     Optional<Project> found = authorizer.find(Scope.PROVISION, access, appId);
     if (found.isPresent()) {
       return reply(
-          new Applications.Made(
-              applications.change(found.get(), call.body(), true, access.audit()), false));
+          new Applications.Upserted(
+              applications.change(found.get(), call.body(), true, access.auditLog()), false));
     }
     Access.Provisioner provisioner = authorizer.toCreate(access);
     Fields body = call.body();
     Optional<ProjectId> uid = Applications.uid(body).or(() -> ProjectId.parse(appId));
     return reply(
-        new Applications.Made(applications.create(provisioner, body, uid, Optional.empty()), true));
+        new Applications.Upserted(applications.create(provisioner, body, uid, Optional.empty()), true));
   }
 
   @Patch("/{appId}")
   String patch(Access.Owner access, SvixCall call) {
     return Applications.view(
-            applications.change(access.project(), call.body(), false, access.audit()))
+            applications.change(access.project(), call.body(), false, access.auditLog()))
         .toString();
   }
 
@@ -79,10 +79,10 @@ record ApplicationRoutes(
   @Status(HttpStatus.NO_CONTENT)
   void delete(Access.Eraser access) {
     projects.erase(access.projectId());
-    access.audit().changed("project.erase", access.projectId());
+    access.auditLog().changed("project.erase", access.projectId());
   }
 
-  private static HttpResponse<String> reply(Applications.Made made) {
-    return SvixCall.reply(made.fresh(), Applications.view(made.project()));
+  private static HttpResponse<String> reply(Applications.Upserted result) {
+    return SvixCall.reply(result.created(), Applications.view(result.project()));
   }
 }

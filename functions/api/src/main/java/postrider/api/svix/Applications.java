@@ -33,7 +33,7 @@ record Applications(
     ProjectStore store,
     Idempotency idempotency) {
   /** A project, and whether this call has made it. */
-  record Made(Project project, boolean fresh) {}
+  record Upserted(Project project, boolean created) {}
 
   static Json view(Project project) {
     String id = project.id().value();
@@ -48,7 +48,7 @@ record Applications(
         .put("updatedAt", project.createdAt());
   }
 
-  /** The one in the path, or else the one that the body's {@code application} describes. */
+  /** Finds the project in the path, or else creates the one that the body's {@code application} describes. */
   Project namedOrInline(Scope scope, Access.Known access, String name, SvixCall call) {
     return authorizer
         .find(scope, access, name)
@@ -59,14 +59,14 @@ record Applications(
                         .flatMap(inline -> inline.optionalText("uid"))
                         .filter(name::equals)
                         .isPresent()
-                    ? owning(found, name)
+                    ? requireCurrentUid(found, name)
                     : found)
         .orElseGet(
             () -> {
               Fields inline =
                   call.body()
                       .object("application")
-                      .orElseThrow(() -> access.audit().refused(Refusal.notFound("project")));
+                      .orElseThrow(() -> access.auditLog().refused(Refusal.notFound("project")));
               Access.Provisioner provisioner = authorizer.toCreate(access);
               if (!inline.optionalText("uid").equals(Optional.of(name))) {
                 throw Refusal.invalid("'application.uid' must be the same as in the path.");
@@ -75,15 +75,15 @@ record Applications(
             });
   }
 
-  /** Of calls that race to make one, each gets it. */
-  Made existingOrNew(
+  /** Finds or creates the project. Calls that race to create it all get the same one. */
+  Upserted existingOrNew(
       Access.Provisioner access, Fields body, Optional<ProjectId> uid, Optional<String> key) {
-    Supplier<Optional<Made>> existing =
+    Supplier<Optional<Upserted>> existing =
         () ->
             uid.flatMap(names::find)
-                .map(found -> new Made(owning(found, uid.get().value()), false));
+                .map(found -> new Upserted(requireCurrentUid(found, uid.get().value()), false));
     try {
-      return existing.get().orElseGet(() -> new Made(create(access, body, uid, key), true));
+      return existing.get().orElseGet(() -> new Upserted(create(access, body, uid, key), true));
     } catch (Refusal refusal) {
       return existing.get().orElseThrow(() -> refusal);
     }
@@ -106,20 +106,20 @@ record Applications(
             project -> Json.object().put("id", project.id()).toString(),
             commit -> {
               Project project = projects.create(id, profile, others, commit);
-              return access.audit().in(project.id()).of("project.create", project, Project::id);
+              return access.auditLog().in(project.id()).of("project.create", project, Project::id);
             });
     return store
         .find(new ProjectId(Fields.of(reply).text("id")))
         .orElseThrow(() -> Refusal.notFound("project"));
   }
 
-  /** With {@code whole}, metadata that is left out goes. */
-  Project change(Project before, Fields body, boolean whole, AuditLog audit) {
+  /** With {@code replace}, as for a PUT, metadata that is left out is removed. */
+  Project change(Project before, Fields body, boolean replace, AuditLog auditLog) {
     Profile now = before.profile();
     var profile =
         new Profile(
-            whole || body.has("name") ? Text.name(body.text("name")) : now.name(),
-            whole || body.has("metadata")
+            replace || body.has("name") ? Text.name(body.text("name")) : now.name(),
+            replace || body.has("metadata")
                 ? body.metadata("metadata").orElse(Metadata.NONE)
                 : now.metadata(),
             now.alertEmail());
@@ -129,23 +129,23 @@ record Applications(
             formerId(body).map(ProjectId::value).orElse(before.names().formerId()));
     if (!others.besides(before.id()).stream()
         .allMatch(before.names().besides(before.id())::contains)) {
-      // A name is one that no other project can then have.
-      var unused = authorizer.provisioner(audit);
+      // A new name is then unavailable to every other project, so adding one needs a provisioner.
+      var unused = authorizer.provisioner(auditLog);
     }
     projects.rename(before, others);
     store.change(before, profile);
-    audit.in(before.id()).changed("project.change", before.id());
+    auditLog.in(before.id()).changed("project.change", before.id());
     return before.with(profile, others);
   }
 
-  /** Empty for none. */
+  /** Returns an empty string if the project has no uid. */
   private static String uidOf(Project project) {
     return requireNonNullElse(
         project.names().uid(), project.id().isGenerated() ? "" : project.id().value());
   }
 
   /** Svix frees a uid that is changed, so whoever asks for it now may mean another tenant. */
-  private static Project owning(Project found, String uid) {
+  private static Project requireCurrentUid(Project found, String uid) {
     if (!uidOf(found).equals(uid)) {
       throw Refusal.conflict(
           "project_id_taken",

@@ -34,7 +34,7 @@ import postrider.store.list.PageRequest;
 @Controller(Call.SVIX + "/app/{appId}")
 @Hidden
 record AttemptRoutes(
-    SvixEndpoints named,
+    SvixEndpoints svixEndpoints,
     Messages messages,
     AttemptViews views,
     Deliveries deliveries,
@@ -42,17 +42,17 @@ record AttemptRoutes(
     DeliveryLists lists,
     ResponseBodies responses,
     Clock clock) {
-  /** Attempts are found by their event's acceptance. The default schedule ends well within this. */
+  /** Attempts are found by the time at which their event was accepted. The default retry schedule ends well within this. */
   private static final Duration LOOK_BACK = Duration.ofDays(3);
 
   @Get("/attempt/endpoint/{endpointId}")
   String ofEndpoint(Access.Reader access, String endpointId, SvixCall call) {
-    EndpointId endpoint = named.get(access, endpointId).id();
+    EndpointId endpoint = svixEndpoints.get(access, endpointId).id();
     MessageFilter filter = MessageFilter.of(call);
     Function<Delivery, Stream<DeliveryAttempt>> wanted = wanted(call, filter);
-    // From the newest also with "after" alone, since the oldest lie among days of earlier attempts.
-    SvixPaging walk = SvixPaging.of(call, false, false);
-    PageRequest request = walk.request();
+    // Start at the newest even with "after" alone, since the oldest matches lie among days of earlier attempts.
+    SvixPaging paging = SvixPaging.of(call, false, false);
+    PageRequest request = paging.request();
     Optional<DeliveryId> start =
         Optional.ofNullable(request.cursor())
             .map(
@@ -84,7 +84,7 @@ record AttemptRoutes(
             .flatMap(id -> store.find(access.projectId(), id))
             .stream();
     ListPage<DeliveryAttempt> page =
-        walk.among(
+        paging.pageOf(
             Stream.concat(begun, further.items().stream())
                 .map(StoredDelivery::delivery)
                 .flatMap(wanted)
@@ -97,7 +97,7 @@ record AttemptRoutes(
               AttemptViews.position(
                   further.nextCursor(), request.oldestFirst() ? Integer.MAX_VALUE : 0));
     }
-    return walk.reply(
+    return paging.reply(
         page,
         AttemptViews::position,
         views.of(access.projectId(), page.items(), filter, call.flag("with_msg", false)));
@@ -107,19 +107,19 @@ record AttemptRoutes(
   String ofMessage(Access.Reader access, String msgId, SvixCall call) {
     EventId event = messages.get(access.project(), msgId).event().header().id();
     Optional<EndpointId> endpoint =
-        call.text("endpoint_id").map(name -> named.get(access, name).id());
+        call.text("endpoint_id").map(name -> svixEndpoints.get(access, name).id());
     MessageFilter filter = MessageFilter.of(call);
-    SvixPaging walk = SvixPaging.timed(call);
+    SvixPaging paging = SvixPaging.timed(call);
     Function<DeliveryAttempt, String> position =
         one -> Times.sortable(one.attempt().startedAt()) + AttemptViews.position(one);
     ListPage<DeliveryAttempt> page =
-        walk.among(
+        paging.pageOf(
             deliveries.of(access.projectId(), event).stream()
                 .filter(delivery -> endpoint.map(delivery.id().endpoint()::equals).orElse(true))
                 .flatMap(wanted(call, filter))
                 .toList(),
             position);
-    return walk.reply(page, position, views.of(access.projectId(), page.items(), filter, false));
+    return paging.reply(page, position, views.of(access.projectId(), page.items(), filter, false));
   }
 
   @Get("/msg/{msgId}/attempt/{attemptId}")
@@ -137,7 +137,7 @@ record AttemptRoutes(
   void expunge(Access.Eraser access, String msgId, String attemptId) {
     DeliveryAttempt one = find(access, msgId, attemptId);
     responses.forget(one);
-    access.audit().changed("reply.erase", one.delivery().id());
+    access.auditLog().changed("reply.erase", one.delivery().id());
   }
 
   private DeliveryAttempt find(Access.InProject access, String msgId, String attemptId) {

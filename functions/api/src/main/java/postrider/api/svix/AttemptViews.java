@@ -57,13 +57,13 @@ record AttemptViews(
                     valid.substring(0, DELIVERY_DIGITS).replaceFirst("0{16}$", "")));
   }
 
-  /** Reads what these need. The view of one is empty if its message does not pass the filter. */
+  /** Loads what the views of these attempts need. A view is empty if the attempt's message does not pass the filter. */
   Function<DeliveryAttempt, Optional<Json>> of(
       ProjectId project, List<DeliveryAttempt> all, MessageFilter filter, boolean withMessage) {
     var contents =
         messages.reader(project, all.stream().map(one -> one.delivery().eventId()).toList());
     var live = new ConcurrentHashMap<EndpointId, Endpoint>();
-    var groups = new ConcurrentHashMap<EndpointId, Function<Attempt, Json>>();
+    var fieldsByEndpoint = new ConcurrentHashMap<EndpointId, Function<Attempt, Json>>();
     Map<EndpointId, List<Attempt>> byEndpoint =
         all.stream()
             .collect(
@@ -75,7 +75,7 @@ record AttemptViews(
         own -> {
           Optional<Endpoint> endpoint = endpoints.find(project, own.getKey());
           endpoint.ifPresent(found -> live.put(own.getKey(), found));
-          groups.put(own.getKey(), place(project, own.getKey(), endpoint, own.getValue()));
+          fieldsByEndpoint.put(own.getKey(), endpointFields(project, own.getKey(), endpoint, own.getValue()));
         });
     var replies =
         responses.of(
@@ -95,7 +95,7 @@ record AttemptViews(
           .map(
               message ->
                   SvixStatus.of(attempt)
-                      .added(requireNonNull(groups.get(delivery.endpoint())).apply(attempt))
+                      .added(requireNonNull(fieldsByEndpoint.get(delivery.endpoint())).apply(attempt))
                       .put("id", PREFIX + position(one))
                       .put("msgId", one.delivery().eventId())
                       .put("timestamp", attempt.startedAt())
@@ -117,13 +117,13 @@ record AttemptViews(
     return requireNonNullElse(attempt.outcome().statusCode(), 0);
   }
 
-  /** Where no status came, Svix says here what went wrong. */
+  /** If there was no HTTP status, Svix puts the error in this field. */
   private static String response(Attempt attempt, Optional<String> reply) {
     return reply.orElse(
         statusCode(attempt) == 0 ? Objects.toString(attempt.outcome().detail(), "") : "");
   }
 
-  private Function<Attempt, Json> place(
+  private Function<Attempt, Json> endpointFields(
       ProjectId project, EndpointId id, Optional<Endpoint> endpoint, List<Attempt> attempts) {
     var urls =
         endpoint

@@ -33,7 +33,7 @@ import postrider.store.list.ListPage;
 @Controller(Call.SVIX + "/app/{appId}")
 @Hidden
 record DeliveryRoutes(
-    SvixEndpoints named,
+    SvixEndpoints svixEndpoints,
     Messages messages,
     Deliveries deliveries,
     DeliveryLists lists,
@@ -44,10 +44,10 @@ record DeliveryRoutes(
 
   @Get("/endpoint/{endpointId}/msg")
   String messagesOf(Access.Reader access, String endpointId, SvixCall call) {
-    EndpointId endpoint = named.get(access, endpointId).id();
+    EndpointId endpoint = svixEndpoints.get(access, endpointId).id();
     MessageFilter filter = MessageFilter.of(call);
     Optional<SvixStatus> asked = SvixStatus.asked(call);
-    SvixPaging walk = SvixPaging.timed(call);
+    SvixPaging paging = SvixPaging.timed(call);
     Optional<DeliveryStatus> indexed =
         asked.flatMap(
             status ->
@@ -71,13 +71,13 @@ record DeliveryRoutes(
             delivery ->
                 filter.takes(delivery.eventType())
                     && asked.map(SvixStatus.of(delivery)::equals).orElse(true),
-            walk.request(),
+            paging.request(),
             clock.instant());
     var contents =
         messages.reader(
             access.projectId(),
             page.items().stream().map(stored -> stored.delivery().eventId()).toList());
-    return walk.reply(
+    return paging.reply(
         page,
         stored -> stored.delivery().id().digits(),
         stored ->
@@ -96,14 +96,14 @@ record DeliveryRoutes(
   @Get("/msg/{msgId}/endpoint")
   String endpointsOf(Access.Reader access, String msgId, SvixCall call) {
     EventId event = messages.get(access.project(), msgId).event().header().id();
-    SvixPaging walk = SvixPaging.of(call, false, false);
+    SvixPaging paging = SvixPaging.of(call, false, false);
     Function<Delivery, String> position = delivery -> delivery.id().endpoint().digits();
     ListPage<Delivery> page =
-        walk.among(List.copyOf(latest(access.projectId(), event).values()), position);
+        paging.pageOf(List.copyOf(latest(access.projectId(), event).values()), position);
     List<Optional<Endpoint>> found =
         parallel.map(
             page.items(), delivery -> endpoints.find(access.projectId(), delivery.id().endpoint()));
-    return walk.reply(
+    return paging.reply(
         page,
         position,
         delivery ->
@@ -112,12 +112,12 @@ record DeliveryRoutes(
                 .map(endpoint -> SvixStatus.added(SvixEndpoints.view(endpoint), delivery)));
   }
 
-  /** Whichever of sending, retrying and sending again gets the message there. */
+  /** Sends, retries or sends again, depending on the state of the latest delivery. */
   @Post("/msg/{msgId}/endpoint/{endpointId}/resend")
   @Status(HttpStatus.ACCEPTED)
   String resend(Access.Manager access, String msgId, String endpointId) {
     EventId event = messages.get(access.project(), msgId).event().header().id();
-    Endpoint endpoint = named.get(access, endpointId);
+    Endpoint endpoint = svixEndpoints.get(access, endpointId);
     if (endpoint.options().muted()) {
       throw Refusal.conflict("endpoint_disabled", "The endpoint is disabled. Enable it first.");
     }
@@ -126,14 +126,14 @@ record DeliveryRoutes(
     try {
       if (last.map(Resending::mayBeSentAgain).orElse(true)) {
         access
-            .audit()
+            .auditLog()
             .changed(
                 "delivery.send",
                 resending
                     .send(access.projectId(), endpoint.id(), event, last.map(Delivery::id))
                     .id());
       } else if (resending.retry(access.projectId(), last.get().id())) {
-        access.audit().changed("delivery.retry", last.get().id());
+        access.auditLog().changed("delivery.retry", last.get().id());
       }
     } catch (Refusal refusal) {
       // Each of these says that it has just been sent, or is being sent.

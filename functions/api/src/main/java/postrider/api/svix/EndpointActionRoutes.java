@@ -42,7 +42,7 @@ import postrider.store.event.CatalogStore;
 @Controller(Call.SVIX + "/app/{appId}/endpoint/{endpointId}")
 @Hidden
 record EndpointActionRoutes(
-    SvixEndpoints named,
+    SvixEndpoints svixEndpoints,
     Endpoints endpoints,
     Jobs jobs,
     Resending resending,
@@ -51,21 +51,21 @@ record EndpointActionRoutes(
     Idempotency idempotency,
     DeliveryPolicy policy,
     Clock clock) {
-  /** Svix sends this without its being in the catalog. */
+  /** Svix can send this type even though it is not in the catalog. */
   private static final CatalogEntry PING =
       new CatalogEntry(new EventType("svix.ping"), null, null, "{\"success\":true}", false);
 
   @Get("/secret")
   String secret(Access.Manager access, String endpointId) {
-    EndpointWithSecrets withSecrets = named.open(access, endpointId);
-    requireOwn(withSecrets.endpoint());
-    access.audit().changed("endpoint.readSecret", withSecrets.endpoint().id());
+    EndpointWithSecrets withSecrets = svixEndpoints.getWithSecrets(access, endpointId);
+    requireCreatedViaSvix(withSecrets.endpoint());
+    access.auditLog().changed("endpoint.readSecret", withSecrets.endpoint().id());
     return Json.object().put("key", withSecrets.secrets().newest().text()).toString();
   }
 
   @Post("/secret/rotate")
   HttpResponse<String> rotate(Access.Manager access, String endpointId, SvixCall call) {
-    EndpointId id = requireOwn(named.get(access, endpointId)).id();
+    EndpointId id = requireCreatedViaSvix(svixEndpoints.get(access, endpointId)).id();
     Fields body = call.body();
     Optional<String> key = EndpointBodies.secret(body, "key");
     Duration grace =
@@ -76,7 +76,7 @@ record EndpointActionRoutes(
             withSecrets -> "{}",
             commit ->
                 access
-                    .audit()
+                    .auditLog()
                     .of(
                         "endpoint.rotateSecret",
                         endpoints.succeedSecret(access.projectId(), id, key, grace, commit),
@@ -88,7 +88,7 @@ record EndpointActionRoutes(
 
   @Get("/stats")
   String stats(Access.Reader access, String endpointId, SvixCall call) {
-    EndpointId id = named.get(access, endpointId).id();
+    EndpointId id = svixEndpoints.get(access, endpointId).id();
     Instant now = clock.instant();
     Optional<Instant> since = call.time("since");
     Optional<Instant> until = call.time("until");
@@ -122,7 +122,7 @@ record EndpointActionRoutes(
   @Post("/recover")
   @Status(HttpStatus.ACCEPTED)
   String recover(Access.Manager access, String endpointId, SvixCall call) {
-    var task = new Task.Recover(named.get(access, endpointId).id(), period(call));
+    var task = new Task.Recover(svixEndpoints.get(access, endpointId).id(), period(call));
     return start(
         access,
         call,
@@ -135,7 +135,7 @@ record EndpointActionRoutes(
   @Status(HttpStatus.ACCEPTED)
   String replayMissing(Access.Manager access, String endpointId, SvixCall call) {
     var task =
-        new Task.Replay(named.get(access, endpointId).id(), period(call), null, List.of(), false);
+        new Task.Replay(svixEndpoints.get(access, endpointId).id(), period(call), null, List.of(), false);
     return start(
         access,
         call,
@@ -146,7 +146,7 @@ record EndpointActionRoutes(
 
   @Post("/send-example")
   String sendExample(Access.Manager access, String endpointId, SvixCall call) {
-    EndpointId id = named.get(access, endpointId).id();
+    EndpointId id = svixEndpoints.get(access, endpointId).id();
     Fields body = call.body();
     var unusedIndex = body.integer("exampleIndex", 0, 0);
     EventType type = EventType.of("eventType", body.text("eventType"));
@@ -159,7 +159,7 @@ record EndpointActionRoutes(
         test -> Messages.view(test, test.occurredAt(), Optional.empty()).toString(),
         commit ->
             access
-                .audit()
+                .auditLog()
                 .of(
                     "endpoint.test",
                     endpoints.test(access.projectId(), id, Optional.of(entry), commit),
@@ -181,7 +181,7 @@ record EndpointActionRoutes(
                 .put("task", "endpoint." + task.kind())
                 .put("updatedAt", job.createdAt())
                 .toString(),
-        commit -> access.audit().of(task.kind() + ".start", start.apply(commit), Job::id));
+        commit -> access.auditLog().of(task.kind() + ".start", start.apply(commit), Job::id));
   }
 
   private Period period(SvixCall call) {
@@ -192,8 +192,8 @@ record EndpointActionRoutes(
         clock.instant());
   }
 
-  /** Any other endpoint's owner was promised that its secret is shown once. */
-  private static Endpoint requireOwn(Endpoint endpoint) {
+  /** The native API promises that an endpoint's secret is shown only once. */
+  private static Endpoint requireCreatedViaSvix(Endpoint endpoint) {
     if (endpoint.labels().svix() == null) {
       throw new Refusal(
           Refusal.Kind.FORBIDDEN,

@@ -32,7 +32,7 @@ import postrider.runtime.settings.Settings;
 /** Reads the bodies that create and change an endpoint. */
 @Singleton
 record EndpointBodies(EndpointRequests requests, Settings settings) {
-  private static final int LONGEST_NAME = 256;
+  private static final int MAX_NAME_LENGTH = 256;
 
   EndpointSpec ofNew(Fields body, Optional<String> defaultUid) {
     Target target = requests.url(body);
@@ -58,33 +58,33 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
         pauses(body, body.flag("paused").orElse(false)));
   }
 
-  /** With {@code whole}, what is left out is reset, but for the uid. */
-  EndpointSpec ofChange(Fields body, EndpointWithSecrets read, boolean whole) {
+  /** With {@code replace}, as for a PUT, every field that is left out is reset, except the uid. */
+  EndpointSpec ofChange(Fields body, EndpointWithSecrets read, boolean replace) {
     SvixCall.refuse(body, "secret", "rotate it instead");
-    Endpoint now = SvixEndpoints.changeable(read.endpoint());
-    Target target = whole || body.has("url") ? requests.url(body) : now.target();
-    if (!read.secrets().headers().values().isEmpty() && !target.isSameServerAs(now.target())) {
+    Endpoint current = SvixEndpoints.changeable(read.endpoint());
+    Target target = replace || body.has("url") ? requests.url(body) : current.target();
+    if (!read.secrets().headers().values().isEmpty() && !target.isSameServerAs(current.target())) {
       throw Refusal.invalid(
           "The new 'url' has another host or port, to which headers never follow. Remove them first, and set them again afterwards.");
     }
-    SvixTraits svix = now.labels().svix();
-    String name = now.name();
-    if (whole || body.has("description")) {
+    SvixTraits svix = current.labels().svix();
+    String name = current.name();
+    if (replace || body.has("description")) {
       String description = description(body);
       name = nameOf(description, target);
       svix = svix == null ? null : traits(description, name, svix.formerId());
     }
     var labels =
         new Labels(
-            body.has("uid") ? body.optionalText("uid").orElse(null) : now.labels().alias(),
-            whole || body.has("metadata")
+            body.has("uid") ? body.optionalText("uid").orElse(null) : current.labels().alias(),
+            replace || body.has("metadata")
                 ? body.metadata("metadata").orElse(Metadata.NONE)
-                : now.labels().metadata(),
+                : current.labels().metadata(),
             svix);
     return new EndpointSpec(
         name,
         target,
-        options(body, now.options(), whole),
+        options(body, current.options(), replace),
         labels,
         Identity.Change.NONE,
         Optional.empty(),
@@ -107,7 +107,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
     return ExtraHeaders.checked(given, settings.headerPrefix());
   }
 
-  /** Svix also takes one without its prefix or its padding. */
+  /** Svix also accepts a secret without its prefix or its padding. */
   static Optional<String> secret(Fields body, String field) {
     return body.optionalText(field)
         .map(
@@ -126,33 +126,33 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
             });
   }
 
-  private static Options options(Fields body, Options now, boolean whole) {
+  private static Options options(Fields body, Options current, boolean replace) {
     String types = spelling(body, "eventTypes", "filterTypes");
     String rate = spelling(body, "throttleRate", "rateLimit");
     return new Options(
-        whole || body.has(types)
+        replace || body.has(types)
             ? body.texts(types, EventTypes.MAX_STORED).map(EventTypes::new).orElse(null)
-            : now.eventTypes(),
-        whole || body.has(rate)
+            : current.eventTypes(),
+        replace || body.has(rate)
             ? body.integer(rate, 1, 65_535)
                 .map(given -> (int) Math.min(given, Options.MAX_RATE))
                 .orElse(null)
-            : now.rateLimitPerSecond(),
-        now.captureResponseBody(),
-        now.circuitBreaker(),
-        now.bodyFormat(),
-        now.signatureScheme(),
-        body.flag("disabled").orElse(!whole && now.muted()),
-        whole || body.has("channels") ? body.channels(Channels.MAX) : now.channels(),
-        now.filter(),
-        now.template(),
-        now.ordering(),
-        now.bodySignature());
+            : current.rateLimitPerSecond(),
+        current.captureResponseBody(),
+        current.circuitBreaker(),
+        current.bodyFormat(),
+        current.signatureScheme(),
+        body.flag("disabled").orElse(!replace && current.muted()),
+        replace || body.has("channels") ? body.channels(Channels.MAX) : current.channels(),
+        current.filter(),
+        current.template(),
+        current.ordering(),
+        current.bodySignature());
   }
 
-  /** Today's name of a field, unless only that of 1.x is given. */
-  private static String spelling(Fields body, String today, String before) {
-    return body.hasValue(today) || !body.has(before) ? today : before;
+  /** Returns a field's current name, unless the body has only the name from Svix 1.x. */
+  private static String spelling(Fields body, String currentName, String legacyName) {
+    return body.hasValue(currentName) || !body.has(legacyName) ? currentName : legacyName;
   }
 
   private static String description(Fields body) {
@@ -167,7 +167,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
         description.isBlank() ? Destination.of(target.address()).host() : description.strip();
     return text.substring(
         0,
-        text.offsetByCodePoints(0, Math.min(text.codePointCount(0, text.length()), LONGEST_NAME)));
+        text.offsetByCodePoints(0, Math.min(text.codePointCount(0, text.length()), MAX_NAME_LENGTH)));
   }
 
   private static SvixTraits traits(String description, String name, @Nullable String formerId) {

@@ -35,7 +35,7 @@ import postrider.store.secret.IdempotentCall;
 @Controller(Call.SVIX + "/app/{appId}/endpoint")
 @Hidden
 record EndpointRoutes(
-    SvixEndpoints named,
+    SvixEndpoints svixEndpoints,
     EndpointBodies bodies,
     Endpoints endpoints,
     EndpointStore store,
@@ -46,9 +46,9 @@ record EndpointRoutes(
 
   @Get
   String list(Access.Reader access, SvixCall call) {
-    SvixPaging walk = SvixPaging.ordered(call, "descending");
-    return walk.reply(
-        store.list(access.projectId(), walk.request()),
+    SvixPaging paging = SvixPaging.ordered(call, "descending");
+    return paging.reply(
+        store.list(access.projectId(), paging.request()),
         EndpointStore::positionOf,
         endpoint -> Optional.of(SvixEndpoints.view(endpoint)));
   }
@@ -67,24 +67,24 @@ record EndpointRoutes(
             withSecrets -> Json.object().put("id", withSecrets.endpoint().id()).toString(),
             commit ->
                 access
-                    .audit()
+                    .auditLog()
                     .of(
                         "endpoint.create",
                         endpoints.create(access.projectId(), spec, commit),
                         withSecrets -> withSecrets.endpoint().id()));
-    return SvixCall.reply(true, SvixEndpoints.view(named.get(access, Fields.of(reply).text("id"))));
+    return SvixCall.reply(true, SvixEndpoints.view(svixEndpoints.get(access, Fields.of(reply).text("id"))));
   }
 
   @Get("/{endpointId}")
   String get(Access.Reader access, String endpointId) {
-    return SvixEndpoints.view(named.get(access, endpointId)).toString();
+    return SvixEndpoints.view(svixEndpoints.get(access, endpointId)).toString();
   }
 
   @Put("/{endpointId}")
   HttpResponse<String> put(Access.Manager access, String endpointId, SvixCall call) {
     Fields body = call.body();
     Optional<String> uid = Optional.of(endpointId).filter(Labels::isAlias);
-    return named
+    return svixEndpoints
         .find(access.projectId(), endpointId)
         .map(
             found ->
@@ -96,21 +96,21 @@ record EndpointRoutes(
   @Patch("/{endpointId}")
   String patch(Access.Manager access, String endpointId, SvixCall call) {
     return change(
-            access, named.get(access, endpointId), now -> bodies.ofChange(call.body(), now, false))
+            access, svixEndpoints.get(access, endpointId), now -> bodies.ofChange(call.body(), now, false))
         .toString();
   }
 
   @Delete("/{endpointId}")
   @Status(HttpStatus.NO_CONTENT)
   void delete(Access.Manager access, String endpointId) {
-    EndpointId id = named.get(access, endpointId).id();
+    EndpointId id = svixEndpoints.get(access, endpointId).id();
     endpoints.delete(access.projectId(), id);
-    access.audit().changed("endpoint.delete", id);
+    access.auditLog().changed("endpoint.delete", id);
   }
 
   @Get("/{endpointId}/headers")
   String headers(Access.Manager access, String endpointId) {
-    EndpointWithSecrets withSecrets = named.open(access, endpointId);
+    EndpointWithSecrets withSecrets = svixEndpoints.getWithSecrets(access, endpointId);
     var shown = new TreeMap<>(withSecrets.secrets().headers().values());
     List<String> hidden =
         shown.keySet().stream()
@@ -140,7 +140,7 @@ record EndpointRoutes(
       String endpointId,
       SvixCall call,
       UnaryOperator<Map<String, String>> kept) {
-    Endpoint endpoint = named.get(access, endpointId);
+    Endpoint endpoint = svixEndpoints.get(access, endpointId);
     Fields body = call.body();
     Fields given = body.object("headers").orElseThrow(() -> body.missing("headers"));
     var unused =
@@ -172,7 +172,7 @@ record EndpointRoutes(
       Access.Manager access, Endpoint endpoint, Function<EndpointWithSecrets, EndpointSpec> spec) {
     return SvixEndpoints.view(
         access
-            .audit()
+            .auditLog()
             .of(
                 "endpoint.change",
                 endpoints.change(access.projectId(), endpoint.id(), spec),

@@ -39,13 +39,13 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
   String list(Access.Known access, SvixCall call) {
     boolean archivedToo = call.flag("include_archived", false) && seesArchived(access);
     boolean withContent = call.flag("with_content", false);
-    SvixPaging walk = SvixPaging.ordered(call, "ascending");
+    SvixPaging paging = SvixPaging.ordered(call, "ascending");
     Function<Dated, String> position =
         one -> HexFormat.of().formatHex(one.kept().name().getBytes(UTF_8));
     List<Dated> all =
         store.all().values().stream().filter(one -> archivedToo || !one.kept().archived()).toList();
-    return walk.reply(
-        walk.among(all, position), position, one -> Optional.of(view(one, withContent)));
+    return paging.reply(
+        paging.pageOf(all, position), position, one -> Optional.of(view(one, withContent)));
   }
 
   @Post
@@ -66,9 +66,9 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
         .orElseThrow(() -> Refusal.notFound("event type"));
   }
 
-  /** A type that had a feature flag is imported archived, and is then no customer's business. */
+  /** A type that had a feature flag is imported archived, and customers must not see it. */
   private static boolean seesArchived(Access.Known access) {
-    return access.audit().who().coversAll();
+    return access.auditLog().who().coversAll();
   }
 
   @Put(ONE)
@@ -92,7 +92,7 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
     } else {
       store.save(new Kept(kept.entry(), true, kept.versions()));
     }
-    access.audit().changed("eventType.delete", name);
+    access.auditLog().changed("eventType.delete", name);
   }
 
   private Dated find(String name) {
@@ -111,22 +111,22 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
     if (!body.texts("featureFlags", 100).orElse(List.of()).isEmpty()) {
       SvixCall.refuse(body, "featureFlags", hidden);
     }
-    CatalogEntry now = base.entry();
+    CatalogEntry current = base.entry();
     SchemaVersions schemas =
         body.has("schemas")
             ? SchemaVersions.read(body, settings.strictCatalog())
-            : new SchemaVersions(now.schema(), now.example(), base.versions());
+            : new SchemaVersions(current.schema(), current.example(), base.versions());
     var entry =
         new CatalogEntry(
-            now.name(),
-            body.optionalText("description").orElse(now.description()),
+            current.name(),
+            body.optionalText("description").orElse(current.description()),
             schemas.schema(),
             schemas.example(),
-            body.flag("deprecated").orElse(now.deprecated()));
+            body.flag("deprecated").orElse(current.deprecated()));
     Dated saved =
         catalog.put(
             new Kept(entry, body.flag("archived").orElse(base.archived()), schemas.versions()));
-    access.audit().changed("eventType.put", now.name());
+    access.auditLog().changed("eventType.put", current.name());
     return view(saved, true);
   }
 

@@ -52,7 +52,7 @@ final class MessageBodies {
     return Publication.checked(header.with(metadata), false, data, now, now);
   }
 
-  /** Svix's default of 90 days says nothing: some clients send it unasked, also beside hours. */
+  /** Svix's default of 90 days is ignored: some clients always send it, even together with hours. */
   private static Optional<Duration> retention(Fields body) {
     return Stream.of(
             body.integer("payloadRetentionHours", 1, Integer.MAX_VALUE).map(Duration::ofHours),
@@ -74,7 +74,7 @@ final class MessageBodies {
         .orElseThrow();
   }
 
-  /** What the clients' helpers for a raw message send. */
+  /** Reads the payload that the Svix clients' helpers for raw messages send. */
   private static Optional<String> raw(Fields given) {
     Fields headers = given.object("headers").orElse(Fields.of("{}"));
     for (String name : headers.names()) {

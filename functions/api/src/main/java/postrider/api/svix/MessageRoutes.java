@@ -50,10 +50,9 @@ record MessageRoutes(
     Clock clock,
     RandomGenerator random) {
   /**
-   * Svix forgets a key after this. A later use may be meant as a new message, and must not pass for
-   * one.
+   * Svix forgets an idempotency key after this time. A later use may be meant as a new message, so it is refused, not treated as a repeat.
    */
-  private static final Duration REPEATABLE = Duration.ofHours(12);
+  private static final Duration IDEMPOTENCY_WINDOW = Duration.ofHours(12);
 
   @Post
   @Status(HttpStatus.ACCEPTED)
@@ -61,20 +60,20 @@ record MessageRoutes(
     Project project = applications.namedOrInline(Scope.PUBLISH, access, appId, call);
     boolean withContent = call.flag("with_content", true);
     Instant now = clock.instant();
-    Caller caller = access.audit().who();
+    Caller caller = access.auditLog().who();
     String key = call.keyOf(caller).orElseGet(() -> Bytes.randomHex(random, 32));
     Publication publication =
         MessageBodies.read(call.body(), project, key, policy.retention(), now);
     Envelope own = publication.envelope();
     Duration retention = own.header().metadata().retention();
     if (retention != null) {
-      // First, so that no such message is ever stored without its job.
+      // The job starts first, so that no such message is ever stored without its job.
       jobs.startOnce(Job.expire(project.id(), retention, now));
     }
-    Envelope standing = publishing.add(project, publication, catalog, now).orElse(own);
-    EventHeader first = standing.header();
+    Envelope accepted = publishing.add(project, publication, catalog, now).orElse(own);
+    EventHeader first = accepted.header();
     if (!Objects.equals(first.metadata().call(), own.header().metadata().call())
-        || first.occurredAt().plus(REPEATABLE).isBefore(now)) {
+        || first.occurredAt().plus(IDEMPOTENCY_WINDOW).isBefore(now)) {
       throw Refusal.conflict(
           "event_id_conflict",
           "The message "
@@ -84,15 +83,15 @@ record MessageRoutes(
               + " already. Give a new message a new one.");
     }
     // A key that can only publish must not read an earlier payload by repeating its call's key.
-    boolean shown = withContent && (standing.data().equals(own.data()) || caller.holds(Scope.READ));
-    return Messages.view(first, first.occurredAt(), Optional.of(standing).filter(any -> shown))
+    boolean shown = withContent && (accepted.data().equals(own.data()) || caller.holds(Scope.READ));
+    return Messages.view(first, first.occurredAt(), Optional.of(accepted).filter(any -> shown))
         .toString();
   }
 
   @Get
   String list(Access.Reader access, SvixCall call) {
     MessageFilter filter = MessageFilter.of(call);
-    SvixPaging walk = SvixPaging.timed(call);
+    SvixPaging paging = SvixPaging.timed(call);
     Optional<EventType> onlyType =
         filter.types().size() == 1 ? EventType.parse(filter.types().get(0)) : Optional.empty();
     ListPage<Event> page =
@@ -101,12 +100,12 @@ record MessageRoutes(
             new EventFilter(
                 onlyType, Optional.empty(), filter.since(), filter.before(), Optional.empty()),
             event -> filter.takes(event) && !(event.type().isService() && filter.types().isEmpty()),
-            walk.request(),
+            paging.request(),
             clock.instant());
     var contents =
         messages.reader(
             access.projectId(), page.items().stream().map(event -> event.header().id()).toList());
-    return walk.reply(
+    return paging.reply(
         page,
         event -> event.key().value(),
         event ->
@@ -127,6 +126,6 @@ record MessageRoutes(
   void expunge(Access.Eraser access, String msgId) {
     EventId id = messages.get(access.project(), msgId).event().header().id();
     erasures.erase(access.projectId(), id);
-    access.audit().changed("event.erase", id);
+    access.auditLog().changed("event.erase", id);
   }
 }

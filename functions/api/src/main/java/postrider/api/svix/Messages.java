@@ -22,13 +22,12 @@ import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
 /**
- * Events as Svix's messages. A message's id follows from its eventId, or else from the caller and
- * its key, so that one row is found by either, and tells a repeat.
+ * Events as Svix's messages. A message's id is derived from its eventId, or else from the caller and its idempotency key. So either name finds the same row, and a repeat is detected.
  */
 @Singleton
 record Messages(EventStore events, Clock clock) {
-  /** Payloads are large, so this many are held at a time. */
-  private static final int READ_TOGETHER = 20;
+  /** Payloads are large, so only this many are kept in memory at a time. */
+  private static final int READ_BATCH_SIZE = 20;
 
   static EventId idOfReference(Project project, String eventId) {
     return id(project, "eventId " + eventId);
@@ -45,7 +44,7 @@ record Messages(EventStore events, Clock clock) {
                 .substring(0, 27));
   }
 
-  /** By its id or its eventId. */
+  /** Finds a message by its id or its eventId. */
   StoredEvent get(Project project, String name) {
     return Stream.concat(EventId.parse(name).stream(), Stream.of(idOfReference(project, name)))
         .flatMap(id -> events.find(project.id(), id).stream())
@@ -54,18 +53,18 @@ record Messages(EventStore events, Clock clock) {
         .orElseThrow(() -> Refusal.notFound("message"));
   }
 
-  /** Reads these as they are asked for, which must be in their order. */
+  /** Loads the events lazily, in batches. They must be asked for in the order of {@code ids}. */
   Function<EventId, Optional<StoredEvent>> reader(ProjectId project, List<EventId> ids) {
-    var held = new HashMap<EventId, Optional<StoredEvent>>();
+    var loaded = new HashMap<EventId, Optional<StoredEvent>>();
     return id -> {
-      if (!held.containsKey(id)) {
+      if (!loaded.containsKey(id)) {
         List<EventId> next =
-            ids.stream().skip(ids.indexOf(id)).distinct().limit(READ_TOGETHER).toList();
+            ids.stream().skip(ids.indexOf(id)).distinct().limit(READ_BATCH_SIZE).toList();
         var found = events.findAll(project, next);
-        held.clear();
-        next.forEach(one -> held.put(one, found.apply(one)));
+        loaded.clear();
+        next.forEach(one -> loaded.put(one, found.apply(one)));
       }
-      return requireNonNull(held.get(id));
+      return requireNonNull(loaded.get(id));
     };
   }
 

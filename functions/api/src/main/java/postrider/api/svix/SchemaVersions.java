@@ -14,11 +14,11 @@ import postrider.store.event.CatalogStore.Kept;
 /**
  * Svix's schemas by version, of which the catalog takes the newest, and its first example.
  *
- * @param versions all of them as they were given, unless the schema tells them
+ * @param versions all versions as they were given, or null if they can be rebuilt from the schema
  */
 record SchemaVersions(
     @Nullable String schema, @Nullable String example, @Nullable String versions) {
-  /** Svix checks no event, and takes any schema. So does an open catalog, which then shows none. */
+  /** Svix validates no event, and accepts any schema. A catalog that is not strict does too, but does not show a schema that it cannot use. */
   static SchemaVersions read(Fields body, boolean strict) {
     Optional<String> text = body.optionalRawObject("schemas");
     CatalogEntry.requireSize("schemas", text.orElse(null));
@@ -46,7 +46,7 @@ record SchemaVersions(
         : Json.object().put("1", new Json.Raw(kept.entry().schema()));
   }
 
-  /** None, unless the schema has a list of examples that starts with an object. */
+  /** Returns null unless the schema has a list of examples that starts with an object. */
   private static @Nullable String exampleIn(String schema) {
     try {
       return Fields.of(schema).objects("examples", 1000).stream()

@@ -22,18 +22,18 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.store.secret.IdempotentCall;
 
-/** A call to the Svix API. As there, a field or a parameter that nobody reads is ignored. */
+/** A call to the Svix API. As in Svix, unknown fields and parameters are ignored. */
 public record SvixCall(Call call) {
   Fields body() {
     return call.hasBody() ? call.fields() : Fields.of("{}");
   }
 
-  /** A digest, since Svix takes any text as a key. */
+  /** A hash of the idempotency key, since Svix accepts any text as a key. */
   Optional<String> key() {
     return call.header("Idempotency-Key").filter(key -> !key.isEmpty()).map(Bytes::hash);
   }
 
-  /** The same, but another for each caller, so that no caller's key stands for another's call. */
+  /** A hash of the key and the caller, so that two callers' keys never collide. */
   Optional<String> keyOf(Caller caller) {
     return key().map(key -> Bytes.hash(key + " " + caller));
   }
@@ -44,8 +44,7 @@ public record SvixCall(Call call) {
   }
 
   /**
-   * Libraries need it in the reply from 2.7 on, and some before fail on any body. A browser hides
-   * its library's version, and takes either.
+   * Svix's libraries need the new secret in the reply from 2.7 on, and some earlier ones fail on any body. A browser hides its library's version, and accepts either.
    */
   boolean readsRotatedSecret() {
     return call.header("User-Agent")
@@ -75,15 +74,15 @@ public record SvixCall(Call call) {
     return read(name, text -> Text.matching(name, text, Pattern.compile(pattern), rule));
   }
 
-  boolean flag(String name, boolean usual) {
-    return read(name, text -> Query.flag(name, text)).orElse(usual);
+  boolean flag(String name, boolean defaultValue) {
+    return read(name, text -> Query.flag(name, text)).orElse(defaultValue);
   }
 
   Optional<Instant> time(String name) {
     return read(name, text -> Times.parse(name, text));
   }
 
-  /** To ignore a filter would give what was not asked for. */
+  /** Refuses unsupported filters, since ignoring one would return items that were not asked for. */
   void refuse(String... filters) {
     for (String name : filters) {
       if (text(name).filter(value -> !value.equalsIgnoreCase("false")).isPresent()) {
@@ -92,7 +91,7 @@ public record SvixCall(Call call) {
     }
   }
 
-  /** For a field that would change who gets what. */
+  /** Refuses an unsupported field that would change who gets what. */
   static void refuse(Fields body, String name, String why) {
     if (body.hasValue(name)) {
       throw Refusal.invalid("Postrider has no '" + name + "': " + why + ".");

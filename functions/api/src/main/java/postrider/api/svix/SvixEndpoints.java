@@ -22,7 +22,7 @@ import postrider.store.endpoint.EndpointStore;
 /** Endpoints as Svix names and shows them. */
 @Singleton
 record SvixEndpoints(Endpoints endpoints, EndpointStore store, EndpointLookups lookups) {
-  /** By its id, its uid or the id that it was imported with, which can look like one of ours. */
+  /** Finds an endpoint by its id, its uid or the id that it was imported with, which can look like one of ours. */
   Optional<Endpoint> find(ProjectId project, String name) {
     return EndpointId.parse(name)
         .flatMap(id -> store.find(project, id))
@@ -38,8 +38,7 @@ record SvixEndpoints(Endpoints endpoints, EndpointStore store, EndpointLookups l
     return find(access.projectId(), name).orElseThrow(() -> Refusal.notFound("endpoint"));
   }
 
-  /** With its secrets. */
-  EndpointWithSecrets open(Access.Manager access, String name) {
+  EndpointWithSecrets getWithSecrets(Access.Manager access, String name) {
     return store
         .load(access.projectId(), get(access, name).id())
         .orElseThrow(() -> Refusal.notFound("endpoint"))

@@ -13,19 +13,18 @@ import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 
 /**
- * One page of a list, as Svix pages. An iterator is an item's position, and with a "-" before it
- * leads back towards the start.
+ * One page of a list, as Svix pages. An iterator is an item's position. With a leading "-", it leads back towards the start.
  *
- * @param request in the order of reading, which going back is the list's reverse
+ * @param request in the order of reading, which is the reverse of the list's order when going back
  */
 record SvixPaging(PageRequest request, boolean back) {
   /** A function's reply may have 6 MB, in which this text is escaped once more. */
   private static final int MAX_BYTES = 2 << 20;
 
   /** For a list that takes an {@code order}. */
-  static SvixPaging ordered(SvixCall call, String usual) {
+  static SvixPaging ordered(SvixCall call, String defaultOrder) {
     String order =
-        call.matching("order", "(?i)(a|de)scending", "ascending or descending").orElse(usual);
+        call.matching("order", "(?i)(a|de)scending", "ascending or descending").orElse(defaultOrder);
     return of(call, order.equalsIgnoreCase("ascending"), false);
   }
 
@@ -48,8 +47,8 @@ record SvixPaging(PageRequest request, boolean back) {
         back);
   }
 
-  /** The page of a list that is at hand. */
-  <T> ListPage<T> among(List<T> all, Function<T, String> position) {
+  /** Takes the page from a list that is in memory. */
+  <T> ListPage<T> pageOf(List<T> all, Function<T, String> position) {
     return Lists.of("", all, position, request);
   }
 
@@ -77,7 +76,7 @@ record SvixPaging(PageRequest request, boolean back) {
     }
     String first = back ? furthest : nearest;
     String backward = first == null ? null : "-" + first;
-    // Whoever follows the iterator of an empty page must get on, whichever way it is read.
+    // The iterator of an empty page must make progress, in whichever direction the list is read.
     String onward =
         back && data.isEmpty() && page.nextCursor() != null ? backward : back ? nearest : furthest;
     return Json.object()

@@ -7,7 +7,7 @@ import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.json.Json;
 
-/** Svix's statuses, by their numbers. Nothing here is ever sending or cancelled. */
+/** Svix's statuses, by their numbers. Postrider never reports SENDING or CANCELED. */
 enum SvixStatus {
   SUCCESS,
   PENDING,
