@@ -1,11 +1,11 @@
-// Starts the console, and draws it again when the address, the session or the look changes.
+// Starts the console, and draws it again when the address, the session or the branding changes.
 
+import { applyBranding } from "./lib/branding.js";
 import { keepFocus } from "./lib/focus.js";
-import { dress } from "./lib/look.js";
-import { arrive, forgetPlaces, place } from "./lib/places.js";
 import { route } from "./lib/router.js";
 import { session, takeTokenFromUrl } from "./lib/session.js";
 import { borrowSession } from "./lib/tabs.js";
+import { currentVisit, forgetVisits, showRoute } from "./lib/visits.js";
 import { SignedIn } from "./pages.js";
 import { SignedOut } from "./signed-out.js";
 import { Announcements } from "./ui/actions.js";
@@ -22,20 +22,20 @@ function draw() {
 }
 
 function navigated() {
-  takeTokenFromUrl(place().hash);
-  if (location.hash !== place().hash) leave();
-  arrive(draw);
+  takeTokenFromUrl(currentVisit().hash);
+  if (location.hash !== currentVisit().hash) leave();
+  showRoute(draw);
 }
 
-dress(JSON.parse(decodeURIComponent(document.documentElement.dataset.look ?? "")));
+applyBranding(JSON.parse(decodeURIComponent(document.documentElement.dataset.branding ?? "")));
 takeTokenFromUrl("");
 borrowSession().then(() => {
   root.replaceChildren();
   keepFocus();
   addEventListener("hashchange", navigated);
-  addEventListener("look", draw);
+  addEventListener("branding", draw);
   addEventListener("session", () => {
-    forgetPlaces();
+    forgetVisits();
     draw();
   });
   navigated();

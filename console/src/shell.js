@@ -1,7 +1,7 @@
 // The frame around every page: where you are, where you can go and who you are.
 
+import { branding } from "./lib/branding.js";
 import { ZONE } from "./lib/format.js";
-import { look } from "./lib/look.js";
 import { me } from "./lib/rights.js";
 import { go } from "./lib/router.js";
 import { isFramed } from "./lib/session.js";
@@ -24,7 +24,7 @@ export function Shell({ path = "", scope, section, children }) {
     </a>`;
   return html`<div class="shell">
     <aside>
-      <a href="#/" aria-label="${look.name}, start"><${Brand} /></a>
+      <a href="#/" aria-label="${branding.name}, start"><${Brand} /></a>
       ${path && html`<p class="project"><small>Project</small><b>${scope?.project.name ?? "…"}</b></p>`}
       <nav aria-label="Sections">
         ${
@@ -38,7 +38,7 @@ export function Shell({ path = "", scope, section, children }) {
       </nav>
       <div class="who">
         <span>${me.name ?? "Administrator"}</span>
-        ${!isFramed && html`<${Action} look="small" does=${leave}>Sign out<//>`}
+        ${!isFramed && html`<${Action} variant="small" does=${leave}>Sign out<//>`}
       </div>
     </aside>
     <main tabindex="-1">${children}<small class="zone">Times are in ${ZONE}.</small></main>

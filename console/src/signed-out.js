@@ -1,4 +1,4 @@
-// Without a credential. Whoever came by a link is told to get another, and is asked for no token.
+// The page without a credential. Whoever came by a link is told to get another, and is asked for no token.
 
 import { call } from "./lib/api.js";
 import { isFramed, lastSession, signIn } from "./lib/session.js";
@@ -10,16 +10,16 @@ const UNKNOWN = "That is no current key or token. Copy it again, whole.";
 const WAY_IN =
   "Open this page again from the application that sent you here, which makes a new link.";
 
-/** @type {Record<Ending, string[]>} */
-const LINK_ENDINGS = {
+/** @type {Record<SignOutReason, string[]>} */
+const LINK_SIGN_OUT_TEXTS = {
   expired: ["Your link has expired", "Each link works for a limited time."],
   revoked: ["Your link has been withdrawn", "It was ended by a sign-out, or by whoever gave it."],
   invalid: ["This link does not work", "It was cut short or changed, or has been withdrawn."],
   left: ["You have signed out", ""],
 };
 
-/** @type {Record<Ending, string>} */
-const KEY_ENDINGS = {
+/** @type {Record<SignOutReason, string>} */
+const KEY_SIGN_OUT_TEXTS = {
   expired: "Your key or token has expired.",
   revoked: "Your token has been withdrawn.",
   invalid: "Your key or token is no longer accepted: it has been deleted or changed.",
@@ -31,7 +31,7 @@ async function check(values) {
   const credential = values.credential.replace(/^Bearer\s+|^http\S*#token=/i, "");
   if (!/^[ -~]+$/.test(credential)) throw new Error(UNKNOWN);
   await call("/me", { as: credential }).catch((error) => {
-    const ending = KEY_ENDINGS[/** @type {Ending} */ (error.reason)];
+    const ending = KEY_SIGN_OUT_TEXTS[/** @type {SignOutReason} */ (error.reason)];
     throw error.status === 401 ? new Error(ending ?? UNKNOWN) : error;
   });
   signIn({ credential, byLink: false });
@@ -47,8 +47,10 @@ const Paste = (props) => html`<${Form} submit="Sign in" onSubmit=${check}>
 export function SignedOut({ path }) {
   const last = lastSession();
   const pastes = !isFramed && (last ? !last.byLink : !path.startsWith("/projects/"));
-  const [title, cause] = last ? LINK_ENDINGS[last.reason] : ["You are not signed in here", ""];
-  const ending = last && KEY_ENDINGS[last.reason];
+  const [title, cause] = last
+    ? LINK_SIGN_OUT_TEXTS[last.reason]
+    : ["You are not signed in here", ""];
+  const ending = last && KEY_SIGN_OUT_TEXTS[last.reason];
   return html`<main class="sign-in" tabindex="-1">
     <${Brand} />
     <div class="card stack">

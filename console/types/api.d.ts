@@ -88,7 +88,7 @@ interface Endpoint {
   signatureEncoding: "hex" | "base64" | null;
   filter: object | null;
   template: unknown;
-  /** The console's own: those two with their numbers as they were written. */
+  /** Added by the console: the filter and the template, with their numbers as they were written. */
   written?: { filter: string; template: string };
   ordering: "resource" | null;
   oauth2: Values | null;
@@ -100,7 +100,7 @@ interface EndpointWithSecret extends Endpoint {
   pullToken: string | null;
 }
 
-interface EventHeading {
+interface EventHeader {
   id: string;
   type: string;
   version: number;

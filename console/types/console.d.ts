@@ -31,10 +31,10 @@ interface Session {
 interface LastSession {
   byLink: boolean;
   project?: string;
-  reason: Ending;
+  reason: SignOutReason;
 }
 
-type Ending = "expired" | "revoked" | "invalid" | "left";
+type SignOutReason = "expired" | "revoked" | "invalid" | "left";
 
 /** Why something is read: the user asked for it, or for more of it, or it may have changed. */
 type Cause = "refresh" | "more" | "change";
@@ -43,10 +43,10 @@ interface LoadOptions<T> {
   /** Whether the whole page is to read again soon, at growing intervals. */
   isChanging?: (data: T) => boolean;
   /** Whether a timed refresh leaves it out, unless it is changing, another part has changed, or minutes have passed. */
-  isCostly?: (data: T | undefined) => boolean;
+  isExpensive?: (data: T | undefined) => boolean;
   /** It is read again only when the user asks, since rows must not move under their hand. */
   steady?: boolean;
-  /** Brings what is steady up to date where it stands, when the page refreshes. */
+  /** Updates steady data in place when the page refreshes. */
   update?: (data: T) => Promise<T>;
 }
 
@@ -54,21 +54,21 @@ interface LoadOptions<T> {
 interface Reader {
   read: (cause: Cause) => Promise<void>;
   isChanging: () => boolean;
-  isCostly: () => boolean;
+  isExpensive: () => boolean;
   isBusy: () => boolean;
 }
 
 interface Loaded<T> {
   data?: T;
   error?: Error;
-  /** Of the read that ended last. */
+  /** The cause of the read that ended last. */
   cause?: Cause;
   busy: boolean;
   reload: (cause: Cause) => Promise<void>;
 }
 
-interface Portions<T> extends Page<T> {
-  portions: number;
+interface PagedList<T> extends Page<T> {
+  loads: number;
 }
 
 /** A form's fields by name. An unticked box is absent. */

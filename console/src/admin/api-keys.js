@@ -1,8 +1,8 @@
 import { change, get, post, withQuery } from "../lib/api.js";
 import { useList, useLoad } from "../lib/load.js";
 import { announce } from "../ui/actions.js";
-import { FormDialog, InfoDialog, Opens, show } from "../ui/dialog.js";
-import { Field, Tick } from "../ui/forms.js";
+import { DialogButton, FormDialog, InfoDialog, show } from "../ui/dialog.js";
+import { Checkbox, Field } from "../ui/forms.js";
 import { Badge, Empty, Heading, Notice, Secret, Time } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html, useEffect, useState } from "../vendor/preact.js";
@@ -68,10 +68,10 @@ function NewKey() {
   return html`<${FormDialog} title="New API key" submit="Create" onSubmit=${create}>
     <${Field} label="Name" name="name" required />
     <${ProjectField} disabled=${all} />
-    <${Tick} label="For all projects" checked=${all} onChange=${() => setAll(!all)} />
+    <${Checkbox} label="For all projects" checked=${all} onChange=${() => setAll(!all)} />
     <fieldset class="field">
       <legend>Scopes</legend>
-      ${Object.entries(SCOPES).map(([scope, hint]) => html`<${Tick} label=${scope} name=${scope} hint=${hint} defaultChecked=${scope === "publish"} />`)}
+      ${Object.entries(SCOPES).map(([scope, hint]) => html`<${Checkbox} label=${scope} name=${scope} hint=${hint} defaultChecked=${scope === "publish"} />`)}
     </fieldset>
     <${Field} label="Expires" name="expiresAt" type="datetime-local" hint="Empty means that it lasts until it is deleted." />
   <//>`;
@@ -80,7 +80,7 @@ function NewKey() {
 /** @param {{apiKey: ApiKey}} props */
 const Delete = ({
   apiKey: { id, name, keyPrefix },
-}) => html`<${FormDialog} title="Delete this key?" submit="Delete" look="danger"
+}) => html`<${FormDialog} title="Delete this key?" submit="Delete" variant="danger"
   onSubmit=${() => change("DELETE", `/api-keys/${id}`).then(() => announce("The key is deleted."))}>
   <p>Whatever uses <strong><bdi>${name}</bdi></strong>, which starts with <code>${keyPrefix}</code>, is refused from its next call on.
     The portal links and sign-in links that it made stop working too.</p>
@@ -101,14 +101,14 @@ const row = (key) => html`<tr key=${key.id}>
   <td>${key.scopes.join(", ")}</td>
   <td class="muted">${expiry(key)}</td>
   <td class="muted"><${Time} at=${key.createdAt} /></td>
-  <td class="buttons"><${Opens} dialog=${Delete} apiKey=${key} look="small">Delete…<//></td>
+  <td class="buttons"><${DialogButton} dialog=${Delete} apiKey=${key} variant="small">Delete…<//></td>
 </tr>`;
 
 export function ApiKeys() {
   const list = useList("/api-keys", (cursor) => get(withQuery("/api-keys", { cursor })));
   const empty = html`<${Empty} title="No API keys yet">Make one for each backend or tool, with the scopes that it needs.<//>`;
   return html`<${Heading} title="API keys" about="Each may do what its scopes allow, in one project or in all.">
-      <${Refresh} /><${Opens} dialog=${NewKey} look="primary">New API key<//>
+      <${Refresh} /><${DialogButton} dialog=${NewKey} variant="primary">New API key<//>
     <//>
     <div class="card">
       <${List} list=${list} columns=${["Name", "Project", "Scopes", "Expiry", "Created", ""]} row=${row} empty=${empty} />

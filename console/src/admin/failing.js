@@ -1,14 +1,14 @@
-// Who is failing now, across all projects.
+// The endpoints that are failing now, across all projects.
 
-import { addressOf, EndpointStatus, failureOf } from "../endpoints/words.js";
-import { get, mapGently, nullIfMissing, withQuery } from "../lib/api.js";
+import { addressOf, EndpointStatus, failureOf } from "../endpoints/labels.js";
+import { get, mapInBatches, nullIfMissing, withQuery } from "../lib/api.js";
 import { count } from "../lib/format.js";
 import { useList, useLoad } from "../lib/load.js";
 import { Card } from "../ui/parts.js";
 import { List } from "../ui/states.js";
 import { html, useRef } from "../vendor/preact.js";
 
-const MOST_PAGES_COUNTED = 10;
+const MAX_PAGES_COUNTED = 10;
 
 /** @param {number} limit @param {string | null} cursor @returns {Promise<Page<Endpoint>>} */
 const failing = (limit, cursor) =>
@@ -18,7 +18,7 @@ async function readCount() {
   let total = 0;
   /** @type {string | null} */
   let cursor = null;
-  for (let pages = 0; pages < MOST_PAGES_COUNTED && (cursor || !pages); pages++) {
+  for (let pages = 0; pages < MAX_PAGES_COUNTED && (cursor || !pages); pages++) {
     const page = await failing(100, cursor);
     total += page.items.length;
     cursor = page.nextCursor;
@@ -30,7 +30,7 @@ async function readCount() {
 async function readPage(cursor, projects) {
   const page = await failing(20, cursor);
   const ids = [...new Set(page.items.map(({ projectId }) => projectId))];
-  await mapGently(
+  await mapInBatches(
     ids.filter((id) => !projects.has(id)),
     async (id) => projects.set(id, await get(`/projects/${id}`).catch(nullIfMissing)),
   );
@@ -49,7 +49,7 @@ export function Failing() {
     },
     { isChanging: () => true },
   );
-  const total = useLoad("failing count", readCount, { isCostly: () => true });
+  const total = useLoad("failing count", readCount, { isExpensive: () => true });
   /** @param {Endpoint & {project: Project}} endpoint */
   const row = (endpoint) => html`<tr key=${endpoint.id}>
     <td class="lead">${endpoint.project.name}<small class="mono">${endpoint.projectId}</small></td>

@@ -1,28 +1,28 @@
-// The console's own look, and who may embed it.
+// The console's branding, and who may embed it.
 
 import { change, get } from "../lib/api.js";
+import { applyBranding } from "../lib/branding.js";
 import { words } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
-import { dress } from "../lib/look.js";
 import { announce } from "../ui/actions.js";
 import { orNull, overwriting } from "../ui/edits.js";
-import { Field, Form, Tick } from "../ui/forms.js";
+import { Checkbox, Field, Form } from "../ui/forms.js";
 import { Heading } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
 import { html, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
 
-const MOST_LOGO_BYTES = 65_536;
+const MAX_LOGO_BYTES = 65_536;
 
 /** @param {File} file */
 async function logoOf(file) {
-  const bytes = file.size <= MOST_LOGO_BYTES ? new Uint8Array(await file.arrayBuffer()) : [];
+  const bytes = file.size <= MAX_LOGO_BYTES ? new Uint8Array(await file.arrayBuffer()) : [];
   const text = String.fromCharCode(...bytes);
   if (!text.startsWith("\x89PNG"))
     throw new Error("The 'logo' must be a PNG file of up to 64 KiB.");
   return `data:image/png;base64,${btoa(text)}`;
 }
 
-/** The logo is no text, so its two fields start empty. */
+/** A logo is not text, so its two fields start empty. */
 async function read() {
   /** @type {Portal} */
   const { name, color, logo, origins } = await get("/portal");
@@ -52,7 +52,7 @@ function PortalForm({ values, logo }) {
     known.current = theirs;
     throw overwriting(`${theirs ? "uploaded a new" : "removed the"} logo`);
   }
-  /** A new logo and no logo exclude each other, so the later choice stands. @param {boolean} remove */
+  /** A new logo and no logo exclude each other, so the later choice wins. @param {boolean} remove */
   function dropFile(remove) {
     if (picker.current) picker.current.value = "";
     setRemoving(remove);
@@ -75,7 +75,7 @@ function PortalForm({ values, logo }) {
     });
     known.current = portal.logo;
     dropFile(false);
-    dress(portal);
+    applyBranding(portal);
     announce("Saved. Others see it within 10 seconds, when they load the page.");
   }
   return html`<${Form} submit="Save" onSubmit=${save} saved=${values} readSaved=${async () => (await read()).values}>
@@ -84,7 +84,7 @@ function PortalForm({ values, logo }) {
       <${Field} label="Colour" name="color" placeholder="#4f46e5" />
     </div>
     <${Field} label="Logo" name="logo" type="file" accept="image/png" onChange=${choose} hint="A PNG file of up to 64 KiB." />
-    ${logo !== null && html`<${Tick} label="Remove the logo" name="plain" checked=${removing} onChange=${() => dropFile(!removing)} />`}
+    ${logo !== null && html`<${Checkbox} label="Remove the logo" name="plain" checked=${removing} onChange=${() => dropFile(!removing)} />`}
     <${Field} label="Origins" name="origins" rows="3" placeholder="https://app.example.com"
       hint="One to a line. These sites may show the portal in a frame, and call the API from a browser." />
   <//>`;

@@ -2,11 +2,11 @@
 
 import { change, get, post, withQuery } from "../lib/api.js";
 import { useList } from "../lib/load.js";
-import { forgetPlaces } from "../lib/places.js";
 import { mayEverywhere, me } from "../lib/rights.js";
 import { go } from "../lib/router.js";
+import { forgetVisits } from "../lib/visits.js";
 import { announce, Redirect } from "../ui/actions.js";
-import { FormDialog, Opens } from "../ui/dialog.js";
+import { DialogButton, FormDialog } from "../ui/dialog.js";
 import { Find, NoMatch } from "../ui/filters.js";
 import { Field } from "../ui/forms.js";
 import { Card, Empty, Heading, Id, Time } from "../ui/parts.js";
@@ -31,11 +31,11 @@ function Erase({ project: { id, name } }) {
   /** @param {Values} values */
   async function confirmed(values) {
     if (values.id !== id) throw new Error("That is not this project's id. Nothing was erased.");
-    forgetPlaces();
+    forgetVisits();
     await change("DELETE", `/projects/${id}`);
     announce("The project is being erased.");
   }
-  return html`<${FormDialog} title="Erase this project?" submit="Erase for good" look="danger" onSubmit=${confirmed}>
+  return html`<${FormDialog} title="Erase this project?" submit="Erase for good" variant="danger" onSubmit=${confirmed}>
     <p>Publishing, sending and access stop at once for <strong><bdi>${name}</bdi></strong>. Its events,
       deliveries, endpoints and members are then removed. This cannot be undone.</p>
     <${Field} label="Type its id, ${id}, to confirm" name="id" required />
@@ -48,7 +48,7 @@ const row = (project) => html`<tr key=${project.id}>
   <td class="text sentence"><${Id} id=${project.id} /></td>
   <td class="muted"><${Time} at=${project.createdAt} /></td>
   <td class="buttons">
-    ${mayEverywhere("erase") && html`<${Opens} dialog=${Erase} project=${project} look="small">Erase…<//>`}
+    ${mayEverywhere("erase") && html`<${DialogButton} dialog=${Erase} project=${project} variant="small">Erase…<//>`}
   </td>
 </tr>`;
 
@@ -66,7 +66,7 @@ function NoProjects({ query }) {
 /** @param {{landing: boolean, query: URLSearchParams}} props on landing, a member of one project goes straight to it */
 export function Projects({ landing, query }) {
   const q = query.get("q");
-  /** @type {Loaded<Portions<Project>>} */
+  /** @type {Loaded<PagedList<Project>>} */
   const list = useList(`projects ${q}`, (cursor) => get(withQuery("/projects", { q, cursor })));
   const only = landing && !me.allProjects && list.data?.items.length === 1 && list.data.items[0];
   if (only) return html`<${Redirect} to="/projects/${only.id}/overview" />`;
@@ -74,7 +74,7 @@ export function Projects({ landing, query }) {
       <${Find} label="Find a project" placeholder="Find a project by name or id" initial=${q}
         onFind=${(/** @type {string} */ text) => go(withQuery("/projects", { q: text }))} />
       <${Refresh} />
-      ${mayEverywhere("provision") && html`<${Opens} dialog=${NewProject} look="primary">New project<//>`}
+      ${mayEverywhere("provision") && html`<${DialogButton} dialog=${NewProject} variant="primary">New project<//>`}
     <//>
     ${me.allProjects && !q && html`<${Failing} />`}
     <${Card} title=${q ? "Matching projects" : "All projects"}>

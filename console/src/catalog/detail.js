@@ -8,7 +8,7 @@ import { html } from "../vendor/preact.js";
 import { covers, Deprecated } from "./list.js";
 import { fieldsOf } from "./schema.js";
 
-/** As text, so that an example's numbers stay as they were written. @param {string} name */
+/** Reads the entry as text, so that an example's numbers stay as they were written. @param {string} name */
 const useEntry = (name) =>
   useLoad(`type ${name}`, async () => call(`/event-types/${segment(name)}`));
 

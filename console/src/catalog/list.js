@@ -7,7 +7,9 @@ import { Badge, Empty, Heading } from "../ui/parts.js";
 import { Refresh, Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 
-/** Whether one of them is the name, or a prefix of it. @param {string[]} patterns @param {string} name */
+/**
+ * Whether one of the patterns matches the name, exactly or as a prefix. @param {string[]} patterns @param {string} name
+ */
 export const covers = (patterns, name) =>
   patterns.some((one) => (one.endsWith("*") ? name.startsWith(one.slice(0, -1)) : one === name));
 

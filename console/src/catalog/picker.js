@@ -1,7 +1,7 @@
 // An endpoint's event types: typed, or ticked in the catalog.
 
 import { words } from "../lib/format.js";
-import { Field, into, Tick } from "../ui/forms.js";
+import { Checkbox, Field, into } from "../ui/forms.js";
 import { html, useState } from "../vendor/preact.js";
 import { covers, Deprecated, mentions, useCatalog } from "./list.js";
 
@@ -23,7 +23,7 @@ export function TypePicker({ initial, hint }) {
   function tick(type) {
     const others = patterns.filter((pattern) => pattern !== type.name);
     const toggled = patterns.includes(type.name) ? others : [...others, type.name];
-    return html`<${Tick} key=${type.name} label=${html`${type.name} <${Deprecated} type=${type} />`}
+    return html`<${Checkbox} key=${type.name} label=${html`${type.name} <${Deprecated} type=${type} />`}
       hint=${type.description?.split("\n")[0]} checked=${covers(patterns, type.name)}
       disabled=${covers(prefixes, type.name)} onChange=${() => setText(toggled.join(", "))} />`;
   }

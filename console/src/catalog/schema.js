@@ -1,9 +1,9 @@
 // An outline of a JSON Schema, for people.
 
-const MOST_FIELDS = 200;
-const DEEPEST = 4;
+const MAX_FIELDS = 200;
+const MAX_DEPTH = 4;
 
-/** With what its `$ref` points at. @param {any} schema @param {any} root */
+/** Merges in what the schema's `$ref` points at. @param {any} schema @param {any} root */
 function resolved(schema, root) {
   const steps = typeof schema?.$ref === "string" ? schema.$ref.split("/").slice(1) : null;
   /** @param {any} within @param {string} step */
@@ -24,7 +24,7 @@ export function fieldsOf(root) {
   /** @param {any} schema @param {string} prefix @param {number} depth */
   function walk({ properties, required }, prefix, depth) {
     for (const [name, member] of Object.entries(properties ?? {})) {
-      if (fields.length === MOST_FIELDS || depth === DEEPEST) return;
+      if (fields.length === MAX_FIELDS || depth === MAX_DEPTH) return;
       const field = resolved(member, root);
       const path = prefix + name;
       const isRequired = Array.isArray(required) && required.includes(name);

@@ -7,15 +7,15 @@ import { Card, Facts, Heading, Id, Notice, Time } from "../ui/parts.js";
 import { Payload } from "../ui/payload.js";
 import { Refresh, Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
+import { BEYOND_RETRY, endpointOf, nextStep, outcome } from "./labels.js";
 import { columns, DeliveryRow, Retry, Skip, Status, withAttempts } from "./row.js";
 import { Send } from "./send.js";
-import { BEYOND_RETRY, endpointOf, nextStep, outcome } from "./words.js";
 
 /** @param {Scope} scope @param {string} id */
 async function read(scope, id) {
   const path = `${scope.path}/webhook-deliveries`;
   const text = await call(`${path}/${segment(id)}`);
-  /** @type {Delivery & {event: EventHeading | null, canSendAgain: boolean}} */
+  /** @type {Delivery & {event: EventHeader | null, canSendAgain: boolean}} */
   const found = JSON.parse(text);
   const { eventId, endpointId, event } = found;
   const [delivery, alike, first] = await Promise.all([
@@ -49,7 +49,7 @@ function Verdict({ scope, delivery }) {
   if (delivery.status === "failed") {
     const cause =
       delivery.lastErrorCode === "endpoint_unavailable"
-        ? "It was held, or not pulled, for longer than deliveries are kept."
+        ? "It waited to be sent or pulled for longer than deliveries are kept."
         : last?.errorDetail;
     return html`<${Notice} tone="bad" title="Failed after ${attempts}">
       ${cause ?? outcome(delivery.lastErrorCode, null)} It is not tried again unless somebody asks for that.
@@ -58,7 +58,7 @@ function Verdict({ scope, delivery }) {
   }
   const prospect =
     (delivery.blockedBy &&
-      "The events of its resource are sent one at a time, and its turn has not come.") ||
+      "The events of its resource are sent one at a time, and this one waits for an earlier one.") ||
     (endpoint?.hold && "It is sent once the endpoint is resumed.") ||
     (endpoint?.kind === "pull"
       ? "It is offered until it is acknowledged."
@@ -117,7 +117,7 @@ export function DeliveryPage({ scope, id }) {
     return html`<${Verdict} scope=${scope} delivery=${delivery} />
       ${
         first &&
-        html`<${Card} title="First in its line" actions=${
+        html`<${Card} title="First delivery for this resource" actions=${
           delivery.blockedBy !== first.id &&
           html`<a class="button small" href="#${back[1]}/${delivery.blockedBy}">The one just ahead</a>`
         }>
@@ -148,13 +148,13 @@ export function DeliveryPage({ scope, id }) {
       badge=${delivery && html`<${Status} delivery=${delivery} />`}>
       <${Refresh} />
       ${delivery && html`<${Skip} scope=${scope} delivery=${delivery} />`}
-      ${delivery && html`<${Retry} scope=${scope} delivery=${delivery} look="primary" />`}
+      ${delivery && html`<${Retry} scope=${scope} delivery=${delivery} variant="primary" />`}
       ${
         delivery &&
         sendable &&
         latest?.id === id &&
         html`<${Send} scope=${scope} endpoint=${endpointOf(scope, delivery)} event=${event} after=${delivery}
-          look="primary" onSent=${(/** @type {Delivery} */ made) => go(`${back[1]}/${made.id}`)} />`
+          variant="primary" onSent=${(/** @type {Delivery} */ made) => go(`${back[1]}/${made.id}`)} />`
       }
     <//>
     ${page}`;

@@ -1,4 +1,4 @@
-import { choicesOf } from "../endpoints/words.js";
+import { choicesOf } from "../endpoints/labels.js";
 import { FindEvent, pageOfId, useKnownSpelling } from "../events/search.js";
 import { get, withQuery } from "../lib/api.js";
 import { useList } from "../lib/load.js";
@@ -37,7 +37,7 @@ function NoDeliveries({ scope, query }) {
 export function Deliveries({ scope, query }) {
   const path = `${scope.path}/webhook-deliveries`;
   const filter = Object.fromEntries(FILTERS.map((name) => [name, query.get(name)]));
-  /** @type {Loaded<Portions<Delivery>>} */
+  /** @type {Loaded<PagedList<Delivery>>} */
   const list = useList(
     withQuery(path, filter),
     (cursor) => get(withQuery(path, { ...filter, cursor })),
@@ -49,15 +49,15 @@ export function Deliveries({ scope, query }) {
   );
   const named = pageOfId(scope, filter.eventId);
   if (named) return html`<${Redirect} to=${named} />`;
-  const held = scope.endpoints.filter(({ hold, status }) => hold && status === "active");
+  const stopped = scope.endpoints.filter(({ hold, status }) => hold && status === "active");
   return html`<${Heading} title="Deliveries" about="Every event on its way to an endpoint, newest first.">
       <${FindEvent} scope=${scope} /><${Refresh} />
     <//>
     ${
-      held.length > 0 &&
+      stopped.length > 0 &&
       html`<${Notice} tone="warn" action=${html`<a class="button small" href="#${scope.path}/endpoints">See endpoints</a>`}>
-        Nothing is being sent to <bdi>${held[0].name}</bdi>
-        ${held.length > 1 ? ` and ${held.length - 1} more` : `, which is ${held[0].hold}`}.
+        Nothing is being sent to <bdi>${stopped[0].name}</bdi>
+        ${stopped.length > 1 ? ` and ${stopped.length - 1} more` : `, which is ${stopped[0].hold}`}.
         Deliveries wait, and none is dropped until the retention ends.
       <//>`
     }

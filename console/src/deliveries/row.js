@@ -3,10 +3,10 @@
 import { getAll, post } from "../lib/api.js";
 import { count } from "../lib/format.js";
 import { Action, announce } from "../ui/actions.js";
-import { FormDialog, Opens } from "../ui/dialog.js";
+import { DialogButton, FormDialog } from "../ui/dialog.js";
 import { Badge, Published } from "../ui/parts.js";
 import { html } from "../vendor/preact.js";
-import { endpointOf, nextStep, outcome, STATUSES } from "./words.js";
+import { endpointOf, nextStep, outcome, STATUSES } from "./labels.js";
 
 /** @param {"Event" | "Endpoint"} [within] what all the rows share, which gets no column */
 export const columns = (within) =>
@@ -32,17 +32,17 @@ export function Status({ delivery }) {
   return html`<${Badge} tone=${tone}>${label}<//>`;
 }
 
-/** @param {{scope: Scope, delivery: Delivery, look: string}} props */
-export function Retry({ scope, delivery, look }) {
+/** @param {{scope: Scope, delivery: Delivery, variant: string}} props */
+export function Retry({ scope, delivery, variant }) {
   const endpoint = endpointOf(scope, delivery);
   async function retry() {
     await post(`${scope.path}/webhook-deliveries/${delivery.id}/retry`);
     announce(`Retry requested.${endpoint?.hold ? " It waits until the endpoint is resumed." : ""}`);
   }
-  // Under a hold, a pending one would only go on waiting.
+  // While the endpoint is paused or suspended, a pending delivery would only go on waiting.
   const helps = delivery.status === "failed" || !endpoint?.hold;
   const offered = scope.may("manage") && delivery.canRetry && helps;
-  return offered && html`<${Action} look=${look} does=${retry}>Retry<//>`;
+  return offered && html`<${Action} variant=${variant} does=${retry}>Retry<//>`;
 }
 
 /** @param {{scope: Scope, delivery: Delivery}} props */
@@ -51,18 +51,21 @@ function SkipDialog({ scope, delivery }) {
     await post(`${scope.path}/webhook-deliveries/${delivery.id}/skip`);
     announce("Skipped. Those behind it go ahead.");
   }
-  return html`<${FormDialog} title="Skip this delivery?" submit="Skip" look="danger" onSubmit=${skip}>
+  return html`<${FormDialog} title="Skip this delivery?" submit="Skip" variant="danger" onSubmit=${skip}>
     <p>The event <code>${delivery.eventId}</code> is not tried again, and later events of its resource are sent without it.</p>
   <//>`;
 }
 
-/** For the one that has its line's turn, and has failed at least once. @param {{scope: Scope, delivery: Delivery, look: string}} props */
+/**
+ * Offered for the head of an ordering group, once it has failed at least once. @param {{scope: Scope, delivery:
+ * Delivery, variant: string}} props
+ */
 export const Skip = (props) =>
   props.scope.may("manage") &&
   props.delivery.canSkip &&
   props.delivery.lastErrorCode &&
   endpointOf(props.scope, props.delivery) &&
-  html`<${Opens} dialog=${SkipDialog} ...${props}>Skip…<//>`;
+  html`<${DialogButton} dialog=${SkipDialog} ...${props}>Skip…<//>`;
 
 /** @param {Delivery} delivery */
 function lastResult({ status, attemptCount, lastErrorCode, lastStatusCode }) {
@@ -91,10 +94,10 @@ export function DeliveryRow({ scope, delivery, within, children }) {
     <td>
       <${Status} delivery=${delivery} />
       ${delivery.status === "pending" && html`<small>${nextStep(delivery, endpoint)}</small>`}
-      ${delivery.status === "failed" && delivery.inLine && html`<small class="wrong">Holds up its resource</small>`}
+      ${delivery.status === "failed" && delivery.inLine && html`<small class="wrong">Blocks its resource</small>`}
     </td>
     <td>${lastResult(delivery)}</td>
     <td class="muted"><${Published} at=${delivery.eventAcceptedAt} other=${delivery.createdAt} called="Queued" /></td>
-    <td class="buttons"><${Retry} scope=${scope} delivery=${delivery} look="small" /><${Skip} scope=${scope} delivery=${delivery} look="small" />${children}</td>
+    <td class="buttons"><${Retry} scope=${scope} delivery=${delivery} variant="small" /><${Skip} scope=${scope} delivery=${delivery} variant="small" />${children}</td>
   </tr>`;
 }

@@ -1,16 +1,19 @@
 // Sending an event by hand: to an endpoint that never got it, or once more to one that did.
 
-import { addressOf } from "../endpoints/words.js";
+import { addressOf } from "../endpoints/labels.js";
 import { post } from "../lib/api.js";
 import { moment } from "../lib/format.js";
 import { announce } from "../ui/actions.js";
-import { FormDialog, Opens } from "../ui/dialog.js";
+import { DialogButton, FormDialog } from "../ui/dialog.js";
 import { Notice } from "../ui/parts.js";
 import { html } from "../vendor/preact.js";
 
-/** @typedef {EndpointProps & {event: EventHeading, after?: Delivery, onSent?: (made: Delivery) => void}} SendProps */
+/** @typedef {EndpointProps & {event: EventHeader, after?: Delivery, onSent?: (made: Delivery) => void}} SendProps */
 
-/** The call names the delivery that it follows, so two pages that show the same send once. @param {SendProps} props */
+/**
+ * The call names the delivery that it follows, so the event is sent once even if two pages ask. @param {SendProps}
+ * props
+ */
 function SendDialog({ scope, endpoint, event, after, onSent }) {
   async function send() {
     const path = `${scope.path}/webhook-endpoints/${endpoint.id}/events/${event.id}/send`;
@@ -30,16 +33,19 @@ function SendDialog({ scope, endpoint, event, after, onSent }) {
       html`<${Notice} tone="info">It was delivered on ${moment(after.deliveredAt)}. Its id stays
         the same, so a receiver that drops repeats will drop this one.<//>`
     }
-    ${endpoint.ordering && html`<${Notice} tone="warn">It takes no place in line, so it may come after later events.<//>`}
+    ${endpoint.ordering && html`<${Notice} tone="warn">It is sent outside its resource's order, so it may come after later events.<//>`}
   <//>`;
 }
 
-/** For where the API says `canSend` or `canSendAgain`. @param {Omit<SendProps, "endpoint"> & {endpoint?: Endpoint, look: string}} props */
+/**
+ * Shown where the API says `canSend` or `canSendAgain`. @param {Omit<SendProps, "endpoint"> & {endpoint?: Endpoint,
+ * variant: string}} props
+ */
 export function Send(props) {
   const { scope, endpoint, after } = props;
   const possible = scope.may("manage") && endpoint;
   return (
     possible &&
-    html`<${Opens} dialog=${SendDialog} ...${props}>${after ? "Send again" : "Send now"}<//>`
+    html`<${DialogButton} dialog=${SendDialog} ...${props}>${after ? "Send again" : "Send now"}<//>`
   );
 }

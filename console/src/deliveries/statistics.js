@@ -1,4 +1,4 @@
-// How the deliveries of a period stand, for a project or for one of its endpoints.
+// Delivery counts for a period, for a project or for one of its endpoints.
 
 import { get, withQuery } from "../lib/api.js";
 import { ApiError } from "../lib/errors.js";
@@ -9,15 +9,15 @@ import { Chart } from "../ui/chart.js";
 import { Card, Notice, Switch } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
-import { STATUSES } from "./words.js";
+import { STATUSES } from "./labels.js";
 
 /** @type {Values} */
 const PERIODS = { "24 hours": "", "7 days": "7", "30 days": "30" };
 const KINDS = /** @type {const} */ (["delivered", "pending", "failed"]);
 
 /**
- * With its days cut where this browser's are. The API may not know a zone that is new, and then
- * gets its present offset.
+ * Reads the figures by the days of the browser's time zone. If the API does not know the zone, it is given the current
+ * offset.
  * @param {string} path
  * @param {string | null} since
  * @returns {Promise<Stats>}
@@ -29,7 +29,7 @@ const readLocal = (path, since) =>
   });
 
 /**
- * The figures from then on. If less is kept, those of all that is, and `cut` says so.
+ * Reads the figures since that time. If less is kept, it reads all that is kept, and sets `cut`.
  * @param {string} path
  * @param {string | null} since
  * @returns {Promise<{stats: Stats, cut: boolean}>}
@@ -79,9 +79,7 @@ function StatsChart({ stats: { buckets, bucketSeconds, since, nextCursor } }) {
     warn: buckets.map((one) => one.pending + one.failed || null),
     bad: buckets.map((one) => one.failed || null),
   };
-  const range = /** @type {(...all: any[]) => number[]} */ (
-    (_, __, most) => [0, Math.max(most, 4)]
-  );
+  const range = /** @type {(...all: any[]) => number[]} */ ((_, __, max) => [0, Math.max(max, 4)]);
   const incrs = [...Array(8).keys()].flatMap((power) =>
     [1, 2, 5].map((step) => step * 10 ** power),
   );
@@ -100,10 +98,10 @@ export function Statistics({ scope, endpoint, query }) {
     () => read(scope, endpointId, Number(PERIODS[period])),
     {
       isChanging: ({ stats, older }) => stats.pending + older.count > 0,
-      isCostly: () => true,
+      isExpensive: () => true,
     },
   );
-  // Not shown: a new delivery is the cheap sign that the figures have changed.
+  // This is not shown. It is a cheap way to notice a new delivery, which changes the figures.
   const newest = withQuery(`${scope.path}/webhook-deliveries`, { endpointId, limit: 1 });
   useLoad(`newest ${newest}`, async () => (await get(newest)).items);
   /** @param {Record<string, string | undefined>} filter */

@@ -1,12 +1,12 @@
-// Brings a list's rows up to date. Each stays where it is, also if it no longer fits the filters.
+// Brings a list's rows up to date. Each row stays where it is, even if it no longer fits the filters.
 
-import { get, mapGently, nullIfMissing, withQuery } from "../lib/api.js";
+import { get, mapInBatches, nullIfMissing, withQuery } from "../lib/api.js";
 
 /** @param {Delivery} delivery */
 const mayChange = ({ status }) => status !== "delivered";
 
 /**
- * Most are found by listing their stretch again. Each of the others costs a call.
+ * Most rows are found by listing their time range again. Each of the others costs a call.
  * @param {string} path of the project's deliveries
  * @param {Record<string, string | null>} filter
  * @param {Delivery[]} rows newest first
@@ -33,7 +33,7 @@ export async function updated(path, filter, rows) {
     cursor = page.nextCursor;
     if (!cursor) break;
   }
-  await mapGently(
+  await mapInBatches(
     open.filter(({ id }) => !fresh.has(id)),
     async ({ id }) => fresh.set(id, await get(`${path}/${id}`).catch(nullIfMissing)),
   );

@@ -1,8 +1,8 @@
 // An endpoint's latest deliveries, and how long their attempts took.
 
+import { outcome } from "../deliveries/labels.js";
 import { columns, DeliveryRow, withAttempts } from "../deliveries/row.js";
-import { outcome } from "../deliveries/words.js";
-import { get, mapGently, withQuery } from "../lib/api.js";
+import { get, mapInBatches, withQuery } from "../lib/api.js";
 import { count, duration, moment } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { Chart } from "../ui/chart.js";
@@ -12,14 +12,17 @@ import { html } from "../vendor/preact.js";
 
 const CHARTED = 20;
 const LISTED = 5;
-const MOST_BARS = 60;
+const MAX_BARS = 60;
 
-/** Logarithmic, or one timeout would flatten all the rest. @type {import("../vendor/uplot.js").default.Scale} */
-const SCALE = { distr: 3, range: (_, __, most) => [0.5, 10 ** Math.ceil(Math.log10(most + 1))] };
+/**
+ * The scale is logarithmic, or one timeout would flatten all the rest. @type
+ * {import("../vendor/uplot.js").default.Scale}
+ */
+const SCALE = { distr: 3, range: (_, __, max) => [0.5, 10 ** Math.ceil(Math.log10(max + 1))] };
 
 /** @type {import("../vendor/uplot.js").default.Axis} */
 const AXIS = {
-  splits: (_, __, ___, most) => [1, 10, 100, 1000, 10_000].filter((ms) => ms <= most),
+  splits: (_, __, ___, max) => [1, 10, 100, 1000, 10_000].filter((ms) => ms <= max),
   filter: (_, splits) => splits,
   values: (_, splits) => splits.map(duration),
 };
@@ -29,7 +32,7 @@ function Durations({ deliveries }) {
   const attempts = deliveries
     .flatMap((one) => one.attempts)
     .sort((a, b) => a.startedAt.localeCompare(b.startedAt))
-    .slice(-MOST_BARS);
+    .slice(-MAX_BARS);
   if (!attempts.length) return null;
   /** @param {boolean} failed */
   const heights = (failed) =>
@@ -58,7 +61,7 @@ export function Activity({ scope, endpoint }) {
   async function read(before) {
     /** @type {Page<Delivery>} */
     const { items } = await get(path);
-    return mapGently(items, (one) => withAttempts(scope, one, before));
+    return mapInBatches(items, (one) => withAttempts(scope, one, before));
   }
   const loaded = useLoad(path, read, {
     isChanging: (deliveries) => deliveries.some(({ status }) => status === "pending"),

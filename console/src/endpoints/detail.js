@@ -1,5 +1,5 @@
+import { outcome } from "../deliveries/labels.js";
 import { Statistics } from "../deliveries/statistics.js";
-import { outcome } from "../deliveries/words.js";
 import { JobNotices } from "../jobs/notices.js";
 import { Recover, Replay } from "../jobs/start.js";
 import { call, post, segment } from "../lib/api.js";
@@ -7,24 +7,24 @@ import { moment } from "../lib/format.js";
 import { memberOf, withEmoji } from "../lib/json.js";
 import { useLoad } from "../lib/load.js";
 import { Action, announce } from "../ui/actions.js";
-import { Opens } from "../ui/dialog.js";
+import { DialogButton } from "../ui/dialog.js";
 import { Card, Facts, Heading, Id, metadataOf, Notice, Time } from "../ui/parts.js";
 import { withIndents } from "../ui/payload.js";
 import { Refresh, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { Activity } from "./activity.js";
+import { BlockedResources } from "./blocked.js";
 import { EditEndpoint } from "./form.js";
-import { BlockedLines } from "./lines.js";
-import { Reaching } from "./reaching.js";
+import { addressOf, EndpointStatus, isFailing, KINDS, pathOf, typesOf } from "./labels.js";
+import { SetupInstructions } from "./setup.js";
 import { Signing } from "./signing.js";
 import { Stopping, Unmute } from "./stopping.js";
 import { SendTest } from "./test.js";
-import { addressOf, EndpointStatus, isFailing, KINDS, pathOf, typesOf } from "./words.js";
 
 const BODIES = { data: "Data alone", envelope: "Whole envelope" };
 
 /** @param {EndpointProps} props */
-function Standing(props) {
+function StateNotices(props) {
   const { hold, disabledAt, muted, pausedWhileMuted, health } = props.endpoint;
   return html`
     ${
@@ -36,7 +36,7 @@ function Standing(props) {
             : "Every attempt since then has failed."
         }${" "}
         The last error: ${outcome(health.lastErrorCode, null)}. Open a delivery
-        below to see what to mend.
+        below to see what to fix.
       <//>`
     }
     ${
@@ -66,15 +66,15 @@ function Standing(props) {
 /** @param {EndpointProps} props */
 function Actions(props) {
   const { hold, status, pausedWhileMuted } = props.endpoint;
-  const [action, label, news] = hold
+  const [action, label, message] = hold
     ? ["resume", "Resume", "Resumed."]
     : ["pause", "Pause", "Paused."];
   const toggle = () =>
-    post(`${pathOf(props.scope, props.endpoint)}/${action}`).then(() => announce(news));
-  return html`<${Opens} dialog=${Recover} ...${props}>Recover…<//>
-    ${status === "active" && html`<${Opens} dialog=${Replay} ...${props}>Replay…<//>`}
+    post(`${pathOf(props.scope, props.endpoint)}/${action}`).then(() => announce(message));
+  return html`<${DialogButton} dialog=${Recover} ...${props}>Recover…<//>
+    ${status === "active" && html`<${DialogButton} dialog=${Replay} ...${props}>Replay…<//>`}
     ${!pausedWhileMuted && html`<${Action} does=${toggle}>${label}<//>`}
-    ${status === "active" && html`<${Opens} dialog=${SendTest} look="primary" ...${props}>Send test<//>`}`;
+    ${status === "active" && html`<${DialogButton} dialog=${SendTest} variant="primary" ...${props}>Send test<//>`}`;
 }
 
 /** @param {EndpointProps} props */
@@ -100,7 +100,7 @@ function Settings(props) {
     Metadata: metadataOf(endpoint.metadata),
     Created: html`<${Time} at=${endpoint.createdAt} />`,
   };
-  const edit = html`<${Opens} dialog=${EditEndpoint} read=${() => read(scope, endpoint.id)} look="small" ...${props}>Edit<//>`;
+  const edit = html`<${DialogButton} dialog=${EditEndpoint} read=${() => read(scope, endpoint.id)} variant="small" ...${props}>Edit<//>`;
   return html`<${Card} title="Settings" actions=${scope.may("manage") && endpoint.status === "active" && edit}>
     <${Facts} facts=${facts} />
   <//>`;
@@ -118,14 +118,14 @@ async function read(scope, id) {
 }
 
 /** @param {PageProps} props */
-export function EndpointPage({ scope: whole, id, query }) {
-  // A suspension, or a turn of health, can come at any time.
+export function EndpointPage({ scope: projectScope, id, query }) {
+  // The endpoint can be suspended, or its health can change, at any time.
   /** @type {Loaded<Endpoint>} */
-  const loaded = useLoad(`endpoint ${id}`, () => read(whole, id), {
+  const loaded = useLoad(`endpoint ${id}`, () => read(projectScope, id), {
     isChanging: () => true,
   });
   const endpoint = loaded.data;
-  const scope = { ...whole, endpoints: endpoint ? [endpoint] : [] };
+  const scope = { ...projectScope, endpoints: endpoint ? [endpoint] : [] };
   const props = { scope, endpoint };
   return html`<${Heading} title=${endpoint?.name ?? "Endpoint"} back=${["Endpoints", `${scope.path}/endpoints`]}
       badge=${endpoint && html`<${EndpointStatus} endpoint=${endpoint} />`}
@@ -134,12 +134,12 @@ export function EndpointPage({ scope: whole, id, query }) {
     <//>
     ${whenLoaded(
       loaded,
-      () => html`<${Standing} ...${props} />
+      () => html`<${StateNotices} ...${props} />
         <${JobNotices} ...${props} query=${query} />
-        ${endpoint?.ordering && html`<${BlockedLines} ...${props} />`}
+        ${endpoint?.ordering && html`<${BlockedResources} ...${props} />`}
         <${Statistics} ...${props} query=${query} />
         <${Activity} ...${props} />
-        <${Reaching} ...${props} />
+        <${SetupInstructions} ...${props} />
         <div class="columns">
           <${Settings} ...${props} />
           <div class="stack">${endpoint?.kind !== "eventbridge" && html`<${Signing} ...${props} />`}${scope.may("manage") && html`<${Stopping} ...${props} />`}</div>

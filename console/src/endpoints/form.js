@@ -7,17 +7,17 @@ import { announce } from "../ui/actions.js";
 import { FormDialog } from "../ui/dialog.js";
 import { Field, into } from "../ui/forms.js";
 import { html, useState } from "../vendor/preact.js";
-import { Shaping } from "./shaping.js";
+import { FilterAndTemplate } from "./filter-and-template.js";
+import { KINDS, pathOf } from "./labels.js";
 import { showSecret } from "./signing.js";
 import { changes, valuesOf } from "./values.js";
 import { SCHEMES } from "./verifiers.js";
-import { KINDS, pathOf } from "./words.js";
 
-/** @typedef {(name: string, label: string, props?: {options?: Values} & Record<string, unknown>) => Children} Maker */
+/** @typedef {(name: string, label: string, props?: {options?: Values} & Record<string, unknown>) => Children} FieldFactory */
 
 const ON_OFF = { true: "On", false: "Off" };
 
-/** @param {{field: Maker}} props */
+/** @param {{field: FieldFactory}} props */
 function Scheme({ field }) {
   const [scheme, setScheme] = useState("");
   return html`
@@ -31,7 +31,7 @@ function Scheme({ field }) {
     }`;
 }
 
-/** @param {{field: Maker}} props */
+/** @param {{field: FieldFactory}} props */
 const Identity = ({ field }) => html`<details>
   <summary>OAuth2 and client certificate</summary>
   <div class="stack">
@@ -59,7 +59,7 @@ const Identity = ({ field }) => html`<details>
 function Fields({ scope, endpoint }) {
   const initial = endpoint && valuesOf(endpoint);
   const [kind, setKind] = useState(/** @type {string} */ (endpoint?.kind ?? "http"));
-  /** @type {Maker} */
+  /** @type {FieldFactory} */
   const field = (
     name,
     label,
@@ -119,7 +119,7 @@ function Fields({ scope, endpoint }) {
         </div>
       </div>
     </details>
-    <${Shaping} scope=${scope} endpoint=${endpoint} initial=${initial} />
+    <${FilterAndTemplate} scope=${scope} endpoint=${endpoint} initial=${initial} />
     ${isHttp && html`<${Identity} field=${field} />`}`;
 }
 

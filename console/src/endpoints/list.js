@@ -1,9 +1,9 @@
-import { Opens } from "../ui/dialog.js";
+import { DialogButton } from "../ui/dialog.js";
 import { Empty, Heading, Time } from "../ui/parts.js";
 import { Refresh, Table } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { CreateEndpoint } from "./form.js";
-import { addressOf, EndpointStatus, failureOf, typesOf } from "./words.js";
+import { addressOf, EndpointStatus, failureOf, typesOf } from "./labels.js";
 
 /** @param {{scope: Scope, endpoints: Endpoint[]}} props */
 export function EndpointTable({ scope, endpoints }) {
@@ -26,7 +26,7 @@ export function EndpointTable({ scope, endpoints }) {
 /** @param {{scope: Scope}} props */
 export const AddEndpoint = ({ scope }) =>
   scope.may("manage") &&
-  html`<${Opens} dialog=${CreateEndpoint} scope=${scope} look="primary">Add endpoint<//>`;
+  html`<${DialogButton} dialog=${CreateEndpoint} scope=${scope} variant="primary">Add endpoint<//>`;
 
 /** @param {{action?: Children}} props */
 export const NoEndpoints = ({ action }) => html`<${Empty} title="No endpoints yet" action=${action}>

@@ -3,13 +3,13 @@
 import { post } from "../lib/api.js";
 import { moment } from "../lib/format.js";
 import { announce } from "../ui/actions.js";
-import { FormDialog, InfoDialog, Opens, show } from "../ui/dialog.js";
+import { DialogButton, FormDialog, InfoDialog, show } from "../ui/dialog.js";
 import { Field } from "../ui/forms.js";
 import { Card, Copy, Facts, Notice, Secret, Switch } from "../ui/parts.js";
 import { html, useState } from "../vendor/preact.js";
-import { PullToken } from "./reaching.js";
+import { pathOf } from "./labels.js";
+import { PullToken } from "./setup.js";
 import { SCHEMES, verifiers } from "./verifiers.js";
-import { pathOf } from "./words.js";
 
 const OVERLAPS = [
   ["", "When I activate it"],
@@ -81,8 +81,8 @@ function Activate({ scope, endpoint }) {
 export function Signing(props) {
   const { endpoint, scope } = props;
   const { signatureScheme: scheme, stagedSecretActivatesAt: takesOver } = endpoint;
-  const actions = html`<${Opens} dialog=${VerifierDialog} endpoint=${endpoint} look="small">Verifier code<//>
-    ${scope.may("manage") && html`<${Opens} dialog=${Rotate} look="small" ...${props}>Rotate secret<//>`}`;
+  const actions = html`<${DialogButton} dialog=${VerifierDialog} endpoint=${endpoint} variant="small">Verifier code<//>
+    ${scope.may("manage") && html`<${DialogButton} dialog=${Rotate} variant="small" ...${props}>Rotate secret<//>`}`;
   const facts = {
     Scheme: SCHEMES[scheme],
     Header:
@@ -93,7 +93,7 @@ export function Signing(props) {
       endpoint.stagedSecretPrefix &&
       html`<div class="line">
           <code>${endpoint.stagedSecretPrefix}…</code>
-          ${scope.may("manage") && html`<${Opens} dialog=${Activate} look="small primary" ...${props}>Activate…<//>`}
+          ${scope.may("manage") && html`<${DialogButton} dialog=${Activate} variant="small primary" ...${props}>Activate…<//>`}
         </div>
         <small>${takesOver && `It takes over on ${moment(takesOver)}. `}${meanwhile(endpoint)}</small>`,
   };

@@ -1,13 +1,13 @@
 // The ways to stop an endpoint's deliveries that lose events, unlike a pause.
 
 import { change, post } from "../lib/api.js";
-import { forgetPlaces } from "../lib/places.js";
 import { redirect } from "../lib/router.js";
+import { forgetVisits } from "../lib/visits.js";
 import { Action, announce } from "../ui/actions.js";
-import { FormDialog, Opens } from "../ui/dialog.js";
+import { DialogButton, FormDialog } from "../ui/dialog.js";
 import { Card, Notice } from "../ui/parts.js";
 import { html } from "../vendor/preact.js";
-import { addressOf, pathOf } from "./words.js";
+import { addressOf, pathOf } from "./labels.js";
 
 const PAUSE = html`<${Notice} tone="info">To stop all requests and lose no event, pause the endpoint instead.<//>`;
 
@@ -19,7 +19,7 @@ const mute = ({ scope, endpoint }, muted) =>
 
 /** @param {EndpointProps} props */
 export const Unmute = (props) =>
-  html`<${Action} look="small" does=${() => mute(props, false)}>Unmute<//>`;
+  html`<${Action} variant="small" does=${() => mute(props, false)}>Unmute<//>`;
 
 /** @param {EndpointProps} props */
 const Mute = (
@@ -32,7 +32,7 @@ const Mute = (
 
 /** @param {EndpointProps} props */
 const Disable = ({ scope, endpoint }) => html`<${FormDialog} title="Disable this endpoint for good?"
-  submit="Disable for good" look="danger"
+  submit="Disable for good" variant="danger"
   onSubmit=${() => post(`${pathOf(scope, endpoint)}/disable`).then(() => announce("Disabled."))}>
   <p><strong>It stops</strong> deliveries of the events that occur from now on. It cannot be undone.</p>
   <p><strong>It does not stop</strong> pending deliveries, which go on being attempted, or those of
@@ -44,11 +44,11 @@ const Disable = ({ scope, endpoint }) => html`<${FormDialog} title="Disable this
 function Delete({ scope, endpoint }) {
   async function remove() {
     await change("DELETE", pathOf(scope, endpoint));
-    forgetPlaces();
+    forgetVisits();
     redirect(`${scope.path}/endpoints`);
     announce("The endpoint is deleted.");
   }
-  return html`<${FormDialog} title="Delete this endpoint?" submit="Delete for good" look="danger" onSubmit=${remove}>
+  return html`<${FormDialog} title="Delete this endpoint?" submit="Delete for good" variant="danger" onSubmit=${remove}>
     <p>Requests to <strong><bdi>${endpoint.name}</bdi></strong>, at <code>${addressOf(endpoint)}</code>, stop at
       once, and its pending deliveries fail. Its URL, secrets and headers are erased. This cannot be undone.</p>
     ${PAUSE}
@@ -59,8 +59,8 @@ function Delete({ scope, endpoint }) {
 export function Stopping(props) {
   const { status, muted } = props.endpoint;
   /** @param {string} label @param {Function} dialog @param {string} effect */
-  const way = (label, dialog, effect, look = "wrong") => html`<li key=${label}>
-    <span>${effect}</span><${Opens} dialog=${dialog} look="small ${look}" ...${props}>${label}<//>
+  const way = (label, dialog, effect, variant = "wrong") => html`<li key=${label}>
+    <span>${effect}</span><${DialogButton} dialog=${dialog} variant="small ${variant}" ...${props}>${label}<//>
   </li>`;
   return html`<${Card} title="Stop sending">
     <ul class="ways">

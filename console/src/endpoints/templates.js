@@ -3,7 +3,7 @@
 const TITLE = "{{type}}";
 const ABOUT = "Event {{id}} at {{occurredAt}}. {{resource.type}} {{resource.id}}";
 
-export const READY = {
+export const CHAT_TEMPLATES = {
   Slack: {
     text: TITLE,
     blocks: [TITLE, ABOUT].map((text) => ({ type: "section", text: { type: "plain_text", text } })),

@@ -7,7 +7,7 @@ import { Field } from "../ui/forms.js";
 import { Notice } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
 import { html, useState } from "../vendor/preact.js";
-import { addressOf, pathOf } from "./words.js";
+import { addressOf, pathOf } from "./labels.js";
 
 /** @param {EndpointProps} props */
 export function SendTest({ scope, endpoint }) {

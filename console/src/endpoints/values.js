@@ -1,8 +1,8 @@
-// Between the endpoint form's texts and the API's fields. Only what the user changed is sent, so
-// that the deployment's defaults, and a colleague's edit of another field, stand.
+// Converts between the endpoint form's texts and the API's fields. Only what the user changed is sent, which preserves
+// the deployment's defaults and a colleague's edit of another field.
 
 import { words } from "../lib/format.js";
-import { written } from "./shaping.js";
+import { written } from "./filter-and-template.js";
 
 /** @param {string} text lines of "Name: value" */
 function headersOf(text) {
@@ -18,7 +18,7 @@ function headersOf(text) {
   return headers;
 }
 
-/** Text as the API takes it, for the fields that are not text. @type {Record<string, (text: string) => unknown>} */
+/** Parsers for the fields that are not text in the API. @type {Record<string, (text: string) => unknown>} */
 const READERS = {
   alias: (text) => text || null,
   eventTypes: words,

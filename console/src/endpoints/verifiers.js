@@ -84,7 +84,10 @@ def verify(body, headers, secret: str, max_seconds: int = 300) -> bool:
 `;
 }
 
-/** It signs no time, so a receiver can refuse only what it has seen before. @param {Endpoint} endpoint @param {string} source */
+/**
+ * The body scheme signs no time, so a receiver can refuse only what it has seen before. @param {Endpoint} endpoint
+ * @param {string} source
+ */
 function ofBody({ signatureHeader, signaturePrefix, signatureEncoding }, source) {
   const [header, prefix] = [signatureHeader?.toLowerCase(), signaturePrefix].map((text) =>
     JSON.stringify(text),

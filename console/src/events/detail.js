@@ -1,17 +1,17 @@
+import { endpointOf } from "../deliveries/labels.js";
 import { columns, DeliveryRow, withAttempts } from "../deliveries/row.js";
 import { Send } from "../deliveries/send.js";
-import { endpointOf } from "../deliveries/words.js";
-import { call, getAll, mapGently, segment } from "../lib/api.js";
+import { call, getAll, mapInBatches, segment } from "../lib/api.js";
 import { useLoad } from "../lib/load.js";
-import { Opens } from "../ui/dialog.js";
+import { DialogButton } from "../ui/dialog.js";
 import { Badge, Card, Empty, Facts, Heading, Id, Time } from "../ui/parts.js";
 import { Payload } from "../ui/payload.js";
 import { Refresh, Table, whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 import { EraseEvent } from "./erase.js";
 
-/** Each costs a call. The others show their URL on their own page. */
-const MOST_WITH_URL = 25;
+/** Each delivery's URL costs a call. Further deliveries show their URL only on their own page. */
+const MAX_DELIVERIES_WITH_URL = 25;
 
 /** The API's reasons why an endpoint did not get an event. @type {Values} */
 const REASONS = {
@@ -27,7 +27,7 @@ const REASONS = {
   event_erased: "The event has been erased, so the reason is no longer known.",
 };
 
-/** @typedef {{text: string, event: EventHeading, deliveries: Delivery[], attempted: Attempted[]}} Found */
+/** @typedef {{text: string, event: EventHeader, deliveries: Delivery[], attempted: Attempted[]}} Found */
 
 /** @param {Scope} scope @param {string} id @param {Found} [before] @returns {Promise<Found>} */
 async function read(scope, id, before) {
@@ -35,11 +35,11 @@ async function read(scope, id, before) {
   const text = await call(path);
   /** @type {Delivery[]} */
   const all = await getAll(`${scope.path}/webhook-deliveries`, { eventId: id });
-  const attempted = await mapGently(all.slice(0, MOST_WITH_URL), (one) =>
+  const attempted = await mapInBatches(all.slice(0, MAX_DELIVERIES_WITH_URL), (one) =>
     withAttempts(scope, one, before?.attempted),
   );
-  const deliveries = [...attempted, ...all.slice(MOST_WITH_URL)];
-  /** @type {EventHeading} */
+  const deliveries = [...attempted, ...all.slice(MAX_DELIVERIES_WITH_URL)];
+  /** @type {EventHeader} */
   const event = JSON.parse(text);
   return { text, event, deliveries, attempted };
 }
@@ -54,7 +54,7 @@ function Routes({ scope, event, deliveries, routing }) {
     ${
       routes.get(delivery.endpointId)?.latestDeliveryId === delivery.id &&
       routes.get(delivery.endpointId)?.canSend &&
-      html`<${Send} scope=${scope} endpoint=${endpointOf(scope, delivery)} event=${event} after=${delivery} look="small" />`
+      html`<${Send} scope=${scope} endpoint=${endpointOf(scope, delivery)} event=${event} after=${delivery} variant="small" />`
     }
   <//>`;
   /** @param {Endpoint} endpoint */
@@ -63,7 +63,7 @@ function Routes({ scope, event, deliveries, routing }) {
     <td class="muted sentence">
       ${REASONS[routes.get(endpoint.id)?.reason ?? ""] ?? "The event is for it, but it has no delivery yet."}
     </td>
-    <td class="buttons">${routes.get(endpoint.id)?.canSend && html`<${Send} scope=${scope} endpoint=${endpoint} event=${event} look="small" />`}</td>
+    <td class="buttons">${routes.get(endpoint.id)?.canSend && html`<${Send} scope=${scope} endpoint=${endpoint} event=${event} variant="small" />`}</td>
   </tr>`;
   const others = scope.endpoints.filter(
     ({ id }) => routes.has(id) && !deliveries.some((one) => one.endpointId === id),
@@ -96,7 +96,7 @@ export function EventPage({ scope, id }) {
     `routing ${id}`,
     () => getAll(`${scope.path}/events/${segment(id)}/routing`),
     {
-      isCostly: () => true,
+      isExpensive: () => true,
     },
   );
   const event = loaded.data?.event;
@@ -108,7 +108,7 @@ export function EventPage({ scope, id }) {
         event &&
         !event.erased &&
         scope.may("erase") &&
-        html`<${Opens} dialog=${EraseEvent} scope=${scope} event=${event} look="wrong">Erase…<//>`
+        html`<${DialogButton} dialog=${EraseEvent} scope=${scope} event=${event} variant="wrong">Erase…<//>`
       }
     <//>
     ${whenLoaded(loaded, (found) => {

@@ -2,7 +2,7 @@ import { useList } from "../lib/load.js";
 import { here } from "../lib/router.js";
 import { Redirect } from "../ui/actions.js";
 import { Filters, MoreFilters, NoMatch, periodInWords } from "../ui/filters.js";
-import { Field, Tick } from "../ui/forms.js";
+import { Checkbox, Field } from "../ui/forms.js";
 import { Badge, Heading, Published } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
@@ -37,7 +37,7 @@ function EventList({ scope, query }) {
   const list = useList(`${path}?${query}`, (cursor) => searchEvents(path, query, cursor), {
     steady: true,
   });
-  /** @param {EventHeading & {acceptedAt: string}} event */
+  /** @param {EventHeader & {acceptedAt: string}} event */
   const row = ({ id, type, resource, acceptedAt, occurredAt, erased }) => html`<tr key=${id}>
     <td class="lead"><a class="whole" href="#${path}/${id}">${type}</a></td>
     <td class="text">
@@ -57,8 +57,8 @@ function EventList({ scope, query }) {
           <${Field} label="From" name="since" type="datetime-local" />
           <${Field} label="Until" name="until" type="datetime-local" />
           <div class="ticks">
-            <${Tick} label="Look for these words inside payloads" name="inside" />
-            <${Tick} label="Include service events, such as tests and failures" name="service" />
+            <${Checkbox} label="Look for these words inside payloads" name="inside" />
+            <${Checkbox} label="Include service events, such as tests and failures" name="service" />
           </div>
         <//>
       <//>

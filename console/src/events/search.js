@@ -1,6 +1,6 @@
 // Finding events. The API matches ids exactly; looking inside payloads means reading each one.
 
-import { call, get, getAll, mapGently, nullIfMissing, withQuery } from "../lib/api.js";
+import { call, get, getAll, mapInBatches, nullIfMissing, withQuery } from "../lib/api.js";
 import { unescaped } from "../lib/json.js";
 import { useLoad } from "../lib/load.js";
 import { go, here, redirect } from "../lib/router.js";
@@ -22,8 +22,8 @@ export function pageOfId(scope, text) {
 }
 
 /**
- * For an empty list: goes on to the type's other letter case, if the catalog or the latest events
- * know just one.
+ * For an empty list: redirects to the type in another letter case, if the catalog or the latest events have exactly one
+ * such spelling.
  * @param {Scope} scope
  * @param {URLSearchParams} query
  * @param {string} parameter
@@ -32,7 +32,7 @@ export function useKnownSpelling(scope, query, parameter) {
   const typed = query.get(parameter);
   async function read() {
     if (!typed) return [];
-    /** @type {[EventType[], Page<EventHeading>]} */
+    /** @type {[EventType[], Page<EventHeader>]} */
     const [catalog, latest] = await Promise.all([
       getAll("/event-types"),
       get(`${scope.path}/events?limit=100`),
@@ -54,7 +54,7 @@ export function useKnownSpelling(scope, query, parameter) {
  * @param {string} path of the project's events
  * @param {URLSearchParams} query
  * @param {string | null} cursor
- * @returns {Promise<Page<EventHeading>>}
+ * @returns {Promise<Page<EventHeader>>}
  */
 export async function searchEvents(path, query, cursor) {
   const { q, inside, type, since, until } = Object.fromEntries(query);
@@ -62,7 +62,7 @@ export async function searchEvents(path, query, cursor) {
   if (q && inside) {
     return containing(q, path, await get(withQuery(path, { ...filter, limit: 25 })));
   }
-  /** @type {[Page<EventHeading>, EventHeading | null]} */
+  /** @type {[Page<EventHeader>, EventHeader | null]} */
   const [page, named] = await Promise.all([
     get(withQuery(path, { ...filter, resourceId: q })),
     !cursor && EVENT_ID.test(q ?? "") ? get(`${path}/${q}`).catch(nullIfMissing) : null,
@@ -78,10 +78,13 @@ export const leavesOutService = (query) =>
 /** @param {string} text */
 const folded = (text) => text.normalize().toLowerCase();
 
-/** Keeps the events that hold every word, as written or as meant. @param {string} q @param {string} path @param {Page<EventHeading>} page */
+/**
+ * Keeps the events that contain every word, with or without JSON escapes. @param {string} q @param {string} path @param
+ * {Page<EventHeader>} page
+ */
 async function containing(q, path, page) {
   const words = folded(q).split(/[\s#]+/);
-  const matches = await mapGently(page.items, async ({ id }) => {
+  const matches = await mapInBatches(page.items, async ({ id }) => {
     const written = (await call(`${path}/${id}`).catch(nullIfMissing)) ?? "";
     const text = folded(`${written} ${unescaped(written)}`);
     return words.every((word) => text.includes(word));

@@ -3,19 +3,19 @@ import { useList } from "../lib/load.js";
 import { Badge, Empty, Heading, Time } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
+import { isRunning, nameOf, periodOf, resultOf, statusOf } from "./labels.js";
 import { CancelJob } from "./notices.js";
-import { isRunning, nameOf, periodOf, resultOf, standingOf } from "./words.js";
 
 /** @param {PageProps} props */
 export function Jobs({ scope }) {
   const path = `${scope.path}/jobs`;
-  /** @type {Loaded<Portions<Job>>} */
+  /** @type {Loaded<PagedList<Job>>} */
   const list = useList(path, (cursor) => get(withQuery(path, { cursor })), {
     isChanging: ({ items }) => items.some(isRunning),
   });
   /** @param {Job} job */
   function row(job) {
-    const { tone, label } = standingOf(job);
+    const { tone, label } = statusOf(job);
     const endpoint = scope.endpoints.find(({ id }) => id === job.endpointId);
     return html`<tr key=${job.id}>
       <td class="lead">

@@ -7,7 +7,7 @@ import { Action, announce } from "../ui/actions.js";
 import { Notice } from "../ui/parts.js";
 import { whenLoaded } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
-import { isRunning, nameOf, periodOf, resultOf, standingOf } from "./words.js";
+import { isRunning, nameOf, periodOf, resultOf, statusOf } from "./labels.js";
 
 /** @param {{scope: Scope, job: Job}} props */
 export function CancelJob({ scope, job }) {
@@ -19,7 +19,7 @@ export function CancelJob({ scope, job }) {
   }
   const possible =
     scope.may("manage") && isRunning(job) && !job.cancelled && job.kind !== "erasure";
-  return possible && html`<${Action} look="small" does=${cancel}>Cancel job<//>`;
+  return possible && html`<${Action} variant="small" does=${cancel}>Cancel job<//>`;
 }
 
 /** @param {{scope: Scope, endpoint?: Endpoint, query: URLSearchParams}} props */
@@ -40,7 +40,7 @@ export function JobNotices({ scope, endpoint, query }) {
   const loaded = useLoad(`jobs ${own}`, read, { isChanging: (jobs) => jobs.some(isRunning) });
   /** @param {Job} job */
   function notice(job) {
-    const { tone, label } = standingOf(job);
+    const { tone, label } = statusOf(job);
     const action = isRunning(job)
       ? html`<${CancelJob} scope=${scope} job=${job} />`
       : html`<a class="button small" href="#${here({ job: "" })}">Dismiss</a>`;

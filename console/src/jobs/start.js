@@ -1,11 +1,11 @@
 // Starting a recovery or a replay.
 
-import { pathOf } from "../endpoints/words.js";
+import { pathOf } from "../endpoints/labels.js";
 import { post } from "../lib/api.js";
 import { DAY_MS, toField, words } from "../lib/format.js";
 import { redirect } from "../lib/router.js";
 import { FormDialog } from "../ui/dialog.js";
-import { Field, Tick } from "../ui/forms.js";
+import { Checkbox, Field } from "../ui/forms.js";
 import { html, useState } from "../vendor/preact.js";
 
 function Period() {
@@ -44,6 +44,6 @@ export function Replay(props) {
     <p>Sends the period's events that this endpoint wants and has no delivery for, also from before it existed.</p>
     <${Period} />
     <${Field} label="Only these types" name="eventTypes" placeholder="All that the endpoint wants" />
-    <${Tick} label="Also send again those that were delivered" name="again" />
+    <${Checkbox} label="Also send again those that were delivered" name="again" />
   <//>`;
 }

@@ -1,11 +1,11 @@
 // Calls to the public API. None is ever repeated here: whether to try again is the user's choice.
 
 import { ApiError } from "./errors.js";
-import { changed } from "./freshness.js";
+import { changed } from "./refresh.js";
 import { session, signOut } from "./session.js";
 
 /**
- * Text as one segment of a path. A browser resolves dots even when they are encoded, which would
+ * Encodes text as one segment of a path. A browser resolves dots even when they are encoded, which would
  * turn a call about one thing into a call about the thing above it.
  * @param {string} text
  */
@@ -26,10 +26,10 @@ export function withQuery(path, parameters) {
 /**
  * Gives the reply's text, since parsing would change a payload's numbers.
  * @param {string} path
- * @param {{method?: string, body?: string, once?: string, as?: string}} [options] `once` is an
+ * @param {{method?: string, body?: string, idempotencyKey?: string, as?: string}} [options] `idempotencyKey` is an
  *   Idempotency-Key, and `as` a credential to try in place of the session's.
  */
-export async function call(path, { method, body, once, as } = {}) {
+export async function call(path, { method, body, idempotencyKey, as } = {}) {
   const used = as ?? session()?.credential;
   if (used === undefined) throw new ApiError(401, { code: "unauthorized" });
   let reply;
@@ -37,7 +37,10 @@ export async function call(path, { method, body, once, as } = {}) {
   try {
     reply = await fetch(path, {
       method,
-      headers: { Authorization: `Bearer ${used}`, ...(once && { "Idempotency-Key": once }) },
+      headers: {
+        Authorization: `Bearer ${used}`,
+        ...(idempotencyKey && { "Idempotency-Key": idempotencyKey }),
+      },
       body,
       signal: AbortSignal.timeout(35_000),
     });
@@ -56,7 +59,7 @@ export async function call(path, { method, body, once, as } = {}) {
 export const get = async (path) => JSON.parse(await call(path));
 
 /** JSON that is sent as it was typed, since parsing would change its numbers. */
-export class Written {
+export class RawJson {
   /** @param {string} text */
   constructor(text) {
     JSON.parse(text);
@@ -70,16 +73,16 @@ export function jsonOf(fields) {
     .filter(([, value]) => value !== undefined)
     .map(
       ([name, value]) =>
-        `"${name}":${value instanceof Written ? value.text : JSON.stringify(value)}`,
+        `"${name}":${value instanceof RawJson ? value.text : JSON.stringify(value)}`,
     );
   return `{${pairs}}`;
 }
 
 /** The Idempotency-Key of each change whose outcome is not known. @type {Map<string, string>} */
-const inDoubt = new Map();
+const unconfirmed = new Map();
 
 /** Once the user has given up on a call, the same again is meant as a new one. */
-export const forgetDoubts = () => inDoubt.clear();
+export const forgetUnconfirmed = () => unconfirmed.clear();
 
 /**
  * Changes something, and has the page read again whatever comes of it. The same change after a lost
@@ -91,16 +94,16 @@ export const forgetDoubts = () => inDoubt.clear();
 export async function change(method, path, fields) {
   const body = fields && jsonOf(fields);
   const what = `${method} ${path} ${body}`;
-  const earlier = inDoubt.get(what);
-  const once = earlier ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
-  inDoubt.delete(what);
+  const earlier = unconfirmed.get(what);
+  const idempotencyKey = earlier ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unconfirmed.delete(what);
   try {
-    return JSON.parse((await call(path, { method, body, once })) || "null");
+    return JSON.parse((await call(path, { method, body, idempotencyKey })) || "null");
   } catch (thrown) {
     const error = /** @type {ApiError} */ (thrown);
     if (earlier && method === "DELETE" && error.status === 404) return null;
-    error.inDoubt = error.status === 429 ? Boolean(earlier) : error.passing;
-    if (error.inDoubt) inDoubt.set(what, once);
+    error.unconfirmed = error.status === 429 ? Boolean(earlier) : error.transient;
+    if (error.unconfirmed) unconfirmed.set(what, idempotencyKey);
     throw error;
   } finally {
     changed();
@@ -134,7 +137,7 @@ export function nullIfMissing(error) {
  * @param {T[]} items
  * @param {(item: T) => Promise<R>} read
  */
-export async function mapGently(items, read) {
+export async function mapInBatches(items, read) {
   const results = [];
   for (let at = 0; at < items.length; at += 4) {
     results.push(...(await Promise.all(items.slice(at, at + 4).map(read))));

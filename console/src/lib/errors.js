@@ -18,26 +18,26 @@ const BY_CODE = {
     "Nothing was activated: somebody has made another next secret since. Close this to see it.",
 };
 
-/** With its times in the browser's zone, and without the aside on how a program clears a field. @param {string} detail */
+/** Puts times in the browser's zone, and drops the remark on how a program clears a field. @param {string} detail */
 const plain = (detail) =>
   detail.replace(" (with null)", "").replace(/(?<!')\b\d{4}-\d\d-\d\dT[\d:.]{12}Z/g, moment);
 
 export class ApiError extends Error {
-  /** @param {number} status 0 if no reply came @param {{code?: string, reason?: Ending, detail?: string}} problem */
+  /** @param {number} status 0 if no reply came @param {{code?: string, reason?: SignOutReason, detail?: string}} problem */
   constructor(status, { code = "", reason, detail }) {
     const silence = status ? `The service answered ${status}.` : "No answer came.";
     super(BY_CODE[code] ?? plain(detail ?? silence));
     this.status = status;
     this.code = code;
     this.reason = reason;
-    /** Whether the same call may fare better. */
-    this.passing = status === 0 || status === 429 || status >= 500;
-    this.inDoubt = false;
+    /** Whether the same call may succeed later. */
+    this.transient = status === 0 || status === 429 || status >= 500;
+    this.unconfirmed = false;
   }
 }
 
 /** @param {unknown} error */
-export const isPassing = (error) => error instanceof ApiError && error.passing;
+export const isTransient = (error) => error instanceof ApiError && error.transient;
 
 /** Whether what was read before may no longer be shown. @param {unknown} error */
 export const isDenial = (error) => error instanceof ApiError && [403, 404].includes(error.status);
@@ -58,7 +58,7 @@ const spelledOut = (quoted) =>
  * @param {Error} error
  * @param {ParentNode} form
  */
-export function inFormsWords({ message }, form) {
+export function withFieldLabels({ message }, form) {
   /** @type {HTMLInputElement[]} */
   const fields = [];
   const text = message.replace(FIELD_NAME, (whole, name) => {

@@ -1,14 +1,14 @@
-// The focus never falls back to the top of the page: when its element goes, the nearest one around
-// that takes it.
+// The focus never falls back to the top of the page. When its element is removed, the nearest ancestor that is left
+// takes it.
 
-/** What had the focus last, outside any dialog, and all that was around it. @type {HTMLElement[]} */
+/** The element that last had the focus outside a dialog, and its ancestors. @type {HTMLElement[]} */
 let trail = [];
 
 export function restoreFocus() {
   if (document.activeElement !== document.body || !document.hasFocus()) return;
-  const heir = trail.find((element) => element.isConnected);
-  if (heir && heir.tabIndex < 0) heir.tabIndex = -1;
-  heir?.focus({ preventScroll: true });
+  const ancestor = trail.find((element) => element.isConnected);
+  if (ancestor && ancestor.tabIndex < 0) ancestor.tabIndex = -1;
+  ancestor?.focus({ preventScroll: true });
 }
 
 export function keepFocus() {

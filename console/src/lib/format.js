@@ -28,7 +28,7 @@ export function toField(time) {
   return local.toJSON()?.slice(0, 16) ?? "";
 }
 
-/** What is no time stays as it is. @param {string} value of a datetime-local field */
+/** A value that is not a time is returned unchanged. @param {string} value of a datetime-local field */
 export const fromField = (value) => new Date(value).toJSON() ?? value;
 
 /** Items typed with commas or spaces between them, or null. @param {string} text */

@@ -43,7 +43,7 @@ export function signIn(next) {
   announce();
 }
 
-/** @param {Ending} reason */
+/** @param {SignOutReason} reason */
 export function signOut(reason) {
   const ended = current ? { byLink: current.byLink, project: projectOf(current) } : last;
   last = ended && { ...ended, reason };
@@ -53,7 +53,10 @@ export function signOut(reason) {
   if (isFramed) parent.postMessage({ type: "postrider.ended", reason }, "*");
 }
 
-/** What a token says of itself. A key says nothing. @param {Session | null} holder @returns {{iss?: string, project?: string}} */
+/**
+ * A token's claims, unverified. A key has none. @param {Session | null} holder @returns {{iss?: string, project?:
+ * string}}
+ */
 function claimsOf(holder) {
   try {
     const claims = holder?.credential.split(".")[1].replaceAll("-", "+").replaceAll("_", "/");

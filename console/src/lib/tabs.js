@@ -47,8 +47,8 @@ export async function borrowSession() {
 }
 
 /**
- * Ends a link for good, since it can stay in the browser's history. Any credential is forgotten in
- * every tab that has it, or one of those would lend it again.
+ * Revokes a link, since it can stay in the browser's history. Every tab forgets the credential, or one of them would
+ * lend it again.
  */
 export async function signOutEverywhere() {
   const own = session();

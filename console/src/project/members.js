@@ -5,7 +5,7 @@ import { moment } from "../lib/format.js";
 import { useList } from "../lib/load.js";
 import { mayEverywhere } from "../lib/rights.js";
 import { Action, announce } from "../ui/actions.js";
-import { FormDialog, InfoDialog, Opens, show } from "../ui/dialog.js";
+import { DialogButton, FormDialog, InfoDialog, show } from "../ui/dialog.js";
 import { Field } from "../ui/forms.js";
 import { Card, Empty, Heading, Secret, Time } from "../ui/parts.js";
 import { List, Refresh } from "../ui/states.js";
@@ -34,7 +34,7 @@ const SetMember = ({ scope, member }) => html`<${FormDialog}
 
 /** @param {{scope: Scope, member: Member}} props */
 const Remove = ({ scope, member: { subject } }) => html`<${FormDialog} title="Remove this member?"
-  submit="Remove" look="danger" onSubmit=${() => post(`${scope.path}/members/remove`, { subject })}>
+  submit="Remove" variant="danger" onSubmit=${() => post(`${scope.path}/members/remove`, { subject })}>
   <p><strong><bdi>${subject}</bdi></strong> loses access to this project at once, even with a token
     that is still valid.</p>
 <//>`;
@@ -67,7 +67,7 @@ function NewLink({ scope }) {
 /** @param {{scope: Scope}} props */
 const Revoke = ({
   scope,
-}) => html`<${FormDialog} title="Revoke all portal links?" submit="Revoke" look="danger"
+}) => html`<${FormDialog} title="Revoke all portal links?" submit="Revoke" variant="danger"
   onSubmit=${() => post(`${scope.path}/portal-links/revoke`).then(() => announce("Revoked."))}>
   <p>Every link that this project has had stops working at once. Members stay.</p>
 <//>`;
@@ -85,22 +85,22 @@ export function Members({ scope }) {
     <td>${ROLES[member.role]}</td>
     <td class="muted"><${Time} at=${member.createdAt} /></td>
     <td class="buttons">
-      ${mayEverywhere("provision") && html`<${Action} look="small" does=${() => signInLink(member)}>Sign-in link<//>`}
-      <${Opens} dialog=${SetMember} scope=${scope} member=${member} look="small">Role…<//>
-      <${Opens} dialog=${Remove} scope=${scope} member=${member} look="small">Remove…<//>
+      ${mayEverywhere("provision") && html`<${Action} variant="small" does=${() => signInLink(member)}>Sign-in link<//>`}
+      <${DialogButton} dialog=${SetMember} scope=${scope} member=${member} variant="small">Role…<//>
+      <${DialogButton} dialog=${Remove} scope=${scope} member=${member} variant="small">Remove…<//>
     </td>
   </tr>`;
   const empty = html`<${Empty} title="No members yet">A member signs in with a token, and may have several projects.<//>`;
   return html`<${Heading} title="Members" about="Who may enter this project.">
-      <${Refresh} /><${Opens} dialog=${SetMember} scope=${scope} look="primary">Add member<//>
+      <${Refresh} /><${DialogButton} dialog=${SetMember} scope=${scope} variant="primary">Add member<//>
     <//>
     <div class="card"><${List} list=${list} columns=${["Subject", "Role", "Added", ""]} row=${row} empty=${empty} /></div>
     <${Card} title="Portal links">
       <ul class="ways">
         <li><span>A link opens this project alone, and needs no membership.</span>
-          <${Opens} dialog=${NewLink} scope=${scope} look="small">New link…<//></li>
+          <${DialogButton} dialog=${NewLink} scope=${scope} variant="small">New link…<//></li>
         <li><span>Links are not stored, so you can only end them together.</span>
-          <${Opens} dialog=${Revoke} scope=${scope} look="small wrong">Revoke all…<//></li>
+          <${DialogButton} dialog=${Revoke} scope=${scope} variant="small wrong">Revoke all…<//></li>
       </ul>
     <//>`;
 }

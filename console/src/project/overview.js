@@ -1,18 +1,18 @@
 import { Statistics } from "../deliveries/statistics.js";
+import { isFailing, needsAttention } from "../endpoints/labels.js";
 import { AddEndpoint, EndpointTable, NoEndpoints } from "../endpoints/list.js";
-import { isFailing, needsAttention } from "../endpoints/words.js";
 import { FindEvent } from "../events/search.js";
 import { JobNotices } from "../jobs/notices.js";
 import { change, get } from "../lib/api.js";
 import { announce } from "../ui/actions.js";
-import { FormDialog, Opens } from "../ui/dialog.js";
+import { DialogButton, FormDialog } from "../ui/dialog.js";
 import { orNull } from "../ui/edits.js";
 import { Field } from "../ui/forms.js";
 import { Card, Facts, Heading, Id, metadataOf, Time } from "../ui/parts.js";
 import { Refresh } from "../ui/states.js";
 import { html } from "../vendor/preact.js";
 
-const MOST_ENDPOINTS = 10;
+const MAX_ENDPOINTS = 10;
 
 /** @param {Project} project */
 const valuesOf = ({ name, alertEmail }) => ({ name, alertEmail: alertEmail ?? "" });
@@ -32,15 +32,15 @@ function EditProject({ scope: { path, project } }) {
 /** @param {{scope: Scope}} props */
 function Health({ scope }) {
   const active = scope.endpoints.filter(({ status }) => status === "active");
-  const troubled = active
+  const needingAttention = active
     .filter(needsAttention)
     .sort((a, b) => Number(isFailing(b)) - Number(isFailing(a)));
-  const shown = [...troubled, ...active.filter((one) => !needsAttention(one))].slice(
+  const shown = [...needingAttention, ...active.filter((one) => !needsAttention(one))].slice(
     0,
-    MOST_ENDPOINTS,
+    MAX_ENDPOINTS,
   );
-  const title = troubled.length
-    ? `Endpoints: ${troubled.length} of ${active.length} ${troubled.length === 1 ? "needs" : "need"} attention`
+  const title = needingAttention.length
+    ? `Endpoints: ${needingAttention.length} of ${active.length} ${needingAttention.length === 1 ? "needs" : "need"} attention`
     : "No endpoint is failing";
   const all = html`<a class="button small" href="#${scope.path}/endpoints">See all ${scope.endpoints.length}</a>`;
   return html`<${Card} title=${active.length ? title : "No endpoint is active"} actions=${scope.endpoints.length > shown.length && all}>
@@ -58,7 +58,7 @@ export function Overview({ scope, query }) {
     Metadata: metadataOf(project.metadata),
     Created: html`<${Time} at=${project.createdAt} />`,
   };
-  const edit = html`<${Opens} dialog=${EditProject} scope=${scope} look="small">Edit<//>`;
+  const edit = html`<${DialogButton} dialog=${EditProject} scope=${scope} variant="small">Edit<//>`;
   return html`<${Heading} title="Overview"><${FindEvent} scope=${scope} /><${Refresh} /><//>
     <${JobNotices} scope=${scope} query=${query} />
     <${Health} scope=${scope} />

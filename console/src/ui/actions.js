@@ -13,25 +13,25 @@ export function dismissAnnouncement() {
   dispatchEvent(new CustomEvent("announce"));
 }
 
-/** Good news goes by itself. Bad news stays until it is dismissed. */
+/** A success message disappears by itself. An error stays until it is dismissed. */
 export function Announcements() {
-  const [news, setNews] = useState(/** @type {{text: string, tone: string} | null} */ (null));
+  const [message, setMessage] = useState(/** @type {{text: string, tone: string} | null} */ (null));
   useEffect(() => {
     /** @param {Event} event */
-    const show = (event) => setNews(/** @type {CustomEvent} */ (event).detail);
+    const show = (event) => setMessage(/** @type {CustomEvent} */ (event).detail);
     addEventListener("announce", show);
     return () => removeEventListener("announce", show);
   }, []);
   useEffect(() => {
-    const timer = news?.tone === "good" ? setTimeout(() => setNews(null), 5000) : 0;
+    const timer = message?.tone === "good" ? setTimeout(() => setMessage(null), 5000) : 0;
     return () => clearTimeout(timer);
-  }, [news]);
+  }, [message]);
   return html`<div class="announcements" role="status">
     ${
-      news &&
-      html`<div class="notice ${news.tone}">
-        <p>${news.text}</p>
-        <button class="small" onClick=${() => setNews(null)}>Dismiss</button>
+      message &&
+      html`<div class="notice ${message.tone}">
+        <p>${message.text}</p>
+        <button class="small" onClick=${() => setMessage(null)}>Dismiss</button>
       </div>`
     }
   </div>`;
@@ -62,14 +62,14 @@ export function useAction(onError) {
   return [busy, run];
 }
 
-/** @param {{does: () => Promise<unknown>, look?: string, children: Children}} props */
-export function Action({ does, look, children }) {
-  const [busy, run] = useAction((/** @type {Error & {inDoubt?: boolean}} */ error) => {
-    const doubt = error.inDoubt ? " It may or may not have taken effect." : "";
+/** @param {{does: () => Promise<unknown>, variant?: string, children: Children}} props */
+export function Action({ does, variant, children }) {
+  const [busy, run] = useAction((/** @type {Error & {unconfirmed?: boolean}} */ error) => {
+    const doubt = error.unconfirmed ? " It may or may not have taken effect." : "";
     announce(error.message + doubt, "bad");
   });
   // Not `disabled`, which would take the keyboard's focus away.
-  return html`<button class=${look} aria-disabled=${busy}
+  return html`<button class=${variant} aria-disabled=${busy}
     onClick=${(/** @type {MouseEvent} */ click) => click.detail < 2 && run(does)}>${children}</button>`;
 }
 

@@ -4,7 +4,7 @@ import { html, useEffect, useRef, useState } from "../vendor/preact.js";
 import uPlot from "../vendor/uplot.js";
 
 const HEIGHT = 150;
-const FEWEST_SLOTS = 24;
+const MIN_SLOTS = 24;
 
 /**
  * @typedef {object} Bars
@@ -36,7 +36,7 @@ function plot(holder, { heights, scale, axis, names }, onPoint) {
       padding: [10, 16, 10, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false } },
-      scales: { x: { time: false, range: [Math.min(-0.5, last - FEWEST_SLOTS), last] }, y: scale },
+      scales: { x: { time: false, range: [Math.min(-0.5, last - MIN_SLOTS), last] }, y: scale },
       axes: [
         {
           show: Boolean(names),
@@ -58,7 +58,7 @@ function plot(holder, { heights, scale, axis, names }, onPoint) {
   );
 }
 
-/** @param {Bars & {caption: (at: number) => string, legend: Values}} props the caption's place is -1 with no bar pointed at */
+/** @param {Bars & {caption: (at: number) => string, legend: Values}} props the caption gets -1 when no bar is pointed at */
 export function Chart({ caption, legend, ...bars }) {
   const holder = useRef(/** @type {HTMLElement | null} */ (null));
   const [pointed, setPointed] = useState(/** @type {number | null} */ (null));

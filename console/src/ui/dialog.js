@@ -1,6 +1,6 @@
 // Modal dialogs, one at a time. They stand apart from the page, which may change beneath them.
 
-import { forgetDoubts } from "../lib/api.js";
+import { forgetUnconfirmed } from "../lib/api.js";
 import { restoreFocus } from "../lib/focus.js";
 import { isFramed, lastSession } from "../lib/session.js";
 import { html, render, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
@@ -8,7 +8,7 @@ import { hasEdits } from "./edits.js";
 import { Form } from "./forms.js";
 
 const UNDER_WAY = "The call is under way, and cannot be taken back. Wait for its answer.";
-const IN_DOUBT =
+const UNCONFIRMED =
   "Only the same call again tells whether it took effect, and shows any secret. Close gives that up.";
 const UNSAVED = "What you have entered is not saved yet. To drop it, press Cancel.";
 
@@ -16,9 +16,9 @@ const holder = /** @type {HTMLElement} */ (document.getElementById("dialog"));
 /** Goes up whenever a dialog opens or closes. */
 let opened = 0;
 
-/** In place of any that is open. @param {Children} dialog */
+/** Opens a dialog, in place of any that is open. @param {Children} dialog */
 export function show(dialog) {
-  forgetDoubts();
+  forgetUnconfirmed();
   render(html`<div key=${++opened}>${dialog}</div>`, holder);
   if (!dialog) restoreFocus();
 }
@@ -29,10 +29,10 @@ const close = () => show(null);
 export const leave = () => dispatchEvent(new Event("leave"));
 
 /**
- * @param {{title: string, wide?: boolean, holding?: string | false, children: Children}} props
- *   `holding` is why neither Escape nor Back may close it now
+ * @param {{title: string, wide?: boolean, closeWarning?: string | false, children: Children}} props
+ *   `closeWarning` is why neither Escape nor Back may close it now
  */
-function Dialog({ title, wide, holding, children }) {
+function Dialog({ title, wide, closeWarning, children }) {
   const element = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [warning, warn] = useState("");
   useLayoutEffect(() => element.current?.showModal(), []);
@@ -44,7 +44,7 @@ function Dialog({ title, wide, holding, children }) {
     // Whoever signs out wants nothing left on the screen.
     const unsaved = () =>
       lastSession()?.reason !== "left" && hasEdits(element.current?.querySelector("form"));
-    const obstacle = () => holding || (unsaved() ? UNSAVED : "");
+    const obstacle = () => closeWarning || (unsaved() ? UNSAVED : "");
     /** @param {Event} event */
     function leaving(event) {
       event.preventDefault();
@@ -61,7 +61,7 @@ function Dialog({ title, wide, holding, children }) {
     on("keydown", (event) => event.key === "Escape" && obstacle() && leaving(event));
     on("beforeunload", (event) => obstacle() && event.preventDefault());
     return () => listening.abort();
-  }, [holding]);
+  }, [closeWarning]);
   return html`<dialog ref=${element} class=${wide && "wide"} aria-labelledby="dialog-title">
     <h2 id="dialog-title">${title}</h2>
     ${warning && html`<p class="notice warn" role="alert">${warning}</p>`}
@@ -74,21 +74,23 @@ function Dialog({ title, wide, holding, children }) {
  * @param {import("./forms.js").FormProps & {title: string, wide?: boolean}} props
  */
 export function FormDialog({ title, wide, onSubmit, ...form }) {
-  const [holding, hold] = useState("");
+  const [closeWarning, setCloseWarning] = useState("");
   /** @param {Values} values @param {Values} edits */
   async function send(values, edits) {
     const own = opened;
-    hold(UNDER_WAY);
+    setCloseWarning(UNDER_WAY);
     try {
       await onSubmit(values, edits);
       if (opened === own) close();
     } catch (error) {
-      hold(/** @type {{inDoubt?: boolean}} */ (error).inDoubt ? IN_DOUBT : "");
+      setCloseWarning(
+        /** @type {{unconfirmed?: boolean}} */ (error).unconfirmed ? UNCONFIRMED : "",
+      );
       throw error;
     }
   }
-  return html`<${Dialog} title=${title} wide=${wide} holding=${holding}>
-    <${Form} onSubmit=${send} onCancel=${holding === UNDER_WAY ? leave : close} ...${form} />
+  return html`<${Dialog} title=${title} wide=${wide} closeWarning=${closeWarning}>
+    <${Form} onSubmit=${send} onCancel=${closeWarning === UNDER_WAY ? leave : close} ...${form} />
   <//>`;
 }
 
@@ -98,7 +100,7 @@ export function InfoDialog({ children, once, onDone, ...dialog }) {
     close();
     onDone?.();
   }
-  return html`<${Dialog} ...${dialog} holding=${once && "This is not shown again. Copy it, and then press Done."}>
+  return html`<${Dialog} ...${dialog} closeWarning=${once && "This is not shown again. Copy it, and then press Done."}>
     <div class="form">
       <div class="stack">${children}</div>
       <footer><button class="primary" onClick=${done}>Done</button></footer>
@@ -106,6 +108,6 @@ export function InfoDialog({ children, once, onDone, ...dialog }) {
   <//>`;
 }
 
-/** A button that opens a dialog. @param {{dialog: Function, look?: string, children: Children}} props the others are the dialog's */
-export const Opens = ({ dialog, look, children, ...props }) =>
-  html`<button class=${look} onClick=${() => show(html`<${dialog} ...${props} />`)}>${children}</button>`;
+/** A button that opens a dialog. @param {{dialog: Function, variant?: string, children: Children}} props the others are the dialog's */
+export const DialogButton = ({ dialog, variant, children, ...props }) =>
+  html`<button class=${variant} onClick=${() => show(html`<${dialog} ...${props} />`)}>${children}</button>`;

@@ -2,7 +2,7 @@
 
 import { fromField } from "../lib/format.js";
 
-const MOST_QUOTED = 200;
+const MAX_QUOTED_CHARACTERS = 200;
 
 /** What each form would hold if it had been left alone. @type {WeakMap<HTMLFormElement, Values>} */
 const starts = new WeakMap();
@@ -22,7 +22,7 @@ export function valuesOf(form) {
 export const fieldOf = (form, name) =>
   /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 
-/** From now on these values are no edits. @param {HTMLFormElement} form @param {Values} values */
+/** From now on these values do not count as edits. @param {HTMLFormElement} form @param {Values} values */
 export function startFrom(form, values) {
   starts.set(form, { ...starts.get(form), ...values });
 }
@@ -63,7 +63,7 @@ export function refuseOverwriting(form, saved) {
   const sent = Object.keys(editsOf(form)).map(groupOf);
   for (const group of new Set(sent)) {
     const names = Object.keys(now).filter((name) => groupOf(name) === group);
-    // A part that a group lacks is empty. Of any other field that is missing, nothing is known.
+    // A part that a saved group lacks counts as empty. Any other missing field is unknown, and is skipped.
     const theirs = names
       .filter((name) => name in saved || name !== group)
       .map((name) => [name, saved[name]?.trim() ?? ""])
@@ -71,7 +71,8 @@ export function refuseOverwriting(form, saved) {
     if (!theirs.length) continue;
     startFrom(form, Object.fromEntries(theirs));
     const [[name, text]] = theirs;
-    const cut = text.length > MOST_QUOTED ? `${text.slice(0, MOST_QUOTED)}…` : text;
+    const cut =
+      text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}…` : text;
     if (text) throw overwriting(`changed '${name}' to “${cut}”`);
     const isRemoved = name !== group && !names.some((one) => saved[one]);
     throw overwriting(isRemoved ? `removed '${group}'` : `emptied '${name}'`);

@@ -1,6 +1,6 @@
 // Forms and their fields. The browser holds what is typed until the form is submitted.
 
-import { inFormsWords } from "../lib/errors.js";
+import { withFieldLabels } from "../lib/errors.js";
 import { ZONE } from "../lib/format.js";
 import {
   createContext,
@@ -13,7 +13,7 @@ import {
 import { dismissAnnouncement, useAction } from "./actions.js";
 import { editsOf, follow, guard, refuseOverwriting, startFrom, valuesOf } from "./edits.js";
 
-/** It keeps a year to four digits, in UTC too. */
+/** This keeps a year to four digits, in UTC too. */
 const LATEST = "2999-12-31T23:59";
 
 /** What was typed into a form's fields, for those that another choice hides and brings back. */
@@ -25,7 +25,7 @@ const unfold = (field) => field?.closest("details")?.setAttribute("open", "");
 /**
  * @typedef {object} FormProps
  * @property {string} submit
- * @property {string} [look]
+ * @property {string} [variant]
  * @property {(values: Values, edits: Values) => unknown} onSubmit to change something, it sends the edits alone
  * @property {() => Promise<Values>} [readSaved] tells whether a colleague has changed the same fields
  * @property {Children} children
@@ -35,7 +35,15 @@ const unfold = (field) => field?.closest("details")?.setAttribute("open", "");
  * After a call that may have taken effect, the fields are locked: only the same call is safe.
  * @param {FormProps & {saved?: Values, onCancel?: () => void}} props `saved` fills a form that stays on its page
  */
-export function Form({ submit, look = "primary", onSubmit, onCancel, saved, readSaved, children }) {
+export function Form({
+  submit,
+  variant = "primary",
+  onSubmit,
+  onCancel,
+  saved,
+  readSaved,
+  children,
+}) {
   const form = useRef(/** @type {HTMLFormElement | null} */ (null));
   const sent = useRef(/** @type {Values[]} */ ([]));
   const typed = useRef(/** @type {Values} */ ({})).current;
@@ -47,10 +55,12 @@ export function Form({ submit, look = "primary", onSubmit, onCancel, saved, read
   useLayoutEffect(() => {
     if (saved && form.current) follow(form.current, saved);
   }, [saved]);
-  const [error, setError] = useState(/** @type {(Error & {inDoubt?: boolean}) | null} */ (null));
+  const [error, setError] = useState(
+    /** @type {(Error & {unconfirmed?: boolean}) | null} */ (null),
+  );
   const [busy, run] = useAction(setError);
-  const locked = Boolean(error?.inDoubt && onCancel);
-  const problem = error && form.current && inFormsWords(error, form.current);
+  const locked = Boolean(error?.unconfirmed && onCancel);
+  const problem = error && form.current && withFieldLabels(error, form.current);
   useLayoutEffect(() => {
     const field = problem?.field;
     unfold(field);
@@ -91,16 +101,16 @@ export function Form({ submit, look = "primary", onSubmit, onCancel, saved, read
         !busy &&
         html`<p class="notice bad" role="alert">
           ${problem.text}
-          ${error.inDoubt && ` It may or may not have taken effect. Press “${submit}” again: it is not done twice.`}
+          ${error.unconfirmed && ` It may or may not have taken effect. Press “${submit}” again: it is not done twice.`}
         </p>`
       }
       ${onCancel && html`<button type="button" aria-disabled=${busy} onClick=${onCancel}>${locked ? "Close" : "Cancel"}</button>`}
-      <button class=${look} aria-disabled=${busy}>${submit}</button>
+      <button class=${variant} aria-disabled=${busy}>${submit}</button>
     </footer>
   </form>`;
 }
 
-/** For a field's event. @param {(text: string) => void} set */
+/** Makes an event handler that passes the field's value to a setter. @param {(text: string) => void} set */
 export const into =
   (set) =>
   (/** @type {{target: {value: string}}} */ { target }) =>
@@ -145,6 +155,6 @@ export function Field({ label, hint, initial: given, options, suggestions, ...re
 }
 
 /** @param {{label: Children, hint?: string, name?: string}} props */
-export const Tick = ({ label, hint, ...box }) => html`<label class="tick">
+export const Checkbox = ({ label, hint, ...box }) => html`<label class="tick">
   <input type="checkbox" ...${box} /><span>${label}${hint && html`<small>${hint}</small>`}</span>
 </label>`;

@@ -1,8 +1,8 @@
 // The small pieces that every page is made of.
 
+import { branding } from "../lib/branding.js";
 import { moment } from "../lib/format.js";
-import { look } from "../lib/look.js";
-import { wayBack } from "../lib/places.js";
+import { backLink } from "../lib/visits.js";
 import { html, useEffect, useState } from "../vendor/preact.js";
 
 const ICONS = {
@@ -24,16 +24,16 @@ export const Icon = ({ name }) =>
   html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=${ICONS[name]} /></svg>`;
 
 export const Brand = () =>
-  html`<span class="brand">${look.logo && html`<img src=${look.logo} class=${look.ink} alt="" />`}${look.name}</span>`;
+  html`<span class="brand">${branding.logo && html`<img src=${branding.logo} class=${branding.ink} alt="" />`}${branding.name}</span>`;
 
 /** @param {{title: string, back?: [string, string], badge?: Children, about?: Children, children?: Children}} props */
 export function Heading({ title, back, badge, about, children }) {
   useEffect(() => {
-    document.title = `${title} · ${look.name}`;
-  }, [title, look.name]);
+    document.title = `${title} · ${branding.name}`;
+  }, [title, branding.name]);
   return html`<header class="heading">
     <div>
-      ${back && html`<a class="back" ...${wayBack(back[1])}>${back[0]}</a>`}
+      ${back && html`<a class="back" ...${backLink(back[1])}>${back[0]}</a>`}
       <div class="title"><h1>${title}</h1>${badge}</div>
       ${about && html`<p class="muted">${about}</p>`}
     </div>

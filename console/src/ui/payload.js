@@ -4,8 +4,8 @@ import { tokensOf } from "../lib/json.js";
 import { html, useState } from "../vendor/preact.js";
 import { Card, Copy, Switch } from "./parts.js";
 
-const MOST_COLOURED = 5000;
-const DEEPEST_INDENT = 20;
+const MAX_COLOURED_TOKENS = 5000;
+const MAX_INDENT = 20;
 const VIEWS = ["As published", "Indented"];
 let preferred = VIEWS[0];
 
@@ -13,7 +13,7 @@ let preferred = VIEWS[0];
 function indented(tokens) {
   let depth = 0;
   /** @param {number} level */
-  const line = (level) => `\n${"  ".repeat(Math.min(level, DEEPEST_INDENT))}`;
+  const line = (level) => `\n${"  ".repeat(Math.min(level, MAX_INDENT))}`;
   return tokens.flatMap((token) => {
     if (token === "{" || token === "[") return [token, line(++depth)];
     if (token === "}" || token === "]") return [line(--depth), token];
@@ -38,7 +38,7 @@ function coloured(token) {
 export function Json({ text, indent, label }) {
   const tokens = indent ? indented(tokensOf(text)) : tokensOf(text);
   return html`<pre class="payload" tabindex="0" role="group" aria-label=${label}>
-    ${tokens.length > MOST_COLOURED ? tokens.join("") : tokens.map(coloured)}
+    ${tokens.length > MAX_COLOURED_TOKENS ? tokens.join("") : tokens.map(coloured)}
   </pre>`;
 }
 

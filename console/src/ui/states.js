@@ -1,28 +1,28 @@
 // Loading, failed, empty and partly read: the states around whatever was read from the API.
 
-import { inFormsWords, isDenial, isPassing } from "../lib/errors.js";
-import { readAgain } from "../lib/freshness.js";
+import { isDenial, isTransient, withFieldLabels } from "../lib/errors.js";
+import { readAgain } from "../lib/refresh.js";
 import { createContext, html, useContext, useLayoutEffect, useRef } from "../vendor/preact.js";
 import { Action } from "./actions.js";
 import { Empty, Notice } from "./parts.js";
 
-/** Whether something around has told of a failure already. */
-const Told = createContext(false);
+/** Whether an enclosing component has already reported a failure. */
+const FailureReported = createContext(false);
 
 /** @param {{error: Error, stale: boolean}} props */
 function Failure({ error, stale }) {
-  if (useContext(Told) && isPassing(error)) return null;
+  if (useContext(FailureReported) && isTransient(error)) return null;
   const title = stale ? "This may be out of date" : "This could not be loaded";
   const again = html`<${Action} does=${() => readAgain("refresh")}>Try again<//>`;
   return html`<div role="alert">
     <${Notice} tone="bad" title=${isDenial(error) ? "This is not available" : title}
-      action=${isPassing(error) && again}>${inFormsWords(error, document).text}<//>
+      action=${isTransient(error) && again}>${withFieldLabels(error, document).text}<//>
   </div>`;
 }
 
 /** @param {{failed: boolean, children: Children}} props */
 const Within = ({ failed, children }) =>
-  html`<${Told.Provider} value=${useContext(Told) || failed}>${children}<//>`;
+  html`<${FailureReported.Provider} value=${useContext(FailureReported) || failed}>${children}<//>`;
 
 /**
  * @template T
@@ -46,9 +46,9 @@ export const Table = ({ columns, body, children }) => html`<table>
 </table>`;
 
 /**
- * A portion that fails leaves the rows as they are, and says so at the button that asked for it.
+ * A load of more rows that fails leaves the rows as they are, and says so at the button that asked for it.
  * @template T
- * @param {{list: Loaded<Portions<T>>, columns: string[], row: (item: T) => Children, empty: Children, moreLabel?: string}} props
+ * @param {{list: Loaded<PagedList<T>>, columns: string[], row: (item: T) => Children, empty: Children, moreLabel?: string}} props
  */
 export function List({ list, columns, row, empty, moreLabel = "Show older" }) {
   const body = useRef(/** @type {HTMLTableSectionElement | null} */ (null));

@@ -14,7 +14,7 @@ import postrider.core.json.Json;
 import postrider.testing.Issuer;
 
 /** Access that ends stays ended, and nobody gains any by accident. */
-class AccessJourneysTest extends InBrowser {
+class AccessJourneysTest extends BrowserTestBase {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aLinkDoesNotWorkAfterItsSignOut(boolean portal) {
@@ -22,7 +22,7 @@ class AccessJourneysTest extends InBrowser {
     String link = portal ? portalLink("editor") : consoleUrl(member());
     enter(link);
     header("Overview").waitFor();
-    provoked.add("401");
+    expectedErrors.add("401");
 
     button("Sign out").click();
     header("You have signed out").waitFor();
@@ -36,11 +36,11 @@ class AccessJourneysTest extends InBrowser {
   void aSignOutThatFailsSaysSoAndCanBeRepeated() {
     String link = portalLink("editor");
     enter(link);
-    provoked.addAll(List.of("ERR_FAILED", "401"));
+    expectedErrors.addAll(List.of("ERR_FAILED", "401"));
     intercept("POST", "**/logout", Route::abort);
 
     button("Sign out").click();
-    sees("Your link may still work, so sign out again.");
+    assertShows("Your link may still work, so sign out again.");
     button("Sign out").click();
 
     header("You have signed out").waitFor();
@@ -74,7 +74,7 @@ class AccessJourneysTest extends InBrowser {
     }
     enter(portalLink("viewer"));
     header("Overview").waitFor();
-    provoked.add("401");
+    expectedErrors.add("401");
     tenant.call("POST", "/portal-links/revoke").ok();
     // As when its user returns to the tab, which then reads again.
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
@@ -93,19 +93,19 @@ class AccessJourneysTest extends InBrowser {
     tenant.post("/members", Json.object().put("subject", "vera").put("role", "viewer")).ok();
     enterAsAdmin();
     open("/members");
-    provoked.add("409");
+    expectedErrors.add("409");
 
     button("Add member").click();
     field("Subject").fill("vera");
     button("Add").click();
-    sees("A member with this “Subject” exists already, with the role viewer.");
+    assertShows("A member with this “Subject” exists already, with the role viewer.");
     assertThat(tenant.all("/members").get(0).text("role")).isEqualTo("viewer");
     page.reload();
 
     button("Role…").click();
     tenant.post("/members/remove", Json.object().put("subject", "vera")).ok();
     button("Save").click();
-    sees("not a member, so nothing was changed");
+    assertShows("not a member, so nothing was changed");
     assertThat(tenant.all("/members")).isEmpty();
   }
 }

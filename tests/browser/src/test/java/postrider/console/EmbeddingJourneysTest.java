@@ -22,25 +22,25 @@ import postrider.testing.Program;
 import postrider.testing.Tenant;
 
 /** The console as part of somebody else's product. */
-class EmbeddingJourneysTest extends InBrowser {
+class EmbeddingJourneysTest extends BrowserTestBase {
   static final Path EXAMPLE = Path.of(System.getProperty("postrider.home"), "examples/portal");
 
   @AfterEach
-  void undress() {
+  void resetPortal() {
     if (page != null) {
       setPortal(Json.object());
     }
   }
 
   @Test
-  void theAdminSetsTheLookWhichEvenARefusedLinkShows() {
+  void theAdminSetsTheBrandingWhichEvenARefusedLinkShows() {
     enterAsAdmin();
     link("Portal").click();
     field("Name").fill(HOSTILE);
     field("Colour").fill("#FF0");
     field("Logo").setInputFiles(new FilePayload("logo.png", "image/png", new byte[9]));
     button("Save").click();
-    sees("“Logo” must be a PNG file");
+    assertShows("“Logo” must be a PNG file");
     field("Logo").setInputFiles(new FilePayload("logo.png", "image/png", Logo.png(0xe8590c)));
     button("Save").click();
     assertThat(screen.locator(".brand")).hasText(HOSTILE);
@@ -48,7 +48,7 @@ class EmbeddingJourneysTest extends InBrowser {
     assertThat(button("Save")).hasCSS("color", "oklch(0 0 0)");
 
     rig.clock.advance(Duration.ofSeconds(11));
-    provoked.add("401");
+    expectedErrors.add("401");
     use(page.context().newPage());
     page.navigate(origin + "console#token=damaged");
     assertThat(page).hasTitle("This link does not work · " + HOSTILE);
@@ -81,7 +81,7 @@ class EmbeddingJourneysTest extends InBrowser {
         Program.start(EXAMPLE, variables, List.of(Program.find("node").toString(), "server.mjs"))) {
       String site = app.awaitOutput("Open (\\S+)\\n");
       hosts.add(site + "/");
-      provoked.add("frame-ancestors");
+      expectedErrors.add("frame-ancestors");
       page.waitForConsoleMessage(
           new Page.WaitForConsoleMessageOptions()
               .setPredicate(message -> message.text().contains("frame-ancestors")),
@@ -99,12 +99,12 @@ class EmbeddingJourneysTest extends InBrowser {
       button("Send test").click();
       confirm();
       rig.settle();
-      sees("Delivered");
+      assertShows("Delivered");
       assertThat(secret).startsWith(tenant.all("/webhook-endpoints").get(0).text("secretPrefix"));
       assertThat(screen.locator("aside"))
           .hasText(Pattern.compile("^Shop.*JobsEvent typesuser-42$"));
 
-      provoked.add("401");
+      expectedErrors.add("401");
       link("Endpoints").click();
       link("Billing").click();
       button("Edit").click();
@@ -124,7 +124,7 @@ class EmbeddingJourneysTest extends InBrowser {
 
     link("Endpoints").click();
 
-    sees("No endpoints yet");
+    assertShows("No endpoints yet");
   }
 
   @Test
@@ -144,7 +144,7 @@ class EmbeddingJourneysTest extends InBrowser {
     assertThat(rows()).hasCount(2);
     assertThat(screen.locator(".who")).containsText("auth0|zoë");
     link("Watched").click();
-    sees("No endpoints yet");
+    assertShows("No endpoints yet");
     assertThat(button("Add endpoint")).hasCount(0);
 
     link("Projects").click();
@@ -152,10 +152,10 @@ class EmbeddingJourneysTest extends InBrowser {
     button("Add endpoint").click();
     field("Name").fill("Billing");
     field("URL").fill(receiver.url());
-    provoked.add("403");
+    expectedErrors.add("403");
     tenant.post("/members", Json.object().put("subject", "auth0|zoë").put("role", "viewer")).ok();
     button("Create").click();
-    sees("You are not allowed to do this.");
+    assertShows("You are not allowed to do this.");
     assertThat(screen.textContent()).doesNotContainIgnoringCase("admin");
     button("Cancel").click();
     assertThat(button("Add endpoint")).hasCount(0);

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import postrider.core.json.Json;
 
 /** Each of the console's files is a call to the API function. */
-class FirstVisitTest extends InBrowser {
+class FirstVisitTest extends BrowserTestBase {
   @Test
   void aFirstVisitFetchesFiveFilesAtMostThoughItGoesOnToTheChart() {
     endpoint("Billing", Json.object());

@@ -12,8 +12,8 @@ import postrider.core.json.Json;
 import postrider.testing.Authority;
 import postrider.testing.Hook;
 
-/** A form loses nothing that was typed, undoes no colleague's change, and speaks its own words. */
-class FormsJourneysTest extends InBrowser {
+/** A form loses nothing that was typed, undoes no colleague's change, and names fields by their labels in errors. */
+class FormsJourneysTest extends BrowserTestBase {
   @Test
   void aStatusButtonAppliesWhatIsTypedAndALinkLeavesItAlone() {
     enterAsMember();
@@ -63,9 +63,9 @@ class FormsJourneysTest extends InBrowser {
     for (int presses = 0; presses < 3; presses++) {
       page.keyboard().press("Escape");
     }
-    sees("What you have entered is not saved yet.");
+    assertShows("What you have entered is not saved yet.");
     page.goBack();
-    sees("Every event on its way");
+    assertShows("Every event on its way");
     assertThat(field("Name")).hasValue("Billing");
 
     button("Cancel").click();
@@ -135,12 +135,12 @@ class FormsJourneysTest extends InBrowser {
     assertThat(tenant.get("").body()).contains("Mine", "ops@example.com");
 
     open("/endpoints/" + hook.id());
-    sees("Circuit breaker");
+    assertShows("Circuit breaker");
     button("Edit").click();
     field("Event types").fill("order.*");
     hook.patch(Json.object().put("name", "Theirs").put("eventTypes", List.of("refund.*"))).ok();
     button("Save").click();
-    sees("somebody has changed “Event types” to “refund.*” meanwhile");
+    assertShows("somebody has changed “Event types” to “refund.*” meanwhile");
     assertThat(hook.read().body()).contains("refund.*");
     confirm();
     assertThat(hook.read().body()).contains("Theirs", "order.*");
@@ -154,7 +154,7 @@ class FormsJourneysTest extends InBrowser {
 
   @Test
   void anErrorNamesGroupsAbsentFieldsAndTimesAsTheFormDoes() {
-    provoked.add("400");
+    expectedErrors.add("400");
     Hook hook =
         Hook.create(
             tenant,
@@ -182,14 +182,14 @@ class FormsJourneysTest extends InBrowser {
     Map.of("Token URL", "https://issuer.test/", "Client id", "ann", "Client secret", "hush")
         .forEach((label, text) -> field(label).fill(text));
     button("Save").click();
-    sees(
+    assertShows(
         "The values in “Certificates” never follow to another server. The new “Token URL” has"
             + " another host or port, so give “Certificates” again, or clear it.");
     assertThat(field("Client certificate")).isFocused();
 
     field("Your own CA").fill("");
     button("Save").click();
-    sees("“OAuth2” sets the header Authorization, so “Extra headers” and “signature header” must");
+    assertShows("“OAuth2” sets the header Authorization, so “Extra headers” and “signature header” must");
   }
 
   @Test
@@ -199,7 +199,7 @@ class FormsJourneysTest extends InBrowser {
     Hook hook = Hook.create(tenant, receiver, "oauth2", client);
     enterAsMember();
     open("/endpoints/" + hook.id());
-    sees("Client credentials");
+    assertShows("Client credentials");
     button("Edit").click();
     dialog().getByText("OAuth2 and client certificate").click();
     field("Token URL").fill(receiver.url());
@@ -209,7 +209,7 @@ class FormsJourneysTest extends InBrowser {
 
     button("Save").click();
 
-    sees("somebody has removed “OAuth2” meanwhile");
+    assertShows("somebody has removed “OAuth2” meanwhile");
     assertThat(hook.read().body()).contains("\"oauth2\":null");
     confirm();
     assertThat(hook.read().body()).contains("clientSecret");

@@ -20,7 +20,7 @@ import postrider.testing.Program;
 import postrider.testing.Receiver;
 
 /** Signing in, and managing endpoints, projects, members and keys. */
-class ManagingJourneysTest extends InBrowser {
+class ManagingJourneysTest extends BrowserTestBase {
   /** Each prints: genuine, body changed, unsigned, signed too far from now. */
   static final String NODE =
       """
@@ -53,16 +53,16 @@ class ManagingJourneysTest extends InBrowser {
               "Overview", "Deliveries", "Events", "Endpoints", "Jobs", "Projects", "Event types"
             });
 
-    provoked.add("401");
-    sees("No deliveries yet");
+    expectedErrors.add("401");
+    assertShows("No deliveries yet");
     rig.clock.advance(Duration.ofHours(2));
     button("Refresh").click();
 
-    sees("Your link has expired");
+    assertShows("Your link has expired");
     assertThat(page.evaluate("JSON.stringify([sessionStorage, localStorage])").toString())
         .doesNotContain("eyJ");
     page.navigate(consoleUrl("stranger"));
-    sees("You are not a member of any project");
+    assertShows("You are not a member of any project");
   }
 
   @ParameterizedTest
@@ -89,7 +89,7 @@ class ManagingJourneysTest extends InBrowser {
     confirm();
     header("webhook_endpoint.test").waitFor();
     rig.settle();
-    sees("Delivered");
+    assertShows("Delivered");
 
     Receiver.Request request = receiver.requests().get(0);
     Json headers = Json.object();
@@ -139,7 +139,7 @@ class ManagingJourneysTest extends InBrowser {
     String path = "/webhook-endpoints/" + endpoint("Billing", options).text("id");
     openEndpoint();
 
-    provoked.add("400");
+    expectedErrors.add("400");
     button("Edit").click();
     field("Name").fill("Books");
     field("Event types").fill("in*voice");
@@ -148,10 +148,10 @@ class ManagingJourneysTest extends InBrowser {
     field("Event types").fill("invoice.*,  order.paid");
     confirm();
     header("Books").waitFor();
-    sees("invoice.*, order.paid");
+    assertShows("invoice.*, order.paid");
 
     button("Pause").click();
-    sees("Paused: nothing is being sent");
+    assertShows("Paused: nothing is being sent");
     assertThat(tenant.get(path).text("hold")).isEqualTo("paused");
     button("Resume").click();
     button("Pause").waitFor();
@@ -169,13 +169,13 @@ class ManagingJourneysTest extends InBrowser {
     assertThat(next).startsWith(tenant.get(path).text("secretPrefix"));
 
     button("Disable…").press("Enter");
-    sees("It does not stop pending deliveries");
+    assertShows("It does not stop pending deliveries");
     page.keyboard().press("Escape");
     assertThat(button("Disable…")).isFocused();
     assertThat(tenant.get(path).text("status")).isEqualTo("active");
     page.keyboard().press("Enter");
     confirm();
-    sees("Disabled on");
+    assertShows("Disabled on");
     assertThat(button("Send test")).hasCount(0);
   }
 
@@ -187,29 +187,29 @@ class ManagingJourneysTest extends InBrowser {
     failForGood();
     receiver.answers(204);
     openEndpoint();
-    sees("0 succeeded8 failed");
+    assertShows("0 succeeded8 failed");
     assertThat(page.locator(".chart canvas").last()).isVisible();
 
     button("Recover…").click();
     confirm();
-    sees("Recovery running");
+    assertShows("Recovery running");
     finishJob();
-    sees("Recovery finished1 delivery retried.");
-    sees("1 succeeded8 failed");
+    assertShows("Recovery finished1 delivery retried.");
+    assertShows("1 succeeded8 failed");
 
     button("Replay…").click();
     field("From").fill("2020-01-01T00:00");
     confirm();
-    sees("Replay running");
+    assertShows("Replay running");
     page.reload();
     finishJob();
-    sees("Replay finished");
-    sees("2 succeeded8 failed");
+    assertShows("Replay finished");
+    assertShows("2 succeeded8 failed");
   }
 
   @Test
   void theAdminManagesProjectsMembersAndKeys() {
-    provoked.add("401");
+    expectedErrors.add("401");
     page.navigate(origin + "console");
     field("Key or token").fill("wrong");
     page.keyboard().press("Enter");
@@ -240,7 +240,7 @@ class ManagingJourneysTest extends InBrowser {
     confirm();
     button("Remove…").click();
     confirm();
-    sees("No members yet");
+    assertShows("No members yet");
 
     link("API keys").click();
     button("New API key").click();
@@ -259,7 +259,7 @@ class ManagingJourneysTest extends InBrowser {
     page.locator("tr:has-text('acme') .buttons button").click();
     field("Type its id, acme, to confirm").fill("other");
     button("Erase for good").click();
-    sees("Nothing was erased.");
+    assertShows("Nothing was erased.");
     field("Type its id, acme, to confirm").fill("acme");
     confirm();
     assertThat(rig.admin.get("/projects/acme").status()).isEqualTo(404);

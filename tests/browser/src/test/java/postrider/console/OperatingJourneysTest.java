@@ -12,7 +12,7 @@ import postrider.core.json.Json;
 import postrider.testing.Tenant;
 
 /** Health, the catalog, jobs, deletion and erasure, and who is offered which of them. */
-class OperatingJourneysTest extends InBrowser {
+class OperatingJourneysTest extends BrowserTestBase {
   static final String INVOICE =
       """
       {"description": "An invoice was paid.", "example": {"total": 10.50, "lines": [{"sku": "a"}]},
@@ -44,16 +44,16 @@ class OperatingJourneysTest extends InBrowser {
     assertThat(screen.locator("main button:not(.id *)")).hasText("Refresh");
     assertThat(link("API keys")).hasCount(0);
     failing.locator("a").click();
-    sees("Every attempt since then has failed.");
+    assertShows("Every attempt since then has failed.");
     link("Overview").click();
-    sees("Endpoints: 1 of 1 needs attention");
+    assertShows("Endpoints: 1 of 1 needs attention");
     assertThat(screen.locator(".figures")).hasText("Delivered 0Pending 1Failed 0");
     assertThat(screen.locator(".chart canvas")).isVisible();
 
     receiver.answers(204);
     tenant.publish();
     rig.settle();
-    sees("No endpoint is failing");
+    assertShows("No endpoint is failing");
   }
 
   @Test
@@ -72,7 +72,7 @@ class OperatingJourneysTest extends InBrowser {
     for (String url : List.of(portalLink("viewer"), consoleUrl("vera"))) {
       enter(url);
       header("Overview").waitFor();
-      for (String[] place :
+      for (String[] visit :
           new String[][] {
             {"/overview", "Recovery running"},
             {"/deliveries", "8 attempts"},
@@ -83,10 +83,10 @@ class OperatingJourneysTest extends InBrowser {
             {"/jobs", "so far"},
             {"/members", "No such page"}
           }) {
-        open(place[0]);
-        sees(place[1]);
+        open(visit[0]);
+        assertShows(visit[1]);
         assertThat(screen.locator("main button:not(.switch *)").allTextContents())
-            .as(place[0])
+            .as(visit[0])
             .isSubsetOf("Refresh", "Filter", "Copy", "Verifier code");
       }
     }
@@ -100,7 +100,7 @@ class OperatingJourneysTest extends InBrowser {
         Json.object().put("description", HOSTILE).put("deprecated", true));
     enter(portalLink("editor"));
     link("Event types").click();
-    sees("order.made Deprecated" + HOSTILE);
+    assertShows("order.made Deprecated" + HOSTILE);
     field("Find an event type").fill("WAS PAID");
     page.keyboard().press("Enter");
     assertThat(rows()).hasCount(1);
@@ -114,21 +114,21 @@ class OperatingJourneysTest extends InBrowser {
     field("Name").fill("Billing");
     field("URL").fill(receiver.url());
     field("Event types").fill("invoice.payed");
-    sees("Nothing in the catalog matches invoice.payed.");
+    assertShows("Nothing in the catalog matches invoice.payed.");
     field("Event types").fill("order.*");
     assertThat(screen.getByLabel("order.made")).isChecked();
     screen.getByLabel("invoice/paid").check();
     button("Create").click();
     header("Endpoint created").waitFor();
     confirm();
-    sees("Event typesorder.*, invoice/paid");
+    assertShows("Event typesorder.*, invoice/paid");
 
     button("Send test").click();
     field("What to send").selectOption("invoice/paid");
     assertThat(field("Example data")).containsText("10.50");
     confirm();
     rig.settle();
-    sees("Delivered");
+    assertShows("Delivered");
     assertThat(receiver.requests())
         .singleElement()
         .matches(request -> request.body().contains("\"total\": 10.50"));
@@ -147,15 +147,15 @@ class OperatingJourneysTest extends InBrowser {
     button("Mute…").waitFor();
     tenant.publish();
 
-    provoked.add("404");
+    expectedErrors.add("404");
     button("Delete…").click();
     confirm();
-    sees("No endpoints yet");
+    assertShows("No endpoints yet");
     rig.settle();
     link("Deliveries").click();
     assertThat(rows()).containsText("Endpoint deleted");
     link("invoice.paid").click();
-    sees("there is nowhere to send it");
+    assertShows("there is nowhere to send it");
     assertThat(button("Retry")).hasCount(0);
     assertThat(receiver.requests()).isEmpty();
   }
@@ -186,9 +186,9 @@ class OperatingJourneysTest extends InBrowser {
     assertThat(screen.locator(".title")).hasText("user.madeErased");
     page.goBack();
     link("Jobs").click();
-    sees("ErasureRunning");
+    assertShows("ErasureRunning");
     button("Cancel job").click();
-    sees("BillingCancelled");
+    assertShows("BillingCancelled");
     assertThat(tenant.get(job).text("cancelled")).isEqualTo("true");
 
     rig.advance(Duration.ofSeconds(5));
@@ -220,7 +220,7 @@ class OperatingJourneysTest extends InBrowser {
     button("Role…").click();
     field("Role").selectOption("viewer");
     confirm();
-    sees("bobViewer");
+    assertShows("bobViewer");
 
     button("New link…").click();
     field("For whom").fill("carol");
@@ -237,6 +237,6 @@ class OperatingJourneysTest extends InBrowser {
     button("Edit").click();
     field("Alert address").fill("ops@x.test");
     confirm();
-    sees("Alert addressops@x.test");
+    assertShows("Alert addressops@x.test");
   }
 }

@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import postrider.core.json.Json;
 import postrider.testing.Logo;
 
-/** The portal's form, and the look that it sets. */
-class PortalJourneysTest extends InBrowser {
+/** The portal's form, and the branding that it sets. */
+class PortalJourneysTest extends BrowserTestBase {
   private static final byte[] LOGO = Logo.png(0xe8590c);
 
   private void openForm(Json portal) {
@@ -39,7 +39,7 @@ class PortalJourneysTest extends InBrowser {
 
   private void save() {
     button("Save").click();
-    sees("Saved.");
+    assertShows("Saved.");
     button("Dismiss").click();
   }
 
@@ -63,7 +63,7 @@ class PortalJourneysTest extends InBrowser {
 
     put("/portal", Json.object().put("name", "Theirs").put("origins", List.of("https://a.test")));
     button("Save").click();
-    sees("somebody has changed “Name” to “Theirs” meanwhile");
+    assertShows("somebody has changed “Name” to “Theirs” meanwhile");
     save();
     assertThat(rig.admin.get("/portal").body()).contains("Mine", "a.test", "\"color\":null");
     assertThat(field("Origins")).hasValue("https://a.test");
@@ -73,11 +73,11 @@ class PortalJourneysTest extends InBrowser {
 
   @Test
   void aBrokenLogoIsRefusedAndOfANewLogoAndNoneTheLaterChoiceStands() {
-    provoked.add("400");
+    expectedErrors.add("400");
     openForm(Json.object().put("logo", Logo.url(LOGO)));
     chooseLogo(Arrays.copyOf(LOGO, LOGO.length / 2));
     button("Save").click();
-    sees("“Logo” is a damaged or incomplete PNG file.");
+    assertShows("“Logo” is a damaged or incomplete PNG file.");
 
     field("Remove the logo").check();
     chooseLogo(LOGO);
@@ -108,7 +108,7 @@ class PortalJourneysTest extends InBrowser {
       page.emulateMedia(new Page.EmulateMediaOptions().setColorScheme(scheme));
       page.screenshot(
           new Page.ScreenshotOptions()
-              .setPath(Path.of("target/screens", "look-" + colour + "-" + scheme + ".png")));
+              .setPath(Path.of("target/screens", "branding-" + colour + "-" + scheme + ".png")));
       // Above the button's text, and through the logo's ring.
       assertThat(contrastNearTop(button("Save"), 7)).as("%s button", scheme).isGreaterThan(3);
       assertThat(contrastNearTop(screen.locator(".brand img"), 16))
@@ -140,7 +140,7 @@ class PortalJourneysTest extends InBrowser {
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
     assertThat(field("Name")).hasValue("Theirs");
     button("Save").click();
-    sees("somebody has uploaded a new logo meanwhile");
+    assertShows("somebody has uploaded a new logo meanwhile");
     assertThat(rig.admin.get("/portal").text("logo")).isEqualTo(theirs);
     save();
     assertThat(rig.admin.get("/portal").text("logo")).isEqualTo(Logo.url(LOGO));
@@ -148,7 +148,7 @@ class PortalJourneysTest extends InBrowser {
     field("Remove the logo").check();
     put("/portal", Json.object().put("logo", theirs));
     button("Save").click();
-    sees("somebody has uploaded a new logo meanwhile");
+    assertShows("somebody has uploaded a new logo meanwhile");
     save();
     assertThat(rig.admin.get("/portal").optional("logo")).isNull();
   }

@@ -29,7 +29,7 @@ import postrider.testing.Tenant;
  * Visits every screen and dialog at two widths, light and dark, with names as long as they come.
  * Each leaves a picture in target/screens.
  */
-class ScreensJourneysTest extends InBrowser {
+class ScreensJourneysTest extends BrowserTestBase {
   static final String LONG =
       "Customer-facing production receiver for the European billing cluster, number ";
   static final int PHONE = 360;
@@ -44,7 +44,7 @@ class ScreensJourneysTest extends InBrowser {
   /**
    * Text that is cut off, a page that scrolls sideways, and on a phone what is too small to hit.
    */
-  static final String MISFITS =
+  static final String LAYOUT_PROBLEMS =
       """
       (phone) => [...document.querySelectorAll("html, body *")].filter((one) => {
         if (!one.checkVisibility() || one.matches(".unseen, pre, input, select, textarea, .uplot *")) return false;
@@ -55,7 +55,7 @@ class ScreensJourneysTest extends InBrowser {
       }).map((one) => one.outerHTML.slice(0, 120))
       """;
 
-  final List<String> complaints = new ArrayList<>();
+  final List<String> problems = new ArrayList<>();
 
   @Test
   void everyScreenIsAccessibleAndFits() throws IOException {
@@ -64,17 +64,17 @@ class ScreensJourneysTest extends InBrowser {
     }
     var ids = new HashMap<>(fill());
     ids.putAll(otherKinds());
-    provoked.addAll(List.of("401", "404"));
+    expectedErrors.addAll(List.of("401", "404"));
     enter(origin + "console#token=damaged");
-    look("refused-link", "This link does not work");
+    assertAndCaptureScreen("refused-link", "This link does not work");
     page.evaluate("sessionStorage.clear()");
     page.reload();
-    look("sign-in", "Key or token");
+    assertAndCaptureScreen("sign-in", "Key or token");
     enterAsAdmin();
 
-    look("projects", "HTTP error");
+    assertAndCaptureScreen("projects", "HTTP error");
     dialogs("New project", "Erase…");
-    for (String[] place :
+    for (String[] visit :
         new String[][] {
           {"/keys", "Backend", "New API key", "Delete…"},
           {"/portal", "Origins"},
@@ -103,9 +103,9 @@ class ScreensJourneysTest extends InBrowser {
             "Delete…",
             "Rotate secret"
           },
-          {"~/endpoints/{pull}", "Blocked lines", "Skip…", "Replace token…", "Edit"},
+          {"~/endpoints/{pull}", "Blocked resources", "Skip…", "Replace token…", "Edit"},
           {"~/endpoints/{queue}", "Trust policy", "Verifier code"},
-          {"~/deliveries/{blocked}", "First in its line"},
+          {"~/deliveries/{blocked}", "First delivery for this resource"},
           {"~/jobs", "Recovery"},
           {"~/event-types", "invoice.paid"},
           {"~/event-types/invoice.paid", "JSON Schema"},
@@ -122,16 +122,16 @@ class ScreensJourneysTest extends InBrowser {
         }) {
       String path =
           Pattern.compile("\\{(\\w+)}")
-              .matcher(place[0])
+              .matcher(visit[0])
               .replaceAll(name -> ids.get(name.group(1)));
       page.navigate(origin + "console#" + path.replace("~", tenant.path("")));
-      look(place[0], place[1]);
-      dialogs(Arrays.copyOfRange(place, 2, place.length));
+      assertAndCaptureScreen(visit[0], visit[1]);
+      dialogs(Arrays.copyOfRange(visit, 2, visit.length));
     }
     open("/endpoints/" + ids.get("endpoint"));
     button("Rotate secret").click();
     button("Make the next secret").click();
-    look("secret", "Copy the signing secret now");
+    assertAndCaptureScreen("secret", "Copy the signing secret now");
     confirm();
 
     setPortal(
@@ -141,9 +141,9 @@ class ScreensJourneysTest extends InBrowser {
             .put("logo", Logo.url(Logo.png(0xe8590c))));
     page.navigate(portalLink("editor"));
     page.reload();
-    look("branded", "Events since");
+    assertAndCaptureScreen("branded", "Events since");
 
-    assertThat(complaints).isEmpty();
+    assertThat(problems).isEmpty();
   }
 
   private Map<String, String> fill() {
@@ -219,7 +219,7 @@ class ScreensJourneysTest extends InBrowser {
         tenant.deliveries().get(0).text("id"));
   }
 
-  /** A template that swells makes the first of a line fail at once. */
+  /** A template whose result is too large makes the head of an ordering group fail at once. */
   private Map<String, String> otherKinds() {
     Hook pulled =
         Hook.pulled(
@@ -227,7 +227,7 @@ class ScreensJourneysTest extends InBrowser {
             "ordering",
             "resource",
             "eventTypes",
-            List.of("lined"),
+            List.of("ordered"),
             "filter",
             new Json.Raw("{\"data\":{\"a\":[{\"exists\":true}]}}"),
             "template",
@@ -238,7 +238,7 @@ class ScreensJourneysTest extends InBrowser {
                 tenant
                     .post(
                         "/events",
-                        Tenant.event("line-" + length, "lined")
+                        Tenant.event("ordered-" + length, "ordered")
                             .put("resource", Json.object().put("type", "order").put("id", "7"))
                             .put("data", Json.object().put("a", "x".repeat(length))))
                     .ok());
@@ -262,7 +262,7 @@ class ScreensJourneysTest extends InBrowser {
             .ok()
             .text("id");
     return Map.of(
-        "pull", pulled.id(), "queue", queue, "blocked", pulled.deliveryOf("line-2").text("id"));
+        "pull", pulled.id(), "queue", queue, "blocked", pulled.deliveryOf("ordered-2").text("id"));
   }
 
   private void dialogs(String... openers) {
@@ -273,13 +273,13 @@ class ScreensJourneysTest extends InBrowser {
           .locator("details:not([open]) > summary")
           .elementHandles()
           .forEach(ElementHandle::click);
-      look("dialog " + dialog().locator("h2").first().textContent(), "");
+      assertAndCaptureScreen("dialog " + dialog().locator("h2").first().textContent(), "");
       dialog().locator("footer button").first().click();
     }
   }
 
-  private void look(String title, String sign) {
-    sees(sign);
+  private void assertAndCaptureScreen(String title, String sign) {
+    assertShows(sign);
     assertThat(screen.locator(".loading")).hasCount(0);
     for (int width : List.of(PHONE, 1280)) {
       page.setViewportSize(width, 800);
@@ -291,10 +291,10 @@ class ScreensJourneysTest extends InBrowser {
             new Page.ScreenshotOptions()
                 .setFullPage(dialog().count() == 0)
                 .setPath(Path.of("target/screens", name + ".png")));
-        ((List<?>) page.evaluate(VIOLATIONS)).forEach(found -> complaints.add(name + " " + found));
+        ((List<?>) page.evaluate(VIOLATIONS)).forEach(found -> problems.add(name + " " + found));
       }
-      ((List<?>) page.evaluate(MISFITS, width == PHONE))
-          .forEach(found -> complaints.add(title + " at " + width + ": " + found));
+      ((List<?>) page.evaluate(LAYOUT_PROBLEMS, width == PHONE))
+          .forEach(found -> problems.add(title + " at " + width + ": " + found));
     }
   }
 }

@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import postrider.core.json.Json;
 
-class StatisticsJourneysTest extends InBrowser {
+class StatisticsJourneysTest extends BrowserTestBase {
   @Test
   void aPeriodBeyondTheRetentionShowsWhatIsKeptAndSaysSo() {
     endpoint("Billing", Json.object());
@@ -18,7 +18,7 @@ class StatisticsJourneysTest extends InBrowser {
     assertThat(screen.locator(".figures")).containsText("Delivered 1");
 
     // By this clock, 30 days reach as far beyond what is kept as under a retention of 25.
-    provoked.add("400");
+    expectedErrors.add("400");
     page.clock().setFixedTime(rig.clock.millis() - Duration.ofDays(5).toMillis());
     page.reload();
 

@@ -11,7 +11,7 @@ import postrider.core.json.Json;
 import postrider.testing.Receiver;
 
 /** Finding out what became of an event, and putting it right. */
-class SupportJourneysTest extends InBrowser {
+class SupportJourneysTest extends BrowserTestBase {
   static final String DATA =
       "{\"invoice\": 4711,\n \"total\":10.50,\"big\":7615917337495251231,\"e\":1e400,\"none\":[ ],"
           + "\"event\":\"Zoë 請求書 😀 \\u00e9 \\\",{ <img src=x onerror=alert(1)>\"}";
@@ -33,23 +33,23 @@ class SupportJourneysTest extends InBrowser {
     header("Where it went").waitFor();
     assertThat(rows()).containsText("FailedHTTP 5008 attempts");
     link(HOSTILE).click();
-    sees("Failed after 8 attempts");
+    assertShows("Failed after 8 attempts");
 
     retry();
-    sees("Failed after 9 attempts");
-    sees("Check that the URL is right and takes a POST.");
+    assertShows("Failed after 9 attempts");
+    assertShows("Check that the URL is right and takes a POST.");
     assertThat(field("Response body")).hasText(HOSTILE);
 
     receiver.answers(204);
     retry();
-    sees("Delivered after 10 attempts");
+    assertShows("Delivered after 10 attempts");
     assertThat(button("Retry")).hasCount(0);
 
     String published = tenant.get("/events/" + event).body();
     assertThat(published).contains(DATA);
     assertThat(page.locator(".payload").textContent()).isEqualTo(published);
     button("Indented").click();
-    sees("\"total\": 10.50, \"big\": 7615917337495251231, \"e\": 1e400, \"none\": [ ],");
+    assertShows("\"total\": 10.50, \"big\": 7615917337495251231, \"e\": 1e400, \"none\": [ ],");
     assertThat(copied("the payload as published")).isEqualTo(published);
   }
 
@@ -73,16 +73,16 @@ class SupportJourneysTest extends InBrowser {
 
     assertThat(rows()).hasCount(1);
     assertThat(field("Endpoint")).hasValue(id);
-    sees("Earlier: HTTP 503");
-    sees("Next attempt");
+    assertShows("Earlier: HTTP 503");
+    assertShows("Next attempt");
     button("Failed").click();
-    sees("No deliveries match");
+    assertShows("No deliveries match");
     page.goBack();
     assertThat(rows()).hasCount(1);
 
     tenant.call("POST", "/webhook-endpoints/" + id + "/pause").ok();
     button("Refresh").click();
-    sees("Held: endpoint paused");
+    assertShows("Waiting: endpoint paused");
     assertThat(button("Retry")).hasCount(0);
   }
 
@@ -96,7 +96,7 @@ class SupportJourneysTest extends InBrowser {
 
     button("Retry").dblclick();
 
-    sees("may or may not have taken effect");
+    assertShows("may or may not have taken effect");
     assertThat(rows()).containsText("Pending");
     receiver.answers(204);
     rig.settle();
@@ -124,9 +124,9 @@ class SupportJourneysTest extends InBrowser {
       search("Event id or resource id", id);
       assertThat(rows()).containsText("a.binvoice " + HOSTILE);
       search("Event id or resource id", "no such id");
-      sees("No event or resource has exactly this id");
+      assertShows("No event or resource has exactly this id");
     }
-    provoked.add("404");
+    expectedErrors.add("404");
     link("Try “id” alone").click();
     assertThat(field("Event id or resource id")).hasValue("id");
     search("Event id or resource id", "");
@@ -137,12 +137,12 @@ class SupportJourneysTest extends InBrowser {
     assertThat(rows()).hasCount(1);
     link("a.b").click();
 
-    sees("OrdersIts event types left this one out.");
-    sees("LatecomerIt was created after the event occurred.");
+    assertShows("OrdersIts event types left this one out.");
+    assertShows("LatecomerIt was created after the event occurred.");
     button("Send now").click();
     confirm();
     rig.advance(Duration.ofSeconds(1));
-    sees("Latecomer" + receiver.url() + "Delivered");
+    assertShows("Latecomer" + receiver.url() + "Delivered");
     assertThat(receiver.requests()).hasSize(1);
   }
 
@@ -160,7 +160,7 @@ class SupportJourneysTest extends InBrowser {
                     .setUrl(route.request().url().replace("limit=25", "limit=1"))));
 
     page.navigate(origin + "console#" + tenant.path("/events?q=%22t0%22&inside=on"));
-    sees("Nothing so far");
+    assertShows("Nothing so far");
     button("Search older").click();
 
     assertThat(rows()).containsText("t0");
@@ -169,11 +169,11 @@ class SupportJourneysTest extends InBrowser {
   @Test
   void aFailureOfTheApiIsShownAndCanBeTriedAgain() {
     enterAsMember();
-    sees("No deliveries yet");
-    provoked.add("503");
+    assertShows("No deliveries yet");
+    expectedErrors.add("503");
     rig.aws.fail(request -> true);
     button("Refresh").click();
-    sees("The service is out of order just now.");
+    assertShows("The service is out of order just now.");
     assertThat(page.locator("[role=alert]")).hasCount(1);
 
     rig.aws.reset();

@@ -20,7 +20,7 @@ import postrider.testing.Hook;
 import postrider.testing.Tenant;
 
 /** The times on a page are those that it filters and counts by. */
-class TimesJourneysTest extends InBrowser {
+class TimesJourneysTest extends BrowserTestBase {
   private static final ZoneId BERLIN = ZoneId.of("Europe/Berlin");
 
   @Test
@@ -52,14 +52,14 @@ class TimesJourneysTest extends InBrowser {
 
     String period = "From " + rows().locator("time").textContent() + " until ";
     link("Jobs").click();
-    sees("1 event queued." + period);
+    assertShows("1 event queued." + period);
     open("/endpoints/" + hook.id() + "?job=" + job);
-    sees("Replay finished1 event queued." + period);
+    assertShows("Replay finished1 event queued." + period);
 
     String old = "{\"since\":\"2020-01-01T00:00:00Z\",\"until\":\"2020-02-01T00:00:00Z\"}";
     rig.finishJob(tenant.path("/jobs/" + hook.post("replay", old).text("id")));
     link("Jobs").click();
-    sees("That period is no longer kept.");
+    assertShows("That period is no longer kept.");
   }
 
   @ParameterizedTest
@@ -72,7 +72,7 @@ class TimesJourneysTest extends InBrowser {
     tenant.publish();
     rig.settle();
     if (!apiKnowsTheZone) {
-      provoked.add("400");
+      expectedErrors.add("400");
       page.addInitScript(
           "Intl.DateTimeFormat.prototype.resolvedOptions = () => ({ timeZone: 'Europe/New' })");
     }

@@ -62,7 +62,7 @@ final class ConsoleController {
             .toString();
     // After percent-encoding, the value has no character that is special in an HTML attribute.
     return reply(
-        page.replace("{look}", URLEncoder.encode(branding, UTF_8).replace("+", "%20")),
+        page.replace("{branding}", URLEncoder.encode(branding, UTF_8).replace("+", "%20")),
         "text/html",
         "no-store",
         portal.origins());

@@ -46,9 +46,9 @@ import software.amazon.awssdk.services.sts.model.StsException;
  * fails on any error in the browser's console, which is where breaches of the
  * Content-Security-Policy show, and on any request to another host.
  */
-abstract class InBrowser {
+abstract class BrowserTestBase {
   static final String HOSTILE = "<img src=x onerror=alert(1)><b>\"'&amp;${1}";
-  private static final int PATIENCE_MS = 60_000;
+  private static final int TIMEOUT_MS = 60_000;
 
   static Rig rig;
   static Issuer issuer;
@@ -68,7 +68,7 @@ abstract class InBrowser {
   final List<String> requests = new ArrayList<>();
 
   /** Statuses or network errors that the test provokes, and that the browser therefore logs. */
-  final Set<String> provoked = new HashSet<>();
+  final Set<String> expectedErrors = new HashSet<>();
 
   /** The origins that the test has started. */
   final Set<String> hosts = new HashSet<>();
@@ -112,7 +112,7 @@ abstract class InBrowser {
                             "--disable-component-update",
                             "--disable-sync",
                             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost")));
-    PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MS);
+    PlaywrightAssertions.setDefaultAssertionTimeout(TIMEOUT_MS);
     issuer = cleanup.add(new Issuer(Authority.ROOT));
     rig =
         cleanup.add(
@@ -149,7 +149,7 @@ abstract class InBrowser {
     BrowserContext context =
         browser.newContext(
             new Browser.NewContextOptions().setTimezoneId("Europe/Berlin").setLocale("en-GB"));
-    context.setDefaultTimeout(PATIENCE_MS);
+    context.setDefaultTimeout(TIMEOUT_MS);
     context.grantPermissions(List.of("clipboard-read", "clipboard-write"));
     use(context.newPage());
     context.onWebError(error -> faults.add(error.error()));
@@ -158,7 +158,7 @@ abstract class InBrowser {
           String text = message.text();
           boolean expected =
               text.matches("(?s)(Failed to load|Framing|Refused to frame).*")
-                  && provoked.stream().anyMatch(text::contains);
+                  && expectedErrors.stream().anyMatch(text::contains);
           if (message.type().equals("error") && !expected) {
             faults.add(text + " at " + message.location());
           }
@@ -235,7 +235,7 @@ abstract class InBrowser {
     screen = tab.locator("html");
   }
 
-  /** Sets the portal, and waits out the API's memory of it. */
+  /** Sets the portal, and waits until the API's cache of it has expired. */
   static void setPortal(Json portal) {
     put("/portal", portal);
     rig.clock.advance(Duration.ofSeconds(11));
@@ -247,7 +247,7 @@ abstract class InBrowser {
 
   /** The next call of this kind takes effect, and its reply never comes. */
   void loseNextReply(String method, String glob) {
-    provoked.add("ERR_FAILED");
+    expectedErrors.add("ERR_FAILED");
     intercept(
         method,
         glob,
@@ -296,7 +296,7 @@ abstract class InBrowser {
         .ok();
   }
 
-  /** Lets the newest delivery fail for long enough to turn its endpoint's health. */
+  /** Lets the newest delivery fail for long enough to make its endpoint failing. */
   void failForMinutes() {
     receiver.answers(500);
     String path = "/webhook-deliveries?eventId=" + tenant.publish().text("id");
@@ -345,7 +345,7 @@ abstract class InBrowser {
   }
 
   /** Waits until the page shows the text. */
-  void sees(String text) {
+  void assertShows(String text) {
     PlaywrightAssertions.assertThat(screen).containsText(text);
   }
 

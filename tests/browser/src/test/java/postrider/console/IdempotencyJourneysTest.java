@@ -15,8 +15,8 @@ import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.testing.Tenant;
 
-/** The console does a thing once, and as it was shown. */
-class OnceJourneysTest extends InBrowser {
+/** An action takes effect once, despite double clicks, second tabs and lost replies. */
+class IdempotencyJourneysTest extends BrowserTestBase {
   @Test
   void twoPeopleWhoSendTheSameEventCauseOneRequest() {
     String event = tenant.publish().text("id");
@@ -30,7 +30,7 @@ class OnceJourneysTest extends InBrowser {
     enter(portalLink("editor"));
     header("Overview").waitFor();
     open("/events/" + event);
-    provoked.add("409");
+    expectedErrors.add("409");
 
     int expected = 0;
     for (String label : List.of("Send now", "Send again")) {
@@ -44,7 +44,7 @@ class OnceJourneysTest extends InBrowser {
         confirm();
         rig.advance(Duration.ofSeconds(1));
       }
-      sees("is sent only once");
+      assertShows("is sent only once");
       assertThat(receiver.requests()).hasSize(++expected);
     }
   }
@@ -59,12 +59,12 @@ class OnceJourneysTest extends InBrowser {
 
     button("Send again").click();
     confirm();
-    sees("It is still being tried.");
+    assertShows("It is still being tried.");
     rig.settle();
-    sees("Delivered after 1 attempt");
+    assertShows("Delivered after 1 attempt");
     page.goBack();
 
-    sees("It was sent again on");
+    assertShows("It was sent again on");
     assertThat(button("Send again")).hasCount(0);
     assertThat(receiver.requests()).hasSize(2);
   }
@@ -74,16 +74,16 @@ class OnceJourneysTest extends InBrowser {
     enterAsAdmin();
     button("New project").click();
     field("Name").fill("Lost and found");
-    createThroughALostReply("**/projects");
+    createAndAssertRetryAfterLostReply("**/projects");
     header("Overview").waitFor();
-    List<Answer> made = rig.admin.all("/projects?q=lost").toList();
-    assertThat(made).hasSize(1);
-    tenant = new Tenant(rig.admin, made.get(0).text("id"));
+    List<Answer> created = rig.admin.all("/projects?q=lost").toList();
+    assertThat(created).hasSize(1);
+    tenant = new Tenant(rig.admin, created.get(0).text("id"));
 
     button("Add endpoint").click();
     field("Name").fill("Billing");
     field("URL").fill(receiver.url());
-    createThroughALostReply("**/webhook-endpoints");
+    createAndAssertRetryAfterLostReply("**/webhook-endpoints");
     String secret = copied("the signing secret");
     confirm();
     assertThat(tenant.all("/webhook-endpoints"))
@@ -94,7 +94,7 @@ class OnceJourneysTest extends InBrowser {
     button("New API key").click();
     field("Name").fill("Lost key");
     field("Project").fill("lost AND found");
-    createThroughALostReply("**/api-keys");
+    createAndAssertRetryAfterLostReply("**/api-keys");
     Tenant publisher = tenant.as(copied("the key"));
     assertThat(publisher.publish().status()).isEqualTo(202);
     assertThat(rig.admin.all("/api-keys"))
@@ -102,14 +102,14 @@ class OnceJourneysTest extends InBrowser {
         .hasSize(1);
   }
 
-  private void createThroughALostReply(String glob) {
+  private void createAndAssertRetryAfterLostReply(String glob) {
     loseNextReply("POST", glob);
     button("Create").click();
-    sees("may or may not have taken effect");
+    assertShows("may or may not have taken effect");
     assertThat(field("Name")).isDisabled();
     assertThat(button("Create")).isFocused();
     page.keyboard().press("Escape");
-    sees("Close gives that up.");
+    assertShows("Close gives that up.");
     button("Create").click();
   }
 
@@ -141,7 +141,7 @@ class OnceJourneysTest extends InBrowser {
 
     button("Pause").click();
 
-    sees("Paused: nothing is being sent");
+    assertShows("Paused: nothing is being sent");
   }
 
   @Test
@@ -149,18 +149,18 @@ class OnceJourneysTest extends InBrowser {
     rig.admin.post("/api-keys", Json.object().put("name", "Doomed").put("allProjects", true)).ok();
     enterAsAdmin();
     link("API keys").click();
-    var held = new AtomicReference<Route>();
-    intercept("DELETE", "**/api-keys/*", held::set);
+    var intercepted = new AtomicReference<Route>();
+    intercept("DELETE", "**/api-keys/*", intercepted::set);
     screen.locator("tr:has-text('Doomed') button").click();
     button("Delete").click();
-    page.waitForCondition(() -> held.get() != null);
+    page.waitForCondition(() -> intercepted.get() != null);
 
     button("Cancel").click(new Locator.ClickOptions().setForce(true));
-    triesToLeave();
-    sees("cannot be taken back");
+    assertDialogSurvivesEscapeAndBack();
+    assertShows("cannot be taken back");
 
-    provoked.add("ERR_FAILED");
-    held.get().abort();
+    expectedErrors.add("ERR_FAILED");
+    intercepted.get().abort();
     assertThat(dialog()).containsText("No answer came.");
     confirm();
     assertThat(rig.admin.get("/api-keys").body()).doesNotContain("Doomed");
@@ -176,9 +176,9 @@ class OnceJourneysTest extends InBrowser {
     button("Make the next secret").click();
     header("The next secret").waitFor();
 
-    triesToLeave();
+    assertDialogSurvivesEscapeAndBack();
     page.evaluate("document.querySelector('dialog').close()");
-    sees("This is not shown again. Copy it, and then press Done.");
+    assertShows("This is not shown again. Copy it, and then press Done.");
     var asked = new AtomicReference<String>();
     page.onceDialog(
         question -> {
@@ -195,7 +195,7 @@ class OnceJourneysTest extends InBrowser {
     confirm();
   }
 
-  private void triesToLeave() {
+  private void assertDialogSurvivesEscapeAndBack() {
     for (int presses = 0; presses < 3; presses++) {
       page.keyboard().press("Escape");
     }

@@ -6,7 +6,7 @@ const OWN = { name: "Postrider", logo: icon.href };
 const SAMPLE = 64;
 
 /** @type {{name: string, logo: string | null, ink: string}} */
-export const look = { ...OWN, ink: "" };
+export const branding = { ...OWN, ink: "" };
 
 /** Whether a logo is "dark" or "light", so that it needs a backing on a page of the same shade. @param {string} logo */
 async function inkOf(logo) {
@@ -32,18 +32,18 @@ async function inkOf(logo) {
 /** @param {string} logo */
 async function measure(logo) {
   const ink = await inkOf(logo).catch(() => "");
-  if (look.logo !== logo) return;
-  look.ink = ink;
-  dispatchEvent(new Event("look"));
+  if (branding.logo !== logo) return;
+  branding.ink = ink;
+  dispatchEvent(new Event("branding"));
 }
 
 /** @param {Omit<Portal, "origins">} portal */
-export function dress({ name, logo, color }) {
-  Object.assign(look, { name: name ?? OWN.name, logo: logo ?? (name ? null : OWN.logo) });
+export function applyBranding({ name, logo, color }) {
+  Object.assign(branding, { name: name ?? OWN.name, logo: logo ?? (name ? null : OWN.logo) });
   if (logo) measure(logo);
-  else look.ink = "";
+  else branding.ink = "";
   if (icon.href !== (logo ?? OWN.logo)) icon.href = logo ?? OWN.logo;
   document.documentElement.style.setProperty("--accent", color);
   document.documentElement.classList.toggle("branded", color !== null);
-  dispatchEvent(new Event("look"));
+  dispatchEvent(new Event("branding"));
 }

@@ -1,6 +1,6 @@
 // An endpoint's state in plain words.
 
-import { outcome } from "../deliveries/words.js";
+import { outcome } from "../deliveries/labels.js";
 import { moment } from "../lib/format.js";
 import { Badge } from "../ui/parts.js";
 import { html } from "../vendor/preact.js";
@@ -34,13 +34,12 @@ export const failureOf = ({ health }) =>
   `${outcome(health.lastErrorCode, null)}, since ${moment(health.failingSince)}`;
 
 /** @param {Endpoint} endpoint */
-export function typesOf({ eventTypes }, most = 100) {
-  const rest =
-    eventTypes && eventTypes.length > most ? ` and ${eventTypes.length - most} more` : "";
-  return eventTypes ? eventTypes.slice(0, most).join(", ") + rest : "All published events";
+export function typesOf({ eventTypes }, max = 100) {
+  const rest = eventTypes && eventTypes.length > max ? ` and ${eventTypes.length - max} more` : "";
+  return eventTypes ? eventTypes.slice(0, max).join(", ") + rest : "All published events";
 }
 
-/** For a choice among them. Those that share a name get their id too. @param {Endpoint[]} endpoints */
+/** The options of a select field. Endpoints that share a name show their id too. @param {Endpoint[]} endpoints */
 export const choicesOf = (endpoints) =>
   endpoints.map(({ id, name }) => {
     const isShared = endpoints.some((other) => other.name === name && other.id !== id);

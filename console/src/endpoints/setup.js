@@ -1,11 +1,11 @@
 // What the owner of a pull endpoint, a queue or a bus needs to set up their side.
 
 import { post } from "../lib/api.js";
-import { FormDialog, InfoDialog, Opens, show } from "../ui/dialog.js";
+import { DialogButton, FormDialog, InfoDialog, show } from "../ui/dialog.js";
 import { Card, Copy, Facts, Id, Notice, Secret } from "../ui/parts.js";
 import { withIndents } from "../ui/payload.js";
 import { html } from "../vendor/preact.js";
-import { pathOf } from "./words.js";
+import { pathOf } from "./labels.js";
 
 /** @param {{token: string}} props */
 export const PullToken = ({ token }) => html`<${Notice} tone="warn" title="Copy the pull token now">
@@ -37,7 +37,7 @@ function Pulling(props) {
   /** @param {string} action @param {string} body */
   const curl = (action, body) =>
     `curl ${location.origin}${pathOf(props.scope, props.endpoint)}/${action} \\\n  -H "Authorization: Bearer $PULL_TOKEN" -d '${body}'`;
-  const replace = html`<${Opens} dialog=${ReplaceToken} look="small" ...${props}>Replace token…<//>`;
+  const replace = html`<${DialogButton} dialog=${ReplaceToken} variant="small" ...${props}>Replace token…<//>`;
   return html`<${Card} title="Pulling" actions=${props.scope.may("manage") && replace}>
     <div class="stack padded">
       <${Snippet} title="Take deliveries" text=${curl("pull", '{"limit":10}')} />
@@ -59,8 +59,8 @@ const Role = ({ target }) => html`<${Card} title="The role in your AWS account">
   </div>
 <//>`;
 
-/** Nothing for a URL. @param {EndpointProps} props */
-export function Reaching(props) {
+/** Shows nothing for an HTTP endpoint. @param {EndpointProps} props */
+export function SetupInstructions(props) {
   const { kind, target } = props.endpoint;
   return target
     ? html`<${Role} target=${target} />`

@@ -1,16 +1,16 @@
 // An endpoint's content filter and template, with a preview of both as they are typed.
 
 import { useCatalog } from "../catalog/list.js";
-import { call, get, jsonOf, Written } from "../lib/api.js";
-import { inFormsWords } from "../lib/errors.js";
+import { call, get, jsonOf, RawJson } from "../lib/api.js";
+import { withFieldLabels } from "../lib/errors.js";
 import { words } from "../lib/format.js";
 import { useLoad } from "../lib/load.js";
 import { Field, into } from "../ui/forms.js";
 import { Badge } from "../ui/parts.js";
 import { Json } from "../ui/payload.js";
 import { html, useEffect, useRef, useState } from "../vendor/preact.js";
-import { READY } from "./templates.js";
-import { pathOf } from "./words.js";
+import { pathOf } from "./labels.js";
+import { CHAT_TEMPLATES } from "./templates.js";
 
 const TYPING_PAUSE_MS = 300;
 
@@ -24,19 +24,19 @@ const REASONS = {
   disabled: "It passes, but the endpoint is disabled",
 };
 
-/** Null for none. @param {string} name @param {string} text */
+/** Returns null for an empty field. @param {string} name @param {string} text */
 export function written(name, text) {
   try {
-    return text.trim() ? new Written(text.trim()) : null;
+    return text.trim() ? new RawJson(text.trim()) : null;
   } catch {
     throw new Error(`'${name}' is not valid JSON. Names and texts need straight double quotes.`);
   }
 }
 
-/** What a preview can be made of, each with its label. @param {Scope} scope @returns {[string, object][]} */
+/** The sample events for a preview, each with its label. @param {Scope} scope @returns {[string, object][]} */
 function useSamples(scope) {
   const path = `${scope.path}/events?service=false&limit=10`;
-  /** @type {Loaded<Page<EventHeading>>} */
+  /** @type {Loaded<Page<EventHeader>>} */
   const recent = useLoad(`samples ${path}`, () => get(path), { steady: true });
   const { data: types = [] } = useCatalog();
   return /** @type {[string, object][]} */ ([
@@ -90,12 +90,12 @@ function Preview({ scope, endpoint, filter, template }) {
     }
     /** @param {Error} error */
     const explain = (error) => ({
-      problem: inFormsWords(error, box.current?.closest("form") ?? document).text,
+      problem: withFieldLabels(error, box.current?.closest("form") ?? document).text,
     });
     show({});
     const timer = setTimeout(async () => {
-      const news = await ask().catch(explain);
-      if (current) show(news);
+      const result = await ask().catch(explain);
+      if (current) show(result);
     }, TYPING_PAUSE_MS);
     return () => {
       current = false;
@@ -120,10 +120,10 @@ function Preview({ scope, endpoint, filter, template }) {
 }
 
 /** @param {{scope: Scope, endpoint?: Endpoint, initial?: Values}} props */
-export function Shaping({ scope, endpoint, initial }) {
+export function FilterAndTemplate({ scope, endpoint, initial }) {
   const [filter, setFilter] = useState(initial?.filter ?? "");
   const [template, setTemplate] = useState(initial?.template ?? "");
-  const ready = Object.entries(READY).map(
+  const ready = Object.entries(CHAT_TEMPLATES).map(
     ([name, body]) => html`<button type="button" class="small"
       onClick=${() => setTemplate(JSON.stringify(body, null, 2))}>${name}</button>`,
   );

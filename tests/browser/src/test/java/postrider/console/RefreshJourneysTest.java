@@ -15,24 +15,24 @@ import postrider.testing.Hook;
 import postrider.testing.Tenant;
 
 /** A page refreshes as a whole, with nobody pressing Refresh. */
-class FreshnessJourneysTest extends InBrowser {
+class RefreshJourneysTest extends BrowserTestBase {
   @Test
   void theFiguresAndTheRowsFollowASuspension() {
     Hook hook = Hook.create(tenant, receiver, "circuitBreaker", true);
     enterAsMember();
     open(hook.path().replace("webhook-", ""));
     assertThat(screen.locator(".figures")).hasText("Delivered 0Pending 0Failed 0");
-    sees("Nothing has been sent lately");
+    assertShows("Nothing has been sent lately");
 
     failForMinutes();
 
-    sees("Suspended after a long run of failures");
+    assertShows("Suspended after a long run of failures");
     assertThat(screen.locator(".figures")).hasText("Delivered 0Pending 1Failed 0");
-    assertThat(rows()).containsText("Held: endpoint suspended");
+    assertThat(rows()).containsText("Waiting: endpoint suspended");
   }
 
   @Test
-  void heldRowsFollowAResumeAndStayWhereTheyAre() {
+  void backloggedRowsFollowAResumeAndStayWhereTheyAre() {
     Hook hook = Hook.create(tenant, receiver);
     hook.act("pause");
     tenant.publish();
@@ -59,15 +59,15 @@ class FreshnessJourneysTest extends InBrowser {
     rig.settle();
     enterAsMember();
     link("invoice.paid").click();
-    sees("It is still being tried.");
+    assertShows("It is still being tried.");
 
     hook.act("pause");
 
-    sees("It is sent once the endpoint is resumed.");
+    assertShows("It is sent once the endpoint is resumed.");
   }
 
   @Test
-  void aLineStaysBlockedDuringARetry() {
+  void aResourceStaysBlockedDuringARetry() {
     Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
     tenant
         .post(
@@ -78,14 +78,14 @@ class FreshnessJourneysTest extends InBrowser {
     failForGood();
     enterAsMember();
     open("/endpoints/" + hook.id());
-    Locator lines = field("Blocked lines");
+    Locator blocked = field("Blocked resources");
 
-    lines.getByText("Retry").click();
-    assertThat(lines).containsText("Pending");
+    blocked.getByText("Retry").click();
+    assertThat(blocked).containsText("Pending");
     page.reload();
-    assertThat(lines).containsText("Pending");
+    assertThat(blocked).containsText("Pending");
     rig.settle();
-    assertThat(lines).containsText("9 attempts");
+    assertThat(blocked).containsText("9 attempts");
 
     // As if the indexes were behind.
     page.route(
@@ -93,11 +93,11 @@ class FreshnessJourneysTest extends InBrowser {
         route ->
             route.fulfill(
                 new Route.FulfillOptions().setBody("{\"items\":[],\"nextCursor\":null}")));
-    lines.getByText("Retry").click();
-    assertThat(lines).containsText("Pending");
+    blocked.getByText("Retry").click();
+    assertThat(blocked).containsText("Pending");
     receiver.answers(204);
     rig.settle();
-    assertThat(lines).hasCount(0);
+    assertThat(blocked).hasCount(0);
   }
 
   @Test
@@ -118,13 +118,13 @@ class FreshnessJourneysTest extends InBrowser {
     Locator failing = field("Failing now");
     assertThat(failing).containsText("23 endpoints");
 
-    // A slow portion is not lost to the refreshes that come meanwhile.
-    var held = new ArrayList<Route>();
-    intercept("GET", "**/webhook-endpoints?*cursor=*", held::add);
+    // A slow "Show more" is not lost to the refreshes that come meanwhile.
+    var intercepted = new ArrayList<Route>();
+    intercept("GET", "**/webhook-endpoints?*cursor=*", intercepted::add);
     button("Show more").click();
-    page.waitForCondition(() -> !held.isEmpty());
+    page.waitForCondition(() -> !intercepted.isEmpty());
     page.waitForRequest("**/projects", () -> {});
-    held.get(0).fallback();
+    intercepted.get(0).fallback();
     assertThat(failing.locator("tbody tr")).hasCount(23);
 
     receiver.answers(204);
@@ -140,13 +140,13 @@ class FreshnessJourneysTest extends InBrowser {
     return requests.stream().filter(("GET " + tenant.path(rest))::equals).count();
   }
 
-  /** Waits until the cheap part has been read twice since the costly one was. */
-  private void leavesOut(String costly, String cheap) {
+  /** Waits until the cheap part has been read twice since the expensive one was. */
+  private void awaitRefreshWithout(String expensive, String cheap) {
     String wanted = "GET " + tenant.path(cheap);
     page.waitForCondition(
         () ->
             requests.stream()
-                    .skip(requests.lastIndexOf("GET " + tenant.path(costly)) + 1)
+                    .skip(requests.lastIndexOf("GET " + tenant.path(expensive)) + 1)
                     .filter(wanted::equals)
                     .count()
                 >= 2);
@@ -158,7 +158,7 @@ class FreshnessJourneysTest extends InBrowser {
     enterAsMember();
     open("/overview");
     assertThat(screen.locator(".figures")).hasText("Delivered 0Pending 0Failed 0");
-    leavesOut("/stats", "/webhook-endpoints");
+    awaitRefreshWithout("/stats", "/webhook-endpoints");
 
     long counted = reads("/stats");
     page.clock().setFixedTime(rig.clock.millis() + Duration.ofMinutes(6).toMillis());
@@ -177,14 +177,14 @@ class FreshnessJourneysTest extends InBrowser {
     rig.settle();
     enterAsMember();
     open(event);
-    sees("Where it went");
-    leavesOut(event + "/routing", event);
+    assertShows("Where it went");
+    awaitRefreshWithout(event + "/routing", event);
     assertThat(button("Send again")).hasCount(0);
 
     hook.act("resume");
     rig.advance(Duration.ofSeconds(5));
 
-    sees("Send again");
+    assertShows("Send again");
   }
 
   private void publishFor(String resource, String id) {
@@ -198,7 +198,7 @@ class FreshnessJourneysTest extends InBrowser {
   }
 
   @Test
-  void aLineIsFoundBehindAllThatWaitInAnother() {
+  void aBlockedResourceIsFoundBehindTheManyWaitingDeliveriesOfAnother() {
     Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
     receiver.answers(500);
     IntStream.range(0, 110).forEach(i -> publishFor("long", "a" + i));
@@ -207,12 +207,12 @@ class FreshnessJourneysTest extends InBrowser {
     enterAsMember();
     open("/endpoints/" + hook.id());
 
-    assertThat(field("Blocked lines")).containsText("behind-them");
+    assertThat(field("Blocked resources")).containsText("behind-them");
     assertThat(button("Look further")).hasCount(0);
   }
 
   @Test
-  void aSearchForBlockedLinesThatStopsEarlySaysSoAndGoesOn() {
+  void aSearchForBlockedResourcesThatStopsEarlySaysSoAndGoesOn() {
     Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
     receiver.answers(500);
     publishFor("7", "far-behind");
@@ -232,12 +232,12 @@ class FreshnessJourneysTest extends InBrowser {
         });
     enterAsMember();
     open("/endpoints/" + hook.id());
-    sees("Only the oldest deliveries have been searched");
-    assertThat(field("Blocked lines")).hasCount(0);
+    assertShows("Only the oldest deliveries have been searched");
+    assertThat(field("Blocked resources")).hasCount(0);
 
     button("Look further").click();
 
-    assertThat(field("Blocked lines")).containsText("far-behind");
+    assertThat(field("Blocked resources")).containsText("far-behind");
     assertThat(button("Look further")).hasCount(0);
   }
 }

@@ -17,8 +17,8 @@ import org.junit.jupiter.api.Test;
 import postrider.core.json.Json;
 import postrider.testing.Tenant;
 
-/** The console does not lose its user. */
-class BearingsJourneysTest extends InBrowser {
+/** Searching, going back, scrolling and the keyboard's focus. */
+class NavigationJourneysTest extends BrowserTestBase {
   @Test
   void aProjectIsFoundByItsNameAndItsIdCanBeCopied() {
     String id = rig.admin.post("/projects", Json.object().put("name", "Needle & Söhne")).text("id");
@@ -39,7 +39,7 @@ class BearingsJourneysTest extends InBrowser {
   }
 
   @Test
-  void deliveriesAreFoundByPeriodAndByIdAndServiceEventsStayAside() {
+  void deliveriesAreFoundByPeriodAndByIdAndServiceEventsAreHiddenByDefault() {
     String endpoint = endpoint("Billing", Json.object()).text("id");
     tenant.publish();
     rig.settle();
@@ -64,7 +64,7 @@ class BearingsJourneysTest extends InBrowser {
 
     field("Find an event").fill(" " + early + " ");
     page.keyboard().press("Enter");
-    sees("Delivery id" + early);
+    assertShows("Delivery id" + early);
     page.goBack();
     header("Deliveries").waitFor();
 
@@ -76,7 +76,7 @@ class BearingsJourneysTest extends InBrowser {
   }
 
   @Test
-  void aLongListKeepsItsRowsAndItsPlace() {
+  void aLongListKeepsItsRowsAndItsScrollPosition() {
     for (int batch = 0; batch < 2; batch++) {
       tenant
           .post(
@@ -94,7 +94,7 @@ class BearingsJourneysTest extends InBrowser {
     button("Show older").press("Enter");
     assertThat(rows().nth(50).locator("a")).isFocused();
 
-    provoked.add("ERR_FAILED");
+    expectedErrors.add("ERR_FAILED");
     intercept("GET", "**/events?*", Route::abort);
     button("Show older").click();
     assertThat(screen.locator("[role=alert]")).isInViewport();
@@ -138,9 +138,9 @@ class BearingsJourneysTest extends InBrowser {
     failForGood();
     enterAsMember();
     link("invoice.paid").click();
-    sees("Failed after");
+    assertShows("Failed after");
     button("Retry").click();
-    sees("It is still being tried.");
+    assertShows("It is still being tried.");
 
     page.goBack();
 
@@ -159,15 +159,15 @@ class BearingsJourneysTest extends InBrowser {
                         .click(
                             new Locator.ClickOptions()
                                 .setModifiers(List.of(KeyboardModifier.CONTROLORMETA)))));
-    sees("No endpoints yet");
+    assertShows("No endpoints yet");
 
     button("Sign out").click();
     use(first);
-    sees("You have signed out");
+    assertShows("You have signed out");
 
     use(page.context().newPage());
     open("/endpoints");
-    sees("Open this page again from the application");
+    assertShows("Open this page again from the application");
     assertThat(field("Key or token")).isHidden();
   }
 
@@ -176,14 +176,14 @@ class BearingsJourneysTest extends InBrowser {
     String id =
         endpoint("Billing", Json.object().put("headers", Json.object().put("X-Key", "k")))
             .text("id");
-    provoked.add("400");
+    expectedErrors.add("400");
     enterAsMember();
     open("/endpoints/" + id);
 
     button("Recover…").click();
     field("Until").fill("2001-01-01T00:00");
     button("Recover").click();
-    sees("“From” must not be after “Until”");
+    assertShows("“From” must not be after “Until”");
     assertThat(field("From")).isFocused();
     button("Cancel").click();
     assertThat(button("Recover…")).isFocused();
@@ -191,7 +191,7 @@ class BearingsJourneysTest extends InBrowser {
     button("Edit").click();
     field("URL").fill("https://elsewhere.test/");
     button("Save").click();
-    sees("The values in “Extra headers” never follow to another server.");
+    assertShows("The values in “Extra headers” never follow to another server.");
     assertThat(field("Extra headers")).isFocused();
 
     field("Requests a second, at most").fill("0");
@@ -201,7 +201,7 @@ class BearingsJourneysTest extends InBrowser {
     button("Cancel").click();
 
     open("/deliveries?since=2030-01-01T00:00:00Z&until=2020-01-01T00:00:00Z");
-    sees("“From” is after “Until”");
+    assertShows("“From” is after “Until”");
   }
 
   @Test
@@ -228,7 +228,7 @@ class BearingsJourneysTest extends InBrowser {
 
     button("Disable…").click();
     confirm();
-    sees("Disabled on");
+    assertShows("Disabled on");
     assertThat(screen.locator(".ways")).isFocused();
   }
 }

@@ -11,7 +11,7 @@ const ERRORS = {
   destination_not_public: "Address not public",
   invalid_destination: "Invalid URL",
   payload_too_large: "Payload too large",
-  endpoint_unavailable: "Held too long",
+  endpoint_unavailable: "Waited too long",
   event_expired: "Event expired",
   event_erased: "Event erased",
   endpoint_deleted: "Endpoint deleted",
@@ -48,7 +48,7 @@ const isWaiting = ({ nextAttemptAt }) => Date.parse(nextAttemptAt ?? "") > Date.
 /** What a pending delivery waits for. @param {Delivery} delivery @param {Endpoint} [endpoint] */
 export function nextStep(delivery, endpoint) {
   if (delivery.blockedBy) return "Waits for an earlier event";
-  if (endpoint?.hold) return `Held: endpoint ${endpoint.hold}`;
+  if (endpoint?.hold) return `Waiting: endpoint ${endpoint.hold}`;
   if (endpoint?.kind === "pull")
     return isWaiting(delivery) ? "Pulled, and not yet acknowledged" : "Waits to be pulled";
   return isWaiting(delivery) ? `Next attempt ${moment(delivery.nextAttemptAt ?? "")}` : "Due now";

@@ -1,13 +1,13 @@
 // What each address showed when the user left it, so that going back finds it as it was.
 
-const MOST_PLACES = 20;
+const MAX_VISITS = 20;
 const SEEN = "seen";
 
-/** @typedef {{hash: string, scroll: number, kept: Map<string, any>}} Place */
+/** @typedef {{hash: string, scroll: number, kept: Map<string, any>}} Visit */
 
-/** The oldest first. @type {Map<string, Place>} */
-const places = new Map();
-/** @type {Place} */
+/** The oldest first. @type {Map<string, Visit>} */
+const visits = new Map();
+/** @type {Visit} */
 let current = { hash: "", scroll: 0, kept: new Map() };
 let returningTo = "";
 
@@ -16,18 +16,18 @@ history.scrollRestoration = "manual";
 /** @param {string} hash */
 const pathOf = (hash) => hash.split("?")[0];
 
-export const place = () => current;
+export const currentVisit = () => current;
 
-/** For when some of it may no longer be shown. */
-export function forgetPlaces() {
-  places.clear();
+/** Clears the cached pages, when some of their data may no longer be shown. */
+export function forgetVisits() {
+  visits.clear();
   current.kept = new Map();
-  places.set(current.hash, current);
+  visits.set(current.hash, current);
 }
 
 /** The link back to a list, with the filters that it last had. @param {string} path */
-export function wayBack(path) {
-  const href = [...places.keys()].findLast((hash) => pathOf(hash) === `#${path}`) ?? `#${path}`;
+export function backLink(path) {
+  const href = [...visits.keys()].findLast((hash) => pathOf(hash) === `#${path}`) ?? `#${path}`;
   const onClick = () => {
     returningTo = href;
   };
@@ -35,16 +35,16 @@ export function wayBack(path) {
 }
 
 /** Draws a new address, and puts the scroll and the focus where they belong. @param {() => void} draw */
-export function arrive(draw) {
+export function showRoute(draw) {
   const left = Object.assign(current, { scroll: scrollY });
   const { hash } = location;
-  const known = (history.state === SEEN || returningTo === hash) && places.get(hash);
+  const known = (history.state === SEEN || returningTo === hash) && visits.get(hash);
   history.replaceState(SEEN, "");
   returningTo = "";
   current = known || { hash, scroll: 0, kept: new Map() };
-  places.delete(hash);
-  places.set(hash, current);
-  if (places.size > MOST_PLACES) places.delete([...places.keys()][0]);
+  visits.delete(hash);
+  visits.set(hash, current);
+  if (visits.size > MAX_VISITS) visits.delete([...visits.keys()][0]);
   draw();
   const isOtherPage = pathOf(hash) !== pathOf(left.hash);
   if (known || isOtherPage) scrollTo(0, current.scroll);

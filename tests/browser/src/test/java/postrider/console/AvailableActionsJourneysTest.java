@@ -12,7 +12,7 @@ import postrider.testing.Hook;
 import postrider.testing.Tenant;
 
 /** The console gives the API's reasons, and offers nothing that would be refused. */
-class OffersJourneysTest extends InBrowser {
+class AvailableActionsJourneysTest extends BrowserTestBase {
   private Locator row(String text) {
     return rows().filter(new Locator.FilterOptions().setHasText(text));
   }
@@ -39,7 +39,7 @@ class OffersJourneysTest extends InBrowser {
     assertThat(row("Europe")).containsText("Send again");
 
     link("Moved").click();
-    sees("Delivered after");
+    assertShows("Delivered after");
     assertThat(button("Send again")).hasCount(0);
   }
 
@@ -78,10 +78,10 @@ class OffersJourneysTest extends InBrowser {
     tenant.call("DELETE", "/events/" + event).ok();
     enterAsMember();
 
-    for (String place : List.of("/deliveries", "/endpoints/" + hook.id(), "/events/" + event)) {
+    for (String visit : List.of("/deliveries", "/endpoints/" + hook.id(), "/events/" + event)) {
       page.navigate("about:blank");
-      open(place);
-      sees("8 attempts");
+      open(visit);
+      assertShows("8 attempts");
       assertThat(button("Retry")).hasCount(0);
     }
   }
@@ -99,7 +99,7 @@ class OffersJourneysTest extends InBrowser {
 
     hook.act("pull");
 
-    sees("Pulled, and not yet acknowledged");
+    assertShows("Pulled, and not yet acknowledged");
     assertThat(button("Skip…")).hasCount(0);
   }
 

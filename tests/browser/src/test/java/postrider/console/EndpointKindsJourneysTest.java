@@ -16,7 +16,7 @@ import postrider.testing.CustomerAccount;
 import postrider.testing.Tenant;
 
 /** Pulling, order, filters and templates, logging in, and AWS targets. */
-class KindsJourneysTest extends InBrowser {
+class EndpointKindsJourneysTest extends BrowserTestBase {
   private void addEndpoint() {
     enter(portalLink("editor"));
     link("Endpoints").click();
@@ -28,7 +28,7 @@ class KindsJourneysTest extends InBrowser {
     dialog().getByText(section).click();
   }
 
-  private Answer made() {
+  private Answer created() {
     return tenant.all("/webhook-endpoints").get(0);
   }
 
@@ -51,15 +51,15 @@ class KindsJourneysTest extends InBrowser {
     button("Create").click();
     String first = copied("the pull token");
     confirm();
-    sees("Pulled by your code");
+    assertShows("Pulled by your code");
     assertThat(screen).not().containsText(first);
     publish("e1", "{}");
     button("Replace token…").click();
     button("Replace").click();
     Tenant puller = tenant.as(copied("the pull token"));
     confirm();
-    sees("Waits to be pulled");
-    String path = "/webhook-endpoints/" + made().text("id");
+    assertShows("Waits to be pulled");
+    String path = "/webhook-endpoints/" + created().text("id");
     assertThat(tenant.as(first).post(path + "/pull", "").status()).isEqualTo(401);
     puller
         .post(
@@ -70,11 +70,11 @@ class KindsJourneysTest extends InBrowser {
                     List.of(puller.post(path + "/pull", "").items().get(0).text("deliveryId"))))
         .ok();
     link("order.made").click();
-    sees("It was acknowledged on");
+    assertShows("It was acknowledged on");
   }
 
   @Test
-  void whatBlocksALineIsShownWithRetryAndSkip() {
+  void whatBlocksAResourceIsShownWithRetryAndSkip() {
     addEndpoint();
     field("URL").fill(receiver.url());
     unfold("More options");
@@ -93,15 +93,15 @@ class KindsJourneysTest extends InBrowser {
     enter(portalLink("editor"));
     link("Endpoints").click();
     link("Mine").click();
-    assertThat(screen.getByLabel("Blocked lines")).containsText("e1");
+    assertThat(screen.getByLabel("Blocked resources")).containsText("e1");
     open("/deliveries/" + tenant.deliveries().get(0).text("id"));
-    sees("Waits for an earlier event");
-    Locator first = screen.getByLabel("First in its line");
-    assertThat(first).containsText(Pattern.compile("e1.*Holds up its resource.*Retry.*Skip"));
+    assertShows("Waits for an earlier event");
+    Locator first = screen.getByLabel("First delivery for this resource");
+    assertThat(first).containsText(Pattern.compile("e1.*Blocks its resource.*Retry.*Skip"));
     button("Skip…").click();
     confirm();
     rig.settle();
-    sees("Delivered after");
+    assertShows("Delivered after");
     assertThat(receiver.requests())
         .extracting(request -> request.header("Acme-Hooks-Event-Id"))
         .endsWith("e1", "e2", "e3");
@@ -109,20 +109,20 @@ class KindsJourneysTest extends InBrowser {
 
   @Test
   void aFilterAndATemplateArePreviewedAsTheyAreTypedAndKeepTheirNumbers() {
-    provoked.add("400");
+    expectedErrors.add("400");
     publish("small", "{\"total\":10.50,\"who\":\"" + Json.escaped(HOSTILE) + "\"}");
     addEndpoint();
     field("URL").fill(receiver.url());
     unfold("Filter and template");
     field("Content filter").fill("{“a”:1}");
-    sees("“Content filter” is not valid JSON");
+    assertShows("“Content filter” is not valid JSON");
     field("Content filter").fill("{\"total\":[1]}");
-    sees("which no envelope has");
+    assertShows("which no envelope has");
     field("Content filter").fill("{\"data\":{\"total\":[10.5]}}");
-    sees("It passes the filter");
+    assertShows("It passes the filter");
     String filter = "{\"data\":{\"total\":[7615917337495251231]}}";
     field("Content filter").fill(filter);
-    sees("The filter leaves it out");
+    assertShows("The filter leaves it out");
     Map.of("Slack", "plain_text", "Discord", "allowed_mentions", "Teams", "AdaptiveCard")
         .forEach(
             (name, sign) -> {
@@ -139,7 +139,7 @@ class KindsJourneysTest extends InBrowser {
     assertThat(field("Content filter")).hasValue(filter);
     field("Template").fill("");
     confirm();
-    assertThat(made().body()).contains(filter, "\"template\":null");
+    assertThat(created().body()).contains(filter, "\"template\":null");
     publish("other", "{\"total\":1}");
     open("/events/other");
     assertThat(screen.getByLabel("Where it did not go"))
@@ -149,7 +149,7 @@ class KindsJourneysTest extends InBrowser {
 
   @Test
   void aClientAndItsCertificateAreTypedWholeAndNeverShownAgain() {
-    provoked.add("400");
+    expectedErrors.add("400");
     Authority client = Authority.ROOT.issueToClient("ann", "EC");
     addEndpoint();
     field("URL").fill(receiver.url());
@@ -167,21 +167,21 @@ class KindsJourneysTest extends InBrowser {
             Authority.ROOT.keyPem())
         .forEach((label, text) -> field(label).fill(text));
     button("Create").click();
-    sees("“Client key” is damaged, or does not belong to “Client certificate”");
+    assertShows("“Client key” is damaged, or does not belong to “Client certificate”");
     field("Client key").fill(client.keyPem());
     button("Create").click();
     header("Endpoint created").waitFor();
     confirm();
-    sees("Client credentials");
+    assertShows("Client credentials");
     button("Edit").click();
     unfold("OAuth2 and client certificate");
     field("Scope").fill("write");
     button("Save").click();
-    sees("“Token URL” has a masked value");
+    assertShows("“Token URL” has a masked value");
     Stream.of("Token URL", "Client id", "Client secret", "Scope")
         .forEach(label -> field(label).fill(""));
     confirm();
-    assertThat(made().body()).contains("\"oauth2\":null", "\"clientKey\":\"********\"");
+    assertThat(created().body()).contains("\"oauth2\":null", "\"clientKey\":\"********\"");
   }
 
   @Test
@@ -195,6 +195,6 @@ class KindsJourneysTest extends InBrowser {
     header("Endpoint created").waitFor();
     confirm();
     assertThat(copied("trust policy").replaceAll("\\s", ""))
-        .isEqualTo(made().object("target").text("trustPolicy"));
+        .isEqualTo(created().object("target").text("trustPolicy"));
   }
 }

@@ -12,8 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.core.json.Json;
 
-/** The console says nothing that is not so. */
-class TruthJourneysTest extends InBrowser {
+/** What the console shows stays accurate. */
+class AccuracyJourneysTest extends BrowserTestBase {
   @Test
   void aPayloadIsFoundByThePlainWordHoweverItWasEscaped() {
     tenant.publishData(
@@ -27,7 +27,7 @@ class TruthJourneysTest extends InBrowser {
       search("Words in the payload", word);
       assertThat(rows()).hasCount(1);
       search("Words in the payload", "absent");
-      sees("No events match");
+      assertShows("No events match");
     }
   }
 
@@ -39,7 +39,7 @@ class TruthJourneysTest extends InBrowser {
     enterAsMember();
 
     open("/events?q=4711&inside=on&type=order.paid");
-    sees("any one of them may be the cause");
+    assertShows("any one of them may be the cause");
     link("Without “order.paid”").click();
     assertThat(rows()).hasCount(1);
 
@@ -62,10 +62,10 @@ class TruthJourneysTest extends InBrowser {
     enterAsMember();
 
     open("/events/" + event);
-    sees("Billing" + receiver.url() + "Delivered");
+    assertShows("Billing" + receiver.url() + "Delivered");
     assertThat(screen).not().containsText("new.test");
     link("Billing").click();
-    sees("Sent to" + receiver.url() + "Its URL nowhttps://new.test/");
+    assertShows("Sent to" + receiver.url() + "Its URL nowhttps://new.test/");
   }
 
   @Test
@@ -75,37 +75,37 @@ class TruthJourneysTest extends InBrowser {
     rig.settle();
     enterAsMember();
     link("invoice.paid").click();
-    sees("Delivered after");
+    assertShows("Delivered after");
 
-    provoked.add("404");
+    expectedErrors.add("404");
     tenant.post("/members/remove", Json.object().put("subject", member())).ok();
     button("Refresh").click();
 
-    sees("No access to this project");
+    assertShows("No access to this project");
     page.goBack();
-    sees("You have been removed from it");
+    assertShows("You have been removed from it");
     assertThat(screen).not().containsText("invoice.paid");
   }
 
   @Test
   void aLinkThatDoesNotWorkSaysWhyAndAsksForNoToken() {
-    provoked.add("401");
+    expectedErrors.add("401");
     String link = portalLink("editor");
     enter(link.substring(0, link.length() - 9));
-    refuses("This link does not work");
+    assertLinkRefused("This link does not work");
     page.reload();
-    refuses("This link does not work");
+    assertLinkRefused("This link does not work");
 
     tenant.call("POST", "/portal-links/revoke").ok();
     page.navigate(link);
-    refuses("Your link has been withdrawn");
+    assertLinkRefused("Your link has been withdrawn");
 
     rig.clock.advance(Duration.ofHours(2));
     page.navigate(link);
-    refuses("Your link has expired");
+    assertLinkRefused("Your link has expired");
   }
 
-  private void refuses(String title) {
+  private void assertLinkRefused(String title) {
     header(title).waitFor();
     assertThat(field("Key or token")).isHidden();
     assertThat(screen.textContent()).doesNotContainIgnoringCase("admin");
@@ -121,7 +121,7 @@ class TruthJourneysTest extends InBrowser {
     failForMinutes();
 
     assertThat(screen.locator(".title")).hasText("BillingFailingSuspended");
-    sees("Held: endpoint suspended");
+    assertShows("Waiting: endpoint suspended");
   }
 
   @Test
@@ -135,9 +135,9 @@ class TruthJourneysTest extends InBrowser {
 
     button("Retry").click();
     assertThat(figures()).hasText("Delivered 0Pending 1Failed 0");
-    provoked.add("503");
+    expectedErrors.add("503");
     rig.aws.fail(request -> true);
-    sees("This may be out of date");
+    assertShows("This may be out of date");
     rig.aws.reset();
     receiver.answers(204);
     rig.settle();
@@ -156,9 +156,9 @@ class TruthJourneysTest extends InBrowser {
     enterAsMember();
     if (onItsPage) {
       link("invoice.paid").click();
-      sees("Failed after");
+      assertShows("Failed after");
     }
-    provoked.add("ERR_FAILED");
+    expectedErrors.add("ERR_FAILED");
     var polls = new AtomicInteger();
     // More than the reads that follow any change.
     page.route(
@@ -172,11 +172,11 @@ class TruthJourneysTest extends InBrowser {
         });
 
     page.waitForResponse("**/retry", () -> button("Retry").click());
-    sees("ay be out of date");
+    assertShows("ay be out of date");
     receiver.answers(204);
     rig.settle();
 
-    sees("HTTP 204");
+    assertShows("HTTP 204");
   }
 
   @Test
@@ -194,7 +194,7 @@ class TruthJourneysTest extends InBrowser {
     open("/endpoints/" + id);
 
     assertThat(figures()).hasText("Delivered 0Pending 30Failed 0");
-    sees("Also pending: 1 delivery of earlier events.");
+    assertShows("Also pending: 1 delivery of earlier events.");
     link("See them").click();
     header("Deliveries").waitFor();
     assertThat(rows()).hasCount(1);

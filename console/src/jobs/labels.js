@@ -50,7 +50,7 @@ export const periodOf = ({ since, until }) =>
   since && until && since !== until && `From ${moment(since)} until ${moment(until)}`;
 
 /** A job that did nothing is no success. @param {Job} job */
-export function standingOf(job) {
+export function statusOf(job) {
   if (isRunning(job)) return { tone: "info", label: job.cancelled ? "stopping" : "running" };
   if (job.cancelled) return { tone: "off", label: "cancelled" };
   return job.processed

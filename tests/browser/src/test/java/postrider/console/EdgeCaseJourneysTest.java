@@ -10,7 +10,7 @@ import postrider.core.json.Json;
 import postrider.testing.Tenant;
 
 /** Ids, filters and states that few users meet. */
-class RareJourneysTest extends InBrowser {
+class EdgeCaseJourneysTest extends BrowserTestBase {
   @Test
   void idsWithDotsHavePagesAndAnyPrefixIsAFilter() {
     tenant = new Tenant(rig.admin, "shop.example.json");
@@ -26,7 +26,7 @@ class RareJourneysTest extends InBrowser {
     page.waitForURL("**q=order.1001*");
     link("order/paid").click();
 
-    sees("OrdersIt was created after the event occurred.");
+    assertShows("OrdersIt was created after the event occurred.");
     assertThat(button("Send now")).isVisible();
   }
 
@@ -40,10 +40,10 @@ class RareJourneysTest extends InBrowser {
     button("Activate…").click();
 
     tenant.with("Idempotency-Key", "second").post(path + "/rotate-secret", "").ok();
-    provoked.add("409");
+    expectedErrors.add("409");
     button("Activate").click();
 
-    sees("somebody has made another next secret since");
+    assertShows("somebody has made another next secret since");
   }
 
   @Test
@@ -57,10 +57,10 @@ class RareJourneysTest extends InBrowser {
     rig.settle();
     enterAsMember();
 
-    sees("Event expired");
+    assertShows("Event expired");
     link("invoice.paid").click();
 
-    sees("there is nothing to send");
+    assertShows("there is nothing to send");
     assertThat(button("Retry")).hasCount(0);
   }
 
@@ -72,12 +72,12 @@ class RareJourneysTest extends InBrowser {
     tenant.call("DELETE", "/events/" + event).ok();
     enterAsMember();
     open("/events/" + event);
-    sees("Where it went");
+    assertShows("Where it went");
     assertThat(button("Retry")).hasCount(0);
 
     tenant.call("DELETE", "/webhook-endpoints/" + endpoint).ok();
     link("Deliveries").click();
-    sees(endpoint + "Failed");
+    assertShows(endpoint + "Failed");
     assertThat(button("Retry")).hasCount(0);
   }
 
@@ -93,6 +93,6 @@ class RareJourneysTest extends InBrowser {
 
     open("/events/" + tenant.publish().text("id"));
 
-    sees("The event had none of its channels.");
+    assertShows("The event had none of its channels.");
   }
 }
