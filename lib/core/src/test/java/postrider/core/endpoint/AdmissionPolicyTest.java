@@ -17,49 +17,49 @@ import postrider.core.event.Channels;
 
 class AdmissionPolicyTest {
   static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
-  static final List<Source> TURNS = List.of(Source.FRESH, Source.SLOW, Source.PROBE);
+  static final List<Source> SOURCES = List.of(Source.FRESH, Source.SLOW, Source.PROBE);
   static final AdmissionPolicy.Tokens NO_BUCKET = (rate, wanted) -> fail("It has no rate limit");
 
   @ParameterizedTest
   @CsvSource({
     ", false, SEND SEND SEND",
-    ", true, DEFER SEND SEND",
-    "SUSPENDED, true, PARK PARK SEND",
-    "PAUSED, true, PARK PARK PARK"
+    ", true, REQUEUE SEND SEND",
+    "SUSPENDED, true, BACKLOG BACKLOG SEND",
+    "PAUSED, true, BACKLOG BACKLOG BACKLOG"
   })
-  void aHoldComesBeforeSlowness(Hold hold, boolean slow, String answers) {
+  void aPauseOrSuspensionTakesPrecedenceOverSlowness(Hold hold, boolean slow, String decisions) {
     var admission =
         new AdmissionPolicy(
             endpoint(null).withHold(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
 
-    assertThat(admission.answers(TURNS, NOW, source -> true, NO_BUCKET))
+    assertThat(admission.answers(SOURCES, NOW, source -> true, NO_BUCKET))
         .map(Decision::name)
-        .containsExactly(answers.split(" "));
+        .containsExactly(decisions.split(" "));
   }
 
   @Test
-  void onlyWhatWouldBeSentTakesATokenAndTheLastWait() {
+  void onlySendableDeliveriesTakeTokensAndTheLastAreBacklogged() {
     var slow = new AdmissionPolicy(endpoint(5), NOW.plusSeconds(1), Optional.empty());
 
-    assertThat(slow.answers(TURNS, NOW, source -> true, (rate, wanted) -> wanted - 1))
+    assertThat(slow.answers(SOURCES, NOW, source -> true, (rate, wanted) -> wanted - 1))
         .containsExactly(Decision.REQUEUE, Decision.SEND, Decision.BACKLOG);
     assertThat(slow.answers(List.of(Source.FRESH), NOW, source -> true, NO_BUCKET))
         .containsExactly(Decision.REQUEUE);
   }
 
   @Test
-  void withoutRoomOnlyAProbeGoesAndWhatWasReleasedWaitsOnce() {
+  void atTheTenantLimitOnlyAProbeIsSentAndAReleasedDeliveryIsRequeued() {
     var quick = new AdmissionPolicy(endpoint(null), NOW, Optional.empty());
     List<Source> all = List.of(Source.FRESH, Source.SLOW, Source.RELEASED, Source.PROBE);
 
-    assertThat(quick.answers(all, NOW, source -> fail("It needs no seat"), NO_BUCKET))
+    assertThat(quick.answers(all, NOW, source -> fail("It needs no permit"), NO_BUCKET))
         .containsOnly(Decision.SEND);
     assertThat(quick.crowded(NOW.plusSeconds(1)).answers(all, NOW, source -> false, NO_BUCKET))
         .containsExactly(Decision.BACKLOG, Decision.BACKLOG, Decision.REQUEUE, Decision.SEND);
   }
 
   @Test
-  void aStreakSurvivesAChangeOfOptionsButNotOfTheHold() {
+  void aStreakSurvivesAChangeOfOptionsButNotAPause() {
     var breaker = new Breaker(2, Duration.ofHours(1), Duration.ofHours(1));
     var failing = new AdmissionPolicy(endpoint(null), NOW, Optional.of(new Breaker.Streak(2, NOW)));
     Instant later = NOW.plus(breaker.span());
