@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Random bytes, digests and their spellings. */
+/** Random bytes, digests and their text encodings. */
 public final class Bytes {
   private Bytes() {}
 

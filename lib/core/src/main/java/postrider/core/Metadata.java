@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import postrider.core.json.Json;
 
-/** An owner's own notes on a project or an endpoint: strings by name. */
+/** Key-value strings that an owner attaches to a project or an endpoint. */
 public record Metadata(Map<String, String> values) {
   public static final Metadata NONE = new Metadata(Map.of());
   private static final int MAX_BYTES = 4096;

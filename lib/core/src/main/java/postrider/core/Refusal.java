@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that we will not carry out, and why. It is thrown before anything is changed. */
 public final class Refusal extends RuntimeException {
-  /** What sort of answer it calls for. Each API has its own way to say that. */
+  /** The category of the refusal. Each API maps it to its own kind of reply. */
   public enum Kind {
     INVALID,
     UNAUTHORIZED,
@@ -45,7 +45,7 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Kind.INVALID, code, detail);
   }
 
-  /** The same words whether the thing does not exist or the caller may not see it. */
+  /** The message is the same whether the thing does not exist or the caller may not see it. */
   public static Refusal notFound(String thing) {
     return new Refusal(
         Kind.NOT_FOUND, "not_found", "No such " + thing + ". Check the id in the path.");
@@ -63,7 +63,7 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Kind.UNAVAILABLE, "unavailable", detail);
   }
 
-  /** The check's answer, or false if it refuses. It must change nothing. */
+  /** Returns the check's result, or false if it throws a refusal. The check must change nothing. */
   public static boolean orFalse(BooleanSupplier check) {
     try {
       return check.getAsBoolean();
@@ -80,7 +80,7 @@ public final class Refusal extends RuntimeException {
     return code;
   }
 
-  /** Tells apart the causes of one code. */
+  /** Distinguishes the causes that share one code. */
   public @Nullable String reason() {
     return reason;
   }

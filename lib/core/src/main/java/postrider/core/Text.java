@@ -26,7 +26,7 @@ public final class Text {
     return value;
   }
 
-  /** The name of a project, an endpoint or an API key. */
+  /** Checks the name of a project, an endpoint or an API key. */
   public static String name(String value) {
     if (sized("name", value, 256).isBlank()) {
       throw Refusal.invalid("'name' must not be blank.");

@@ -21,7 +21,7 @@ public final class Times {
     return OUTPUT.format(time);
   }
 
-  /** Reads a time to the millisecond: RFC 3339, or another spelling that can mean only one time. */
+  /** Reads a time to the millisecond: RFC 3339, or another unambiguous format. */
   public static Instant parse(String field, String text) {
     WrittenTime written =
         WrittenTime.of(text)
@@ -45,7 +45,7 @@ public final class Times {
     return time;
   }
 
-  /** Whether a text that {@link #parse} takes is written without a fraction of a second. */
+  /** Whether a text that {@link #parse} accepts is written without a fraction of a second. */
   public static boolean isWholeSecond(String text) {
     return WrittenTime.of(text).filter(written -> !written.hasFraction()).isPresent();
   }

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A time as people and libraries spell it. The JDK's parsers refuse some of RFC 3339: leap seconds,
- * offsets past 18 hours and fractions past 9 digits.
+ * A time in one of the formats that people and libraries write. The JDK's parsers refuse some of
+ * RFC 3339: leap seconds, offsets past 18 hours and fractions past 9 digits.
  */
 final class WrittenTime {
   private static final List<String> MONTHS =
@@ -28,11 +28,11 @@ final class WrittenTime {
   // A space may stand for the "+": that is what a query string makes of it.
   private static final String OFFSET =
       "(?:UTC|GMT)?(?<sign>[-+ ])(?<hours>[01]\\d|2[0-3])(?::?(?<minutes>[0-5]\\d))?";
-  // What Go, JavaScript and RFC 9557 add after the offset. The offset alone decides.
+  // Go, JavaScript and RFC 9557 add a zone name after the offset. Only the offset is used.
   private static final String GO_ZONE = " (?:[a-z]{3,5}|[-+]\\d{2,4})(?: m=[-+][\\d.]+)?";
   private static final String ZONE =
       "(?<zone> ?(?:Z|UTC|GMT|" + OFFSET + "(?:" + GO_ZONE + "| \\([^)]+\\))?))?(?:\\[.+])?";
-  private static final List<Pattern> SPELLINGS =
+  private static final List<Pattern> FORMATS =
       Stream.of(
               "(?<year>\\d{4})-?(?<month>\\d\\d)-?(?<day>\\d\\d)[T ]",
               WEEKDAY + "(?<day>\\d\\d?) (?<month>[a-z]{3}) (?<year>\\d{4}) ",
@@ -47,8 +47,8 @@ final class WrittenTime {
   }
 
   static Optional<WrittenTime> of(String text) {
-    return SPELLINGS.stream()
-        .map(spelling -> spelling.matcher(text.strip()))
+    return FORMATS.stream()
+        .map(format -> format.matcher(text.strip()))
         .filter(Matcher::matches)
         .findFirst()
         .map(WrittenTime::new);

@@ -44,7 +44,7 @@ class TimesTest {
         "26 SEP 2026 14:00 +0200",
         "Sat Sep 26 2026 14:00:00 GMT+0200 (Central European Summer Time)" // JavaScript
       })
-  void everySpellingOfATimeReadsTheSame(String text) {
+  void everyFormatOfATimeReadsTheSame(String text) {
     assertThat(Times.format(Times.parse("since", text))).isEqualTo("2026-09-26T12:00:00.000Z");
   }
 
@@ -73,7 +73,7 @@ class TimesTest {
         "0000-01-01T00:00:00+01:00|years 0000 to 9999",
         "9999-12-31T23:59:59-01:00|years 0000 to 9999"
       })
-  void whatIsNoTimeIsRefusedByNameAndCause(String text, String cause) {
+  void anInvalidTimeIsRefusedWithItsFieldAndCause(String text, String cause) {
     assertRefused(Refusal.Kind.INVALID, "'since'", () -> Times.parse("since", text));
     assertRefused(Refusal.Kind.INVALID, cause, () -> Times.parse("since", text));
   }
@@ -99,7 +99,7 @@ class TimesTest {
   }
 
   @Property(seed = "1", tries = 200)
-  void timesSurviveBothSpellingsAndKeepTheirOrder(
+  void timesSurviveBothFormatsAndKeepTheirOrder(
       @ForAll @LongRange(max = (1L << 44) - 1) long a,
       @ForAll @LongRange(max = (1L << 44) - 1) long b) {
     Instant time = Instant.ofEpochMilli(a);

@@ -25,10 +25,10 @@ final class Choices {
   private final Function<String, Refusal> invalid;
   private final Map<String, Optional<BigInteger>> addresses;
   private final Predicate<Node> test;
-  private boolean takesAbsent;
+  private boolean matchesAbsent;
   private int weight = 1;
 
-  /** An address is dear to read, so a filter's choices share those that they have read. */
+  /** An IP address is expensive to parse, so all choices of a filter share the parsed addresses. */
   Choices(
       List<Node> given,
       Map<String, Optional<BigInteger>> addresses,
@@ -56,8 +56,8 @@ final class Choices {
     return weight;
   }
 
-  boolean takesAbsent() {
-    return takesAbsent;
+  boolean matchesAbsent() {
+    return matchesAbsent;
   }
 
   boolean match(Node leaf) {
@@ -95,7 +95,7 @@ final class Choices {
           throw invalid.apply("needs true or false for exists");
         }
         boolean wanted = Boolean.parseBoolean(operand.raw());
-        takesAbsent |= !wanted;
+        matchesAbsent |= !wanted;
         weight++;
         yield leaf -> wanted;
       }
@@ -122,13 +122,13 @@ final class Choices {
     }
     Predicate<BigDecimal> all = number -> true;
     for (int i = 0; i < parts.size(); i += 2) {
-      IntPredicate holds =
+      IntPredicate matches =
           Optional.ofNullable(parts.get(i).text())
               .map(COMPARISONS::get)
               .orElseThrow(() -> invalid.apply(rule));
       BigDecimal bound = parts.get(i + 1).number().orElseThrow(() -> invalid.apply(rule));
       weight += parts.get(i + 1).length() / 20;
-      all = all.and(number -> holds.test(number.compareTo(bound)));
+      all = all.and(number -> matches.test(number.compareTo(bound)));
     }
     weight++;
     Predicate<BigDecimal> both = all;
@@ -145,7 +145,7 @@ final class Choices {
                 () ->
                     invalid.apply(
                         "needs a known operator and a string, and has " + Text.quoted(name)));
-    Predicate<String> holds =
+    Predicate<String> matches =
         switch (name) {
           case "prefix" -> text -> text.regionMatches(anyCase, 0, given, 0, given.length());
           case "suffix" ->
@@ -168,10 +168,10 @@ final class Choices {
           default -> throw invalid.apply("has the unknown operator " + Text.quoted(name));
         };
     weight += name.equals("cidr") ? 4 : 1;
-    return leaf -> leaf.text() != null && holds.test(leaf.text());
+    return leaf -> leaf.text() != null && matches.test(leaf.text());
   }
 
-  /** Takes the first place of each part, and never goes back. */
+  /** Matches each part at its first occurrence, and never backtracks. */
   private Predicate<String> wildcard(String pattern) {
     if (!pattern.replaceAll("\\\\[*\\\\]", "").matches("[^\\\\]*")) {
       throw invalid.apply("may escape only * and \\ in a wildcard");

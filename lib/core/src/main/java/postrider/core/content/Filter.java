@@ -18,7 +18,7 @@ import postrider.core.json.Node;
 public final class Filter {
   public static final int MAX_BYTES = 4096;
   private static final int MAX_CONDITIONS = 100;
-  private static final int MAX_FOR_ORDER = 20;
+  private static final int MAX_CONDITIONS_IF_ORDERED = 20;
   private static final Node NOTHING = new Node("{}", 0, 2, null, Map.of(), List.of());
 
   private final Predicate<Node> test;
@@ -27,13 +27,13 @@ public final class Filter {
   private long steps;
   private long maxSteps = Long.MAX_VALUE;
 
-  /** Refuses one that is invalid or too complex. */
+  /** Refuses a pattern that is invalid or too complex. */
   public Filter(Node pattern) {
     Rules.requireSize("filter", pattern, MAX_BYTES);
     test = all(pattern, "");
   }
 
-  /** For a text that is yet to be parsed, and may be of any length. */
+  /** Fits unparsed JSON of any length into the size limit, or refuses it. */
   public static String fitted(String json) {
     return Rules.fitted("filter", json, MAX_BYTES);
   }
@@ -42,31 +42,31 @@ public final class Filter {
     return matchesWithin(envelope, Long.MAX_VALUE).orElseThrow();
   }
 
-  /** Empty if it would take more steps than that, at which it stops. */
+  /** Stops and returns empty if matching takes more than {@code max} steps. */
   public Optional<Boolean> matchesWithin(Node envelope, long max) {
     steps = 0;
     maxSteps = max;
     boolean matches = test.test(envelope);
-    return isOverdrawn() ? Optional.empty() : Optional.of(matches);
+    return isOverBudget() ? Optional.empty() : Optional.of(matches);
   }
 
-  private boolean isOverdrawn() {
+  private boolean isOverBudget() {
     return steps > maxSteps;
   }
 
-  /** Those of all ordered endpoints run while the publisher waits. */
+  /** An ordered endpoint has a lower limit, because its filter runs while the publisher waits. */
   public void requireFitForOrder() {
-    if (conditions > MAX_FOR_ORDER) {
-      throw tooComplex(" for an ordered endpoint", MAX_FOR_ORDER);
+    if (conditions > MAX_CONDITIONS_IF_ORDERED) {
+      throw tooComplex(" for an ordered endpoint", MAX_CONDITIONS_IF_ORDERED);
     }
   }
 
-  /** The work that it has done, in steps of some nanoseconds. */
+  /** The work done by the last match. A step takes a few nanoseconds. */
   public long steps() {
     return steps;
   }
 
-  /** The test is given an object. */
+  /** Compiles a pattern into a predicate on a JSON object. */
   private Predicate<Node> all(Node pattern, String path) {
     if (!pattern.isObject() || pattern.fields().isEmpty()) {
       throw invalid(path, "must be an object with at least one field");
@@ -91,37 +91,37 @@ public final class Filter {
     if (path.isEmpty()) {
       Rules.requireField("filter", name.split("\\.", 2)[0]);
     }
-    String place = path.isEmpty() ? name : path + "." + name;
+    String fieldPath = path.isEmpty() ? name : path + "." + name;
     List<String> dotted = List.of(name.split("\\.", -1));
     if (part.isObject()) {
       count(dotted.size());
-      Predicate<Node> inner = all(part, place);
+      Predicate<Node> inner = all(part, fieldPath);
       return new Search(name, dotted, true, inner, inner.test(NOTHING));
     }
     if (part.items().isEmpty()) {
       throw invalid(
-          place, "must be an object, or a list of the values that match, such as [\"paid\"]");
+          fieldPath, "must be an object, or a list of the values that match, such as [\"paid\"]");
     }
-    var choices = new Choices(part.items(), addresses, why -> invalid(place, why));
+    var choices = new Choices(part.items(), addresses, why -> invalid(fieldPath, why));
     count(dotted.size() - 1 + choices.weight());
     Predicate<Node> counted =
         leaf -> {
           steps += choices.weight() * (1L + leaf.length() / 8);
-          return !isOverdrawn() && choices.match(leaf);
+          return !isOverBudget() && choices.match(leaf);
         };
-    return new Search(name, dotted, false, counted, choices.takesAbsent());
+    return new Search(name, dotted, false, counted, choices.matchesAbsent());
   }
 
   /**
-   * Looks through the objects or the scalars in a field, however deep in lists. A dot in its name
-   * may stand for nesting.
+   * Searches the objects or the scalars in a field, at any depth of lists. A dot in the field's
+   * name can mean nesting.
    */
   private final class Search implements Predicate<Node> {
     private final List<String> whole;
     private final List<String> dotted;
     private final boolean objects;
     private final Predicate<Node> wanted;
-    private final boolean takesAbsent;
+    private final boolean matchesAbsent;
     private boolean found;
 
     Search(
@@ -129,26 +129,26 @@ public final class Filter {
         List<String> dotted,
         boolean objects,
         Predicate<Node> wanted,
-        boolean takesAbsent) {
+        boolean matchesAbsent) {
       this.whole = List.of(name);
       this.dotted = dotted;
       this.objects = objects;
       this.wanted = wanted;
-      this.takesAbsent = takesAbsent;
+      this.matchesAbsent = matchesAbsent;
     }
 
     @Override
     public boolean test(Node object) {
       found = false;
       return within(object, object.fields().containsKey(whole.get(0)) ? whole : dotted, 0)
-          || (takesAbsent && !found);
+          || (matchesAbsent && !found);
     }
 
     private boolean within(Node node, List<String> names, int at) {
       steps++;
       if (node.isList()) {
         for (Node item : node.items()) {
-          if (isOverdrawn() || within(item, names, at)) {
+          if (isOverBudget() || within(item, names, at)) {
             return true;
           }
         }

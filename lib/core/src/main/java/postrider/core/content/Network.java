@@ -4,7 +4,7 @@ import java.math.BigInteger;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** A range of IPv4 or IPv6 addresses, compared as text so that no name is ever looked up. */
+/** A range of IPv4 or IPv6 addresses. They are parsed here so that no DNS lookup can happen. */
 record Network(BigInteger first, BigInteger last) {
   private static final Pattern V4 =
       Pattern.compile("((25[0-5]|2[0-4]\\d|1?\\d?\\d)(\\.(?!$)|$)){4}");
@@ -30,7 +30,7 @@ record Network(BigInteger first, BigInteger last) {
     return first.compareTo(address) <= 0 && address.compareTo(last) <= 0;
   }
 
-  /** With a leading bit, which tells the two versions apart. */
+  /** Returns the address as a number, with a leading 1 bit that distinguishes IPv4 from IPv6. */
   static Optional<BigInteger> number(String text) {
     if (text.length() < 2 || text.length() > 39) {
       return Optional.empty();

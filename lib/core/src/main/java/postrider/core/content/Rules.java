@@ -7,9 +7,9 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.json.Node;
 
-/** What holds for a filter and for a template alike. */
+/** The validation rules that filters and templates share. */
 final class Rules {
-  private static final List<String> ENVELOPE =
+  private static final List<String> ENVELOPE_FIELDS =
       List.of("id", "type", "version", "occurredAt", "resource", "test", "data");
 
   private Rules() {}
@@ -19,7 +19,9 @@ final class Rules {
     var unused = given.plain(field);
   }
 
-  /** As it is if it fits. Otherwise without its indents, which mean nothing and so do not count. */
+  /**
+   * Returns the JSON unchanged if it fits, and otherwise without whitespace, which does not count.
+   */
   static String fitted(String field, String json, int maxBytes) {
     String kept = json.getBytes(UTF_8).length <= maxBytes ? json : withoutSpace(json);
     requireSize(field, kept, maxBytes);
@@ -49,16 +51,16 @@ final class Rules {
     }
   }
 
-  /** Any other would never be found, and say nothing of it. */
+  /** Refuses a field that no envelope has, because it would silently never be found. */
   static void requireField(String field, String name) {
-    if (!ENVELOPE.contains(name)) {
+    if (!ENVELOPE_FIELDS.contains(name)) {
       throw Refusal.invalid(
           "'"
               + field
               + "' has "
               + Text.quoted(name)
               + ", which no envelope has. Start with one of "
-              + String.join(", ", ENVELOPE)
+              + String.join(", ", ENVELOPE_FIELDS)
               + ".");
     }
   }

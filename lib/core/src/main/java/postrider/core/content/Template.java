@@ -21,10 +21,10 @@ public final class Template {
   private static final Pattern QUOTED_JSON = Pattern.compile("\\s*(\\[\\s*)?(\\{\\s*)?\"");
   private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
 
-  /** Each gives its part of the body for an envelope. */
+  /** Each function renders one piece of the body from an envelope. */
   private final List<Function<Node, String>> pieces = new ArrayList<>();
 
-  /** Refuses one that is too large, or names what no envelope has. */
+  /** Refuses a template that is too large, or names a field that no envelope has. */
   public Template(Node template) {
     Rules.requireSize("template", template, MAX_BYTES);
     if (template.text() != null && QUOTED_JSON.matcher(template.text()).lookingAt()) {
@@ -34,12 +34,12 @@ public final class Template {
     add(template);
   }
 
-  /** For a text that is yet to be parsed, and may be of any length. */
+  /** Fits unparsed JSON of any length into the size limit, or refuses it. */
   public static String fitted(String json) {
     return Rules.fitted("template", json, MAX_BYTES);
   }
 
-  /** Empty if the body would be over the limit, at which it stops. */
+  /** Stops and returns empty if the body exceeds the size limit. */
   public Optional<String> render(Node envelope) {
     var body = new StringBuilder();
     for (int i = 0; i < pieces.size() && body.length() <= Envelope.MAX_BYTES; i++) {
@@ -53,7 +53,7 @@ public final class Template {
     if (node.text() != null) {
       addText(node.text());
     } else if (node.isObject()) {
-      String lead = "{";
+      String separator = "{";
       for (var field : node.fields().entrySet()) {
         if (PLACEHOLDER.matcher(field.getKey()).find()) {
           throw Refusal.invalid(
@@ -61,21 +61,21 @@ public final class Template {
                   + Text.quoted(field.getKey())
                   + " as a name. Only values can hold placeholders.");
         }
-        fixed(lead + '"' + Json.escaped(field.getKey()) + "\":");
+        addLiteral(separator + '"' + Json.escaped(field.getKey()) + "\":");
         add(field.getValue());
-        lead = ",";
+        separator = ",";
       }
-      fixed(node.fields().isEmpty() ? "{}" : "}");
+      addLiteral(node.fields().isEmpty() ? "{}" : "}");
     } else if (node.isList()) {
-      String lead = "[";
+      String separator = "[";
       for (Node item : node.items()) {
-        fixed(lead);
+        addLiteral(separator);
         add(item);
-        lead = ",";
+        separator = ",";
       }
-      fixed(node.items().isEmpty() ? "[]" : "]");
+      addLiteral(node.items().isEmpty() ? "[]" : "]");
     } else {
-      fixed(node.raw());
+      addLiteral(node.raw());
     }
   }
 
@@ -86,14 +86,14 @@ public final class Template {
           finder(whole.group(1).strip()).andThen(found -> found.map(Node::raw).orElse("null")));
       return;
     }
-    fixed("\"");
+    addLiteral("\"");
     int at = 0;
     for (Matcher next = PLACEHOLDER.matcher(text); next.find(); at = next.end()) {
-      fixed(Json.escaped(text.substring(at, next.start())));
+      addLiteral(Json.escaped(text.substring(at, next.start())));
       pieces.add(
           finder(next.group(1).strip()).andThen(found -> found.map(Template::asText).orElse("")));
     }
-    fixed(Json.escaped(text.substring(at)) + '"');
+    addLiteral(Json.escaped(text.substring(at)) + '"');
   }
 
   private static String asText(Node value) {
@@ -126,7 +126,7 @@ public final class Template {
     };
   }
 
-  private void fixed(String text) {
+  private void addLiteral(String text) {
     pieces.add(envelope -> text);
   }
 }

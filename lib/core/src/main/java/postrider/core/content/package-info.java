@@ -1,5 +1,5 @@
 /**
- * What customers write to choose and reshape events. Each takes time and memory that its own size
- * and the event's bound.
+ * The filters and templates with which customers select and reshape events. Their time and memory
+ * are bounded by their own size and the event's.
  */
 package postrider.core.content;

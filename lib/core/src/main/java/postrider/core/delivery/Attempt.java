@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One completed try at a delivery. The first has the number 1.
  *
  * @param captured whether the start of the reply's body was stored
- * @param urlDigest stands for the URL that it went to; null if format 1 recorded it
+ * @param urlDigest a hash of the URL that was called; null in rows of storage format 1
  */
 public record Attempt(
     int number,

@@ -10,26 +10,26 @@ import java.util.stream.Stream;
 import postrider.core.job.Period;
 
 /**
- * How statistics cut time: on the full minute, hour or day of a time zone.
+ * The time buckets of statistics. They start on a full minute, hour or day of a time zone.
  *
- * @param width by the zone's clocks, so the day on which they change is shorter or longer
+ * @param width in local time, so a day on which the clocks change is shorter or longer
  */
 public record Buckets(Duration width, ZoneId zone) {
-  private static final int MAX = 48;
+  private static final int MAX_BUCKETS = 48;
   private static final List<Duration> WIDTHS =
       Stream.of("PT1M", "PT5M", "PT15M", "PT1H", "PT6H", "P1D", "P7D", "P30D", "P365D")
           .map(Duration::parse)
           .toList();
 
-  /** The finest of which the period has few enough. */
+  /** Chooses the narrowest width that does not give the period too many buckets. */
   public static Buckets of(Period period, ZoneId zone) {
     Duration length = Duration.between(period.since(), period.until());
     Duration width =
         WIDTHS.stream()
-            .filter(one -> length.compareTo(one.multipliedBy(MAX)) <= 0)
+            .filter(one -> length.compareTo(one.multipliedBy(MAX_BUCKETS)) <= 0)
             .findFirst()
             .orElse(WIDTHS.get(WIDTHS.size() - 1));
-    // Under one offset, an hour that the clocks repeat is two buckets.
+    // With a fixed offset, an hour that the clocks repeat becomes two buckets.
     return new Buckets(
         width, width.toHours() > 1 ? zone : zone.getRules().getOffset(period.until()));
   }
@@ -37,15 +37,17 @@ public record Buckets(Duration width, ZoneId zone) {
   /** The start of the bucket that holds the time. */
   public Instant startOf(Instant time) {
     LocalDateTime local = LocalDateTime.ofInstant(time, zone);
-    long past = Math.floorMod(local.toInstant(ZoneOffset.UTC).toEpochMilli(), width.toMillis());
-    return local.minus(Duration.ofMillis(past)).atZone(zone).toInstant();
+    long elapsed = Math.floorMod(local.toInstant(ZoneOffset.UTC).toEpochMilli(), width.toMillis());
+    return local.minus(Duration.ofMillis(elapsed)).atZone(zone).toInstant();
   }
 
   public Instant before(Instant start) {
     return startOf(start.minusMillis(1));
   }
 
-  /** Aims at the middle of the next, since a change of the clocks moves its start. */
+  /**
+   * Returns the next bucket's start. It aims at the middle, because a clock change moves the start.
+   */
   public Instant after(Instant start) {
     return startOf(start.plus(width).plus(width.dividedBy(2)));
   }

@@ -27,12 +27,12 @@ import postrider.core.job.Period;
 import postrider.core.project.ProjectId;
 
 /**
- * One event on its way to one endpoint. Handlers load it, ask it for its next self, and save that
+ * One event on its way to one endpoint. Handlers load it, ask it for its next state, and save that
  * on the condition that nobody else has written in between.
  *
  * @param attempts the last 50, oldest first
- * @param givenUpWith why it was failed without an attempt, until another attempt ends
- * @param orderingKey where it stands in its resource's line, if its endpoint keeps order
+ * @param givenUpWith why it was failed without an attempt; kept until another attempt ends
+ * @param orderingKey its ordering group and sequence number, if its endpoint is ordered
  */
 public record Delivery(
     ProjectId project,
@@ -44,13 +44,17 @@ public record Delivery(
     @Nullable ErrorCode givenUpWith,
     State state,
     @Nullable String orderingKey) {
-  private static final int ATTEMPTS_KEPT = 50;
+  private static final int MAX_ATTEMPTS_KEPT = 50;
   private static final Duration MIN_SLACK = Duration.ofDays(1);
 
-  /** Longer than a message can wait, so that a blocked delivery rests in the table. */
-  private static final Duration FIRST_LOOK = Duration.ofMinutes(20);
+  /**
+   * This exceeds the longest SQS delay, so a blocked delivery waits in the table with no message.
+   */
+  private static final Duration MIN_BLOCKED_WAIT = Duration.ofMinutes(20);
 
-  /** What fan-out owes an endpoint. It dates from the acceptance, whoever writes it first. */
+  /**
+   * The delivery that fan-out creates. It is dated at the event's acceptance, whoever writes it.
+   */
   public static Delivery owed(Event event, EndpointId endpoint, Instant due) {
     return of(event, new DeliveryId(event.key(), endpoint), event.key().acceptedAt(), due);
   }
@@ -102,13 +106,15 @@ public record Delivery(
     Instant leaseUntil = now.plus(policy.lease());
     Reminder reminder = pending.reminder();
     if (reminder != null && reminder.sent() > 1) {
-      // Its intervals have grown. Should this sender die, the sweeper must not wait that long.
+      // The reminder interval has grown. If this sender dies, the sweeper must not wait that long.
       reminder = new Reminder(leaseUntil, reminder.sent());
     }
     return with(new Pending(pending.nextAttemptAt(), leaseUntil, reminder));
   }
 
-  /** The attempt is over: delivered, failed for good, or waiting for the next. */
+  /**
+   * Records an attempt. The delivery is then delivered, failed, or waiting for its next attempt.
+   */
   public Delivery attempted(
       Attempt attempt, Duration retryAfter, DeliveryPolicy policy, RandomGenerator random) {
     Instant now = attempt.endedAt();
@@ -129,14 +135,16 @@ public record Delivery(
   }
 
   /**
-   * The circuit breaker's probe has failed. It shows among the attempts, but never ends the
-   * delivery.
+   * Records a failed circuit breaker probe. It is listed as an attempt, but never ends the delivery.
    */
   public Delivery probeFailed(Attempt attempt) {
     return after(attempt, backlogged().state);
   }
 
-  /** Its endpoint cannot take it now. If it had been pulled, that was an attempt in vain. */
+  /**
+   * Moves the delivery to its endpoint's backlog. An unacknowledged pull counts as a failed
+   * attempt.
+   */
   public Delivery backlogged() {
     Pending pending = pending();
     var backlogged = new Backlogged(pending.nextAttemptAt());
@@ -151,7 +159,7 @@ public record Delivery(
             backlogged);
   }
 
-  /** Empty if it is not held. */
+  /** Leases the delivery to a puller. Returns empty unless it is backlogged. */
   public Optional<Delivery> pulled(Instant now, Duration lease, DeliveryPolicy policy) {
     Instant end = now.plus(lease);
     return state instanceof Backlogged
@@ -159,7 +167,10 @@ public record Delivery(
         : Optional.empty();
   }
 
-  /** Also after its lease, since its puller has dealt with it. Empty if it is over. */
+  /**
+   * Marks a pulled delivery as delivered, even after its lease, because the puller has processed
+   * it. Returns empty if it is already settled.
+   */
   public Optional<Delivery> acknowledged(Instant now, DeliveryPolicy policy) {
     Optional<Instant> pulledAt =
         state instanceof Pending pending
@@ -187,20 +198,24 @@ public record Delivery(
         null);
   }
 
-  /** Another is ahead of it. It looks again after as long as it has waited, or a day. */
+  /**
+   * Blocks the delivery behind another of its ordering group. It is checked again after as long as
+   * it has already waited, but after a day at most.
+   */
   public Delivery blocked(Instant now, DeliveryPolicy policy) {
-    Instant look =
+    Instant checkAt =
         Times.earlier(
-            Times.later(now.plus(FIRST_LOOK), now.plus(Duration.between(createdAt, now))),
+            Times.later(now.plus(MIN_BLOCKED_WAIT), now.plus(Duration.between(createdAt, now))),
             now.plus(Duration.ofDays(1)));
-    return with(new Pending(look, null, Reminder.forWait(now, look, policy), true, null));
+    return with(new Pending(checkAt, null, Reminder.forWait(now, checkAt, policy), true, null));
   }
 
   /**
-   * Skips it if it has been blocked for the retry schedule and twice the retention, so it outlasts
-   * one failed delivery ahead of it. Otherwise a dead receiver's events would be kept without end.
+   * Skips the delivery if it has been blocked for the retry schedule and twice the retention, so it
+   * outlasts one failed delivery ahead of it. Otherwise a dead receiver's events would be kept
+   * without end.
    *
-   * @param head may have failed under a longer retention than today's
+   * @param head the head of its group, which may have failed under a longer retention than today's
    */
   public Optional<Delivery> blockedTooLong(
       Optional<Delivery> head, Instant now, DeliveryPolicy policy) {
@@ -224,17 +239,17 @@ public record Delivery(
     return state instanceof Pending pending && pending.blocked();
   }
 
-  /** Whether those behind it wait for it. */
+  /** Whether later deliveries of its ordering group wait for this one. */
   public boolean isInGroupAt(Instant now) {
     return orderingKey != null && !isSettled() && isServedAt(now);
   }
 
-  /** It will never be attempted again. */
+  /** Whether the delivery can never be attempted again. */
   public boolean isSettled() {
     return state instanceof Delivered || (givenUpWith != null && givenUpWith.isFinal());
   }
 
-  /** Somebody gives it up for those behind it. Empty if it holds up none any more. */
+  /** Gives the delivery up so that the rest of its group can go. Returns empty if it is settled. */
   public Optional<Delivery> skipped(Instant now, DeliveryPolicy policy) {
     if (state instanceof Delivered) {
       throw Refusal.conflict(
@@ -242,7 +257,7 @@ public record Delivery(
     }
     if (orderingKey == null) {
       throw Refusal.conflict(
-          "not_ordered", "This delivery stands in no line, so nothing waits for it.");
+          "not_ordered", "This delivery is in no ordering group, so nothing waits for it.");
     }
     requireIdle(now);
     return isSettled() ? Optional.empty() : Optional.of(givenUp(ErrorCode.SKIPPED, now, policy));
@@ -257,7 +272,7 @@ public record Delivery(
     }
   }
 
-  /** Empty if it is not held. */
+  /** Releases the delivery from the backlog. Returns empty unless it is backlogged. */
   public Optional<Delivery> released(Instant now, DeliveryPolicy policy) {
     return state instanceof Backlogged backlogged
         ? Optional.of(
@@ -265,7 +280,9 @@ public record Delivery(
         : Optional.empty();
   }
 
-  /** Empty unless it has been held for longer than the retention. */
+  /**
+   * Fails the delivery if it has been backlogged for longer than the retention. Otherwise empty.
+   */
   public Optional<Delivery> givenUp(Instant now, DeliveryPolicy policy) {
     return state instanceof Backlogged backlogged
             && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
@@ -273,7 +290,7 @@ public record Delivery(
         : Optional.empty();
   }
 
-  /** It fails without an attempt. */
+  /** Fails the delivery without an attempt. */
   public Delivery givenUp(ErrorCode cause, Instant now, DeliveryPolicy policy) {
     var failed = new Failed(now, now.plus(policy.retention()));
     return new Delivery(
@@ -281,8 +298,8 @@ public record Delivery(
   }
 
   /**
-   * Its event was erased, or its endpoint deleted. Empty if it is over and holds up no other, or an
-   * attempt under way is to record what came of it.
+   * Fails the delivery because its event was erased or its endpoint deleted. Returns empty if it is
+   * finished and blocks no other, or if an attempt in flight will record its own outcome.
    */
   public Optional<Delivery> aborted(ErrorCode cause, Instant now, DeliveryPolicy policy) {
     return (state instanceof Finished && !isInGroupAt(now))
@@ -291,14 +308,16 @@ public record Delivery(
         : Optional.of(givenUp(cause, now, policy));
   }
 
-  /** Whether it has failed, and was alive at some time of the period. */
+  /** Whether it has failed, and was unfinished at some time in the period. */
   public boolean failedAfterLivingIn(Period period) {
     return state instanceof Failed failed
         && createdAt.isBefore(period.until())
         && !failed.at().isBefore(period.since());
   }
 
-  /** Someone asks for an attempt now. Empty if one is due anyway. It starts no new budget. */
+  /**
+   * Makes an attempt due now, without restarting the retry schedule. Empty if one is due anyway.
+   */
   public Optional<Delivery> retried(Instant now, DeliveryPolicy policy) {
     if (state instanceof Delivered) {
       throw Refusal.conflict(
@@ -333,7 +352,7 @@ public record Delivery(
         });
   }
 
-  /** The sweeper is about to send a message. Empty if it is not time for one. */
+  /** Records that the sweeper is about to send a message. Returns empty if no reminder is due. */
   public Optional<Delivery> reminded(Instant now, DeliveryPolicy policy) {
     if (!(state instanceof Pending pending) || pending.isLeasedAt(now)) {
       return Optional.empty();
@@ -352,14 +371,16 @@ public record Delivery(
                     pending.pulledAt())));
   }
 
-  /** No attempt has ended, no sender has claimed it, and the sweeper has not seen to it. */
+  /**
+   * Whether no attempt has ended, no sender has claimed it, and the sweeper has sent no reminder.
+   */
   public boolean isUntouched() {
     return state instanceof Pending pending
         && pending.reminder() == null
         && pending.leaseUntil() == null;
   }
 
-  /** Its first claim has run out, and nobody has seen to it since. */
+  /** Whether its first lease has expired, and nobody has written the delivery since. */
   public boolean isAbandonedAt(Instant now) {
     return state instanceof Pending pending
         && pending.reminder() == null
@@ -367,7 +388,10 @@ public record Delivery(
         && !pending.isLeasedAt(now);
   }
 
-  /** A pending delivery is written again at its reminder. The slack covers an outage until then. */
+  /**
+   * How long the event's row must be kept. A pending delivery is written again at its reminder, and
+   * the slack covers an outage until then.
+   */
   public Instant needsEventUntil(DeliveryPolicy policy) {
     if (state instanceof Finished finished) {
       return finished.expiresAt();
@@ -424,7 +448,7 @@ public record Delivery(
   private Delivery after(Attempt attempt, State next) {
     List<Attempt> history =
         Stream.concat(attempts.stream(), Stream.of(attempt))
-            .skip(attempts.size() < ATTEMPTS_KEPT ? 0 : 1)
+            .skip(attempts.size() < MAX_ATTEMPTS_KEPT ? 0 : 1)
             .toList();
     return new Delivery(
         project, id, eventId, eventType, createdAt, history, null, next, orderingKey);

@@ -7,7 +7,8 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.event.EventKey;
 
 /**
- * Follows from the event and the endpoint, so fanning out twice cannot make two deliveries.
+ * A delivery's id. It is derived from the event and the endpoint, so a repeated fan-out cannot
+ * create two deliveries.
  *
  * @param job for a delivered event that is sent again, the digits of the replay or of {@link
  *     #next}; otherwise empty
@@ -37,12 +38,12 @@ public record DeliveryId(EventKey event, EndpointId endpoint, String job) {
     return new DeliveryId(event, endpoint, jobDigits);
   }
 
-  /** The one that sends this delivery's event once more. */
+  /** The id of the delivery that sends this event to this endpoint once more. */
   public DeliveryId next() {
     return sentAgainBy(Bytes.hash(digits()).substring(0, 16));
   }
 
-  /** Sorts by when the event was accepted. */
+  /** The digits sort by when the event was accepted. */
   public String digits() {
     return event.value() + endpoint.digits() + job;
   }

@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * The settings that shape a delivery's life.
  *
- * @param timeout the one deadline of an attempt
+ * @param timeout the time limit for a whole attempt
  * @param lostAfter how long a message may be overdue before the sweeper sends another
  */
 public record DeliveryPolicy(

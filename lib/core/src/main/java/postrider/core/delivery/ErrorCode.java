@@ -3,7 +3,10 @@ package postrider.core.delivery;
 import java.util.Locale;
 import postrider.core.Text;
 
-/** Why an attempt failed. */
+/**
+ * Why an attempt failed or, from {@link #ENDPOINT_UNAVAILABLE} on, why a delivery failed without
+ * one.
+ */
 public enum ErrorCode {
   HTTP_STATUS(true),
   TIMEOUT(true),
@@ -15,15 +18,13 @@ public enum ErrorCode {
   DESTINATION_NOT_PUBLIC(false),
   INVALID_DESTINATION(false),
   PAYLOAD_TOO_LARGE(false),
-  /** Never an attempt's: the delivery was held for longer than the retention. */
+  /** The delivery was backlogged for longer than the retention. */
   ENDPOINT_UNAVAILABLE(false),
-  /** Never an attempt's: the event's row is gone. */
+  /** The event's row is gone. */
   EVENT_EXPIRED(false),
-  /** Never an attempt's. */
   EVENT_ERASED(false),
-  /** Never an attempt's. */
   ENDPOINT_DELETED(false),
-  /** Never an attempt's: somebody has let those behind it go ahead. */
+  /** The delivery was given up so that the rest of its ordering group could go. */
   SKIPPED(false);
 
   private final boolean retried;
@@ -40,7 +41,7 @@ public enum ErrorCode {
     return retried;
   }
 
-  /** Whether a delivery that was given up with it can never be retried. */
+  /** Whether a delivery that was given up with this code can never be retried. */
   public boolean isFinal() {
     return this == EVENT_EXPIRED
         || this == EVENT_ERASED

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param statusCode what the target answered, if it did
  * @param error null if it was delivered
- * @param detail what to mend, in our own words: never the receiver's
+ * @param detail what to fix, in our own words: never the receiver's
  */
 public record Outcome(
     @Nullable Integer statusCode, @Nullable ErrorCode error, @Nullable String detail) {

@@ -23,7 +23,7 @@ public record RetrySchedule(List<Duration> waits) {
     return Optional.of(Duration.ofMillis(Math.max(millis, atLeast.toMillis())));
   }
 
-  /** From the first attempt to the last, without jitter. */
+  /** The time from the first attempt to the last, without jitter. */
   public Duration total() {
     return waits.stream().reduce(Duration.ZERO, Duration::plus);
   }

@@ -9,9 +9,9 @@ import postrider.core.event.Event;
 /**
  * An event, and the endpoints that get it, in the order of their ids.
  *
- * @param projectDigest stands for the project without naming it
- * @param stoppedAt if content filters took too long to go through them all: the digits of the last
- *     delivery that was decided, or empty
+ * @param projectDigest identifies the project without revealing its id
+ * @param stoppedAt null unless content filters ran out of time; then the digits of the last
+ *     delivery that was decided, or empty if none was
  */
 public record Route(
     Event event, String projectDigest, List<EndpointId> endpoints, @Nullable String stoppedAt) {

@@ -14,32 +14,35 @@ import postrider.core.event.Resource;
 import postrider.core.event.RoutableEvent;
 
 /**
- * Who may hear of trouble. Each endpoint of a project can cause a service event, so if each could
- * also get them all, one event would cause deliveries by the square of their number.
+ * Limits how many endpoints get a service event. Every endpoint of a project can cause one, so
+ * without a limit the deliveries would grow with the square of the number of endpoints.
  */
 public final class ServiceEventRecipients {
-  /** Besides the endpoint that a service event is about. */
-  private static final int MAX = 5;
+  /** The endpoint that a service event is about does not count towards this limit. */
+  private static final int MAX_RECIPIENTS = 5;
 
-  /** It goes by nothing that changes later, such as health, so that a repair finds the same. */
-  private static final Comparator<Endpoint> FIRST =
-      Comparator.comparing(ServiceEventRecipients::takesPublished)
+  /**
+   * The order uses nothing that changes later, such as health, so a repair picks the same
+   * endpoints.
+   */
+  private static final Comparator<Endpoint> PRIORITY =
+      Comparator.comparing(ServiceEventRecipients::wantsPublishedEvents)
           .thenComparing(Endpoint::createdAt)
           .thenComparing(one -> one.id().digits());
 
   private ServiceEventRecipients() {}
 
-  /** These endpoints in their order, without those that are too many for a service event. */
+  /** Returns the endpoints in the given order, without those over the limit for a service event. */
   public static List<Endpoint> of(RoutableEvent routable, List<Endpoint> all) {
     EventHeader event = routable.event().header();
     if (!event.type().isAlert()) {
       return all;
     }
-    Set<EndpointId> first =
+    Set<EndpointId> chosen =
         all.stream()
             .filter(one -> one.receives(routable))
-            .sorted(FIRST)
-            .limit(MAX)
+            .sorted(PRIORITY)
+            .limit(MAX_RECIPIENTS)
             .map(Endpoint::id)
             .collect(toSet());
     Optional<EndpointId> subject =
@@ -49,11 +52,11 @@ public final class ServiceEventRecipients {
                 id ->
                     DeliveryId.parse(id).map(DeliveryId::endpoint).or(() -> EndpointId.parse(id)));
     return all.stream()
-        .filter(one -> first.contains(one.id()) || subject.equals(Optional.of(one.id())))
+        .filter(one -> chosen.contains(one.id()) || subject.equals(Optional.of(one.id())))
         .toList();
   }
 
-  private static boolean takesPublished(Endpoint endpoint) {
+  private static boolean wantsPublishedEvents(Endpoint endpoint) {
     EventTypes types = endpoint.options().eventTypes();
     return types == null || !types.namesOnlyServiceEvents();
   }

@@ -14,7 +14,7 @@ import postrider.core.json.Json;
 
 /**
  * The events in which Postrider tells a project about its own deliveries and endpoints. Their data
- * names their type too, since some endpoints get nothing else.
+ * repeats their type, because some endpoints receive only the data.
  */
 public final class ServiceEvents {
   private ServiceEvents() {}
@@ -39,7 +39,9 @@ public final class ServiceEvents {
     return Optional.of(about(delivery.id(), type, data, now, random));
   }
 
-  /** A gap in a resource's order. The delivery's row may be gone, so only its id is known. */
+  /**
+   * Reports a gap in an ordering group. The delivery's row may be gone, so only its id is known.
+   */
   public static Envelope expired(
       DeliveryId delivery, Optional<DeliveryId> next, Instant now, RandomGenerator random) {
     Json data =
@@ -78,7 +80,7 @@ public final class ServiceEvents {
         data.toString());
   }
 
-  /** A type's example, for this endpoint alone. */
+  /** A test event with a type's example, which only this endpoint gets. */
   public static Envelope sample(
       Endpoint endpoint, EventType type, String example, Instant now, RandomGenerator random) {
     return Envelope.of(

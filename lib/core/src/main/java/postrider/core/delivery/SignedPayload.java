@@ -12,10 +12,12 @@ import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 
-/** What an endpoint gets of an event: its body shaped, and then signed. */
+/** The body and signed headers that an endpoint receives for an event. */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
 public record SignedPayload(Map<String, String> headers, byte[] body) {
-  /** One of the steps cannot be done for this delivery. That is the attempt's outcome. */
+  /**
+   * The payload cannot be built or sent for this delivery. The error becomes the attempt's outcome.
+   */
   public static final class Undeliverable extends RuntimeException {
     private final ErrorCode error;
 
@@ -29,7 +31,7 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
     }
   }
 
-  /** The shaped body is empty if a template has made it too large. */
+  /** {@code shaped} is empty if the endpoint's template made the body too large. */
   public static SignedPayload of(
       DeliveryId id,
       EndpointWithSecrets to,

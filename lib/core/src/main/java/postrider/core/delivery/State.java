@@ -3,16 +3,16 @@ package postrider.core.delivery;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Where a delivery stands. */
+/** The state of a delivery. */
 public sealed interface State {
   /**
    * Waiting, due or being attempted.
    *
    * @param leaseUntil set once a sender has claimed the coming attempt
    * @param reminder null while the delivery is new, which spares most deliveries an index entry
-   * @param blocked whether it waits for one ahead of it. Its next attempt is then only a look, in
-   *     case nobody wakes it
-   * @param pulledAt when it was handed out. Unless it is acknowledged by its next attempt, it is
+   * @param blocked whether it waits behind another delivery of its ordering group. {@code
+   *     nextAttemptAt} is then only the time of a check, in case nobody unblocks it
+   * @param pulledAt when a puller got it. Unless it is acknowledged by {@code nextAttemptAt}, it is
    *     offered again
    */
   record Pending(
@@ -38,12 +38,12 @@ public sealed interface State {
   }
 
   /**
-   * Pending and due, but kept back by its endpoint's hold or rate limit, or until it is pulled. No
-   * message is under way.
+   * Due, but waiting in the table with no queue message: its endpoint is paused, suspended, at a
+   * rate or concurrency limit, or a pull endpoint.
    */
   record Backlogged(Instant nextAttemptAt) implements State {}
 
-  /** Over, and served until it expires. */
+  /** Delivered or failed. The API serves the delivery until it expires. */
   sealed interface Finished extends State {
     Instant at();
 

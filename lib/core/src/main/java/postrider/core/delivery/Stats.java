@@ -7,7 +7,7 @@ import java.util.function.ToLongFunction;
 import postrider.core.job.Period;
 
 /**
- * How the deliveries of a period's events stand.
+ * The deliveries of a period's events, counted by status.
  *
  * @param buckets oldest first, each from its start to that of the next
  */

@@ -5,16 +5,16 @@ import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.event.EventType;
 
 /**
- * A delivery's next self, with what must happen for that.
+ * A delivery's next state, with the side effects of saving it.
  *
  * @param serviceEvent the service event that is recorded with it
- * @param source the turn for which it is queued once it is saved; null if it needs no message
+ * @param source the source of the message that is queued after the save; null if it needs none
  */
 public record Transition(
     Delivery next, @Nullable EventType serviceEvent, AdmissionPolicy.@Nullable Source source) {
   /**
-   * A failure is announced, unless its endpoint was deleted or it was skipped. A wait gets a
-   * message behind fresh events, unless it is a long one.
+   * A failure records a service event, unless the endpoint was deleted or the delivery skipped. A
+   * short wait gets a message on the slow queue, and a long wait gets none yet.
    */
   public static Transition to(Delivery next) {
     boolean queued = next.state() instanceof State.Pending pending && pending.hasMessage();
@@ -28,7 +28,10 @@ public record Transition(
         queued ? AdmissionPolicy.Source.SLOW : null);
   }
 
-  /** For a claim, whose sender is at work already, and for a delivery that stays as it is. */
+  /**
+   * Has no side effects. It suits a claim, whose sender is already at work, or an unchanged
+   * delivery.
+   */
   public static Transition quiet(Delivery next) {
     return new Transition(next, null, null);
   }
@@ -37,7 +40,7 @@ public record Transition(
     return new Transition(next, null, source);
   }
 
-  /** For a skip that nobody has asked for. */
+  /** An automatic skip records a service event, because nobody asked for it. */
   public static Transition failedWithServiceEvent(Delivery next) {
     return new Transition(next, EventType.DELIVERY_FAILED, null);
   }

@@ -11,16 +11,16 @@ import postrider.core.delivery.Attempt;
 import postrider.core.event.EventType;
 
 /**
- * Whether an endpoint may be sent to now: its hold, its rate limit, its slowness and its circuit
- * breaker, and what each attempt does to them.
+ * Decides whether an endpoint may be sent to now, from its pause or suspension, rate limit,
+ * slowness and circuit breaker. It also says how each attempt affects the breaker.
  *
- * @param slowUntil until when its attempts need a {@link ConcurrencyPermit}, unless it proves quick
- *     before
- * @param streak its failed attempts in a row, if it has a circuit breaker
- * @param crowdedUntil until when all endpoints of its project count as slow
+ * @param slowUntil until when its attempts need a {@link ConcurrencyPermit}, unless it proves fast
+ *     earlier
+ * @param streak its consecutive failed attempts, if it has a circuit breaker
+ * @param projectSlowUntil until when all endpoints of its project count as slow
  */
 public record AdmissionPolicy(
-    Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak, Instant crowdedUntil) {
+    Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak, Instant projectSlowUntil) {
   public AdmissionPolicy(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
     this(endpoint, slowUntil, streak, Instant.EPOCH);
   }
@@ -30,17 +30,20 @@ public record AdmissionPolicy(
   /** What to do with a delivery that is due. */
   public enum Decision {
     SEND,
-    /** It rests in the table, until the endpoint's drain job releases it, or it is pulled. */
+    /** The delivery waits in the table until the backlog release job queues it, or it is pulled. */
     BACKLOG,
-    /** It goes to the slow queue, unattempted, and comes back as {@link Source#SLOW}. */
+    /**
+     * The delivery goes to the slow queue without an attempt, and comes back as {@link
+     * Source#SLOW}.
+     */
     REQUEUE
   }
 
-  /** Where a delivery comes from. A probe is the one thing that a suspended endpoint is sent. */
+  /** Where a delivery's message comes from. A suspended endpoint is sent only probes. */
   public enum Source {
     FRESH,
     SLOW,
-    /** From its endpoint's drain job. */
+    /** The backlog release job queued it. */
     RELEASED,
     PROBE
   }
@@ -55,31 +58,32 @@ public record AdmissionPolicy(
 
   /** The rate limit's bucket. */
   public interface Tokens {
-    /** Takes as many of the wanted tokens as there are, and says how many that was. */
+    /** Takes up to {@code wanted} tokens, and returns how many it took. */
     int take(int rate, int wanted);
   }
 
   /**
-   * One answer for each delivery, in order.
+   * Returns one decision for each delivery, in order.
    *
-   * @param room says whether a slow endpoint's share has room for one more, and counts that one
+   * @param hasRoom says whether the tenant limits allow a slow endpoint one more attempt, and counts
+   *     it
    */
   public List<Decision> answers(
-      List<Source> sources, Instant now, Predicate<Source> room, Tokens tokens) {
-    var answers =
-        new ArrayList<>(sources.stream().map(source -> answer(source, now, room)).toList());
+      List<Source> sources, Instant now, Predicate<Source> hasRoom, Tokens tokens) {
+    var decisions =
+        new ArrayList<>(sources.stream().map(source -> decide(source, now, hasRoom)).toList());
     Integer rate = endpoint.options().rateLimitPerSecond();
-    int wanted = Collections.frequency(answers, Decision.SEND);
+    int wanted = Collections.frequency(decisions, Decision.SEND);
     for (int over = rate == null || wanted == 0 ? 0 : wanted - tokens.take(rate, wanted);
         over > 0;
         over--) {
-      int last = answers.lastIndexOf(Decision.SEND);
-      answers.set(last, notNow(sources.get(last)));
+      int last = decisions.lastIndexOf(Decision.SEND);
+      decisions.set(last, notNow(sources.get(last)));
     }
-    return answers;
+    return decisions;
   }
 
-  private Decision answer(Source source, Instant now, Predicate<Source> room) {
+  private Decision decide(Source source, Instant now, Predicate<Source> hasRoom) {
     if (endpoint.isPulled()
         || endpoint.hold() == Hold.PAUSED
         || (isSuspended() && source != Source.PROBE)) {
@@ -88,22 +92,24 @@ public record AdmissionPolicy(
     if (source == Source.PROBE || !isSlow(now)) {
       return Decision.SEND;
     }
-    if (!room.test(source)) {
+    if (!hasRoom.test(source)) {
       return notNow(source);
     }
     return source == Source.FRESH ? Decision.REQUEUE : Decision.SEND;
   }
 
-  /** A drain releases a little ahead, so what it has released waits once in the queue. */
+  /**
+   * The release job runs a little ahead, so a released delivery is requeued once, not backlogged.
+   */
   private static Decision notNow(Source source) {
     return source == Source.RELEASED ? Decision.REQUEUE : Decision.BACKLOG;
   }
 
   public boolean isSlow(Instant now) {
-    return isMarked(now) || now.isBefore(crowdedUntil);
+    return isMarked(now) || now.isBefore(projectSlowUntil);
   }
 
-  /** Whether it has proved slow itself. */
+  /** Whether the endpoint itself has proved slow, regardless of its project. */
   public boolean isMarked(Instant now) {
     return now.isBefore(slowUntil);
   }
@@ -116,10 +122,10 @@ public record AdmissionPolicy(
     return endpoint.hold() == Hold.SUSPENDED;
   }
 
-  /** A healthy endpoint learns nothing, and so costs no write. */
+  /** A success at a healthy endpoint changes nothing, and so costs no write. */
   public BreakerEvent breakerEventOf(Attempt attempt, EventType type) {
     if (attempt.outcome().error() != null) {
-      return isWatched() && !type.isService() ? BreakerEvent.FAILURE : BreakerEvent.NOTHING;
+      return isBreakerArmed() && !type.isService() ? BreakerEvent.FAILURE : BreakerEvent.NOTHING;
     }
     if (isSuspended()) {
       return BreakerEvent.SUSPENSION_ENDED;
@@ -128,20 +134,22 @@ public record AdmissionPolicy(
   }
 
   public boolean trips(Breaker breaker, Instant now) {
-    return isWatched() && streak.filter(failures -> breaker.trips(failures, now)).isPresent();
+    return isBreakerArmed() && streak.filter(failures -> breaker.trips(failures, now)).isPresent();
   }
 
-  private boolean isWatched() {
+  private boolean isBreakerArmed() {
     return endpoint.hold() == null && endpoint.options().circuitBreaker();
   }
 
-  /** What was learnt counts no longer once the hold or the target changes, or without a breaker. */
+  /**
+   * Slowness and the streak are reset if {@code hold} or the target changes, or the breaker is off.
+   */
   public AdmissionPolicy changedTo(Endpoint next) {
-    boolean alike =
+    boolean keepsState =
         next.hold() == endpoint.hold()
             && next.target().equals(endpoint.target())
             && next.options().circuitBreaker();
-    return alike
+    return keepsState
         ? new AdmissionPolicy(next, slowUntil, streak)
         : new AdmissionPolicy(next, Instant.EPOCH, Optional.empty());
   }

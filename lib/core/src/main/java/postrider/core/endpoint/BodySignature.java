@@ -15,7 +15,7 @@ public record BodySignature(String header, String prefix, Encoding encoding) {
   public static final BodySignature DEFAULT =
       new BodySignature("X-Webhook-Signature", "", Encoding.HEX);
 
-  /** How the digest is spelt. */
+  /** How the digest is encoded. */
   public enum Encoding {
     HEX,
     BASE64

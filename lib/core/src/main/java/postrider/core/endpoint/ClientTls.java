@@ -18,8 +18,8 @@ public record ClientTls(
   private static final int MAX_CHARACTERS = 8192;
 
   /**
-   * Reads them as they were pasted, and gives them in one spelling: the chain from its leaf, and
-   * the key as PKCS#8.
+   * Validates the values as they were pasted, and normalises them: the chain starts with its leaf,
+   * and the key is PKCS#8.
    */
   public ClientTls checked(Instant now) {
     fields().forEach((name, value) -> Text.sized("tls." + name, value, MAX_CHARACTERS));
@@ -59,7 +59,7 @@ public record ClientTls(
     return new ClientTls(Pem.of(chain), Pem.of(Pem.key(clientKey, leaf).orElseThrow()), roots);
   }
 
-  /** Those that it has, by their names in the API. */
+  /** The fields that are set, by their names in the API. */
   public Map<String, String> fields() {
     var all = new LinkedHashMap<String, String>();
     all.compute("clientCertificate", (name, none) -> clientCertificate);

@@ -4,10 +4,10 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * One sender, held by a project's slow attempts.
+ * Counts the slow attempts that one sender is making for a project.
  *
- * @param until when it lapses, should the sender die
- * @param attempts the endpoint of each
+ * @param until when the permit expires if the sender dies
+ * @param attempts the endpoint of each attempt
  */
 public record ConcurrencyPermit(
     String id, Instant since, Instant until, List<EndpointId> attempts) {}

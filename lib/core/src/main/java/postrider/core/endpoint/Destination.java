@@ -15,11 +15,11 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 
 /**
- * An endpoint's URL, taken apart for sending. {@link java.net.URI} will not do: it refuses host
- * names and queries that real receivers have.
+ * An endpoint's URL, parsed for sending. {@link java.net.URI} will not do: it refuses host names
+ * and queries that real receivers have.
  *
  * @param host in ASCII and lower case; an IPv6 address has no brackets
- * @param port -1 for the scheme's own
+ * @param port -1 for the scheme's default
  * @param target the path and query as registered, with only non-ASCII characters percent-encoded
  */
 public record Destination(boolean tls, String host, int port, String target) {
@@ -32,15 +32,15 @@ public record Destination(boolean tls, String host, int port, String target) {
   private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?![0-9A-Fa-f]{2})");
   private static final Pattern NOT_ASCII = Pattern.compile("[^\\p{ASCII}]+");
 
-  public static Destination parse(String url, HttpHosts plain) {
+  public static Destination parse(String url, HttpHosts httpHosts) {
     Destination destination = of(url);
-    if (!destination.tls && !plain.has(destination.host)) {
-      throw invalid(plain.rule());
+    if (!destination.tls && !httpHosts.has(destination.host)) {
+      throw invalid(httpHosts.rule());
     }
     return destination;
   }
 
-  /** Checks the URL's shape only, and takes {@code http://} for any host. */
+  /** Checks the URL's shape only, and accepts {@code http://} for any host. */
   public static Destination of(String url) {
     if (INVISIBLE.matcher(Text.sized("url", url, 2048)).find()) {
       throw invalid("must not have whitespace or invisible characters in or around it");

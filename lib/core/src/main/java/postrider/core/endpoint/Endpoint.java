@@ -16,8 +16,9 @@ import postrider.core.job.Job;
 /**
  * A receiver, registered in a project. Its {@link Secrets} are kept apart, encrypted.
  *
- * @param deletedAt from then on it is a blank that only routing and its deliveries still look at
- * @param pauses empty unless its hold is a pause
+ * @param deletedAt from then on it is an empty record, which only routing and its deliveries still
+ *     read
+ * @param pauses empty unless it is paused
  */
 public record Endpoint(
     EndpointId id,
@@ -38,27 +39,27 @@ public record Endpoint(
   public static final int MAX_ORDERED = 20;
 
   /**
-   * The fan-out rule, for the endpoint with the options that it had when the event was sent. It
-   * never asks what time it is, so it answers the same whenever it is asked. Its content filter is
-   * yet to be applied.
+   * The fan-out rule. Call it on the endpoint with the options that it had when the event was sent.
+   * It does not depend on the current time, so it always gives the same answer. The caller still
+   * has to apply the content filter.
    */
   public boolean receives(RoutableEvent routable) {
     return exclusion(routable).isEmpty();
   }
 
-  /** What that rule leaves it out for. */
+  /** Why {@link #receives} is false, or empty if it is true. */
   public Optional<Exclusion> exclusion(RoutableEvent routable) {
     EventHeader event = routable.event().header();
     Optional<Exclusion> reason = exclusionWithoutOrder(routable);
     if (isOrdered() && event.metadata().orderingPosition() != null) {
-      // Its publish has applied the filter, unless it had not yet seen the endpoint.
+      // The publish applied the filter, unless it had not yet seen the endpoint.
       Exclusion otherwise = options.filter() == null ? Exclusion.CREATED_LATER : Exclusion.FILTER;
       return event.metadata().orderingPosition().endpoints().contains(id)
           ? Optional.empty()
           : Optional.of(reason.orElse(otherwise));
     }
-    // Its publish overlapped this endpoint's creation, and may count either way. Without a place,
-    // it could be overtaken.
+    // The publish overlapped this endpoint's creation, so either answer is allowed. The event has
+    // no sequence number, so a later one could overtake it.
     if (isOrdered()
         && event.needsOrderingPosition()
         && routable.event().key().acceptedAt().isBefore(createdAt.plus(Job.SETTLING))) {
@@ -67,7 +68,7 @@ public record Endpoint(
     return reason;
   }
 
-  /** The same rule, whatever place the event has in a line. */
+  /** Like {@link #receives}, but ignores the event's ordering position. */
   public boolean isDue(RoutableEvent routable) {
     return exclusionWithoutOrder(routable).isEmpty();
   }
@@ -84,7 +85,7 @@ public record Endpoint(
     return options.muted() && !event.isTest();
   }
 
-  /** The part of that rule in which its options play no part. */
+  /** The part of the fan-out rule that does not depend on the endpoint's options. */
   public Optional<Exclusion> inactivity(RoutableEvent routable) {
     if (createdAt.isAfter(routable.occurredBy())) {
       return Optional.of(Exclusion.CREATED_LATER);
@@ -114,7 +115,7 @@ public record Endpoint(
         : Optional.of(Exclusion.TEST_FOR_ANOTHER);
   }
 
-  /** Disabling is final, and the first time stands. It does not end a hold. */
+  /** Disabling is final, and the first time is kept. It does not end a pause or a suspension. */
   public Endpoint disabled(Instant now) {
     return new Endpoint(
         id,
@@ -147,7 +148,7 @@ public record Endpoint(
         Health.OK);
   }
 
-  /** Null resumes it, unless it is paused while it is muted. */
+  /** Null resumes the endpoint, unless it has the pause {@link Pause#WHILE_MUTED}. */
   public Endpoint withHold(@Nullable Hold next) {
     var reasons = EnumSet.noneOf(Pause.class);
     if (next == Hold.PAUSED) {
@@ -159,7 +160,9 @@ public record Endpoint(
     return withHold(reasons, next);
   }
 
-  /** With these pauses too, and without one that has ended with its muting. */
+  /**
+   * Adds these pauses, and removes {@link Pause#WHILE_MUTED} if the endpoint is no longer muted.
+   */
   Endpoint paused(Set<Pause> more) {
     var reasons = new HashSet<>(pauses);
     reasons.addAll(more);
@@ -185,7 +188,7 @@ public record Endpoint(
         health);
   }
 
-  /** Once it is disabled for good it cannot be unmuted, so resuming then ends that pause too. */
+  /** A disabled endpoint cannot be unmuted, so resuming it ends this pause too. */
   public boolean isPausedWhileMuted() {
     return pauses.contains(Pause.WHILE_MUTED) && options.muted() && disabledAt == null;
   }
@@ -256,12 +259,11 @@ public record Endpoint(
     return deletedAt != null;
   }
 
-  /** Whether it is among those that somebody should look at now. */
   public boolean isActiveAndFailing() {
     return health.failing() && disabledAt == null;
   }
 
-  /** Returns itself, or refuses what only a pull endpoint can do. */
+  /** Returns this endpoint, or throws a refusal unless it is a pull endpoint. */
   public Endpoint pulled() {
     if (!isPulled()) {
       throw Refusal.conflict(
@@ -271,7 +273,7 @@ public record Endpoint(
     return this;
   }
 
-  /** Returns itself, or refuses what a disabled endpoint cannot do. */
+  /** Returns this endpoint, or throws a refusal if it is disabled. */
   public Endpoint active() {
     if (disabledAt != null) {
       throw Refusal.conflict(

@@ -7,8 +7,8 @@ import postrider.core.Text;
 /**
  * An endpoint as its owner wants it: the command to create one, or to change one.
  *
- * @param signingSecret one that the receiver has already; only at creation
- * @param pauses those that it gets, besides any that it has
+ * @param signingSecret a secret that the receiver already has; used only at creation
+ * @param pauses the pauses to add to any that the endpoint has
  */
 public record EndpointSpec(
     String name,

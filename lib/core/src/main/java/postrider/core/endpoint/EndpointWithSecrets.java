@@ -62,7 +62,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
         next);
   }
 
-  /** Stages the next secret, in place of any that was staged. By default it is a new one. */
+  /** Stages the next secret, in place of any staged one. If none is given, it generates one. */
   public EndpointWithSecrets rotated(
       Optional<String> given, @Nullable Instant activatesAt, RandomGenerator random) {
     Scheme scheme = endpoint.options().signatureScheme();
@@ -73,7 +73,10 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
         secrets.retiring());
   }
 
-  /** Like {@link #rotated}, but a staged secret is in use already, so each goes on for its time. */
+  /**
+   * Like {@link #rotated}, but an already staged secret is in use, so it becomes the current one.
+   * Each earlier secret keeps signing until its own end time.
+   */
   public EndpointWithSecrets succeeded(
       Optional<String> given, Instant activatesAt, RandomGenerator random) {
     if (secrets.staged() == null) {
@@ -91,7 +94,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
     return with(secrets.staged(), null, null, retiring).rotated(given, activatesAt, random);
   }
 
-  /** With a prefix, only the staged secret that the caller knows of. */
+  /** Activates the staged secret. If a prefix is given, it must be that secret's. */
   public EndpointWithSecrets activated(Optional<String> stagedPrefix) {
     if (secrets.staged() == null) {
       throw Refusal.conflict("no_staged_secret", "No secret is staged. Call rotate-secret first.");

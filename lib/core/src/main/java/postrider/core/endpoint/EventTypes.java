@@ -13,7 +13,7 @@ import postrider.core.event.EventType;
 public record EventTypes(List<String> patterns) {
   public static final int MAX = 100;
 
-  /** Svix has no prefixes, so its callers list more. They may take no more room. */
+  /** Svix has no prefixes, so its callers may list more types, within the same character limit. */
   public static final int MAX_STORED = 1000;
 
   private static final int MAX_CHARACTERS = MAX * 129;

@@ -12,8 +12,8 @@ public enum Exclusion {
   /** It is a service event, and enough other endpoints get it. */
   TOO_MANY_SUBSCRIBERS,
   FILTER,
-  /** Not known: its filter was stopped before it had an answer. */
+  /** The result is unknown, because the filter was stopped before it finished. */
   FILTER_TOO_COSTLY,
-  /** Not known: what routing goes by has been erased. */
+  /** The result is unknown, because the fields that routing needs have been erased. */
   EVENT_ERASED
 }

@@ -11,7 +11,7 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 
 /**
- * Request headers of the endpoint's own, such as its receiver's {@code Authorization}. The values
+ * An endpoint's custom request headers, such as its receiver's {@code Authorization}. The values
  * are secret.
  */
 public record ExtraHeaders(SortedMap<String, String> values) {
@@ -20,7 +20,7 @@ public record ExtraHeaders(SortedMap<String, String> values) {
   /** What the API shows in place of a value. */
   public static final String MASK = "********";
 
-  private static final int MAX = 20;
+  private static final int MAX_HEADERS = 20;
   private static final int MAX_BYTES = 8192;
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9!#$%&'*+.^_`|~-]{1,128}");
   private static final Pattern RESERVED =
@@ -38,13 +38,13 @@ public record ExtraHeaders(SortedMap<String, String> values) {
       refuseIf(value.strip().matches("\\*+"), name, "has a masked value: give the real one again");
       refuseIf(values.put(name, value.strip()) != null, name, "is given twice");
     }
-    if (values.size() > MAX
+    if (values.size() > MAX_HEADERS
         || values.entrySet().stream()
                 .mapToInt(header -> header.getKey().length() + header.getValue().length())
                 .sum()
             > MAX_BYTES) {
       throw Refusal.invalid(
-          "'headers' may hold " + MAX + " headers and " + MAX_BYTES + " bytes in all.");
+          "'headers' may hold " + MAX_HEADERS + " headers and " + MAX_BYTES + " bytes in all.");
     }
     return new ExtraHeaders(values);
   }

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.ErrorCode;
 
 /**
- * An endpoint's failed attempts in a row. Unlike the circuit breaker's count, only a success ends
- * them, and they change nothing about sending. An ordered endpoint is also failing while events
+ * An endpoint's failed attempts in a row. Unlike the circuit breaker's count, this one is reset
+ * only by a success and does not affect sending. An ordered endpoint is also failing while events
  * wait for a failed delivery.
  *
  * @param failures counted no further than is needed
  * @param since when the first of them ended
- * @param notedAt when one of them was last written down
+ * @param notedAt when one of them was last saved
  */
 public record Health(
     long failures,
@@ -24,12 +24,12 @@ public record Health(
     boolean failing) {
   public static final Health OK = new Health(0, null, null, Instant.EPOCH, false);
 
-  /** It takes so many in a row to be failing. */
+  /** An endpoint needs this many failures in a row to become failing. */
   public static final int FAILURES = 3;
 
-  private static final Duration BETWEEN_NOTES = Duration.ofSeconds(10);
+  private static final Duration MIN_SAVE_INTERVAL = Duration.ofSeconds(10);
 
-  /** The same run, and more failures that began at a time. */
+  /** Adds {@code more} failures, of which the first ended at {@code first}. */
   public Health plus(int more, Instant first, ErrorCode error) {
     return new Health(failures + more, requireNonNullElse(since, first), error, first, failing);
   }
@@ -37,7 +37,7 @@ public record Health(
   /** Whether one more failure is worth a write. Errors that alternate must not make the row hot. */
   public boolean learnsFrom(ErrorCode error, Instant now) {
     return failures < FAILURES
-        || (error != lastError && !now.isBefore(notedAt.plus(BETWEEN_NOTES)));
+        || (error != lastError && !now.isBefore(notedAt.plus(MIN_SAVE_INTERVAL)));
   }
 
   public boolean becomesFailingAt(Instant now, Duration span) {
@@ -48,7 +48,7 @@ public record Health(
     return new Health(failures, since, lastError, notedAt, true);
   }
 
-  /** A delivery failed at that time, and others wait for it. */
+  /** Marks the endpoint as failing, because a failed delivery blocks its ordering group. */
   public Health blocked(Instant failedAt, ErrorCode error) {
     return failing
         ? this

@@ -6,17 +6,17 @@ import java.util.regex.Pattern;
 /**
  * The hosts that may be reached over {@code http://}. A deployed stack has none.
  *
- * @param named in lower case, beside loopback
+ * @param named the allowed hosts other than loopback, in lower case
  */
 public record HttpHosts(boolean loopback, Set<String> named) {
   public static final HttpHosts NONE = new HttpHosts(false, Set.of());
   public static final HttpHosts LOOPBACK = new HttpHosts(true, Set.of());
 
-  private static final Pattern OWN =
+  private static final Pattern LOOPBACK_HOST =
       Pattern.compile("(.*\\.)?localhost|127(\\.(25[0-5]|2[0-4]\\d|1?\\d?\\d)){3}|::1");
 
   boolean has(String host) {
-    return named.contains(host) || (loopback && OWN.matcher(host).matches());
+    return named.contains(host) || (loopback && LOOPBACK_HOST.matcher(host).matches());
   }
 
   String rule() {

@@ -7,13 +7,13 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 
 /**
- * What an endpoint shows its server to be let in. It is secret, and never follows to another
- * server.
+ * The credentials that are presented to an endpoint's server. They are secret, and are never
+ * carried over to another server.
  */
 public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
   public static final Identity NONE = new Identity(ExtraHeaders.NONE, OAuth.NONE, ClientTls.NONE);
 
-  /** Each part is empty to keep what there is. */
+  /** A change of credentials. An empty part keeps its current value. */
   public record Change(
       Optional<ExtraHeaders> headers, Optional<OAuth> oauth2, Optional<ClientTls> tls) {
     public static final Change NONE = of(Optional.empty());
@@ -26,8 +26,8 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
   Identity changed(Change change, boolean sameServer, Options options) {
     if (change.tls().isEmpty()
         && !tls.equals(ClientTls.NONE)
-        && change.oauth2().filter(this::asksAnotherServer).isPresent()) {
-      throw Refusal.invalid(wouldFollow("tls", "oauth2.tokenUrl"));
+        && change.oauth2().filter(this::changesTokenServer).isPresent()) {
+      throw Refusal.invalid(carryOverMessage("tls", "oauth2.tokenUrl"));
     }
     var next =
         new Identity(
@@ -47,19 +47,19 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
     return next;
   }
 
-  /** Whether it still has all of the other's that a receiver could quote. */
+  /** Whether this still contains every secret of {@code other} that a receiver could quote. */
   public boolean includes(Identity other) {
     return headers.values().values().containsAll(other.headers.values().values())
         && (other.oauth2.equals(OAuth.NONE) || other.oauth2.equals(oauth2));
   }
 
-  private boolean asksAnotherServer(OAuth next) {
+  private boolean changesTokenServer(OAuth next) {
     return !next.equals(OAuth.NONE)
         && (oauth2.equals(OAuth.NONE)
             || !Destination.of(next.tokenUrl()).isSameServerAs(Destination.of(oauth2.tokenUrl())));
   }
 
-  /** Such as {@code oauth2.scope}: all that may be shown. */
+  /** The names of the fields that are set, such as {@code oauth2.scope}. Values are never shown. */
   List<String> fieldNames() {
     return Stream.concat(
             oauth2.fields().keySet().stream().map("oauth2."::concat),
@@ -67,14 +67,14 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
         .toList();
   }
 
-  private static <T> T kept(String field, Optional<T> given, T now, boolean mayStay) {
+  private static <T> T kept(String field, Optional<T> given, T current, boolean mayStay) {
     if (given.isEmpty() && !mayStay) {
-      throw Refusal.invalid(wouldFollow(field, "url"));
+      throw Refusal.invalid(carryOverMessage(field, "url"));
     }
-    return given.orElse(now);
+    return given.orElse(current);
   }
 
-  private static String wouldFollow(String field, String address) {
+  private static String carryOverMessage(String field, String address) {
     return "The values in '"
         + field
         + "' never follow to another server. The new '"

@@ -5,18 +5,18 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A project's seats at one moment, and what room they leave. */
+/** A project's permits at one moment, and how many more attempts the tenant limits allow. */
 public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Instant at) {
   /**
-   * How many more slow attempts an endpoint may begin. Half of each share is kept for what has
-   * waited in the table, and of that every endpoint may have one under way, so none starves.
+   * How many more slow attempts an endpoint may begin. Half of each limit is reserved for released
+   * deliveries. Every endpoint may have one of those in flight, so none starves.
    */
   public int room(EndpointId endpoint, AdmissionPolicy.Source source) {
-    boolean waited = source == AdmissionPolicy.Source.RELEASED;
-    int parts = waited ? 1 : 2;
+    boolean released = source == AdmissionPolicy.Source.RELEASED;
+    int parts = released ? 1 : 2;
     int room =
-        Math.min(limits.endpoint() / parts - taken(endpoint), limits.project() / parts - taken());
-    return Math.max(room, waited && taken(endpoint) == 0 ? 1 : 0);
+        Math.min(limits.endpoint() / parts - attemptsInFlight(endpoint), limits.project() / parts - attemptsInFlight());
+    return Math.max(room, released && attemptsInFlight(endpoint) == 0 ? 1 : 0);
   }
 
   public InFlight with(EndpointId endpoint) {
@@ -24,31 +24,33 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
     return new InFlight(limits, Stream.concat(permits.stream(), Stream.of(one)).toList(), at);
   }
 
-  /** An endpoint is left alone, however slow, until this holds. */
+  /** An endpoint is not restricted, however slow it is, until this is true. */
   public boolean isOverdrawnBy(EndpointId endpoint) {
-    return taken(endpoint) >= limits.endpoint() || taken() >= limits.project();
+    return attemptsInFlight(endpoint) >= limits.endpoint() || attemptsInFlight() >= limits.project();
   }
 
-  /** Whether few of its attempts have proved slow, so that a quick one is no exception. */
+  /** Whether few of its attempts have proved slow, so that a fast attempt is typical. */
   public boolean isCalm(EndpointId endpoint) {
     Instant slowBy = at.minus(TenantLimits.PATIENCE);
     List<ConcurrencyPermit> slow =
         permits.stream().filter(permit -> !permit.since().isAfter(slowBy)).toList();
-    return new InFlight(limits, slow, at).taken(endpoint) <= limits.endpoint() / 4;
+    return new InFlight(limits, slow, at).attemptsInFlight(endpoint) <= limits.endpoint() / 4;
   }
 
-  /** Many endpoints can each take a sender before any of them is known to be slow. */
+  /**
+   * The project has its own limit, as many endpoints can each take a sender before any proves slow.
+   */
   public boolean isCrowded() {
-    return permits.size() >= limits.crowd();
+    return permits.size() >= limits.senders();
   }
 
-  private int taken(EndpointId endpoint) {
+  private int attemptsInFlight(EndpointId endpoint) {
     return permits.stream()
         .mapToInt(permit -> Collections.frequency(permit.attempts(), endpoint))
         .sum();
   }
 
-  private int taken() {
+  private int attemptsInFlight() {
     return permits.stream().mapToInt(permit -> permit.attempts().size()).sum();
   }
 }

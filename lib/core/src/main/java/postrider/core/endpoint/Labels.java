@@ -8,9 +8,9 @@ import postrider.core.Metadata;
 import postrider.core.Text;
 
 /**
- * What an owner knows an endpoint by, apart from its name.
+ * What an owner identifies an endpoint by, apart from its name.
  *
- * @param alias unique in the project, and good wherever the id is
+ * @param alias unique in the project, and accepted wherever the id is
  */
 public record Labels(@Nullable String alias, Metadata metadata, @Nullable SvixTraits svix) {
   public static final Labels NONE = new Labels(null, Metadata.NONE, null);
@@ -31,7 +31,7 @@ public record Labels(@Nullable String alias, Metadata metadata, @Nullable SvixTr
     return ALIAS.matcher(text).matches();
   }
 
-  /** All that the endpoint is found by, besides its id. */
+  /** The names by which the endpoint can be looked up, besides its id. */
   public List<String> names() {
     return Stream.concat(
             Stream.ofNullable(alias), Stream.ofNullable(svix == null ? null : svix.formerId()))

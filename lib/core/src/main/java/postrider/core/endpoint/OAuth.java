@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/** How an endpoint's token is got, by the client-credentials grant. All of it is secret. */
+/**
+ * The settings for fetching an endpoint's token by the client-credentials grant. All are secret.
+ */
 public record OAuth(
     String tokenUrl,
     String clientId,
@@ -32,7 +34,7 @@ public record OAuth(
     return this;
   }
 
-  /** Those that it has, by their names in the API. */
+  /** The fields that are set, by their names in the API. */
   public Map<String, String> fields() {
     var all = new LinkedHashMap<String, String>();
     if (!equals(NONE)) {

@@ -14,7 +14,7 @@ import postrider.core.event.EventId;
  *
  * @param filter an event pattern, as JSON
  * @param template the body, as JSON, in place of what the body format gives
- * @param bodySignature only under the scheme that has one
+ * @param bodySignature null unless the signature scheme is {@code body}
  */
 public record Options(
     @Nullable EventTypes eventTypes,
@@ -75,7 +75,7 @@ public record Options(
         : bodySignature.sign(secrets.get(0), body);
   }
 
-  /** With what an endpoint of Svix's always has. */
+  /** Sets the options that every Svix endpoint has. */
   public Options likeSvix() {
     return new Options(
         eventTypes,
@@ -92,17 +92,20 @@ public record Options(
         null);
   }
 
-  /** Those of a deleted endpoint: what tells its job whether it can have left lines or replies. */
+  /**
+   * A deleted endpoint's options. They tell its purge whether to look for ordering groups or
+   * replies.
+   */
   Options blank() {
     return NONE.only(false, null, captureResponseBody, ordering);
   }
 
-  /** Without the template, or anything else that only shapes a request. */
+  /** Removes the template, and everything else that only shapes a request. */
   public Options forRouting() {
     return only(muted, filter, captureResponseBody, ordering);
   }
 
-  /** The same without the filter. Nobody can then tell which events passed it, so none does. */
+  /** Removes the filter. Nobody can then tell which events passed it, so no event matches. */
   public Options withoutFilter() {
     return only(muted || filter != null, null, captureResponseBody, ordering);
   }
@@ -124,7 +127,7 @@ public record Options(
         null);
   }
 
-  /** Without what only a request has. */
+  /** Removes the options that apply only to HTTP requests. */
   public Options withoutRequests(boolean keepsBreaker) {
     return new Options(
         eventTypes,

@@ -31,7 +31,7 @@ public final class Pem {
 
   private Pem() {}
 
-  /** One at least. */
+  /** Returns at least one certificate, or throws a refusal. */
   public static List<X509Certificate> certificates(String field, String text) {
     var all = new ArrayList<X509Certificate>();
     for (MatchResult block : blocks(text, "CERTIFICATE")) {
@@ -53,7 +53,7 @@ public final class Pem {
     return all;
   }
 
-  /** Empty unless it is the certificate's. */
+  /** Returns the private key, or empty if it does not belong to the certificate. */
   public static Optional<PrivateKey> key(String text, X509Certificate certificate) {
     MatchResult block =
         blocks(text, ".*PRIVATE KEY").stream()
@@ -106,8 +106,8 @@ public final class Pem {
   }
 
   /**
-   * PKCS#8 is a PKCS#1 or SEC1 key behind its algorithm, which is also the first part of its public
-   * key.
+   * PKCS#8 is an algorithm identifier followed by a PKCS#1 or SEC1 key. The public key starts with
+   * the same identifier.
    */
   private static byte[] asPkcs8(byte[] key, PublicKey known) {
     byte[] info = known.getEncoded();
@@ -121,7 +121,7 @@ public final class Pem {
                 + der("04", hex.formatHex(key))));
   }
 
-  /** In hex. A length must be written in its shortest form. */
+  /** Encodes a DER value in hex. DER requires the shortest form of a length. */
   private static String der(String tag, String content) {
     int length = content.length() / 2;
     return tag

@@ -14,7 +14,10 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.event.EventId;
 
-/** How requests are signed. All but the first let receivers of another sender stay as they are. */
+/**
+ * How requests are signed. All but the first match other webhook senders, so that their receivers
+ * need no change.
+ */
 public enum Scheme {
   TIMESTAMPED("'whsec_' and the 43 base64url characters of 32 bytes"),
   STANDARD("'whsec_' and the padded standard base64 of 24 to 64 bytes"),
@@ -31,10 +34,10 @@ public enum Scheme {
   }
 
   public SigningSecret generate(RandomGenerator random) {
-    return new SigningSecret(spell(Bytes.random(random, 32)));
+    return new SigningSecret(encode(Bytes.random(random, 32)));
   }
 
-  /** Takes a secret that receivers have already. */
+  /** Accepts a secret that receivers already have. */
   public SigningSecret imported(String text) {
     if (!isValid(text)) {
       throw Refusal.invalid(
@@ -93,8 +96,8 @@ public enum Scheme {
     return Map.of(name[0], id, name[1], t, name[2], signature);
   }
 
-  private byte[] digest(SigningSecret secret, String lead, byte[] body) {
-    return Bytes.hmac(key(secret.text()), (lead + ".").getBytes(UTF_8), body);
+  private byte[] digest(SigningSecret secret, String prefix, byte[] body) {
+    return Bytes.hmac(key(secret.text()), (prefix + ".").getBytes(UTF_8), body);
   }
 
   /** The key is the secret's decoded bytes, except under the hex scheme, where it is the text. */
@@ -106,7 +109,7 @@ public enum Scheme {
         .decode(text.substring(WHSEC.length()));
   }
 
-  private String spell(byte[] key) {
+  private String encode(byte[] key) {
     return WHSEC
         + (this == STANDARD || this == SVIX
             ? Base64.getEncoder().encodeToString(key)
@@ -119,7 +122,7 @@ public enum Scheme {
     }
     try {
       byte[] key = text.startsWith(WHSEC) ? key(text) : new byte[0];
-      return spell(key).equals(text)
+      return encode(key).equals(text)
           && (this == TIMESTAMPED
               ? key.length == 32
               : key.length >= 24 && key.length <= (this == SVIX ? 75 : 64));

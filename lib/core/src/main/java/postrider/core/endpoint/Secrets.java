@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The part of an endpoint that is stored encrypted.
  *
  * @param staged the next secret, during a rotation
- * @param activatesAt when that takes over with no further call
+ * @param activatesAt when the staged secret becomes the current one by itself
  * @param retiring secrets before the current one that still sign, each until its time
  */
 public record Secrets(
@@ -22,7 +22,7 @@ public record Secrets(
     @Nullable Instant activatesAt,
     Map<SigningSecret, Instant> retiring,
     Identity identity) {
-  /** What may be shown of them, and is stored in the clear. */
+  /** The parts of the secrets that may be shown. They are stored unencrypted. */
   public record Hints(
       String secretPrefix,
       @Nullable String stagedSecretPrefix,
@@ -38,7 +38,9 @@ public record Secrets(
     }
   }
 
-  /** Nothing is written when a staged secret's time comes: whoever reads them asks this. */
+  /**
+   * The secrets in force at that time. Nothing is written when one activates, so readers call this.
+   */
   public Secrets at(Instant now) {
     var left = new LinkedHashMap<>(retiring);
     left.values().removeIf(end -> !now.isBefore(end));

@@ -4,7 +4,7 @@ package postrider.core.endpoint;
  * The secret that an endpoint shares with its receiver. Its {@link Scheme} says what the key is.
  */
 public record SigningSecret(String text) {
-  /** Enough to tell two secrets apart, and never more than a quarter of one. */
+  /** The prefix is long enough to tell two secrets apart, and never more than a quarter of one. */
   public String prefix() {
     return text.substring(0, Math.min(12, text.length() / 4));
   }

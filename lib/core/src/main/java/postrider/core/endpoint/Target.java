@@ -8,7 +8,7 @@ import postrider.core.json.Json;
 
 /** Where an endpoint's deliveries go. */
 public sealed interface Target {
-  /** As the API names them. */
+  /** The kinds of target, as the API names them. */
   enum Kind {
     HTTP,
     PULL,
@@ -18,20 +18,20 @@ public sealed interface Target {
 
   Kind kind();
 
-  /** As its owner gave it, or empty if there is none. It can hold a token. */
+  /** The address as its owner gave it, or empty if there is none. It can contain a token. */
   String address();
 
-  /** Whether the endpoint's credentials may follow it from here to there. */
+  /** Whether the endpoint's credentials may be kept when its target changes between these two. */
   default boolean isSameServerAs(Target other) {
     return true;
   }
 
-  /** With the random text that its kind needs, if any. */
+  /** Adds the random value that this kind needs, if any: a pull token or an external id. */
   default Target with(String random) {
     return this;
   }
 
-  /** What an attempt keeps of the address, which can be long and secret. */
+  /** A hash of the address. Attempts store this, because an address can be long and secret. */
   default String digest() {
     return Bytes.hash(address()).substring(0, 16);
   }
@@ -61,7 +61,7 @@ public sealed interface Target {
     }
   }
 
-  /** Its owner comes for them, with a token of which this is the hash. */
+  /** The owner pulls the deliveries, with a token of which only the hash is stored. */
   record Pull(String tokenHash) implements Target {
     @Override
     public Kind kind() {
@@ -81,14 +81,14 @@ public sealed interface Target {
 
   /** A queue or a bus in a customer's account, by its ARN, and the role that may write to it. */
   record Aws(Kind kind, String address, String roleArn, String externalId) implements Target {
-    private static final String START = "arn:aws(-[a-z]+){0,2}:";
-    private static final String ORDERING_KEY = ":[a-z]{2,4}(-[a-z]+){1,2}-\\d:\\d{12}:";
+    private static final String ARN_PREFIX = "arn:aws(-[a-z]+){0,2}:";
+    private static final String REGION_AND_ACCOUNT = ":[a-z]{2,4}(-[a-z]+){1,2}-\\d:\\d{12}:";
     private static final Pattern QUEUE =
-        Pattern.compile(START + "sqs" + ORDERING_KEY + "[\\w-]{1,80}(\\.fifo)?");
+        Pattern.compile(ARN_PREFIX + "sqs" + REGION_AND_ACCOUNT + "[\\w-]{1,80}(\\.fifo)?");
     private static final Pattern BUS =
-        Pattern.compile(START + "events" + ORDERING_KEY + "event-bus/[\\w./-]{1,256}");
+        Pattern.compile(ARN_PREFIX + "events" + REGION_AND_ACCOUNT + "event-bus/[\\w./-]{1,256}");
     private static final Pattern ROLE =
-        Pattern.compile(START + "iam::\\d{12}:role/[\\w+=,.@/-]{1,576}");
+        Pattern.compile(ARN_PREFIX + "iam::\\d{12}:role/[\\w+=,.@/-]{1,576}");
 
     public static Aws checked(Kind kind, String arn, String roleArn, String externalId) {
       return new Aws(
@@ -133,7 +133,7 @@ public sealed interface Target {
       return address.split(":", -1)[5];
     }
 
-    /** All that its role needs, and all that a session of it may do. */
+    /** The IAM policy that the role needs. It also limits each session of the role. */
     public Json permission() {
       Json send =
           Json.object()
@@ -157,7 +157,7 @@ public sealed interface Target {
                   Json.object().put("StringEquals", Json.object().put("kms:ViaService", service))));
     }
 
-    /** What lets that account, and only for this endpoint, assume the role. */
+    /** The trust policy that lets our account assume the role, for this endpoint only. */
     public Json trust(String ourAccount) {
       return policy(
           Json.object()

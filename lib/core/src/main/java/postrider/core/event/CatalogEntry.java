@@ -12,7 +12,7 @@ import postrider.core.json.Json;
  * What the catalog says of an event type.
  *
  * @param schema a JSON Schema for {@code data}, as it was written
- * @param example a {@code data}, as it was written
+ * @param example an example of {@code data}, as it was written
  */
 public record CatalogEntry(
     EventType name,
@@ -20,7 +20,7 @@ public record CatalogEntry(
     @Nullable String schema,
     @Nullable String example,
     boolean deprecated) {
-  /** Of a schema, and of an example. */
+  /** The schema and the example may each have this size. */
   public static final int MAX_BYTES = 65_536;
 
   public CatalogEntry {

@@ -7,8 +7,8 @@ import postrider.core.Refusal;
 import postrider.core.Text;
 
 /**
- * Names by which a publisher narrows who gets an event. An endpoint with some gets only events that
- * share one.
+ * Names by which a publisher narrows who gets an event. An endpoint that has channels gets only
+ * events in at least one of them.
  */
 public record Channels(List<String> names) {
   public static final Channels NONE = new Channels(List.of());
@@ -31,7 +31,7 @@ public record Channels(List<String> names) {
     return new Channels(given.stream().distinct().sorted().toList());
   }
 
-  /** Whether an endpoint with these gets an event with those. */
+  /** Whether an endpoint with these channels gets an event with the given ones. */
   public boolean admit(Channels ofEvent) {
     return names.isEmpty() || ofEvent.names.stream().anyMatch(names::contains);
   }

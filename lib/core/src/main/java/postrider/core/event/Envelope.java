@@ -6,10 +6,10 @@ import java.util.Objects;
 import postrider.core.json.Json;
 
 /**
- * The body that receivers get. Both halves are written once, on acceptance, and afterwards only
- * joined, so every attempt carries the same bytes.
+ * The body that receivers get. Its header and data are written once, on acceptance, and afterwards
+ * only joined, so every attempt carries the same bytes.
  *
- * @param head the heading as JSON
+ * @param head the event header as JSON
  * @param data the publisher's JSON, character for character
  */
 public record Envelope(EventHeader header, String head, String data) {
@@ -28,7 +28,8 @@ public record Envelope(EventHeader header, String head, String data) {
   }
 
   /**
-   * Whether both are the same publication. {@code occurredAt} plays no part: it defaults to now.
+   * Whether both are the same publication. {@code occurredAt} is ignored, because it defaults to
+   * now.
    */
   public boolean repeats(Envelope other) {
     return header.type().equals(other.header.type())

@@ -12,7 +12,8 @@ import postrider.core.project.ProjectId;
  */
 public record Event(ProjectId project, EventKey key, EventHeader header, Instant expiresAt) {
   /**
-   * Its row outlasts its retention by this, which covers the default schedule of 38 hours at most.
+   * The row outlasts the retention by this margin, which covers the default retry schedule (38
+   * hours at most).
    */
   public static final Duration MARGIN = Duration.ofDays(2);
 
@@ -26,12 +27,17 @@ public record Event(ProjectId project, EventKey key, EventHeader header, Instant
     return expiresAt.plus(MARGIN);
   }
 
-  /** Its deliveries last until then at least. The stream can replay it for 24 hours. */
+  /**
+   * The event's deliveries are kept at least until then, as the stream can replay it for 24 hours.
+   */
   public static Instant rememberedUntil(EventKey key, Instant expiresAt) {
     return Times.later(expiresAt, key.acceptedAt().plus(Duration.ofHours(25)));
   }
 
-  /** Later, a delivery without a row may be one that was delivered and has expired. */
+  /**
+   * Whether deliveries may still be created. Later, a missing row may be a delivered one that
+   * expired.
+   */
   public boolean takesDeliveriesAt(Instant now) {
     return now.plus(Duration.ofMinutes(2)).isBefore(rememberedUntil(key, expiresAt));
   }

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.json.Json;
 
 /**
- * An envelope's fields other than {@code data}, and what is kept beside them.
+ * An envelope's fields other than {@code data}, and the event's metadata.
  *
  * @param sample whether it is the catalog's example, sent as a test to the endpoint that it names
  * @param erased whether its data and its resource are gone
@@ -47,12 +47,15 @@ public record EventHeader(
         EventMetadata.NONE.with(metadata.orderingPosition()));
   }
 
-  /** Its own retention has ended, which takes less than an erasure does. */
+  /**
+   * The header after the event's own retention has ended. Unlike an erasure, this keeps the
+   * metadata.
+   */
   public EventHeader withoutData() {
     return afterErasure().with(metadata);
   }
 
-  /** Postrider's own events wait for no other. */
+  /** Only events with a resource are ordered. Service events and tests wait for no other event. */
   public boolean needsOrderingPosition() {
     return resource != null && !type.isService() && !isTest();
   }

@@ -28,8 +28,8 @@ public record EventId(String value) {
   }
 
   /**
-   * The key itself if it is a valid id, and otherwise one that follows from it. Were that to
-   * change, a publish that is repeated across an upgrade would make a second event.
+   * Returns the key itself if it is a valid id, and otherwise an id derived from it. This must
+   * never change, or a publish that is repeated across an upgrade would create a second event.
    */
   public static EventId forKey(String key) {
     return parse(key).orElseGet(() -> new EventId("idk_" + Bytes.hash(key).substring(0, 40)));

@@ -6,9 +6,9 @@ import postrider.core.Bytes;
 import postrider.core.Times;
 
 /**
- * Where one acceptance of an event stands in time and in storage: 33 hex digits, of which 11 are
- * the acceptance time, 20 the hash of the event's id and 2 the shard. Keys sort by acceptance. An
- * id that was forgotten and is published again gets a new key, and so new deliveries.
+ * The storage key of one acceptance of an event: 33 hex digits, of which 11 are the acceptance
+ * time, 20 the hash of the event's id and 2 the shard. Keys sort by acceptance. An id that has
+ * expired and is published again gets a new key, and so new deliveries.
  */
 public record EventKey(String value) {
   public static final int LENGTH = 33;

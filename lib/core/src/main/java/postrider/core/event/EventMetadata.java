@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is kept with an event, and is not in its envelope.
  *
- * @param reference the publisher's own id for it, from which its id follows
- * @param call with a reference: a digest of the key of the call that published it
- * @param retention how long its publisher wants its data kept, if that is shorter than usual
+ * @param reference the publisher's own id for it, from which the event id is derived
+ * @param call a hash of the key of the call that published it; set only with a reference
+ * @param retention how long its publisher wants its data kept, if that is shorter than the default
  * @param orderingPosition only in a project that has had an ordered endpoint
  */
 public record EventMetadata(

@@ -41,7 +41,7 @@ public record EventType(String value) {
     return value.startsWith("webhook_delivery.") || value.startsWith("webhook_endpoint.");
   }
 
-  /** Whether the operator hears of it too. */
+  /** Whether the operator is alerted to it too. */
   public boolean isAlert() {
     return isService() && !equals(ENDPOINT_TEST);
   }

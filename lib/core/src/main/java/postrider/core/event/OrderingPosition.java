@@ -8,13 +8,14 @@ import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 
 /**
- * An event's place among those of its resource, taken when it is published.
+ * An event's position among the events of its resource. It is assigned at publish time.
  *
- * @param group stands for the resource without naming it, since it outlasts an erasure
- * @param sequence above that of every event which was then in the line. Publishes that overlap can
- *     share one
- * @param endpoints the ordered ones that get it
- * @param unfiltered those of them whose filter the publish had no time for, and left to the sender
+ * @param group a hash of the resource, which must not be named because this outlasts an erasure
+ * @param sequence higher than that of every event then in the group. Concurrent publishes can get
+ *     the same number
+ * @param endpoints the ordered endpoints that get the event
+ * @param unfiltered those endpoints whose filter the publish had no time for, and left to the
+ *     sender
  */
 public record OrderingPosition(
     String group, long sequence, List<EndpointId> endpoints, List<EndpointId> unfiltered) {
@@ -26,7 +27,7 @@ public record OrderingPosition(
         .substring(0, GROUP_DIGITS);
   }
 
-  /** Sorts by line, and then by number. */
+  /** The key sorts by group, and then by sequence number. */
   public String orderingKey() {
     return group + HexFormat.of().toHexDigits(sequence);
   }

@@ -8,7 +8,8 @@ import postrider.core.Times;
 /**
  * An event that is to be stored. Every way of publishing makes one with {@link #checked}.
  *
- * @param sentAt when the publisher handed it over: it goes by the endpoints' filters of then
+ * @param sentAt when the publisher sent it. It is routed by the filters that endpoints had at that
+ *     time
  * @param occurredBy the latest that it can have occurred, which is the time in its envelope unless
  *     that was written in whole seconds
  */
@@ -21,7 +22,7 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
     return new Publication(envelope, occurredAt, occurredAt);
   }
 
-  /** A publisher's event, or a refusal. A wait since it was sent does not change who gets it. */
+  /** Validates a publisher's event. A delay since it was sent does not change who gets it. */
   public static Publication checked(
       EventHeader given, boolean inWholeSeconds, String data, Instant sentAt, Instant now) {
     if (given.type().isService()) {

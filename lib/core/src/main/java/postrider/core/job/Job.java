@@ -33,38 +33,38 @@ public record Job(
     @Nullable String checkpoint,
     Instant dueAt,
     boolean cancelled) {
-  /** Longer than any function can run: after this, nobody still acts on what they read before. */
+  /** Longer than any function can run: after this, nobody still acts on an earlier read. */
   public static final Duration SETTLING = Duration.ofSeconds(75);
 
-  /** What the id of each spread begins with. */
+  /** The id of every deferred fan-out job starts with this. */
   public static final String DEFERRED_FAN_OUT = "spread_";
 
   private static final Pattern ID = Pattern.compile("job_[0-9a-f]{16}");
 
-  /** The first step waits a moment, in which the indexes usually catch up. */
+  /** The first step waits a moment, so that the indexes can usually catch up. */
   public static Job start(
       @Nullable ProjectId project, Task task, Instant now, RandomGenerator random) {
     return of(project, "job_" + Bytes.randomHex(random, 16), task, now)
         .due(now.plus(Progress.PACE));
   }
 
-  /** The API does not show it. */
+  /** The API does not show this job. */
   public static Job purgeEndpoint(ProjectId project, EndpointId endpoint, Instant now) {
     return of(project, "retire_" + endpoint.digits(), new Task.PurgeEndpoint(endpoint), now);
   }
 
-  /** The API does not show it. */
+  /** The API does not show this job. */
   public static Job purgeEvent(Event event, Instant now) {
     return of(
         event.project(), "scrub_" + event.key().value(), new Task.PurgeEvent(event.key()), now);
   }
 
-  /** The events of one minute that have this retention share it. The API does not show it. */
+  /** The events of one minute with the same retention share this job. The API does not show it. */
   public static Job expire(ProjectId project, Duration retention, Instant now) {
     Instant minute = now.truncatedTo(ChronoUnit.MINUTES);
     var task = new Task.Expire(new Period(minute, minute.plusSeconds(60)), retention);
-    // With the project, since the sweeper's list tells jobs that are due together apart by their
-    // ids.
+    // The id includes the project, because the sweeper's list distinguishes jobs that are due
+    // together by their ids.
     String digits = Bytes.hash(project + " " + minute + " " + retention).substring(0, 32);
     return of(project, "expire_" + digits, task, now).due(now.plus(retention).plusSeconds(60));
   }
@@ -73,15 +73,15 @@ public record Job(
     return new Job(project, id, task, now, JobCounts.NONE, "", now, false);
   }
 
-  /**
-   * An endpoint has one such job, which is started anew whenever it is needed. The API does not
-   * show it.
-   */
+  /** An endpoint has one such job, which is restarted when needed. The API does not show it. */
   public static Job backlogRelease(ProjectId project, EndpointId endpoint, Instant now) {
     return of(project, "drain_" + endpoint.digits(), new Task.BacklogRelease(endpoint), now);
   }
 
-  /** A project has one such job, for the events that were set aside. The API does not show it. */
+  /**
+   * A project has one such job, for the events missed during its quarantine. The API does not show
+   * it.
+   */
   public static Job repairOf(ProjectId project, Period period, Instant now) {
     return of(project, "setAside", new Task.Repair(period), now).due(now.plus(Progress.PACE));
   }
@@ -101,7 +101,7 @@ public record Job(
     return new Job(project, id, task, createdAt, counts, checkpoint, time, cancelled);
   }
 
-  /** A step that is due may be under way. The job then ends with that, so its work is counted. */
+  /** A due step may be running. The job then ends after that step, so that its work is counted. */
   public Job cancelledAt(Instant now) {
     if (task instanceof Task.PurgeResource) {
       throw Refusal.conflict("not_cancellable", "An erasure cannot be cancelled.");
@@ -111,7 +111,10 @@ public record Job(
         : new Job(project, id, task, createdAt, counts, checkpoint, dueAt, true);
   }
 
-  /** An erasure names the project, of which nothing may stay, and nobody asks after the others. */
+  /**
+   * Whether the job is deleted when it is done. A project purge names the project, of which nothing
+   * may remain, and nobody reads the other kinds.
+   */
   public boolean leavesNoRecord() {
     return task instanceof Task.PurgeProject
         || task instanceof Task.DeferredFanOut
@@ -128,7 +131,7 @@ public record Job(
     return ID.matcher(text).matches();
   }
 
-  /** When the sweeper wakes it. A step that is far off has no message until then. */
+  /** When the sweeper sends the job a message. A step that is far off has no message until then. */
   public Reminder reminder(Instant now, DeliveryPolicy policy) {
     return Reminder.forWait(now, Times.later(now, dueAt), policy);
   }
@@ -139,11 +142,11 @@ public record Job(
 
   /** The due time always moves on, which makes every earlier message stale. */
   public Job after(Progress step, Instant now) {
-    String place = cancelled ? null : step.checkpoint();
-    Instant next = Times.later(dueAt.plusMillis(1), place == null ? now : now.plus(step.pause()));
+    String nextCheckpoint = cancelled ? null : step.checkpoint();
+    Instant next = Times.later(dueAt.plusMillis(1), nextCheckpoint == null ? now : now.plus(step.pause()));
     Task kept =
-        place == null && task instanceof Task.PurgeResource ? new Task.PurgeResource("") : task;
+        nextCheckpoint == null && task instanceof Task.PurgeResource ? new Task.PurgeResource("") : task;
     return new Job(
-        project, id, kept, createdAt, counts.plus(step.counts()), place, next, cancelled);
+        project, id, kept, createdAt, counts.plus(step.counts()), nextCheckpoint, next, cancelled);
   }
 }

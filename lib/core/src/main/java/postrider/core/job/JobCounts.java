@@ -5,7 +5,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What a job has done, and what it has left alone.
+ * How many items a job has processed, and how many it has skipped.
  *
  * @param skipped counts by reason
  */

@@ -23,7 +23,7 @@ public record Period(Instant since, Instant until) {
     return new Period(time, time.plusMillis(1));
   }
 
-  /** Its part from that time on. If it has none, that is the empty period at its end. */
+  /** The part of the period from that time on, or the empty period at its end if there is none. */
   public Period from(Instant earliest) {
     return new Period(Times.earlier(Times.later(since, earliest), until), until);
   }
@@ -34,18 +34,18 @@ public record Period(Instant since, Instant until) {
   }
 
   /**
-   * As far as it lies within the retention. By default it is the usual time up to now. One that
-   * reaches much further back is refused, since its figures would pass for those of the whole.
+   * The requested period, cut to the retention. By default it is {@code defaultLength} up to now. A
+   * period that starts much earlier is refused, because partial figures would look complete.
    */
   public static Period served(
       Optional<Instant> since,
       Optional<Instant> until,
-      Duration usual,
+      Duration defaultLength,
       Duration retention,
       Instant now) {
     Instant earliest = now.minus(retention);
     Instant end = Times.earlier(until.orElse(now), now);
-    Instant start = since.orElse(end.minus(usual));
+    Instant start = since.orElse(end.minus(defaultLength));
     // A day's grace lets a caller ask from midnight, or by a clock that is behind.
     if ((since.isPresent() || until.isPresent())
         && (start.isBefore(earliest.minus(Duration.ofDays(1))) || end.isBefore(earliest))) {

@@ -21,7 +21,7 @@ public sealed interface Task {
     return this instanceof Recover || this instanceof Replay;
   }
 
-  /** With the period that it can cover, if nothing before that time is kept. */
+  /** Cuts the task's period so that it starts no earlier than the oldest data that is kept. */
   default Task keptFrom(Instant earliest) {
     return this;
   }
@@ -40,9 +40,10 @@ public sealed interface Task {
   }
 
   /**
-   * Retries an endpoint's failed deliveries that were alive in a period.
+   * Retries an endpoint's failed deliveries that were unfinished in a period.
    *
-   * @param asked can begin earlier, where a longer retention may have left deliveries to retry
+   * @param asked the requested period. It can begin earlier, because a longer retention may have
+   *     left deliveries to retry
    */
   record Recover(EndpointId endpoint, Period period, Period asked) implements Task {
     @Override
@@ -86,8 +87,8 @@ public sealed interface Task {
   }
 
   /**
-   * Looks after an endpoint's held deliveries: probes and expires them under a hold, and releases
-   * them after it.
+   * Manages an endpoint's backlog. It probes and expires deliveries while the endpoint is paused or
+   * suspended, and releases them afterwards.
    */
   record BacklogRelease(EndpointId endpoint) implements Task {
     @Override
@@ -95,27 +96,28 @@ public sealed interface Task {
       return "drain";
     }
 
-    private static final Duration FIRST_REST = Duration.ofMinutes(20);
-    private static final Duration LAST_LOOK = Duration.ofDays(1);
+    private static final Duration MIN_IDLE_WAIT = Duration.ofMinutes(20);
+    private static final Duration MAX_IDLE_AGE = Duration.ofDays(1);
 
     /**
-     * A sender that parks a delivery may count on a drain of this age, and otherwise restarts it.
+     * Whether a sender that backlogs a delivery can rely on a job of this age. If not, it restarts
+     * the job.
      */
     public static boolean outlastsSender(Duration age) {
       return age.compareTo(Job.SETTLING) < 0;
     }
 
     /**
-     * What a drain of this age does when it finds nothing. It polls while a sender may count on it,
-     * and then looks at doubling intervals, for rows that the index shows late.
+     * What a job of this age does when it finds nothing. It polls while a sender may rely on it,
+     * and then checks at doubling intervals for rows that the index shows late.
      */
     public static Progress idle(Duration age, Duration poll) {
       return age.compareTo(Job.SETTLING.multipliedBy(2)) <= 0
           ? new Progress(JobCounts.NONE, "", poll)
           : new Progress(
               JobCounts.NONE,
-              age.compareTo(LAST_LOOK) > 0 ? null : "",
-              Collections.max(List.of(FIRST_REST, age)));
+              age.compareTo(MAX_IDLE_AGE) > 0 ? null : "",
+              Collections.max(List.of(MIN_IDLE_WAIT, age)));
     }
   }
 
@@ -149,7 +151,7 @@ public sealed interface Task {
   }
 
   /**
-   * Erases the events of a resource, and scrubs each.
+   * Erases the events of a resource, and purges each.
    *
    * @param resourceId empty once the job is done
    */
@@ -159,7 +161,7 @@ public sealed interface Task {
       return "erasure";
     }
 
-    /** In its checkpoint, before the id of the outbox item after which it goes on. */
+    /** In a checkpoint, this prefix precedes the id of the last outbox item that was processed. */
     public static final String IN_OUTBOX = "outbox:";
 
     @Override
@@ -169,8 +171,8 @@ public sealed interface Task {
   }
 
   /**
-   * Removes the data of the events that were accepted in a period with this retention of their own,
-   * each once that has passed and its deliveries have finished.
+   * Removes the data of events that were accepted in a period with this custom retention. Each
+   * event loses its data once the retention has passed and its deliveries have finished.
    */
   record Expire(Period period, Duration retention) implements Task {
     @Override
@@ -178,13 +180,13 @@ public sealed interface Task {
       return "expire";
     }
 
-    /** When the last of them has had its time. */
+    /** When the retention of the period's last event ends. */
     public Instant due() {
       return period.until().plus(retention);
     }
   }
 
-  /** Keeps the events of all held deliveries for as long as today's retention needs. */
+  /** Keeps the events of all backlogged deliveries for as long as today's retention needs. */
   record Renew() implements Task {
     @Override
     public String kind() {
@@ -192,7 +194,7 @@ public sealed interface Task {
     }
   }
 
-  /** Retires every deleted endpoint again, since 0.2.0 left its templates, filters and replies. */
+  /** Purges every deleted endpoint again, since 0.2.0 left its templates, filters and replies. */
   record Upgrade() implements Task {
     @Override
     public String kind() {

@@ -19,7 +19,7 @@ public final class Json {
 
   private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
 
-  /** JSON that is written as it stands. */
+  /** JSON that is written verbatim. */
   public record Raw(String text) {}
 
   public static Json object() {
@@ -42,13 +42,13 @@ public final class Json {
   }
 
   /**
-   * For a field that was added to a text which must stay as it was wherever the field is unused.
+   * Omits a null, so that adding an optional field does not change the JSON that does not use it.
    */
   public Json putUnlessNull(String name, @Nullable Object value) {
     return value == null ? this : put(name, value);
   }
 
-  /** Adds a last field to a written object that has some, with its value's text as it stands. */
+  /** Appends a field with a verbatim value to a serialised object, which must not be empty. */
   public static String append(String object, String name, String rawValue) {
     return object.substring(0, object.length() - 1) + ",\"" + name + "\":" + rawValue + "}";
   }

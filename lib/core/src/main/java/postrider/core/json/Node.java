@@ -11,7 +11,7 @@ import postrider.core.Text;
 
 /** A JSON value that knows its own text, so that it can be passed on as it was written. */
 public final class Node {
-  private static final int LONGEST_NUMBER = 100;
+  private static final int MAX_NUMBER_LENGTH = 100;
 
   private final String source;
   private final int start;
@@ -50,7 +50,7 @@ public final class Node {
     return text;
   }
 
-  /** Of a repeated name, the last value. */
+  /** A repeated name has its last value. */
   public Map<String, Node> fields() {
     return fields;
   }
@@ -75,13 +75,13 @@ public final class Node {
     return source.charAt(start) == '-' || Character.isDigit(source.charAt(start));
   }
 
-  /** Empty also for a number that would be dear to work with. */
+  /** Returns empty unless this is a number, and also for one that is too expensive to work with. */
   public Optional<BigDecimal> number() {
     if (!parsed) {
       parsed = true;
       try {
         number =
-            isNumber() && length() <= LONGEST_NUMBER
+            isNumber() && length() <= MAX_NUMBER_LENGTH
                 ? Optional.of(new BigDecimal(raw()))
                 : Optional.empty();
       } catch (NumberFormatException e) {
@@ -91,7 +91,10 @@ public final class Node {
     return number;
   }
 
-  /** As maps, lists and scalars. Refuses what those cannot hold, as a part of this field. */
+  /**
+   * Converts to maps, lists and scalars. A value that they cannot hold is refused under {@code
+   * field}.
+   */
   public @Nullable Object plain(String field) {
     if (isObject()) {
       return plainFields(field);

@@ -12,7 +12,7 @@ public record ApiKey(String id, String name, Rights rights, String hash, Instant
   private static final Pattern ID = Pattern.compile("key_[0-9a-f]{16}");
   private static final Pattern TEXT = Pattern.compile("prk_([0-9a-f]{16})_[A-Za-z0-9_-]{43}");
 
-  /** A new key's text. It holds the key's id, so that one read finds the key. */
+  /** Generates a new key's text. It contains the key's id, so that one read finds the key. */
   public static String generate(RandomGenerator random) {
     return "prk_" + Bytes.randomHex(random, 16) + "_" + Bytes.base64Url(Bytes.random(random, 32));
   }

@@ -5,15 +5,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What else the Svix API finds a project by. Names and ids share one space.
+ * The other names by which the Svix API finds a project. Names and ids share one namespace.
  *
- * @param uid empty for none, and null to go by the project's id
+ * @param uid empty for none, and null to use the project's id
  * @param formerId its id on the server that it was imported from
  */
 public record OtherNames(@Nullable String uid, @Nullable String formerId) {
   public static final OtherNames NONE = new OtherNames(null, null);
 
-  /** Those that need to be reserved. */
+  /** The names other than the project's own id, which must be reserved. */
   public List<ProjectId> besides(ProjectId own) {
     return Stream.concat(Stream.ofNullable(uid), Stream.ofNullable(formerId))
         .filter(name -> !name.isEmpty() && !name.equals(own.value()))

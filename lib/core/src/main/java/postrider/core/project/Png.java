@@ -21,7 +21,7 @@ final class Png {
   private static final int IDAT = 0x49444154;
   private static final int IEND = 0x49454e44;
 
-  /** A chunk's length, type and checksum. */
+  /** The size of a chunk's length, type and checksum. */
   private static final int FRAME = 12;
 
   /** The samples of one pixel, by colour type. */
@@ -61,7 +61,9 @@ final class Png {
     return false;
   }
 
-  /** Each row has a byte before its pixels. Zero if the header describes no picture. */
+  /**
+   * The minimum size of the pixel data, with one extra byte a row. Zero if the header is invalid.
+   */
   private static double minBytes(ByteBuffer header) {
     double width = header.getInt(0);
     double height = header.getInt(4);

@@ -15,7 +15,7 @@ import postrider.core.endpoint.HttpHosts;
  * How the console looks, and which web pages may embed it.
  *
  * @param logo a PNG, as a {@code data:} URL
- * @param origins as browsers spell them
+ * @param origins in the form that browsers send
  */
 public record Portal(
     @Nullable String name, @Nullable String color, @Nullable String logo, List<String> origins) {

@@ -6,6 +6,6 @@ import postrider.core.Metadata;
 /**
  * What can be changed of a project.
  *
- * @param alertEmail who hears when one of its endpoints turns failing or healthy
+ * @param alertEmail who is told when one of its endpoints becomes failing or healthy
  */
 public record Profile(String name, Metadata metadata, @Nullable EmailAddress alertEmail) {}

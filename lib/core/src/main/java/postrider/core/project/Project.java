@@ -21,7 +21,10 @@ public record Project(
     return new Project(id, other, createdAt, revocations, otherNames, keepsOrder);
   }
 
-  /** A portal link holds this, and ends when it changes: also with a new project of the same id. */
+  /**
+   * A portal link contains this stamp, and stops working when it changes. It also changes when a
+   * project is created again with the same id.
+   */
   public String linkStamp() {
     return createdAt.toEpochMilli() + "." + revocations;
   }
@@ -32,9 +35,7 @@ public record Project(
     return folded(profile.name()).contains(part) || folded(id.value()).contains(part);
   }
 
-  /**
-   * Upper case makes one of both sigmas, and of a sharp s and ss. The dot is that of a Turkish I.
-   */
+  /** Upper case unifies the two sigmas, and a sharp s with ss. The removed dot is a Turkish I's. */
   private static String folded(String text) {
     return Normalizer.normalize(text, Normalizer.Form.NFKC)
         .toLowerCase(Locale.ROOT)

@@ -10,7 +10,7 @@ import postrider.core.Text;
 /**
  * What an API key may do.
  *
- * @param project the one project in which it may, or null for all
+ * @param project the only project that the key may act in, or null for all
  * @param expiresAt null if it lasts until it is deleted
  */
 public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable Instant expiresAt) {
@@ -34,7 +34,7 @@ public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable I
     return expiresAt != null && !now.isBefore(expiresAt);
   }
 
-  /** Whether it only publishes, for ever. */
+  /** Whether the key may only publish, and never expires. */
   public boolean isDefault() {
     return scopes.equals(DEFAULT_SCOPES) && expiresAt == null;
   }

@@ -8,7 +8,7 @@ public enum Scope {
   PROVISION,
   ERASE;
 
-  /** Each of read, manage and provision holds those before it. */
+  /** Provision includes manage, and manage includes read. */
   public boolean holds(Scope other) {
     return switch (other) {
       case READ -> this == READ || holds(MANAGE);

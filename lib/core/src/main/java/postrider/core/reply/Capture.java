@@ -13,7 +13,9 @@ public record Capture(int maxBytes, List<String> secrets) {
 
   public static final int DEFAULT_BYTES = 4096;
 
-  /** Enough to recognise a secret that begins just before the limit, however it is escaped. */
+  /**
+   * This is enough to recognise a secret that begins just before the limit, however it is escaped.
+   */
   private static final int LOOK_AHEAD = 1024;
 
   /**
@@ -40,7 +42,7 @@ public record Capture(int maxBytes, List<String> secrets) {
         : masked.toString();
   }
 
-  /** For a reply that was stored as it came. Nothing tells whether that was all of it. */
+  /** Masks a reply that was stored unmasked. It may have been truncated, so that is assumed. */
   public static String masked(String stored, EndpointWithSecrets from) {
     byte[] bytes = stored.getBytes(UTF_8);
     return new Capture(

@@ -14,14 +14,14 @@ import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
 
-/** What a receiver knows, and a viewer of its replies must not learn. */
+/** Collects the secrets that a receiver knows, and that a viewer of its replies must not learn. */
 public final class RequestSecrets {
   private static final Pattern SCHEME = Pattern.compile("(?i)(bearer|basic|token|apikey) +(.+)");
 
-  /** In a cookie, or in an authorization that has parameters. */
+  /** Matches a value in a cookie, or in an authorization header that has parameters. */
   private static final Pattern PARAMETER = Pattern.compile("=\"?([^\\s\",;=][^\\s\",;]*)");
 
-  /** Longer than the time and the version that stand beside it. */
+  /** A signature is longer than the timestamp and the version in the same header. */
   private static final Pattern SIGNATURE = Pattern.compile("[\\w+/-]{32,}");
 
   private static final Pattern ANY_TOKEN =
@@ -46,8 +46,8 @@ public final class RequestSecrets {
   }
 
   /**
-   * When the request is long over. Its token and a signature that never expires are then unknown,
-   * so whatever in the reply could be one counts.
+   * The secrets of a past request. Its OAuth token and its body signature, which never expires, are
+   * no longer known, so anything in the reply that looks like one is treated as a secret.
    */
   static List<String> afterwards(EndpointWithSecrets to, String reply) {
     boolean unknown =
@@ -88,7 +88,7 @@ public final class RequestSecrets {
     return parts;
   }
 
-  /** Either can be the key. */
+  /** Either the user or the password can be the secret. */
   private static List<String> userAndPassword(String encoded) {
     try {
       return List.of(new String(Base64.getDecoder().decode(encoded), UTF_8).split(":", 2));

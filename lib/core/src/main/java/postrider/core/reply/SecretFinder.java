@@ -15,21 +15,21 @@ import java.util.function.IntPredicate;
 /**
  * Finds where a reply quotes secrets, whole or in part, in time that grows with their lengths.
  *
- * <p>It looks for pieces of a secret that do not overlap. If any eight characters in a row counted,
- * whoever can make the receiver echo a text could learn a secret from the masks, a letter at a
- * time.
+ * <p>It splits each secret into pieces that do not overlap, and looks for those. If any eight
+ * characters in a row counted, whoever can make the receiver echo a text could learn a secret from
+ * the masks, a letter at a time.
  */
 final class SecretFinder {
-  private static final int PIECE = 8;
+  private static final int PIECE_LENGTH = 8;
 
   /** The last piece takes the remainder. */
-  private static final int LONGEST_PIECE = 2 * PIECE - 1;
+  private static final int MAX_PIECE_LENGTH = 2 * PIECE_LENGTH - 1;
 
-  /** Such as a URL in JSON in HTML. */
-  private static final int LEVELS_OF_ESCAPES = 3;
+  /** Escapes can be nested, as with a URL in JSON in HTML. */
+  private static final int MAX_ESCAPE_LEVELS = 3;
 
-  /** Less than this at the end of a reply is chance, and gives nothing away. */
-  private static final int SHORTEST_START = 3;
+  /** A shorter start of a secret at the end of a reply is a coincidence, and reveals nothing. */
+  private static final int MIN_START_LENGTH = 3;
 
   private final Set<String> secrets = new HashSet<>();
   private final Set<String> pieces = new HashSet<>();
@@ -41,59 +41,59 @@ final class SecretFinder {
   /**
    * The positions of the characters to hide.
    *
-   * @param brokenOff whether the text may end in the middle of a secret
+   * @param truncated whether the text may end in the middle of a secret
    */
-  static BitSet find(List<String> secrets, String text, boolean brokenOff) {
-    var quotes = new SecretFinder();
+  static BitSet find(List<String> secrets, String text, boolean truncated) {
+    var finder = new SecretFinder();
     if (!secrets.isEmpty() && !text.isEmpty()) {
-      secrets.stream().distinct().forEach(quotes::add);
+      secrets.stream().distinct().forEach(finder::add);
       Unescaped level = Unescaped.none(text);
-      quotes.search(level, brokenOff);
-      for (int i = 0; i < LEVELS_OF_ESCAPES; i++) {
+      finder.search(level, truncated);
+      for (int i = 0; i < MAX_ESCAPE_LEVELS; i++) {
         Unescaped next = level.next();
         if (next.text().equals(level.text())) {
           break;
         }
         level = next;
-        quotes.search(level, brokenOff);
+        finder.search(level, truncated);
       }
     }
-    return quotes.found;
+    return finder.found;
   }
 
   private void add(String secret) {
     // A receiver may have undone escapes that the secret has itself.
-    for (String spelling : List.of(secret, Unescaped.none(secret).next().text())) {
-      secrets.add(folded(spelling));
-      for (int at = 0; at < spelling.length(); ) {
-        int end = spelling.length() - at > LONGEST_PIECE ? at + PIECE : spelling.length();
-        addPiece(spelling.substring(at, end));
+    for (String variant : List.of(secret, Unescaped.none(secret).next().text())) {
+      secrets.add(folded(variant));
+      for (int at = 0; at < variant.length(); ) {
+        int end = variant.length() - at > MAX_PIECE_LENGTH ? at + PIECE_LENGTH : variant.length();
+        addPiece(variant.substring(at, end));
         at = end;
       }
     }
   }
 
   private void addPiece(String piece) {
-    addSpelling(piece);
+    addVariant(piece);
     byte[] bytes = piece.getBytes(UTF_8);
-    if (bytes.length < PIECE) {
+    if (bytes.length < PIECE_LENGTH) {
       return;
     }
-    addSpelling(HexFormat.of().formatHex(bytes));
-    // Base64 writes it in one of three ways, by where it starts, and mixes its ends with
-    // neighbours.
+    addVariant(HexFormat.of().formatHex(bytes));
+    // Base64 encodes a piece in one of three ways, depending on its offset, and mixes its ends with
+    // the neighbouring bytes.
     for (int skipped = 0; skipped < 3; skipped++) {
       byte[] rest = Arrays.copyOfRange(bytes, skipped, bytes.length);
-      addSpelling(Base64.getEncoder().encodeToString(rest).substring(0, rest.length * 4 / 3));
+      addVariant(Base64.getEncoder().encodeToString(rest).substring(0, rest.length * 4 / 3));
     }
   }
 
-  private void addSpelling(String spelling) {
-    pieces.add(folded(spelling));
-    lengths.add(spelling.length());
+  private void addVariant(String variant) {
+    pieces.add(folded(variant));
+    lengths.add(variant.length());
   }
 
-  private void search(Unescaped level, boolean brokenOff) {
+  private void search(Unescaped level, boolean truncated) {
     String plain = level.text();
     String text = folded(plain);
     IntPredicate isLetter =
@@ -103,7 +103,7 @@ final class SecretFinder {
         if (!pieces.contains(text.substring(from, to))) {
           continue;
         }
-        if (length >= PIECE) {
+        if (length >= PIECE_LENGTH) {
           hideAround(level, from, to);
         } else if (!isLetter.test(from - 1) && !isLetter.test(to)) {
           // So short a value is part of many innocent words.
@@ -111,27 +111,27 @@ final class SecretFinder {
         }
       }
     }
-    if (brokenOff) {
-      for (int from = Math.max(0, text.length() - LONGEST_PIECE);
-          from <= text.length() - SHORTEST_START;
+    if (truncated) {
+      for (int from = Math.max(0, text.length() - MAX_PIECE_LENGTH);
+          from <= text.length() - MIN_START_LENGTH;
           from++) {
         String end = text.substring(from).replaceFirst("[\\\\%&][#xu\\p{XDigit}]*$", "");
-        if (end.length() >= SHORTEST_START && secrets.stream().anyMatch(s -> s.startsWith(end))) {
+        if (end.length() >= MIN_START_LENGTH && secrets.stream().anyMatch(s -> s.startsWith(end))) {
           hide(level, from, text.length());
         }
       }
     }
   }
 
-  /** What touches a piece may be the rest of a quote that the receiver has shortened. */
+  /** The text next to a piece may be the rest of a secret that the receiver has shortened. */
   private void hideAround(Unescaped level, int start, int end) {
     String text = level.text();
     int from = start;
-    while (from > Math.max(0, start - PIECE) && isInToken(text.charAt(from - 1))) {
+    while (from > Math.max(0, start - PIECE_LENGTH) && isInToken(text.charAt(from - 1))) {
       from--;
     }
     int to = end;
-    while (to < Math.min(text.length(), end + LONGEST_PIECE) && isInToken(text.charAt(to))) {
+    while (to < Math.min(text.length(), end + MAX_PIECE_LENGTH) && isInToken(text.charAt(to))) {
       to++;
     }
     hide(level, from, to);

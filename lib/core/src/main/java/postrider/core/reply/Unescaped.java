@@ -11,7 +11,9 @@ import java.util.regex.Pattern;
  * @param origin for each position, and for the end, the position in the text as it was written
  */
 record Unescaped(String text, IntUnaryOperator origin) {
-  /** Those of JSON, URLs and HTML, then line breaks and the zeros that UTF-16 leaves. */
+  /**
+   * Matches the escapes of JSON, URLs and HTML, then line breaks and the zeros that UTF-16 leaves.
+   */
   private static final Pattern ESCAPE =
       Pattern.compile(
           "(?i)(?:\\\\u00|\\\\x|%)(?<hex>[0-7]\\p{XDigit})"
@@ -28,7 +30,7 @@ record Unescaped(String text, IntUnaryOperator origin) {
     return new Unescaped(text, position -> position);
   }
 
-  /** With one more level of escapes undone. */
+  /** Undoes one more level of escapes. */
   Unescaped next() {
     var plain = new StringBuilder();
     int[] origins = new int[text.length() + 1];

@@ -23,7 +23,7 @@ class BucketsTest {
   }
 
   @Test
-  void inEveryZoneTheyFollowEachOtherWithoutGapOrOverlapAcrossAChangeOfTheClocks() {
+  void bucketsHaveNoGapOrOverlapAcrossAClockChangeInAnyZone() {
     for (String name : ZoneId.getAvailableZoneIds()) {
       ZoneId zone = ZoneId.of(name);
       Instant time = Instant.parse("2026-01-01T00:00:00Z");

@@ -104,7 +104,7 @@ class DeliveryTest {
   }
 
   @Test
-  void retriesStartNoNewBudgetAndTheLastFiftyAttemptsAreKept() {
+  void retriesDoNotRestartTheScheduleAndTheLastFiftyAttemptsAreKept() {
     assertThat(failing(7).status()).isEqualTo(DeliveryStatus.PENDING);
     assertThat(List.of(failing(8), failing(9)))
         .extracting(Delivery::status)
@@ -195,7 +195,7 @@ class DeliveryTest {
 
     assertThat(
             blocked
-                .blockedTooLong(Optional.of(fresh), NOW.plus(waited), keeping(retention))
+                .blockedTooLong(Optional.of(fresh), NOW.plus(waited), policyWithRetention(retention))
                 .isPresent())
         .isEqualTo(skipped);
   }
@@ -208,11 +208,11 @@ class DeliveryTest {
             fresh
                 .blocked(NOW, POLICY)
                 .blockedTooLong(
-                    Optional.of(head), NOW.plus(Duration.ofDays(29)), keeping(Duration.ofDays(7))))
+                    Optional.of(head), NOW.plus(Duration.ofDays(29)), policyWithRetention(Duration.ofDays(7))))
         .isEmpty();
   }
 
-  private static DeliveryPolicy keeping(Duration retention) {
+  private static DeliveryPolicy policyWithRetention(Duration retention) {
     return new DeliveryPolicy(POLICY.schedule(), POLICY.timeout(), retention, POLICY.lostAfter());
   }
 }

@@ -66,7 +66,7 @@ class EndpointTest {
     "https://bücher.example/é,xn--bcher-kva.example,-1,/%C3%A9",
     "https://[2001:DB8::1]:1/@,2001:db8::1,1,/@"
   })
-  void aUrlIsTakenApartAsItWasWritten(String url, String host, int port, String target) {
+  void aUrlIsParsedAsItWasWritten(String url, String host, int port, String target) {
     assertThat(Destination.parse(url, HttpHosts.NONE))
         .isEqualTo(new Destination(true, host, port, target));
   }

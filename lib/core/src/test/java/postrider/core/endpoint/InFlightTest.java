@@ -12,7 +12,7 @@ class InFlightTest {
   static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
   static final EndpointId OWN = new EndpointId("a");
 
-  /** The shares are 20 and 40. */
+  /** The limits are 20 for an endpoint and 40 for the project. */
   @ParameterizedTest
   @CsvSource({
     "0, 0, 10, 20, false",
@@ -22,8 +22,8 @@ class InFlightTest {
     "2, 38, 0, 0, true",
     "0, 99, 0, 1, true"
   })
-  void whatHasWaitedGetsHalfOfEachShareToItself(
-      int own, int others, int fresh, int released, boolean overdrawn) {
+  void halfOfEachLimitIsReservedForReleasedDeliveries(
+      int own, int others, int fresh, int released, boolean atLimit) {
     var inFlight =
         new InFlight(
             TenantLimits.of(2, 1),
@@ -32,15 +32,15 @@ class InFlightTest {
 
     assertThat(inFlight.room(OWN, AdmissionPolicy.Source.FRESH)).isEqualTo(fresh);
     assertThat(inFlight.room(OWN, AdmissionPolicy.Source.RELEASED)).isEqualTo(released);
-    assertThat(inFlight.isOverdrawnBy(OWN)).isEqualTo(overdrawn);
+    assertThat(inFlight.isOverdrawnBy(OWN)).isEqualTo(atLimit);
   }
 
   @ParameterizedTest
   @CsvSource({"20, 999, true", "5, 1000, true", "6, 1000, false"})
-  void onlyAttemptsThatHaveProvedSlowCountAgainstCalm(int attempts, int millis, boolean calm) {
+  void onlyAttemptsThatHaveProvedSlowAreCounted(int attempts, int millis, boolean fewAreSlow) {
     var permits = List.of(permit(OWN, attempts, NOW.minusMillis(millis)));
 
-    assertThat(new InFlight(TenantLimits.of(2, 1), permits, NOW).isCalm(OWN)).isEqualTo(calm);
+    assertThat(new InFlight(TenantLimits.of(2, 1), permits, NOW).isCalm(OWN)).isEqualTo(fewAreSlow);
   }
 
   private static ConcurrencyPermit permit(EndpointId endpoint, int attempts, Instant since) {

@@ -65,7 +65,7 @@ class SchemeTest {
     "HEX, fifteen-letters",
     "HEX, sixteen-letters-é"
   })
-  void aSecretThatIsNotTheSchemesIsRefusedWithoutBeingQuoted(Scheme scheme, String text) {
+  void aSecretInTheWrongFormatIsRefusedWithoutBeingQuoted(Scheme scheme, String text) {
     assertThatThrownBy(() -> scheme.imported(text))
         .hasMessageContaining("'signingSecret' must be")
         .hasMessageNotContaining(text);

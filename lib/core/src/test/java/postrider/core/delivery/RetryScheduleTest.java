@@ -8,7 +8,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class WaitsTest {
+class RetryScheduleTest {
   private final RetrySchedule schedule = new RetrySchedule(List.of(Duration.ofSeconds(100)));
   private final Random random = new Random(1);
 

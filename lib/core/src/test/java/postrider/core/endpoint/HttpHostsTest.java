@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.core.Refusal;
 
-class HostsTest {
+class HttpHostsTest {
   @ParameterizedTest
   @ValueSource(strings = {"127.0.0.1", "127.255.249.199", "app.localhost"})
   void plainHttpMayGoToLoopback(String host) {
@@ -17,7 +17,7 @@ class HostsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"127.0.0.189000", "127.0.256.1"})
-  void whatOnlyLooksLikeItIsANameThatCouldLeadAnywhere(String host) {
+  void aHostThatOnlyResemblesLoopbackIsRefused(String host) {
     assertRefused(
         Refusal.Kind.INVALID,
         "https://",
