@@ -17,12 +17,12 @@ import postrider.store.event.CatalogStore;
 import postrider.store.event.CatalogStore.Dated;
 import postrider.store.event.CatalogStore.Kept;
 
-/** Keeps the catalog. Nothing is written unless all that a call brings is valid. */
+/** Saves, imports and exports the catalog. A call writes nothing unless all its input is valid. */
 @Singleton
 public record Catalog(CatalogStore store, Parallel parallel) {
   private static final int MAX_TYPES = 1000;
 
-  /** So that its document fits one reply, and one request. */
+  /** The catalog's OpenAPI document must fit in one reply, and in one request. */
   private static final int MAX_BYTES = 3 << 20;
 
   public Dated put(Kept kept) {
@@ -84,7 +84,7 @@ public record Catalog(CatalogStore store, Parallel parallel) {
     }
   }
 
-  /** Calls at the same moment can together go a little beyond the limits. */
+  /** Concurrent calls can together exceed the limits a little. */
   private List<Dated> save(List<Kept> entries) {
     var sizes = new HashMap<String, Long>();
     Stream.concat(store.all().values().stream().map(Dated::kept), entries.stream())

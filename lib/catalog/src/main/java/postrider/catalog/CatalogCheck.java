@@ -20,23 +20,23 @@ import postrider.store.event.CatalogStore;
 /** Under a strict catalog, refuses an event of an unknown type, or one that breaks its schema. */
 @Singleton
 public final class CatalogCheck implements Publishing.Check {
-  private static final Duration REMEMBERED = Duration.ofSeconds(10);
+  private static final Duration CACHE_LIFETIME = Duration.ofSeconds(10);
   private static final int MAX_WEIGHT = 1_000_000;
 
-  private record Known(CatalogEntry entry, Optional<Schema> schema, Instant readAt) {
+  private record CachedEntry(CatalogEntry entry, Optional<Schema> schema, Instant readAt) {
     int weight() {
       return 1000 + entry.json().length() + schema.map(Schema::patternSize).orElse(0L).intValue();
     }
 
     void check(Envelope event) {
-      schema.ifPresent(own -> own.check("data", event.data()));
+      schema.ifPresent(compiled -> compiled.check("data", event.data()));
     }
   }
 
   private final CatalogStore store;
   private final boolean strict;
   private final Clock clock;
-  private final Map<EventType, Known> known = Caches.holding(MAX_WEIGHT, Known::weight);
+  private final Map<EventType, CachedEntry> cache = Caches.holding(MAX_WEIGHT, CachedEntry::weight);
 
   CatalogCheck(CatalogStore store, Settings settings, Clock clock) {
     this.store = store;
@@ -45,7 +45,7 @@ public final class CatalogCheck implements Publishing.Check {
   }
 
   /**
-   * What is remembered can let an event pass, but a refusal always rests on the entry as it is now.
+   * A cached entry can accept an event, but a refusal is always checked against the stored entry.
    */
   @Override
   public void accept(Envelope event) {
@@ -53,15 +53,15 @@ public final class CatalogCheck implements Publishing.Check {
       return;
     }
     EventType type = event.header().type();
-    Known before = known.get(type);
-    if (before == null || clock.instant().isAfter(before.readAt().plus(REMEMBERED))) {
+    CachedEntry before = cache.get(type);
+    if (before == null || clock.instant().isAfter(before.readAt().plus(CACHE_LIFETIME))) {
       read(type, before).check(event);
       return;
     }
     try {
       before.check(event);
     } catch (Refusal refusal) {
-      Known now = read(type, before);
+      CachedEntry now = read(type, before);
       if (now.entry().equals(before.entry())) {
         throw refusal;
       }
@@ -69,7 +69,7 @@ public final class CatalogCheck implements Publishing.Check {
     }
   }
 
-  private Known read(EventType type, @Nullable Known before) {
+  private CachedEntry read(EventType type, @Nullable CachedEntry before) {
     CatalogEntry entry =
         store
             .find(type)
@@ -81,13 +81,13 @@ public final class CatalogCheck implements Publishing.Check {
                             + type
                             + " is not in the catalog. Check its spelling against GET /event-types, or add it."));
     var now =
-        new Known(
+        new CachedEntry(
             entry,
             before != null && before.entry().equals(entry)
                 ? before.schema()
                 : UnreadableRow.reading(() -> Optional.ofNullable(entry.schema()).map(Schema::new)),
             clock.instant());
-    known.put(type, now);
+    cache.put(type, now);
     return now;
   }
 }

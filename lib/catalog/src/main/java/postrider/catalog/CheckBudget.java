@@ -15,42 +15,42 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * What one check may still spend. References can make a small schema take exponential time, or none
- * that ends, so each keyword pays as it is built and as it is applied. A unit is about a tenth of a
- * microsecond.
+ * The work that one schema check may still do. References can make a small schema take exponential
+ * or endless time, so each keyword is charged when it is built and when it is applied. A unit is
+ * about a tenth of a microsecond.
  */
 final class CheckBudget {
   private static final long BUDGET = 10_000_000;
   private static final int MAX_DEPTH = 500;
 
-  /** For whatever stays in memory until the check ends: a failure, or an annotation. */
-  private static final int KEPT = 50;
+  /** The cost of a failure or an annotation, which stays in memory until the check ends. */
+  private static final int RETAINED_COST = 50;
 
   private static final Set<String> COMPARING = Set.of("const", "enum", "uniqueItems");
 
-  /** The validator builds its keywords as it goes, and gives them nothing of ours. */
+  /** The validator builds its keywords lazily, and has no way to pass them the budget. */
   private static final ThreadLocal<CheckBudget> CURRENT = new ThreadLocal<>();
 
-  /** An error, so that the validator does not catch it and go on. */
-  static final class Spent extends Error {
+  /** This is an {@link Error} so that the validator does not catch it and continue. */
+  static final class Exhausted extends Error {
     private static final long serialVersionUID = 1;
 
-    private Spent() {
+    private Exhausted() {
       super("The check takes too many steps", null, false, false);
     }
   }
 
-  private final int step;
+  private final int keywordCost;
   private long left = BUDGET;
   private int depth;
   private long failures;
 
   private CheckBudget(boolean annotating) {
-    this.step = annotating ? KEPT : 5;
+    this.keywordCost = annotating ? RETAINED_COST : 5;
   }
 
-  /** Throws {@link Spent} if the work goes beyond one budget. */
-  static <T> T bounding(boolean annotating, Supplier<T> work) {
+  /** Throws {@link Exhausted} if the work goes beyond one budget. */
+  static <T> T withBudget(boolean annotating, Supplier<T> work) {
     CURRENT.set(new CheckBudget(annotating));
     try {
       return work.get();
@@ -63,11 +63,11 @@ final class CheckBudget {
     CheckBudget budget = CURRENT.get();
     budget.left -= units;
     if (budget.left < 0 || budget.depth > MAX_DEPTH) {
-      throw new Spent();
+      throw new Exhausted();
     }
   }
 
-  /** The same keyword, paying its way. */
+  /** Wraps a keyword so that its work is charged to the budget. */
   record Metered(Keyword keyword) implements Keyword {
     @Override
     public String getValue() {
@@ -84,15 +84,15 @@ final class CheckBudget {
         throws Exception {
       long size = COMPARING.contains(getValue()) ? weightOf(value) : value.size();
       spend(10 * (1 + size + parent.getSchemaNode().size() / 10));
-      return new Paying(
+      return new MeteredValidator(
           keyword.newValidator(location, path, value, parent, context), getValue(), size);
     }
   }
 
-  private record Paying(JsonValidator validator, String name, long size) implements JsonValidator {
+  private record MeteredValidator(JsonValidator validator, String name, long size) implements JsonValidator {
     @Override
     public Set<ValidationMessage> validate(
-        ExecutionContext context, JsonNode node, JsonNode root, JsonNodePath place) {
+        ExecutionContext context, JsonNode node, JsonNode root, JsonNodePath instancePath) {
       CheckBudget budget = CURRENT.get();
       long work =
           COMPARING.contains(name)
@@ -100,15 +100,15 @@ final class CheckBudget {
               : node.size() + (node.isTextual() ? node.textValue().length() / 16 : 0);
       if (name.startsWith("unevaluated")) {
         work +=
-            (long) context.getAnnotations().asMap().getOrDefault(place, List.of()).size()
+            (long) context.getAnnotations().asMap().getOrDefault(instancePath, List.of()).size()
                 * (1 + node.size() + budget.failures);
       }
-      spend(budget.step + size + work);
+      spend(budget.keywordCost + size + work);
       budget.depth++;
       try {
-        Set<ValidationMessage> found = validator.validate(context, node, root, place);
+        Set<ValidationMessage> found = validator.validate(context, node, root, instancePath);
         budget.failures += found.isEmpty() ? 0 : 1;
-        spend((long) KEPT * found.size());
+        spend((long) RETAINED_COST * found.size());
         return found;
       } finally {
         budget.depth--;
@@ -139,7 +139,7 @@ final class CheckBudget {
     return weight;
   }
 
-  /** With how many other items each is compared, on average, in a hash set. */
+  /** The average number of other items that a hash set compares each item with. */
   private static long collisionsIn(JsonNode list) {
     var seen = new HashMap<Integer, Integer>();
     long pairs = 0;

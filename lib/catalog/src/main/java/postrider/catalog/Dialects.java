@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/** The versions of JSON Schema, with every keyword metered, and with no way to fetch anything. */
+/** The supported versions of JSON Schema. Every keyword is metered, and nothing can be fetched. */
 final class Dialects {
   private static final Map<VersionFlag, JsonMetaSchema> METERED =
       Stream.of(VersionFlag.values())
@@ -26,13 +26,13 @@ final class Dialects {
 
   private Dialects() {}
 
-  /** A factory keeps what it has loaded, so each schema has its own. */
+  /** A factory caches what it has loaded, so each schema gets its own. */
   static JsonSchemaFactory factory() {
     return JsonSchemaFactory.builder()
         .defaultMetaSchemaIri(VersionFlag.V202012.getId())
         .metaSchemas(METERED.values())
         .metaSchemaFactory((iri, factory, config) -> METERED.get(named(iri)))
-        // The validator's own copies of the meta-schemas.
+        // Only the validator's bundled copies of the meta-schemas may be loaded.
         .schemaLoaders(
             loaders ->
                 loaders.add(
@@ -40,7 +40,7 @@ final class Dialects {
         .build();
   }
 
-  /** However its address is spelt. */
+  /** Finds a version by its IRI, ignoring the scheme and a final {@code #}. */
   static VersionFlag named(String iri) {
     UnaryOperator<String> plain = text -> text.replaceAll("^https?://|#$", "");
     return Stream.of(VersionFlag.values())
@@ -54,7 +54,7 @@ final class Dialects {
                         + ". Leave it out, or name draft 4, 6, 7, 2019-09 or 2020-12."));
   }
 
-  /** A cached reference is a copy for each way to reach it, and would grow without bound. */
+  /** References are not cached: the cache keeps a copy for each path to one, and has no bound. */
   static SchemaValidatorsConfig config(Patterns patterns) {
     return SchemaValidatorsConfig.builder()
         .regularExpressionFactory(patterns)
@@ -81,7 +81,7 @@ final class Dialects {
         .build();
   }
 
-  /** The validator insists on its own class for a format, which only annotates here. */
+  /** The validator requires its own class for {@code format}, which is only an annotation here. */
   private static Keyword meter(Keyword keyword) {
     return keyword.getValue().equals("format") ? keyword : new CheckBudget.Metered(keyword);
   }

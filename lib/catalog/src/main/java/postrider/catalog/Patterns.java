@@ -16,11 +16,11 @@ import java.util.Map;
 final class Patterns implements RegularExpressionFactory {
   private static final int MAX_CHARACTERS = 1000;
 
-  /** Of all patterns together, with their repetitions written out, as RE2 compiles them. */
-  private static final long MAX_SIZE = 100_000;
+  /** The limit for all patterns together, with their repetitions expanded as RE2 compiles them. */
+  private static final long MAX_TOTAL_SIZE = 100_000;
 
-  /** Of one. The matcher calls itself for each optional part. */
-  private static final long MAX_OF_ONE = 5000;
+  /** One pattern has a lower limit, because the matcher recurses for each optional part. */
+  private static final long MAX_PATTERN_SIZE = 5000;
 
   /** JSON Schema has no flags, and RE2/J never finishes folding the case of some ranges. */
   private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[A-Za-z-]*i[A-Za-z-]*[:)]");
@@ -33,7 +33,7 @@ final class Patterns implements RegularExpressionFactory {
   private final Map<String, Pattern> compiled = new HashMap<>();
   private long size;
 
-  /** Throws {@link PatternSyntaxException} for one that is not valid, or too large. */
+  /** Throws {@link PatternSyntaxException} for a pattern that is not valid, or too large. */
   @Override
   public synchronized RegularExpression getRegularExpression(String text) {
     Pattern pattern = compiled.computeIfAbsent(text, this::compile);
@@ -48,35 +48,35 @@ final class Patterns implements RegularExpressionFactory {
   }
 
   private Pattern compile(String text) {
-    String own = inRe2(text);
-    long more = own.length() > MAX_CHARACTERS || own.contains("\\Q") ? MAX_SIZE + 1 : sizeOf(own);
-    if (IGNORES_CASE.matcher(own).find()) {
+    String re2 = toRe2(text);
+    long more = re2.length() > MAX_CHARACTERS || re2.contains("\\Q") ? MAX_TOTAL_SIZE + 1 : sizeOf(re2);
+    if (IGNORES_CASE.matcher(re2).find()) {
       throw new PatternSyntaxException("it has the flag i, so write both cases out");
     }
-    if (more > MAX_OF_ONE || size + more > MAX_SIZE) {
+    if (more > MAX_PATTERN_SIZE || size + more > MAX_TOTAL_SIZE) {
       throw new PatternSyntaxException("it is too long, or the schema's patterns repeat too much");
     }
-    Pattern pattern = Pattern.compile(own);
+    Pattern pattern = Pattern.compile(re2);
     size += more;
     return pattern;
   }
 
-  /** JavaScript spells a character by its number in another way. */
-  private static String inRe2(String text) {
-    var own = new StringBuilder();
+  /** Rewrites JavaScript's Unicode escapes in RE2's syntax. */
+  private static String toRe2(String text) {
+    var re2 = new StringBuilder();
     Matcher escape = ESCAPE.matcher(text);
     while (escape.find()) {
-      escape.appendReplacement(own, escape.group(1) == null ? "$0" : "\\\\x{$1}");
+      escape.appendReplacement(re2, escape.group(1) == null ? "$0" : "\\\\x{$1}");
     }
-    return escape.appendTail(own).toString();
+    return escape.appendTail(re2).toString();
   }
 
-  /** Known before it is compiled, since nested repetitions multiply. */
+  /** Estimates the size before compiling, because nested repetitions multiply. */
   private static long sizeOf(String text) {
     var outer = new ArrayDeque<Long>();
     long sum = 0;
     long last = 0;
-    for (Matcher token = TOKEN.matcher(text); token.find() && sum <= MAX_SIZE; ) {
+    for (Matcher token = TOKEN.matcher(text); token.find() && sum <= MAX_TOTAL_SIZE; ) {
       if (token.group(1) != null) {
         String max =
             token.group(2) == null || token.group(2).isEmpty() ? token.group(1) : token.group(2);

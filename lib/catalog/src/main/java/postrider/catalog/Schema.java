@@ -17,9 +17,12 @@ import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/** A JSON Schema for an event's data. Whatever it holds, a check takes bounded time and memory. */
+/**
+ * A JSON Schema for an event's data. Whatever the schema contains, a check takes bounded time and
+ * memory.
+ */
 final class Schema {
-  private static final int MAX_DETAIL = 300;
+  private static final int MAX_DETAIL_LENGTH = 300;
 
   private final ObjectNode tree;
   private final boolean annotating;
@@ -35,7 +38,9 @@ final class Schema {
     validator = bounded("schema", () -> factory.getSchema(tree, Dialects.config(patterns)));
   }
 
-  /** Also refuses what is no JSON Schema, or can never come to an answer. */
+  /**
+   * Parses a schema, and also refuses one that is not valid JSON Schema or never finishes a check.
+   */
   static Schema checked(String json) {
     var schema = new Schema(json);
     var meta =
@@ -53,14 +58,14 @@ final class Schema {
         .stream()
         .findFirst()
         .ifPresent(
-            fault -> {
-              throw Refusal.invalid(explain("schema", fault, "is no valid JSON Schema"));
+            violation -> {
+              throw Refusal.invalid(explain("schema", violation, "is no valid JSON Schema"));
             });
     var unused = schema.bounded("schema", () -> schema.validator.validate(Trees.object()));
     return schema;
   }
 
-  /** Refuses a value that breaks it, and names the first place. */
+  /** Refuses a value that violates the schema, and names the first violation. */
   void check(String field, String json) {
     ObjectNode value = Trees.read(field, json);
     bounded(
@@ -74,13 +79,13 @@ final class Schema {
         .stream()
         .findFirst()
         .ifPresent(
-            fault -> {
+            violation -> {
               throw Refusal.invalid(
-                  "schema_violation", explain(field, fault, "breaks the type's schema"));
+                  "schema_violation", explain(field, violation, "breaks the type's schema"));
             });
   }
 
-  /** What its compiled patterns add to its size in memory. */
+  /** The memory that the compiled patterns add to the schema's size. */
   long patternSize() {
     return patterns.size();
   }
@@ -93,19 +98,19 @@ final class Schema {
       if (!seen.contains(start)) {
         Subschemas.of(tree.at(start), start)
             .forEach(
-                (place, schema) -> {
-                  if (seen.add(place)) {
-                    inspect(place, schema).ifPresent(open::add);
+                (pointer, schema) -> {
+                  if (seen.add(pointer)) {
+                    inspect(pointer, schema).ifPresent(open::add);
                   }
                 });
       }
     }
   }
 
-  /** Returns the place that it refers to. */
-  private Optional<String> inspect(String place, ObjectNode schema) {
-    if (!place.isEmpty() && !schema.path("$id").asText("#").startsWith("#")) {
-      throw wrong(place, "has an '$id', which only the whole schema may have");
+  /** Checks one subschema, and returns the pointer in its {@code $ref}. */
+  private Optional<String> inspect(String pointer, ObjectNode schema) {
+    if (!pointer.isEmpty() && !schema.path("$id").asText("#").startsWith("#")) {
+      throw invalidAt(pointer, "has an '$id', which only the whole schema may have");
     }
     var texts = new ArrayList<String>();
     schema.path("patternProperties").fieldNames().forEachRemaining(texts::add);
@@ -114,8 +119,8 @@ final class Schema {
       try {
         patterns.getRegularExpression(text);
       } catch (PatternSyntaxException e) {
-        throw wrong(
-            place,
+        throw invalidAt(
+            pointer,
             "has the pattern "
                 + Text.quoted(text)
                 + ", which cannot be used: "
@@ -125,7 +130,7 @@ final class Schema {
     }
     if (Stream.of("$dynamicRef", "$recursiveRef")
         .anyMatch(name -> !schema.path(name).asText("#").startsWith("#"))) {
-      throw wrong(place, "refers to another document. Nothing is fetched");
+      throw invalidAt(pointer, "refers to another document. Nothing is fetched");
     }
     return Optional.ofNullable(schema.path("$ref").textValue())
         .map(
@@ -134,8 +139,8 @@ final class Schema {
                     .filter(target -> tree.at(target).isObject() || tree.at(target).isBoolean())
                     .orElseThrow(
                         () ->
-                            wrong(
-                                place,
+                            invalidAt(
+                                pointer,
                                 "has the '$ref' "
                                     + Text.quoted(reference)
                                     + ", which is no place in this schema, such as #/$defs/name. Nothing is fetched")));
@@ -143,8 +148,8 @@ final class Schema {
 
   private <T> T bounded(String field, Supplier<T> work) {
     try {
-      return CheckBudget.bounding(annotating, work);
-    } catch (CheckBudget.Spent | StackOverflowError e) {
+      return CheckBudget.withBudget(annotating, work);
+    } catch (CheckBudget.Exhausted | StackOverflowError e) {
       throw Refusal.invalid(
           "schema_too_costly",
           "Checking '"
@@ -154,26 +159,26 @@ final class Schema {
       throw e;
     } catch (RuntimeException e) {
       throw Refusal.invalid(
-          "The 'schema' cannot be applied: " + cut(String.valueOf(e.getMessage())));
+          "The 'schema' cannot be applied: " + truncated(String.valueOf(e.getMessage())));
     }
   }
 
-  private static Refusal wrong(String place, String what) {
-    return Refusal.invalid("'schema" + cut(place) + "' " + what + ".");
+  private static Refusal invalidAt(String pointer, String what) {
+    return Refusal.invalid("'schema" + truncated(pointer) + "' " + what + ".");
   }
 
-  private static String explain(String field, ValidationMessage fault, String verdict) {
+  private static String explain(String field, ValidationMessage violation, String verdict) {
     return "'"
         + field
-        + cut(fault.getInstanceLocation().toString())
+        + truncated(violation.getInstanceLocation().toString())
         + "' "
         + verdict
         + ": "
-        + cut(fault.getError())
+        + truncated(violation.getError())
         + ".";
   }
 
-  private static String cut(String text) {
-    return text.length() > MAX_DETAIL ? text.substring(0, MAX_DETAIL) + "..." : text;
+  private static String truncated(String text) {
+    return text.length() > MAX_DETAIL_LENGTH ? text.substring(0, MAX_DETAIL_LENGTH) + "..." : text;
   }
 }

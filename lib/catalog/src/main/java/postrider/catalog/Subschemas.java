@@ -19,32 +19,32 @@ final class Subschemas {
           "$defs definitions dependencies dependentSchemas patternProperties properties"
               .split(" ", -1));
 
-  /** Each subschema keeps its own pointer, so a long one counts many times. */
-  private static final int LONGEST_PLACE = 1000;
+  /** Each subschema keeps its own pointer, so a long pointer is stored many times. */
+  private static final int MAX_POINTER_LENGTH = 1000;
 
   private Subschemas() {}
 
-  /** Each by its pointer, from the one at {@code place} down. References are not followed. */
-  static Map<String, ObjectNode> of(JsonNode schema, String place) {
+  /** Returns the subschemas by pointer, from {@code pointer} down. References are not followed. */
+  static Map<String, ObjectNode> of(JsonNode schema, String pointer) {
     var found = new LinkedHashMap<String, ObjectNode>();
-    collect(schema, place, found);
+    collect(schema, pointer, found);
     return found;
   }
 
-  private static void collect(JsonNode node, String place, Map<String, ObjectNode> found) {
-    if (place.length() > LONGEST_PLACE) {
+  private static void collect(JsonNode node, String pointer, Map<String, ObjectNode> found) {
+    if (pointer.length() > MAX_POINTER_LENGTH) {
       throw Refusal.invalid(
           "'schema' is nested too deeply, or has too long a name, under "
-              + Text.quoted(place)
+              + Text.quoted(pointer)
               + ".");
     }
     for (int i = 0; node.isArray() && i < node.size(); i++) {
-      collect(node.get(i), place + "/" + i, found);
+      collect(node.get(i), pointer + "/" + i, found);
     }
     if (node instanceof ObjectNode schema) {
-      found.put(place, schema);
+      found.put(pointer, schema);
       for (var keyword : schema.properties()) {
-        String below = place + Trees.step(keyword.getKey());
+        String below = pointer + Trees.step(keyword.getKey());
         if (ONE_OR_A_LIST.contains(keyword.getKey())) {
           collect(keyword.getValue(), below, found);
         } else if (BY_NAME.contains(keyword.getKey())) {

@@ -37,7 +37,7 @@ final class Trees {
 
   private Trees() {}
 
-  /** For text that is known to be a JSON object. */
+  /** The text must already be known to be a JSON object. */
   static ObjectNode read(String field, String json) {
     try {
       return (ObjectNode) MAPPER.readTree(json);
@@ -64,7 +64,7 @@ final class Trees {
     }
   }
 
-  /** A name as one step of a pointer. */
+  /** Escapes a name as one segment of a JSON Pointer. */
   static String step(String name) {
     return "/" + name.replace("~", "~0").replace("/", "~1");
   }

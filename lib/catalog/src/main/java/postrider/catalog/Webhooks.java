@@ -18,7 +18,10 @@ import postrider.core.Text;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
 
-/** The catalog as the {@code webhooks} of an OpenAPI 3.1 document. A request's body is the data. */
+/**
+ * The catalog as the {@code webhooks} of an OpenAPI 3.1 document. Each request body describes an
+ * event's data.
+ */
 final class Webhooks {
   private static final String SCHEMA = "/post/requestBody/content/application~1json/schema";
   private static final int MAX_HOPS = 20;
@@ -56,7 +59,7 @@ final class Webhooks {
       if (entry.schema() != null) {
         ObjectNode schema = Trees.read("schema", entry.schema());
         // In a document, a reference starts at the document's root.
-        relink(schema, reference -> "#" + placeOf(entry.name().value()) + reference.substring(1));
+        relink(schema, reference -> "#" + schemaPointerOf(entry.name().value()) + reference.substring(1));
         content.set("schema", schema);
       }
       if (entry.example() != null) {
@@ -97,13 +100,15 @@ final class Webhooks {
     return new CatalogEntry(
         EventType.of("name", name),
         post.path("description").asText(post.path("summary").textValue()),
-        content.path("schema") instanceof ObjectNode schema ? bundled(schema, placeOf(name)) : null,
+        content.path("schema") instanceof ObjectNode schema ? bundled(schema, schemaPointerOf(name)) : null,
         example == null ? null : example.toString(),
         post.path("deprecated").asBoolean());
   }
 
-  /** The schema by itself: what it refers to elsewhere in the document is copied into it. */
-  private String bundled(ObjectNode given, String own) {
+  /**
+   * Returns a standalone schema, into which its references to the rest of the document are copied.
+   */
+  private String bundled(ObjectNode given, String schemaPointer) {
     long size = sizeWith(given, 0);
     ObjectNode schema = given.deepCopy();
     var copies = new LinkedHashMap<String, String>();
@@ -111,7 +116,7 @@ final class Webhooks {
     UnaryOperator<String> local =
         reference -> {
           String target = pointerOf(reference);
-          if ((target + "/").startsWith(own + "/")) {
+          if ((target + "/").startsWith(schemaPointer + "/")) {
             return "#" + reference.substring(1).replaceFirst("^(/[^/]*){7}", "");
           }
           return "#/$defs/"
@@ -154,7 +159,7 @@ final class Webhooks {
         : name;
   }
 
-  /** Under an {@code $id}, references start at the schema wherever that stands. */
+  /** Rewrites references. Those under an {@code $id} are relative to that schema, so they stay. */
   private static void relink(JsonNode schema, UnaryOperator<String> change) {
     if (!schema.has("$id")) {
       for (ObjectNode one : Subschemas.of(schema, "").values()) {
@@ -190,7 +195,7 @@ final class Webhooks {
     return values.isEmpty() ? values.path(0) : values.elements().next();
   }
 
-  private static String placeOf(String name) {
+  private static String schemaPointerOf(String name) {
     return "/webhooks" + Trees.step(name) + SCHEMA;
   }
 }

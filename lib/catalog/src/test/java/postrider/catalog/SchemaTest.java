@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.core.Refusal;
 
-/** A check that was not bounded would not end here, or would run out of memory. */
+/** An unbounded check would never finish these tests, or would run out of memory. */
 class SchemaTest {
   private static Schema schema(String json) {
     return Schema.checked(json.replace('\'', '"'));
@@ -24,7 +24,7 @@ class SchemaTest {
     return refusal == null ? "" : refusal.code() + " " + refusal.detail();
   }
 
-  private static String verdict(String schema, String data) {
+  private static String refusalOfData(String schema, String data) {
     Schema valid = schema(schema);
     return refusalOf(() -> valid.check("data", data.replace('\'', '"')));
   }
@@ -65,8 +65,8 @@ class SchemaTest {
 {'$id':'https://example.test/s','properties':{'a':{'$ref':'#/$defs/b'}},'$defs':{'b':false}} | {'a':1} | 'data/a' breaks
 {'properties':{'a':{'multipleOf':3}}} | {'a':1e999999999} | too long to check
 """)
-  void dataIsJudgedAsTheStandardSays(String schema, String data, String cause) {
-    assertThat(verdict(schema, data))
+  void dataIsValidatedAsTheStandardSays(String schema, String data, String cause) {
+    assertThat(refusalOfData(schema, data))
         .matches(cause == null ? "" : ".*" + Pattern.quote(cause) + ".*");
   }
 
@@ -97,10 +97,10 @@ class SchemaTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"allOf", "anyOf", "oneOf"})
-  void referencesThatDoubleComeToAnEnd(String keyword) {
+  void exponentialReferencesExhaustTheBudget(String keyword) {
     String last = keyword.equals("allOf") ? "true" : "{'required':['a','b','c']}";
     assertThat(
-            verdict(
+            refusalOfData(
                 "{'properties':{'a':{'$ref':'#/$defs/d0'}}," + doubling(keyword, 60, last) + "}",
                 "{'a':{}}"))
         .startsWith("schema_too_costly");
@@ -109,7 +109,7 @@ class SchemaTest {
   @Test
   void aPatternThatWouldBacktrackForEverGivesItsAnswer() {
     assertThat(
-            verdict(
+            refusalOfData(
                 "{'additionalProperties':{'pattern':'^(a+)+$'}}",
                 "{'a':'" + "a".repeat(200_000) + "!'}"))
         .startsWith("schema_violation");
@@ -132,12 +132,12 @@ class SchemaTest {
   @Test
   void theLongestRepetitionsStillMatch() {
     assertThat(
-            verdict("{'additionalProperties':{'pattern':'^(a?){999}[a-z]{1,1000}$'}}", "{'a':'b'}"))
+            refusalOfData("{'additionalProperties':{'pattern':'^(a?){999}[a-z]{1,1000}$'}}", "{'a':'b'}"))
         .isEmpty();
   }
 
   @Test
-  void heavyKeywordsPayForEachTimeThatTheyAreReached() {
+  void expensiveKeywordsAreChargedEachTimeTheyAreReached() {
     String list =
         IntStream.range(0, 30_000)
             .mapToObj(Integer::toString)
@@ -152,7 +152,7 @@ class SchemaTest {
         .forEach(
             (last, value) ->
                 assertThat(
-                        verdict(
+                        refusalOfData(
                             "{'properties':{'a':{'$ref':'#/$defs/d0'}},"
                                 + doubling("allOf", 12, last)
                                 + "}",
@@ -163,14 +163,14 @@ class SchemaTest {
 
   @Test
   void aLargeOrDeepEventWithAnOrdinarySchemaPasses() {
-    String line = "{'sku':'AB-1234','count':2,'price':10.50}";
+    String item = "{'sku':'AB-1234','count':2,'price':10.50}";
     assertThat(
-            verdict(
+            refusalOfData(
                 "{'properties':{'lines':{'items':{'$ref':'#/$defs/line'}}},'$defs':{'line':{'type':'object','required':['sku'],'additionalProperties':false,'properties':{'sku':{'type':'string','pattern':'^[A-Z]+-[0-9]{4}$'},'count':{'type':'integer','minimum':1},'price':{'type':'number'}}}}}",
-                "{'lines':[" + (line + ",").repeat(6000) + line + "]}"))
+                "{'lines':[" + (item + ",").repeat(6000) + item + "]}"))
         .isEmpty();
     assertThat(
-            verdict(
+            refusalOfData(
                 "{'properties':{'a':{'$ref':'#'}}}", "{'a':".repeat(198) + "{}" + "}".repeat(198)))
         .isEmpty();
   }

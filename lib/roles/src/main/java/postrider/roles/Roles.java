@@ -28,22 +28,24 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 import software.amazon.awssdk.services.sts.model.StsException;
 
 /**
- * A role is used only if it is another account's, and lets in nobody who lacks its endpoint's
- * external id.
+ * Assumes customers' IAM roles. A role is used only if it is in another account, and cannot be
+ * assumed without its endpoint's external id.
  */
 @Singleton
 public final class Roles {
 
-  /** The least that STS gives. */
-  private static final Duration SESSION = Duration.ofMinutes(15);
+  /** This is the shortest session that STS allows. */
+  private static final Duration SESSION_DURATION = Duration.ofMinutes(15);
 
   private static final Duration REUSED_FOR = Duration.ofMinutes(10);
   private static final int MAX_SESSIONS = 2000;
 
-  /** So that one tenant's failing attempts cannot use up the account's calls to STS. */
+  /**
+   * Refusals are cached, so one tenant's failing attempts cannot use up the account's STS quota.
+   */
   private static final Duration REFUSED_FOR = Duration.ofSeconds(5);
 
-  /** A target's session, or why it has none. Attempts wait for the one that is finding out. */
+  /** A target's session, or why it has none. Attempts wait while one of them opens it. */
   private static final class Session {
     @Nullable AwsCredentials credentials;
     RuntimeException refusal = new IllegalStateException();
@@ -52,15 +54,15 @@ public final class Roles {
 
   private final BeanProvider<StsClient> sts;
   private final Clock clock;
-  private final boolean on;
+  private final boolean enabled;
   private final String account;
   private final Map<Target.Aws, Session> sessions = Caches.holding(MAX_SESSIONS);
 
   Roles(BeanProvider<StsClient> sts, Variables variables, Settings settings, Clock clock) {
     this.sts = sts;
     this.clock = clock;
-    on = settings.awsDestinations();
-    // Locally it is the emulator's.
+    enabled = settings.awsDestinations();
+    // Locally, the account is the emulator's.
     account =
         settings.mode() == Mode.DEPLOYED ? variables.required("POSTRIDER_ACCOUNT") : "0".repeat(12);
   }
@@ -69,9 +71,9 @@ public final class Roles {
     return target.trust(account);
   }
 
-  /** Refuses a target that must not be used. One whose role does not trust us yet passes. */
+  /** Refuses a target that must not be used. A target whose role does not trust us yet passes. */
   public void check(Target.Aws target, Supplier<Duration> timeLeft) {
-    if (!on) {
+    if (!enabled) {
       throw Refusal.invalid(
           "The 'kind' "
               + Text.code(target.kind())
@@ -94,9 +96,9 @@ public final class Roles {
   }
 
   /**
-   * Good for this one target. Throws a refusal that says what to mend.
+   * Returns credentials for this target only, or throws a refusal that says what to fix.
    *
-   * @param trial is given each new session first, and throws if the target is of no use
+   * @param trial is given each new session first, and throws if the target is unusable
    */
   public AwsCredentials credentials(
       Target.Aws target, Supplier<Duration> timeLeft, Consumer<AwsCredentials> trial) {
@@ -147,7 +149,7 @@ public final class Roles {
                           .roleArn(target.roleArn())
                           .externalId(externalId)
                           .roleSessionName("webhooks")
-                          .durationSeconds((int) SESSION.toSeconds())
+                          .durationSeconds((int) SESSION_DURATION.toSeconds())
                           .policy(target.permission().toString())
                           .overrideConfiguration(call -> call.apiCallTimeout(timeLeft.get())))
               .credentials();

@@ -8,7 +8,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value that is fetched again once it is too old. A stale one is never used, even if that fails.
+ * A value that is fetched again once it is too old. A stale one is never used, even if the fetch
+ * fails.
  */
 public final class Cached<T> {
   private final Clock clock;

@@ -4,7 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 
-/** Maps that forget what is least used once they are full. */
+/** Bounded maps that evict their least used entries. */
 public final class Caches {
   private Caches() {}
 
@@ -14,7 +14,7 @@ public final class Caches {
 
   public static <K, V> Map<K, V> holding(int maxWeight, ToIntFunction<V> weight) {
     return Caffeine.newBuilder()
-        // Lambda freezes a thread that is left at work.
+        // Eviction runs on the caller's thread, because Lambda freezes background threads.
         .executor(Runnable::run)
         .maximumWeight(maxWeight)
         .weigher((K key, V value) -> weight.applyAsInt(value))

@@ -6,7 +6,8 @@ import java.time.Duration;
 /** The time that an invocation has left. */
 public interface Deadline {
   /**
-   * For an API call's long work. It leaves the time to end before API Gateway gives up, at 30 s.
+   * The time that an API call may spend on long work, so that it ends before API Gateway's 30 s
+   * timeout.
    */
   Duration WORK_OF_CALL = Duration.ofSeconds(18);
 

@@ -6,8 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets the rest of some work go on past a fault, and throws the first one at the end so that it
- * shows.
+ * Lets work continue after an exception, and throws the first one at the end so that it is seen.
  */
 public final class Faults {
   private final AtomicReference<@Nullable RuntimeException> first = new AtomicReference<>();
@@ -29,7 +28,7 @@ public final class Faults {
         });
   }
 
-  /** For work that says how much it did. */
+  /** Returns the count that the work reports, or zero if it throws. */
   public int count(Supplier<Integer> work) {
     return guard(work).orElse(0);
   }

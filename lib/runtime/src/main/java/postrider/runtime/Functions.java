@@ -39,14 +39,14 @@ public final class Functions {
     }
   }
 
-  /** Beans are made at once, so a bad setting stops start-up and a snapshot holds them all. */
+  /** Beans are created eagerly, so a bad setting stops start-up and a snapshot holds them all. */
   public static ApplicationContextBuilder context() {
     return lazyContext().eagerInitSingletons(true);
   }
 
-  /** For a command, which needs only some of the beans. */
+  /** Beans are created on demand, because a command needs only some of them. */
   public static ApplicationContextBuilder lazyContext() {
-    // A cached answer would go into the snapshot, and each attempt is to resolve its host anew.
+    // A cached DNS answer would go into the snapshot, and each attempt must resolve its host again.
     Security.setProperty("networkaddress.cache.ttl", "0");
     Security.setProperty("networkaddress.cache.negative.ttl", "0");
     // Deducing the environment can probe for a cloud's metadata service.

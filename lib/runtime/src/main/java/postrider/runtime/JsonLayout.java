@@ -6,7 +6,8 @@ import ch.qos.logback.core.LayoutBase;
 import postrider.core.json.Json;
 
 /**
- * One flat JSON object a line, so that users' text cannot forge a line and fields can be queried.
+ * Writes one flat JSON object a line, so that users' text cannot forge a line and fields can be
+ * queried.
  */
 public final class JsonLayout extends LayoutBase<ILoggingEvent> {
   @Override

@@ -11,7 +11,7 @@ import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import org.slf4j.Logger;
 
-/** Logs go to standard output as JSON. Set up in code, which starts faster than XML. */
+/** Logs go to standard output as JSON. This is set up in code, which starts faster than XML. */
 public final class LogSetup extends ContextAwareBase implements Configurator {
   @Override
   public ExecutionStatus configure(LoggerContext logs) {

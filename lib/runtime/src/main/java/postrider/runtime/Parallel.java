@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 
 /** Runs blocking calls side by side. Nothing outlives the call: Lambda freezes what is left. */
 public final class Parallel {
-  private static final int WIDTH = 16;
+  private static final int MAX_THREADS = 16;
 
-  private final Executor helpers;
+  private final Executor executor;
 
-  public Parallel(Executor helpers) {
-    this.helpers = helpers;
+  public Parallel(Executor executor) {
+    this.executor = executor;
   }
 
   public static ThreadFactory daemons(String name) {
@@ -29,7 +29,9 @@ public final class Parallel {
     };
   }
 
-  /** The results, in order. If calls throw, one exception is thrown on, once all have stopped. */
+  /**
+   * Returns the results in order. If calls throw, one exception is rethrown after all have stopped.
+   */
   public <T, R> List<R> map(List<T> items, Function<T, R> call) {
     if (items.size() < 2) {
       return items.stream().map(call).toList();
@@ -42,10 +44,10 @@ public final class Parallel {
             results.set(i, call.apply(items.get(i)));
           }
         };
-    var running = new CompletableFuture<?>[Math.min(WIDTH, items.size())];
+    var running = new CompletableFuture<?>[Math.min(MAX_THREADS, items.size())];
     for (int i = 0; i < running.length; i++) {
       running[i] =
-          CompletableFuture.runAsync(work, i < running.length - 1 ? helpers : Runnable::run);
+          CompletableFuture.runAsync(work, i < running.length - 1 ? executor : Runnable::run);
     }
     try {
       CompletableFuture.allOf(running).join();

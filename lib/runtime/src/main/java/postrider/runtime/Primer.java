@@ -1,7 +1,7 @@
 package postrider.runtime;
 
 /**
- * Walks a function's busiest path before SnapStart takes its snapshot, so that the first real call
+ * Runs a function's busiest path before SnapStart takes its snapshot, so that the first real call
  * finds the classes loaded. Every instance starts from that snapshot: a primer writes nothing, and
  * fetches no secret.
  */

@@ -20,9 +20,12 @@ class CachedTest {
   final Clock clock = Clock.fixed(Instant.EPOCH, ZoneOffset.UTC);
   final Cached<String> cached = new Cached<>(clock, Duration.ofSeconds(10));
 
-  /** Ten senders that each waited out KMS in turn would outlast their invocation. */
+  /**
+   * Ten senders that each waited for KMS to time out, one after another, would outlast their
+   * invocation.
+   */
   @Test
-  void thoseWhoWaitedForAFetchShareItsFailureAndTheNextCallerTriesAgain() {
+  void callersThatWaitedForAFetchShareItsFailureAndTheNextOneTriesAgain() {
     var fetches = new AtomicInteger();
     var answer = new CompletableFuture<String>();
     Supplier<String> fetch =
@@ -36,7 +39,7 @@ class CachedTest {
     threads.forEach(Thread::start);
     await()
         .until(
-            () -> fetches.get() == 1 && threads.stream().filter(CachedTest::queues).count() == 9);
+            () -> fetches.get() == 1 && threads.stream().filter(CachedTest::isWaitingForLock).count() == 9);
 
     answer.completeExceptionally(new IllegalStateException("down"));
 
@@ -45,7 +48,7 @@ class CachedTest {
     assertThat(cached.get(() -> "up")).isEqualTo("up");
   }
 
-  private static boolean queues(Thread thread) {
+  private static boolean isWaitingForLock(Thread thread) {
     StackTraceElement[] stack = thread.getStackTrace();
     return thread.getState() == Thread.State.BLOCKED
         && stack.length > 0

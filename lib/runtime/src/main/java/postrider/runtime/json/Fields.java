@@ -56,7 +56,9 @@ public final class Fields {
     return of(body, 1, 1);
   }
 
-  /** For a body that starts at this line and column of a file, which a refusal then points into. */
+  /**
+   * Reads a body that starts at this line and column of a file, so a refusal points into the file.
+   */
   public static Fields of(byte[] body, int line, int column) {
     try {
       return of(UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString(), line, column);
@@ -195,8 +197,8 @@ public final class Fields {
   }
 
   /**
-   * A list of bodies. Each is read only when it is asked for, and is taken or refused exactly as it
-   * would be by itself.
+   * A list of bodies. Each is read only when it is asked for, and is accepted or refused exactly as
+   * it would be by itself.
    */
   public List<Supplier<Fields>> objects(String name, int max) {
     Value list = value(name, "a list", JsonToken.START_ARRAY).orElseThrow(() -> missing(name));
@@ -213,7 +215,8 @@ public final class Fields {
   }
 
   private List<Value> items(String name, String list, int max) {
-    // As deep as it lay in this object, so that no more of it is parsed than was found valid.
+    // The list keeps the depth that it had in this object, so only the part that was validated is
+    // parsed.
     String json = "[" + list + "]";
     String flat = Nesting.flattened(json);
     var items = new ArrayList<Value>();
@@ -346,7 +349,7 @@ public final class Fields {
     return Refusal.invalid("invalid_json", detail);
   }
 
-  /** Reads what each field is, with a reader that is given its name. */
+  /** Reads every field with a function that is given the field's name. */
   public <T> Map<String, T> each(Function<String, T> read) {
     var all = new LinkedHashMap<String, T>();
     names().forEach(name -> all.put(name, read.apply(name)));

@@ -9,9 +9,8 @@ public final class Nesting {
   private Nesting() {}
 
   /**
-   * The text at the same length, with each value that lies past the limit blanked to a 0. The
-   * parser can then read on behind such a value, which would otherwise cost it memory for every
-   * level.
+   * Replaces each value that is nested too deeply with a 0, and keeps the text's length. The parser
+   * can then read past such a value, which would otherwise cost it memory for every level.
    */
   static String flattened(String json) {
     char[] text = json.toCharArray();

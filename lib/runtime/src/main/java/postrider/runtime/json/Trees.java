@@ -9,9 +9,7 @@ import java.util.List;
 import java.util.Map;
 import postrider.core.json.Node;
 
-/**
- * Reads all of a text that {@link Fields} has taken, in time and memory that grow with its length.
- */
+/** Parses a text that {@link Fields} has accepted, in time and memory that grow with its length. */
 public final class Trees {
   private Trees() {}
 
@@ -20,7 +18,7 @@ public final class Trees {
       in.nextToken();
       return read(in, json);
     } catch (IOException e) {
-      // Without the cause, which quotes the text.
+      // The cause is left out, because it quotes the text.
       throw new IllegalStateException("Stored JSON cannot be read: " + e.getClass());
     }
   }

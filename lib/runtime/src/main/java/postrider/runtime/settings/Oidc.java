@@ -10,7 +10,7 @@ public record Oidc(String issuer, String audience) {
   private static final String ISSUER = "POSTRIDER_OIDC_ISSUER";
   private static final String AUDIENCE = "POSTRIDER_OIDC_AUDIENCE";
 
-  static Optional<Oidc> from(Variables variables, HttpHosts plain) {
+  static Optional<Oidc> from(Variables variables, HttpHosts httpHosts) {
     Optional<String> issuer = variables.get(ISSUER);
     Optional<String> audience = variables.get(AUDIENCE);
     if (issuer.isPresent() != audience.isPresent()) {
@@ -19,7 +19,7 @@ public record Oidc(String issuer, String audience) {
           "is not set: give both " + ISSUER + " and " + AUDIENCE + ", or neither");
     }
     try {
-      issuer.ifPresent(url -> Destination.parse(url, plain));
+      issuer.ifPresent(url -> Destination.parse(url, httpHosts));
     } catch (Refusal e) {
       throw new BadSetting(
           ISSUER, "must be the issuer's https:// URL, as in its tokens' iss claim");

@@ -53,22 +53,22 @@ public record Settings(
             variables.integer("POSTRIDER_SUSPEND_AFTER_FAILURES", 50, 1, 100_000),
             variables.duration("POSTRIDER_SUSPEND_AFTER", "24h", "365d"),
             variables.duration("POSTRIDER_PROBE_INTERVAL", "1h", "365d"));
-    HttpHosts plain = httpHosts(variables, mode == Mode.LOCAL);
+    HttpHosts httpHosts = httpHosts(variables, mode == Mode.LOCAL);
     return new Settings(
         mode,
-        plain,
+        httpHosts,
         prefix,
         delivery,
         shards,
         TrustedRoots.from(variables),
-        Oidc.from(variables, plain),
+        Oidc.from(variables, httpHosts),
         breaker,
         variables.duration("POSTRIDER_FAILING_AFTER", "5m", "365d"),
-        isSecond(variables, "POSTRIDER_CATALOG", "open", "strict"),
+        isNonDefault(variables, "POSTRIDER_CATALOG", "open", "strict"),
         variables.get("POSTRIDER_ALERT_EMAIL_FROM").map(Settings::sender),
         variables.integer("POSTRIDER_SENDER_CONCURRENCY", 300, 2, 1000),
         variables.integer("POSTRIDER_SLOW_SENDER_CONCURRENCY", 300, 2, 1000),
-        isSecond(variables, "POSTRIDER_AWS_DESTINATIONS", "false", "true"));
+        isNonDefault(variables, "POSTRIDER_AWS_DESTINATIONS", "false", "true"));
   }
 
   /** How far behind its table an index may be without a job missing anything. */
@@ -76,7 +76,9 @@ public record Settings(
     return Duration.ofSeconds(mode == Mode.DEPLOYED ? 60 : 10);
   }
 
-  /** With {@code local}, loopback and those that are named. */
+  /**
+   * The hosts that may use plain HTTP: loopback and the named ones if {@code local}, or else none.
+   */
   public static HttpHosts httpHosts(Variables variables, boolean local) {
     String variable = "POSTRIDER_HTTP_HOSTS";
     var named = new HashSet<String>();
@@ -95,11 +97,11 @@ public record Settings(
     return new HttpHosts(local, Set.copyOf(named));
   }
 
-  private static boolean isSecond(Variables variables, String name, String usual, String other) {
-    String given = variables.get(name).orElse(usual);
-    if (!given.equalsIgnoreCase(usual) && !given.equalsIgnoreCase(other)) {
+  private static boolean isNonDefault(Variables variables, String name, String defaultValue, String other) {
+    String given = variables.get(name).orElse(defaultValue);
+    if (!given.equalsIgnoreCase(defaultValue) && !given.equalsIgnoreCase(other)) {
       throw new BadSetting(
-          name, "must be " + usual + " or " + other + "; it is " + Text.quoted(given));
+          name, "must be " + defaultValue + " or " + other + "; it is " + Text.quoted(given));
     }
     return given.equalsIgnoreCase(other);
   }

@@ -48,7 +48,7 @@ public record TrustedRoots(List<X509Certificate> extra) {
     }
   }
 
-  /** A client's TLS context that leaves the judging of certificates to {@code trust}. */
+  /** A client's TLS context that leaves the validation of certificates to {@code trust}. */
   public static SSLContext context(X509TrustManager trust, KeyManager... keys) {
     try {
       SSLContext context = SSLContext.getInstance("TLS");

@@ -94,7 +94,7 @@ class FieldsTest {
   }
 
   @Test
-  void bracketsInAStringAreNoLevels() {
+  void bracketsInAStringDoNotCountAsNesting() {
     String text = "\\\\\\\"" + "[".repeat(300);
     assertThat(Fields.of("{\"a\":\"" + text + "\"}").text("a")).hasSize(302);
   }
