@@ -23,7 +23,7 @@ import postrider.store.Transactions;
 import postrider.store.Write;
 import postrider.store.delivery.DeliveryStore;
 
-/** Who may use what. */
+/** Checks which modules and classes may depend on which. */
 class ArchitectureTest {
   private static final JavaClasses CODE =
       new ClassFileImporter()
@@ -59,7 +59,7 @@ class ArchitectureTest {
           entry("cli", LIBRARIES + " api client dev bench verifier"));
 
   @Test
-  void everyModuleHasItsArrows() {
+  void everyModuleListsItsAllowedDependencies() {
     assertThat(CODE.stream().map(ArchitectureTest::moduleOf).distinct())
         .containsExactlyInAnyOrderElementsOf(ARROWS.keySet());
   }
@@ -70,7 +70,7 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @MethodSource("modules")
-  void aModuleUsesOnlyWhatItsArrowsPointAt(String module) {
+  void aModuleUsesOnlyItsAllowedDependencies(String module) {
     assertThat(
             CODE.stream()
                 .filter(type -> moduleOf(type).equals(module))

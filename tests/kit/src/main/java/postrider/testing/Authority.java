@@ -46,17 +46,17 @@ public record Authority(PrivateKey key, X509Certificate certificate, List<X509Ce
     return make(this, "Test intermediate", Instant.now().plus(Duration.ofDays(365)));
   }
 
-  /** A server's certificate, for names and literal addresses. */
+  /** Issues a server certificate for host names and literal addresses. */
   public Authority issue(String... hosts) {
     return issueUntil(Instant.now().plus(Duration.ofDays(1)), hosts);
   }
 
-  /** It is valid for the 400 days before the given time. */
+  /** The certificate is valid for the 400 days before the given time. */
   public Authority issueUntil(Instant notAfter, String... hosts) {
     return make(this, "Test server", notAfter, hosts);
   }
 
-  /** A client's certificate, with a key of RSA, EC or Ed25519. It outlasts any moved clock. */
+  /** Issues a client certificate with an RSA, EC or Ed25519 key. It outlasts any moved clock. */
   public Authority issueToClient(String name, String algorithm) {
     return make(
         this, name, algorithm, Instant.EPOCH, Instant.parse("9999-01-01T00:00:00Z"), "client.test");
@@ -78,7 +78,7 @@ public record Authority(PrivateKey key, X509Certificate certificate, List<X509Ce
         + "\n-----END PRIVATE KEY-----\n";
   }
 
-  /** It takes clients' certificates from these roots, if it is to ask for any. */
+  /** If any roots are given, the server asks for a client certificate from one of them. */
   public SSLContext serverContext(Authority... clients) {
     return Unchecked.get(
         () -> {

@@ -13,7 +13,7 @@ import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
 
-/** Stands at the edge of the functions' SDK clients, to watch their calls and to break them. */
+/** Intercepts the calls of the functions' SDK clients, so that a test can watch or break them. */
 public final class AwsCalls implements ExecutionInterceptor {
   private final List<SdkRequest> seen = Collections.synchronizedList(new ArrayList<>());
   private volatile UnaryOperator<SdkRequest> before = request -> request;

@@ -45,7 +45,7 @@ public final class Bus implements AutoCloseable {
                     entry.eventBusName(name).source(source).detailType("test").detail(detail)));
   }
 
-  /** Waits for at least this many of Postrider's events, and takes all that have come. */
+  /** Waits for at least this many of Postrider's events, and takes all that have arrived. */
   public List<Fields> take(int count) {
     var taken = new ArrayList<Fields>();
     Soon.holds(

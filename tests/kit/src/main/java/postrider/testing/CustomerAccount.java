@@ -31,7 +31,7 @@ public final class CustomerAccount implements AutoCloseable {
     events = cleanup.add(client(emulator, region, EventBridgeClient.builder()));
   }
 
-  /** Gives its ARN. */
+  /** Creates a queue and returns its ARN. */
   public String queue(String name) {
     String url =
         sqs.createQueue(
@@ -49,7 +49,7 @@ public final class CustomerAccount implements AutoCloseable {
         .get(QueueAttributeName.QUEUE_ARN);
   }
 
-  /** One that passes all its events to a queue of the same name. Gives its ARN. */
+  /** Creates a bus that passes all its events to a queue of the same name, and returns its ARN. */
   public String bus(String name) {
     String queue = queue(name);
     sqs.setQueueAttributes(
@@ -84,7 +84,7 @@ public final class CustomerAccount implements AutoCloseable {
     iam.putRolePolicy(put -> put.roleName(role).policyName("webhooks").policyDocument(policy));
   }
 
-  /** They stay in the queue. */
+  /** Reads the messages and leaves them in the queue. */
   public List<Message> messages(String queue) {
     return sqs.receiveMessage(
             receive ->
@@ -101,7 +101,7 @@ public final class CustomerAccount implements AutoCloseable {
     return sqs.getQueueUrl(get -> get.queueName(queue)).queueUrl();
   }
 
-  /** The emulator takes a key of 12 digits for that account's root. */
+  /** The emulator treats a 12-digit access key as that account's root user. */
   private static <B extends AwsClientBuilder<B, C> & AwsSyncClientBuilder<B, C>, C> C client(
       Emulator emulator, String region, B builder) {
     emulator.aim(builder);

@@ -8,7 +8,7 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 public final class Damage {
   private Damage() {}
 
-  /** Sets a column of a row whose keys begin with these. Returns what puts the row back. */
+  /** Sets a column of a row whose keys have these prefixes. Returns an action that undoes it. */
   public static Runnable spoil(
       Rig rig, String table, String pk, String sk, String column, AttributeValue value) {
     Map<String, AttributeValue> whole =

@@ -13,7 +13,7 @@ public record Hook(Tenant tenant, Answer created) {
     return of(tenant, Json.object().put("name", "Endpoint").put("url", receiver.url()), options);
   }
 
-  /** Its calls carry this Idempotency-Key. */
+  /** Returns a copy whose calls carry this Idempotency-Key. */
   public Hook withKey(String key) {
     return new Hook(tenant.with("Idempotency-Key", key), created);
   }
@@ -22,7 +22,7 @@ public record Hook(Tenant tenant, Answer created) {
     return created.text("id");
   }
 
-  /** The one that it was created with. */
+  /** The secret that the endpoint was created with. */
   public String secret() {
     return created.text("signingSecret");
   }
@@ -43,7 +43,7 @@ public record Hook(Tenant tenant, Answer created) {
     return tenant.post(path() + "/" + action, body);
   }
 
-  /** An action without a body, which must succeed. */
+  /** Posts an action without a body. The call must succeed. */
   public Answer act(String action) {
     return post(action, "").ok();
   }
@@ -67,12 +67,12 @@ public record Hook(Tenant tenant, Answer created) {
     return "/webhook-endpoints/" + id();
   }
 
-  /** Its newest delivery of that event. */
+  /** The endpoint's newest delivery of that event. */
   public Answer deliveryOf(String eventId) {
     return tenant.all("/webhook-deliveries?endpointId=" + id() + "&eventId=" + eventId).get(0);
   }
 
-  /** A pull endpoint. Options are as for any other. */
+  /** Creates a pull endpoint. Options are pairs of names and values. */
   public static Hook pulled(Tenant tenant, Object... options) {
     return of(tenant, Json.object().put("name", "Endpoint").put("kind", "pull"), options);
   }

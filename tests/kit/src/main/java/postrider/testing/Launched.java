@@ -13,10 +13,7 @@ import postrider.dev.Home;
 public final class Launched implements AutoCloseable {
   private final Program program;
 
-  /**
-   * Variables are pairs of full names and values. Unless they say otherwise, it takes any free
-   * port.
-   */
+  /** Variables are pairs of full names and values. By default the process takes any free port. */
   public static Launched dev(Path data, String... variables) {
     return start(List.of("dev"), data, variables);
   }
@@ -45,7 +42,7 @@ public final class Launched implements AutoCloseable {
     return program.output();
   }
 
-  /** Waits until it is ready, and gives what it printed after the label. */
+  /** Waits until the process is ready, and returns what it printed after the label. */
   public String announced(String label) {
     Soon.holds(() -> output().contains("curl ") || !process().isAlive());
     return program.awaitOutput("(?m)^ +" + label + " +(.*)$");
@@ -59,18 +56,18 @@ public final class Launched implements AutoCloseable {
     return program.process();
   }
 
-  /** Waits for it to end. */
+  /** Waits for the process to end. */
   public int exitCode() {
     return program.exitCode();
   }
 
-  /** SIGTERM. */
+  /** Sends SIGTERM. */
   public void stop() {
     process().toHandle().destroy();
     exitCode();
   }
 
-  /** SIGKILL. */
+  /** Sends SIGKILL. */
   public void kill() {
     process().toHandle().destroyForcibly();
     exitCode();

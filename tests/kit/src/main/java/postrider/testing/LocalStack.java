@@ -23,18 +23,18 @@ import postrider.runtime.settings.Variables;
 
 /** LocalStack with its default providers, for {@code -Plocalstack}. */
 final class LocalStack {
-  /** Later images ask for an account's token. */
+  /** Later images require a LocalStack account token. */
   private static final String IMAGE = "localstack/localstack:4.14.0";
 
   private static final PortBinding LOOPBACK =
       new PortBinding(Ports.Binding.bindIp("127.0.0.1"), ExposedPort.tcp(4566));
 
-  /** It runs until its input closes, so it must stay reachable. */
+  /** The process runs until its input closes, so this reference keeps it from being collected. */
   private static Process process;
 
   private LocalStack() {}
 
-  /** The one at {@code AWS_ENDPOINT_URL}, or else one that stops when this JVM does. */
+  /** Uses the LocalStack at {@code AWS_ENDPOINT_URL}, or starts one that stops with this JVM. */
   static Emulator findOrStart() throws IOException {
     Optional<Emulator> running = Emulator.running(new Variables(System.getenv()));
     if (running.isPresent()) {
@@ -53,8 +53,8 @@ final class LocalStack {
     LocalStackContainer container =
         new LocalStackContainer(DockerImageName.parse(IMAGE))
             .withEnv("DISABLE_EVENTS", "1")
-            // It takes any credentials, so it gets neither the network nor Docker's socket, which
-            // only its Lambda needs.
+            // LocalStack accepts any credentials, so it is kept off the network. It gets no Docker
+            // socket, which only its Lambda needs.
             .withCreateContainerCmdModifier(
                 create -> create.getHostConfig().withPortBindings(LOOPBACK).withBinds())
             .withStartupTimeout(Duration.ofMinutes(3));
@@ -75,7 +75,7 @@ final class LocalStack {
             .redirectOutput(log.toFile())
             .start();
     Emulator emulator = Emulator.at("http://127.0.0.1:" + port);
-    // The first run installs it.
+    // The first run installs LocalStack.
     await()
         .atMost(Duration.ofMinutes(20))
         .ignoreExceptions()

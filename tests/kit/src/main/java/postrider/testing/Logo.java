@@ -11,7 +11,7 @@ import javax.imageio.ImageIO;
 public final class Logo {
   private Logo() {}
 
-  /** A ring of this colour on nothing, as a PNG of 32 by 32 pixels. */
+  /** A ring of this colour on a transparent background, as a PNG of 32 by 32 pixels. */
   public static byte[] png(int rgb) {
     var image = new BufferedImage(32, 32, BufferedImage.TYPE_INT_ARGB);
     for (int x = 0; x < 32; x++) {

@@ -9,7 +9,7 @@ import org.slf4j.LoggerFactory;
 import postrider.runtime.JsonLayout;
 import postrider.runtime.json.Fields;
 
-/** The log's lines as they are written, from when this is made until it is closed. */
+/** Captures log lines from its creation until it is closed. */
 public final class Logs extends AppenderBase<ILoggingEvent> implements AutoCloseable {
   private final Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
   private final List<String> lines = new CopyOnWriteArrayList<>();

@@ -19,10 +19,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
-/**
- * Puts SQS's delays on the moved clock. A message passes through the emulator at once, with the
- * time at which it would have appeared in front of its body, and is then held here until that time.
- */
+/** Puts SQS's delays on the moved clock. A message passes through the emulator at once, with the time at which it should appear prefixed to its body. It then waits here until that time. */
 public final class MovedQueues implements ExecutionInterceptor {
   private static final Duration VISIBILITY_TIMEOUT = Duration.ofMinutes(6);
 

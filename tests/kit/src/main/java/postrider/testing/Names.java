@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import postrider.sender.http.Resolver;
 
-/** The resolver of the tests. It knows only the names that it is told, and never asks DNS. */
+/** The tests' resolver. It knows only the names that it is given, and never asks DNS. */
 public final class Names implements Resolver {
   private final Map<String, Callable<List<InetAddress>>> answers = new ConcurrentHashMap<>();
 

@@ -23,7 +23,7 @@ public final class Program implements AutoCloseable {
   private final Process process;
   private final Path log;
 
-  /** Runs it to its end, at home in the folder and with no variables but those that it is given. */
+  /** Runs a command to its end, with the folder as its home and only the given variables. */
   public static Program run(Path folder, Map<String, String> variables, List<String> command)
       throws IOException, InterruptedException {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
@@ -33,7 +33,7 @@ public final class Program implements AutoCloseable {
     return new Program(builder, folder).finish();
   }
 
-  /** Starts it with these variables, and with the test's own but for those that configure us. */
+  /** Starts a command with these variables plus the test's own, except those that configure Postrider. */
   public static Program start(Path folder, Map<String, String> variables, List<String> command)
       throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
@@ -45,7 +45,7 @@ public final class Program implements AutoCloseable {
     return new Program(builder, Path.of("target"));
   }
 
-  /** What a command prints. It starts as by {@link #start}, and must succeed. */
+  /** Starts a command as {@link #start} does and returns its output. The command must succeed. */
   public static String outputOf(Path folder, String... command)
       throws IOException, InterruptedException {
     Program program = start(folder, Map.of(), List.of(command)).finish();
@@ -53,10 +53,7 @@ public final class Program implements AutoCloseable {
     return program.output();
   }
 
-  /**
-   * The first of these that is installed, each a name on PATH or an absolute path. With none, the
-   * test is skipped, except in CI, where it fails.
-   */
+  /** Finds the first of these programs that is installed. Each is a name on PATH or an absolute path. If there is none, the test is skipped, or fails in CI. */
   public static Path find(String... names) {
     Optional<Path> found =
         Stream.of(names)
@@ -92,7 +89,7 @@ public final class Program implements AutoCloseable {
     return Unchecked.get(() -> new String(Files.readAllBytes(log), UTF_8));
   }
 
-  /** Waits until it has printed a match, and gives the match's first group. */
+  /** Waits until the process has printed a match, and returns the match's first group. */
   public String awaitOutput(String regex) {
     Pattern pattern = Pattern.compile(regex);
     Soon.holds(() -> pattern.matcher(output()).find() || !process.isAlive());
@@ -101,13 +98,13 @@ public final class Program implements AutoCloseable {
     return match.group(1);
   }
 
-  /** Waits for it to end. */
+  /** Waits for the process to end. */
   public int exitCode() {
     Soon.holds(() -> !process.isAlive());
     return process.exitValue();
   }
 
-  /** SIGKILL: it gets no chance to tidy up. */
+  /** Sends SIGKILL, so the process gets no chance to clean up. */
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();
@@ -118,7 +115,7 @@ public final class Program implements AutoCloseable {
     return output();
   }
 
-  /** Waits for its end, for longer than an installation takes. */
+  /** Waits for the process to end, long enough for it to install packages. */
   public Program finish() throws InterruptedException {
     try {
       assertThat(process.waitFor(30, TimeUnit.MINUTES)).as("It ends: %s", this).isTrue();

@@ -38,7 +38,7 @@ import postrider.runtime.Parallel;
 public final class Receiver implements AutoCloseable {
   /** A request as it came over the wire. The body is exactly its bytes, as UTF-8. */
   public record Request(String line, List<String> headerLines, String body) {
-    /** Null if it is absent. */
+    /** Returns null if the header is absent. */
     public String header(String name) {
       return headerLines.stream()
           .filter(header -> header.regionMatches(true, 0, name + ":", 0, name.length() + 1))
@@ -66,7 +66,7 @@ public final class Receiver implements AutoCloseable {
               hmac(Base64.getUrlDecoder().decode(secret.substring(6)), signature.group(1) + "."));
     }
 
-    /** Of the prefix and the body. */
+    /** Computes the HMAC of the prefix followed by the body. */
     public byte[] hmac(byte[] key, String prefix) {
       return Unchecked.get(
           () -> {
@@ -77,7 +77,7 @@ public final class Receiver implements AutoCloseable {
     }
   }
 
-  /** What to do about a request. The connection stays open for the next unless this closes it. */
+  /** How to respond to a request. The connection stays open unless the behaviour closes it. */
   public interface Behaviour {
     void answer(Request request, Socket socket) throws Exception;
 
@@ -114,7 +114,7 @@ public final class Receiver implements AutoCloseable {
   private final AtomicInteger connections = new AtomicInteger();
   private final Deque<Behaviour> script = new ArrayDeque<>(List.of(Behaviour.status(204)));
 
-  /** With a certificate for 127.0.0.1 from the trusted root. */
+  /** Serves a certificate for 127.0.0.1 from the trusted root. */
   public static Receiver tls() {
     return tls(Authority.ROOT.issue("127.0.0.1"));
   }
@@ -129,7 +129,7 @@ public final class Receiver implements AutoCloseable {
                     .createServerSocket(0, 512, InetAddress.getLoopbackAddress())));
   }
 
-  /** With a certificate from this root, and only for clients that have one from it too. */
+  /** Serves a certificate from this root, and accepts only clients that have one from it too. */
   public static Receiver forClientsOf(Authority root) {
     var server =
         (SSLServerSocket)
@@ -153,12 +153,12 @@ public final class Receiver implements AutoCloseable {
     Parallel.daemons("receiver").newThread(this::accept).start();
   }
 
-  /** One status a request. The last goes on. */
+  /** Answers each request with the next status. The last status repeats. */
   public Receiver answers(int... statuses) {
     return does(IntStream.of(statuses).mapToObj(Behaviour::status).toArray(Behaviour[]::new));
   }
 
-  /** One behaviour a request. The last goes on. */
+  /** Handles each request with the next behaviour. The last behaviour repeats. */
   public synchronized Receiver does(Behaviour... behaviours) {
     script.clear();
     script.addAll(List.of(behaviours));
@@ -185,12 +185,12 @@ public final class Receiver implements AutoCloseable {
     return List.copyOf(requests);
   }
 
-  /** Each request's event, in the order in which they came. */
+  /** The event id of each request, in order of arrival. */
   public List<String> eventIds() {
     return requests().stream().map(Request::eventId).toList();
   }
 
-  /** Waits until there are at least this many. */
+  /** Waits until at least this many requests have arrived. */
   public List<Request> awaitRequests(int count) {
     return Soon.get(this::requests, all -> all.size() >= count);
   }

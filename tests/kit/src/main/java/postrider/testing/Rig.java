@@ -39,10 +39,7 @@ import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 
-/**
- * The real handlers on storage of their own and on a moved clock, under the strict rules with
- * loopback allowed. The API is served over HTTP; all else runs only when the test says so.
- */
+/** Runs the real handlers on their own storage and a moved clock, under the strict rules with loopback allowed. The API is served over HTTP. Everything else runs only when the test says so. */
 public final class Rig implements AutoCloseable {
   public final MovedClock clock;
   public final AwsCalls aws = new AwsCalls();
@@ -52,7 +49,7 @@ public final class Rig implements AutoCloseable {
   public final MovedQueues queues;
   public final StreamSource stream;
 
-  /** Clients of the test's own, which {@link #aws} does not see. */
+  /** The test's own clients, whose calls {@link #aws} does not see. */
   public final DynamoDbClient dynamo;
 
   public final SqsClient sqs;
@@ -70,7 +67,7 @@ public final class Rig implements AutoCloseable {
     return new Rig(TestEmulator.newStorage(), new MovedClock(), strict(settings));
   }
 
-  /** The strict rules, with the test root trusted and loopback allowed, and then these pairs. */
+  /** Returns the strict settings with the test root trusted and loopback allowed, plus these pairs. */
   public static Map<String, String> strict(String... pairs) {
     var settings =
         new HashMap<>(
@@ -119,7 +116,7 @@ public final class Rig implements AutoCloseable {
     admin = anyone.as(storage.adminKey());
   }
 
-  /** Further functions on the same tables and queues. Nothing calls them yet. */
+  /** Deploys more functions on the same tables and queues. Nothing calls them yet. */
   public Handlers deploy(Map<String, String> settings, Object... moreBeans) {
     Object[] all = Stream.concat(Stream.of(beans), Stream.of(moreBeans)).toArray();
     return cleanup.add(Handlers.start(storage, settings, all));
@@ -138,28 +135,28 @@ public final class Rig implements AutoCloseable {
     return handlers.beans().getBean(type);
   }
 
-  /** Empties the stream. */
+  /** Runs fan-out until the stream is empty. */
   public void fanOut() {
     while (stream.deliver(handlers.fanOut(), Invocation.start())) {
       // until it is empty
     }
   }
 
-  /** Fans out, and lets the audit write the deliveries' rows. Nothing is sent. */
+  /** Fans out, and lets the reconciler write the deliveries' rows. Nothing is sent. */
   public void fanOutAndReconcile() {
     fanOut();
     clock.advance(Manifests.RECONCILED_AFTER.plusMillis(1));
     sweep();
   }
 
-  /** Empties the stream with no fan-out. */
+  /** Discards the stream's records without fanning them out. */
   public void loseTheStream() {
     while (!stream.read().isEmpty()) {
       // until it is empty
     }
   }
 
-  /** Hands one batch to its handler, and gives back what that reports as failed. */
+  /** Passes one batch to its handler, and puts back the messages that it reports as failed. */
   public void deliver(List<MovedQueues.Queued> batch, Context invocation) {
     var event = new SQSEvent();
     event.setRecords(batch.stream().map(MovedQueues.Queued::record).toList());
@@ -205,7 +202,7 @@ public final class Rig implements AutoCloseable {
     }
   }
 
-  /** Returns how many messages it sent. */
+  /** Runs the sweeper, and returns how many messages it sent. */
   public int sweep() {
     return handlers.sweeper().handleRequest(Map.of(), Invocation.start());
   }
@@ -224,7 +221,7 @@ public final class Rig implements AutoCloseable {
     advance(Duration.ofSeconds(1));
   }
 
-  /** Lets a job run to its end, a second at a time. The path is the one that shows it. */
+  /** Runs a job to its end, a second at a time. The path is the job's path in the API. */
   public Answer finishJob(String path) {
     for (int seconds = 0; seconds < 1000; seconds++) {
       Answer job = admin.get(path).ok();
@@ -237,24 +234,24 @@ public final class Rig implements AutoCloseable {
     throw new AssertionError("Still running: " + admin.get(path));
   }
 
-  /** Gives the path that shows the job. */
+  /** Starts a repair, and returns the job's path in the API. */
   public String startRepair(Instant since) {
     Answer job = admin.post("/repairs", Json.object().put("since", since));
     assertThat(job.status()).as(job.body()).isEqualTo(202);
     return "/repairs/" + job.text("id");
   }
 
-  /** Runs a repair to its end, and gives the finished job. */
+  /** Runs a repair to its end, and returns the finished job. */
   public Answer repair(Instant since) {
     return finishJob(startRepair(since));
   }
 
-  /** Dates a record of the outbox's stream by the moved clock, and not by the emulator's. */
+  /** Sets the time of an outbox stream record from the moved clock instead of the emulator's. */
   public static void dateAt(Instant written, DynamodbEvent.DynamodbStreamRecord record) {
     record.getDynamodb().setApproximateCreationDateTime(Date.from(written.truncatedTo(SECONDS)));
   }
 
-  /** Leaves an item as a producer would, and lets the scan find it. */
+  /** Puts an item in the outbox as a producer would, and lets the scan find it. */
   public void throughTheOutbox(Tenant tenant, String id, Object body) {
     dynamo.putItem(
         put ->
@@ -270,7 +267,7 @@ public final class Rig implements AutoCloseable {
     handlers.outbox().handleRequest(new DynamodbEvent(), Invocation.start());
   }
 
-  /** All that the tables and the functions' queues hold, with what is zipped unzipped. */
+  /** The contents of all tables and of the functions' queues, with zipped values unzipped. */
   public String everything() {
     Stream<String> values =
         Stream.of("EVENTS", "DELIVERIES", "CONTROL", "OUTBOX")
@@ -314,14 +311,12 @@ public final class Rig implements AutoCloseable {
     cleanup.close();
   }
 
-  /** How the names of its tables and queues begin. */
+  /** The prefix of this rig's table and queue names. */
   public String prefix() {
     return storage.output("CONTROL_TABLE").replaceFirst("Control.*", "");
   }
 
-  /**
-   * Copies what another has stored, and repairs it. Between any two pages, {@code meanwhile} runs.
-   */
+  /** Restores and repairs another deployment's data. {@code meanwhile} runs between pages. */
   public boolean restore(String prefix, Runnable meanwhile) {
     Restore restore = bean(Restore.class);
     SourceTables old = restore.find(prefix);

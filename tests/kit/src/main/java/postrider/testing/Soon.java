@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 
-/** Waits for a condition. The limit only ends a test that has failed: it measures nothing. */
+/** Waits for a condition. The timeout only ends a test that has failed, and measures nothing. */
 public final class Soon {
   private Soon() {}
 

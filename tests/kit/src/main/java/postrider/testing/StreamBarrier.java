@@ -18,10 +18,7 @@ import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
-/**
- * Holds the reply to a put until its table's stream shows it. LocalStack fills a stream a moment
- * after it has answered, as AWS does, and a test on the moved clock reads the stream at once.
- */
+/** Delays the reply to a put until the table's stream shows it. Like AWS, LocalStack fills a stream a moment after it answers, but a test on the moved clock reads the stream at once. */
 final class StreamBarrier implements ExecutionInterceptor {
   /** A put that changes nothing makes no record. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -37,7 +34,7 @@ final class StreamBarrier implements ExecutionInterceptor {
             new Watched(new StreamSource(streams, storage.output("OUTBOX_STREAM")), "id"));
   }
 
-  /** Before any hook that takes the reply away. */
+  /** This runs before any hook that drops the reply. */
   @Override
   public void afterUnmarshalling(
       Context.AfterUnmarshalling context, ExecutionAttributes attributes) {

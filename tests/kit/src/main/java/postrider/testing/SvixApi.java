@@ -31,7 +31,7 @@ public record SvixApi(Api api) {
     return api.call(method, ROOT + path, body.replace('\'', '"').getBytes(UTF_8));
   }
 
-  /** One field of every item of a list, whose path has a query. */
+  /** Returns one field of every item in a list. The path must already have a query. */
   public List<String> all(String path, String field) {
     var all = new ArrayList<String>();
     for (Answer page = get(path).ok();

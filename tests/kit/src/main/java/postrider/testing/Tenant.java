@@ -23,7 +23,7 @@ public record Tenant(Api api, String id) {
     return new Tenant(api.with(header, value), id);
   }
 
-  /** Its calls carry an Idempotency-Key that was never used. */
+  /** Returns a copy whose calls carry a new Idempotency-Key. */
   public Tenant withNewKey() {
     return with("Idempotency-Key", UUID.randomUUID().toString());
   }
@@ -84,7 +84,7 @@ public record Tenant(Api api, String id) {
     return all.get(0);
   }
 
-  /** Newest first. */
+  /** Lists the newest first. */
   public List<Answer> attempts(Answer delivery) {
     return all("/webhook-deliveries/" + delivery.text("id") + "/attempts");
   }

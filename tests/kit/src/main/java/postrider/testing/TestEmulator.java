@@ -53,7 +53,7 @@ public final class TestEmulator {
 
   private static Emulator localStack() throws Exception {
     if (System.getenv("AWS_ENDPOINT_URL") != null) {
-      // It outlives this JVM.
+      // This emulator outlives the JVM.
       Runtime.getRuntime().addShutdownHook(new Thread(() -> keepStacks(0)));
     }
     return LocalStack.findOrStart();
@@ -67,7 +67,7 @@ public final class TestEmulator {
     }
   }
 
-  /** It stops by itself when this JVM does. */
+  /** The emulator stops by itself when this JVM does. */
   private static Emulator miniStack() throws Exception {
     return MiniStack.loggingTo(Path.of("target/emulator").toAbsolutePath()).emulator();
   }

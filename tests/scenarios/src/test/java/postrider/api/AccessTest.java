@@ -25,7 +25,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** Scopes, roles and portal links over time. {@link EveryRouteTest} has what each may call. */
+/** Scopes, roles and portal links over time. {@link EveryRouteTest} checks what each may call. */
 class AccessTest {
   @AutoClose static final Rig rig = Rig.start();
   final Tenant tenant = rig.tenant();
@@ -90,7 +90,7 @@ class AccessTest {
         "'scopes':'read' | a list",
         "'expiresAt':'2020-01-01T00:00:00Z' | in the future"
       })
-  void rightsThatMakeNoSenseAreRefused(String field, String cause) {
+  void invalidScopeCombinationsAreRefused(String field, String cause) {
     assertProblem(
         storingNothing(
             rig,
@@ -146,7 +146,7 @@ class AccessTest {
   }
 
   @Test
-  void aLinkIsNoWayIntoANewProjectOfTheSameIdNorIntoItsSubjectsMemberships() {
+  void aPortalLinkGivesNoAccessToARecreatedProjectOrItsSubjectsMemberships() {
     Api link = Calls.link(tenant, "editor");
     Tenant other = rig.tenant();
     other.post("/members", json("{'subject':'guest'}")).ok();

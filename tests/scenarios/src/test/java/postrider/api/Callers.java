@@ -7,7 +7,7 @@ import postrider.client.Api;
 import postrider.core.json.Json;
 import postrider.testing.Tenant;
 
-/** Every kind of credential, by name, for the tests that walk the routes. */
+/** Every kind of credential, by name, for the tests that call every route. */
 final class Callers {
   /** Who may call a route besides the admin key, by the names that the test gives its callers. */
   enum Open {
@@ -30,7 +30,7 @@ final class Callers {
       this.callers = callers;
     }
 
-    /** A member's role is known only within their project, so to any other they are an outsider. */
+    /** A member's role applies only within their project. In any other they are an outsider. */
     int statusFor(String caller, boolean inProject, int whenAllowed) {
       boolean allowed = caller.equals("admin") || caller.matches(callers);
       if (!allowed && caller.startsWith("nobody")) {
@@ -61,7 +61,7 @@ final class Callers {
     return all;
   }
 
-  /** Those of another project, those of all, and those of none. */
+  /** Returns callers of another project, callers of all projects, and callers of none. */
   static Map<String, Api> strangers(Tenant other) {
     Map<String, Api> all = of(other, "other");
     all.put("nobody", new Api(other.api().url()));

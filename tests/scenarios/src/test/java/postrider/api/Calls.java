@@ -50,7 +50,7 @@ public final class Calls {
         .text("token");
   }
 
-  /** Makes the subject a member, and gives a token of theirs. */
+  /** Makes the subject a member, and returns a token for them. */
   static String member(Tenant tenant, String subject) {
     tenant.post("/members", Json.object().put("subject", subject)).ok();
     return token(tenant.api(), subject);
@@ -63,7 +63,7 @@ public final class Calls {
         .ok();
   }
 
-  /** A key for the tenant, or with null for all. The scopes have spaces between them. */
+  /** Creates a key for the tenant, or for all projects if it is null. Scopes are space-separated. */
   static Api keyWith(Api admin, Tenant tenant, String scopes) {
     return admin.as(
         admin
@@ -104,7 +104,7 @@ public final class Calls {
     assertThat(answer.text("detail")).contains(cause);
   }
 
-  /** Makes the call, and checks that it left every table as it was. */
+  /** Makes the call, and asserts that it changed no table. */
   public static Answer storingNothing(Rig rig, Supplier<Answer> call) {
     Set<Map<String, AttributeValue>> before = rows(rig);
     Answer answer = call.get();

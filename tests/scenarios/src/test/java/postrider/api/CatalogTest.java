@@ -63,7 +63,7 @@ class CatalogTest {
   }
 
   @Test
-  void anUnknownTypeOrBadDataIsRefusedByItsPlaceInEveryWayToPublish() {
+  void anUnknownTypeOrBadDataIsRefusedWithItsPathInEveryWayToPublish() {
     put("invoice.paid", INVOICE).ok();
     assertProblem(
         storingNothing(rig, () -> publish("invoice.payed", "{'total':1}")),
@@ -87,7 +87,7 @@ class CatalogTest {
   }
 
   @Test
-  void aLooserEntryHoldsAtOnceAndAStricterOneSoonButNotForARepeat() {
+  void aLooserEntryAppliesAtOnceAndAStricterOneSoonButNotToARepeat() {
     put("a", INVOICE).ok();
     assertThat(publish("a", "{}").status()).isEqualTo(400);
     put("a", "{}").ok();
@@ -138,7 +138,7 @@ class CatalogTest {
   }
 
   @Test
-  void whatIsWrittenCanBeImportedAndGivesTheSame() {
+  void anExportedCatalogImportsUnchanged() {
     put("orders/create", INVOICE).ok();
     put("old", json("{'deprecated':true}")).ok();
     String document = rig.admin.get("/event-catalog.json").ok().body();

@@ -15,7 +15,7 @@ import postrider.testing.LiveRig;
 import postrider.testing.Program;
 import postrider.testing.Receiver;
 
-/** Runs the recipes of {@code docs/api.md} as they stand there. */
+/** Runs the recipes of {@code docs/api.md} exactly as they are written. */
 class ClientsTest {
   @AutoClose final LiveRig rig = new LiveRig();
   @AutoClose final Receiver receiver = Receiver.tls();

@@ -94,7 +94,7 @@ class ConventionsTest {
         List.of(
             event.getBytes(StandardCharsets.ISO_8859_1),
             event.getBytes(StandardCharsets.UTF_16),
-            // Over 4 MiB only once it is decoded.
+            // This body is over 4 MiB only once it is decoded.
             event.replace("é", "é".repeat(2 << 20)).getBytes(StandardCharsets.ISO_8859_1))) {
       assertProblem(
           storingNothing(rig, () -> typed.api().call("POST", tenant.path("/events"), body)),

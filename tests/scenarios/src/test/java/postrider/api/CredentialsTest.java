@@ -47,7 +47,7 @@ class CredentialsTest {
   }
 
   @Test
-  void aSigningSecretOrAnAlteredCredentialIsNone() {
+  void aSigningSecretOrAnAlteredCredentialDoesNotAuthenticate() {
     String key = apiKey(tenant).text("key");
     String[] mine = token(rig.admin, "me").split("\\.", -1);
     String[] theirs = member(tenant, "them").split("\\.", -1);
@@ -180,7 +180,7 @@ class CredentialsTest {
     assertThat(logs.lines()).allMatch(line -> line.lines().count() == 1);
   }
 
-  /** Who, what, project and target of each line, with P for this test's project. */
+  /** Returns who, what, project and target of each audit line, with P for this test's project. */
   private List<String> audit() {
     assertThat(logs.of("audit")).allMatch(line -> line.text("sourceAddress").equals("127.0.0.1"));
     return logs.of("audit").stream()

@@ -87,7 +87,7 @@ class EndpointIdempotencyTest {
   }
 
   @Test
-  void aCallWhoseWriteSucceededUnheardCanBeSentAgain() {
+  void aCallWhoseWriteSucceededButLostItsReplyCanBeSentAgain() {
     rig.aws.loseReplies(TransactWriteItemsRequest.class::isInstance);
     Answer lost = keyed.post(ENDPOINTS, ENDPOINT);
     rig.aws.reset();
@@ -126,7 +126,7 @@ class EndpointIdempotencyTest {
   }
 
   @Test
-  void aRemovedMemberGetsNoReplay() {
+  void aRemovedMemberGetsNoStoredReply() {
     Tenant developer = keyed.as(member(tenant, "dev"));
     developer.post(ENDPOINTS, ENDPOINT).ok();
     tenant.post("/members/remove", Json.object().put("subject", "dev")).ok();

@@ -21,7 +21,7 @@ import postrider.core.json.Json;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** What a published event may hold, and how it is served. */
+/** What a published event may contain, and how it is served. */
 class EventsTest {
 
   @AutoClose static final Rig rig = Rig.start();

@@ -32,7 +32,7 @@ import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.sqs.model.SqsRequest;
 
-/** Walks the routes of the OpenAPI document. A new route needs a line in {@link #ROUTES}. */
+/** Calls every route of the OpenAPI document. A new route needs an entry in {@link #ROUTES}. */
 class EveryRouteTest {
   /** The status is what an allowed caller gets. */
   record Route(String line, Open open, int status, String body) {
@@ -129,7 +129,7 @@ class EveryRouteTest {
           new Route("GET " + A_DELIVERY + "/attempts", Open.TO_READERS, 200),
           new Route("POST " + A_DELIVERY + "/retry", Open.TO_MANAGERS, 204));
 
-  /** Makes an item of a collection in a path, and gives its id. A new collection needs a line. */
+  /** Creates an item of a path's collection, and returns its id. A new collection needs a case. */
   static String make(String collection, Tenant tenant) {
     return switch (collection) {
       case "projects" -> tenant.id();
@@ -180,7 +180,7 @@ class EveryRouteTest {
       }
     }
 
-    // It ends its caller, and so has a test of its own in TokenEndingTest.
+    // Logging out ends the caller's token, so TokenEndingTest tests this route.
     assertThat(open.remove("POST /logout")).isFalse();
     assertThat(open)
         .containsExactlyInAnyOrderEntriesOf(
@@ -200,7 +200,7 @@ class EveryRouteTest {
     callers.put("admin", rig.admin);
     boolean changes = !route.line().startsWith("GET");
     String line = fill(route, collection -> make(collection, tenant));
-    // Those who are refused go first, since a change can use up the thing in its path.
+    // Refused callers go first, since a successful change can use up the item in the path.
     for (String caller : callers.keySet()) {
       if (!changes || statusFor(caller, route) != route.status()) {
         rig.aws.reset();
@@ -320,7 +320,7 @@ class EveryRouteTest {
 
   @ParameterizedTest
   @MethodSource("routes")
-  void aPullTokenIsGoodForTwoRoutesOfItsOwnEndpoint(Route route) {
+  void aPullTokenWorksOnlyOnTwoRoutesOfItsOwnEndpoint(Route route) {
     Tenant tenant = rig.tenant();
     Hook own = Hook.pulled(tenant);
     Answer answer =

@@ -22,7 +22,7 @@ import postrider.testing.SvixApi;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.sqs.model.SqsRequest;
 
-/** Walks the routes below /api/v1. A new one needs a line in {@link #ROUTES}. */
+/** Calls every route below /api/v1. A new route needs an entry in {@link #ROUTES}. */
 class EverySvixRouteTest {
   /** The status is what an allowed caller gets. */
   record Route(String line, Open open, int status, String body) {
@@ -194,7 +194,7 @@ class EverySvixRouteTest {
                 .hasSize(1);
           }
         });
-    // A PUT makes what it does not find.
+    // A PUT creates the item if it does not exist.
     if (route.line().replace("{appId}", "").contains("Id}")
         && !route.line().equals("PUT " + ENDPOINT)) {
       Answer answer = call(rig.admin, theirs.replace(tenant.id(), other.id()), route);
@@ -226,7 +226,7 @@ class EverySvixRouteTest {
     }
   }
 
-  /** Makes what the path names: an endpoint, a message that it got, and that attempt. */
+  /** Creates what the path names: an endpoint, a message that it received, and that attempt. */
   private static String fill(Route route, Tenant tenant) {
     String app = "/app/" + tenant.id();
     String line = route.line().replace("{appId}", tenant.id());

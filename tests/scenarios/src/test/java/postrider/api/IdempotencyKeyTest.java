@@ -16,12 +16,12 @@ import postrider.client.Answer;
 import postrider.client.Api;
 import postrider.testing.Tenant;
 
-/** Which keys are taken, and which calls count as repeats of one another. */
+/** Which keys are accepted, and which calls count as repeats of one another. */
 class IdempotencyKeyTest extends KeyedRoutes {
 
   @ParameterizedTest
   @EnumSource(names = "TEST", mode = EnumSource.Mode.EXCLUDE)
-  void otherFieldsAreAConflict(Route route) {
+  void theSameKeyWithOtherFieldsIsAConflict(Route route) {
     send(keyed, route).ok();
 
     assertReused(storingNothing(rig, () -> send(keyed, route, route.otherBody)));
@@ -29,7 +29,7 @@ class IdempotencyKeyTest extends KeyedRoutes {
 
   @ParameterizedTest
   @EnumSource(names = {"RECOVER", "REPLAY", "TEST"})
-  void soIsAnotherEndpoint(Route route) {
+  void theSameKeyOnAnotherEndpointIsAConflict(Route route) {
     send(keyed, route).ok();
     String other = endpointOf(tenant);
 
@@ -96,7 +96,7 @@ class IdempotencyKeyTest extends KeyedRoutes {
   }
 
   @Test
-  void theSameRequestInOtherWordsIsARepeat() {
+  void theSameRequestFormattedDifferentlyIsARepeat() {
     Answer first = send(keyed, Route.REPLAY, "{" + SINCE + ",'eventTypes':['a','b']}").ok();
 
     assertThat(
@@ -110,7 +110,7 @@ class IdempotencyKeyTest extends KeyedRoutes {
   }
 
   @Test
-  void anUntilThatLiesAheadIsARepeatThoughTheClockHasMoved() {
+  void aRequestWithAFutureUntilIsARepeatThoughTheClockHasMoved() {
     String body = "{" + SINCE + ",'until':'2999-01-01T00:00:00Z'}";
 
     assertThat(send(keyed, Route.RECOVER, body).ok().body())

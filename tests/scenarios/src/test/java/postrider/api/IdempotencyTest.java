@@ -19,7 +19,7 @@ import postrider.testing.Logs;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.kms.model.KmsRequest;
 
-/** The routes on which an Idempotency-Key is optional, and keeps the first reply. */
+/** The routes on which an Idempotency-Key is optional and stores the first reply. */
 /** A call that is repeated with its Idempotency-Key takes effect once. */
 class IdempotencyTest extends KeyedRoutes {
 

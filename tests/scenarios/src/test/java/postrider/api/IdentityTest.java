@@ -15,7 +15,7 @@ class IdentityTest {
   final Tenant tenant = rig.tenant();
 
   @Test
-  void aKeyIsToldItsScopesWithThoseThatTheyHold() {
+  void aKeyIsToldItsScopesAndThoseThatTheyImply() {
     String key =
         rig.admin
             .post(

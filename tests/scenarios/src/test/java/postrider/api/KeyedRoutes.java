@@ -59,7 +59,7 @@ abstract class KeyedRoutes {
     rig.close();
   }
 
-  /** So that no job of this test runs in the next. */
+  /** Keeps this test's jobs from running in the next test. */
   @AfterEach
   void letJobsEnd() {
     rig.aws.reset();

@@ -21,7 +21,7 @@ import postrider.client.Answer;
 import postrider.testing.Launched;
 import postrider.testing.Tenant;
 
-/** Input past each limit, against a process with a heap of 256 MB. */
+/** Sends input over each limit to a process with a heap of 256 MB. */
 class LimitsTest {
   /** Leaves room for a few fields in a body of 4 MiB. */
   static final int ROOM = (4 << 20) - 200;
@@ -38,7 +38,7 @@ class LimitsTest {
     dev = Launched.dev(data);
     tenant = Tenant.create(dev.admin()).with("Idempotency-Key", "key");
     endpoint = "/webhook-endpoints/" + tenant.endpoint("https://receiver.test/").text("id");
-    // So that nothing is ever sent to it.
+    // This keeps anything from ever being sent to the endpoint.
     tenant.post(endpoint + "/pause", "").ok();
   }
 
@@ -88,7 +88,7 @@ class LimitsTest {
 
   @ParameterizedTest(name = "{index}: {0}")
   @MethodSource("pastALimit")
-  void itIsRefusedInFewWordsThatNameTheCause(
+  void inputOverALimitIsRefusedWithAShortMessageThatNamesTheCause(
       String cause, int status, String path, Supplier<String> body) {
     Answer answer = tenant.api().post(path, body.get());
 
@@ -98,7 +98,7 @@ class LimitsTest {
   }
 
   @Test
-  void soIsALongParameterOrKey() {
+  void aLongParameterOrKeyIsRefusedWithAShortMessage() {
     String text = "a".repeat(20_000);
 
     assertProblem(tenant.get("/events?cursor=" + text), 400, "invalid_cursor", "cursor");

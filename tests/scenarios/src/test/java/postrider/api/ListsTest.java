@@ -32,7 +32,7 @@ class ListsTest {
   @AutoClose static final Rig rig = Rig.start("SHARDS", "4");
   final Tenant tenant = rig.tenant();
 
-  /** Publishes events, each of which occurred before the last, and gives the ids newest first. */
+  /** Publishes events that each occurred before the previous one. Returns the ids newest first. */
   List<String> publish(int count) {
     var ids = new ArrayList<String>();
     for (int i = 0; i < count; i++) {

@@ -46,7 +46,7 @@ class MembersTest {
   }
 
   @Test
-  void whoeverExpectsANewMemberChangesNobodysRole() {
+  void aCallThatExpectsANewMemberChangesNoRole() {
     for (int times = 0; times < 2; times++) {
       tenant.post("/members", json("{'subject':'ann','role':'viewer','expect':'new'}")).ok();
     }
@@ -62,7 +62,7 @@ class MembersTest {
   }
 
   @Test
-  void whoeverExpectsAnExistingMemberAddsNobody() {
+  void aCallThatExpectsAnExistingMemberAddsNobody() {
     String body = json("{'subject':'ann','role':'viewer','expect':'existing'}");
     assertProblem(
         storingNothing(rig, () -> tenant.post("/members", body)), 409, "not_a_member", "Add it");

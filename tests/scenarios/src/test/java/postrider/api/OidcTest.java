@@ -69,7 +69,7 @@ class OidcTest {
   }
 
   @Test
-  void onlyTheIssuerEndsItsTokenWhateverClaimsThatHas() {
+  void onlyTheIssuerCanEndItsTokenWhateverTheClaims() {
     String token = signed(RSA, claims().jwtID("one").claim("key", "key_0123456789abcdef"));
 
     assertThat(rig.anyone.as(token).post("/logout", "").status()).isEqualTo(403);
@@ -143,7 +143,7 @@ class OidcTest {
   }
 
   @Test
-  void madeUpKeysDoNotFloodTheIssuer() {
+  void unknownKeyIdsDoNotFloodTheIssuer() {
     for (int i = 0; i < 5; i++) {
       assertThat(status(signed(ecKey("made-up-" + i), claims()))).isEqualTo(401);
     }

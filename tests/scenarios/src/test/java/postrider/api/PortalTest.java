@@ -37,7 +37,7 @@ class PortalTest {
   }
 
   @Test
-  void itIsKeptAsBrowsersSpellIt() {
+  void portalSettingsAreNormalizedAsBrowsersSpellThem() {
     put(Json.object()
             .put("name", "Acme")
             .put("color", "#0AF")
@@ -52,7 +52,7 @@ class PortalTest {
   }
 
   @Test
-  void onlyItsOriginsMayFrameTheConsoleAndCallTheApi() {
+  void onlyThePortalsOriginsMayFrameTheConsoleAndCallTheApi() {
     put(Json.object().put("origins", List.of(APP))).ok();
     var page = rig.anyone.get("/console").headers();
     assertThat(page.firstValue("Content-Security-Policy").orElseThrow())

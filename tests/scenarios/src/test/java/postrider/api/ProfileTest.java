@@ -113,7 +113,7 @@ class ProfileTest {
     "ACME, acme-2 acme",
     ".*, ''"
   })
-  void aSearchFindsAnyPartInAnyCaseAndTheVeryIdFirst(String text, String ids) {
+  void aSearchMatchesAnyPartIgnoringCaseAndListsAnExactIdFirst(String text, String ids) {
     assertThat(
             String.join(
                 " ",

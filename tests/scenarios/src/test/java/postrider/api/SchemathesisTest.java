@@ -28,7 +28,7 @@ class SchemathesisTest {
   static final String CHECKS =
       "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance";
 
-  /** Real ids, and others for the routes that use up what they are called on. */
+  /** Real ids, with separate ones for the routes that use up the item they are called on. */
   static final String CONFIG =
       """
       [parameters]

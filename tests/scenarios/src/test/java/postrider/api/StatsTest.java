@@ -31,7 +31,7 @@ class StatsTest extends Outage {
     return stats.number("delivered") + " " + stats.number("failed") + " " + stats.number("pending");
   }
 
-  /** Two delivered and one failed, and two hours later one delivered and one pending. */
+  /** Makes two delivered deliveries and a failed one, and two hours later a delivered and a pending one. */
   private Hook history() {
     Hook hook = hook();
     receiver.answers(204, 204, 500);
@@ -46,7 +46,7 @@ class StatsTest extends Outage {
   }
 
   @Test
-  void deliveriesAreCountedByWhenTheirEventsWereAcceptedAndAsTheyStandNow() {
+  void deliveriesAreCountedByAcceptanceTimeAndCurrentStatus() {
     Hook hook = history();
     hook().act("pause");
     hook.act("disable");
@@ -72,10 +72,10 @@ class StatsTest extends Outage {
     assertThat(counts(tenant.get(hook.path() + "/stats"))).isEqualTo("4 0 1");
   }
 
-  /** Fan-out can be late, and so can the job that spreads a burst. */
+  /** Fan-out can be late, and so can the deferred fan-out of a burst. */
   @ParameterizedTest
   @ValueSource(ints = {0, 85, 175, 3600})
-  void aFirstAttemptUnderWayIsPendingHoweverLateItBegins(int seconds) {
+  void aFirstAttemptInFlightIsPendingHoweverLateItBegins(int seconds) {
     Hook hook = hook();
     Hook other = hook("eventTypes", List.of("other"));
     var seen = new ArrayList<String>();
@@ -96,7 +96,7 @@ class StatsTest extends Outage {
 
   @ParameterizedTest
   @CsvSource({"America/Los_Angeles, 29", "Asia/Kathmandu, 7", "-03:30, 1"})
-  void bucketsAreCutByTheClocksOfTheTimeZoneThatIsAskedFor(String zone, int days) {
+  void bucketsFollowTheRequestedTimeZone(String zone, int days) {
     hook();
     publish(1);
     rig.settle();
@@ -161,7 +161,7 @@ class StatsTest extends Outage {
   }
 
   @Test
-  void soIsOneThatEndsBeforeWhatIsKeptHoweverClosely() {
+  void aPeriodThatEndsJustBeforeTheRetainedDataIsRefused() {
     Instant until = rig.clock.instant().minus(Duration.ofHours(721));
 
     assertProblem(
@@ -172,7 +172,7 @@ class StatsTest extends Outage {
   }
 
   @Test
-  void aShortRetentionRefusesNobodyWhoNamesNoPeriod() {
+  void aRequestWithoutAPeriodWorksUnderAShortRetention() {
     try (Rig own = Rig.start("RETENTION", "2d")) {
       Tenant project = own.tenant();
       String endpoint = project.endpoint("https://receiver.test/").text("id");

@@ -18,7 +18,7 @@ import postrider.core.json.Json;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
 
-/** A reply that is kept for repeats gives nothing away, and goes with its project. */
+/** A stored reply leaks nothing, and is erased with its project. */
 class StoredRepliesTest extends KeyedRoutes {
 
   @Test

@@ -50,7 +50,7 @@ class TokenEndingTest {
     assertThat(others).allMatch(this::works);
   }
 
-  /** Or replacing a backend's key would stop the consumers of all its customers. */
+  /** Otherwise, replacing a backend's key would stop the consumers of all its customers. */
   @Test
   void aPullTokenBelongsToItsEndpointAndNotToTheKeyThatMadeIt() {
     Answer key = provisioningKey();
@@ -63,7 +63,7 @@ class TokenEndingTest {
   }
 
   @Test
-  void aLogoutEndsItsOwnTokenUntilThatExpiresAndNoTwinOfIt() {
+  void aLogoutEndsOnlyItsOwnTokenUntilThatExpires() {
     List<Api> tokens = mintedBy(rig.admin);
     List<Api> twins = mintedBy(rig.admin);
 
@@ -101,7 +101,7 @@ class TokenEndingTest {
     }
   }
 
-  /** They name no key, and a developer token has no id. */
+  /** Those tokens name no key, and a developer token has no id. */
   @Test
   void theSecondReleasesTokensWorkUntilTheyExpireOrAreLoggedOut() {
     tenant.post("/members", json("{'subject':'ann'}")).ok();

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import postrider.core.json.Json;
 import postrider.testing.Receiver;
 
-/** An attempt says where it went. */
+/** An attempt records the URL that it was sent to. */
 class AttemptUrlTest extends Scenario {
   @Test
   void eachAttemptKeepsTheUrlThatItUsed() {

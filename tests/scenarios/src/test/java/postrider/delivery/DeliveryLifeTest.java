@@ -155,7 +155,7 @@ class DeliveryLifeTest extends Scenario {
     tenant.post("/events", body).ok();
     rig.settle();
     rig.clock.advance(Duration.ofDays(33));
-    // As DynamoDB does once the TTL has passed.
+    // DynamoDB does this once the TTL has passed.
     rig.dynamo.deleteItem(
         delete ->
             delete

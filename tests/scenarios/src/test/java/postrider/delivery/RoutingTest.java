@@ -20,7 +20,7 @@ import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
 import postrider.testing.Tenant;
 
-/** An event goes by the endpoints as they were when it was accepted. */
+/** An event is routed by the endpoints as they were when it was accepted. */
 class RoutingTest extends Scenario {
   @Test
   void narrowingAFilterBeforeFanOutRunsLosesNothing() {
@@ -80,7 +80,7 @@ class RoutingTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aMessageThatWaitedInTheIngestQueueGoesByTheFilterOfWhenItWasSent(boolean byRepair) {
+  void aMessageThatWaitedInTheIngestQueueUsesTheFilterOfWhenItWasSent(boolean byRepair) {
     var message = new SQSEvent.SQSMessage();
     message.setMessageId("waited");
     message.setBody(

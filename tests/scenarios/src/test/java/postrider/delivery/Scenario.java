@@ -17,7 +17,7 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
 
-/** One rig for a class, and for each test a new project with one endpoint. */
+/** Gives a test class one rig, and each test a new project with one endpoint. */
 public abstract class Scenario {
   protected static Rig rig;
   protected Receiver receiver;
@@ -42,7 +42,7 @@ public abstract class Scenario {
     rig.aws.reset();
   }
 
-  /** Delivers what is pending, so that the next test's sweeps and queues hold only its own work. */
+  /** Delivers what is pending, so that the next test's sweeps and queues contain only its own work. */
   @AfterEach
   void finishDeliveries() throws IOException {
     int scans = rig.aws.seen(ScanRequest.class).size();

@@ -1,2 +1,2 @@
-/** An event's way when all is well on our side: fan-out, routing, attempts and retries. */
+/** The path of an event when nothing fails on our side: fan-out, routing, attempts and retries. */
 package postrider.delivery;

@@ -31,7 +31,7 @@ import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 
-/** From one deployment's storage into another's, whose functions run meanwhile. */
+/** Restores one deployment's storage into another deployment, whose functions run meanwhile. */
 class RestoreTest {
   @AutoClose final Rig old = Rig.start("SHARDS", "5", "RETRY_SCHEDULE", "1m,1m,1m");
 
@@ -44,7 +44,7 @@ class RestoreTest {
   final Tenant after = new Tenant(rig.admin, before.id());
 
   @Test
-  void aLineKeepsItsOrderWhereverTheRestoreIsStopped() {
+  void anOrderingGroupKeepsItsOrderWhereverTheRestoreIsStopped() {
     Hook hook = Hook.create(before, receiver, "ordering", "resource");
     publish("sent");
     old.settle();
@@ -207,7 +207,7 @@ class RestoreTest {
   }
 
   @Test
-  void aLineWaitsForAFirstThatIsOlderThanItsEventAndNotYetCopied() {
+  void anOrderingGroupWaitsForAHeadThatIsOlderThanItsEventAndNotYetCopied() {
     Hook hook = Hook.create(before, receiver, "ordering", "resource");
     hook.act("pause");
     publish("e0");

@@ -26,7 +26,7 @@ import postrider.testing.Rig;
 import postrider.testing.SvixApi;
 import postrider.testing.Tenant;
 
-/** A fault in what we have stored is never answered as the caller's. */
+/** Damage to our stored data is never reported as the caller's fault. */
 class DamagedDataTest {
   static final String OPTIONS =
       "{\"captureResponseBody\":false,\"circuitBreaker\":false,\"bodyFormat\":\"envelope\",\"signatureScheme\":\"timestamped\",\"ordering\":\"resource\",";
@@ -61,7 +61,7 @@ class DamagedDataTest {
         "eventType#T | eventType | content | {",
         "eventType#T | eventType | content | {\"name\":\"a\",\"deprecated\":false,\"schema\":{\"pattern\":\"(\"}}"
       })
-  void noWayOfPublishingRefusesAValidEventAndEachTakesItOnceTheRowIsMended(
+  void noWayOfPublishingRefusesAValidEventAndEachTakesItOnceTheRowIsFixed(
       String pk, String sk, String column, String value) {
     spoil("CONTROL", pk, sk, column, value);
 
@@ -94,7 +94,7 @@ class DamagedDataTest {
   }
 
   @Test
-  void aRepeatOfADamagedEventIsNotRejectedEither() {
+  void aRepeatOfADamagedEventIsNotRejected() {
     tenant.post("/events", event("queue")).ok();
     spoil("EVENTS", "P#queue", "", "head", "{");
 
@@ -103,7 +103,7 @@ class DamagedDataTest {
   }
 
   @Test
-  void norIsAPublisherBlamedForItsKeysRow() {
+  void aDamagedApiKeyRowIsReportedAsOurFault() {
     Answer key =
         rig.admin
             .post("/api-keys", Json.object().put("name", "K").put("projectId", tenant.id()))
@@ -123,7 +123,7 @@ class DamagedDataTest {
         "/events | EVENTS | P# | '' | head",
         "/webhook-deliveries | DELIVERIES | P# | '' | type"
       })
-  void norIsAReaderAndTheLogNamesTheRow(
+  void aReadOfADamagedRowIsReportedAsOurFaultAndTheLogNamesTheRow(
       String path, String table, String pk, String sk, String column) {
     tenant.post("/members", "{\"subject\":\"ann\"}").ok();
     tenant.post("/events", event("one")).ok();

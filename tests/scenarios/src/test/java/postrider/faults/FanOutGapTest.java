@@ -11,7 +11,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** The stream drops events after a day without a word. Nobody has to ask for their repair. */
+/** The stream silently drops events after a day. They are repaired without anyone asking. */
 class FanOutGapTest {
   @AutoClose final Rig rig = Rig.start();
   @AutoClose final Receiver receiver = Receiver.tls();

@@ -21,11 +21,9 @@ import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 import postrider.testing.TestEmulator;
 
-/**
- * {@code kill -9} on real processes, while events are being published and attempts are under way.
- */
+/** Runs {@code kill -9} on real processes while events are being published and attempts are in flight. */
 class KillTest {
-  /** What a killed process had promised. */
+  /** The events that a killed process had accepted. */
   private record Promise(String project, Set<String> accepted) {}
 
   @TempDir static Path folder;
@@ -74,7 +72,7 @@ class KillTest {
         TestEmulator.get().endpoint().toString());
   }
 
-  /** The receiver kills it instead of answering, so at least one lease is left behind. */
+  /** The receiver kills the process instead of answering, so at least one lease is left behind. */
   private static Promise killUnderLoad(Launched dev, Receiver receiver) {
     try (dev) {
       Tenant tenant = Tenant.create(dev.admin());

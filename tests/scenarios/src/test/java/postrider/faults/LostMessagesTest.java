@@ -16,7 +16,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** Whatever AWS loses, the tables bring back. */
+/** Whatever messages AWS loses, their work is recovered from the tables. */
 class LostMessagesTest {
   @AutoClose static final Rig rig = Rig.start("STACK", "prod");
   @AutoClose final Receiver receiver = Receiver.tls();
@@ -39,7 +39,7 @@ class LostMessagesTest {
     assertThat(receiver.requests()).hasSize(12);
     assertThat(tenant.deliveries())
         .allMatch(delivery -> delivery.text("status").equals("delivered"));
-    // One record a batch, with the stack as its only dimension.
+    // Each batch logs one record, with the stack as its only dimension.
     assertThat(logs.metric("Delivered")).containsExactly(10L, 2L);
     assertThat(logs.metric("Sweeps")).containsExactly(1L);
     assertThat(logs.of("metrics"))

@@ -32,7 +32,7 @@ class ManifestTest extends Scenario {
   static final Duration RECONCILED = Duration.ofSeconds(31);
 
   @Test
-  void aQueuedDeliveryShowsUnderItsEventAtOnceAndInEveryListAfterTheAudit() {
+  void aQueuedDeliveryShowsUnderItsEventAtOnceAndInEveryListOnceReconciled() {
     String filter = "/webhook-deliveries?eventId=" + queueOne();
     Answer queued = tenant.all(filter).get(0);
 
@@ -80,7 +80,7 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void anAuditDuringTheAttemptCostsTheSenderNothing() {
+  void reconcilingDuringTheAttemptCostsTheSenderNothing() {
     queueOne();
     rig.clock.advance(Duration.ofSeconds(29));
     var listed = new ArrayList<Answer>();
@@ -100,7 +100,7 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void aSenderTakesOverTheRowThatTheAuditMadeAfterItsRead() {
+  void aSenderTakesOverTheRowThatTheReconcilerMadeAfterItsRead() {
     queueOne();
     rig.clock.advance(Duration.ofSeconds(29));
     var first = new AtomicBoolean(true);
@@ -109,7 +109,7 @@ class ManifestTest extends Scenario {
         (request, response) -> {
           if (first.getAndSet(false)) {
             rig.clock.advance(Duration.ofSeconds(2));
-            // With no time left for reminders.
+            // This sweep has no time left to send reminders.
             rig.handlers
                 .sweeper()
                 .handleRequest(
@@ -149,7 +149,7 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void aPageThatDynamoDbCutsShortIsNotTheEndOfItsLane() {
+  void aPageThatDynamoDbCutsShortIsNotTheEndOfItsPartition() {
     IntStream.range(0, 9).forEach(i -> queueOne());
     rig.aws.before(
         request ->
@@ -161,7 +161,7 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void aManifestThatLandsBehindTheAuditIsWrittenAgain() {
+  void aManifestThatLandsBehindTheReconcilerIsWrittenAgain() {
     tenant.publish();
     var first = new AtomicBoolean(true);
     rig.aws.before(
@@ -180,7 +180,7 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void neitherALateAuditNorALateMessageSendsAgainWhatHasExpired() {
+  void neitherALateReconcilerNorALateMessageResendsAnExpiredDelivery() {
     queueOne();
     var copy = rig.queues.messages().get(0);
     rig.settle();
@@ -200,7 +200,7 @@ class ManifestTest extends Scenario {
   }
 
   @Test
-  void theAuditWritesNothingForAProjectThatIsBeingErased() {
+  void theReconcilerWritesNothingForAProjectThatIsBeingErased() {
     Tenant erased = rig.tenant();
     erased.endpoint(receiver.url());
     erased.publish();
@@ -256,7 +256,7 @@ class ManifestTest extends Scenario {
     assertThat(rig.take("FRESH")).isEmpty();
   }
 
-  /** As provisioned capacity does until it has scaled up. */
+  /** Provisioned capacity throttles like this until it has scaled up. */
   @ParameterizedTest
   @ValueSource(ints = {2, 3, 5})
   void aThrottledDeliveriesTableLosesNothing(int oneIn) {

@@ -44,7 +44,7 @@ class OurFaultsTest extends Scenario {
   }
 
   @Test
-  void aBugWhileTheRequestIsMadeIsNoOutcomeOfTheReceivers() {
+  void aBugWhileTheRequestIsMadeIsNotBlamedOnTheReceiver() {
     var unreadable =
         new AbstractMap<String, String>() {
           @Override
@@ -174,7 +174,7 @@ class OurFaultsTest extends Scenario {
   @Test
   void theSweeperRepeatsALostMessageAtDoublingIntervals() {
     rig.clock.advance(Duration.ofMillis(1));
-    // Off AWS, a message counts as lost after 30 seconds.
+    // Outside AWS, a message counts as lost after 30 seconds.
     for (int seconds : List.of(30, 60, 120, 240)) {
       rig.queues.messages().clear();
       rig.clock.advance(Duration.ofSeconds(seconds - 1));

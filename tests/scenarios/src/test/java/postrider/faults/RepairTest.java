@@ -20,7 +20,7 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
-/** A repair makes the deliveries that a lost stream never did. */
+/** A repair creates the deliveries that were missed because stream records were lost. */
 class RepairTest {
   @AutoClose static final Rig rig = Rig.start();
   @AutoClose final Receiver receiver = Receiver.tls();

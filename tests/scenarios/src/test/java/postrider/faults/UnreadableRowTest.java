@@ -22,7 +22,7 @@ import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 
-/** A row that cannot be decoded holds up its own project alone, and loses nothing there. */
+/** A row that cannot be decoded quarantines only its own project, which loses nothing. */
 class UnreadableRowTest {
   @AutoClose final Rig rig = Rig.start("STACK", "test");
   @AutoClose final Receiver receiver = Receiver.tls();
@@ -41,7 +41,7 @@ class UnreadableRowTest {
         "endpoint# | at | yesterday",
         "project | endpointsVersion | one"
       })
-  void fanOutGoesOnAndCatchesUpOnceTheRowIsMended(String row, String column, String value) {
+  void fanOutGoesOnAndCatchesUpOnceTheRowIsFixed(String row, String column, String value) {
     publishToAll();
     publishToAll();
     Runnable fix = spoil(rig, "CONTROL", "project#" + broken.id(), row, column, fromS(value));
@@ -113,7 +113,7 @@ class UnreadableRowTest {
   }
 
   @Test
-  void aFailingAwsSetsNobodyAside() {
+  void anAwsFailureQuarantinesNoProject() {
     broken.publish();
     rig.aws.fail(QueryRequest.class::isInstance);
 

@@ -25,7 +25,7 @@ import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 /** Fan-out does not read an endpoint that was disabled long before its event occurred. */
 class DisabledEndpointsTest extends Scenario {
   @Test
-  void aReloadReadsNoMoreAmongTenTimesTheDisabled() {
+  void aReloadReadsNoMoreWithTenTimesAsManyDisabledEndpoints() {
     retire(3);
     int amongFew = rowsReadAfterAChange();
     retire(27);
@@ -74,7 +74,7 @@ class DisabledEndpointsTest extends Scenario {
   }
 
   @Test
-  void whatADeletedEndpointHeldIsNotReadEvenAtOnce() {
+  void aDeletedEndpointsOptionsAreNotReadEvenRightAfterTheDeletion() {
     for (int i = 0; i < 5; i++) {
       Hook.create(
               tenant,
@@ -93,7 +93,7 @@ class DisabledEndpointsTest extends Scenario {
   }
 
   @Test
-  void theTemplatesOfAFewDisabledEndpointsAreNotReadEither() {
+  void theTemplatesOfAFewDisabledEndpointsAreNotRead() {
     IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver));
     Hook.create(tenant, receiver, "template", List.of("bulky".repeat(1600))).act("disable");
     retire(0);
@@ -103,7 +103,7 @@ class DisabledEndpointsTest extends Scenario {
 
   @ParameterizedTest
   @ValueSource(strings = {"disable", "delete"})
-  void twoMinutesLaterNothingAtAllIsReadOfThem(String end) {
+  void nothingOfADisabledEndpointIsReadTwoMinutesLater(String end) {
     retire(3);
     int before = rowsReadAfterAChange();
     for (int i = 0; i < 10; i++) {
@@ -145,7 +145,7 @@ class DisabledEndpointsTest extends Scenario {
     return List.copyOf(rows);
   }
 
-  /** By the rows of its deliveries, which only fan-out's own choice can have made. */
+  /** Reads the result from the delivery rows, which exist only for endpoints that fan-out chose. */
   private List<String> reachedBy(Instant occurredAt) {
     String id = UUID.randomUUID().toString();
     tenant.post("/events", Tenant.event(id, "t").put("occurredAt", occurredAt)).ok();

@@ -23,7 +23,7 @@ import postrider.testing.Hook;
 import postrider.testing.MovedQueues;
 import postrider.testing.Tenant;
 
-/** Wide events, bursts and many jobs go in portions, and behind what others have. */
+/** Wide events, bursts and many jobs are handled in batches, behind other tenants' work. */
 class JobRateLimitTest extends Outage {
   final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
 
@@ -81,7 +81,7 @@ class JobRateLimitTest extends Outage {
   }
 
   @Test
-  void drainsThatAreStartedAgainKeepTheirTurnsAndBookNoOthers() {
+  void restartedBacklogReleasesKeepTheirSlotsAndReserveNoOthers() {
     var project = new ProjectId(tenant.id());
     var line = new JobRateLimit("test", Duration.ofSeconds(100));
     var random = new Random(1);
@@ -115,7 +115,7 @@ class JobRateLimitTest extends Outage {
   }
 
   @Test
-  void aProjectsJobsTakeTwoStepsASecondAndDelayNeitherItsDrainNorAnotherProjectsJob() {
+  void aProjectsJobsTakeTwoStepsASecondAndDelayNeitherItsBacklogReleaseNorAnotherProjectsJob() {
     Hook hook = hook();
     hook.act("pause");
     publish(1);

@@ -24,7 +24,7 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
-/** An endpoint may have 20 slow attempts under way here, and a project 40, or 10 senders. */
+/** Here an endpoint may have 20 slow attempts in flight. A project may have 40, or 10 senders. */
 class ShareTest {
   @AutoClose
   final Rig rig = Rig.start("SENDER_CONCURRENCY", "2", "DELIVERY_TIMEOUT", "30s", "SHARDS", "32");
@@ -51,7 +51,7 @@ class ShareTest {
   }
 
   @Test
-  void aSlowEndpointsBacklogWaitsInTheTableAndGoesAShareAtATime() {
+  void aSlowEndpointsBacklogWaitsInTheTableAndIsReleasedWithinItsConcurrencyLimit() {
     bulk.endpoints(slow, 1);
     bulk.events(Bulk.HANGING + 20);
     rig.fanOut();
@@ -78,7 +78,7 @@ class ShareTest {
   }
 
   @Test
-  void anEndpointThatIsQuickAgainNeedsNoSeat() {
+  void anEndpointThatIsQuickAgainNeedsNoPermit() {
     bulk.endpoints(slow, 1);
     bulk.events(20);
     rig.fanOut();
@@ -113,7 +113,7 @@ class ShareTest {
   }
 
   @Test
-  void manySlowEndpointsShareTheirProjectsShareAndEachGetsItsTurn() {
+  void manySlowEndpointsShareTheirProjectsLimitAndNoneIsStarved() {
     bulk.endpoints(slow, 10);
     bulk.events(4);
     rig.fanOut();
@@ -142,7 +142,7 @@ class ShareTest {
   }
 
   @Test
-  void aProjectThatHoldsManySendersWaitsWithEndpointsThatAreNotKnownToBeSlow() {
+  void aProjectThatOccupiesManySendersWaitsEvenWithEndpointsNotKnownToBeSlow() {
     bulk.endpoints(slow, 25);
     bulk.events(1);
     rig.fanOut();
@@ -187,7 +187,7 @@ class ShareTest {
     assertThat(senders.get(0)).isNotDone();
   }
 
-  /** Starts senders, and returns once each has taken its seat. */
+  /** Starts senders, and returns once each has acquired its permit. */
   private void linger(List<MovedQueues.Queued> messages, int batch) {
     int before = slow.requests().size();
     long permits = permits();
@@ -209,7 +209,7 @@ class ShareTest {
     return rig.take("SLOW");
   }
 
-  /** Waits until so many rows have the mark: those of endpoints, or those of projects. */
+  /** Waits until this many endpoint rows, or project rows, are marked as slow. */
   private void awaitSlow(String kind, int count) {
     Soon.holds(
         () ->

@@ -1,2 +1,2 @@
-/** No tenant delays another. These tests judge counts and order, and never a time. */
+/** No tenant delays another. These tests check counts and order, and never timing. */
 package postrider.isolation;

@@ -28,7 +28,7 @@ import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 import software.amazon.awssdk.services.sts.model.AssumeRoleRequest;
 
-/** In an emulator of its own, which holds each role to its policies. */
+/** Runs in an emulator of its own, which enforces each role's policies. */
 class AwsTargetsTest {
   @AutoClose
   static final MiniStack emulator =
@@ -57,7 +57,7 @@ class AwsTargetsTest {
                 .put("target", Json.object().put("arn", arn).put("roleArn", roleArn)));
   }
 
-  /** With the role as the endpoint says that it should be. */
+  /** Creates an endpoint, and a role with the trust policy that the endpoint asks for. */
   Hook working(String kind, String arn) {
     Answer created = create(tenant, kind, arn, CustomerAccount.roleArn(name)).ok();
     customer.createRole(name, created.object("target").text("trustPolicy"));
@@ -71,7 +71,7 @@ class AwsTargetsTest {
   }
 
   @Test
-  void eachErrorSaysWhatToMendUntilTheQueueGetsTheSignedEvent() {
+  void eachErrorSaysWhatToFixUntilTheQueueGetsTheSignedEvent() {
     Answer created =
         create(
                 tenant,
@@ -128,7 +128,7 @@ class AwsTargetsTest {
   }
 
   @Test
-  void silenceCostsAnAttemptIfItIsTheQueuesAndNoneIfItIsThatOfSts() {
+  void aQueueTimeoutCostsAnAttemptAndAnStsTimeoutDoesNot() {
     working("sqs", customer.queue(name));
     tenant.publish();
     rig.aws.fail(AssumeRoleRequest.class::isInstance);
@@ -210,7 +210,7 @@ class AwsTargetsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", ",'Condition':{'StringLike':{'sts:ExternalId':'*'}}"})
-  void aRoleThatWorksWithoutTheIdIsRefusedThenAndLater(String condition) {
+  void aRoleThatWorksWithoutTheExternalIdIsRefusedThenAndLater(String condition) {
     String queue = customer.queue(name);
     working("sqs", queue);
     customer.trust(
@@ -230,7 +230,7 @@ class AwsTargetsTest {
   }
 
   @Test
-  void ourOwnAccountAndBadArnsAreRefusedAndTheIdOutlastsAChange() {
+  void ourOwnAccountAndBadArnsAreRefusedAndTheExternalIdSurvivesAChange() {
     String queue = customer.queue(name);
     String role = CustomerAccount.roleArn(name);
     Map.of(
@@ -262,7 +262,7 @@ class AwsTargetsTest {
   }
 
   @Test
-  void itIsOffUnlessTheOperatorTurnsItOn() {
+  void awsTargetsAreOffUnlessTheOperatorTurnsThemOn() {
     String queue = customer.queue(name);
     working("sqs", queue);
     rig.redeploy(Rig.strict());

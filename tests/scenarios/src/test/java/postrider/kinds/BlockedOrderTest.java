@@ -28,7 +28,7 @@ class BlockedOrderTest extends WithTenant {
                 .answer(request, socket));
   }
 
-  /** The first fails for good. */
+  /** The first event's delivery fails for good. */
   private void block(String... ids) {
     refused.add(ids[0]);
     publish(ids);
@@ -52,7 +52,7 @@ class BlockedOrderTest extends WithTenant {
   }
 
   @Test
-  void itIsFailingUntilNoFailedDeliveryHoldsUpAnotherWhateverElseSucceeds() {
+  void anEndpointIsFailingUntilNoFailedDeliveryBlocksAnotherWhateverElseSucceeds() {
     block("a1", "a2");
     block("b1", "b2");
     assertThat(healthAfter("c1")).isEqualTo("failing");
@@ -78,7 +78,7 @@ class BlockedOrderTest extends WithTenant {
   }
 
   @Test
-  void theGapThatAnExpiredDeliveryLeavesIsAnnouncedOnce() {
+  void theGapThatAnExpiredDeliveryLeavesRecordsOneServiceEvent() {
     block("a1", "a2", "a3");
     String expired = hook.deliveryOf("a1").text("id");
     String next = hook.deliveryOf("a2").text("id");

@@ -132,7 +132,7 @@ class ClientTlsTest extends WithTenant {
   }
 
   @Test
-  void whatCannotWorkIsRefusedByCause() {
+  void unusableTlsOptionsAreRefusedWithTheirCause() {
     Authority client = OWN.issueToClient("ann", "RSA");
     Hook hook = Hook.create(tenant, guarded, "tls", tls(client));
     Map.of(

@@ -30,7 +30,7 @@ class ContentTest extends WithTenant {
       "{'data':{'$or':[" + "{'n':[-1]},".repeat(90) + "{'last':[true]}]}}";
 
   @Test
-  void anEventGoesByTheFilterOfWhenItWasPublishedAndATestByNone() {
+  void anEventUsesTheFilterOfWhenItWasPublishedAndATestUsesNone() {
     Hook hook =
         Hook.create(tenant, receiver, "filter", raw("{'data':{'total':[{'numeric':['>',100]}]}}"));
     tenant.post("/events", event("a1", "{'total':100.01}")).ok();
@@ -71,7 +71,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
-  void dearFiltersLeaveTheStreamToOthersAndLoseNothing() throws IOException {
+  void expensiveFiltersLeaveTheStreamToOthersAndLoseNothing() throws IOException {
     IntStream.range(0, 6).forEach(i -> Hook.create(tenant, receiver, "filter", raw(EXPENSIVE)));
     String data = "{'n':[" + "1,".repeat(100_000) + "1],'last':%s}";
     tenant.post("/events", event("a1", data.formatted(true))).ok();
@@ -91,7 +91,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
-  void aReaderCannotMakeADearFilterRunToItsEnd() {
+  void aReaderCannotMakeAnExpensiveFilterRunToItsEnd() {
     Hook hook = Hook.create(tenant, receiver, "filter", raw(EXPENSIVE));
     tenant.post("/events", event("a1", "{'n':[" + "1,".repeat(100_000) + "1],'last':true}")).ok();
     tenant.post("/events", event("a2", "{'n':[" + "1,".repeat(1000) + "1],'last':true}")).ok();
@@ -119,7 +119,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
-  void aRepairAndAReplayGoThroughDearFiltersInSteps() {
+  void aRepairAndAReplayEvaluateExpensiveFiltersInSteps() {
     Instant start = rig.clock.instant();
     IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver, "filter", raw(EXPENSIVE)));
     tenant.post("/events", event("a1", "{'n':[" + "1,".repeat(100_000) + "1],'last':true}")).ok();
@@ -220,7 +220,7 @@ class ContentTest extends WithTenant {
         "'template':{'{{id}}':1}|Only values",
         "'template':'\\ud800'|surrogate"
       })
-  void whatIsInvalidIsRefusedByCause(String field, String cause) {
+  void anInvalidFilterOrTemplateIsRefusedWithItsCause(String field, String cause) {
     Calls.assertProblem(
         Calls.storingNothing(rig, () -> create("'kind':'pull'," + field)),
         400,
@@ -229,7 +229,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
-  void soIsWhatIsTooLargeOrTooComplex() {
+  void aFilterOrTemplateThatIsTooLargeOrTooComplexIsRefused() {
     Map.of(
             "'filter':{'id':['" + "x".repeat(4096) + "']}",
             "4096 bytes",
@@ -333,7 +333,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
-  void aReplayThroughADearFilterGoesInStepsAndMissesNothing() {
+  void aReplayThroughAnExpensiveFilterGoesInStepsAndMissesNothing() {
     Instant start = rig.clock.instant();
     String data = "{'n':[" + "1,".repeat(30_000) + "1],'last':%s}";
     List.of("a1", "b1", "c1")
@@ -351,7 +351,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
-  void theFirstReleaseRefusesAPlaceInALineButNotADeletedEndpoint() {
+  void theFirstReleaseRefusesAnOrderedDeliveryButNotADeletedEndpoint() {
     Hook.create(tenant, receiver, "ordering", "resource");
     Hook.create(tenant, receiver, "signatureScheme", "body").delete().ok();
     publish("a1");

@@ -71,7 +71,7 @@ class FilterTest {
   }
 
   @Test
-  void soDoNestingListsAndAlternatives() throws Exception {
+  void nestingListsAndAlternativesMatchAsInEventBridge() throws Exception {
     int matches = 0;
     for (int i = 0; i < 3000; i++) {
       String inner = "{'a':" + choices() + ",'b':" + choices() + "}";

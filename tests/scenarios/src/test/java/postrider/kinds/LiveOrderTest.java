@@ -13,7 +13,7 @@ import postrider.testing.LiveRig;
 import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 
-/** Order through the real pollers, where stream records and messages come as they please. */
+/** Tests ordering through the real pollers, where stream records and messages come in any order. */
 class LiveOrderTest {
   private static final int RESOURCES = 3;
   private static final int EACH = 30;

@@ -86,7 +86,7 @@ class OAuthTest extends WithTenant {
   }
 
   @Test
-  void aNewSecretEndsTheUseOfTheOldOnesToken() {
+  void aNewClientSecretDiscardsTheOldSecretsToken() {
     Hook hook = Hook.create(tenant, receiver, "oauth2", client());
     assertThat(tokensAfter("before")).containsExactly("t1");
     hook.patch(
@@ -133,7 +133,7 @@ class OAuthTest extends WithTenant {
         "200|<theirs>|access_token",
         "200|{'access_token':'theirs\\r\\nA: b'}|ASCII"
       })
-  void aFailureIsTheAttemptsAndIsRetried(int status, String body, String cause) {
+  void aFailedTokenRequestFailsTheAttemptAndIsRetried(int status, String body, String cause) {
     issuer.does(reply(status, body));
     Hook.create(tenant, receiver, "oauth2", oauth2());
     assertThat(tokensAfter("a1")).isEmpty();
@@ -145,7 +145,7 @@ class OAuthTest extends WithTenant {
   }
 
   @Test
-  void theTokenUrlPassesTheSameGuard() {
+  void theTokenUrlPassesTheAddressGuard() {
     rig.redeploy(Rig.strict("RETRY_SCHEDULE", "1s,1s", "ALLOWED_NETWORKS", ""));
     try {
       Hook.create(tenant, receiver, "oauth2", oauth2());
@@ -159,7 +159,7 @@ class OAuthTest extends WithTenant {
   }
 
   @Test
-  void itNeverFollowsToAnotherServerAndIsRefusedByCause() {
+  void oauthOptionsNeverFollowToAnotherServerAndBadOnesAreRefusedWithTheirCause() {
     Hook hook = Hook.create(tenant, receiver, "oauth2", oauth2());
     Map.of(
             Json.object().put("url", "https://other.test"),

@@ -39,7 +39,7 @@ class OrderTest extends WithTenant {
                 .answer(request, socket));
   }
 
-  /** The first fails for good. */
+  /** The first event's delivery fails for good. */
   void block(String... ids) {
     refused.add(ids[0]);
     publish(ids);
@@ -88,7 +88,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void aSkipGivesOneUpAndNoRecoveryBringsItBack() {
+  void aSkippedDeliveryIsGivenUpAndNoRecoveryBringsItBack() {
     block("a1", "a2", "a3", "a4");
     act(hook, "a3", "skip").ok();
     assertThat(after("a1")).isEmpty();
@@ -113,7 +113,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void aRecoveryMovesEveryLineOn() {
+  void aRecoveryAdvancesEveryOrderingGroup() {
     block("a1", "a2");
     block("b1", "b2");
     refused.clear();
@@ -193,7 +193,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void aPublishThatIsStoredLateWaitsForTheOneThatHasTheTurn() {
+  void aPublishThatIsStoredLateWaitsForTheHead() {
     refused.add("a2");
     var once = new AtomicBoolean();
     rig.aws.before(
@@ -213,7 +213,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void whatIsFilteredOutOrMutedLeavesNoGapAndARepeatNoSecondPlace() {
+  void aFilteredOrMutedEventLeavesNoGapAndARepeatGetsNoSecondSequenceNumber() {
     hook.patch(Calls.json("{'filter':{'id':[{'anything-but':'a2'}]}}")).ok();
     publish("a1", "a2", "a1");
     hook.patch("{\"muted\":true}").ok();
@@ -236,7 +236,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void anErasureTakesAnEventOutOfItsLineWhereverItStands() {
+  void anErasureTakesAnEventOutOfItsOrderingGroupAtAnyPosition() {
     block("a1", "a2", "a3");
     tenant.call("DELETE", "/events/a2").ok();
     pass(1);
@@ -251,7 +251,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void aSenderThatDiesBeforeItMovesTheLineOnLeavesThatToItsMessage() {
+  void aSenderThatDiesBeforeItAdvancesTheGroupLeavesThatToItsMessage() {
     publish("a1", "a2");
     rig.aws.fail(DeleteItemRequest.class::isInstance);
     assertThat(after("")).containsExactly("a1");
@@ -261,7 +261,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void aLineGoesOnOnceItsFailedHeadHasExpiredAndLosesNothingMeanwhile() {
+  void anOrderingGroupAdvancesOnceItsFailedHeadHasExpiredAndLosesNothingMeanwhile() {
     block("a1", "a2");
     for (int day = 0; day < 33; day++) {
       assertThat(after("a1")).hasSizeLessThan(day < 30 ? 1 : 2);
@@ -271,7 +271,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void theOutboxKeepsOrderAndADeletionLeavesNoLine() {
+  void theOutboxKeepsOrderAndADeletionLeavesNoOrderingGroup() {
     refused.add("a1");
     Stream.of("a1", "a2").forEach(id -> rig.throughTheOutbox(tenant, id, event(id, "{}")));
     assertThat(after("a1")).isEmpty();
@@ -282,7 +282,7 @@ class OrderTest extends WithTenant {
   }
 
   @Test
-  void orderIsChosenAtCreationForALimitedNumber() {
+  void orderingIsChosenAtCreationForALimitedNumberOfEndpoints() {
     Calls.assertProblem(
         hook.patch("{\"ordering\":null}"),
         400,

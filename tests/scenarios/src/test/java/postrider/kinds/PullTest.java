@@ -71,7 +71,7 @@ class PullTest extends WithTenant {
   }
 
   @Test
-  void itComesAgainHoweverOftenAndALateAcknowledgementCounts() {
+  void anUnacknowledgedDeliveryKeepsComingBackAndALateAcknowledgementCounts() {
     publish("a1");
     List<Answer> last = List.of();
     for (int i = 0; i < 5; i++) {
@@ -83,7 +83,7 @@ class PullTest extends WithTenant {
   }
 
   @Test
-  void leasesThatLapseTurnItFailingAndAnAcknowledgementTurnsItBack() {
+  void expiredLeasesMakeAnEndpointFailingAndAnAcknowledgementMakesItHealthy() {
     publish("a1");
     List<Answer> last = List.of();
     for (int i = 0; i < 3; i++) {
@@ -127,7 +127,7 @@ class PullTest extends WithTenant {
   }
 
   @Test
-  void aTokenIsGoodForItsOwnEndpointUntilItIsReplacedOrThatIsDeleted() {
+  void aPullTokenWorksForItsOwnEndpointUntilItIsReplacedOrTheEndpointIsDeleted() {
     Hook sibling = Hook.pulled(tenant);
     Hook stranger = Hook.pulled(rig.tenant());
     String token = hook.created().text("pullToken");
@@ -184,7 +184,7 @@ class PullTest extends WithTenant {
   }
 
   @Test
-  void aPauseAndARateLimitHoldItBackAndAnErasedEventIsNeverHandedOut() {
+  void aPauseAndARateLimitApplyToPullsAndAnErasedEventIsNeverHandedOut() {
     publish("a1", "a2", "a3", "a4");
     hook.act("pause");
     assertThat(pull(puller, "")).isEmpty();
@@ -220,7 +220,7 @@ class PullTest extends WithTenant {
   }
 
   @Test
-  void inOrderOnlyTheFirstOfEachResourceIsHandedOut() {
+  void anOrderedEndpointHandsOutOnlyTheHeadOfEachResource() {
     Hook ordered = withToken(Hook.pulled(tenant, "ordering", "resource"));
     publish("a1", "a2", "b1");
     assertThat(events(pull(ordered, "{'leaseSeconds':1}"))).containsExactly("a1", "b1");
@@ -240,7 +240,7 @@ class PullTest extends WithTenant {
         "'captureResponseBody':true",
         "'tls':{}"
       })
-  void whatOnlyARequestHasIsRefused(String field) {
+  void optionsThatOnlyApplyToHttpRequestsAreRefused(String field) {
     Calls.assertProblem(
         create("'kind':'PULL'," + field), 400, "invalid_request", field.split(":", -1)[0]);
     Calls.assertProblem(

@@ -16,7 +16,7 @@ import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 class ReasonsTest extends WithTenant {
   private static final String LONG_LIST = "{'n':[" + "1,".repeat(100_000) + "1],'last':true}";
 
-  /** It passes that list, after about a second. */
+  /** The filter matches that long list, after about a second. */
   private Hook costly(int variant) {
     String branches = "{'n':[-%d]},".formatted(variant + 1).repeat(90);
     return hook("filter", raw("{'data':{'$or':[" + branches + "{'last':[true]}]}}"));
@@ -30,7 +30,7 @@ class ReasonsTest extends WithTenant {
     return tenant.all("/events/" + event + "/routing?endpointId=" + hook.id()).get(0);
   }
 
-  /** Also sends it, to see that the answer was right. */
+  /** Also sends the event, to check that the answer was right. */
   private void assertRouting(Hook hook, String event, String reason, boolean canSend) {
     Answer routing = routing(hook, event);
     assertThat(routing.optional("reason")).isEqualTo(reason);
@@ -39,7 +39,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void theReasonGoesByTheEndpointAsItWasAndSendingByHowItIs() {
+  void theReasonUsesTheEndpointAsItWasAndSendingUsesItAsItIs() {
     Hook muted = hook("channels", List.of("eu"), "muted", true);
     Hook otherChannel = hook("channels", List.of("us"));
     Hook otherType = hook("eventTypes", List.of("b"));
@@ -113,10 +113,10 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void aCostlyFilterHidesNoOtherEndpointsDeliveryFromAReader() {
+  void anExpensiveFilterHidesNoOtherEndpointsDeliveryFromAReader() {
     Hook one = hook();
     Hook other = hook();
-    // The router goes by their ids.
+    // The router takes endpoints in the order of their ids.
     Hook first = one.id().compareTo(other.id()) < 0 ? one : other;
     Hook second = first.equals(one) ? other : one;
     String filter = "{'data':{'$or':[" + "{'n':[-1]},".repeat(90) + "{'last':[true]}]}}";
@@ -132,7 +132,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void sendStopsWithinACostlyFilterAndAReplayGoesThroughIt() {
+  void sendStopsWithinAnExpensiveFilterAndAReplayGoesThroughIt() {
     tenant.post("/events", event("a1", LONG_LIST)).ok();
     Hook hook = costly(0);
 
@@ -168,7 +168,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void aPreviewGoesByTypesChannelsAndState() {
+  void aPreviewDependsOnTypesChannelsAndState() {
     publish("a1");
     Hook hook = hook("eventTypes", List.of("b"), "channels", List.of("eu"), "muted", true);
     String open = "{'eventTypes':null,'channels':null}";
@@ -213,7 +213,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void whatAPullerHasCanBeNeitherRetriedNorSkipped() {
+  void aDeliveryLeasedToAPullerCanBeNeitherRetriedNorSkipped() {
     Hook hook = Hook.pulled(tenant, "ordering", "resource");
     publish("a1");
     pass(1);
@@ -226,7 +226,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void theFirstOfABlockedLineIsListedAlsoWhileItIsRetried() {
+  void theHeadOfABlockedGroupIsListedEvenWhileItIsRetried() {
     receiver.answers(500);
     Hook hook = hook("ordering", "resource");
     publish("a1", "a2", "a3", "b1", "c1");
@@ -244,7 +244,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void aPreviewOfATestGoesByWhomItIsFor() {
+  void aPreviewOfATestDependsOnWhichEndpointItIsFor() {
     Hook tested = hook("eventTypes", List.of("b"), "filter", raw("{'id':['x']}"), "muted", true);
     Hook other = hook();
     String body = Calls.json("{'eventId':'" + tested.act("test").text("id") + "'}");
@@ -263,7 +263,7 @@ class ReasonsTest extends WithTenant {
   }
 
   @Test
-  void sendingAgainGoesByTheLatestDelivery() {
+  void sendingAgainDependsOnTheLatestDelivery() {
     Hook hook = hook();
     publish("a1");
     rig.settle();

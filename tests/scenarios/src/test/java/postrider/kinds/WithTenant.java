@@ -14,7 +14,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** One rig for a class, and a project and a receiver for each test. */
+/** Gives a test class one rig, and each test a project and a receiver. */
 abstract class WithTenant {
   @AutoClose static Rig rig;
 
@@ -45,7 +45,7 @@ abstract class WithTenant {
     Stream.of(ids).forEach(id -> tenant.post("/events", event(id, "{}")).ok());
   }
 
-  /** Lets so many short retries happen. */
+  /** Lets this many short retries happen. */
   static void pass(int retries) {
     IntStream.rangeClosed(0, retries).forEach(i -> rig.advance(Duration.ofSeconds(2)));
   }

@@ -34,7 +34,7 @@ class ChannelsTest extends WithOptions {
   }
 
   @Test
-  void aTestIgnoresThemAndAReplayAndASendingDoNot() {
+  void aTestIgnoresChannelsAndAReplayAndASendDoNot() {
     Tenant tenant = rig.tenant();
     publish(tenant, "other", "us").ok();
     publish(tenant, "shared", "eu").ok();
@@ -50,7 +50,7 @@ class ChannelsTest extends WithOptions {
   }
 
   @Test
-  void anEventGoesByTheChannelsOfWhenItWasPublished() {
+  void anEventUsesTheChannelsOfWhenItWasPublished() {
     Hook hook = hook("'channels':['eu']");
     publish(hook.tenant(), "before", "eu").ok();
     publish(hook.tenant(), "never", "us").ok();
@@ -61,7 +61,7 @@ class ChannelsTest extends WithOptions {
   }
 
   @Test
-  void aRepeatHasTheSameInAnyOrderAndTooManyAreRefused() {
+  void aRepeatMayListItsChannelsInAnyOrderAndTooManyAreRefused() {
     Tenant tenant = rig.tenant();
     publish(tenant, "e", "a", "b").ok();
     publish(tenant, "e", "b", "a", "a").ok();

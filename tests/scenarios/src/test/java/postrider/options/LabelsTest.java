@@ -56,7 +56,7 @@ class LabelsTest extends Outage {
   }
 
   @Test
-  void mutingGoesByWhenAnEventWasAcceptedAndAReplayFillsTheGap() {
+  void mutingDependsOnWhenAnEventWasAcceptedAndAReplayFillsTheGap() {
     Hook hook = hook();
     List<String> before = publish(1);
     assertThat(hook.patch(json("{'muted':true}")).text("muted")).isEqualTo("true");

@@ -16,7 +16,7 @@ import postrider.testing.Receiver.Behaviour;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 
-/** What holds for every option: how it is given, refused, changed and reset. */
+/** Rules common to every option: how it is given, refused, changed and reset. */
 class OptionsTest extends WithOptions {
   static final String NONE =
       "'eventTypes':null,'headers':null,'rateLimitPerSecond':null,'captureResponseBody':null,'circuitBreaker':null,'bodyFormat':null";

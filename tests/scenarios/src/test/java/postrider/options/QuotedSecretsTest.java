@@ -66,20 +66,20 @@ class QuotedSecretsTest extends WithOptions {
         "a%2Fb%2Bc%3Dd-0123 | Unknown key a/b+c=d-0123. | Unknown key ********.",
         "2 | Version 2 ended in 2026. | Version ******** ended in 2026."
       })
-  void soIsAPartOfItThatTheReceiverHasParsedOut(String value, String reply, String masked) {
+  void aPartOfAHeaderThatTheReceiverParsedOutIsMasked(String value, String reply, String masked) {
     assertThat(kept("'headers':{'X-Key':'" + value + "'}", request -> reply)).isEqualTo(masked);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 7, 12, 30})
-  void nothingShowsOfOneThatTheLimitCuts(int before) {
+  void nothingShowsOfASecretThatTheCaptureLimitCuts(int before) {
     String padding = " ".repeat(4096 - before);
     assertThat(kept(BEARER, request -> padding + KEY + " and more").strip())
         .isEqualTo("*".repeat(Math.min(8, before)));
   }
 
   @Test
-  void norOfOneInWhichTheReplyBreaksOff() {
+  void nothingShowsOfASecretInWhichTheReplyBreaksOff() {
     receiver.does(
         Behaviour.raw("HTTP/1.1 401 No\r\nContent-Length: 99\r\n\r\nBad key " + KEY.substring(0, 7))
             .then((request, socket) -> socket.close()));
@@ -92,7 +92,7 @@ class QuotedSecretsTest extends WithOptions {
   }
 
   @Test
-  void whatIsNoSecretStaysAsItCame() {
+  void textThatIsNotASecretIsKeptUnchanged() {
     String reply =
         "{\"error\":\"Bearer token missing\",\"takes\":\"application\\/json %41 &amp;\"}";
     assertThat(kept(BEARER.replace("}", ",'Accept':'application/json'}"), request -> reply))
@@ -100,7 +100,7 @@ class QuotedSecretsTest extends WithOptions {
   }
 
   @Test
-  void whoeverKnowsItsStartCannotGuessTheNextLetterFromAnEcho() {
+  void anEchoDoesNotRevealASecretsNextLetterToSomeoneWhoKnowsItsStart() {
     String guesses =
         IntStream.rangeClosed('0', '9')
             .mapToObj(next -> KEY.substring(1, 8) + (char) next)
@@ -119,13 +119,13 @@ class QuotedSecretsTest extends WithOptions {
   }
 
   @Test
-  void soIsTheOtherSchemesSignatureButNotItsTime() {
+  void theOtherSchemesSignatureIsMaskedButNotItsTimestamp() {
     assertThat(kept("'muted':false", request -> request.header("BusinessMode-Signature")))
         .matches("t=\\d+,v1=\\*{8}");
   }
 
   @Test
-  void soAreTheClientsSecretAndATokenThatWasRefusedBefore() throws IOException {
+  void theClientSecretAndAPreviouslyRefusedTokenAreMasked() throws IOException {
     try (var issuer = Receiver.tls()) {
       issuer.does(
           replying(200, request -> "{\"access_token\":\"first-" + KEY + "\"}"),
@@ -141,7 +141,7 @@ class QuotedSecretsTest extends WithOptions {
   }
 
   @Test
-  void anEndpointOfSvixsShowsNoneEither() {
+  void aSvixEndpointsRepliesShowNoSecret() {
     var svix = new SvixApi(rig.admin);
     Tenant tenant = rig.tenant();
     String app = "/app/" + tenant.id();

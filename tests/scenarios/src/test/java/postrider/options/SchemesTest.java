@@ -32,7 +32,7 @@ class SchemesTest extends WithOptions {
 
   @ParameterizedTest
   @CsvSource({"standard,webhook", "svix,svix", "hex,X-Webhook"})
-  void aSchemesThreeHeadersTakeThePlaceOfOurSignature(String scheme, String prefix) {
+  void aSchemesThreeHeadersReplaceOurSignature(String scheme, String prefix) {
     Request request = send(hook("'signatureScheme':'" + scheme + "'"), "{}");
 
     assertThat(request.headerLines())

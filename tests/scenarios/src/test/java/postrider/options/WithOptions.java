@@ -15,7 +15,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** One rig for a class, and a project for each endpoint. Options are JSON in single quotes. */
+/** Gives a test class one rig, and each endpoint a project. Options are JSON in single quotes. */
 abstract class WithOptions {
   static final String ALL =
       "'eventTypes':['invoice.*'],'headers':{'Authorization':'Bearer hush-hush'},'rateLimitPerSecond':500,'captureResponseBody':true,'circuitBreaker':true,'bodyFormat':'data'";
@@ -68,7 +68,7 @@ abstract class WithOptions {
     return send(rig, hook, data);
   }
 
-  /** Publishes an event, and gives the one request that it causes. */
+  /** Publishes an event, and returns the one request that it causes. */
   Receiver.Request send(Rig on, Hook hook, String data) {
     int before = receiver.requests().size();
     hook.tenant().publishData(data);

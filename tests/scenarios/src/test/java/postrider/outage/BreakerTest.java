@@ -62,7 +62,7 @@ class BreakerTest extends Outage {
   }
 
   @Test
-  void anEndpointThatDidNotAskIsNeverSuspended() {
+  void anEndpointWithoutTheBreakerIsNeverSuspended() {
     Hook plain = hook();
     suspend();
 
@@ -70,7 +70,7 @@ class BreakerTest extends Outage {
   }
 
   @Test
-  void theNewestHeldDeliveryIsProbedHourlyAndASuccessReleasesAll() {
+  void theNewestBackloggedDeliveryIsProbedHourlyAndASuccessReleasesAll() {
     suspend();
     String newest = publish(2).get(1);
     rig.settle();
@@ -184,14 +184,14 @@ class BreakerTest extends Outage {
     }
   }
 
-  /** One event, and both its attempts. */
+  /** Publishes one event, and lets both its attempts fail. */
   private void failTwice() {
     publish(1);
     rig.settle();
     rig.advance(Duration.ofSeconds(12));
   }
 
-  /** Leaves one failed delivery, and a held one that has had one attempt. */
+  /** Leaves one failed delivery, and a backlogged one that has had one attempt. */
   private void suspend() {
     failTwice();
     rig.clock.advance(Duration.ofDays(1));

@@ -11,7 +11,7 @@ import postrider.client.Answer;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
 
-/** A cancelled job says what it did, and keeps no other waiting. */
+/** A cancelled job reports what it did, and keeps no other job waiting. */
 class CancelledJobTest extends Outage {
   private Answer cancel(Answer job) {
     return tenant.post("/jobs/" + job.text("id") + "/cancel", "").ok();
@@ -28,7 +28,7 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
-  void itIsDoneOnlyOnceTheStepUnderWayIsCounted() {
+  void aCancelledJobIsDoneOnlyOnceItsRunningStepIsCounted() {
     Answer job = replayOf(5);
     var reply = new Answer[1];
     justBefore(Outage::writesDelivery, () -> reply[0] = cancel(job));
@@ -43,7 +43,7 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
-  void soIsAStepThatCrashedBeforeIt() {
+  void aStepThatCrashedBeforeTheCancellationIsCounted() {
     Answer job = replayOf(5);
     rig.clock.advance(Duration.ofSeconds(1));
     rig.aws.loseReplies(Outage::writesDelivery);
@@ -74,11 +74,11 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
-  void soIsOneThatNeverReturns() {
+  void aStepThatNeverReturnsIsGivenUpIfTheJobIsCancelled() {
     Answer job = replayOf(1);
     rig.clock.advance(Duration.ofSeconds(3));
     cancel(job);
-    // As if each of its runs had timed out.
+    // Dropping the messages acts as if each of the job's runs had timed out.
     rig.take("JOBS");
     rig.aws.reset();
 
@@ -87,7 +87,7 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
-  void jobsBehindItMoveUpAndNewOnesDoNotWait() {
+  void jobsBehindACancelledJobMoveUpAndNewOnesDoNotWait() {
     publish(1);
     rig.settle();
     Hook hook = hook();
@@ -103,7 +103,7 @@ class CancelledJobTest extends Outage {
   }
 
   @Test
-  void cancellingGivesNoTwoJobsOneTurn() {
+  void cancellingNeverGivesTwoJobsTheSameSlot() {
     Hook hook = hook();
     List<Answer> jobs =
         IntStream.range(0, 20).mapToObj(i -> hook.post("recover", EVERYTHING).ok()).toList();

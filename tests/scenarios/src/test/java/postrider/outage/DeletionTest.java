@@ -28,7 +28,7 @@ class DeletionTest extends Outage {
   static final String TOKEN = "token-in-the-url";
 
   @Test
-  void nothingIsLeftOfItsUrlsAndSecretsAndItsHistoryStays() {
+  void aDeletedEndpointLosesItsUrlsAndSecretsAndKeepsItsDeliveries() {
     Json body =
         Json.object()
             .put("name", "N")
@@ -65,10 +65,10 @@ class DeletionTest extends Outage {
   }
 
   @Test
-  void nothingIsLeftOfItsTemplatesAndFiltersPresentOrPast() {
+  void aDeletedEndpointLosesItsCurrentAndEarlierTemplatesAndFilters() {
     Hook hook = hook("template", List.of("key-in-a-template"), "filter", only("key-in-a-filter"));
     hook("template", List.of("the neighbour's")).patch("{\"template\":null}").ok();
-    // More than one step's worth.
+    // This is more than one step can handle.
     for (int i = 0; i < 101; i++) {
       hook.patch(Json.object().put("template", List.of("key-in-a-template", i))).ok();
     }
@@ -83,7 +83,7 @@ class DeletionTest extends Outage {
   }
 
   @Test
-  void anEventFromBeforeStillGoesByItsFilterAndNoRepairInventsADeliveryOnceThatIsGone() {
+  void anEarlierEventStillUsesTheFilterAndNoRepairInventsADeliveryOnceItIsPurged() {
     Instant start = rig.clock.instant();
     Hook filtered = hook("filter", only("a"));
     Hook typed = hook("eventTypes", List.of("b"));
@@ -103,7 +103,7 @@ class DeletionTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void itsCapturedRepliesAreNotServedAnyMoreAndAreThenRemoved(boolean capturesToTheEnd) {
+  void aDeletedEndpointsCapturedRepliesAreHiddenAndThenPurged(boolean capturesToTheEnd) {
     receiver.does(Receiver.Behaviour.raw("HTTP/1.1 500 No\r\nContent-Length: 6\r\n\r\nwhoops"));
     Hook hook = hook("captureResponseBody", true);
     Hook neighbour = hook("captureResponseBody", true);
@@ -132,7 +132,7 @@ class DeletionTest extends Outage {
   }
 
   @Test
-  void soAreTheRepliesOfMoreDeliveriesThanOneStepTakes() {
+  void theRepliesOfMoreDeliveriesThanOneStepTakesArePurged() {
     Hook hook = hook("captureResponseBody", true);
     for (int batch = 0; batch < 2; batch++) {
       var event = Json.object().put("type", "a").put("data", Json.object());
@@ -214,7 +214,7 @@ class DeletionTest extends Outage {
   }
 
   @Test
-  void whatWasPendingInAnyWayFailsWithNoRequestAndNoServiceEvent() {
+  void everyKindOfPendingDeliveryIsAbortedWithNoRequestAndNoServiceEvent() {
     Hook hook = hook();
     Hook neighbour = hook("eventTypes", List.of("other"));
     neighbour.act("pause");
@@ -250,7 +250,7 @@ class DeletionTest extends Outage {
   }
 
   @Test
-  void anAttemptUnderWayIsRecordedAndIsTheLast() {
+  void anAttemptInFlightIsRecordedAndIsTheLast() {
     Hook hook = hook();
     publish(1);
     rig.fanOut();
@@ -270,7 +270,7 @@ class DeletionTest extends Outage {
   }
 
   @Test
-  void itMakesRoomForAnotherOnlyOnce() {
+  void aDeletionMakesRoomForAnotherEndpointOnlyOnce() {
     Hook disabled = hook();
     disabled.act("disable");
     disabled.delete().ok();

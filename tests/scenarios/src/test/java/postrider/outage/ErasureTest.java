@@ -20,7 +20,7 @@ import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
 class ErasureTest extends Outage {
   @Test
-  void allStopsAtOnceAndTheIdIsTakenUntilItCanStartEmpty() {
+  void anErasedProjectStopsAtOnceAndItsIdIsTakenUntilItCanStartEmpty() {
     hook("captureResponseBody", true, "rateLimitPerSecond", 1);
     hook().act("pause");
     tenant.post("/members", Json.object().put("subject", "alice")).ok();
@@ -130,7 +130,7 @@ class ErasureTest extends Outage {
   }
 
   @Test
-  void itSurvivesItsCrashes() {
+  void aProjectPurgeSurvivesCrashes() {
     hook();
     publish(2);
     rig.settle();
@@ -160,7 +160,7 @@ class ErasureTest extends Outage {
     assertThat(traces()).noneMatch(row -> row.contains("erase"));
   }
 
-  /** The job removes all that it finds, while some function stands still. */
+  /** Lets the job remove all that it finds, while another function is stalled. */
   private void eraseForAMinute() {
     tenant.call("DELETE", "").ok();
     for (int i = 0; i < 3; i++) {

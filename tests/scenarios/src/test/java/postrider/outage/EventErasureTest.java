@@ -137,7 +137,7 @@ class EventErasureTest extends Outage {
   }
 
   @Test
-  void itWinsAgainstAFanOutThatHasTheEventAlready() {
+  void anErasureWinsAgainstAFanOutThatHasTheEventAlready() {
     Hook hook = hook();
     hook.act("pause");
     tenant.post("/events", about("e", PERSON)).ok();
@@ -153,7 +153,7 @@ class EventErasureTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void itWinsAgainstAnAttemptThatCapturesItsReplyAfterwards(boolean byResource) {
+  void anErasureWinsAgainstAnAttemptThatCapturesItsReplyAfterwards(boolean byResource) {
     Hook hook = hook("captureResponseBody", true);
     tenant.post("/events", about("e", PERSON)).ok();
     rig.fanOut();
@@ -175,7 +175,7 @@ class EventErasureTest extends Outage {
   }
 
   @Test
-  void itWinsAgainstAReplayThatHasReadTheEvent() {
+  void anErasureWinsAgainstAReplayThatHasReadTheEvent() {
     tenant.post("/events", about("e", PERSON)).ok();
     rig.settle();
     Hook hook = hook();

@@ -60,7 +60,7 @@ class HealthTest {
     hook.delete();
   }
 
-  /** One attempt, so many seconds after the last. */
+  /** Makes one attempt, this many seconds after the previous one. */
   private void attempt(int seconds, int status) {
     receiver.answers(status);
     rig.clock.advance(Duration.ofSeconds(seconds));
@@ -92,7 +92,7 @@ class HealthTest {
     }
   }
 
-  /** What the schedule does. */
+  /** Invokes the alerts function as its schedule does. */
   private static void sendPostponedMail() {
     var empty = new DynamodbEvent();
     empty.setRecords(List.of());
@@ -113,7 +113,7 @@ class HealthTest {
   }
 
   @Test
-  void threeFailuresOverFiveMinutesTurnItAndOneSuccessTurnsItBack() {
+  void threeFailuresOverFiveMinutesMakeAnEndpointFailingAndOneSuccessMakesItHealthy() {
     attempt(0, 500);
     Instant first = rig.clock.instant();
     attempt(400, 500);
@@ -137,7 +137,7 @@ class HealthTest {
   }
 
   @Test
-  void aShortRunOrOneThatASuccessBreaksTurnsNothing() {
+  void aShortOrInterruptedRunOfFailuresDoesNotChangeHealth() {
     IntStream.range(0, 5).forEach(i -> attempt(70, 500));
     attempt(0, 204);
     attempt(100, 500);
@@ -148,7 +148,7 @@ class HealthTest {
   }
 
   @Test
-  void itStaysListedThroughHoldsAndChangesUntilItIsDisabled() {
+  void aFailingEndpointStaysListedThroughPausesAndChangesUntilItIsDisabled() {
     fail();
     hook.act("pause");
     hook.patch(Json.object().put("url", receiver.url("127.0.0.1", "/moved"))).ok();
@@ -198,7 +198,7 @@ class HealthTest {
   }
 
   @Test
-  void aMailComesAtEachTurnButOnceAnHourAndKeepsNamesAsText() {
+  void eachHealthChangeIsMailedAtMostOnceAnHourWithNamesKeptAsText() {
     verifyTheSender();
     tenant
         .call(
@@ -233,7 +233,7 @@ class HealthTest {
   }
 
   @Test
-  void aChangeWithinTheHourIsMailedAfterItAndAFailureNeverWaitsBehindGoodNews() {
+  void aChangeWithinTheHourIsMailedAfterItAndAFailureNeverWaitsBehindARecoveryMail() {
     subscribe();
     fail();
     mail();

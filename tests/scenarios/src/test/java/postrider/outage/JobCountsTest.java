@@ -18,7 +18,7 @@ import postrider.testing.Hook;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 
-/** A job says what it did itself, and why it left the rest. */
+/** A job reports what it did itself, and why it skipped the rest. */
 class JobCountsTest extends Outage {
   static final Json EVERYTHING = Json.object().put("since", Instant.EPOCH);
 
@@ -89,7 +89,7 @@ class JobCountsTest extends Outage {
 
     rig.advance(Duration.ofMinutes(1));
     Answer recover = hook.post("recover", EVERYTHING);
-    // Its first step chooses, and its second retries.
+    // The job's first step chooses the deliveries, and its second retries them.
     crashTwoSteps(recover);
     assertThat(counts(finish(recover))).isEqualTo("4 {}");
   }
@@ -109,7 +109,7 @@ class JobCountsTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(strings = {"recover", "replay", "repair"})
-  void itsPeriodBeginsWhereTheRetentionDoes(String kind) {
+  void aJobsPeriodBeginsWhereTheRetentionDoes(String kind) {
     Hook hook = hook();
     Function<Json, Answer> run =
         body ->

@@ -33,7 +33,7 @@ class JobListTest extends Outage {
   }
 
   @Test
-  void aStepThatIsUnderWayDoesNotBringACancelledJobBack() {
+  void aRunningStepDoesNotBringACancelledJobBack() {
     publish(1);
     rig.settle();
     String job =

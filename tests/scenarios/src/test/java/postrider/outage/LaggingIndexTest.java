@@ -60,7 +60,7 @@ class LaggingIndexTest extends Outage {
   }
 
   @Test
-  void aHeldDeliveryThatShowsLongAfterTheResumeIsSent() {
+  void aBackloggedDeliveryThatShowsLongAfterTheResumeIsSent() {
     Hook hook = heldAndResumedUnseen();
 
     rig.advance(Duration.ofHours(1));
@@ -69,7 +69,7 @@ class LaggingIndexTest extends Outage {
   }
 
   @Test
-  void aRetrySendsAHeldDeliveryThatTheIndexStillHides() {
+  void aRetrySendsABackloggedDeliveryThatTheIndexStillHides() {
     Hook hook = heldAndResumedUnseen();
     Answer delivery = hook.deliveries().get(0);
     emptyTheIndexes();

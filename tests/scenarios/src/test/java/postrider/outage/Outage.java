@@ -23,10 +23,7 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 
-/**
- * One rig for a class, and for each test a new project. A delivery has two attempts, and the
- * breaker trips at three failures.
- */
+/** Gives a test class one rig, and each test a new project. A delivery has two attempts, and the breaker trips at three failures. */
 public abstract class Outage {
   protected static Rig rig;
 
@@ -43,7 +40,7 @@ public abstract class Outage {
     rig.close();
   }
 
-  /** So no job disturbs the next test, and erasure is tried on whatever this one has left. */
+  /** This keeps jobs out of the next test, and tries erasure on whatever this test has left. */
   @AfterEach
   protected void eraseTheProject() {
     rig.aws.reset();
@@ -93,10 +90,7 @@ public abstract class Outage {
     return rig.finishJob(tenant.path("/jobs/" + job.text("id")));
   }
 
-  /**
-   * Runs the job's next step, which dies after so many calls and loses its message. The senders go
-   * on, and the sweeper then wakes the job. False if the step was over before that.
-   */
+  /** Runs the job's next step, which dies after this many calls and loses its message. The senders go on, and the sweeper then wakes the job. Returns false if the step finished before the crash. */
   protected static boolean crashJobAfter(int calls) {
     rig.clock.advance(Duration.ofSeconds(1));
     var made = new AtomicInteger();
@@ -131,7 +125,7 @@ public abstract class Outage {
     assertThat(calls).isGreaterThan(2);
   }
 
-  /** Does something else once, just before the first AWS call that matches. */
+  /** Runs an action once, just before the first AWS call that matches. */
   protected static void justBefore(Predicate<SdkRequest> call, Runnable meanwhile) {
     var done = new AtomicBoolean();
     rig.aws.before(

@@ -52,7 +52,7 @@ class PauseTest extends Outage {
   }
 
   @Test
-  void aDisabledEndpointCanBePausedAndResumedAndDisablingEndsNoHold() {
+  void aDisabledEndpointCanBePausedAndResumedAndDisablingDoesNotResumeIt() {
     Hook hook = hook();
     publish(1);
     hook.act("pause");
@@ -69,8 +69,8 @@ class PauseTest extends Outage {
   }
 
   @Test
-  void theCallsOfAWaitDoNotDependOnHowManyAreHeld() {
-    // Until the audit has given up on the projects that earlier tests erased.
+  void theAwsCallsDuringAPauseDoNotDependOnTheBacklogsSize() {
+    // Waits until the reconciler has given up on the projects that earlier tests erased.
     rig.advance(Duration.ofDays(2));
     hook().act("pause");
     publish(1);
@@ -83,7 +83,7 @@ class PauseTest extends Outage {
   }
 
   @Test
-  void aDeliveryThatIsParkedLongAfterTheResumeIsNotStranded() {
+  void aDeliveryThatIsBackloggedLongAfterTheResumeIsNotStranded() {
     Hook hook = hook();
     hook.act("pause");
     publish(1);
@@ -140,7 +140,7 @@ class PauseTest extends Outage {
   }
 
   @Test
-  void aDeliveryHeldPastTheRetentionFailsAndCanBeRetried() {
+  void aDeliveryBackloggedPastTheRetentionFailsAndCanBeRetried() {
     Hook hook = hook();
     hook.act("pause");
     publish(1);
@@ -175,7 +175,7 @@ class PauseTest extends Outage {
   }
 
   @Test
-  void theOperatorListsHeldEndpointsAcrossProjects() {
+  void theOperatorListsEndpointsByHoldAcrossProjects() {
     Hook first = hook();
     Hook resumed = hook();
     Hook elsewhere = Hook.create(rig.tenant(), receiver);

@@ -35,10 +35,7 @@ import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
-/**
- * An erasure holds from its 202 on, for what Postrider has yet to read and its job has yet to
- * reach.
- */
+/** From its 202 on, an erasure covers input that Postrider has not read yet and data that its job has not reached yet. */
 class PendingErasureTest extends Outage {
   @AutoClose
   final DynamoDbStreamsClient streams =
@@ -46,7 +43,7 @@ class PendingErasureTest extends Outage {
 
   final StreamSource stream = new StreamSource(streams, rig.storage.output("OUTBOX_STREAM"));
 
-  /** The outbox's records since the last call, as if written now. */
+  /** Returns the outbox's stream records since the last call, dated now. */
   private DynamodbEvent streamed() {
     var records = new ArrayList<DynamodbEvent.DynamodbStreamRecord>();
     while (records.addAll(stream.read())) {
@@ -58,7 +55,7 @@ class PendingErasureTest extends Outage {
     return event;
   }
 
-  /** Each item then takes an erasure's walk 20 s. */
+  /** Makes an erasure's scan of the outbox take 20 s for each item. */
   private static void slowOutbox() {
     rig.aws.before(
         request -> {
@@ -86,7 +83,7 @@ class PendingErasureTest extends Outage {
     return batch;
   }
 
-  /** Reads it, while no event can be stored, for the last time but one that SQS allows. */
+  /** Reads the batch while no event can be stored, on the next-to-last receive that SQS allows. */
   private static void failForTheLastTime(SQSEvent batch) {
     String policy =
         rig.sqs
@@ -123,7 +120,7 @@ class PendingErasureTest extends Outage {
     rig.handlers.outbox().handleRequest(event, Invocation.start());
   }
 
-  /** As the queue will hand it over, sent now. */
+  /** Builds the batch that the queue would hand over for a message sent now. */
   private SQSEvent queued(Json body) {
     var message = new SQSEvent.SQSMessage();
     message.setMessageId("message");
@@ -198,7 +195,7 @@ class PendingErasureTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void soIsOneThatIsBeingPublishedMeanwhile(boolean fromOutbox) {
+  void aMessageThatIsBeingPublishedDuringTheErasureIsCovered(boolean fromOutbox) {
     hook();
     SQSEvent message = queued(about("e", PERSON));
     var job = new Answer[1];
@@ -224,7 +221,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void andOneThatIsAcceptedAfterTheErasureBeganAndBeforeItWasNoted() {
+  void aMessageAcceptedAfterTheErasureBeganAndBeforeItWasRecordedIsCovered() {
     hook();
     SQSEvent message = queued(about("e", PERSON));
     justBefore(
@@ -239,7 +236,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void whatIsInvalidIsNotKeptAsRejected() {
+  void anInvalidCoveredItemIsNotKeptAsRejected() {
     rig.throughTheOutbox(tenant, "rejected", about("rejected", PERSON).put(PERSON, 1));
     rig.throughTheOutbox(tenant, "other", about("other", "bob").put("unknown", 1));
     putInOutbox("waiting", about("waiting", PERSON).put("unknown", 1));
@@ -253,7 +250,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void soIsAnItemThatIsRejectedWhileTheCallIsUnderWay() {
+  void anItemThatIsRejectedDuringTheErasureCallIsErased() {
     putInOutbox("waiting", about("waiting", PERSON).put("unknown", 1));
     justBefore(TransactWriteItemsRequest.class::isInstance, () -> readOutbox(new DynamodbEvent()));
 
@@ -263,7 +260,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void andOneThatIsRejectedJustAfterTheJobsFirstWalk() {
+  void anItemThatIsRejectedJustAfterTheJobsFirstScanIsErased() {
     putInOutbox("waiting", about("waiting", PERSON).put("unknown", 1));
     var job = new Answer[1];
     justBefore(
@@ -355,7 +352,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void alsoIfTheStreamBringsNothing() {
+  void anOutboxThatTheCallCannotGetThroughIsCoveredEvenIfTheStreamBringsNothing() {
     hook();
     putInOutbox("a", about("a", "bob"));
     putInOutbox("before", about("before", PERSON));
@@ -391,7 +388,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void aFirstSendingThatIsSaidToLieAheadDefeatsNoErasure() {
+  void aFirstSentTimeInTheFutureDefeatsNoErasure() {
     SQSEvent batch = queued(about("ahead", PERSON));
     var ahead = new SQSEvent.MessageAttribute();
     ahead.setStringValue(rig.clock.instant().plus(Duration.ofHours(2)).toString());
@@ -404,7 +401,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void aCoveredMessageThatKeepsFailingIsNotSetAside() {
+  void aCoveredMessageThatKeepsFailingIsNotKeptAsRejected() {
     SQSEvent message = queued(about("e", PERSON));
     erase();
 
@@ -452,7 +449,7 @@ class PendingErasureTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(strings = {"resource", "event", "endpoint", "project", "nothing"})
-  void aSenderThatWasHeldUpLooksAgain(String removed) {
+  void aDelayedSenderChecksForErasuresAgain(String removed) {
     Hook hook = hook();
     tenant.post("/events", about("e", PERSON)).ok();
     rig.fanOut();
@@ -475,7 +472,7 @@ class PendingErasureTest extends Outage {
   }
 
   @Test
-  void whatIsSentWellAfterAnErasureCostsNoLookForOne() {
+  void aDeliverySentWellAfterAnErasureCostsNoErasureCheck() {
     hook();
     finish(erase());
     rig.aws.reset();

@@ -18,7 +18,7 @@ import postrider.testing.Hook;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactionCanceledException;
 
-/** Calls and attempts that meet at one endpoint. */
+/** API calls and attempts that race at one endpoint. */
 class RacesTest extends Outage {
   @Test
   void aChangeDoesNotBringBackTheFailuresThatASuccessHasEnded() {

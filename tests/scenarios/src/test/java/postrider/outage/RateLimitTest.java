@@ -35,7 +35,7 @@ class RateLimitTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 3, 10})
-  void aBacklogDrainsAtBetweenHalfTheRateAndTheRate(int rate) {
+  void aBacklogIsReleasedAtBetweenHalfTheRateAndTheRate(int rate) {
     Hook hook = hook("rateLimitPerSecond", rate);
     int count = 6 * rate;
     publish(count);
@@ -52,7 +52,7 @@ class RateLimitTest extends Outage {
   /** SQS delays by whole seconds, so a step that takes 0.6 s comes only every 1.6 s. */
   @ParameterizedTest
   @ValueSource(ints = {0, 200, 600, 900, 1500})
-  void aBacklogDrainsAtFourFifthsOfTheRateHoweverLongAStepTakes(int millis) {
+  void aBacklogIsReleasedAtFourFifthsOfTheRateHoweverLongAStepTakes(int millis) {
     hook("rateLimitPerSecond", 10);
     publish(200);
     rig.settle();

@@ -15,7 +15,7 @@ class RecoverTest extends Outage {
   final Hook hook = hook();
 
   @Test
-  void itRetriesThisEndpointsDeliveriesThatWereAliveInTheRange() {
+  void aRecoveryRetriesTheEndpointsDeliveriesThatWereAliveInTheRange() {
     Hook other = hook();
     fail(1);
     rig.clock.advance(Duration.ofSeconds(1));
@@ -41,7 +41,7 @@ class RecoverTest extends Outage {
   }
 
   @Test
-  void thePeriodInWhichTheEventsWerePublishedFindsThemThoughTheyFailedLater() {
+  void aRecoveryFindsDeliveriesByWhenTheirEventsWerePublishedThoughTheyFailedLater() {
     Instant since = rig.clock.instant();
     fail(2);
 
@@ -52,10 +52,10 @@ class RecoverTest extends Outage {
   }
 
   @Test
-  void aCheckpointHoldsWhicheverListItWasWrittenFor() {
+  void aCheckpointWorksWhicheverListItWasWrittenFor() {
     fail(3);
     String job = recoverAll().text("id");
-    // As format 1 wrote it: a cursor, whose checksum is of the filter as Java then printed it.
+    // Format 1 stored a cursor, whose checksum covers the filter as Java printed it then.
     String position = hook.deliveries().get(0).text("id").substring(4);
     String checkpoint = "1" + "0".repeat(12) + position;
     rig.dynamo.updateItem(
@@ -72,7 +72,7 @@ class RecoverTest extends Outage {
   }
 
   @Test
-  void acrossCrashesEachIsTriedOnceEvenIfItFailsAgain() {
+  void acrossCrashesEachDeliveryIsTriedOnceEvenIfItFailsAgain() {
     fail(4);
     receiver.answers(500);
     Answer job = recoverAll();
@@ -84,7 +84,7 @@ class RecoverTest extends Outage {
   }
 
   @Test
-  void itWorksOnADisabledEndpointAndRespectsAHold() {
+  void aRecoveryWorksOnADisabledEndpointAndRespectsAPause() {
     fail(2);
     hook.act("disable");
     hook.act("pause");
@@ -97,7 +97,7 @@ class RecoverTest extends Outage {
   }
 
   @Test
-  void itLeavesAloneWhatHasExpired() {
+  void aRecoveryLeavesExpiredDeliveriesAlone() {
     fail(1);
     rig.clock.advance(Duration.ofDays(31));
 

@@ -41,7 +41,7 @@ class RecoveryCountsTest extends Outage {
   }
 
   @Test
-  void soAreTheDeliveriesOfAnEndpointThatIsDeletedMeanwhile() {
+  void theDeliveriesOfAnEndpointThatIsDeletedMeanwhileAreLeftAlone() {
     Hook hook = hook();
     failTwo();
     Answer job = hook.post("recover", EVERYTHING);
@@ -53,7 +53,7 @@ class RecoveryCountsTest extends Outage {
 
   @ParameterizedTest
   @ValueSource(strings = {"recover", "replay"})
-  void soIsAnEventThatAnErasureCoversAndHasYetToReach(String kind) {
+  void anEventThatAnErasureCoversAndHasYetToReachIsLeftAlone(String kind) {
     Hook hook = hook("eventTypes", List.of("a"));
     receiver.answers(500);
     tenant.post("/events", about("covered", PERSON)).ok();

@@ -89,7 +89,7 @@ class ReplayTest extends Outage {
   }
 
   @Test
-  void itReachesBackNoFurtherThanTheRetention() {
+  void aReplayReachesBackNoFurtherThanTheRetention() {
     event("expired", "invoice.paid");
     rig.advance(Duration.ofDays(2));
     event("served", "invoice.paid");
@@ -138,7 +138,7 @@ class ReplayTest extends Outage {
     return Json.object().put("since", Instant.EPOCH);
   }
 
-  /** Returns when it was accepted. */
+  /** Returns the time at which the event was accepted. */
   private Instant event(String id, String type) {
     tenant.post("/events", "{\"id\":\"%s\",\"type\":\"%s\",\"data\":{}}".formatted(id, type)).ok();
     return rig.clock.instant();

@@ -27,7 +27,7 @@ class RetentionTest {
   final Hook hook = Hook.create(tenant, receiver);
 
   @Test
-  void aHeldDeliveryKeepsItsEventWhenTheRetentionIsRaised() {
+  void aBackloggedDeliveryKeepsItsEventWhenTheRetentionIsRaised() {
     hold("first");
     passDays(20);
 
@@ -46,7 +46,7 @@ class RetentionTest {
     hold("first");
     String path = "/webhook-deliveries/" + tenant.delivery().text("id");
     rig.redeploy(Rig.strict("RETENTION", "90d"));
-    // Nothing at all runs for so long.
+    // Moves the clock while nothing at all runs.
     rig.clock.advance(Duration.ofDays(40));
     deleteExpiredRows();
     if (idUsedAgain) {

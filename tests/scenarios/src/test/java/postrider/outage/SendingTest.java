@@ -26,7 +26,7 @@ class SendingTest {
   }
 
   @Test
-  void eachSendingHappensOnceWhoeverAsksAgain() {
+  void eachSendHappensOnceWhoeverAsksAgain() {
     var colleague = new Tenant(Calls.link(tenant, "editor"), tenant.id());
     String last = null;
     for (int requests = 1; requests <= 3; requests++) {
@@ -45,7 +45,7 @@ class SendingTest {
   }
 
   @Test
-  void oneThatFanOutOwesIsNotSentTwice() {
+  void anEventThatFanOutHasQueuedIsNotSentTwice() {
     String owed = tenant.publish().text("id");
     rig.fanOut();
     tenant.call("POST", endpoint + "/events/" + owed + "/send").ok();
@@ -55,7 +55,7 @@ class SendingTest {
   }
 
   @Test
-  void itArrivesThoughItsMessageIsLost() {
+  void aSentEventArrivesThoughItsMessageIsLost() {
     String id = send(tenant, null).ok().text("id");
     assertThat(rig.take("SLOW")).anyMatch(message -> message.body().contains(id));
     rig.advance(Duration.ofMinutes(10));

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 
-/** What one event causes is linear in the endpoints, also if each fails and wants to hear of it. */
+/** The work that one event causes is linear in the endpoints, even if each fails and subscribes to failures. */
 class ServiceEventRecipientsTest extends Outage {
   @Test
   void aFailureGoesToItsOwnEndpointAndFiveOthersOfWhichAMonitorComesFirst() throws IOException {

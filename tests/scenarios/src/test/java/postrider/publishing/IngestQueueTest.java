@@ -67,7 +67,7 @@ class IngestQueueTest {
   }
 
   @Test
-  void badMessagesAreSetAsideWholeWithTheirReasonAndHoldNothingUp() {
+  void badMessagesAreRejectedWholeWithTheirReasonAndHoldNothingUp() {
     Map<String, String> causes =
         Map.of(
             "cardnumber",
@@ -104,7 +104,7 @@ class IngestQueueTest {
   }
 
   @Test
-  void aMessageWithNoRoomForItsReasonIsStillSetAside() {
+  void aMessageWithNoRoomForItsReasonIsStillKeptAsRejected() {
     String full = "a".repeat(1 << 20);
     // SQS counts attributes towards its limit of 1 MiB, and the emulator does not.
     rig.aws.before(
@@ -191,7 +191,7 @@ class IngestQueueTest {
   }
 
   @Test
-  void soDoesAnOutboxItemThatTheStreamBroughtLate() {
+  void anOutboxItemThatTheStreamBroughtLateGoesToTheEndpointsOfWhenItWasWritten() {
     String before = tenant.endpoint("https://before.test/").text("id");
     var item =
         Map.of("projectId", tenant.id(), "id", "late", "body", "{\"type\":\"a\",\"data\":{}}");

@@ -13,7 +13,7 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.eventbridge.model.Target;
 
-/** Every way in and out, once through the real pollers. */
+/** Tries every way in and out once, through the real pollers. */
 class LivePublishingTest {
   @AutoClose static final Bus bus = new Bus();
 

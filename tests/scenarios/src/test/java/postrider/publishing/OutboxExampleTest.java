@@ -15,7 +15,7 @@ import postrider.testing.Program;
 import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 
-/** {@code examples/outbox.py}, against {@code ./postrider dev} and from what that prints. */
+/** Runs {@code examples/outbox.py} against {@code ./postrider dev}, using what that command prints. */
 class OutboxExampleTest {
   @TempDir Path folder;
 

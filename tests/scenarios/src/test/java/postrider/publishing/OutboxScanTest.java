@@ -20,9 +20,9 @@ import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
 import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 
-/** The scheduled scan, with more in its way than one run can get through. */
+/** Tests the scheduled scan with more items than one run can get through. */
 class OutboxScanTest {
-  /** DynamoDB ends a page at 1 MB, so at 100 of these. */
+  /** DynamoDB ends a page at 1 MB, which is 100 of these items. */
   static final String PADDING = " ".repeat(10_500);
 
   @AutoClose final Rig rig = Rig.start();

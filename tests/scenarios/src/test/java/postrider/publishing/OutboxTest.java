@@ -69,7 +69,7 @@ class OutboxTest {
   void theScanFindsWhatTheStreamMissedOnEveryPage() {
     IntStream.range(0, 110).forEach(i -> put(tenant.id(), "order-" + i, fromS(BODY)));
     while (!stream.read().isEmpty()) {
-      // lost
+      // The stream's records are lost.
     }
 
     scan();
@@ -79,7 +79,7 @@ class OutboxTest {
   }
 
   @Test
-  void badItemsAreSetAsideOnceWithTheirReasonAndHoldNothingUp() {
+  void badItemsAreRejectedOnceWithTheirReasonAndHoldNothingUp() {
     tenant.post("/events", "{\"id\":\"taken\",\"type\":\"other\",\"data\":{}}").ok();
     put(tenant.id(), "taken", fromS(BODY));
     put(tenant.id(), "json", fromS("{\"data\": cardnumber}"));
@@ -132,7 +132,7 @@ class OutboxTest {
   }
 
   @Test
-  void anItemWithNoRoomForItsReasonIsStillSetAside() {
+  void anItemWithNoRoomForItsReasonIsStillKeptAsRejected() {
     put(tenant.id(), "full", fromS(BODY.replace("total", "a".repeat(409_600 - 130))));
 
     relay();

@@ -56,7 +56,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
   public static final int HANGING = FULL ? 2_000 : 60;
   static final int BACKLOG = FULL ? 10_000 : 520;
 
-  /** Each gets the type {@code bulk}, and has a path of its own at the receiver. */
+  /** Each endpoint subscribes to the type {@code bulk}, and has its own path at the receiver. */
   public void endpoints(Receiver receiver, int count) {
     var options =
         new Options(
@@ -89,12 +89,12 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
     return each(count, (event, now) -> {});
   }
 
-  /** Events whose deliveries the paused endpoint holds. */
+  /** Creates events whose deliveries wait in the paused endpoint's backlog. */
   List<String> held(Hook hook) {
     return deliveries(hook, Delivery::backlogged);
   }
 
-  /** Events whose deliveries have used up their attempts. */
+  /** Creates events whose deliveries have used up their attempts. */
   List<String> failed(Hook hook) {
     return deliveries(
         hook,

@@ -41,7 +41,8 @@ class HeapTest {
                 "POSTRIDER_DELIVERY_TIMEOUT",
                 "30s")) {
       Tenant tenant = Tenant.create(dev.admin());
-      // Published before there is an endpoint, so that one replay queues them as one batch.
+      // The events are published before there is an endpoint, so one replay queues them as one
+      // batch.
       List<String> data = IntStream.range(0, 10).mapToObj(HeapTest::noise).toList();
       data.forEach(tenant::publishData);
       Hook hook = Hook.create(tenant, receiver);
@@ -57,7 +58,7 @@ class HeapTest {
     }
   }
 
-  /** Hardly shrinks when it is zipped, and fills an envelope to within 200 bytes. */
+  /** This data hardly shrinks when it is zipped, and fills an envelope to within 200 bytes. */
   private static String noise(int seed) {
     var bytes = new byte[(Envelope.MAX_BYTES - 200) / 4 * 3];
     new Random(seed).nextBytes(bytes);

@@ -39,19 +39,15 @@ import postrider.testing.Unchecked;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
-/**
- * Prints how long others wait while one tenant has trouble, under the local runner with the
- * template's concurrency. It judges no time, and runs only when it is named: {@code
- * -Dtest=IsolationMeasurement}.
- */
+/** Prints how long others wait while one tenant is slow or busy, under the local runner with the template's concurrency. It asserts no timing, and runs only when it is named: {@code -Dtest=IsolationMeasurement}. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class IsolationMeasurement {
-  /** Long enough for attempts to time out, and for their retries to come. */
+  /** This is long enough for attempts to time out, and for their retries to come. */
   static final Duration WATCH = Duration.ofSeconds(30);
 
   @AutoClose final Cleanup cleanup = new Cleanup();
 
-  /** An emulator of its own, which no earlier case has filled. */
+  /** Each case gets an emulator of its own, which no earlier case has filled. */
   final Storage storage =
       Unchecked.get(
           () ->
@@ -73,7 +69,7 @@ class IsolationMeasurement {
   final Bulk bulk = new Bulk(handlers.beans(), tenant);
   final Receiver troubled = cleanup.add(Receiver.plain());
 
-  /** It also warms the JVM up. */
+  /** This also warms up the JVM. */
   @Test
   @Order(1)
   void idle() {
@@ -144,7 +140,7 @@ class IsolationMeasurement {
 
   private void trouble(Behaviour behaviour, int endpoints) {
     troubled.does(behaviour);
-    // The probe of the same project takes the last place.
+    // The same project's probe needs the last endpoint that the limit allows.
     bulk.endpoints(troubled, Math.min(endpoints, Endpoint.MAX_ACTIVE - 1));
   }
 
@@ -228,7 +224,7 @@ class IsolationMeasurement {
       return until(hook.tenant()::publish);
     }
 
-    /** From the publish, so with the wait of 2 s, its jitter, and the rounding to whole seconds. */
+    /** Timed from the publish, so it includes the 2 s wait, its jitter and rounding to whole seconds. */
     Duration retry() {
       return until(hook.tenant()::publish, Behaviour.status(500));
     }
@@ -236,7 +232,7 @@ class IsolationMeasurement {
     Duration resume() {
       hook.act("pause");
       hook.tenant().publish();
-      LockSupport.parkNanos(Duration.ofSeconds(2).toNanos()); // for it to be held
+      LockSupport.parkNanos(Duration.ofSeconds(2).toNanos()); // until the delivery is backlogged
       return until(() -> hook.act("resume"));
     }
 

@@ -48,7 +48,7 @@ class ReadCostTest {
     return new Cost(rig.aws.seen(DynamoDbRequest.class).size(), rows.get());
   }
 
-  /** Writes more rows like one that the product wrote. Each differs by what the edit does. */
+  /** Writes more rows like one that the product wrote, each changed by the edit. */
   private void copy(
       String table,
       Predicate<Map<String, AttributeValue>> which,
@@ -85,7 +85,7 @@ class ReadCostTest {
         (i, text) -> text.replace(tenant.id(), "p" + i).replace(hash, "%020x".formatted(i)));
   }
 
-  /** One for each of so many seconds before the delivery's own. */
+  /** Writes one copy for each of this many seconds before the delivery's own time. */
   private void copyDelivery(Answer delivery, int from, int to, int secondsApart) {
     String digits = delivery.text("id").substring(4);
     copy(
@@ -100,7 +100,7 @@ class ReadCostTest {
                     + digits.substring(11)));
   }
 
-  /** A delivery of a new endpoint that fails at once, or else succeeds. */
+  /** Makes a delivery to a new endpoint, which either fails at once or succeeds. */
   private Answer delivery(boolean failing) {
     String type = "t" + rig.clock.millis();
     Hook hook =

@@ -51,7 +51,7 @@ class ScaleTest extends Outage {
   }
 
   @Test
-  void aRepairWritesAWideEventInPortions() {
+  void aRepairWritesAWideEventInBatches() {
     bulk.endpoints(receiver, Bulk.ENDPOINTS);
     Instant since = rig.clock.instant();
     bulk.events(2);
@@ -84,7 +84,7 @@ class ScaleTest extends Outage {
     rig.settle();
 
     Answer job = hook.post("recover", Json.object().put("since", Instant.EPOCH)).ok();
-    // One step chooses what the next retries.
+    // One step chooses the deliveries that the next step retries.
     pass(2);
     assertAllArriveOnceAcrossACrash(ids);
     finish(job);

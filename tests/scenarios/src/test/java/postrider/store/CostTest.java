@@ -111,7 +111,7 @@ class CostTest extends Scenario {
   }
 
   @Test
-  void orderCostsOnlyTheDeliveriesThatStandInALine() {
+  void orderingCostsExtraOnlyForDeliveriesInAnOrderingGroup() {
     Function<String, Double> units =
         type -> {
           Usage usage = meter.restart();

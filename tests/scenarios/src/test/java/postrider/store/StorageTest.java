@@ -113,7 +113,7 @@ class StorageTest extends Scenario {
   void aRowOfALaterFormatIsLeftAloneAndHoldsNothingUp() {
     tenant.publish();
     rig.fanOutAndReconcile();
-    rig.queues.messages().remove(1); // the sweeper's own
+    rig.queues.messages().remove(1); // the sweeper's own message
     var original = row("DELIVERIES");
     var later = new HashMap<>(original);
     later.put("v", AttributeValue.fromN("4"));
@@ -142,7 +142,7 @@ class StorageTest extends Scenario {
         assertThat(after.all("/events?limit=5")).hasSize(12);
         assertThat(after.all("/webhook-deliveries?status=delivered&limit=5")).hasSize(12);
       }
-      // As after a rollback: the earlier version still runs, and must see the higher shards.
+      // This is like a rollback: the earlier version still runs, and must see the higher shards.
       assertThat(before.all("/events")).hasSize(12);
       assertThat(before.deliveries()).hasSize(12);
     }

@@ -83,7 +83,7 @@ class ApplicationsTest extends WithApplication {
   }
 
   @Test
-  void anOperationThatIsNotHereSaysSo() {
+  void anUnsupportedOperationSaysSo() {
     assertThat(svix.get(app + "/integration").toString())
         .startsWith("404")
         .contains("does not have this operation");

@@ -77,7 +77,7 @@ class DisablingTest extends WithApplication {
   }
 
   @Test
-  void oneThatIsMutedAlreadyCanBeDisabled() {
+  void aMutedEndpointCanBeDisabled() {
     muted(true);
     disabled(true);
 
@@ -109,7 +109,7 @@ class DisablingTest extends WithApplication {
   }
 
   @Test
-  void oneThatCanNeverBeEnabledAgainCanBeResumed() {
+  void anEndpointThatCanNeverBeEnabledAgainCanBeResumed() {
     disabled(true);
     act("disable");
     assertThat(retries()).isEmpty();

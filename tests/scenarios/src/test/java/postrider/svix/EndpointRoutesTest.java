@@ -164,7 +164,7 @@ class EndpointRoutesTest extends WithApplication {
   }
 
   @Test
-  void whatACustomerAddsInThePortalIsAnEndpointOfSvixs() {
+  void anEndpointThatACustomerAddsInThePortalIsASvixEndpoint() {
     Hook hook =
         Hook.create(
             tenant.as(svix.post("/auth/app-portal-access/" + tenant.id(), "").text("token")),

@@ -100,7 +100,7 @@ class ImportTest extends WithTwoServers {
   }
 
   @Test
-  void itWaitsOutA429() {
+  void anImportWaitsOutA429() {
     var calls = new AtomicInteger();
     instead = path -> calls.incrementAndGet() % 3 == 0 ? null : reply(429, "{}");
     assertThat(run(0)).contains("answered 429. Waiting 0 s.");
@@ -208,7 +208,7 @@ class ImportTest extends WithTwoServers {
         .hasSize(muted.equals("true") ? 0 : 1);
   }
 
-  /** Sends a message, and gives all that the receiver has got by then. */
+  /** Sends a message, and returns all that the receiver has got by then. */
   private List<Receiver.Request> received() {
     after.post(APP + "/msg", "{'eventType':'a.b','payload':{},'channels':['eu']}").ok();
     target.advance(Duration.ofSeconds(5));

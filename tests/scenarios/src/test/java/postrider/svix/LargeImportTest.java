@@ -33,7 +33,7 @@ class LargeImportTest extends WithTwoServers {
     secrets
         .keySet()
         .forEach(app -> after.post("/app/" + app + "/msg", "{'eventType':'a','payload':{}}").ok());
-    // The library that verifies compares the time with its own.
+    // The verifying library compares the timestamp with the real time.
     target.clock.advanceTo(Instant.now());
     target.settle();
     assertThat(receiver.requests())

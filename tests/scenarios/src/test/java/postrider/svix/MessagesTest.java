@@ -182,7 +182,7 @@ class MessagesTest extends WithApplication {
             "transformationsParams|{'rawPayload':'1,\\'a\\':2'}|must be JSON",
             "transformationsParams|{'headers':{'a':'b'}}|no headers"
       })
-  void whatWouldChangeWhoGetsWhatIsRefusedByName(String field, String value, String cause) {
+  void aFieldThatWouldChangeWhoGetsWhatIsRefusedByName(String field, String value, String cause) {
     assertInvalid(
         Calls.storingNothing(
             rig,
@@ -194,7 +194,7 @@ class MessagesTest extends WithApplication {
   }
 
   @Test
-  void whatWouldNotIsIgnored() {
+  void aFieldThatWouldNotChangeWhoGetsWhatIsIgnored() {
     endpoint(",'version':1,'unheardOf':true");
     assertThat(
             List.of(

@@ -17,7 +17,7 @@ import postrider.api.Calls;
 import postrider.client.Answer;
 
 class PagingTest extends WithApplication {
-  /** Three endpoints, and five messages that each took two attempts. */
+  /** Creates three endpoints, and five messages that each took two attempts. */
   @ParameterizedTest
   @CsvSource({
     "/msg, 5",

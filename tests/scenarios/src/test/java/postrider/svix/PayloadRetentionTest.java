@@ -39,7 +39,7 @@ class PayloadRetentionTest extends WithApplication {
     return svix.get(app + "/msg/" + id).ok().body().contains(text);
   }
 
-  /** Enough for a job to look again, and to finish. */
+  /** This is long enough for a job to check again, and to finish. */
   private static void aQuarterOfAnHourPasses() {
     IntStream.range(0, 5).forEach(i -> rig.advance(Duration.ofMinutes(3)));
   }
@@ -52,7 +52,7 @@ class PayloadRetentionTest extends WithApplication {
     return rig.rows("EVENTS").stream().filter(row -> row.toString().contains(text)).count();
   }
 
-  /** How long a step of that round would now wait for its turn. */
+  /** How long a step of that round would now wait for its slot. */
   private static Duration waitOf(Rig rig, Tenant tenant, int round) {
     return Duration.between(
         rig.clock.instant(),
@@ -160,7 +160,7 @@ class PayloadRetentionTest extends WithApplication {
   @Test
   void aMinutesMessagesShareAJobThatTakesNoOther() {
     aMinuteBegins(rig);
-    // More than one step's worth.
+    // This is more than one step can handle.
     IntStream.range(0, 130).forEach(i -> message(HOUR));
     List<String> others = List.of(message(""), message(",'payloadRetentionHours':11"));
     assertThat(jobs()).hasSize(2);
@@ -182,7 +182,8 @@ class PayloadRetentionTest extends WithApplication {
     rig.advance(Duration.ofMinutes(61));
 
     assertThat(payloads()).isZero();
-    // Each counts 4, its delivery 1, and the routing among 100 endpoints 2, of 2,000 a second.
+    // Of 2,000 units a second, each message costs 4, its delivery 1, and routing among 100
+    // endpoints 2.
     assertThat(waitOf(rig, tenant, 2)).isEqualTo(Duration.ofMillis(175));
   }
 
@@ -196,13 +197,14 @@ class PayloadRetentionTest extends WithApplication {
       aMinuteBegins(own);
       IntStream.range(0, 26)
           .forEach(i -> new SvixApi(own.admin).post("/app/" + wide.id() + "/msg", body(HOUR)).ok());
-      // Fan-out takes a portion at a time, and the audit writes what rows are missing.
+      // Fan-out handles one batch at a time, and the reconciler writes the missing rows.
       IntStream.range(0, 30).forEach(i -> own.advance(Duration.ofSeconds(40)));
       assertThat(own.rows("DELIVERIES")).filteredOn(row -> row.containsKey("is")).hasSize(26 * 80);
 
       own.advance(Duration.ofMinutes(41));
 
-      // Each counts 4, and its deliveries 80. A round's last step is charged to the next round.
+      // Each message costs 4, and its deliveries 80. A round's last step is charged to the next
+      // round.
       assertThat(waitOf(own, wide, 1)).isEqualTo(Duration.ofMillis(25 * 84 / 2));
       assertThat(waitOf(own, wide, 2)).isEqualTo(Duration.ofMillis(84 / 2));
     }
@@ -232,7 +234,7 @@ class PayloadRetentionTest extends WithApplication {
   }
 
   @Test
-  void svixsDefaultIsNoWishAlsoWhereOurRetentionIsLonger() {
+  void svixsDefaultRetentionStartsNoJobEvenWhereOursIsLonger() {
     try (Rig longer = Rig.start("RETENTION", "120d")) {
       String path = "/app/" + longer.tenant().id() + "/msg";
 

@@ -11,7 +11,7 @@ import postrider.testing.Rig;
 import postrider.testing.SvixApi;
 import postrider.testing.Tenant;
 
-/** A new application and a receiver for each test. */
+/** Gives each test a new application and a receiver. */
 abstract class WithApplication {
   @AutoClose static Rig rig;
   static SvixApi svix;
@@ -26,7 +26,7 @@ abstract class WithApplication {
     svix = new SvixApi(rig.admin);
   }
 
-  /** Each field has a comma before it. Gives the endpoint's path. */
+  /** Each field must have a comma before it. Returns the endpoint's path. */
   String endpoint(String fields) {
     return app
         + "/endpoint/"
@@ -35,7 +35,7 @@ abstract class WithApplication {
             .text("id");
   }
 
-  /** Gives the message's id. */
+  /** Returns the message's id. */
   String send(String type, String fields) {
     return svix.post(app + "/msg", "{'eventType':'" + type + "','payload':{}" + fields + "}")
         .ok()

@@ -23,7 +23,7 @@ import postrider.testing.Receiver;
 import postrider.testing.Rig;
 import postrider.testing.SvixApi;
 
-/** One Postrider plays Svix, behind a front that can answer in its place. */
+/** One Postrider plays Svix, behind a proxy that can answer instead of it. */
 abstract class WithTwoServers {
   @AutoClose final Rig source = Rig.start();
   @AutoClose final Rig target = Rig.start();
@@ -32,7 +32,7 @@ abstract class WithTwoServers {
   final SvixApi after = new SvixApi(target.admin);
   final Set<String> methods = ConcurrentHashMap.newKeySet();
 
-  /** By a call's path. With null, the source answers. */
+  /** Chooses the proxy's reply by a call's path. Null lets the source answer. */
   volatile Function<String, APIGatewayV2HTTPResponse> instead = path -> null;
 
   String token = source.storage.adminKey();
@@ -55,7 +55,7 @@ abstract class WithTwoServers {
         .build();
   }
 
-  /** Gives all that it printed. */
+  /** Runs the import, asserts its exit code, and returns all that it printed. */
   String run(int exitCode, String... options) {
     var out = new ByteArrayOutputStream();
     var variables =

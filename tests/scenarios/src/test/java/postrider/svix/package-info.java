@@ -1,5 +1,2 @@
-/**
- * The Svix API and the import, by what they do. The tests of Svix's libraries are a module of their
- * own.
- */
+/** Tests the behaviour of the Svix API and the import. Svix's libraries are tested in a module of their own. */
 package postrider.svix;

@@ -30,7 +30,7 @@ import postrider.testing.Program;
 import postrider.testing.Soon;
 import postrider.testing.Tenant;
 
-/** The guide's receivers, each a process of its own, against {@code ./postrider dev}. */
+/** Runs the guide's receivers, each as its own process, against {@code ./postrider dev}. */
 class ExamplesTest {
   private static final SigningSecret SECRET = Scheme.TIMESTAMPED.generate(new Random(1));
   private static final Map<String, String> VARIABLES = Map.of("WEBHOOK_SECRET", SECRET.text());
@@ -193,7 +193,7 @@ class ExamplesTest {
     return Program.start(Home.file("receivers/" + language), variables, List.of(command));
   }
 
-  /** Waits until it listens. */
+  /** Waits until the receiver listens. */
   private static int port(Program receiver) {
     return Integer.parseInt(receiver.awaitOutput("listening on 127.0.0.1:(\\d+)\n"));
   }

@@ -38,7 +38,7 @@ class GuideTest {
   }
 
   @Test
-  void itsCodeIsTheCodeThatTheTestsRun() throws IOException {
+  void theGuidesCodeIsTheCodeThatTheTestsRun() throws IOException {
     assertThat(find("(?ms)^```(\\w*)\n.*?^```$"))
         .containsOnly("http", "js", "go", "java", "python");
     for (var source : SOURCES.entrySet()) {
@@ -62,7 +62,7 @@ class GuideTest {
 
   @ParameterizedTest
   @EnumSource
-  void itExplainsEveryErrorCode(ErrorCode code) {
+  void theGuideExplainsEveryErrorCode(ErrorCode code) {
     assertThat(guide).contains("`" + Text.code(code) + "`");
   }
 
@@ -86,7 +86,7 @@ class GuideTest {
   }
 
   @Test
-  void itsLinksLeadToFiles() {
+  void theGuidesLinksLeadToFiles() {
     assertThat(find("]\\(([^#)]+)[^)]*\\)"))
         .isNotEmpty()
         .allSatisfy(link -> assertThat(Home.file("docs/" + link)).exists());

@@ -7,7 +7,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Arrays;
 
-/** Posts exactly the given header lines to a port on loopback, and gives the status. */
+/** Posts exactly the given header lines to a port on loopback, and returns the status. */
 final class RawHttp {
   private RawHttp() {}
 
@@ -22,7 +22,7 @@ final class RawHttp {
     }
   }
 
-  /** Every copy is under way, short of its last byte, before any is complete. */
+  /** Every copy is sent up to its last byte before any is completed. */
   static int[] postTogether(int port, String headers, String body, int copies) throws IOException {
     byte[] request = request(headers, body);
     var sockets = new Socket[copies];

@@ -35,7 +35,7 @@ import postrider.dev.Home;
 import postrider.store.endpoint.EndpointCodec;
 import postrider.verifier.Verifier;
 
-/** One file of vectors holds the signer and the four verifiers together. */
+/** One file of vectors keeps the signer and the four verifiers in agreement. */
 class VectorsTest {
   /** A case, which is its group's base with some fields replaced. */
   record Vector(JsonNode base, JsonNode changes) {

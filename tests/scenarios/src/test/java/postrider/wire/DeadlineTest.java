@@ -68,7 +68,7 @@ class DeadlineTest {
                     Thread.sleep(100);
                   }
                 })) {
-      // With its backlog full, a port does not answer a new connection at all.
+      // With its listen queue full, a port does not answer a new connection at all.
       first.connect(full.getLocalSocketAddress());
       second.connect(full.getLocalSocketAddress());
       List<Listener> listeners = List.of(noHandshake, noAnswer, dripping, onlyInterim);

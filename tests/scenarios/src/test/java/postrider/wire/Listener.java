@@ -41,7 +41,7 @@ final class Listener implements AutoCloseable {
     return tls(Authority.ROOT.issue("127.0.0.1"), "127.0.0.1");
   }
 
-  /** Holds a port without listening, so that it refuses and no one else can take it. */
+  /** Binds a port without listening, so that it refuses connections and no one else can take it. */
   static Socket refusing(String address, int port) throws IOException {
     var socket = new Socket();
     socket.bind(new InetSocketAddress(address, port));

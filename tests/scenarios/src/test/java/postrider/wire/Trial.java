@@ -35,7 +35,7 @@ record Trial(Tenant tenant, Answer endpoint) {
     return tenant.delivery();
   }
 
-  /** The only one. */
+  /** Returns the delivery's only attempt. */
   Answer attempt() {
     List<Answer> attempts = tenant.attempts(delivery());
     assertThat(attempts).hasSize(1);

@@ -1,2 +1,2 @@
-/** What a receiver gets, and what comes of all that receivers do, over real sockets on loopback. */
+/** What a receiver gets, and how each kind of response is handled, over real sockets on loopback. */
 package postrider.wire;

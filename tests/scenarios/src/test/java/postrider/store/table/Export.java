@@ -27,18 +27,15 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.kms.KmsClient;
 
-/**
- * A deployment's rows and messages as a JSON array with one entry a line, together with what the
- * API answered at the time and a few facts that open them.
- */
+/** A deployment's rows and messages as a JSON array with one entry a line. It also has what the API answered at the time, and a few facts that are needed to open the data. */
 record Export(List<Map<String, Object>> entries) {
   static final int TODAYS_FORMAT = 3;
   static final List<String> TABLES = List.of("EVENTS", "DELIVERIES", "CONTROL", "OUTBOX");
 
-  /** Stands in the file for the receiver's address. */
+  /** The placeholder for the receiver's address in the file. */
   static final String RECEIVER = "https://receiver.export";
 
-  /** Part of the format: a data key that was wrapped under it must go on opening. */
+  /** This is part of the format: a data key that was wrapped under it must still decrypt. */
   static final Map<String, String> KMS_CONTEXT = Map.of("purpose", "postrider-data-key");
 
   private static final JsonMapper MAPPER = JsonMapper.createDefault();
@@ -157,7 +154,7 @@ record Export(List<Map<String, Object>> entries) {
     return AttributeValue.fromS("dataKey").equals(row.get("sk"));
   }
 
-  /** In DynamoDB's own JSON. */
+  /** Converts to DynamoDB's own JSON. */
   static Map<String, Object> json(Map<String, AttributeValue> row) {
     var json = new TreeMap<String, Object>();
     row.forEach((name, value) -> json.put(name, json(value)));

@@ -25,9 +25,9 @@ import postrider.testing.Tenant;
 import postrider.testing.TestEmulator;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** The secrets that 0.2.0 left in its rows, which are those of its export with a few changes. */
+/** Tests the secrets that 0.2.0 left in its rows, using that release's export with a few changes. */
 class LeftoversTest {
-  /** It has captured a reply, and its header X-Name is "delivered". */
+  /** This endpoint has captured a reply, and its header X-Name is "delivered". */
   private static final String CAPTURING = "7e6319cb05e2fd49";
 
   private static final String CHANGED = "b6e2db2e9eb85f92";
@@ -58,7 +58,7 @@ class LeftoversTest {
   }
 
   @Test
-  void norOfOneThatWasDeletedDuringARollback() {
+  void nothingIsLeftOfAnEndpointThatWasDeletedDuringARollback() {
     upgrade(rig);
     leaveDeletedEndpoints();
     change("CONTROL", "sweep", row -> row.remove("sweeperFormat"));
@@ -69,7 +69,7 @@ class LeftoversTest {
   }
 
   @Test
-  void norAfterARollbackInWhichNoSweepFinished() {
+  void nothingIsLeftAfterARollbackInWhichNoSweepFinished() {
     upgrade(rig);
     leaveDeletedEndpoints();
     rig.clock.advance(Duration.ofMinutes(16));
@@ -80,7 +80,7 @@ class LeftoversTest {
   }
 
   @Test
-  void norAfterAReleaseThatNotedNoSweep() {
+  void nothingIsLeftAfterAReleaseThatRecordedNoSweep() {
     leaveDeletedEndpoints();
     Map<String, AttributeValue> row = rows("CONTROL", "sweep").get(0);
     rig.dynamo.deleteItem(
@@ -95,12 +95,13 @@ class LeftoversTest {
   }
 
   @Test
-  void norOfOneThatARestoreBringsFromTheHourAfterAnUpgrade() {
+  void nothingIsLeftOfADeletedEndpointRestoredFromTheHourAfterAnUpgrade() {
     leaveDeletedEndpoints();
     rig.sweep();
     try (var next = new Rig(TestEmulator.newStorage(), rig.clock, Rig.strict())) {
       next.sweep();
-      // As after an earlier clean-up: no row is overwritten, so the other's note is not copied.
+      // This imitates an earlier clean-up. No row is overwritten, so the source's marker is not
+      // copied.
       PendingUpgrade note = next.bean(PendingUpgrade.class);
       note.write();
       assertThat(next.bean(Transactions.class).commit(List.of(note.clearing(rig.clock.instant()))))
@@ -114,7 +115,7 @@ class LeftoversTest {
   }
 
   @Test
-  void aNewStackHasNoSuchJob() {
+  void aNewStackHasNoUpgradeJob() {
     try (Rig fresh = Rig.start()) {
       fresh.sweep();
       fresh.tenant();
@@ -133,7 +134,7 @@ class LeftoversTest {
   }
 
   @Test
-  void soIsWhatCouldBeTheTokenOrTheSignatureOfItsRequest() {
+  void textThatCouldBeTheRequestsTokenOrSignatureIsMasked() {
     reply("Refused Bearer k4T9zq81 and eyJhbGciOiJub25lIn0.e30.c2ln today");
     var client =
         Json.object()
@@ -181,7 +182,7 @@ class LeftoversTest {
     acme.call("PATCH", "/webhook-endpoints/ep_" + CAPTURING, change).ok();
   }
 
-  /** By both APIs. */
+  /** Returns the captured reply as each of the two APIs shows it. */
   private List<String> shown() {
     Answer attempt = acme.attempts(acme.all("/webhook-deliveries?eventId=delivered").get(0)).get(0);
     var both =
@@ -192,7 +193,7 @@ class LeftoversTest {
     return both;
   }
 
-  /** As 0.2.0 deleted them: one with a reply, one with a past, and more than one step takes. */
+  /** Leaves endpoints as 0.2.0 deleted them: one with a reply, one with history rows, and more than one step can handle. */
   private void leaveDeletedEndpoints() {
     reply("key-in-a-reply");
     change(
@@ -239,7 +240,7 @@ class LeftoversTest {
     someMinutesPass(rig);
   }
 
-  /** With no silence that could be taken for a rollback. */
+  /** Sweeps often enough that no gap looks like a rollback. */
   private static void sweepFor(Rig rig, int minutes) {
     IntStream.range(0, minutes / 10).forEach(i -> rig.advance(Duration.ofMinutes(10)));
   }
@@ -248,7 +249,7 @@ class LeftoversTest {
     IntStream.range(0, 9).forEach(i -> rig.advance(Duration.ofMinutes(2)));
   }
 
-  /** How many endpoints each has seen to. */
+  /** Returns how many endpoints each upgrade job has processed. */
   private static List<String> upgradeJobs(Rig rig) {
     return rig.rows("CONTROL").stream()
         .filter(row -> row.containsKey("task") && row.get("task").s().contains("upgrade"))

@@ -55,7 +55,7 @@ import software.amazon.awssdk.services.kms.KmsClient;
  * -Dtest=MakeExport}. Once a format is released, its file must not be made again: add another.
  */
 class MakeExport {
-  /** Far ahead, since an emulator may delete rows whose TTL has passed by the real time. */
+  /** This is far in the future, since an emulator may delete rows whose TTL has passed in real time. */
   static final Instant START = Instant.parse("2100-01-01T00:00:00Z");
 
   static final String PERIOD = "{\"since\":\"" + START + "\"}";
@@ -74,7 +74,7 @@ class MakeExport {
               "1s",
               "FAILING_AFTER",
               "1s"),
-          // One slow attempt is beyond the share, and an event to two endpoints is wide.
+          // With these limits, one slow attempt is too many, and an event to two endpoints is wide.
           new TenantLimits(1, 2, 2, 1, 400));
 
   @AutoClose final Receiver receiver = Receiver.tls();
@@ -119,7 +119,7 @@ class MakeExport {
     assertThat(Export.read(Export.TODAYS_FORMAT, Export.RECEIVER).entries()).hasSameSizeAs(entries);
   }
 
-  /** Its secrets stay under the key of the deployment before. */
+  /** The restored endpoint's secrets stay under the previous deployment's key. */
   private void restored() {
     try (var old = new Rig(TestEmulator.newStorage(), rig.clock, Rig.strict())) {
       Tenant tenant = old.tenant();
@@ -271,7 +271,7 @@ class MakeExport {
         .forEach(paths::add);
   }
 
-  /** The first of a line is to be pulled, and the second waits for it. */
+  /** The head of an ordering group is ready to be pulled, and the second delivery waits for it. */
   private Hook otherKinds() {
     Tenant own = rig.tenant();
     Hook pulled =
@@ -342,7 +342,7 @@ class MakeExport {
     publish("suspended", "probed");
     send("paused");
 
-    // Far enough for the probe of the suspended endpoint to be queued, and no further.
+    // Time moves until the probe of the suspended endpoint is queued, and no further.
     for (int minutes = 0;
         rig.queues.messages().stream()
             .noneMatch(message -> message.body().contains("\"probe\":true"));
@@ -365,7 +365,7 @@ class MakeExport {
     receiver.does(
         ((Behaviour) (request, socket) -> rig.clock.advance(Duration.ofSeconds(6)))
             .then(Behaviour.status(500)));
-    // Its seat stays behind.
+    // The failed delete leaves the sender's permit behind.
     rig.aws.fail(DeleteItemRequest.class::isInstance);
     send("slow");
     rig.aws.reset();
@@ -470,7 +470,7 @@ class MakeExport {
                 .asByteArray());
   }
 
-  /** It takes the events whose type is its name. */
+  /** The endpoint subscribes to the event type that has its name. */
   private String endpoint(String name, String options) {
     String body =
         "{'name':'%s','url':'%s','eventTypes':['%1$s'],'headers':{'X-Name':'%1$s'}%s}"

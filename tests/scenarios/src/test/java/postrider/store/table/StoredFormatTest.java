@@ -31,7 +31,7 @@ import postrider.testing.Tenant;
 import postrider.testing.TestEmulator;
 import postrider.testing.Unchecked;
 
-/** Today's code on what each format stored. {@link MakeExport} wrote the files. */
+/** Runs today's code on what each format stored. {@link MakeExport} wrote the files. */
 class StoredFormatTest {
   @AutoClose final Receiver receiver = Receiver.tls();
   Export export;
@@ -123,7 +123,7 @@ class StoredFormatTest {
 
   @ParameterizedTest
   @MethodSource("formats")
-  void soItIsWhenARestoreCopiesItIntoAStackThatRuns(int format) throws IOException {
+  void allUnfinishedWorkIsFinishedWhenARestoreCopiesItIntoARunningStack(int format) throws IOException {
     read(format);
     try (Rig old = export.open();
         var rig = new Rig(TestEmulator.newStorage(), old.clock, Rig.strict())) {
@@ -237,7 +237,7 @@ class StoredFormatTest {
   }
 
   @Test
-  void aLineThatIsBeingPulledGoesOn() throws IOException {
+  void anOrderingGroupThatIsBeingPulledGoesOn() throws IOException {
     read(Export.TODAYS_FORMAT);
     try (Rig rig = export.open()) {
       Api puller = rig.anyone.as(export.fact("pullToken"));
