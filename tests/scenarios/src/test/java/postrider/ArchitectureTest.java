@@ -37,7 +37,7 @@ class ArchitectureTest {
   private static final String FUNCTIONS = "api fanout sender sweeper jobs ingest alerts";
 
   /** Each module's package, and those that it may use. */
-  private static final Map<String, String> ARROWS =
+  private static final Map<String, String> ALLOWED_DEPENDENCIES =
       Map.ofEntries(
           entry("core", ""),
           entry("runtime", "core"),
@@ -61,11 +61,11 @@ class ArchitectureTest {
   @Test
   void everyModuleListsItsAllowedDependencies() {
     assertThat(CODE.stream().map(ArchitectureTest::moduleOf).distinct())
-        .containsExactlyInAnyOrderElementsOf(ARROWS.keySet());
+        .containsExactlyInAnyOrderElementsOf(ALLOWED_DEPENDENCIES.keySet());
   }
 
   static Set<String> modules() {
-    return ARROWS.keySet();
+    return ALLOWED_DEPENDENCIES.keySet();
   }
 
   @ParameterizedTest
@@ -80,7 +80,7 @@ class ArchitectureTest {
             use ->
                 assertThat(moduleOf(use.getTargetClass()))
                     .as(use.getDescription())
-                    .isIn((Object[]) (module + " " + ARROWS.get(module)).split(" ")));
+                    .isIn((Object[]) (module + " " + ALLOWED_DEPENDENCIES.get(module)).split(" ")));
   }
 
   @Test

@@ -9,7 +9,7 @@ public final class Damage {
   private Damage() {}
 
   /** Sets a column of a row whose keys have these prefixes. Returns an action that undoes it. */
-  public static Runnable spoil(
+  public static Runnable damage(
       Rig rig, String table, String pk, String sk, String column, AttributeValue value) {
     Map<String, AttributeValue> whole =
         rig.rows(table).stream()
@@ -17,10 +17,10 @@ public final class Damage {
             .filter(row -> sk.isEmpty() || row.get("sk").s().startsWith(sk))
             .findAny()
             .orElseThrow();
-    var spoilt = new HashMap<>(whole);
-    spoilt.put(column, value);
+    var damaged = new HashMap<>(whole);
+    damaged.put(column, value);
     String name = rig.storage.output(table + "_TABLE");
-    rig.dynamo.putItem(put -> put.tableName(name).item(spoilt));
+    rig.dynamo.putItem(put -> put.tableName(name).item(damaged));
     return () -> rig.dynamo.putItem(put -> put.tableName(name).item(whole));
   }
 }

@@ -36,7 +36,7 @@ public final class MovedQueues implements ExecutionInterceptor {
   private final Clock clock;
   private final SqsClient sqs;
   private final Set<String> written = new ConcurrentSkipListSet<>();
-  private final List<Queued> held = new ArrayList<>();
+  private final List<Queued> messages = new ArrayList<>();
 
   MovedQueues(Clock clock, SqsClient sqs) {
     this.clock = clock;
@@ -69,12 +69,12 @@ public final class MovedQueues implements ExecutionInterceptor {
       for (var batch = source.receive(); !batch.isEmpty(); batch = source.receive()) {
         for (SQSEvent.SQSMessage record : batch) {
           String[] parts = record.getBody().split(" ", 2);
-          held.add(new Queued(url, record.getMessageId(), parts[1], Instant.parse(parts[0]), 0));
+          messages.add(new Queued(url, record.getMessageId(), parts[1], Instant.parse(parts[0]), 0));
         }
         source.delete(batch);
       }
     }
-    return held;
+    return messages;
   }
 
   /** Takes up to ten visible messages of one queue. */
@@ -88,13 +88,13 @@ public final class MovedQueues implements ExecutionInterceptor {
             .filter(message -> message.queueUrl().equals(visible.get(0).queueUrl()))
             .limit(10)
             .toList();
-    batch.forEach(held::remove);
+    batch.forEach(messages::remove);
     return batch;
   }
 
   /** Puts back a message that was not handled, to appear again after the visibility timeout. */
   public void giveBack(Queued message) {
-    held.add(
+    messages.add(
         new Queued(
             message.queueUrl(),
             message.id(),

@@ -21,7 +21,7 @@ import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 /** Delays the reply to a put until the table's stream shows it. Like AWS, LocalStack fills a stream a moment after it answers, but a test on the moved clock reads the stream at once. */
 final class StreamBarrier implements ExecutionInterceptor {
   /** A put that changes nothing makes no record. */
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
   private final Map<String, Watched> tables;
 
@@ -65,7 +65,7 @@ final class StreamBarrier implements ExecutionInterceptor {
 
     synchronized void await(Map<String, AttributeValue> item) {
       String wanted = item.get(key).s();
-      long giveUp = System.nanoTime() + PATIENCE.toNanos();
+      long giveUp = System.nanoTime() + TIMEOUT.toNanos();
       while (!unclaimed.containsKey(wanted) && System.nanoTime() < giveUp) {
         LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
         stream.read().stream()

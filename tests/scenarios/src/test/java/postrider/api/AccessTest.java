@@ -3,7 +3,7 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 
 import java.io.IOException;
@@ -92,7 +92,7 @@ class AccessTest {
       })
   void invalidScopeCombinationsAreRefused(String field, String cause) {
     assertProblem(
-        storingNothing(
+        assertStoresNothing(
             rig,
             () ->
                 rig.admin.post("/api-keys", json("{'name':'K','allProjects':true," + field + "}"))),

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.EVENT;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 
 import java.time.Duration;
@@ -109,7 +109,7 @@ class BatchTest {
     Tenant keyed = tenant.with("Idempotency-Key", "k".repeat(256));
 
     Answer result =
-        storingNothing(rig, () -> batch(keyed, List.of(EVENT))).ok().list("results").get(0);
+        assertStoresNothing(rig, () -> batch(keyed, List.of(EVENT))).ok().list("results").get(0);
 
     assertThat(result.number("status")).isEqualTo(400);
     assertThat(result.object("error").text("detail"))
@@ -119,7 +119,7 @@ class BatchTest {
   @Test
   void aBatchThatIsWrongAsAWholeStoresNothing() {
     assertProblem(
-        storingNothing(rig, () -> batch(tenant, Collections.nCopies(101, EVENT))),
+        assertStoresNothing(rig, () -> batch(tenant, Collections.nCopies(101, EVENT))),
         400,
         "invalid_request",
         "at most 100");

@@ -105,7 +105,7 @@ public final class Calls {
   }
 
   /** Makes the call, and asserts that it changed no table. */
-  public static Answer storingNothing(Rig rig, Supplier<Answer> call) {
+  public static Answer assertStoresNothing(Rig rig, Supplier<Answer> call) {
     Set<Map<String, AttributeValue>> before = rows(rig);
     Answer answer = call.get();
     assertThat(rows(rig)).as("the rows after %s", answer).isEqualTo(before);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.send;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -66,7 +66,7 @@ class CatalogTest {
   void anUnknownTypeOrBadDataIsRefusedWithItsPathInEveryWayToPublish() {
     put("invoice.paid", INVOICE).ok();
     assertProblem(
-        storingNothing(rig, () -> publish("invoice.payed", "{'total':1}")),
+        assertStoresNothing(rig, () -> publish("invoice.payed", "{'total':1}")),
         400,
         "unknown_event_type",
         "invoice.payed");
@@ -166,7 +166,7 @@ class CatalogTest {
 'schemas':{'Node':{'properties':{'n':{'type':'number'},'next':{'$ref':'#/components/schemas/Node'}}}}}}
 """);
     assertProblem(
-        storingNothing(
+        assertStoresNothing(
             rig,
             () ->
                 rig.admin.post(
@@ -199,7 +199,7 @@ class CatalogTest {
         "a | {'schema':{'required':['x']},'example':{}} | 'example' breaks"
       })
   void aBadEntryIsRefused(String name, String body, String cause) {
-    Answer answer = storingNothing(rig, () -> put(name, json(body)));
+    Answer answer = assertStoresNothing(rig, () -> put(name, json(body)));
     assertThat(answer.status()).isEqualTo(400);
     assertThat(answer.text("detail")).contains(cause);
   }
@@ -213,7 +213,7 @@ class CatalogTest {
             .mapToObj(i -> "'t" + i + "':{'post':{}}")
             .collect(Collectors.joining(","));
     assertProblem(
-        storingNothing(
+        assertStoresNothing(
             rig,
             () ->
                 rig.admin.post(

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.EVENT;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.io.ByteArrayInputStream;
 import java.net.http.HttpClient;
@@ -81,7 +81,7 @@ class ConventionsTest {
       """)
   void aBodyThatIsNotOneJsonObjectIsRefused(String body, String cause) {
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", json(body))), 400, "invalid_json", cause);
+        assertStoresNothing(rig, () -> tenant.post("/events", json(body))), 400, "invalid_json", cause);
   }
 
   /** API Gateway decodes the first two as text, with U+FFFD in place of bad bytes. */
@@ -97,7 +97,7 @@ class ConventionsTest {
             // This body is over 4 MiB only once it is decoded.
             event.replace("é", "é".repeat(2 << 20)).getBytes(StandardCharsets.ISO_8859_1))) {
       assertProblem(
-          storingNothing(rig, () -> typed.api().call("POST", tenant.path("/events"), body)),
+          assertStoresNothing(rig, () -> typed.api().call("POST", tenant.path("/events"), body)),
           400,
           "invalid_json",
           "not valid UTF-8");
@@ -129,7 +129,7 @@ class ConventionsTest {
     assertThat(tenant.post("/events", nested(200)).status()).isEqualTo(202);
     for (int levels : List.of(201, 100_000)) {
       assertProblem(
-          storingNothing(rig, () -> tenant.post("/events", nested(levels))),
+          assertStoresNothing(rig, () -> tenant.post("/events", nested(levels))),
           400,
           "invalid_json",
           "200 levels");
@@ -142,7 +142,7 @@ class ConventionsTest {
 
     assertThat(tenant.post("/events", max).status()).isEqualTo(202);
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", max + " ")),
+        assertStoresNothing(rig, () -> tenant.post("/events", max + " ")),
         413,
         "payload_too_large",
         "4 MiB");
@@ -227,6 +227,6 @@ class ConventionsTest {
       """)
   void aBadFieldIsNamedAndNothingIsStored(String path, String body, String cause) {
     assertProblem(
-        storingNothing(rig, () -> rig.admin.post(path, json(body))), 400, "invalid_request", cause);
+        assertStoresNothing(rig, () -> rig.admin.post(path, json(body))), 400, "invalid_request", cause);
   }
 }

@@ -148,7 +148,7 @@ class CredentialsTest {
     tenant.post("/members/remove", Json.object().put("subject", "dev")).ok();
     rig.admin.call("DELETE", "/api-keys/" + key, new byte[0]).ok();
 
-    assertThat(audit())
+    assertThat(auditLines())
         .containsExactly(
             "admin project.create P P",
             "admin member.add P dev",
@@ -164,14 +164,14 @@ class CredentialsTest {
   void eachRefusedCredentialWritesOneAuditLine() {
     Answer key = apiKey(tenant);
     String outsider = token(rig.admin, "out\nsider");
-    int before = audit().size();
+    int before = auditLines().size();
 
     rig.anyone.get("/projects");
     tenant.as("wrong").get("/events");
     tenant.as(key.text("key")).get("/events");
     tenant.as(outsider).get("/events");
 
-    assertThat(audit().stream().skip(before))
+    assertThat(auditLines().stream().skip(before))
         .containsExactly(
             "- refused - GET /projects",
             "- refused P GET /projects/{projectId}/events",
@@ -181,7 +181,7 @@ class CredentialsTest {
   }
 
   /** Returns who, what, project and target of each audit line, with P for this test's project. */
-  private List<String> audit() {
+  private List<String> auditLines() {
     assertThat(logs.of("audit")).allMatch(line -> line.text("sourceAddress").equals("127.0.0.1"));
     return logs.of("audit").stream()
         .map(

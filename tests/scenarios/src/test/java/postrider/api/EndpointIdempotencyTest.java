@@ -7,7 +7,7 @@ import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 import static postrider.api.Calls.token;
 
@@ -37,7 +37,7 @@ class EndpointIdempotencyTest {
             tenant.with("Idempotency-Key", "a b"),
             tenant.with("Idempotency-Key", "k".repeat(256)))) {
       assertProblem(
-          storingNothing(rig, () -> caller.post(ENDPOINTS, ENDPOINT)),
+          assertStoresNothing(rig, () -> caller.post(ENDPOINTS, ENDPOINT)),
           400,
           "invalid_request",
           "'Idempotency-Key'");
@@ -54,7 +54,7 @@ class EndpointIdempotencyTest {
 
     rig.clock.advanceTo(end.minusMillis(2));
     Answer again =
-        storingNothing(
+        assertStoresNothing(
             rig,
             () ->
                 keyed.post(
@@ -71,7 +71,7 @@ class EndpointIdempotencyTest {
     for (String other :
         List.of(ENDPOINT.replace("Hook", "Other"), ENDPOINT.replace("receiver", "other"))) {
       assertProblem(
-          storingNothing(rig, () -> keyed.post(ENDPOINTS, other)),
+          assertStoresNothing(rig, () -> keyed.post(ENDPOINTS, other)),
           409,
           "idempotency_key_reused",
           "'Idempotency-Key'");

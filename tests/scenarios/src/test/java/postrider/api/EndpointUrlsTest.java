@@ -3,7 +3,7 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.ENDPOINTS;
 import static postrider.api.Calls.assertProblem;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.io.IOException;
 import java.util.List;
@@ -86,7 +86,7 @@ class EndpointUrlsTest {
   @MethodSource("badUrls")
   void aBadUrlIsRefusedWithTheRuleThatItBreaks(String url, String rule) {
     Answer answer =
-        storingNothing(
+        assertStoresNothing(
             rig, () -> keyed.post(ENDPOINTS, Json.object().put("name", "Hook").put("url", url)));
 
     assertProblem(answer, 400, "invalid_request", rule);

@@ -3,7 +3,7 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.ENDPOINT;
 import static postrider.api.Calls.ENDPOINTS;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.time.Instant;
 import org.junit.jupiter.api.AutoClose;
@@ -87,7 +87,7 @@ class EndpointsTest {
 
     assertThat(disabled.text("status")).isEqualTo("disabled");
     assertThat(Instant.parse(disabled.text("disabledAt"))).isEqualTo(rig.clock.instant());
-    assertThat(storingNothing(rig, () -> tenant.call("POST", endpoint + "/disable")))
+    assertThat(assertStoresNothing(rig, () -> tenant.call("POST", endpoint + "/disable")))
         .hasToString(disabled.toString());
     assertThat(tenant.get(endpoint).body()).isEqualTo(disabled.body());
   }

@@ -6,7 +6,7 @@ import static postrider.api.Calls.FULL_EVENT;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -58,7 +58,7 @@ class EventIdempotencyTest {
   void aBadKeyIsRefusedUnlessAnIdTakesItsPlace() {
     for (String key : List.of("", "a b", "k".repeat(256))) {
       assertProblem(
-          storingNothing(
+          assertStoresNothing(
               rig,
               () ->
                   tenant
@@ -87,7 +87,7 @@ class EventIdempotencyTest {
     Answer first = tenant.post("/events", FULL_EVENT);
 
     assertThat(
-            storingNothing(rig, () -> tenant.post("/events", FULL_EVENT.replace("2020", "2021"))))
+            assertStoresNothing(rig, () -> tenant.post("/events", FULL_EVENT.replace("2020", "2021"))))
         .hasToString(first.toString());
   }
 
@@ -97,7 +97,7 @@ class EventIdempotencyTest {
     tenant.post("/events", FULL_EVENT).ok();
 
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", FULL_EVENT.replace(original, other))),
+        assertStoresNothing(rig, () -> tenant.post("/events", FULL_EVENT.replace(original, other))),
         409,
         "event_id_conflict",
         "e1");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.FULL_EVENT;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.time.Instant;
 import java.util.List;
@@ -118,7 +118,7 @@ class EventsTest {
       """)
   void aBadFieldIsNamedAndNothingIsStored(String fields, String cause) {
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", json("{" + fields + "}"))),
+        assertStoresNothing(rig, () -> tenant.post("/events", json("{" + fields + "}"))),
         400,
         "invalid_request",
         cause);
@@ -154,7 +154,7 @@ class EventsTest {
     String max = empty.replace("é", "é" + "x".repeat(262_144 - empty.getBytes(UTF_8).length));
 
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/events", max.replace("é", "éx"))),
+        assertStoresNothing(rig, () -> tenant.post("/events", max.replace("é", "éx"))),
         413,
         "payload_too_large",
         "262145");
@@ -180,7 +180,7 @@ class EventsTest {
     assertThat(Instant.parse(skewed.text("occurredAt"))).isEqualTo(rig.clock.instant());
 
     assertProblem(
-        storingNothing(rig, () -> publish("occurredAt", rig.clock.instant().plusMillis(300_002))),
+        assertStoresNothing(rig, () -> publish("occurredAt", rig.clock.instant().plusMillis(300_002))),
         400,
         "invalid_request",
         "'occurredAt'");

@@ -244,7 +244,7 @@ class EveryRouteTest {
           .isEqualTo(call(caller, nowhere, route.body()).body());
     }
     if (route.line().replace(PROJECT, "").contains("Id}")) {
-      String madeUp =
+      String unknown =
           fill(route, collection -> collection.equals("projects") ? other.id() : "none");
       for (Api caller :
           List.of(
@@ -252,7 +252,7 @@ class EveryRouteTest {
               rig.admin)) {
         Answer answer = call(caller, theirs.replace(tenant.id(), other.id()), route.body());
         assertThat(answer.status()).isEqualTo(404);
-        assertThat(answer.body()).isEqualTo(call(caller, madeUp, route.body()).body());
+        assertThat(answer.body()).isEqualTo(call(caller, unknown, route.body()).body());
       }
     }
   }

@@ -5,7 +5,7 @@ import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,7 +24,7 @@ class IdempotencyKeyTest extends KeyedRoutes {
   void theSameKeyWithOtherFieldsIsAConflict(Route route) {
     send(keyed, route).ok();
 
-    assertReused(storingNothing(rig, () -> send(keyed, route, route.otherBody)));
+    assertReused(assertStoresNothing(rig, () -> send(keyed, route, route.otherBody)));
   }
 
   @ParameterizedTest
@@ -33,7 +33,7 @@ class IdempotencyKeyTest extends KeyedRoutes {
     send(keyed, route).ok();
     String other = endpointOf(tenant);
 
-    assertReused(storingNothing(rig, () -> keyed.post(other + route.path, json(route.body))));
+    assertReused(assertStoresNothing(rig, () -> keyed.post(other + route.path, json(route.body))));
   }
 
   @ParameterizedTest
@@ -41,7 +41,7 @@ class IdempotencyKeyTest extends KeyedRoutes {
   void aKeyIsOneTo255VisibleCharacters(Route route) {
     for (String bad : List.of("", "a b", "k".repeat(256))) {
       assertProblem(
-          storingNothing(rig, () -> send(rig.admin.with("Idempotency-Key", bad), route)),
+          assertStoresNothing(rig, () -> send(rig.admin.with("Idempotency-Key", bad), route)),
           400,
           "invalid_request",
           "'Idempotency-Key'");

@@ -3,7 +3,7 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 
 import java.time.Duration;
@@ -29,7 +29,7 @@ class IdempotencyTest extends KeyedRoutes {
     Answer first = send(keyed, route);
     rig.clock.advance(Duration.ofHours(23));
 
-    Answer again = storingNothing(rig, () -> send(keyed, route));
+    Answer again = assertStoresNothing(rig, () -> send(keyed, route));
 
     assertThat(first.status()).isEqualTo(route.status);
     assertThat(again.toString()).isEqualTo(first.toString());

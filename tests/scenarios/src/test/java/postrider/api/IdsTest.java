@@ -7,7 +7,7 @@ import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.storedText;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
@@ -81,8 +81,8 @@ class IdsTest {
 
     for (Answer answer :
         List.of(
-            storingNothing(rig, () -> create(id)),
-            storingNothing(rig, () -> publish(tenant, id)))) {
+            assertStoresNothing(rig, () -> create(id)),
+            assertStoresNothing(rig, () -> publish(tenant, id)))) {
       assertProblem(answer, 400, "invalid_request", "'id' must be");
       assertThat(answer.text("detail")).contains("1 to 256", "not dots alone");
     }
@@ -93,12 +93,12 @@ class IdsTest {
     Tenant tenant = project(longest("life"));
     String hook = "/webhook-endpoints/" + tenant.endpoint(receiver.url()).text("id");
     Tenant developer = tenant.as(member(tenant, "d".repeat(255)));
-    Tenant machine = tenant.as(apiKey(tenant).text("key"));
+    Tenant apiKeyCaller = tenant.as(apiKey(tenant).text("key"));
     List<String> ids = List.of(longest("first"), longest("second"));
     receiver.answers(500, 500, 500, 500, 204);
 
     developer.post(hook + "/pause", "").ok();
-    ids.forEach(id -> publish(machine, id).ok());
+    ids.forEach(id -> publish(apiKeyCaller, id).ok());
     rig.settle();
     developer.post(hook + "/resume", "").ok();
     for (int steps = 0; steps < 4; steps++) {

@@ -53,34 +53,34 @@ class LimitsTest {
             .collect(Collectors.joining(","));
     String list = "'a',".repeat(ROOM / 4) + "'a'";
     return Stream.of(
-        past("4 MiB", 413, events, event, " ".repeat(4 << 20)),
-        past("the limit is 262144", 413, events, "{'type':'a','data':{'a':'%s'}}", LONG),
-        past("the limit is 262144", 413, events, "{'type':'a','data':{'a':%s}}", "1".repeat(ROOM)),
-        past("the limit is 262144", 413, events, "{'type':'a','data':{%s}}", fields),
-        past("200 levels", 400, events, "{'type':'a','data':%s", "[".repeat(ROOM)),
-        past("200 levels", 400, events + "/batch", "{'events':[%s", "[".repeat(ROOM)),
-        past("1000 fields", 400, events, event, fields),
-        past("Unknown field", 400, events, event, "'" + LONG + "':1"),
-        past("not valid JSON", 400, events, event, "'id':" + LONG),
-        past("'type'", 400, events, "{'type':'%s','data':{}}", LONG),
-        past("'id'", 400, events, event, "'id':'" + LONG + "'"),
-        past("'version'", 400, events, event, "'version':" + "1".repeat(ROOM)),
-        past("'occurredAt'", 400, events, event, "'occurredAt':'" + LONG + "'"),
-        past("'resource.id'", 400, events, event, "'resource':{'type':'a','id':'" + LONG + "'}"),
-        past("at most 100", 400, events + "/batch", "{'events':[%s{}]}", "{},".repeat(ROOM / 3)),
-        past("'name'", 400, endpoints, "{'name':'%s','url':'https://receiver.test/'}", LONG),
-        past("'url'", 400, endpoints, "{'name':'a','url':'https://%s/'}", "a.".repeat(ROOM / 2)),
-        past("at most 100", 400, endpoints, options, "'eventTypes':[" + list + "]"),
-        past("'eventTypes'", 400, endpoints, options, "'eventTypes':['" + LONG + "']"),
-        past("8192 bytes", 400, endpoints, options, "'headers':{'a':'" + LONG + "'}"),
-        past("1000 fields", 400, endpoints, options, "'headers':{" + fields + "}"),
-        past("'signingSecret'", 400, endpoints, options, "'signingSecret':'whsec_" + LONG + "'"),
-        past("at most 100", 400, tenant.path(endpoint + "/replay"), "{'eventIds':[%s]}", list),
-        past("'id'", 400, "/projects", "{'name':'a','id':'%s'}", LONG),
-        past("'subject'", 400, "/developer-tokens", "{'subject':'%s'}", LONG));
+        overLimit("4 MiB", 413, events, event, " ".repeat(4 << 20)),
+        overLimit("the limit is 262144", 413, events, "{'type':'a','data':{'a':'%s'}}", LONG),
+        overLimit("the limit is 262144", 413, events, "{'type':'a','data':{'a':%s}}", "1".repeat(ROOM)),
+        overLimit("the limit is 262144", 413, events, "{'type':'a','data':{%s}}", fields),
+        overLimit("200 levels", 400, events, "{'type':'a','data':%s", "[".repeat(ROOM)),
+        overLimit("200 levels", 400, events + "/batch", "{'events':[%s", "[".repeat(ROOM)),
+        overLimit("1000 fields", 400, events, event, fields),
+        overLimit("Unknown field", 400, events, event, "'" + LONG + "':1"),
+        overLimit("not valid JSON", 400, events, event, "'id':" + LONG),
+        overLimit("'type'", 400, events, "{'type':'%s','data':{}}", LONG),
+        overLimit("'id'", 400, events, event, "'id':'" + LONG + "'"),
+        overLimit("'version'", 400, events, event, "'version':" + "1".repeat(ROOM)),
+        overLimit("'occurredAt'", 400, events, event, "'occurredAt':'" + LONG + "'"),
+        overLimit("'resource.id'", 400, events, event, "'resource':{'type':'a','id':'" + LONG + "'}"),
+        overLimit("at most 100", 400, events + "/batch", "{'events':[%s{}]}", "{},".repeat(ROOM / 3)),
+        overLimit("'name'", 400, endpoints, "{'name':'%s','url':'https://receiver.test/'}", LONG),
+        overLimit("'url'", 400, endpoints, "{'name':'a','url':'https://%s/'}", "a.".repeat(ROOM / 2)),
+        overLimit("at most 100", 400, endpoints, options, "'eventTypes':[" + list + "]"),
+        overLimit("'eventTypes'", 400, endpoints, options, "'eventTypes':['" + LONG + "']"),
+        overLimit("8192 bytes", 400, endpoints, options, "'headers':{'a':'" + LONG + "'}"),
+        overLimit("1000 fields", 400, endpoints, options, "'headers':{" + fields + "}"),
+        overLimit("'signingSecret'", 400, endpoints, options, "'signingSecret':'whsec_" + LONG + "'"),
+        overLimit("at most 100", 400, tenant.path(endpoint + "/replay"), "{'eventIds':[%s]}", list),
+        overLimit("'id'", 400, "/projects", "{'name':'a','id':'%s'}", LONG),
+        overLimit("'subject'", 400, "/developer-tokens", "{'subject':'%s'}", LONG));
   }
 
-  private static Arguments past(
+  private static Arguments overLimit(
       String cause, int status, String path, String form, String filling) {
     return Arguments.of(
         cause, status, path, (Supplier<String>) () -> json(form.formatted(filling)));

@@ -3,7 +3,7 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 import static postrider.api.Calls.token;
 
@@ -54,7 +54,7 @@ class MembersTest {
     for (String role : List.of("'editor'", "null")) {
       String body = json("{'subject':'ann','role':" + role + ",'expect':'new'}");
       assertProblem(
-          storingNothing(rig, () -> tenant.post("/members", body)),
+          assertStoresNothing(rig, () -> tenant.post("/members", body)),
           409,
           "already_a_member",
           "viewer");
@@ -65,7 +65,7 @@ class MembersTest {
   void aCallThatExpectsAnExistingMemberAddsNobody() {
     String body = json("{'subject':'ann','role':'viewer','expect':'existing'}");
     assertProblem(
-        storingNothing(rig, () -> tenant.post("/members", body)), 409, "not_a_member", "Add it");
+        assertStoresNothing(rig, () -> tenant.post("/members", body)), 409, "not_a_member", "Add it");
 
     tenant.post("/members", json("{'subject':'ann'}")).ok();
     tenant.post("/members", body).ok();
@@ -86,7 +86,7 @@ class MembersTest {
   void aBadSubjectIsNamed(String body) {
     for (String path : List.of("/members", "/members/remove")) {
       assertProblem(
-          storingNothing(rig, () -> tenant.post(path, json(body))),
+          assertStoresNothing(rig, () -> tenant.post(path, json(body))),
           400,
           "invalid_request",
           "'subject'");
@@ -99,7 +99,7 @@ class MembersTest {
     tenant.post("/members", json("{'subject':'bob'}")).ok();
 
     for (String subject : List.of("alice", "alice%3Fx", "bob", "bob%3Fx")) {
-      assertThat(storingNothing(rig, () -> tenant.call(method, "/members/" + subject)).status())
+      assertThat(assertStoresNothing(rig, () -> tenant.call(method, "/members/" + subject)).status())
           .isEqualTo(404);
     }
   }

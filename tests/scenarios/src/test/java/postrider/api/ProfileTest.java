@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.send;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 
 import java.util.List;
@@ -80,7 +80,7 @@ class ProfileTest {
       })
   void aBadChangeIsRefusedByItsField(String body, String field) {
     assertProblem(
-        storingNothing(rig, () -> send(rig.admin, "PATCH", "/projects/acme", json(body))),
+        assertStoresNothing(rig, () -> send(rig.admin, "PATCH", "/projects/acme", json(body))),
         400,
         "invalid_request",
         field);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.storedText;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -82,7 +82,7 @@ class StoredRepliesTest extends KeyedRoutes {
     rig.advance(Duration.ofSeconds(2));
 
     assertThat(reused).isTrue();
-    assertThat(storingNothing(rig, () -> send(keyed, Route.PROJECT)).status()).isEqualTo(201);
+    assertThat(assertStoresNothing(rig, () -> send(keyed, Route.PROJECT)).status()).isEqualTo(201);
   }
 
   private Answer keyFor(String project) {

@@ -44,7 +44,7 @@ public abstract class Scenario {
 
   /** Delivers what is pending, so that the next test's sweeps and queues contain only its own work. */
   @AfterEach
-  void finishDeliveries() throws IOException {
+  void finishDeliveriesAndAssertNoScan() throws IOException {
     int scans = rig.aws.seen(ScanRequest.class).size();
     rig.aws.reset();
     receiver.answers(204);

@@ -63,7 +63,7 @@ class DamagedDataTest {
       })
   void noWayOfPublishingRefusesAValidEventAndEachTakesItOnceTheRowIsFixed(
       String pk, String sk, String column, String value) {
-    spoil("CONTROL", pk, sk, column, value);
+    damage("CONTROL", pk, sk, column, value);
 
     Answer single = tenant.post("/events", event("single"));
     Answer batch =
@@ -88,7 +88,7 @@ class DamagedDataTest {
   void aRepeatOfAnAcceptedEventIsStillAccepted() {
     tenant.post("/events", event("one")).ok();
     hook.act("pause");
-    spoil("CONTROL", "project#P", "endpoint#", "hold", "asleep");
+    damage("CONTROL", "project#P", "endpoint#", "hold", "asleep");
 
     assertThat(tenant.post("/events", event("one")).status()).isEqualTo(202);
   }
@@ -96,7 +96,7 @@ class DamagedDataTest {
   @Test
   void aRepeatOfADamagedEventIsNotRejected() {
     tenant.post("/events", event("queue")).ok();
-    spoil("EVENTS", "P#queue", "", "head", "{");
+    damage("EVENTS", "P#queue", "", "head", "{");
 
     assertOurFault(tenant.post("/events", event("queue")));
     assertThat(failuresOfTheQueue()).hasSize(1);
@@ -108,7 +108,7 @@ class DamagedDataTest {
         rig.admin
             .post("/api-keys", Json.object().put("name", "K").put("projectId", tenant.id()))
             .ok();
-    spoil("CONTROL", "apiKey#" + key.text("id"), "apiKey", "project", "no such id");
+    damage("CONTROL", "apiKey#" + key.text("id"), "apiKey", "project", "no such id");
 
     assertOurFault(tenant.as(key.text("key")).post("/events", event("one")));
   }
@@ -129,7 +129,7 @@ class DamagedDataTest {
     tenant.post("/events", event("one")).ok();
     hook.post("replay", "{\"eventIds\":[\"one\"]}").ok();
     rig.settle();
-    spoil(table, pk, sk, column, "hush hush");
+    damage(table, pk, sk, column, "hush hush");
 
     try (var logs = new Logs()) {
       assertOurFault(tenant.get(path));
@@ -158,9 +158,9 @@ class DamagedDataTest {
   }
 
   /** In the partition key, P stands for the project, and T for the type. */
-  private void spoil(String table, String pk, String sk, String column, String value) {
+  private void damage(String table, String pk, String sk, String column, String value) {
     String partition = pk.replaceAll("\\bT\\b", type).replaceAll("\\bP\\b", tenant.id());
-    Runnable putBack = Damage.spoil(rig, table, partition, sk, column, fromS(value));
+    Runnable putBack = Damage.damage(rig, table, partition, sk, column, fromS(value));
     fix =
         () -> {
           putBack.run();

@@ -24,13 +24,13 @@ import postrider.testing.TestEmulator;
 /** Runs {@code kill -9} on real processes while events are being published and attempts are in flight. */
 class KillTest {
   /** The events that a killed process had accepted. */
-  private record Promise(String project, Set<String> accepted) {}
+  private record Accepted(String project, Set<String> accepted) {}
 
   @TempDir static Path folder;
   @AutoClose static final Receiver separate = Receiver.plain();
   @AutoClose static final Receiver own = Receiver.plain();
-  static Promise onSeparateEmulator;
-  static Promise onOwnEmulator;
+  static Accepted onSeparateEmulator;
+  static Accepted onOwnEmulator;
 
   /** Both kills come first, so that the tests wait together for the dead senders' leases. */
   @BeforeAll
@@ -73,7 +73,7 @@ class KillTest {
   }
 
   /** The receiver kills the process instead of answering, so at least one lease is left behind. */
-  private static Promise killUnderLoad(Launched dev, Receiver receiver) {
+  private static Accepted killUnderLoad(Launched dev, Receiver receiver) {
     try (dev) {
       Tenant tenant = Tenant.create(dev.admin());
       tenant.endpoint(receiver.url("127.0.0.1", "/a"));
@@ -98,16 +98,16 @@ class KillTest {
           .hasMessageStartingWith("No answer");
       assertThat(dev.exitCode()).isEqualTo(128 + 9);
       receiver.answers(204);
-      return new Promise(tenant.id(), accepted);
+      return new Accepted(tenant.id(), accepted);
     }
   }
 
   /** An event whose 202 never came may have been stored too. */
-  private static void assertKept(Promise promise, Launched dev, Receiver receiver) {
-    var tenant = new Tenant(dev.admin(), promise.project());
+  private static void assertKept(Accepted beforeKill, Launched dev, Receiver receiver) {
+    var tenant = new Tenant(dev.admin(), beforeKill.project());
     List<String> stored =
         tenant.all("/events?limit=100").stream().map(event -> event.text("id")).toList();
-    assertThat(stored).containsAll(promise.accepted());
+    assertThat(stored).containsAll(beforeKill.accepted());
 
     await()
         .atMost(Duration.ofMinutes(2))

@@ -81,15 +81,15 @@ class LostMessagesTest {
         "{\"DDBStreamBatchInfo\":{\"approximateArrivalOfFirstRecord\":\"%1$s\",\"approximateArrivalOfLastRecord\":\"%1$s\",\"batchSize\":1}}",
         "unreadable %s"
       })
-  void aDiscardedStreamBatchIsRepaired(String note) {
+  void aDiscardedStreamBatchIsRepaired(String deadLetter) {
     tenant.publish();
-    Instant routable = rig.clock.instant().truncatedTo(ChronoUnit.SECONDS);
+    Instant publishedAt = rig.clock.instant().truncatedTo(ChronoUnit.SECONDS);
     rig.loseTheStream();
     rig.clock.advance(Duration.ofHours(23));
     rig.sqs.sendMessage(
         send ->
             send.queueUrl(rig.storage.output("DISCARDED_QUEUE"))
-                .messageBody(note.formatted(routable)));
+                .messageBody(deadLetter.formatted(publishedAt)));
 
     rig.sweep();
     rig.finishJob("/repairs/" + logs.of("discarded stream batch").get(0).text("job"));

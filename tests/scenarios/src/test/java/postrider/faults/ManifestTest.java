@@ -44,7 +44,7 @@ class ManifestTest extends Scenario {
     assertThat(tenant.all(filter + "&status=delivered")).isEmpty();
     assertThat(tenant.deliveries()).as("it has no row").isEmpty();
 
-    audit();
+    reconcile();
     for (String list : List.of("", "?status=pending", "?endpointId=" + hook.id())) {
       assertThat(tenant.all("/webhook-deliveries" + list))
           .map(one -> one.text("id"))
@@ -84,13 +84,13 @@ class ManifestTest extends Scenario {
     queueOne();
     rig.clock.advance(Duration.ofSeconds(29));
     var listed = new ArrayList<Answer>();
-    Receiver.Behaviour audits =
+    Receiver.Behaviour reconciles =
         (request, socket) -> {
           rig.clock.advance(Duration.ofSeconds(2));
           rig.sweep();
           listed.addAll(tenant.all("/webhook-deliveries?status=pending"));
         };
-    receiver.does(audits.then(Receiver.Behaviour.status(204)));
+    receiver.does(reconciles.then(Receiver.Behaviour.status(204)));
 
     rig.settle();
 
@@ -154,7 +154,7 @@ class ManifestTest extends Scenario {
     rig.aws.before(
         request ->
             request instanceof QueryRequest query ? query.toBuilder().limit(1).build() : request);
-    audit();
+    reconcile();
     rig.aws.reset();
     assertThat(tenant.deliveries()).hasSize(9);
     rig.settle();
@@ -207,7 +207,7 @@ class ManifestTest extends Scenario {
     rig.fanOut();
     erased.call("DELETE", "").ok();
 
-    audit();
+    reconcile();
 
     assertThat(rig.rows("EVENTS").toString()).contains(erased.id());
     assertThat(rig.rows("DELIVERIES").toString()).doesNotContain(erased.id());
@@ -292,7 +292,7 @@ class ManifestTest extends Scenario {
     return event;
   }
 
-  private static void audit() {
+  private static void reconcile() {
     rig.clock.advance(RECONCILED);
     rig.sweep();
   }

@@ -2,7 +2,7 @@ package postrider.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static postrider.testing.Damage.spoil;
+import static postrider.testing.Damage.damage;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromN;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
@@ -44,7 +44,7 @@ class UnreadableRowTest {
   void fanOutGoesOnAndCatchesUpOnceTheRowIsFixed(String row, String column, String value) {
     publishToAll();
     publishToAll();
-    Runnable fix = spoil(rig, "CONTROL", "project#" + broken.id(), row, column, fromS(value));
+    Runnable fix = damage(rig, "CONTROL", "project#" + broken.id(), row, column, fromS(value));
 
     rig.settle();
     assertThat(receiver.requests()).hasSize(4);
@@ -66,7 +66,7 @@ class UnreadableRowTest {
 
   @Test
   void eventsThatArriveMeanwhileJoinThoseThatWait() {
-    Runnable fix = spoil(rig, "CONTROL", "project#" + broken.id(), "endpoint#", "v", fromN("99"));
+    Runnable fix = damage(rig, "CONTROL", "project#" + broken.id(), "endpoint#", "v", fromN("99"));
     for (int i = 0; i < 3; i++) {
       broken.publish();
       rig.settle();
@@ -83,7 +83,7 @@ class UnreadableRowTest {
   void aRepairGoesOnPastTheProject(String table, String partition, String row) {
     publishToAll();
     rig.loseTheStream();
-    Runnable fix = spoil(rig, table, partition.formatted(broken.id()), row, "v", fromN("99"));
+    Runnable fix = damage(rig, table, partition.formatted(broken.id()), row, "v", fromN("99"));
 
     Answer done = rig.repair(Instant.EPOCH);
 

@@ -26,9 +26,9 @@ import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 class DisabledEndpointsTest extends Scenario {
   @Test
   void aReloadReadsNoMoreWithTenTimesAsManyDisabledEndpoints() {
-    retire(3);
+    disableLongAgo(3);
     int amongFew = rowsReadAfterAChange();
-    retire(27);
+    disableLongAgo(27);
 
     assertThat(rowsReadAfterAChange()).isEqualTo(amongFew);
   }
@@ -37,7 +37,7 @@ class DisabledEndpointsTest extends Scenario {
   void anEventThatOccurredEarlierStillReachesThoseOfItsTime() {
     Hook early = Hook.create(tenant, receiver);
     Instant first = rig.clock.instant();
-    retire(3);
+    disableLongAgo(3);
     Hook late = Hook.create(tenant, receiver);
     Instant second = rig.clock.instant();
     early.act("disable");
@@ -51,7 +51,7 @@ class DisabledEndpointsTest extends Scenario {
 
   @Test
   void anEndpointThatTheFirstReleaseMadeDuringARollbackIsFound() {
-    retire(3);
+    disableLongAgo(3);
     Hook old = Hook.create(tenant, receiver);
     String table = rig.storage.output("CONTROL_TABLE");
     AttributeValue project = fromS("project#" + tenant.id());
@@ -69,7 +69,7 @@ class DisabledEndpointsTest extends Scenario {
                 .expressionAttributeValues(Map.of(":back", AttributeValue.fromN("-1"))));
 
     assertThat(reachedBy(rig.clock.instant())).containsExactlyInAnyOrder(hook.id(), old.id());
-    retire(1);
+    disableLongAgo(1);
     assertThat(reachedBy(rig.clock.instant())).containsExactlyInAnyOrder(hook.id(), old.id());
   }
 
@@ -96,7 +96,7 @@ class DisabledEndpointsTest extends Scenario {
   void theTemplatesOfAFewDisabledEndpointsAreNotRead() {
     IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver));
     Hook.create(tenant, receiver, "template", List.of("bulky".repeat(1600))).act("disable");
-    retire(0);
+    disableLongAgo(0);
 
     assertThat(readAfterAChange().toString()).contains(receiver.url()).doesNotContain("bulky");
   }
@@ -104,7 +104,7 @@ class DisabledEndpointsTest extends Scenario {
   @ParameterizedTest
   @ValueSource(strings = {"disable", "delete"})
   void nothingOfADisabledEndpointIsReadTwoMinutesLater(String end) {
-    retire(3);
+    disableLongAgo(3);
     int before = rowsReadAfterAChange();
     for (int i = 0; i < 10; i++) {
       Hook one = Hook.create(tenant, receiver);
@@ -115,7 +115,7 @@ class DisabledEndpointsTest extends Scenario {
     assertThat(rowsReadAfterAChange()).isEqualTo(before);
   }
 
-  private void retire(int count) {
+  private void disableLongAgo(int count) {
     IntStream.range(0, count).forEach(i -> Hook.create(tenant, receiver).act("disable"));
     tenant.publish();
     rig.settle();

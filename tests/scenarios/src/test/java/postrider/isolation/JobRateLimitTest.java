@@ -83,19 +83,19 @@ class JobRateLimitTest extends Outage {
   @Test
   void restartedBacklogReleasesKeepTheirSlotsAndReserveNoOthers() {
     var project = new ProjectId(tenant.id());
-    var line = new JobRateLimit("test", Duration.ofSeconds(100));
+    var rateLimit = new JobRateLimit("test", Duration.ofSeconds(100));
     var random = new Random(1);
     List<EndpointId> endpoints = Stream.generate(() -> EndpointId.random(random)).limit(5).toList();
-    rig.bean(Jobs.class).keepReleasing(project, endpoints, line);
-    Instant end = rig.bean(JobRateLimiter.class).freeAt(project, line);
+    rig.bean(Jobs.class).keepReleasing(project, endpoints, rateLimit);
+    Instant end = rig.bean(JobRateLimiter.class).freeAt(project, rateLimit);
 
     rig.clock.advance(Job.SETTLING);
-    rig.bean(Jobs.class).keepReleasing(project, endpoints, line);
+    rig.bean(Jobs.class).keepReleasing(project, endpoints, rateLimit);
 
     assertThat(rig.take("JOBS"))
         .filteredOn(message -> message.body().contains(tenant.id()))
         .hasSize(10);
-    assertThat(rig.bean(JobRateLimiter.class).freeAt(project, line)).isEqualTo(end);
+    assertThat(rig.bean(JobRateLimiter.class).freeAt(project, rateLimit)).isEqualTo(end);
   }
 
   @Test

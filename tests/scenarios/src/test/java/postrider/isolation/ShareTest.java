@@ -35,17 +35,17 @@ class ShareTest {
   final Bulk bulk = new Bulk(rig.handlers.beans(), tenant);
   final Hook healthy = Hook.create(tenant, quick, "eventTypes", List.of("invoice.paid"));
   final List<CompletableFuture<Void>> senders = new ArrayList<>();
-  volatile CountDownLatch authorizer = new CountDownLatch(1);
+  volatile CountDownLatch mayAnswer = new CountDownLatch(1);
 
   @BeforeEach
-  void holdEveryRequest() {
-    Receiver.Behaviour waits = (request, socket) -> authorizer.await();
+  void stallEveryRequest() {
+    Receiver.Behaviour waits = (request, socket) -> mayAnswer.await();
     slow.does(waits.then(Receiver.Behaviour.status(204)));
   }
 
   @AfterEach
   void answerAll() {
-    authorizer.countDown();
+    mayAnswer.countDown();
     senders.forEach(CompletableFuture::join);
     senders.clear();
   }
@@ -56,7 +56,7 @@ class ShareTest {
     bulk.events(Bulk.HANGING + 20);
     rig.fanOut();
     List<MovedQueues.Queued> queued = rig.take("FRESH");
-    linger(queued.subList(0, 20), 10);
+    startSlowSenders(queued.subList(0, 20), 10);
     awaitSlow("endpoint", 1);
 
     Parallel.chunks(queued.subList(20, queued.size()), 10)
@@ -66,12 +66,12 @@ class ShareTest {
 
     assertThat(slow.requests()).hasSize(20);
     assertThat(healthy.states()).containsExactly("delivered 1");
-    assertThat(rig.queues.messages()).as("the drain's, and no delivery's").hasSize(1);
+    assertThat(rig.queues.messages()).as("the backlog release's message, and no delivery's").hasSize(1);
 
     for (int round = 2; round <= 3; round++) {
       answerAll();
-      authorizer = new CountDownLatch(1);
-      linger(released(), 10);
+      mayAnswer = new CountDownLatch(1);
+      startSlowSenders(released(), 10);
       assertThat(slow.requests()).hasSize(20 * round);
       assertThat(released()).isEmpty();
     }
@@ -82,7 +82,7 @@ class ShareTest {
     bulk.endpoints(slow, 1);
     bulk.events(20);
     rig.fanOut();
-    linger(rig.take("FRESH"), 10);
+    startSlowSenders(rig.take("FRESH"), 10);
     awaitSlow("endpoint", 1);
     answerAll();
 
@@ -101,7 +101,7 @@ class ShareTest {
     bulk.endpoints(slow, 1);
     bulk.events(9);
     rig.fanOut();
-    linger(rig.take("FRESH"), 9);
+    startSlowSenders(rig.take("FRESH"), 9);
     slow.answers(204);
 
     bulk.events(50);
@@ -117,7 +117,7 @@ class ShareTest {
     bulk.endpoints(slow, 10);
     bulk.events(4);
     rig.fanOut();
-    linger(rig.take("FRESH"), 10);
+    startSlowSenders(rig.take("FRESH"), 10);
     awaitSlow("endpoint", 10);
 
     bulk.events(3);
@@ -130,7 +130,7 @@ class ShareTest {
     assertThat(rig.take("SLOW")).isEmpty();
     assertThat(rig.queues.messages())
         .map(MovedQueues.Queued::visibleAt)
-        .as("their drains stand in line")
+        .as("their backlog releases wait for slots")
         .hasSize(10)
         .anyMatch(at -> at.isAfter(rig.clock.instant().plusSeconds(5)));
 
@@ -147,18 +147,18 @@ class ShareTest {
     bulk.events(1);
     rig.fanOut();
     List<MovedQueues.Queued> queued = rig.take("FRESH");
-    linger(queued.subList(0, 20), 1);
+    startSlowSenders(queued.subList(0, 20), 1);
     awaitSlow("project", 1);
 
     rig.deliver(queued.subList(20, 25), Invocation.start());
 
     assertThat(slow.requests()).hasSize(20);
-    assertThat(tenant.all("/webhook-deliveries?status=pending")).as("held").hasSize(5);
+    assertThat(tenant.all("/webhook-deliveries?status=pending")).as("backlogged").hasSize(5);
     assertThat(rig.take("SLOW")).isEmpty();
     assertThat(rig.take("JOBS"))
-        .as("not in the line of slow endpoints")
+        .as("not under the job rate limit of slow endpoints")
         .hasSize(5)
-        .noneMatch(drain -> drain.visibleAt().isAfter(rig.clock.instant().plusSeconds(1)));
+        .noneMatch(release -> release.visibleAt().isAfter(rig.clock.instant().plusSeconds(1)));
   }
 
   @Test
@@ -188,7 +188,7 @@ class ShareTest {
   }
 
   /** Starts senders, and returns once each has acquired its permit. */
-  private void linger(List<MovedQueues.Queued> messages, int batch) {
+  private void startSlowSenders(List<MovedQueues.Queued> messages, int batch) {
     int before = slow.requests().size();
     long permits = permits();
     var batches = Parallel.chunks(messages, batch);

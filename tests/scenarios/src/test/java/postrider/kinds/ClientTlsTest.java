@@ -159,7 +159,7 @@ class ClientTlsTest extends WithTenant {
         .forEach(
             (tls, cause) ->
                 Calls.assertProblem(
-                    Calls.storingNothing(rig, () -> hook.patch(Json.object().put("tls", tls))),
+                    Calls.assertStoresNothing(rig, () -> hook.patch(Json.object().put("tls", tls))),
                     400,
                     "invalid_request",
                     cause));

@@ -156,7 +156,7 @@ class ContentTest extends WithTenant {
         .isEqualTo(body);
     assertThat(hook.read().body()).contains(Calls.json(template));
     assertThat(
-            Calls.storingNothing(rig, () -> hook.post("preview", "{\"eventId\":\"a1\"}"))
+            Calls.assertStoresNothing(rig, () -> hook.post("preview", "{\"eventId\":\"a1\"}"))
                 .text("body"))
         .isEqualTo(body);
     assertThat(
@@ -222,7 +222,7 @@ class ContentTest extends WithTenant {
       })
   void anInvalidFilterOrTemplateIsRefusedWithItsCause(String field, String cause) {
     Calls.assertProblem(
-        Calls.storingNothing(rig, () -> create("'kind':'pull'," + field)),
+        Calls.assertStoresNothing(rig, () -> create("'kind':'pull'," + field)),
         400,
         "invalid_request",
         cause);

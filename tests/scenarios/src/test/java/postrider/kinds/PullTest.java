@@ -171,7 +171,7 @@ class PullTest extends WithTenant {
         .forEach(
             (id, cause) ->
                 assertThat(
-                        Calls.storingNothing(
+                        Calls.assertStoresNothing(
                                 rig,
                                 () ->
                                     puller.post(

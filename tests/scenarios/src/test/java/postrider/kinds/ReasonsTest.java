@@ -17,7 +17,7 @@ class ReasonsTest extends WithTenant {
   private static final String LONG_LIST = "{'n':[" + "1,".repeat(100_000) + "1],'last':true}";
 
   /** The filter matches that long list, after about a second. */
-  private Hook costly(int variant) {
+  private Hook expensive(int variant) {
     String branches = "{'n':[-%d]},".formatted(variant + 1).repeat(90);
     return hook("filter", raw("{'data':{'$or':[" + branches + "{'last':[true]}]}}"));
   }
@@ -134,7 +134,7 @@ class ReasonsTest extends WithTenant {
   @Test
   void sendStopsWithinAnExpensiveFilterAndAReplayGoesThroughIt() {
     tenant.post("/events", event("a1", LONG_LIST)).ok();
-    Hook hook = costly(0);
+    Hook hook = expensive(0);
 
     assertRouting(hook, "a1", "created_later", false);
     Calls.assertProblem(hook.post("events/a1/send", ""), 409, "filter_too_costly", "Replay");
@@ -146,7 +146,7 @@ class ReasonsTest extends WithTenant {
   void theFiltersOfOnePageShareABudget() {
     tenant.post("/events", event("a1", LONG_LIST)).ok();
     Hook cheap = hook("filter", raw("{'type':['a']}"));
-    IntStream.range(0, 6).forEach(this::costly);
+    IntStream.range(0, 6).forEach(this::expensive);
 
     assertThat(Calls.texts(tenant.all("/events/a1/routing"), "canSend")).containsOnly("false");
     assertRouting(cheap, "a1", "created_later", true);

@@ -23,11 +23,11 @@ class DefaultsTest extends WithOptions {
         Rig.start(
             "ENDPOINT_DEFAULTS",
             "{\"signatureScheme\":\"svix\",\"bodyFormat\":\"data\",\"headers\":{\"X-From\":\"us\"}}")) {
-      Hook usual = hook(moved, "");
-      Request request = send(moved, usual, DATA);
+      Hook withDefaults = hook(moved, "");
+      Request request = send(moved, withDefaults, DATA);
       assertThat(request.body()).isEqualTo(DATA);
       assertThat(request.header("X-From")).isEqualTo("us");
-      assertThat(verifies("svix", usual.secret(), request)).isTrue();
+      assertThat(verifies("svix", withDefaults.secret(), request)).isTrue();
 
       Hook own = hook(moved, "'signatureScheme':'hex','bodyFormat':null,'headers':null");
       request = send(moved, own, DATA);

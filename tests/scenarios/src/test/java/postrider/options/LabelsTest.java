@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.storingNothing;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 
 import java.time.Instant;
@@ -44,7 +44,7 @@ class LabelsTest extends Outage {
     assertThat(raced).map(Answer::status).containsOnly(201, 409).containsOnlyOnce(201);
     Hook second = hook();
     assertProblem(
-        storingNothing(rig, () -> second.patch(json("{'alias':'one'}"))),
+        assertStoresNothing(rig, () -> second.patch(json("{'alias':'one'}"))),
         409,
         "alias_taken",
         "'alias'");

@@ -111,14 +111,14 @@ class CancelledJobTest extends Outage {
     jobs.subList(4, 12).forEach(this::cancel);
     IntStream.range(0, 8).forEach(i -> hook.post("recover", EVERYTHING).ok());
 
-    List<Long> turns =
+    List<Long> slots =
         rig.rows("CONTROL").stream()
             .filter(row -> row.containsKey("checkpoint") && row.get("pk").s().endsWith(tenant.id()))
             .map(row -> Long.parseLong(row.get("dueAt").n()))
             .sorted()
             .skip(2)
             .toList();
-    assertThat(IntStream.range(1, turns.size()).mapToObj(i -> turns.get(i) - turns.get(i - 1)))
+    assertThat(IntStream.range(1, slots.size()).mapToObj(i -> slots.get(i) - slots.get(i - 1)))
         .hasSize(17)
         .allMatch(gap -> gap > 450 && gap < 550);
   }

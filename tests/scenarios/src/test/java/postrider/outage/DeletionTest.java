@@ -60,7 +60,7 @@ class DeletionTest extends Outage {
     assertThat(tenant.attempts(tenant.delivery()).get(0).optional("url")).isNull();
     pass(1);
     assertThat(rig.everything()).doesNotContain(TOKEN, hook.created().text("secretPrefix"));
-    assertThat(traces()).noneMatch(row -> row.contains("sealed"));
+    assertThat(projectRows()).noneMatch(row -> row.contains("sealed"));
     assertThat(hook.states()).containsExactly("delivered 1");
   }
 
@@ -163,13 +163,13 @@ class DeletionTest extends Outage {
     publish(20);
     pass(1);
     assertThat(repliesOf(hook)).isEqualTo(30);
-    var looks = new AtomicInteger();
+    var reads = new AtomicInteger();
     hook.delete().ok();
     rig.aws.before(
         request -> {
           if (request instanceof QueryRequest query
               && query.expressionAttributeValues().toString().contains("#replies")) {
-            looks.incrementAndGet();
+            reads.incrementAndGet();
           }
           return request;
         });
@@ -177,7 +177,7 @@ class DeletionTest extends Outage {
     pass(8);
 
     assertThat(repliesOf(hook)).isZero();
-    assertThat(looks).hasValue(21);
+    assertThat(reads).hasValue(21);
   }
 
   @Test

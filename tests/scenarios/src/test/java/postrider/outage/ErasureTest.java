@@ -24,7 +24,7 @@ class ErasureTest extends Outage {
     hook("captureResponseBody", true, "rateLimitPerSecond", 1);
     hook().act("pause");
     tenant.post("/members", Json.object().put("subject", "alice")).ok();
-    Tenant machine =
+    Tenant apiKeyCaller =
         tenant.as(
             rig.admin
                 .post("/api-keys", Json.object().put("name", "Key").put("projectId", tenant.id()))
@@ -51,7 +51,7 @@ class ErasureTest extends Outage {
             List.of(
                 tenant.get(""),
                 alice.get("/events"),
-                machine.post("/events", "{\"type\":\"a\",\"data\":{}}")))
+                apiKeyCaller.post("/events", "{\"type\":\"a\",\"data\":{}}")))
         .extracting(Answer::status)
         .containsOnly(404);
     assertThat(rig.admin.all("/projects"))
@@ -60,13 +60,13 @@ class ErasureTest extends Outage {
     pass(3);
     assertThat(createAgain().status()).isEqualTo(409);
 
-    finishErasing();
+    assertErasureFinishes();
     assertThat(receiver.requests()).hasSize(1);
     assertThat(createAgain().status()).isEqualTo(201);
     assertThat(List.of("/events", "/webhook-endpoints", "/webhook-deliveries", "/members"))
         .allMatch(list -> tenant.all(list).isEmpty());
     assertThat(alice.get("").status()).isEqualTo(404);
-    assertThat(machine.post("/events", "{\"type\":\"a\",\"data\":{}}").status()).isEqualTo(401);
+    assertThat(apiKeyCaller.post("/events", "{\"type\":\"a\",\"data\":{}}").status()).isEqualTo(401);
     hook();
     publish(1);
     rig.settle();
@@ -84,12 +84,12 @@ class ErasureTest extends Outage {
     hook();
     publish(1);
     rig.settle();
-    List<String> kept = traces().stream().filter(row -> row.contains(neighbour.id())).toList();
+    List<String> kept = projectRows().stream().filter(row -> row.contains(neighbour.id())).toList();
 
     tenant.call("DELETE", "").ok();
     rig.advance(Job.SETTLING);
     rig.advance(Job.SETTLING);
-    assertThat(traces()).containsExactlyInAnyOrderElementsOf(kept);
+    assertThat(projectRows()).containsExactlyInAnyOrderElementsOf(kept);
     neighbour.call("DELETE", "").ok();
   }
 
@@ -113,7 +113,7 @@ class ErasureTest extends Outage {
     justBefore(SendMessageBatchRequest.class::isInstance, this::eraseForAMinute);
 
     rig.settle();
-    finishErasing();
+    assertErasureFinishes();
     assertThat(receiver.requests()).isEmpty();
   }
 
@@ -136,8 +136,8 @@ class ErasureTest extends Outage {
     rig.settle();
     tenant.call("DELETE", "").ok();
 
-    crashJobEverLater();
-    finishErasing();
+    crashJobAtEveryCall();
+    assertErasureFinishes();
   }
 
   @Test
@@ -157,7 +157,7 @@ class ErasureTest extends Outage {
 
     rig.advance(Duration.ofMinutes(7));
     assertThat(hook.states()).containsExactly("delivered 1");
-    assertThat(traces()).noneMatch(row -> row.contains("erase"));
+    assertThat(projectRows()).noneMatch(row -> row.contains("erase"));
   }
 
   /** Lets the job remove all that it finds, while another function is stalled. */
@@ -172,8 +172,8 @@ class ErasureTest extends Outage {
   }
 
   private void assertLateRowsAreErased() {
-    assertThat(rig.rows("DELIVERIES")).as("written after the job had looked").isNotEmpty();
-    finishErasing();
+    assertThat(rig.rows("DELIVERIES")).as("written after the job's scan").isNotEmpty();
+    assertErasureFinishes();
   }
 
   private Answer createAgain() {

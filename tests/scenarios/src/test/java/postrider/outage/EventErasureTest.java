@@ -108,7 +108,7 @@ class EventErasureTest extends Outage {
     Answer job = tenant.post("/erasures", json("{'resourceId':'bob'}"));
     tenant.post("/events", about("later", "bob")).ok();
     rig.loseTheStream();
-    crashJobEverLater();
+    crashJobAtEveryCall();
 
     assertThat(finish(job).number("processed")).isEqualTo(31);
     assertThat(events("a"))
@@ -166,7 +166,7 @@ class EventErasureTest extends Outage {
             .then(ECHO));
     rig.deliver(rig.take("FRESH"), Invocation.start());
     assertThat(rig.rows("DELIVERIES").toString())
-        .as("written after the job had looked")
+        .as("written after the job's scan")
         .contains(PERSON);
     assertThat(tenant.attempts(tenant.delivery()).get(0).optional("responseBody")).isNull();
 

@@ -78,7 +78,7 @@ class HealthTest {
     return hook.read().object("health").text("state");
   }
 
-  private List<String> turns() {
+  private List<String> healthEvents() {
     return texts(tenant.all("/events?service=true"), "type");
   }
 
@@ -133,7 +133,7 @@ class HealthTest {
     assertThat(hook.read().object("health").body())
         .isEqualTo(json("{'state':'ok','failingSince':null,'lastErrorCode':null}"));
     assertThat(failing()).isEmpty();
-    assertThat(turns()).containsExactly("webhook_endpoint.healthy", "webhook_endpoint.failing");
+    assertThat(healthEvents()).containsExactly("webhook_endpoint.healthy", "webhook_endpoint.failing");
   }
 
   @Test
@@ -144,7 +144,7 @@ class HealthTest {
     attempt(100, 500);
     attempt(100, 500);
     assertThat(state()).isEqualTo("ok");
-    assertThat(turns()).isEmpty();
+    assertThat(healthEvents()).isEmpty();
   }
 
   @Test
@@ -262,7 +262,7 @@ class HealthTest {
       fail();
       assertThat(subjects()).containsExactly("Webhook endpoints are failing");
       rig.clock.advance(Duration.ofHours(1));
-      assertThat(subjects()).as("the same news is not mailed again").hasSize(1);
+      assertThat(subjects()).as("the same state is not mailed again").hasSize(1);
       attempt(0, 204);
 
       assertThat(subjects()).hasSize(2).endsWith("is failing");
@@ -292,7 +292,7 @@ class HealthTest {
     subscribe();
     fail();
     Runnable repair =
-        Damage.spoil(
+        Damage.damage(
             rig,
             "CONTROL",
             "project#" + tenant.id(),

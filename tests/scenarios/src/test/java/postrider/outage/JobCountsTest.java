@@ -51,7 +51,7 @@ class JobCountsTest extends Outage {
     assertThat(events("webhook_delivery.failed")).hasSize(1);
 
     assertThat(counts(finish(hook.post("replay", EVERYTHING))))
-        .as("the announcement of the failure is not counted")
+        .as("the failure's service event is not counted")
         .isEqualTo("0 {\"delivered\":1,\"failed\":1,\"filtered\":1,\"pending\":1}");
   }
 
@@ -84,7 +84,7 @@ class JobCountsTest extends Outage {
     Hook hook = hook("eventTypes", List.of("invoice.*"));
 
     Answer replay = hook.post("replay", EVERYTHING);
-    crashJobEverLater();
+    crashJobAtEveryCall();
     assertThat(finish(replay).number("processed")).isEqualTo(4);
 
     rig.advance(Duration.ofMinutes(1));

@@ -61,7 +61,7 @@ class LaggingIndexTest extends Outage {
 
   @Test
   void aBackloggedDeliveryThatShowsLongAfterTheResumeIsSent() {
-    Hook hook = heldAndResumedUnseen();
+    Hook hook = assertResumeMissesHiddenDelivery();
 
     rig.advance(Duration.ofHours(1));
 
@@ -70,7 +70,7 @@ class LaggingIndexTest extends Outage {
 
   @Test
   void aRetrySendsABackloggedDeliveryThatTheIndexStillHides() {
-    Hook hook = heldAndResumedUnseen();
+    Hook hook = assertResumeMissesHiddenDelivery();
     Answer delivery = hook.deliveries().get(0);
     emptyTheIndexes();
 
@@ -82,7 +82,7 @@ class LaggingIndexTest extends Outage {
     assertThat(events("webhook_delivery.retry_requested")).as("it was due already").isEmpty();
   }
 
-  private Hook heldAndResumedUnseen() {
+  private Hook assertResumeMissesHiddenDelivery() {
     Hook hook = hook();
     hook.act("pause");
     publish(1);

@@ -45,18 +45,18 @@ public abstract class Outage {
   protected void eraseTheProject() {
     rig.aws.reset();
     tenant.call("DELETE", "");
-    finishErasing();
+    assertErasureFinishes();
   }
 
-  protected void finishErasing() {
-    for (int steps = 0; steps < 200 && !traces().isEmpty(); steps++) {
+  protected void assertErasureFinishes() {
+    for (int steps = 0; steps < 200 && !projectRows().isEmpty(); steps++) {
       rig.advance(Job.SETTLING);
     }
-    assertThat(traces()).isEmpty();
+    assertThat(projectRows()).isEmpty();
   }
 
   /** The rows, of all tables, that name the project anywhere. */
-  protected List<String> traces() {
+  protected List<String> projectRows() {
     return Stream.of("EVENTS", "DELIVERIES", "CONTROL", "OUTBOX")
         .flatMap(table -> rig.rows(table).stream())
         .map(Object::toString)
@@ -110,14 +110,14 @@ public abstract class Outage {
 
   /** A step's calls run in parallel, so the first crashes may already carry the job to its end. */
   protected void crashTwoSteps(Answer job) {
-    crashJobEverLater();
+    crashJobAtEveryCall();
     if (tenant.get("/jobs/" + job.text("id")).ok().text("status").equals("running")) {
-      crashJobEverLater();
+      crashJobAtEveryCall();
     }
   }
 
   /** Crashes the job before its first call, then before its second, until a step gets through. */
-  protected static void crashJobEverLater() {
+  protected static void crashJobAtEveryCall() {
     int calls = 0;
     while (crashJobAfter(calls)) {
       calls++;

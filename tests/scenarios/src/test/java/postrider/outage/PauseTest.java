@@ -132,7 +132,7 @@ class PauseTest extends Outage {
     rig.settle();
     hook.act("resume");
 
-    crashJobEverLater();
+    crashJobAtEveryCall();
     rig.advance(Duration.ofMinutes(3));
     pass(2);
     assertThat(receiver.eventIds()).containsExactlyInAnyOrderElementsOf(ids);

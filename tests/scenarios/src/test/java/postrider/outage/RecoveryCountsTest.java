@@ -89,7 +89,7 @@ class RecoveryCountsTest extends Outage {
   void aDamagedEventHoldsUpNoOther() {
     Hook hook = hook();
     String damaged = tenant.id() + "#" + failTwo().get(0);
-    Runnable fix = Damage.spoil(rig, "EVENTS", damaged, "", "v", AttributeValue.fromN("99"));
+    Runnable fix = Damage.damage(rig, "EVENTS", damaged, "", "v", AttributeValue.fromN("99"));
     int before = receiver.requests().size();
 
     finish(hook.post("recover", EVERYTHING));

@@ -82,7 +82,7 @@ class ReplayTest extends Outage {
     rig.settle();
     Answer job = hook.post("replay", everything().put("includeDelivered", true));
 
-    crashJobEverLater();
+    crashJobAtEveryCall();
     finish(job);
     rig.advance(Duration.ofMinutes(1));
     assertThat(receiver.eventIds()).containsExactlyInAnyOrder("before", "had", "had");

@@ -28,7 +28,7 @@ class RetentionTest {
 
   @Test
   void aBackloggedDeliveryKeepsItsEventWhenTheRetentionIsRaised() {
-    hold("first");
+    backlogEvent("first");
     passDays(20);
 
     rig.redeploy(Rig.strict("RETENTION", "90d"));
@@ -43,14 +43,14 @@ class RetentionTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aDeliveryWhoseEventIsGoneFailsVisiblyAndNeverSendsAnother(boolean idUsedAgain) {
-    hold("first");
+    backlogEvent("first");
     String path = "/webhook-deliveries/" + tenant.delivery().text("id");
     rig.redeploy(Rig.strict("RETENTION", "90d"));
     // Moves the clock while nothing at all runs.
     rig.clock.advance(Duration.ofDays(40));
     deleteExpiredRows();
     if (idUsedAgain) {
-      hold("second");
+      backlogEvent("second");
     }
 
     hook.act("resume");
@@ -101,7 +101,7 @@ class RetentionTest {
     assertThat(tenant.delivery().text("lastErrorCode")).isEqualTo("http_status");
   }
 
-  private void hold(String payload) {
+  private void backlogEvent(String payload) {
     hook.act("pause");
     tenant
         .post("/events", "{\"id\":\"e\",\"type\":\"t\",\"data\":{\"is\":\"" + payload + "\"}}")

@@ -46,9 +46,9 @@ class SendingTest {
 
   @Test
   void anEventThatFanOutHasQueuedIsNotSentTwice() {
-    String owed = tenant.publish().text("id");
+    String queued = tenant.publish().text("id");
     rig.fanOut();
-    tenant.call("POST", endpoint + "/events/" + owed + "/send").ok();
+    tenant.call("POST", endpoint + "/events/" + queued + "/send").ok();
     rig.advance(Duration.ofMinutes(5));
 
     assertThat(receiver.requests()).hasSize(1);

@@ -90,7 +90,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
   }
 
   /** Creates events whose deliveries wait in the paused endpoint's backlog. */
-  List<String> held(Hook hook) {
+  List<String> backlogged(Hook hook) {
     return deliveries(hook, Delivery::backlogged);
   }
 
@@ -112,14 +112,14 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
                 beans.getBean(RandomGenerator.class)));
   }
 
-  private List<String> deliveries(Hook hook, UnaryOperator<Delivery> fate) {
+  private List<String> deliveries(Hook hook, UnaryOperator<Delivery> transition) {
     EndpointId endpoint = EndpointId.parse(hook.id()).orElseThrow();
     return each(
         BACKLOG,
         (event, now) ->
             beans
                 .getBean(Transitions.class)
-                .create(event, fate.apply(Delivery.owed(event, endpoint, now)), null));
+                .create(event, transition.apply(Delivery.owed(event, endpoint, now)), null));
   }
 
   /** The other rows come before the event's own, so that fan-out finds them there. */

@@ -67,21 +67,21 @@ class IsolationMeasurement {
   final Api admin = new Api(runner.url()).as(storage.adminKey());
   final Tenant tenant = Tenant.create(admin);
   final Bulk bulk = new Bulk(handlers.beans(), tenant);
-  final Receiver troubled = cleanup.add(Receiver.plain());
+  final Receiver noisy = cleanup.add(Receiver.plain());
 
   /** This also warms up the JVM. */
   @Test
   @Order(1)
   void idle() {
-    trouble(Behaviour.status(204), 1);
+    load(Behaviour.status(204), 1);
     bulk.events(300);
-    troubled.awaitRequests(300);
+    noisy.awaitRequests(300);
     measure("nothing", () -> {});
   }
 
   @Test
   void singleEventsToAHangingEndpoint() {
-    trouble(Behaviour.hang(), 1);
+    load(Behaviour.hang(), 1);
     measure(
         "16 single events, hanging", () -> IntStream.range(0, 16).forEach(i -> publishSlowly()));
   }
@@ -99,7 +99,7 @@ class IsolationMeasurement {
   })
   void eventsToEndpointsThatTake(int events, int endpoints, int millis) {
     Behaviour waits = (request, socket) -> Thread.sleep(millis);
-    trouble(waits.then(Behaviour.status(204)), endpoints);
+    load(waits.then(Behaviour.status(204)), endpoints);
     measure(
         "%d events to %d endpoints of %d ms".formatted(events, endpoints, millis),
         () -> bulk.events(events));
@@ -107,15 +107,15 @@ class IsolationMeasurement {
 
   @Test
   void aResume() {
-    Hook hook = Hook.create(tenant, troubled, "eventTypes", List.of("bulk"));
+    Hook hook = Hook.create(tenant, noisy, "eventTypes", List.of("bulk"));
     hook.act("pause");
-    bulk.held(hook);
+    bulk.backlogged(hook);
     measureOnceQuiet("a resume of " + Bulk.BACKLOG, () -> hook.act("resume"));
   }
 
   @Test
   void manyRecoveries() {
-    Hook hook = Hook.create(tenant, troubled, "eventTypes", List.of("bulk"));
+    Hook hook = Hook.create(tenant, noisy, "eventTypes", List.of("bulk"));
     bulk.failed(hook);
     measureOnceQuiet(
         "20 recoveries of " + Bulk.BACKLOG,
@@ -128,20 +128,20 @@ class IsolationMeasurement {
   @ParameterizedTest
   @ValueSource(ints = {5, 20, 100})
   void aBacklogBehindARateLimit(int rate) {
-    Hook.create(tenant, troubled, "rateLimitPerSecond", rate);
+    Hook.create(tenant, noisy, "rateLimitPerSecond", rate);
     int count = 25 * rate;
     bulk.events(count);
-    int before = troubled.awaitRequests(count / 3).size();
+    int before = noisy.awaitRequests(count / 3).size();
     long start = System.nanoTime();
-    int sent = troubled.awaitRequests(count).size() - before;
+    int sent = noisy.awaitRequests(count).size() - before;
     System.out.printf(
         "MEASURED a limit of %d: %.1f a second%n", rate, sent * 1e9 / (System.nanoTime() - start));
   }
 
-  private void trouble(Behaviour behaviour, int endpoints) {
-    troubled.does(behaviour);
+  private void load(Behaviour behaviour, int endpoints) {
+    noisy.does(behaviour);
     // The same project's probe needs the last endpoint that the limit allows.
-    bulk.endpoints(troubled, Math.min(endpoints, Endpoint.MAX_ACTIVE - 1));
+    bulk.endpoints(noisy, Math.min(endpoints, Endpoint.MAX_ACTIVE - 1));
   }
 
   private void publishSlowly() {
@@ -150,7 +150,7 @@ class IsolationMeasurement {
   }
 
   /** The backlog's own events must be through fan-out first. */
-  private void measureOnceQuiet(String what, Runnable trouble) {
+  private void measureOnceQuiet(String what, Runnable load) {
     String fresh = storage.output("FRESH_QUEUE");
     String slow = storage.output("SLOW_QUEUE");
     try (SqsClient sqs = storage.emulator().client(SqsClient.builder())) {
@@ -159,7 +159,7 @@ class IsolationMeasurement {
           .during(Duration.ofSeconds(5))
           .until(() -> isEmpty(sqs, fresh) && isEmpty(sqs, slow));
     }
-    measure(what, trouble);
+    measure(what, load);
   }
 
   private static boolean isEmpty(SqsClient sqs, String queue) {
@@ -175,7 +175,7 @@ class IsolationMeasurement {
         .allMatch("0"::equals);
   }
 
-  private void measure(String what, Runnable trouble) {
+  private void measure(String what, Runnable load) {
     var probes = new LinkedHashMap<String, Supplier<Duration>>();
     probes.put("first attempt", new Probe(Tenant.create(admin))::firstAttempt);
     probes.put("retry", new Probe(Tenant.create(admin))::retry);
@@ -183,7 +183,7 @@ class IsolationMeasurement {
     probes.put("same project", new Probe(tenant)::firstAttempt);
     var unused = probes.values().stream().map(Supplier::get).toList(); // to warm them up
     Instant end = Instant.now().plus(WATCH);
-    var begun = CompletableFuture.runAsync(trouble, work -> new Thread(work).start());
+    var begun = CompletableFuture.runAsync(load, work -> new Thread(work).start());
     List<String> slowest =
         handlers
             .beans()
@@ -194,10 +194,10 @@ class IsolationMeasurement {
     begun.join();
     System.out.printf(
         "MEASURED %s, %d requests: %s%n",
-        what, troubled.requests().size(), String.join(", ", slowest));
+        what, noisy.requests().size(), String.join(", ", slowest));
     Unchecked.get(
         () -> {
-          troubled.close();
+          noisy.close();
           return true;
         });
   }
@@ -237,14 +237,14 @@ class IsolationMeasurement {
     }
 
     private Duration until(Runnable action, Behaviour... before) {
-      var routable = new CompletableFuture<Instant>();
-      Behaviour notes = (request, socket) -> routable.complete(Instant.now());
+      var arrival = new CompletableFuture<Instant>();
+      Behaviour recordsArrival = (request, socket) -> arrival.complete(Instant.now());
       receiver.does(
-          Stream.concat(Stream.of(before), Stream.of(notes.then(Behaviour.status(204))))
+          Stream.concat(Stream.of(before), Stream.of(recordsArrival.then(Behaviour.status(204))))
               .toArray(Behaviour[]::new));
       Instant start = Instant.now();
       action.run();
-      return Duration.between(start, routable.orTimeout(5, TimeUnit.MINUTES).join());
+      return Duration.between(start, arrival.orTimeout(5, TimeUnit.MINUTES).join());
     }
   }
 }

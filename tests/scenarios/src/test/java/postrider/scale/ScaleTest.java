@@ -69,7 +69,7 @@ class ScaleTest extends Outage {
   void aBacklogIsResumedWholeAcrossACrash() {
     Hook hook = hook();
     hook.act("pause");
-    List<String> ids = bulk.held(hook);
+    List<String> ids = bulk.backlogged(hook);
     rig.settle();
 
     hook.act("resume");

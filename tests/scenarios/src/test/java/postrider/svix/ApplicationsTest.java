@@ -70,7 +70,7 @@ class ApplicationsTest extends WithApplication {
   @Test
   void anEmptyEndpointIdDeletesNoApplication() {
     for (String path : List.of("/", "/endpoint/")) {
-      assertThat(Calls.storingNothing(rig, () -> svix.send("DELETE", app + path, "")).status())
+      assertThat(Calls.assertStoresNothing(rig, () -> svix.send("DELETE", app + path, "")).status())
           .isBetween(404, 422);
     }
   }
@@ -130,7 +130,7 @@ class ApplicationsTest extends WithApplication {
             "{'application':" + fresh + "}")
         .forEach(
             (path, body) ->
-                assertThat(Calls.storingNothing(rig, () -> svix.post(path, body)).toString())
+                assertThat(Calls.assertStoresNothing(rig, () -> svix.post(path, body)).toString())
                     .startsWith("409")
                     .contains("another uid now"));
   }

@@ -19,7 +19,7 @@ class DisablingTest extends WithApplication {
   private String failed;
 
   @BeforeEach
-  void aRetryIsWaiting() {
+  void failTheFirstAttempt() {
     endpoint = endpoint(",'uid':'own'");
     receiver.answers(500, 204);
     failed = send("a", "");

@@ -154,7 +154,7 @@ class EndpointRoutesTest extends WithApplication {
       })
   void aBadFieldIsNamedAsSvixNamesIt(String field, String value, String cause) {
     assertInvalid(
-        Calls.storingNothing(
+        Calls.assertStoresNothing(
             rig,
             () ->
                 svix.post(

@@ -70,7 +70,7 @@ class ImportTest extends WithTwoServers {
   @Test
   void allIsCopiedAndOldIdsGoOnWorking() {
     String secret = before.get(ENDPOINT + "/secret").text("key");
-    assertThat(run(0))
+    assertThat(assertImportExits(0))
         .contains("Event types: 2 imported", "Endpoints: 2 imported")
         .doesNotContain(secret.substring(6), token);
     assertTheSameOnBoth();
@@ -95,7 +95,7 @@ class ImportTest extends WithTwoServers {
 
   @Test
   void aDryRunWritesNothing() {
-    assertThat(run(0, "--dry-run")).contains("Applications: 1 to import", "Endpoints: 2 to import");
+    assertThat(assertImportExits(0, "--dry-run")).contains("Applications: 1 to import", "Endpoints: 2 to import");
     assertThat(target.everything()).doesNotContain("acme", "a.b");
   }
 
@@ -103,7 +103,7 @@ class ImportTest extends WithTwoServers {
   void anImportWaitsOutA429() {
     var calls = new AtomicInteger();
     instead = path -> calls.incrementAndGet() % 3 == 0 ? null : reply(429, "{}");
-    assertThat(run(0)).contains("answered 429. Waiting 0 s.");
+    assertThat(assertImportExits(0)).contains("answered 429. Waiting 0 s.");
     assertTheSameOnBoth();
   }
 
@@ -112,17 +112,17 @@ class ImportTest extends WithTwoServers {
     for (int good = 0; good < 12; good++) {
       var left = new AtomicInteger(good);
       instead = path -> left.getAndDecrement() > 0 ? null : reply(503, "{'detail':'Down'}");
-      assertThat(run(4)).contains("answered 503: Down");
+      assertThat(assertImportExits(4)).contains("answered 503: Down");
     }
     instead = path -> null;
-    assertThat(run(0)).contains("Endpoints: 1 imported, 1 there already");
+    assertThat(assertImportExits(0)).contains("Endpoints: 1 imported, 1 there already");
     assertTheSameOnBoth();
   }
 
   @Test
   void aSecondRunChangesNothingAndNamesWhatDiffers() {
-    run(0);
-    run(0);
+    assertImportExits(0);
+    assertImportExits(0);
     before.post(ENDPOINT + "/secret/rotate", "").ok();
     before
         .send(
@@ -136,7 +136,7 @@ class ImportTest extends WithTwoServers {
     before.send("DELETE", APP + "/endpoint/off", "").ok();
     before.send("PATCH", APP, "{'uid':'renamed'}").ok();
     String stored = target.everything();
-    assertThat(run(1))
+    assertThat(assertImportExits(1))
         .contains(
             "0 imported, 1 there already",
             "its uid differs",
@@ -152,7 +152,7 @@ class ImportTest extends WithTwoServers {
             "ENDPOINT_DEFAULTS",
             Calls.json(
                 "{'eventTypes':['x'],'channels':['y'],'muted':true,'rateLimitPerSecond':1,'headers':{'Z':'1'}}")));
-    run(0);
+    assertImportExits(0);
     assertTheSameOnBoth();
   }
 
@@ -164,8 +164,8 @@ class ImportTest extends WithTwoServers {
             .body()
             .replace(receiver.url(), receiver.url().replace("//", "//ann:p%40ss+@") + "#top");
     instead = path -> path.endsWith(APP + "/endpoint") ? reply(200, listed) : null;
-    run(0);
-    run(0);
+    assertImportExits(0);
+    assertImportExits(0);
     after.post(APP + "/msg", "{'eventType':'a.b','payload':{},'channels':['eu']}").ok();
     target.settle();
     assertThat(receiver.requests().get(0).header("Authorization"))
@@ -178,7 +178,7 @@ class ImportTest extends WithTwoServers {
         .admin
         .post("/projects", Calls.json("{'id':'acme.com','name':'Acme','metadata':{'k':'v'}}"))
         .ok();
-    run(0);
+    assertImportExits(0);
     assertTheSameOnBoth();
   }
 
@@ -200,7 +200,7 @@ class ImportTest extends WithTwoServers {
   void whatCannotBeCarriedOverIsListedAndItsEndpointIsSentNothing(
       String part, int status, String body, String cause, String muted) {
     instead = path -> path.endsWith(ENDPOINT + "/" + part) ? reply(status, body) : null;
-    assertThat(run(1))
+    assertThat(assertImportExits(1))
         .containsSubsequence("Not carried over:", "Application acme.com, endpoint ep_1sr", cause);
     assertThat(after.get(ENDPOINT).text("disabled")).isEqualTo(muted);
     assertThat(received()).isEmpty();
@@ -220,11 +220,11 @@ class ImportTest extends WithTwoServers {
     String header = "{'headers':{'authorization':'a'}}";
     before.send("PATCH", ENDPOINT + "/headers", header).ok();
     before.send("PATCH", ENDPOINT, "{'disabled':true}").ok();
-    assertThat(run(1)).contains("'authorization' cannot be read, so it is imported paused");
+    assertThat(assertImportExits(1)).contains("'authorization' cannot be read, so it is imported paused");
     List.of(before, after).forEach(api -> api.send("PATCH", ENDPOINT, "{'disabled':false}").ok());
     assertThat(received()).isEmpty();
     after.send("PATCH", ENDPOINT + "/headers", header).ok();
-    assertThat(run(0))
+    assertThat(assertImportExits(0))
         .doesNotContain("Not carried over")
         .containsSubsequence("Still paused", "(own)");
     target.admin.post("/projects/acme.com/webhook-endpoints/own/resume", "").ok();
@@ -232,17 +232,17 @@ class ImportTest extends WithTwoServers {
     assertThat(received())
         .map(request -> request.header("Authorization"))
         .containsExactly("a", "a");
-    assertThat(run(0)).doesNotContain("paused");
+    assertThat(assertImportExits(0)).doesNotContain("paused");
   }
 
   @Test
   void aWrongServerOrTokenIsNamed() {
     instead = path -> reply(200, "{}");
-    assertThat(run(1)).contains("does not answer as the Svix API");
+    assertThat(assertImportExits(1)).contains("does not answer as the Svix API");
     instead = path -> null;
     token = "wrong";
-    assertThat(run(3)).contains("answered 401");
+    assertThat(assertImportExits(3)).contains("answered 401");
     token = "";
-    assertThat(run(2)).contains("SVIX_AUTH_TOKEN");
+    assertThat(assertImportExits(2)).contains("SVIX_AUTH_TOKEN");
   }
 }

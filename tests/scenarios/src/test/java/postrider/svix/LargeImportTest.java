@@ -27,7 +27,7 @@ class LargeImportTest extends WithTwoServers {
               .text("id");
       secrets.put(app, before.get("/app/" + app + "/endpoint/" + endpoint + "/secret").text("key"));
     }
-    assertThat(run(0))
+    assertThat(assertImportExits(0))
         .contains("[200] Application", "Applications: 200 imported", "Endpoints: 200 imported");
 
     secrets

@@ -69,7 +69,7 @@ class MessagesTest extends WithApplication {
           .startsWith("202");
     }
     for (SvixApi caller : List.of(svix, svix.withKey("another"))) {
-      Answer again = Calls.storingNothing(rig, () -> caller.post(app + "/msg", own));
+      Answer again = Calls.assertStoresNothing(rig, () -> caller.post(app + "/msg", own));
       assertThat(again.status() + " " + again.text("code")).isEqualTo("409 conflict");
     }
     assertThat(received()).hasSize(2).contains(svix.get(app + "/msg/order:7.paid").text("id"));
@@ -184,7 +184,7 @@ class MessagesTest extends WithApplication {
       })
   void aFieldThatWouldChangeWhoGetsWhatIsRefusedByName(String field, String value, String cause) {
     assertInvalid(
-        Calls.storingNothing(
+        Calls.assertStoresNothing(
             rig,
             () ->
                 svix.post(

@@ -298,7 +298,7 @@ class PayloadRetentionTest extends WithApplication {
   @Test
   void aRetentionOfNoTimeIsRefused() {
     assertInvalid(
-        Calls.storingNothing(
+        Calls.assertStoresNothing(
             rig, () -> svix.post(app + "/msg", body(",'payloadRetentionHours':0"))),
         "payloadRetentionHours",
         "1");

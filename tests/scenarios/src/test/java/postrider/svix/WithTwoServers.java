@@ -38,7 +38,7 @@ abstract class WithTwoServers {
   String token = source.storage.adminKey();
 
   @AutoClose
-  private final Gateway front =
+  private final Gateway proxy =
       new Gateway(
           event -> {
             methods.add(event.getRequestContext().getHttp().getMethod());
@@ -56,7 +56,7 @@ abstract class WithTwoServers {
   }
 
   /** Runs the import, asserts its exit code, and returns all that it printed. */
-  String run(int exitCode, String... options) {
+  String assertImportExits(int exitCode, String... options) {
     var out = new ByteArrayOutputStream();
     var variables =
         new Variables(
@@ -66,7 +66,7 @@ abstract class WithTwoServers {
                 "POSTRIDER_KEY",
                 target.storage.adminKey(),
                 "SVIX_SERVER_URL",
-                front.url() + "/",
+                proxy.url() + "/",
                 "SVIX_AUTH_TOKEN",
                 token));
     assertThat(

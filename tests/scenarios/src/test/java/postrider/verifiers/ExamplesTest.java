@@ -54,7 +54,7 @@ class ExamplesTest {
   @Test
   void theNodeExampleTakesOnlyWhatIsGenuine() throws Exception {
     Program.find("node");
-    takesOnlyWhatIsGenuine(example("node", VARIABLES, "node", "example.mjs"));
+    assertTakesOnlyWhatIsGenuine(example("node", VARIABLES, "node", "example.mjs"));
   }
 
   @Test
@@ -63,7 +63,7 @@ class ExamplesTest {
     String binary = folder.resolve("example").toString();
     Program.outputOf(
         Home.file("receivers/go"), "go", "build", "-buildvcs=false", "-o", binary, "./example");
-    takesOnlyWhatIsGenuine(example("go", VARIABLES, binary));
+    assertTakesOnlyWhatIsGenuine(example("go", VARIABLES, binary));
   }
 
   @Test
@@ -76,13 +76,13 @@ class ExamplesTest {
         folder.toString(),
         "src/main/java/postrider/verifier/Verifier.java",
         "src/test/java/postrider/verifier/Example.java");
-    takesOnlyWhatIsGenuine(
+    assertTakesOnlyWhatIsGenuine(
         example("java", VARIABLES, jdk + "java", "-cp", folder + "", "postrider.verifier.Example"));
   }
 
   @Test
   void theInboxTakesOnlyWhatIsGenuine() throws Exception {
-    takesOnlyWhatIsGenuine(inbox(0, Scheme.TIMESTAMPED, VARIABLES));
+    assertTakesOnlyWhatIsGenuine(inbox(0, Scheme.TIMESTAMPED, VARIABLES));
   }
 
   @Test
@@ -158,7 +158,7 @@ class ExamplesTest {
     }
   }
 
-  private void takesOnlyWhatIsGenuine(Program receiver) throws IOException {
+  private void assertTakesOnlyWhatIsGenuine(Program receiver) throws IOException {
     try (receiver) {
       int port = port(receiver);
       endpoint(port, Scheme.TIMESTAMPED, SECRET);

@@ -84,7 +84,7 @@ class DeadlineTest {
       rig.settle();
       dnsAnswers.countDown();
 
-      trials.forEach(trial -> trial.willBeRetried("timeout", "within 3000 ms"));
+      trials.forEach(trial -> trial.assertWillBeRetried("timeout", "within 3000 ms"));
       Soon.holds(() -> listeners.stream().allMatch(Listener::isIdle) && !isSending());
       assertThat(neverReached.connections()).isZero();
     }
@@ -96,7 +96,7 @@ class DeadlineTest {
       // This opens the connection, so that only the status itself has to beat the deadline.
       Soon.holds(() -> Trial.of(rig, receiver.url()).delivery().text("status").equals("delivered"));
       receiver.does(Behaviour.raw("HTTP/1.1 200 OK\r\nX: ").then(Behaviour.hang()));
-      Trial.of(rig, receiver.url()).wasAnswered(200);
+      Trial.of(rig, receiver.url()).assertAnswered(200);
     }
   }
 

@@ -52,7 +52,7 @@ class DestinationTest {
     rig.names.point("ab_cd.test", "127.0.0.1");
     rig.names.point("xn--bcher-kva.test", "127.0.0.1");
     Trial.of(rig, inside.url(host, "/"))
-        .failedAtOnce("destination_not_public", "no public address");
+        .assertFailedAtOnce("destination_not_public", "no public address");
     assertThat(inside.connections()).isZero();
   }
 
@@ -61,7 +61,7 @@ class DestinationTest {
     rig.names.point(HOST, "127.0.0.1", "127.0.0.2");
     try (var twin =
         new Receiver(new ServerSocket(outside.port(), 1, InetAddress.getLoopbackAddress()))) {
-      Trial.of(rig, outside.url(HOST, "/")).wasAnswered(204);
+      Trial.of(rig, outside.url(HOST, "/")).assertAnswered(204);
       assertThat(twin.connections()).isZero();
     }
   }
@@ -78,7 +78,7 @@ class DestinationTest {
     try (var receiver =
         new Receiver(Listener.tls(ROOT.issue("rebound.test"), "127.0.0.2")).answers(500)) {
       Trial trial = Trial.of(rig, receiver.url("rebound.test", "/"));
-      trial.wasAnswered(500);
+      trial.assertAnswered(500);
       rig.advanceToNextAttempt(trial.delivery());
 
       assertThat(trial.delivery().text("lastErrorCode")).isEqualTo("destination_not_public");
@@ -92,9 +92,9 @@ class DestinationTest {
     try (Socket refusing = Listener.refusing("127.0.0.3", outside.port())) {
       String url = outside.url(HOST, "/");
       rig.names.point(HOST, refusing.getLocalAddress().getHostAddress());
-      Trial.of(rig, url).willBeRetried("connection_error", "refused");
+      Trial.of(rig, url).assertWillBeRetried("connection_error", "refused");
       rig.names.point(HOST, "127.0.0.3", "127.0.0.2");
-      Trial.of(rig, url).wasAnswered(204);
+      Trial.of(rig, url).assertAnswered(204);
     }
   }
 
@@ -102,14 +102,14 @@ class DestinationTest {
   void anAddressThatRefusesDoesNotHideAnothersBadCertificate() throws IOException {
     try (Socket refusing = Listener.refusing("127.0.0.3", outside.port())) {
       rig.names.point("other.test", "127.0.0.2", refusing.getLocalAddress().getHostAddress());
-      Trial.of(rig, outside.url("other.test", "/")).willBeRetried("tls_error", "host name");
+      Trial.of(rig, outside.url("other.test", "/")).assertWillBeRetried("tls_error", "host name");
     }
   }
 
   @Test
   void aNameThatDoesNotResolveIsTriedAgain() {
     Trial trial = Trial.of(rig, outside.url("unknown.test", "/"));
-    trial.willBeRetried("dns_error", "did not resolve");
+    trial.assertWillBeRetried("dns_error", "did not resolve");
     rig.advanceToNextAttempt(trial.delivery());
     assertThat(trial.delivery().number("attemptCount")).isEqualTo(2);
   }
@@ -118,7 +118,7 @@ class DestinationTest {
   void anIpv6LiteralIsReachedAndKeepsItsBrackets() throws IOException {
     assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getAllByName("::1")[0]) != null);
     try (var receiver = new Receiver(Listener.tls(ROOT.issue("::1"), "::1"))) {
-      Trial.of(rig, receiver.url("[::1]", "/")).wasAnswered(204);
+      Trial.of(rig, receiver.url("[::1]", "/")).assertAnswered(204);
       assertThat(receiver.requests().get(0).header("Host")).isEqualTo("[::1]:" + receiver.port());
     }
   }
@@ -140,7 +140,7 @@ class DestinationTest {
           public void connectFailed(URI uri, SocketAddress address, IOException failure) {}
         });
     try {
-      Trial.of(rig, outside.url(HOST, "/")).wasAnswered(204);
+      Trial.of(rig, outside.url(HOST, "/")).assertAnswered(204);
     } finally {
       ProxySelector.setDefault(original);
     }
@@ -152,7 +152,7 @@ class DestinationTest {
     Trial trial = Trial.published(rig, outside.url(HOST, "/"), "{}");
     overwrite("CONTROL", trial, "url", outside.url(HOST, "/PRIVATE").replace("https", "http"));
     rig.settle();
-    trial.failedAtOnce("invalid_destination", "https://");
+    trial.assertFailedAtOnce("invalid_destination", "https://");
     assertThat(outside.connections()).isZero();
   }
 
@@ -162,7 +162,7 @@ class DestinationTest {
     rig.fanOut();
     overwrite("EVENTS", trial, "data", "{\"PRIVATE\":\"" + "x".repeat(262_144) + "\"}");
     rig.settle();
-    trial.failedAtOnce("payload_too_large", "262144");
+    trial.assertFailedAtOnce("payload_too_large", "262144");
     assertThat(outside.connections()).isZero();
   }
 

@@ -105,8 +105,8 @@ class ReplyTest {
   @MethodSource("oddReplies")
   void theStatusAloneDecidesAndTheNextEventGetsItsOwnAnswer(int code, Behaviour odd) {
     receiver.does(odd, status(201));
-    Trial.of(rig, receiver.url()).wasAnswered(code);
-    Trial.of(rig, receiver.url()).wasAnswered(201);
+    Trial.of(rig, receiver.url()).assertAnswered(code);
+    Trial.of(rig, receiver.url()).assertAnswered(201);
     assertThat(receiver.requests()).hasSize(2);
   }
 
@@ -121,7 +121,7 @@ class ReplyTest {
       })
   void aReplyWithNoStatusIsAConnectionError(String reply) {
     receiver.does(raw(reply).then(CLOSE));
-    Trial.of(rig, receiver.url()).willBeRetried("connection_error", "status");
+    Trial.of(rig, receiver.url()).assertWillBeRetried("connection_error", "status");
     assertThat(receiver.requests()).hasSize(1);
   }
 
@@ -136,7 +136,7 @@ class ReplyTest {
                   .isEqualTo('P');
               socket.setSoLinger(true, 0);
             })) {
-      Trial.of(rig, listener.url()).willBeRetried("connection_error", "before a status");
+      Trial.of(rig, listener.url()).assertWillBeRetried("connection_error", "before a status");
     }
   }
 
@@ -153,7 +153,7 @@ class ReplyTest {
                   .write("HTTP/1.1 413 Too large\r\n\r\n".getBytes(UTF_8));
               socket.setSoLinger(true, 0);
             })) {
-      Trial.of(rig, listener.url(), "{\"a\":\"" + "x".repeat(261_000) + "\"}").wasAnswered(413);
+      Trial.of(rig, listener.url(), "{\"a\":\"" + "x".repeat(261_000) + "\"}").assertAnswered(413);
     }
   }
 
@@ -163,7 +163,7 @@ class ReplyTest {
     // A pause may cost a connection, so this waits for a reuse rather than counting.
     Soon.holds(
         () -> {
-          Trial.of(rig, receiver.url()).wasAnswered(200);
+          Trial.of(rig, receiver.url()).assertAnswered(200);
           return receiver.connections() < receiver.requests().size();
         });
     assertThat(receiver.requests()).allMatch(request -> request.header("Cookie") == null);
@@ -172,17 +172,17 @@ class ReplyTest {
   @Test
   void aReusedConnectionThatClosesUnderTheRequestCostsNoAttempt() {
     receiver.does(status(204), CLOSE, status(201));
-    Trial.of(rig, receiver.url()).wasAnswered(204);
-    Trial.of(rig, receiver.url()).wasAnswered(201);
+    Trial.of(rig, receiver.url()).assertAnswered(204);
+    Trial.of(rig, receiver.url()).assertAnswered(201);
   }
 
   @Test
   void theRepeatOnANewConnectionHappensOnlyOnceAndNeverAfterAStatus() {
     receiver.does(status(204), raw("HTTP/1.1 500 No\r\nX").then(CLOSE), status(204), CLOSE);
-    Trial.of(rig, receiver.url()).wasAnswered(204);
-    Trial.of(rig, receiver.url()).wasAnswered(500);
-    Trial.of(rig, receiver.url()).wasAnswered(204);
-    Trial.of(rig, receiver.url()).willBeRetried("connection_error", "before a status");
+    Trial.of(rig, receiver.url()).assertAnswered(204);
+    Trial.of(rig, receiver.url()).assertAnswered(500);
+    Trial.of(rig, receiver.url()).assertAnswered(204);
+    Trial.of(rig, receiver.url()).assertWillBeRetried("connection_error", "before a status");
     assertThat(receiver.requests()).hasSize(5);
   }
 
@@ -190,7 +190,7 @@ class ReplyTest {
   @ValueSource(ints = {302, 307})
   void aRedirectIsNotFollowed(int code) {
     receiver.does(status(code, "Location: /elsewhere"), status(200));
-    Trial.of(rig, receiver.url()).wasAnswered(code);
+    Trial.of(rig, receiver.url()).assertAnswered(code);
     assertThat(receiver.requests()).extracting(Receiver.Request::target).containsExactly("/hook");
   }
 

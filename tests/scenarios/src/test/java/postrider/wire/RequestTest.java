@@ -81,7 +81,7 @@ class RequestTest {
   @Test
   void thePrefixSettingNamesTheHeadersAndTheUserAgent() {
     try (Rig acme = Rig.start("HEADER_PREFIX", "X-Acme")) {
-      Trial.of(acme, receiver.url()).wasAnswered(204);
+      Trial.of(acme, receiver.url()).assertAnswered(204);
     }
     assertThat(receiver.requests().get(0).headerLines())
         .contains("User-Agent: x-acme-webhooks/1.0")
@@ -129,7 +129,7 @@ class RequestTest {
         "/é /%C3%A9"
       })
   void theTargetIsAsRegistered(String registered, String sent) {
-    Trial.of(rig, receiver.url("127.0.0.1", registered)).wasAnswered(204);
+    Trial.of(rig, receiver.url("127.0.0.1", registered)).assertAnswered(204);
     assertThat(receiver.requests().get(0).target()).isEqualTo(sent);
   }
 
@@ -166,7 +166,7 @@ class RequestTest {
     rig.deliver(batch, Invocation.start());
     rig.advance(Duration.ofMinutes(10));
 
-    trial.wasAnswered(204);
+    trial.assertAnswered(204);
     assertThat(receiver.requests()).hasSize(1);
   }
 

@@ -53,7 +53,7 @@ class TlsTest {
   @MethodSource("goodCertificates")
   void aCertificateThatBrowsersAcceptIsAccepted(Authority certificate) throws IOException {
     try (Receiver receiver = Receiver.tls(certificate)) {
-      Trial.of(rig, receiver.url(HOST, "/")).wasAnswered(204);
+      Trial.of(rig, receiver.url(HOST, "/")).assertAnswered(204);
     }
   }
 
@@ -85,7 +85,7 @@ class TlsTest {
   void aBadCertificateIsSentNothingAndIsExplained(Authority certificate, String detail)
       throws IOException {
     try (Receiver receiver = Receiver.tls(certificate)) {
-      Trial.of(rig, receiver.url(HOST, "/")).willBeRetried("tls_error", detail);
+      Trial.of(rig, receiver.url(HOST, "/")).assertWillBeRetried("tls_error", detail);
       assertThat(receiver.requests()).isEmpty();
     }
   }
@@ -126,7 +126,7 @@ class TlsTest {
     rig.names.point(name, "127.0.0.1");
     rig.names.point(name + ".", "127.0.0.1");
     try (Receiver receiver = Receiver.tls(ROOT.issue(name))) {
-      Trial.of(rig, receiver.url(host, "/")).wasAnswered(204);
+      Trial.of(rig, receiver.url(host, "/")).assertAnswered(204);
       assertThat(receiver.requests().get(0).header("Host"))
           .isEqualTo(IDN.toASCII(host) + ":" + receiver.port());
     }
@@ -137,7 +137,7 @@ class TlsTest {
     SSLServerSocket server = Listener.tls();
     server.setEnabledProtocols(new String[] {"TLSv1.2"});
     try (var receiver = new Receiver(server)) {
-      Trial.of(rig, receiver.url()).wasAnswered(204);
+      Trial.of(rig, receiver.url()).assertAnswered(204);
     }
   }
 
@@ -148,7 +148,7 @@ class TlsTest {
     server.setEnabledProtocols(new String[] {protocol});
     server.setNeedClientAuth(true);
     try (var receiver = new Receiver(server)) {
-      Trial.of(rig, receiver.url()).willBeRetried("tls_error", "client certificate");
+      Trial.of(rig, receiver.url()).assertWillBeRetried("tls_error", "client certificate");
     }
   }
 
@@ -161,7 +161,7 @@ class TlsTest {
               socket.getOutputStream().write("HTTP/1.1 200 PRIVATE\r\n\r\n".getBytes(UTF_8));
               socket.getInputStream().transferTo(OutputStream.nullOutputStream());
             })) {
-      Trial.of(rig, listener.url()).willBeRetried("tls_error", "must speak TLS");
+      Trial.of(rig, listener.url()).assertWillBeRetried("tls_error", "must speak TLS");
     }
   }
 

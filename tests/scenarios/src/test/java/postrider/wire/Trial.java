@@ -42,22 +42,22 @@ record Trial(Tenant tenant, Answer endpoint) {
     return attempts.get(0);
   }
 
-  void wasAnswered(int status) {
+  void assertAnswered(int status) {
     Answer attempt = attempt();
     assertThat(attempt.optional("statusCode")).as(attempt.body()).isEqualTo("" + status);
     assertThat(attempt.optional("errorCode")).isEqualTo(status / 100 == 2 ? null : "http_status");
     assertThat(delivery().text("status")).isEqualTo(status / 100 == 2 ? "delivered" : "pending");
   }
 
-  void willBeRetried(String error, String detail) {
-    ended("pending", error, detail);
+  void assertWillBeRetried(String error, String detail) {
+    assertEnded("pending", error, detail);
   }
 
-  void failedAtOnce(String error, String detail) {
-    ended("failed", error, detail);
+  void assertFailedAtOnce(String error, String detail) {
+    assertEnded("failed", error, detail);
   }
 
-  private void ended(String status, String error, String detail) {
+  private void assertEnded(String status, String error, String detail) {
     Answer attempt = attempt();
     assertThat(attempt.optional("errorCode")).as(attempt.body()).isEqualTo(error);
     assertThat(attempt.optional("statusCode")).isNull();

@@ -102,9 +102,9 @@ class LeftoversTest {
       next.sweep();
       // This imitates an earlier clean-up. No row is overwritten, so the source's marker is not
       // copied.
-      PendingUpgrade note = next.bean(PendingUpgrade.class);
-      note.write();
-      assertThat(next.bean(Transactions.class).commit(List.of(note.clearing(rig.clock.instant()))))
+      PendingUpgrade pendingUpgrade = next.bean(PendingUpgrade.class);
+      pendingUpgrade.write();
+      assertThat(next.bean(Transactions.class).commit(List.of(pendingUpgrade.clearing(rig.clock.instant()))))
           .isEmpty();
       next.restore(rig.prefix(), () -> {});
 

@@ -113,8 +113,8 @@ class MakeExport {
     removalsUnderWay();
     outbox();
 
-    noteReplies();
-    noteStorage();
+    recordReplies();
+    recordStorage();
     new Export(entries).write(receiver.url("127.0.0.1", ""));
     assertThat(Export.read(Export.TODAYS_FORMAT, Export.RECEIVER).entries()).hasSameSizeAs(entries);
   }
@@ -413,7 +413,7 @@ class MakeExport {
     putInOutbox("outbox", "{\"type\":\"pending\",\"data\":{}}");
   }
 
-  private void noteReplies() {
+  private void recordReplies() {
     Stream.of(
             "",
             "/members",
@@ -433,7 +433,7 @@ class MakeExport {
     fact("now", rig.clock.instant().toString());
   }
 
-  private void noteStorage() {
+  private void recordStorage() {
     for (String table : Export.TABLES) {
       rig.rows(table).forEach(row -> entries.add(Map.of("table", table, "row", Export.json(row))));
     }
