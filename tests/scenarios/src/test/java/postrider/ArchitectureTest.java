@@ -163,7 +163,7 @@ class ArchitectureTest {
             .map(type -> type.getName());
 
     assertThat(users)
-        .contains("postrider.runtime.Surroundings")
+        .contains("postrider.runtime.RuntimeFactory")
         .allMatch(name -> name.matches("postrider\\.(runtime|dev|bench|cli|client)\\..*"));
   }
 

@@ -240,7 +240,7 @@ class ManifestTest extends Scenario {
     assertThat(rig.aws.seen(BatchExecuteStatementRequest.class))
         .map(batch -> batch.statements().size())
         .containsExactly(10, 9);
-    assertThat(rig.aws.seen(PutItemRequest.class)).as("the failure's").hasSize(1);
+    assertThat(rig.aws.seen(PutItemRequest.class)).as("only the failure is put").hasSize(1);
     assertThat(tenant.all("/webhook-deliveries?status=delivered")).hasSize(9);
   }
 

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -64,12 +63,13 @@ class StoredFormatTest {
     assertThat(everywhere).containsAll(columns(Column.class));
     assertThat(values("DELIVERIES", "is"))
         .contains("pending", "held", "delivered", "failed", "givenUp");
+    String[] jobKinds =
+        "repair recover replay drain spread retire scrub erasure expire renew upgrade erase"
+            .split(" ");
+    assertThat(jobKinds).hasSameSizeAs(Task.class.getPermittedSubclasses());
     assertThat(values("CONTROL", "task"))
         .map(task -> Fields.of(task).text("kind"))
-        .hasSameElementsAs(
-            Stream.of(Task.class.getPermittedSubclasses())
-                .map(kind -> kind.getSimpleName().toLowerCase(Locale.ROOT))
-                .toList());
+        .containsOnly(jobKinds);
     assertThat(export.with("queue"))
         .map(message -> message.get("queue"))
         .contains("FRESH", "SLOW", "JOBS");
