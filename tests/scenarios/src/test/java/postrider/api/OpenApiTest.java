@@ -35,7 +35,7 @@ class OpenApiTest {
   void schemasHaveShortNamesAndEveryReferenceResolves() {
     assertThat(names(schemas))
         .contains("ApiKeyPage", "NewEvent", "Project")
-        .doesNotContain("Audit", "Caller")
+        .doesNotContain("AuditLog", "Caller")
         .allMatch(name -> name.matches("[A-Za-z]+"));
     assertThat(
             Pattern.compile("#/components/schemas/([^\"]*)")
