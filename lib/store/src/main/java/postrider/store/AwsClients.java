@@ -20,10 +20,10 @@ import software.amazon.awssdk.services.dynamodb.model.TransactionConflictExcepti
 import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.KmsClientBuilder;
 
-/** What Micronaut's SDK factories leave to us: the HTTP client, KMS, timeouts and retries. */
+/** Configures what Micronaut's SDK factories do not: the HTTP client, KMS, timeouts and retries. */
 @Factory
 public final class AwsClients {
-  /** The environment of an operator's command, which brings limits of its own. */
+  /** The environment of an operator's command, which brings timeouts and retries of its own. */
   public static final String COMMAND = "command";
 
   @Singleton
@@ -33,7 +33,7 @@ public final class AwsClients {
     return directClient()
         .maxConnections(200)
         .connectionTimeout(Duration.ofSeconds(1))
-        // Bounds one try, as the SDK's attempt timeout would, with no timer to set and cancel.
+        // This bounds one try, like the SDK's attempt timeout, but needs no timer.
         .socketTimeout(Duration.ofSeconds(3))
         .build();
   }
@@ -75,8 +75,8 @@ public final class AwsClients {
   }
 
   /**
-   * The SDK has no overall timeout by default, and gives up on a write that meets a transaction.
-   * The timeout is below the time that a sender keeps for recording an outcome.
+   * The SDK has no overall timeout by default, and gives up on a write that conflicts with a
+   * transaction. The timeout is below the time that a sender keeps for recording an outcome.
    */
   @Singleton
   @Requires(notEnv = COMMAND)
@@ -93,8 +93,8 @@ public final class AwsClients {
               .throttlingBackoffStrategy(
                   BackoffStrategy.exponentialDelay(Duration.ofMillis(100), Duration.ofSeconds(2)))
               .retryOnException(TransactionConflictException.class)
-              // What a timeout becomes in the wait for a connection. The SDK lets no interceptor
-              // change its type, so callers name it beside SdkException.
+              // The SDK throws this when a call times out while it waits for a connection. No
+              // interceptor can change the type, so callers catch it beside SdkException.
               .retryOnException(CancellationException.class)
               .build();
       client.overrideConfiguration(

@@ -7,18 +7,23 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 import software.amazon.awssdk.core.exception.SdkClientException;
 
-/** The pauses between the tries of one call. They are random, so that rivals fall out of step. */
+/**
+ * Pauses between the tries of one call. The pauses are random, so that competing writers do not
+ * collide again.
+ */
 public final class Retries {
-  private static final int MAX_TROUBLES = 10;
+  private static final int MAX_FAILURES = 10;
 
-  /** A race always has a winner, so waiting pays. Two such waits still fit an API call. */
-  private static final Duration PATIENCE = Duration.ofSeconds(14);
+  /**
+   * A race always has a winner, so waiting is worthwhile. Two such waits still fit in an API call.
+   */
+  private static final Duration RACE_TIMEOUT = Duration.ofSeconds(14);
 
   private final Clock clock;
   private final RandomGenerator random;
   private final Instant start;
   private int tries;
-  private int troubles;
+  private int failures;
 
   public Retries(Clock clock, RandomGenerator random) {
     this.clock = clock;
@@ -28,16 +33,16 @@ public final class Retries {
 
   /** Somebody else wrote first. Pauses, or gives up. */
   public void afterLostRace() {
-    if (clock.instant().isAfter(start.plus(PATIENCE))) {
+    if (clock.instant().isAfter(start.plus(RACE_TIMEOUT))) {
       throw new Contention();
     }
     pause();
   }
 
   /** DynamoDB left work undone. Pauses, or gives up. */
-  public void afterTrouble(String complaint) {
-    if (++troubles == MAX_TROUBLES) {
-      throw SdkClientException.create(complaint);
+  public void afterFailure(String message) {
+    if (++failures == MAX_FAILURES) {
+      throw SdkClientException.create(message);
     }
     pause();
   }

@@ -28,7 +28,7 @@ public record Transactions(DynamoDbClient client, Clock clock, RandomGenerator r
         if (reasons.contains("ValidationError")) {
           throw e;
         }
-        // After a conflict or throttling, some conditions were never checked.
+        // After a conflict or throttling, DynamoDB has not checked every condition.
         if (reasons.contains("ConditionalCheckFailed")
             && Set.of("None", "ConditionalCheckFailed").containsAll(reasons)) {
           return Optional.of(writes.get(reasons.indexOf("ConditionalCheckFailed")));
@@ -36,7 +36,7 @@ public record Transactions(DynamoDbClient client, Clock clock, RandomGenerator r
         if (reasons.contains("TransactionConflict")) {
           retries.afterLostRace();
         } else {
-          retries.afterTrouble("A transaction kept being cancelled");
+          retries.afterFailure("A transaction kept being cancelled");
         }
       }
     }

@@ -21,8 +21,8 @@ public final class UnreadableRow extends RuntimeException {
   }
 
   /**
-   * Decoders use the same checks as requests do. Their refusals must not reach a caller, who would
-   * take them for a fault of the request.
+   * Decoders use the same checks as requests do. Their refusals are wrapped, or an API caller would
+   * think that its request was at fault.
    */
   public static <T> T decoding(Row row, Function<Row, T> decoder) {
     try {
@@ -37,7 +37,9 @@ public final class UnreadableRow extends RuntimeException {
     }
   }
 
-  /** Reads and decodes rows. Whatever fails in that, but for AWS, is the rows' fault. */
+  /**
+   * Reads and decodes rows. Any failure that does not come from AWS counts as an unreadable row.
+   */
   public static <T> T reading(Supplier<T> read) {
     try {
       return read.get();

@@ -23,8 +23,8 @@ import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
 /**
- * An endpoint's held deliveries, in the order in which their events were accepted. Nothing polls
- * them.
+ * An endpoint's backlogged deliveries, in the order in which their events were accepted. Nothing
+ * polls them.
  */
 @Singleton
 public record Backlog(
@@ -35,13 +35,13 @@ public record Backlog(
     ShardCount shards) {
   private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
 
-  /** As the table has them now: since the index lags, some may be held no longer. */
+  /** Returns the current rows. The index lags, so some may have left the backlog. */
   public List<StoredDelivery> oldest(ProjectId project, EndpointId endpoint, int limit) {
     return read(project, endpoint, KeyRange.ALL, true, limit);
   }
 
   /**
-   * The oldest of those whose events were accepted before a time.
+   * The oldest of the deliveries whose events were accepted before a time. *
    *
    * @param after the digits of the last delivery that was dealt with, or empty
    */
@@ -56,38 +56,39 @@ public record Backlog(
   }
 
   /**
-   * The next page of a walk through every lane. A row that cannot be decoded is left out.
+   * Returns the next page of a scan of every index partition. A row that cannot be decoded is left
+   * out. *
    *
    * @param checkpoint the cursor of the page before, or empty
    */
   public ListPage<StoredDelivery> ofAllProjects(String checkpoint, int limit) {
-    List<String> lanes = Lanes.all(Lanes.WAITING, shards.everUsed());
-    String[] place = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
-    int lane = Integer.parseInt(place[0]);
+    List<String> partitions = IndexPartitions.all(IndexPartitions.WAITING, shards.everUsed());
+    String[] parts = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
+    int partition = Integer.parseInt(parts[0]);
     Table.Rows page =
         table.page(
             DeliveryTable.BY_STATE,
-            lanes.get(lane),
-            KeyRange.ALL.above(place[1]),
+            partitions.get(partition),
+            KeyRange.ALL.above(parts[1]),
             true,
             limit,
             null);
     List<RowKey> keys = page.rows().stream().map(table::keyOf).toList();
     var rows = batches.get(keys);
-    var held = new ArrayList<StoredDelivery>();
+    var backlogged = new ArrayList<StoredDelivery>();
     for (RowKey key : keys) {
       try {
         rows.apply(key)
             .map(DeliveryRows::stored)
             .filter(stored -> stored.delivery().state() instanceof State.Backlogged)
-            .ifPresent(held::add);
+            .ifPresent(backlogged::add);
       } catch (RuntimeException e) {
         LOG.error("Could not read a waiting delivery", e);
       }
     }
-    String nextLane = lane + 1 < lanes.size() ? (lane + 1) + " " : null;
+    String nextPartition = partition + 1 < partitions.size() ? (partition + 1) + " " : null;
     return new ListPage<>(
-        held, page.stoppedAt() == null ? nextLane : lane + " " + page.stoppedAt());
+        backlogged, page.stoppedAt() == null ? nextPartition : partition + " " + page.stoppedAt());
   }
 
   private List<StoredDelivery> read(

@@ -13,15 +13,15 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /**
- * Lists an ordered endpoint's failed deliveries that others were seen to wait for. An entry can be
- * out of date, so its reader checks the delivery. The rows lie among the endpoint's {@link
+ * Lists an ordered endpoint's failed deliveries that were seen to block others. An entry can be out
+ * of date, so its reader checks the delivery. The rows share a partition with the endpoint's {@link
  * OrderingGroups}, and are deleted with them.
  */
 @Singleton
 public record BlockingDeliveries(DeliveryTable table) {
   public void add(ProjectId project, DeliveryId id) {
     RowKey key = key(project, id);
-    // Each delivery that waits asks for this, and a read is cheaper than a write.
+    // Each blocked delivery calls this, and a read is cheaper than a write.
     if (key.get().isEmpty()) {
       table.put(Row.at(key));
     }

@@ -14,9 +14,9 @@ import postrider.store.table.KeyRange;
 
 /**
  * Which deliveries to list. The endpoint is as the caller spelt it: an unknown one has no
- * deliveries. The times are of the event's acceptance.
+ * deliveries. The times are of the event's acceptance. *
  *
- * @param blocking only those that have failed at least once, and hold up their line
+ * @param blocking only deliveries that have failed at least once, and block their ordering group
  */
 public record DeliveryFilter(
     Optional<DeliveryStatus> status,
@@ -36,7 +36,7 @@ public record DeliveryFilter(
     this(status, endpointId, eventId, eventType, since, until, false);
   }
 
-  /** For all time. */
+  /** Returns a filter with no time range. */
   public static DeliveryFilter of(Optional<DeliveryStatus> status, Optional<EndpointId> endpoint) {
     return new DeliveryFilter(
         status,
@@ -68,7 +68,7 @@ public record DeliveryFilter(
   }
 
   KeyRange range() {
-    return KeyRange.between(since, until).and(Lanes.POSITIONS);
+    return KeyRange.between(since, until).and(IndexPartitions.POSITIONS);
   }
 
   boolean matches(Delivery delivery, Instant now) {

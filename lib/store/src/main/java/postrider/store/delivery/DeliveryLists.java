@@ -36,13 +36,13 @@ import postrider.store.table.Row;
 public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards) {
   private static final int FILTERED_SCAN = 100;
 
-  /** For a filter that names no event. */
+  /** The filter must name no event. */
   public ListPage<StoredDelivery> list(
       ProjectId project, DeliveryFilter filter, PageRequest request, Instant now) {
     return page(source(project, filter), filter, delivery -> true, request, now);
   }
 
-  /** With a further test, which is no part of a cursor. */
+  /** Like {@link #list}, with an extra test that the cursor is not bound to. */
   public ListPage<StoredDelivery> sift(
       ProjectId project,
       DeliveryFilter filter,
@@ -95,7 +95,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
         : lists.rows(source, request, read);
   }
 
-  /** A page of one event's deliveries, among them those that have no row yet. */
+  /** A page of one event's deliveries, including those that have no row yet. */
   public ListPage<StoredDelivery> among(
       ProjectId project,
       List<StoredDelivery> all,
@@ -140,14 +140,14 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
             : indexed
                 .map(status -> parts(project, endpoint, status))
                 .orElseGet(() -> parts(project, endpoint));
-    boolean sifted =
+    boolean filtered =
         filter.blocking() || filter.eventType().isPresent() || !indexed.equals(filter.status());
     return ListSource.of(filter.listOf(project), table, parts)
         .within(filter.range())
-        .scanning(sifted ? FILTERED_SCAN : 0);
+        .scanning(filtered ? FILTERED_SCAN : 0);
   }
 
-  /** Where all deliveries are. */
+  /** Returns the partitions that contain deliveries of every status. */
   List<Part> parts(ProjectId project, Optional<EndpointId> endpoint) {
     return shards
         .all()
@@ -163,30 +163,30 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
         .toList();
   }
 
-  /** Where the pending or the failed ones are. */
+  /** Returns the partitions that contain the pending or the failed deliveries. */
   List<Part> parts(ProjectId project, Optional<EndpointId> endpoint, DeliveryStatus status) {
     Clause own =
         endpoint.map(id -> Clause.of("contains(?, ?)", Column.SK, id.digits())).orElse(null);
     var parts = new ArrayList<Part>();
     for (int shard : shards.all().toArray()) {
-      BiFunction<String, String, Part> lane =
+      BiFunction<String, String, Part> statePart =
           (state, mark) ->
               new Part(
                   DeliveryTable.BY_STATE,
-                  Lanes.of(state, project, shard),
+                  IndexPartitions.of(state, project, shard),
                   project + "#" + mark,
                   own);
       if (status == DeliveryStatus.PENDING) {
-        parts.addAll(List.of(lane.apply(Lanes.NEW, ""), lane.apply(Lanes.WAITING, "")));
+        parts.addAll(List.of(statePart.apply(IndexPartitions.NEW, ""), statePart.apply(IndexPartitions.WAITING, "")));
       } else {
-        parts.add(lane.apply(Lanes.FAILED, ""));
+        parts.add(statePart.apply(IndexPartitions.FAILED, ""));
         parts.add(
             endpoint
                 .map(
                     id ->
                         new Part(
                             DeliveryTable.BY_DUE, DeliveryRows.failedPartition(project, id, shard)))
-                .orElse(lane.apply(Lanes.FAILED, Lanes.LISTED_TWICE)));
+                .orElse(statePart.apply(IndexPartitions.FAILED, IndexPartitions.LISTED_TWICE)));
       }
     }
     return parts;

@@ -23,7 +23,10 @@ import postrider.store.table.EventTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Loads all that a batch of messages is about in one consistent call, so no cache can be stale. */
+/**
+ * Loads every row that a batch of messages needs in one consistent call, so nothing comes from a
+ * stale cache.
+ */
 @Singleton
 public record DeliveryLoader(
     DeliveryTable deliveries,
@@ -35,11 +38,11 @@ public record DeliveryLoader(
     Clock clock) {
 
   /**
-   * A delivery, with the endpoint and the envelope that are decoded only if it is to be sent.
+   * A delivery with its endpoint and envelope, which are decoded only if it is to be sent.
    *
    * @param envelope empty if the event is gone
-   * @param erased also if an erasure covers the event, and its job has yet to reach it
-   * @param readAt no later than the reading began
+   * @param erased also true if an erasure covers the event and its purge has not reached it yet
+   * @param readAt a time no later than the start of the read
    */
   public record DeliveryContext(
       StoredDelivery stored,
@@ -48,7 +51,7 @@ public record DeliveryLoader(
       boolean erased,
       Instant readAt) {}
 
-  /** The answer is empty for a message whose delivery or project is gone. */
+  /** The returned function gives nothing for a message whose delivery or project is gone. */
   public Function<DeliveryMessage, Optional<DeliveryContext>> load(List<DeliveryMessage> messages) {
     Instant now = clock.instant();
     var keys = new ArrayList<RowKey>();
@@ -63,15 +66,18 @@ public record DeliveryLoader(
     return message ->
         rows.apply(control.projectKey(message.project()))
             .filter(ControlTable::isLiveProject)
-            .flatMap(project -> context(message, project, rows, now));
+            .flatMap(project -> deliveryContext(message, project, rows, now));
   }
 
-  /** Before the audit, a first attempt seldom has a row, and its conditional create finds any. */
+  /**
+   * Until the reconciler has run, a first attempt seldom has a row. If it has one, the conditional
+   * create finds it.
+   */
   private static boolean mayHaveRow(DeliveryMessage message, Instant now) {
     return !message.first() || now.isAfter(message.due().plus(Manifests.RECONCILED_AFTER));
   }
 
-  private Optional<DeliveryContext> context(
+  private Optional<DeliveryContext> deliveryContext(
       DeliveryMessage message, Row project, Function<RowKey, Optional<Row>> rows, Instant now) {
     EndpointId endpoint = message.delivery().endpoint();
     Supplier<Optional<Row>> event =

@@ -46,7 +46,7 @@ import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Deliveries to rows and back. A row's index keys all follow from its state. */
+/** Converts deliveries to rows and back. All of a row's index keys follow from its state. */
 public final class DeliveryRows {
   private DeliveryRows() {}
 
@@ -63,7 +63,7 @@ public final class DeliveryRows {
   }
 
   static String failedPartition(ProjectId project, EndpointId endpoint, int shard) {
-    return Lanes.FAILED + "#" + endpointPartition(project, endpoint, shard);
+    return IndexPartitions.FAILED + "#" + endpointPartition(project, endpoint, shard);
   }
 
   static String position(ProjectId project, DeliveryId id) {
@@ -96,7 +96,8 @@ public final class DeliveryRows {
                 delivery.givenUpWith() == null ? null : delivery.givenUpWith().code())
             .set(DeliveryTable.JOB, stored.job())
             .set(DeliveryTable.ORDERING_KEY, delivery.orderingKey())
-            // The first release would write it again without its place, or its puller's lease.
+            // The first release would drop the ordering key or the puller's lease when it rewrote
+            // the row.
             .inFormat(
                 delivery.orderingKey() != null
                         || (delivery.state() instanceof State.Pending pending
@@ -107,14 +108,14 @@ public final class DeliveryRows {
     String position = position(delivery.project(), delivery.id());
     Consumer<String> list =
         state ->
-            row.set(STATE, Lanes.of(state, delivery.project(), shard))
+            row.set(STATE, IndexPartitions.of(state, delivery.project(), shard))
                 .set(STATE_POSITION, position);
     if (delivery.state() instanceof State.Finished finished) {
       if (finished instanceof State.Failed) {
-        row.set(STATE, Lanes.of(Lanes.FAILED, delivery.project(), shard))
+        row.set(STATE, IndexPartitions.of(IndexPartitions.FAILED, delivery.project(), shard))
             .set(
                 STATE_POSITION,
-                delivery.project() + "#" + Lanes.LISTED_TWICE + delivery.id().digits())
+                delivery.project() + "#" + IndexPartitions.LISTED_TWICE + delivery.id().digits())
             .set(DUE, failedPartition(delivery.project(), delivery.id().endpoint(), shard))
             .set(DUE_POSITION, delivery.id().digits());
       }
@@ -123,20 +124,21 @@ public final class DeliveryRows {
           .deleteAfter(
               Times.later(
                   finished.expiresAt(),
-                  // Or a repair would send again an event that a longer retention still serves.
+                  // Otherwise a repair would resend an event that is still served under a longer
+                  // retention.
                   Event.rememberedUntil(
                       delivery.id().event(), stored.eventKeptUntil().minus(Event.MARGIN))));
     }
     if (delivery.state() instanceof State.Backlogged backlogged) {
-      list.accept(Lanes.WAITING);
+      list.accept(IndexPartitions.WAITING);
       return row.setTime(NEXT_ATTEMPT_AT, backlogged.nextAttemptAt())
           .set(DUE, backlogPartition(delivery.project(), delivery.id().endpoint(), shard))
           .set(DUE_POSITION, delivery.id().digits());
     }
     Reminder reminder = delivery.pending().reminder();
-    list.accept(reminder == null ? Lanes.NEW : Lanes.WAITING);
+    list.accept(reminder == null ? IndexPartitions.NEW : IndexPartitions.WAITING);
     if (reminder != null) {
-      row.set(DUE, Lanes.of(Lanes.DUE, delivery.project(), shard))
+      row.set(DUE, IndexPartitions.of(IndexPartitions.DUE, delivery.project(), shard))
           .set(DUE_POSITION, Times.sortable(reminder.at()) + "#" + position)
           .set(MESSAGES_SENT, (long) reminder.sent());
     }

@@ -30,8 +30,8 @@ import postrider.store.table.DeliveryTable;
 import postrider.store.table.KeyRange;
 
 /**
- * Counts deliveries in the indexes that the lists use, so it costs no write. What is neither
- * pending nor failed there is delivered. A page ends where its calls run out.
+ * Counts deliveries in the indexes that the lists use, so it costs no write. A delivery that is
+ * neither pending nor failed counts as delivered. A page ends when it has used up its calls.
  */
 @Singleton
 public record DeliveryStats(
@@ -39,10 +39,12 @@ public record DeliveryStats(
   /** How many full calls each count may make, over all shards. */
   private static final int CALLS = 256;
 
-  /** By then an unlisted attempt has ended, or its sender has died and the audit has listed it. */
+  /**
+   * By then an unlisted attempt has ended, or its sender has died and the reconciler has listed it.
+   */
   private static final Duration UNLISTED_FOR = DeliveryStore.UNLISTED_CLAIMS_END.plusMinutes(1);
 
-  /** Only a null cursor says that the figures are of the whole period. */
+  /** The figures cover the whole period only if the cursor is null. */
   public record Page(Stats stats, @Nullable String nextCursor) {}
 
   private enum Kind {
@@ -51,10 +53,11 @@ public record DeliveryStats(
     PENDING
   }
 
-  private record Walk(Kind kind, ListSource.Part part, KeyRange range) {}
+  private record Scan(Kind kind, ListSource.Part part, KeyRange range) {}
 
   /**
-   * A cursor holds the period, since its default moves with the clock, and the position reached.
+   * The cursor contains the position reached and also the period, because the default period moves
+   * with the clock.
    */
   public Page page(
       ProjectId project,
@@ -64,52 +67,52 @@ public record DeliveryStats(
       @Nullable String cursor,
       Instant now) {
     String name = "stats#" + project + "#" + endpoint.map(EndpointId::digits).orElse("");
-    String place =
+    String position =
         cursor == null
             ? Times.sortable(asked.since())
                 + Times.sortable(asked.until())
                 + Times.sortable(asked.until())
             : Cursor.position(name, cursor, 33);
-    var whole = new Period(Times.fromSortable(place), Times.fromSortable(place.substring(11)));
-    String top = place.substring(22);
+    var whole = new Period(Times.fromSortable(position), Times.fromSortable(position.substring(11)));
+    String top = position.substring(22);
     Buckets cut = Buckets.of(whole, zone);
     KeyRange range = KeyRange.between(whole.since(), whole.until()).below(top);
 
-    List<Walk> walks = walks(project, endpoint, range, now);
-    List<BucketCounter> counted = count(walks, KeyRange.ALL, cut);
+    List<Scan> scans = scans(project, endpoint, range, now);
+    List<BucketCounter> counted = count(scans, KeyRange.ALL, cut);
     Optional<String> reached =
         counted.stream()
             .flatMap(one -> Stream.ofNullable(one.reached()))
             .max(Comparator.naturalOrder());
     Instant since = reached.map(Times::fromSortable).orElse(whole.since());
     Instant oldest = cut.startOf(since);
-    // The walks have come differently far into the oldest bucket.
+    // The scans have stopped at different points in the oldest bucket.
     List<BucketCounter> partly =
         reached
-            .map(low -> count(walks, new KeyRange(low, Times.sortable(cut.after(oldest))), cut))
+            .map(low -> count(scans, new KeyRange(low, Times.sortable(cut.after(oldest))), cut))
             .orElse(counted);
 
     Instant until =
         Times.earlier(whole.until(), Times.fromSortable(top).plusMillis(top.length() > 11 ? 1 : 0));
     List<Stats.Counts> buckets =
         Stream.iterate(oldest, start -> since.isBefore(until) && start.isBefore(until), cut::after)
-            .map(start -> bucket(start, walks, start.equals(oldest) ? partly : counted))
+            .map(start -> bucket(start, scans, start.equals(oldest) ? partly : counted))
             .toList();
     return new Page(
         new Stats(new Period(since, until), cut.width(), buckets),
-        reached.map(low -> Cursor.of(name, place.substring(0, 22) + low)).orElse(null));
+        reached.map(low -> Cursor.of(name, position.substring(0, 22) + low)).orElse(null));
   }
 
-  private List<Walk> walks(
+  private List<Scan> scans(
       ProjectId project, Optional<EndpointId> endpoint, KeyRange range, Instant now) {
-    var walks = new ArrayList<Walk>();
-    lists.parts(project, endpoint).forEach(part -> walks.add(new Walk(Kind.ALL, part, range)));
+    var scans = new ArrayList<Scan>();
+    lists.parts(project, endpoint).forEach(part -> scans.add(new Scan(Kind.ALL, part, range)));
     lists
         .parts(project, endpoint, DeliveryStatus.FAILED)
-        .forEach(part -> walks.add(new Walk(Kind.FAILED, part, range)));
+        .forEach(part -> scans.add(new Scan(Kind.FAILED, part, range)));
     lists
         .parts(project, endpoint, DeliveryStatus.PENDING)
-        .forEach(part -> walks.add(new Walk(Kind.PENDING, part, range)));
+        .forEach(part -> scans.add(new Scan(Kind.PENDING, part, range)));
     Clause unlisted =
         Clause.of(
             "? = ? AND attribute_not_exists(?) AND begins_with(?, ?)",
@@ -118,33 +121,33 @@ public record DeliveryStats(
             DeliveryTable.STATE,
             DeliveryTable.ENDPOINT,
             project + "#" + endpoint.map(EndpointId::digits).orElse(""));
-    KeyRange young = range.above(Times.sortable(now.minus(UNLISTED_FOR)));
+    KeyRange recent = range.above(Times.sortable(now.minus(UNLISTED_FOR)));
     lists
         .parts(project, Optional.empty())
-        .forEach(part -> walks.add(new Walk(Kind.PENDING, part.filtered(unlisted), young)));
-    return walks;
+        .forEach(part -> scans.add(new Scan(Kind.PENDING, part.filtered(unlisted), recent)));
+    return scans;
   }
 
-  private List<BucketCounter> count(List<Walk> walks, KeyRange within, Buckets cut) {
+  private List<BucketCounter> count(List<Scan> scans, KeyRange within, Buckets cut) {
     int calls = Math.max(4, CALLS / (int) shards.all().count());
     return parallel.map(
-        walks,
-        walk ->
-            walk.range().and(within).isEmpty()
+        scans,
+        scan ->
+            scan.range().and(within).isEmpty()
                 ? new BucketCounter(Map.of(), null)
-                : BucketCounter.of(table, walk.part(), walk.range().and(within), cut, calls));
+                : BucketCounter.of(table, scan.part(), scan.range().and(within), cut, calls));
   }
 
-  private static Stats.Counts bucket(Instant start, List<Walk> walks, List<BucketCounter> counted) {
+  private static Stats.Counts bucket(Instant start, List<Scan> scans, List<BucketCounter> counted) {
     ToLongFunction<Kind> sum =
         kind ->
-            IntStream.range(0, walks.size())
-                .filter(i -> walks.get(i).kind() == kind)
+            IntStream.range(0, scans.size())
+                .filter(i -> scans.get(i).kind() == kind)
                 .mapToLong(i -> counted.get(i).counts().getOrDefault(start, 0L))
                 .sum();
     long failed = sum.applyAsLong(Kind.FAILED);
     long pending = sum.applyAsLong(Kind.PENDING);
-    // The indexes do not lag alike.
+    // The indexes lag by different amounts, so the difference can be negative.
     return new Stats.Counts(
         start, Math.max(0, sum.applyAsLong(Kind.ALL) - failed - pending), failed, pending);
   }

@@ -29,20 +29,20 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   /** How long after its event's acceptance the lease of an unlisted claim may end. */
   static final Duration UNLISTED_CLAIMS_END = Duration.ofMinutes(2);
 
-  /** Where the audit finds a delivery. */
+  /** Whether the sweeper can see a delivery, as the reconciler finds it. */
   public enum Visibility {
     MISSING,
-    /** In its first attempt, or left there by a sender that died. */
+    /** The delivery is in its first attempt, or its sender died during that attempt. */
     UNLISTED,
-    /** Delivered, or in an index that the sweeper reads. */
+    /** The delivery is delivered, or is in an index that the sweeper reads. */
     SAFE
   }
 
-  /** Creates the delivery unless it exists, and returns the one that stands. */
+  /** Creates the delivery unless it exists, and returns the stored one. */
   public StoredDelivery add(StoredDelivery fresh) {
     Row row = firstRow(fresh);
-    Row standing = table.putIfAbsent(row);
-    return standing.equals(row) ? fresh : DeliveryRows.stored(standing);
+    Row existing = table.putIfAbsent(row);
+    return existing.equals(row) ? fresh : DeliveryRows.stored(existing);
   }
 
   /** Adds or saves each in one call, and says which of them are known to be written. */
@@ -58,7 +58,10 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
             .toList());
   }
 
-  /** Its revision does not tell whether it is listed, so those columns always count as changed. */
+  /**
+   * The revision does not tell whether the row is in {@code byState}, so those columns always count
+   * as changed.
+   */
   private Row asRead(StoredDelivery read) {
     return DeliveryRows.row(table, read)
         .set(DeliveryTable.STATE, "")
@@ -66,8 +69,9 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   }
 
   /**
-   * A claim stays out of {@code byState}, which saves two write units. Its manifest covers it. A
-   * late one is listed, because statistics look for unlisted claims only among recent events.
+   * A first attempt's claim stays out of {@code byState}, which saves two write units; its manifest
+   * covers it. A late claim is listed, because statistics look for unlisted claims only among
+   * recent events.
    */
   private Row firstRow(StoredDelivery fresh) {
     Row row = DeliveryRows.row(table, fresh);
@@ -86,7 +90,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
         Clause.of(
             "SET ? = ?, ? = ?",
             DeliveryTable.STATE,
-            Lanes.of(Lanes.NEW, project, id.event().shard()),
+            IndexPartitions.of(IndexPartitions.NEW, project, id.event().shard()),
             DeliveryTable.STATE_POSITION,
             DeliveryRows.position(project, id)),
         Clause.of(
@@ -96,7 +100,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
             DeliveryTable.STATE));
   }
 
-  /** The answer may be a moment old, which does no harm: what is safe stays so. */
+  /** The answer may be slightly stale. That does no harm, because a safe delivery stays safe. */
   public BiFunction<ProjectId, DeliveryId, Visibility> visibility(
       Map<ProjectId, List<DeliveryId>> ids) {
     var keys = new ArrayList<RowKey>();
@@ -118,7 +122,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
     return DeliveryRows.key(table, project, id).get().map(DeliveryRows::stored);
   }
 
-  /** Those of the deliveries that exist. */
+  /** Leaves out the deliveries that do not exist. */
   public List<StoredDelivery> findAll(ProjectId project, List<DeliveryId> ids) {
     return read(ids.stream().map(id -> DeliveryRows.key(table, project, id)).toList());
   }

@@ -10,14 +10,14 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** The row that says how far fan-out, or a repair in its place, is known to have come. */
+/** The row that says how far fan-out, or a repair that stood in for it, is known to have got. */
 @Singleton
 public record FanOutCheckpoint(ControlTable table) {
   public Optional<Instant> read() {
     return key().get().map(row -> row.time(ControlTable.CREATED_AT));
   }
 
-  /** Never moves it back, and leaves it if it is older than {@code oldest}. */
+  /** Never moves the checkpoint back, and leaves it alone if it is older than {@code oldest}. */
   public void moveOn(Instant reached, Instant oldest) {
     table.put(
         row(reached),
@@ -30,7 +30,7 @@ public record FanOutCheckpoint(ControlTable table) {
             reached));
   }
 
-  /** Its condition fails if the note has changed since it was read. */
+  /** The write's condition fails if the checkpoint has changed since it was read. */
   public Write replacing(Instant read, Instant reached) {
     return table.putting(row(reached), Clause.holds(ControlTable.CREATED_AT, read));
   }

@@ -16,8 +16,8 @@ public record LastSweep(ControlTable table, Clock clock) {
   }
 
   /**
-   * When this release made it, or the epoch if an earlier one did. Each writes the row whole, so
-   * this also tells of a rollback.
+   * Returns the time of the last sweep if this release ran it, or the epoch if an earlier release
+   * did. Each sweep writes the whole row, so this also reveals a rollback.
    */
   public Optional<Instant> readOwn() {
     return key()

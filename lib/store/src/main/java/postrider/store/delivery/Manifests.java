@@ -29,9 +29,9 @@ import postrider.store.table.Table;
 import software.amazon.awssdk.core.exception.SdkClientException;
 
 /**
- * One row for each batch of first attempts that was queued. Until the audit has been through it, it
- * is the only record of a delivery that has no row yet. Projects share it and their erasure leaves
- * it to expire, so it holds digests and no name.
+ * A manifest is a row that lists one queued batch of first attempts. Until the reconciler has
+ * checked it, it is the only record of a delivery that has no row yet. Projects share a manifest,
+ * and erasing a project leaves it to expire, so it contains digests and no names.
  */
 @Singleton
 public record Manifests(
@@ -40,15 +40,18 @@ public record Manifests(
     DeliveryPolicy policy,
     Clock clock,
     RandomGenerator random) {
-  /** The audit never looks back, so it reads a manifest only once none can land before it. */
+  /**
+   * The reconciler never goes back, so it reads a manifest only when no earlier one can still be
+   * written.
+   */
   public static final Duration RECONCILED_AFTER = Duration.ofSeconds(30);
 
-  /** The rest of that time is for clocks that differ. */
-  private static final Duration TIME_TO_LAND = Duration.ofSeconds(15);
+  /** The time allowed for a write. The rest of {@link #RECONCILED_AFTER} allows for clock skew. */
+  private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(15);
 
   public static final int LANES = 4;
 
-  /** No project's id is empty. */
+  /** This cannot clash with a project's keys, because no project's id is empty. */
   public static final String PREFIX = "#manifests#";
 
   /** The deliveries of one event. */
@@ -61,30 +64,30 @@ public record Manifests(
   /** The position begins with the time of writing. */
   public record Manifest(String position, List<Entry> entries) {}
 
-  /** Once this returns, the audit will see the entries. */
+  /** Once this returns, the reconciler will see the entries. */
   public void add(List<Entry> entries) {
     Instant now = clock.instant();
     var key =
         new RowKey(
-            table, lane(random.nextInt(LANES)), Times.sortable(now) + Bytes.randomHex(random, 12));
+            table, partition(random.nextInt(LANES)), Times.sortable(now) + Bytes.randomHex(random, 12));
     table.put(
         Row.at(key)
             .set(
                 DeliveryTable.QUEUED,
                 Gzip.zip(entries.stream().map(Manifests::line).collect(Collectors.joining("\n"))))
             .deleteAfter(now.plus(policy.retention()).plus(Event.MARGIN)));
-    if (clock.instant().isAfter(now.plus(TIME_TO_LAND))) {
-      throw SdkClientException.create("A manifest was written too late for the audit");
+    if (clock.instant().isAfter(now.plus(WRITE_TIMEOUT))) {
+      throw SdkClientException.create("A manifest was written too late for the reconciler");
     }
   }
 
-  /** The next ones of a lane, among those that were written before a time. */
-  public ListPage<Manifest> after(int lane, String position, Instant before, int limit) {
+  /** Returns a partition's next manifests, among those that were written before the given time. */
+  public ListPage<Manifest> after(int partition, String position, Instant before, int limit) {
     KeyRange range = KeyRange.between(Instant.EPOCH, before).above(position);
     if (range.isEmpty()) {
       return new ListPage<>(List.of(), null);
     }
-    Table.Rows page = table.page(Index.TABLE, lane(lane), range, true, limit, null);
+    Table.Rows page = table.page(Index.TABLE, partition(partition), range, true, limit, null);
     return new ListPage<>(
         page.rows().stream()
             .map(Row::known)
@@ -100,7 +103,7 @@ public record Manifests(
         page.stoppedAt());
   }
 
-  /** For each lane, the position of the last manifest that was audited, or empty text. */
+  /** Returns each partition's last reconciled position, or an empty string if it has none. */
   public List<String> reconciled() {
     return reconciledKey()
         .get()
@@ -108,7 +111,7 @@ public record Manifests(
         .orElse(Collections.nCopies(LANES, ""));
   }
 
-  /** Sweeps that overlap can move this back, and then only repeat work. */
+  /** Overlapping sweeps can move the positions back, which only repeats work. */
   public void saveReconciled(List<String> positions) {
     control.put(Row.at(reconciledKey()).set(ControlTable.RECONCILED, positions));
   }
@@ -117,7 +120,7 @@ public record Manifests(
     return control.deploymentKey("audit");
   }
 
-  private static String lane(int number) {
+  private static String partition(int number) {
     return PREFIX + number;
   }
 

@@ -29,24 +29,24 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /**
- * The lines of ordered endpoints, one for each resource. A delivery has a row in its line from its
- * event's publish until it is out of the way. One more row says whose turn it is, since of two
- * publishes that overlap, the one with the earlier place can be stored later.
+ * The ordering groups of ordered endpoints, one for each resource. A delivery has a row in its
+ * group from its event's publish until it no longer blocks others. One more row names the head,
+ * because when two publishes overlap, the one with the earlier ordering key can be stored later.
  */
 @Singleton
 public record OrderingGroups(DeliveryTable table, Batches batches, Parallel parallel) {
-  /** Unlike the shards, this can never change. */
+  /** Unlike the number of shards, this can never change. */
   private static final int PARTITIONS = 4;
 
   public static final String SUFFIX = "#lines";
 
-  /** Sorts before every place. */
+  /** Sorts before every ordering key. */
   private static final String HEAD = "#";
 
   /**
-   * A delivery in its line.
+   * A delivery in its ordering group. *
    *
-   * @param rememberedUntil afterwards, a delivery with no row has expired
+   * @param rememberedUntil after this time, a delivery with no row has expired
    */
   public record Entry(
       ProjectId project,
@@ -61,7 +61,7 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
         .toList();
   }
 
-  /** One that is behind all that are in this line now, at any of these endpoints. */
+  /** Returns a sequence number above all that are now in this group, at any of these endpoints. */
   public long nextSequence(ProjectId project, String group, List<EndpointId> endpoints) {
     long last =
         parallel.map(endpoints, endpoint -> one(project, endpoint, group, "", false)).stream()
@@ -75,7 +75,7 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
     return last + 1;
   }
 
-  /** The steps that go with storing the event. */
+  /** Returns the writes that belong in the transaction that stores the event. */
   public List<Write> entering(Event event, OrderingPosition orderingPosition) {
     return orderingPosition.endpoints().stream()
         .map(
@@ -93,7 +93,7 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
         .toList();
   }
 
-  /** In this delivery's line: the one whose turn it is, or else the first. */
+  /** Returns the head of this delivery's group, or its first entry if it has no head. */
   public Optional<Entry> first(Delivery delivery) {
     return one(
         delivery.project(), delivery.id().endpoint(), groupOf(orderingKeyOf(delivery)), "", true);
@@ -108,9 +108,9 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
         false);
   }
 
-  /** The first of those that wait for this delivery, which has the turn. */
+  /** Returns the first delivery that is blocked by this one, which is the head. */
   public Optional<DeliveryId> behind(ProjectId project, DeliveryId id, String orderingKey) {
-    // The turn's row, its own place, and one more.
+    // The three rows are the head row, the head's own entry and the next entry.
     return some(project, id.endpoint(), groupOf(orderingKey), "", true, 3)
         .map(Entry::id)
         .filter(other -> !other.equals(id))
@@ -121,7 +121,7 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
     return key(delivery).get().isPresent();
   }
 
-  /** False if it is somebody's turn already. */
+  /** Returns false if the group already has a head. */
   public boolean makeHead(Entry entry) {
     return table.put(
         Row.at(headKey(entry))
@@ -134,13 +134,13 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
     table.delete(key(delivery));
   }
 
-  /** Its place first, so that it cannot be given the turn again. */
+  /** Removes the entry before the head row, so that it cannot become the head again. */
   public void remove(Entry entry) {
     table.delete(key(entry.project(), entry.id(), entry.orderingKey()));
     clearHead(entry);
   }
 
-  /** The step that removes its place. Its condition fails if somebody else has done so. */
+  /** Returns the write that removes the entry. Its condition fails if the entry is already gone. */
   public Write leaving(Entry entry) {
     return table.deleting(key(entry.project(), entry.id(), entry.orderingKey()), Clause.PRESENT);
   }
@@ -151,7 +151,9 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
         Clause.holds(DeliveryTable.ORDERING_KEY, entry.orderingKey() + entry.id().event().value()));
   }
 
-  /** Removes up to about so many rows of an endpoint's lines, and says how many. */
+  /**
+   * Removes up to about {@code limit} rows of an endpoint's ordering groups, and returns how many.
+   */
   public int forget(ProjectId project, EndpointId endpoint, int limit) {
     return partitions(project).stream()
         .mapToInt(

@@ -48,17 +48,18 @@ public final class Overdue {
 
     /** The next deliveries, as the table has them now; each is decoded when it is asked for. */
     public List<Supplier<Optional<StoredDelivery>>> next() {
-      done = true; // a lane that fails is left to the next sweep
+      done = true; // If this read fails, the next sweep covers it.
       Table.Rows page = table.page(index, partition, rest, true, PAGE, null);
       List<RowKey> keys = page.rows().stream().filter(this::isOld).map(table::keyOf).toList();
       var rows = batches.get(keys);
       if (page.stoppedAt() != null) {
-        Optional<Row> young =
+        Optional<Row> recent =
             page.rows().stream().reduce((earlier, later) -> later).filter(last -> !isOld(last));
-        // A project's new rows are in order of acceptance: after a young one, all are young.
+        // A project's new rows are in order of acceptance, so every row after a recent one is
+        // recent too.
         rest =
             rest.above(
-                young
+                recent
                     .map(
                         row -> KeyRange.startingWith(Keys.project(row.get(Column.PK)) + "#").high())
                     .orElse(page.stoppedAt()));
@@ -91,12 +92,12 @@ public final class Overdue {
     int shards = shardCount.everUsed();
     KeyRange untilNow = KeyRange.between(Instant.EPOCH, now.plusMillis(1));
     return Stream.concat(
-            Lanes.all(Lanes.DUE, shards).stream()
-                .map(lane -> new Lane(DeliveryTable.BY_DUE, lane, untilNow, Instant.MAX)),
-            Lanes.all(Lanes.NEW, shards).stream()
+            IndexPartitions.all(IndexPartitions.DUE, shards).stream()
+                .map(partition -> new Lane(DeliveryTable.BY_DUE, partition, untilNow, Instant.MAX)),
+            IndexPartitions.all(IndexPartitions.NEW, shards).stream()
                 .map(
-                    lane ->
-                        new Lane(DeliveryTable.BY_STATE, lane, KeyRange.ALL, now.minus(lostAfter))))
+                    partition ->
+                        new Lane(DeliveryTable.BY_STATE, partition, KeyRange.ALL, now.minus(lostAfter))))
         .toList();
   }
 }

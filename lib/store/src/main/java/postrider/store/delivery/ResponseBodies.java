@@ -28,8 +28,8 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /**
- * Captured replies. Each has a row of its own beside the deliveries, since an update is billed by
- * the size of the whole row.
+ * Stores captured response bodies. Each has a row of its own beside the deliveries, since an update
+ * is billed by the size of the whole row.
  */
 @Singleton
 public record ResponseBodies(
@@ -39,10 +39,12 @@ public record ResponseBodies(
     DeliveryLists deliveries,
     Parallel parallel,
     DeliveryPolicy policy) {
-  /** How many replies of one delivery are removed in one go. So many fit a page of a query. */
-  private static final int MAX_OF_ONE = 50;
+  /**
+   * How many bodies of one delivery are removed at a time. This many fit in one page of a query.
+   */
+  private static final int MAX_PER_DELIVERY = 50;
 
-  /** A reply, and whether the secrets that it quotes were masked before it was stored. */
+  /** A response body, and whether the secrets that it quotes were masked before it was stored. */
   public record Body(String text, boolean masked) {}
 
   public static String partition(ProjectId project, int shard) {
@@ -57,16 +59,16 @@ public record ResponseBodies(
             .deleteAfter(startedAt.plus(policy.retention()).plus(Event.MARGIN)));
   }
 
-  /** Removes up to so many of an event's, and says how many that was. */
+  /** Removes up to {@code limit} of an event's response bodies, and returns how many. */
   public int forget(ProjectId project, EventKey event, int limit) {
     return batches.deleteSome(table, partition(project, event.shard()), event.value(), limit);
   }
 
   /**
-   * Removes about so many of an endpoint's, also those whose attempt was never recorded. Returns
-   * where to go on, or null.
+   * Removes about {@code limit} of an endpoint's response bodies, including those whose attempt was
+   * never recorded. Returns the next checkpoint, or null at the end.
    *
-   * @param after what the call before returned, or empty
+   * @param after what the previous call returned, or empty
    */
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
     ListPage<DeliveryId> page =
@@ -76,17 +78,17 @@ public record ResponseBodies(
             keys -> key -> Optional.of(DeliveryRows.id(key)));
     List<DeliveryId> open = page.items();
     for (int left = limit; left > 0 && !open.isEmpty(); ) {
-      int share = Math.max(1, Math.min(MAX_OF_ONE, left / open.size()));
+      int perDelivery = Math.max(1, Math.min(MAX_PER_DELIVERY, left / open.size()));
       List<Integer> removed =
           parallel.map(
               open,
               id ->
                   batches.deleteSome(
-                      table, partition(project, id.event().shard()), id.digits(), share));
+                      table, partition(project, id.event().shard()), id.digits(), perDelivery));
       left -= removed.stream().mapToInt(count -> count).sum();
       open =
           IntStream.range(0, open.size())
-              .filter(i -> removed.get(i) == share)
+              .filter(i -> removed.get(i) == perDelivery)
               .mapToObj(open::get)
               .toList();
     }

@@ -11,10 +11,12 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** The row that says which retention held deliveries count on, and when to renew them for it. */
+/**
+ * The row that says which retention backlogged deliveries count on, and when to renew them for it.
+ */
 @Singleton
 public record RetentionState(ControlTable table) {
-  /** Empty once the renewal has been started. */
+  /** {@code renewAt} is empty once the renewal has started. */
   public record Note(Duration retention, Optional<Instant> renewAt) {}
 
   public Optional<Note> read() {
@@ -27,31 +29,31 @@ public record RetentionState(ControlTable table) {
                     row.findTime(ControlTable.DUE_AT)));
   }
 
-  public void replaceLonger(Note note) {
-    table.put(row(note), Clause.of("? > ?", ControlTable.RETENTION, note.retention().toMillis()));
+  public void replaceLonger(Note state) {
+    table.put(row(state), Clause.of("? > ?", ControlTable.RETENTION, state.retention().toMillis()));
   }
 
-  public void replaceOther(Note note) {
+  public void replaceOther(Note state) {
     table.put(
-        row(note),
+        row(state),
         Clause.of(
             "attribute_not_exists(?) OR ? <> ?",
             Column.PK,
             ControlTable.RETENTION,
-            note.retention().toMillis()));
+            state.retention().toMillis()));
   }
 
-  /** Its condition fails if the note has changed since it was read. */
+  /** The write's condition fails if the state has changed since it was read. */
   public Write renewing(Note read) {
     return table.putting(
         row(new Note(read.retention(), Optional.empty())),
         Clause.of("? = ?", ControlTable.DUE_AT, read.renewAt().orElseThrow()));
   }
 
-  private Row row(Note note) {
+  private Row row(Note state) {
     return Row.at(key())
-        .set(ControlTable.RETENTION, note.retention().toMillis())
-        .setTime(ControlTable.DUE_AT, note.renewAt().orElse(null));
+        .set(ControlTable.RETENTION, state.retention().toMillis())
+        .setTime(ControlTable.DUE_AT, state.renewAt().orElse(null));
   }
 
   public RowKey key() {

@@ -15,7 +15,7 @@ public record StoredDelivery(
     Delivery delivery, long revision, Instant eventKeptUntil, @Nullable String job) {
   private static final long UNWRITTEN = 0;
 
-  /** One that has no row yet. */
+  /** Returns a delivery that has no row yet. */
   public static StoredDelivery unwritten(Event event, Delivery delivery) {
     return new StoredDelivery(delivery, UNWRITTEN, event.keptUntil(), null);
   }

@@ -24,23 +24,25 @@ import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
 /**
- * Loads a project's endpoints without those that were disabled long ago. Each endpoint has a small
- * row that sorts by when it was disabled, with the active ones last. The first release kept no such
- * rows, so they are trusted only under a note, which a reader leaves once the disabled ones are
- * most of what it reads.
+ * Loads a project's endpoints without those that were disabled long ago. For that, each endpoint
+ * has a small row that sorts by when it was disabled, with the active ones last. The first release
+ * kept no such rows, so they are trusted only if the project has a marker row. A reader writes that
+ * marker once most of what it reads is disabled endpoints.
  */
 @Singleton
 public record ActiveEndpointIndex(
     ControlTable table, EndpointRows rows, Batches batches, Parallel parallel, Clock clock) {
   private static final String PREFIX = "roll#";
 
-  private static final Duration LONGEST_REACH = Duration.ofHours(1);
+  private static final Duration MAX_LOOKBACK = Duration.ofHours(1);
 
-  /** For the clock of whoever has just disabled an endpoint. */
+  /** Allows for the clock skew of a function that has just disabled an endpoint. */
   private static final Duration SKEW = Duration.ofMinutes(1);
 
-  /** The rows of all endpoints that had not been disabled before a time, and maybe of others. */
-  record Call(List<Row> endpoints, Instant since) {}
+  /**
+   * The rows of all endpoints that had not been disabled before {@code since}, and maybe of others.
+   */
+  record Result(List<Row> endpoints, Instant since) {}
 
   Write entering(ProjectId project, Endpoint endpoint) {
     return table.putting(Row.at(key(project, endpoint)), null);
@@ -50,37 +52,39 @@ public record ActiveEndpointIndex(
     return table.deleting(key(project, endpoint));
   }
 
-  /** Covers at least the events that occurred at that time or later. */
-  Call call(Row projectRow, Instant occurredAt, boolean mayWrite) {
+  /**
+   * Returns at least the endpoints that can get an event that occurred at the given time or later.
+   */
+  Result load(Row projectRow, Instant occurredAt, boolean mayWrite) {
     ProjectId project = ControlTable.projectOf(projectRow);
     long gap =
         projectRow.get(ControlTable.ENDPOINTS_VERSION)
             - projectRow.find(ControlTable.ACTIVE_INDEX_VERSION).orElse(0L);
-    RowKey note = table.key(project, "roll");
-    Optional<Instant> wholeSince =
-        note.get()
+    RowKey marker = table.key(project, "roll");
+    Optional<Instant> completeSince =
+        marker.get()
             .filter(row -> row.get(ControlTable.ACTIVE_INDEX_GAP) == gap)
             .map(row -> row.time(ControlTable.CREATED_AT));
-    if (wholeSince.isPresent() && !occurredAt.isBefore(wholeSince.get())) {
-      Instant since = Times.later(wholeSince.get(), reachFrom(occurredAt));
-      return new Call(indexed(project, since), since);
+    if (completeSince.isPresent() && !occurredAt.isBefore(completeSince.get())) {
+      Instant since = Times.later(completeSince.get(), lookbackFrom(occurredAt));
+      return new Result(indexed(project, since), since);
     }
-    List<Row> all = table.all(note.pk(), EndpointRows.PREFIX);
+    List<Row> all = table.all(marker.pk(), EndpointRows.PREFIX);
     List<Row> active =
         all.stream().filter(row -> row.find(ControlTable.DISABLED_AT).isEmpty()).toList();
     if (mayWrite
-        && wholeSince.isEmpty()
+        && completeSince.isEmpty()
         && (all.size() > 2 * active.size() || size(all) > 2 * size(active))) {
       parallel.each(active, row -> table.put(Row.at(key(project, rows.read(row)))));
       table.put(
-          Row.at(note)
+          Row.at(marker)
               .set(ControlTable.ACTIVE_INDEX_GAP, gap)
               .setTime(ControlTable.CREATED_AT, clock.instant().plus(SKEW)));
     }
-    return new Call(all, Instant.MIN);
+    return new Result(all, Instant.MIN);
   }
 
-  /** Roughly, in bytes. */
+  /** Estimates the size in bytes. */
   private static long size(List<Row> endpoints) {
     return endpoints.stream()
         .mapToLong(row -> 500 + row.find(ControlTable.OPTIONS).orElse("").length())
@@ -88,18 +92,21 @@ public record ActiveEndpointIndex(
   }
 
   /**
-   * Goes back as far again as the event is old, which spares a reload for each that occurred a
-   * little earlier than the last. It always covers a publish that has raced a disabling, and so has
-   * given the endpoint a place.
+   * Goes back from the event by the event's own age, which saves a reload for each event that
+   * occurred a little earlier than the last. The result always covers a publish that raced with
+   * disabling an endpoint, and so gave that endpoint an entry in an ordering group.
    */
-  private Instant reachFrom(Instant occurredAt) {
+  private Instant lookbackFrom(Instant occurredAt) {
     Instant now = clock.instant();
     Instant from = Times.earlier(occurredAt, now);
     return Times.later(
-        from.minus(Duration.between(from, now)).minus(Job.SETTLING), from.minus(LONGEST_REACH));
+        from.minus(Duration.between(from, now)).minus(Job.SETTLING), from.minus(MAX_LOOKBACK));
   }
 
-  /** Reads from the active ones down, since that is the way that an endpoint's row moves. */
+  /**
+   * Reads from the active endpoints down, because a row moves that way when its endpoint is
+   * disabled.
+   */
   private List<Row> indexed(ProjectId project, Instant since) {
     var keys = new LinkedHashSet<RowKey>();
     KeyRange rest = KeyRange.startingWith(PREFIX).above(PREFIX + Times.sortable(since));

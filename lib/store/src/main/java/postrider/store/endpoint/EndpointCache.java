@@ -25,16 +25,16 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /**
- * Projects' endpoints for fan-out. A stale list would lose a delivery for good, so each use checks
- * the list's version with a consistent read.
+ * Caches projects' endpoints for fan-out. A stale list would lose a delivery for good, so each use
+ * checks the list's version with a consistent read.
  */
 @Singleton
 public final class EndpointCache {
   private static final int MAX_ENDPOINTS = 20_000;
 
-  /** An endpoint, and since when it has had its options. */
+  /** An endpoint, and the time at which it got its current options. */
   private record Dated(Endpoint endpoint, Instant optionsSince) {
-    /** One for each kilobyte or so. */
+    /** An endpoint weighs about one for each kilobyte. */
     int weight() {
       return 1 + (endpoint.options().filter() + endpoint.options().template()).length() / 1000;
     }
@@ -43,7 +43,7 @@ public final class EndpointCache {
   /** It may lack endpoints that were disabled before {@code since}. */
   private record Snapshot(long version, Instant since, List<Dated> endpoints) {}
 
-  /** Answers with endpoints no older than the call that made it. */
+  /** Returns endpoints that are at least as fresh as the call that created this object. */
   public final class Reading {
     private final Function<RowKey, Optional<Row>> rows;
 
@@ -54,17 +54,20 @@ public final class EndpointCache {
       this.mayWrite = mayWrite;
     }
 
-    /** For a function whose role writes nothing to a project. */
+    /** Use this in a function whose role may not write to a project. */
     public Reading readOnly() {
       return new Reading(rows, false);
     }
 
-    /** Those that may get the event, with the options that they had when it was sent. */
+    /**
+     * Returns the endpoints that may get the event, with the options that they had when it was
+     * sent.
+     */
     public List<Endpoint> of(RoutableEvent routable) {
       return of(routable, id -> true);
     }
 
-    /** Only some of them, which spares reading the others' earlier options. */
+    /** Returns only the wanted endpoints, which saves reading the earlier options of the others. */
     public List<Endpoint> of(RoutableEvent routable, Predicate<EndpointId> wanted) {
       Event event = routable.event();
       return live(event.project())
@@ -77,8 +80,8 @@ public final class EndpointCache {
     }
 
     /**
-     * Does work with the project's endpoints. If one proves damaged they are read anew next time,
-     * since mending a row by hand moves no version.
+     * Runs work that uses the project's endpoints. If a row proves unreadable, they are read again
+     * next time, because fixing a row by hand changes no version.
      */
     public <T> T routing(ProjectId project, Supplier<T> work) {
       try {
@@ -89,7 +92,7 @@ public final class EndpointCache {
       }
     }
 
-    /** Empty text if the project is gone. */
+    /** Returns an empty string if the project is gone. */
     public String digestOf(ProjectId project) {
       return live(project).map(ProjectStore::digestOf).orElse("");
     }
@@ -136,7 +139,8 @@ public final class EndpointCache {
 
   private List<Endpoint> at(List<Dated> endpoints, RoutableEvent routable) {
     Instant time = routable.sentAt();
-    // Each costs a read, which those that came later or had gone by then can spare.
+    // Earlier options cost a read, so skip endpoints that did not exist yet or were no longer
+    // active.
     Predicate<Dated> changed =
         one -> one.optionsSince().isAfter(time) && one.endpoint().inactivity(routable).isEmpty();
     Function<Dated, Endpoint> then =
@@ -156,13 +160,13 @@ public final class EndpointCache {
     if (snapshot == null
         || snapshot.version() != version
         || occurredAt.isBefore(snapshot.since())) {
-      // Read after the version, so the list can be newer than its label but never older.
-      ActiveEndpointIndex.Call call = activeIndex.call(projectRow, occurredAt, mayWrite);
+      // The list is read after its version, so it can be newer than that version but never older.
+      ActiveEndpointIndex.Result loaded = activeIndex.load(projectRow, occurredAt, mayWrite);
       snapshot =
           new Snapshot(
               version,
-              call.since(),
-              call.endpoints().stream()
+              loaded.since(),
+              loaded.endpoints().stream()
                   .map(
                       row ->
                           new Dated(

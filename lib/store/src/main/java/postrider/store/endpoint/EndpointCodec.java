@@ -23,7 +23,7 @@ import postrider.core.event.Channels;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 
-/** An endpoint's options and secrets as stored JSON, and back. */
+/** Converts an endpoint's options and secrets to stored JSON and back. */
 public final class EndpointCodec {
   private EndpointCodec() {}
 
@@ -52,7 +52,7 @@ public final class EndpointCodec {
     return json == null ? null : new Json.Raw(json);
   }
 
-  /** Null for a URL, which its own column holds. */
+  /** Returns null for a URL, which has a column of its own. */
   static @Nullable String json(Target target) {
     Json json = Json.object().put("kind", Text.code(target.kind()));
     if (target instanceof Target.Aws aws) {
@@ -90,7 +90,7 @@ public final class EndpointCodec {
         given.optionalText("trustedCa").orElse(null));
   }
 
-  /** Adds those of the two that it has. */
+  /** Adds the OAuth and TLS settings, each only if it is set. */
   public static Json with(Json json, OAuth oauth2, ClientTls tls) {
     return json.putUnlessNull("oauth2", oauth2.equals(OAuth.NONE) ? null : Json.of(oauth2.fields()))
         .putUnlessNull("tls", tls.equals(ClientTls.NONE) ? null : Json.of(tls.fields()));

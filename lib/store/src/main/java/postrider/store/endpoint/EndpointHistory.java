@@ -30,10 +30,10 @@ import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
 /**
- * The options and URLs that endpoints had before, each in a row of its own, so that the row which
- * every attempt reads stays small. They last as long as the project, since a raised retention or a
- * message that has waited can reach further back than any TTL foresaw. Of a deleted endpoint, only
- * what routing needs is left.
+ * Stores the earlier options and URLs of endpoints. Each has a row of its own, so that the row that
+ * every attempt reads stays small. They last as long as the project, because a raised retention or
+ * a delayed message can reach further back than any TTL could foresee. A deleted endpoint keeps
+ * only what routing needs.
  */
 @Singleton
 public record EndpointHistory(
@@ -41,12 +41,14 @@ public record EndpointHistory(
   /** How many of an endpoint's earlier options one call looks at. */
   private static final int PAGE = 100;
 
-  /** Dates the changed row, and returns the steps that keep what the change replaces. */
+  /**
+   * Sets the time of the change on the row, and returns the writes that keep the replaced values.
+   */
   List<Write> keeping(Endpoint before, Endpoint after, Row changed) {
     ProjectId project = ControlTable.projectOf(changed);
     var steps = new ArrayList<Write>();
     Instant now = clock.instant();
-    // Options that lasted for no time at all must not take the place of those before them.
+    // Options that were replaced within the same instant must not overwrite the ones before them.
     if (!after.options().equals(before.options()) && now.isAfter(optionsSince(changed))) {
       changed.setTime(ControlTable.OPTIONS_SINCE, now);
       Options kept = after.isDeleted() ? before.options().forRouting() : before.options();
@@ -70,7 +72,7 @@ public record EndpointHistory(
     return endpoint.findTime(ControlTable.OPTIONS_SINCE).orElse(Instant.EPOCH);
   }
 
-  /** The endpoint with the first options that were replaced after the time. */
+  /** Returns the endpoint with the options that it had at the given time. */
   Endpoint at(ProjectId project, Endpoint today, Instant time) {
     String prefix = optionsPrefix(today.id());
     KeyRange later = KeyRange.startingWith(prefix).above(prefix + Times.sortable(time));
@@ -83,7 +85,7 @@ public record EndpointHistory(
         .orElse(today);
   }
 
-  /** Where each of these attempts went. Empty for one that format 1 recorded. */
+  /** Looks up each attempt's URL. An attempt that was recorded in format 1 has none. */
   public Function<Attempt, Optional<String>> urls(
       ProjectId project, Endpoint today, List<Attempt> attempts) {
     String current = today.target().digest();
@@ -105,15 +107,15 @@ public record EndpointHistory(
                             .map(row -> row.get(ControlTable.URL)));
   }
 
-  /** Removes up to so many of an endpoint's earlier URLs, and says how many that was. */
+  /** Removes up to {@code limit} of an endpoint's earlier URLs, and returns how many. */
   public int forgetUrls(ProjectId project, EndpointId id, int limit) {
     RowKey start = urlKey(project, id, "");
     return batches.deleteSome(table, start.pk(), requireNonNull(start.sk()), limit);
   }
 
   /**
-   * Cuts down the next of a deleted endpoint's earlier options, and at last its own, which 0.2.0
-   * left whole. Returns where to go on, or null.
+   * Trims the next page of a deleted endpoint's earlier options, and finally its current ones,
+   * which 0.2.0 left whole. Returns the next checkpoint, or null at the end.
    */
   public @Nullable String forgetOptions(
       ProjectId project, EndpointId id, UnaryOperator<Options> left, String after) {
@@ -132,12 +134,12 @@ public record EndpointHistory(
           table.keyOf(row),
           Clause.of(
               "SET ? = ?", ControlTable.OPTIONS, EndpointCodec.json(left.apply(whole)).toString()),
-          // Not over an erasure, nor over a later step that has cut more.
+          // This must not overwrite an erasure, or a later step that has trimmed more.
           Clause.holds(ControlTable.OPTIONS, row.get(ControlTable.OPTIONS)));
     }
   }
 
-  /** False only if it has never kept replies. */
+  /** Returns false only if the endpoint has never captured response bodies. */
   public boolean mayHaveCaptured(ProjectId project, EndpointId id) {
     Table.Rows page = options(project, id, "");
     return page.stoppedAt() != null

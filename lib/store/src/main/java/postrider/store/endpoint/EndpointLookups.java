@@ -37,7 +37,9 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
         .map(row -> new EndpointId(row.get(ControlTable.ENDPOINT)));
   }
 
-  /** The steps that reserve new names. The condition of each fails if its name is taken. */
+  /**
+   * Returns the writes that reserve new names. The condition of each fails if its name is taken.
+   */
   public List<Write> reserving(ProjectId project, Labels before, Endpoint after) {
     return after.labels().names().stream()
         .filter(name -> !before.names().contains(name))
@@ -49,7 +51,7 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
         .toList();
   }
 
-  /** The other steps that a change needs. */
+  /** Returns the writes that free old names and update the list of failing endpoints. */
   List<Write> following(ProjectId project, Endpoint before, Endpoint after) {
     var steps = new ArrayList<Write>();
     before.labels().names().stream()
@@ -68,7 +70,7 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
     return steps;
   }
 
-  /** Across all projects, those that began to fail last first. */
+  /** Lists the failing endpoints of all projects, starting with the one that began to fail last. */
   public ListPage<EndpointStore.InProject> failing(Optional<Hold> hold, PageRequest request) {
     return lists.acrossProjects(
         ListSource.of(table, FAILING).named(ListSource.name(FAILING, Map.of("hold", hold))),
@@ -81,7 +83,7 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
                 .map(one -> new EndpointStore.InProject(ControlTable.projectOf(row), one)));
   }
 
-  /** Up to so many of a project's failing endpoints, read consistently. */
+  /** Returns up to {@code limit} of a project's failing endpoints, read consistently. */
   public List<Endpoint> failingIn(ProjectId project, int limit) {
     List<RowKey> keys =
         table

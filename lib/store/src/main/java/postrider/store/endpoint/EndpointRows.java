@@ -28,7 +28,7 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Endpoints to rows and back. */
+/** Converts endpoints to rows and back. */
 @Singleton
 public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   static final String PREFIX = "endpoint#";
@@ -63,7 +63,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
             vault.seal(table.keyOf(row), EndpointCodec.json(secrets).toString()));
   }
 
-  /** In place of those that it had. */
+  /** Replaces the endpoint's secrets. */
   Row reseal(StoredEndpoint read, Secrets secrets) {
     if (!secrets.identity().includes(read.secrets().get().identity())) {
       read.row().setTime(ControlTable.CREDENTIALS_SINCE, clock.instant());
@@ -127,7 +127,10 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
         .set(ControlTable.TAG_POSITION, hold == null ? null : row.get(ControlTable.POSITION));
   }
 
-  /** The first release would send too much, in the wrong way, or signed with the old secret. */
+  /**
+   * The first release would send too many events to such an endpoint, send them in the wrong way,
+   * or sign them with the old secret.
+   */
   private static boolean isBeyondFormat1(Endpoint endpoint, Row row) {
     Options options = endpoint.options();
     return !endpoint.isDeleted()
@@ -196,11 +199,11 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
         own -> own.find(ControlTable.OPTIONS).map(EndpointCodec::options).orElse(Options.NONE));
   }
 
-  /** With what its project adds to its readiness. */
+  /** Returns the endpoint with its project's {@code slowUntil} applied to its admission policy. */
   public StoredEndpoint forSending(Row project, Row row) {
     StoredEndpoint own = stored(row);
-    Instant crowded = project.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH);
-    return new StoredEndpoint(own.admission().crowded(crowded), own.secrets(), row);
+    Instant projectSlowUntil = project.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH);
+    return new StoredEndpoint(own.admission().crowded(projectSlowUntil), own.secrets(), row);
   }
 
   StoredEndpoint stored(Row row) {

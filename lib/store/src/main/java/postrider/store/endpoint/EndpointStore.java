@@ -32,7 +32,7 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.Table;
 
-/** Endpoints. Whatever writes one gives it a new revision, so that no change undoes another. */
+/** Stores endpoints. Every write gives the row a new revision, so that no change undoes another. */
 @Singleton
 public record EndpointStore(
     ControlTable table,
@@ -46,7 +46,7 @@ public record EndpointStore(
   /** An endpoint in a list that spans projects. */
   public record InProject(ProjectId project, Endpoint endpoint) {}
 
-  /** Empty also if it has been deleted. */
+  /** Returns nothing for a deleted endpoint. */
   public Optional<StoredEndpoint> load(ProjectId project, EndpointId id) {
     return rows.key(project, id)
         .get()
@@ -58,7 +58,9 @@ public record EndpointStore(
     return load(project, id).map(StoredEndpoint::endpoint);
   }
 
-  /** Whether each of these has not been deleted, read in one call. It may be a moment old. */
+  /**
+   * Reads in one call which of these endpoints are not deleted. The answer may be slightly stale.
+   */
   public Predicate<EndpointId> existing(ProjectId project, List<EndpointId> ids) {
     var found =
         batches.getEventuallyConsistent(
@@ -70,7 +72,7 @@ public record EndpointStore(
             .isPresent();
   }
 
-  /** As a sender would find it. */
+  /** Returns the admission policy as a sender would see it. */
   public Optional<AdmissionPolicy> admission(ProjectId project, EndpointId id) {
     var found = batches.get(List.of(table.projectKey(project), rows.key(project, id)));
     return found
@@ -87,7 +89,8 @@ public record EndpointStore(
   }
 
   /**
-   * The deleted ones among the next so many. It decodes none, so no damaged row can stop a job.
+   * Returns the deleted endpoints among the next {@code limit}. It decodes none, so no damaged row
+   * can stop a job. *
    *
    * @param after the cursor of the page before, or empty
    */
@@ -108,12 +111,15 @@ public record EndpointStore(
         page.stoppedAt());
   }
 
-  /** Its place in that list. */
+  /** Returns the endpoint's position in its project's list. */
   public static String positionOf(Endpoint endpoint) {
     return ControlTable.position(endpoint.id().digits(), endpoint.createdAt());
   }
 
-  /** Across all projects but those that are being erased, for the operator. */
+  /**
+   * Lists paused or suspended endpoints for the operator, in all projects that are not being
+   * erased.
+   */
   public ListPage<InProject> listHeld(Hold hold, PageRequest request) {
     return lists.acrossProjects(
         ListSource.tagged(table, EndpointRows.tagOf(hold)),
@@ -125,7 +131,8 @@ public record EndpointStore(
   }
 
   /**
-   * Their condition fails if the project has that many active endpoints, or too many ordered ones.
+   * A write's condition fails if the project has {@code max} active endpoints, or too many ordered
+   * ones.
    */
   public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int max) {
     boolean ordered = withSecrets.endpoint().isOrdered();
@@ -149,7 +156,10 @@ public record EndpointStore(
         activeIndex.entering(project, withSecrets.endpoint()));
   }
 
-  /** Their condition fails if the endpoint was written since it was read. Null secrets stay. */
+  /**
+   * A write's condition fails if the endpoint was written since it was read. If {@code secrets} is
+   * null, they stay as they are.
+   */
   public List<Write> changing(
       StoredEndpoint read, AdmissionPolicy next, @Nullable Secrets secrets) {
     Row row = rows.update(secrets == null ? read.row() : rows.reseal(read, secrets), next);
@@ -221,7 +231,6 @@ public record EndpointStore(
     mark(project, id, " REMOVE ?, ?", ControlTable.FAILING_SINCE, ControlTable.FAILURES);
   }
 
-  /** Adds to the endpoint's health. */
   public void addHealthFailures(
       ProjectId project, EndpointId id, int count, Instant first, ErrorCode error) {
     Column<Long> since = ControlTable.HEALTH_FAILURES_SINCE;
@@ -240,7 +249,10 @@ public record EndpointStore(
         count);
   }
 
-  /** False if it has turned failing meanwhile, which only a recorded turn ends. */
+  /**
+   * Returns false if the endpoint has become failing meanwhile. Only a recorded health change ends
+   * that.
+   */
   public boolean clearHealthFailures(ProjectId project, EndpointId id) {
     return table.update(
         rows.key(project, id),

@@ -21,7 +21,10 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** The senders that a project's slow attempts hold. Each has a row of its own, so none contend. */
+/**
+ * Stores the permits that count a project's slow attempts. Each sender has a row of its own, so
+ * senders do not contend.
+ */
 @Singleton
 public record PermitStore(
     ControlTable table,
@@ -30,8 +33,8 @@ public record PermitStore(
     Clock clock,
     RandomGenerator random) {
 
-  /** As many as there can be senders. */
-  private static final int MAX = 2000;
+  /** There cannot be more senders than this. */
+  private static final int MAX_PERMITS = 2000;
 
   public ConcurrencyPermit take(ProjectId project, List<EndpointId> attempts, Instant since) {
     Instant until = since.plus(policy.timeout()).plus(TenantLimits.PATIENCE);
@@ -51,11 +54,11 @@ public record PermitStore(
   public InFlight of(ProjectId project) {
     Instant now = clock.instant();
     KeyRange live = KeyRange.ALL.above(Times.sortable(now));
-    List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MAX, null).rows();
+    List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MAX_PERMITS, null).rows();
     return new InFlight(limits, rows.stream().map(PermitStore::permit).toList(), now);
   }
 
-  /** Until the attempts that are under way have ended. */
+  /** Makes the project's attempts need a permit until those in flight have ended. */
   public void markCrowded(ProjectId project) {
     table.update(
         table.projectKey(project),
@@ -63,7 +66,7 @@ public record PermitStore(
         Clause.PRESENT);
   }
 
-  /** Apart from the project's own rows, which every publish and attempt reads. */
+  /** Permits have their own partition, because every publish and attempt reads the project's. */
   public static String partition(ProjectId project) {
     return "seats#" + project;
   }

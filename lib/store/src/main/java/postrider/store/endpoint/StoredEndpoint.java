@@ -19,7 +19,10 @@ public record StoredEndpoint(AdmissionPolicy admission, Supplier<Secrets> secret
     return admission.endpoint();
   }
 
-  /** It still has the headers' values and the OAuth client of every attempt since then. */
+  /**
+   * Every attempt since this time used header values and an OAuth client that the endpoint still
+   * has.
+   */
   public Instant credentialsSince() {
     return row.findTime(ControlTable.CREDENTIALS_SINCE).orElse(Instant.EPOCH);
   }

@@ -35,7 +35,7 @@ public record ProjectPurger(
     ShardCount shardCount,
     Parallel parallel) {
 
-  /** From here on the project counts as absent, but its id is still taken. */
+  /** Once this write is committed, the project counts as absent, but its id is still taken. */
   public Write beginning(ProjectId project, String job) {
     return control.updating(
         control.projectKey(project),
@@ -44,7 +44,9 @@ public record ProjectPurger(
             "attribute_exists(?) AND attribute_not_exists(?)", Column.PK, ControlTable.ERASED_BY));
   }
 
-  /** Deletes up to about this many rows, all but the project's own, and says how many it found. */
+  /**
+   * Deletes up to about {@code limit} rows, never the project's own, and says how many it found.
+   */
   public int deleteSome(ProjectId project, String job, int limit) {
     List<Runnable> deletes = new ArrayList<>();
     for (Supplier<Stream<Runnable>> source : sources(project, limit)) {
@@ -53,8 +55,8 @@ public record ProjectPurger(
       }
     }
     List<Outbox.Key> items = outbox.keysOf(project, limit);
-    // Checked after the rows were found, so that they cannot be those of a new project with this
-    // id.
+    // This check comes after the rows were found, so they cannot belong to a new project with the
+    // same id.
     if (control
         .projectKey(project)
         .get()
@@ -81,7 +83,7 @@ public record ProjectPurger(
     sources.add(() -> rows(control, Index.TABLE, PermitStore.partition(project), project, limit));
     sources.add(() -> tagged(ProjectTag.of(project), limit));
     OrderingGroups.partitions(project)
-        .forEach(lines -> sources.add(() -> rows(deliveries, Index.TABLE, lines, project, limit)));
+        .forEach(partition -> sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit)));
     for (int shard : IntStream.range(0, shardCount.everUsed()).toArray()) {
       String partition = Keys.of(project, shard);
       String replies = ResponseBodies.partition(project, shard);
@@ -92,7 +94,7 @@ public record ProjectPurger(
     return sources;
   }
 
-  /** The index lags, and meanwhile a receipt's key can have been used for another project. */
+  /** The index lags, and meanwhile a stored reply's key may have been used for another project. */
   private Stream<Runnable> tagged(String tag, int limit) {
     return control.page(ControlTable.BY_TAG, tag, KeyRange.ALL, true, limit, null).rows().stream()
         .map(control::keyOf)

@@ -27,10 +27,10 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   private static final String LIST = "eventTypes";
 
   /**
-   * An entry, with what only the Svix API knows of it.
+   * An entry, with what only the Svix API knows of it. *
    *
-   * @param archived for all else it is then absent
-   * @param versions the schemas as they were given, unless the entry's one tells them
+   * @param archived if true, only the Svix API shows the entry
+   * @param versions the schemas as they were given, or null if they follow from the entry's schema
    */
   public record Kept(CatalogEntry entry, boolean archived, @Nullable String versions) {
     public static Kept of(CatalogEntry entry) {
@@ -42,7 +42,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     }
   }
 
-  /** With when its name first came into the catalog. */
+  /** An entry, and the time at which its name was first added to the catalog. */
   public record Dated(Kept kept, Instant createdAt) {}
 
   public Optional<CatalogEntry> find(EventType name) {
@@ -53,17 +53,17 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     return key(name).get().map(CatalogStore::read);
   }
 
-  /** One that is replaced keeps its place in the list. */
+  /** An entry that is replaced keeps its position in the list. */
   public Dated save(Kept kept) {
     Row fresh =
         filled(
             ControlTable.listed(key(kept.entry().name()), LIST, kept.name(), clock.instant()),
             kept);
-    Row standing = table.putIfAbsent(fresh);
-    if (!read(standing).kept().equals(kept)) {
-      table.put(filled(standing, kept));
+    Row existing = table.putIfAbsent(fresh);
+    if (!read(existing).kept().equals(kept)) {
+      table.put(filled(existing, kept));
     }
-    return new Dated(kept, standing.time(ControlTable.CREATED_AT));
+    return new Dated(kept, existing.time(ControlTable.CREATED_AT));
   }
 
   public void delete(EventType name) {
@@ -74,7 +74,9 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     return lists.rows(ListSource.of(table, LIST), request, CatalogStore::current);
   }
 
-  /** By name, archived ones too. The catalog's limits bound it. */
+  /**
+   * Returns all entries by name, including archived ones. The catalog's limits bound their number.
+   */
   public SortedMap<String, Dated> all() {
     var all = new TreeMap<String, Dated>();
     String cursor = null;

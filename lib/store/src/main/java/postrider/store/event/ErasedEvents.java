@@ -36,25 +36,30 @@ public record ErasedEvents(
     EventTable table,
     EventStore events,
     ControlTable control,
-    ErasureMarkers notes,
+    ErasureMarkers markers,
     Batches batches,
     Lists lists) {
   /** The mark of an event that was erased before it was stored, until its job has counted it. */
   private static final String ON_ARRIVAL = "arrival";
 
-  /** Stores only what the job's erasure leaves of an event, unless its id is taken. */
+  /**
+   * Stores only what is left after the job's erasure of an event, unless the event's id is taken.
+   */
   public void add(Event event, Publication publication, String job) {
     var unused =
         table.putIfAbsent(
             EventRows.row(table, event, publication)
-                .set(EventTable.HEAD, headLeft(event.header().afterErasure(), job))
+                .set(EventTable.HEAD, erasedHeader(event.header().afterErasure(), job))
                 .set(EventTable.ERASED_BY, ON_ARRIVAL)
                 .set(EventTable.DATA, null)
                 .set(EventTable.ZIPPED_DATA, null)
                 .inFormat(2));
   }
 
-  /** Reads them in one call. One that an erasure covers comes as its job will leave it. */
+  /**
+   * Reads the events in one call. An event that an erasure covers is returned as the purge will
+   * leave it.
+   */
   public Function<EventId, Optional<StoredEvent>> findAll(ProjectId project, List<EventId> ids) {
     RowKey own = control.projectKey(project);
     var rows =
@@ -70,14 +75,14 @@ public record ErasedEvents(
                         : EventRows.stored(row));
   }
 
-  /** Whether the job of an erasure has yet to reach the event. It takes the rows of both. */
+  /** Says whether an erasure covers the event, even if its purge has not reached the event yet. */
   public boolean isCovered(Row project, Row event) {
     if (!ErasureMarkers.hasAny(project)) {
       return false;
     }
     RoutableEvent routable = EventRows.routable(event);
     Resource resource = routable.event().header().resource();
-    return resource != null && !notes.since(project, resource.id(), routable.sentAt()).isEmpty();
+    return resource != null && !markers.since(project, resource.id(), routable.sentAt()).isEmpty();
   }
 
   private static StoredEvent erased(Row row) {
@@ -88,15 +93,15 @@ public record ErasedEvents(
         Envelope.of(left, "null"));
   }
 
-  /** Its condition fails if the event is gone, or is erased already. */
+  /** The write's condition fails if the event is gone, or is erased already. */
   public Write erasing(Event event) {
     return table.updating(
         key(event), change(event.header().afterErasure(), null, "call"), intact(event));
   }
 
   /**
-   * Erases it as part of a job, by whose id it can be found again. Says whether it now has this
-   * mark.
+   * Erases the event as part of a job, and stores the job's id so that the job can find it again.
+   * Returns whether the event now has this mark.
    */
   public boolean erase(Event event, String job, String mark) {
     return table.update(
@@ -113,8 +118,8 @@ public record ErasedEvents(
   }
 
   /**
-   * The next of the events that were sent before the job began, and have the resource or were
-   * erased by the job. Those that have expired and are still stored are among them.
+   * Returns the next events that were sent before the job began, and have the resource or were
+   * erased by the job. Expired events that are still stored are included. *
    *
    * @param checkpoint a cursor, or empty
    */
@@ -146,7 +151,10 @@ public record ErasedEvents(
                         }));
   }
 
-  /** The ingest functions store one whole only if they have looked before the erasure was noted. */
+  /**
+   * The ingest functions store a whole event only if they checked for erasures before the marker
+   * was written.
+   */
   private boolean wasSentBefore(Event event, Job job) {
     Instant accepted = event.key().acceptedAt();
     return !accepted.isAfter(job.createdAt())
@@ -161,8 +169,8 @@ public record ErasedEvents(
     return EventRows.key(table, event.project(), event.header().id());
   }
 
-  private static String headLeft(EventHeader left, @Nullable String job) {
-    return EventRows.storedHead(
+  private static String erasedHeader(EventHeader left, @Nullable String job) {
+    return EventRows.storedHeader(
         left.toJson().putUnlessNull("erasedBy", job).toString(), left.metadata());
   }
 
@@ -170,7 +178,7 @@ public record ErasedEvents(
     return Clause.of(
         "SET ? = ?, ? = ?, ? = ? REMOVE ?, ?",
         EventTable.HEAD,
-        headLeft(left, job),
+        erasedHeader(left, job),
         EventTable.ERASED_BY,
         mark,
         Column.FORMAT,

@@ -43,8 +43,8 @@ public record EventFilter(
             .orElse(true);
   }
 
-  /** What every match passes, and by which DynamoDB can drop most other rows. */
-  Optional<Clause> clue() {
+  /** Returns a condition that every match passes, so that DynamoDB can drop most other rows. */
+  Optional<Clause> rowFilter() {
     return resourceId
         .map(id -> field("id", id))
         .or(() -> type.map(value -> field("type", value)))
@@ -56,19 +56,19 @@ public record EventFilter(
                         Clause.of(
                             (wanted ? "" : "NOT ") + "(contains(?, ?) OR contains(?, ?))",
                             EventTable.HEAD,
-                            serviceClue("webhook_delivery."),
+                            typePrefix("webhook_delivery."),
                             EventTable.HEAD,
-                            serviceClue("webhook_endpoint."))));
+                            typePrefix("webhook_endpoint."))));
   }
 
-  /** As it stands in a head. */
+  /** Returns the field as it is written in a stored event header. */
   static String field(String name, Object value) {
     String object = Json.object().put(name, value).toString();
     return object.substring(1, object.length() - 1);
   }
 
   /** A resource has a type too, but no comma before it. */
-  private static String serviceClue(String prefix) {
+  private static String typePrefix(String prefix) {
     return ",\"type\":\"" + prefix;
   }
 }

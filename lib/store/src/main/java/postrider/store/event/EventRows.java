@@ -29,13 +29,13 @@ import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Events to rows and back. */
+/** Converts events to rows and back. */
 public final class EventRows {
 
   /** Below this, a row fits one write unit as it is. */
   private static final int ZIP_ABOVE_BYTES = 600;
 
-  /** No string in a head can hold this, whose quotes would be escaped there. */
+  /** No string in an event header can contain this text, because its quotes would be escaped. */
   private static final String METADATA = ",\"aside\":";
 
   private EventRows() {}
@@ -50,7 +50,7 @@ public final class EventRows {
         Row.at(key(table, event.project(), event.header().id()))
             .set(EventTable.LIST, Keys.of(event.project(), event.key().shard()))
             .set(EventTable.POSITION, event.key().value())
-            .set(EventTable.HEAD, storedHead(envelope.head(), envelope.header().metadata()))
+            .set(EventTable.HEAD, storedHeader(envelope.head(), envelope.header().metadata()))
             .setTime(Column.EXPIRES_AT, event.expiresAt())
             .deleteAfter(event.keptUntil());
     // The first release would send a sample to every endpoint.
@@ -67,8 +67,11 @@ public final class EventRows {
         : row.set(EventTable.DATA, envelope.data());
   }
 
-  /** The aside goes into the head, since an index cannot be made to project one more column. */
-  static String storedHead(String head, EventMetadata metadata) {
+  /**
+   * The metadata goes into the {@code head} column, because an existing index cannot be made to
+   * project another column.
+   */
+  static String storedHeader(String head, EventMetadata metadata) {
     OrderingPosition orderingPosition = metadata.orderingPosition();
     Json json =
         Json.object()

@@ -33,14 +33,18 @@ import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Events. Once {@link #add} returns, the event is durable and the stream will fan it out. */
+/**
+ * Stores events. Once {@link #add} returns, the event is durable and the stream will fan it out.
+ */
 @Singleton
 public record EventStore(
     EventTable table, Batches batches, Lists lists, ShardCount shards, Settings settings) {
 
-  private static final int SIFTED_SCAN = 100;
+  private static final int FILTERED_SCAN = 100;
 
-  /** Stores the event unless its id is taken. Returns the envelope that has the id, if it is. */
+  /**
+   * Stores the event unless its id is taken, in which case it returns the envelope that has the id.
+   */
   public Optional<Envelope> add(Event event, Publication publication) {
     Row row = EventRows.row(table, event, publication);
     return Optional.of(table.putIfAbsent(row))
@@ -57,7 +61,7 @@ public record EventStore(
     return EventRows.key(table, project, id).get().map(EventRows::stored);
   }
 
-  /** Reads them in one call. */
+  /** Reads the events in one call. */
   public Function<EventId, Optional<StoredEvent>> findAll(ProjectId project, List<EventId> ids) {
     var rows = batches.get(ids.stream().map(id -> EventRows.key(table, project, id)).toList());
     return id -> rows.apply(EventRows.key(table, project, id)).map(EventRows::stored);
@@ -73,7 +77,9 @@ public record EventStore(
     return eventOf(delivery).map(StoredEvent::envelope);
   }
 
-  /** Whether each one's event has been erased, read in one call. It may be a moment old. */
+  /**
+   * Reads in one call which deliveries' events have been erased. The answer may be slightly stale.
+   */
   public Predicate<Delivery> erased(List<Delivery> deliveries) {
     Function<Delivery, RowKey> key = one -> EventRows.key(table, one.project(), one.eventId());
     var rows =
@@ -124,14 +130,14 @@ public record EventStore(
     return page(project, filter, header -> true, 0, request, now);
   }
 
-  /** With a further test, which is no part of a cursor. */
+  /** Like {@link #list}, with an extra test that the cursor is not bound to. */
   public ListPage<Event> sift(
       ProjectId project,
       EventFilter filter,
       Predicate<EventHeader> test,
       PageRequest request,
       Instant now) {
-    return page(project, filter, test, SIFTED_SCAN, request, now);
+    return page(project, filter, test, FILTERED_SCAN, request, now);
   }
 
   private ListPage<Event> page(
@@ -149,7 +155,7 @@ public record EventStore(
         byTime(filter.listOf(project), project)
             .within(KeyRange.between(Optional.of(oldest), filter.until()))
             .scanning(scan);
-    ListSource source = filter.clue().map(clue -> all.filtered(clue)).orElse(all);
+    ListSource source = filter.rowFilter().map(rowFilter -> all.filtered(rowFilter)).orElse(all);
     return lists.page(
         source,
         request,
@@ -164,8 +170,9 @@ public record EventStore(
   }
 
   /**
-   * The next events of a period, newest first, for a job that walks them. Fewer than the limit
-   * means that there are no more. It stops at the retention, beyond which deliveries have expired.
+   * Returns the next events of a period, newest first, for a job that scans them. Fewer than the
+   * limit means that there are no more. It stops at the retention, beyond which deliveries have
+   * expired. *
    *
    * @param below the key of the last event that was dealt with, or empty
    */

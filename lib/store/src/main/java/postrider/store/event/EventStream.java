@@ -23,12 +23,15 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 @Singleton
 public record EventStream(EventTable table) {
 
-  /** The event that a record announces. The stream also shows TTLs being extended, and deletes. */
+  /** Returns the event that a record inserts. The stream also shows deletes and extended TTLs. */
   public Optional<RoutableEvent> newEvent(DynamodbEvent.DynamodbStreamRecord record) {
     return UnreadableRow.reading(() -> newRow(record).map(EventRows::routable));
   }
 
-  /** Whose event a record announces, and when it was accepted. Its keys alone say that. */
+  /**
+   * Returns the project and acceptance time of a record's event. It reads only keys, so it decodes
+   * nothing.
+   */
   public static Map.Entry<ProjectId, Instant> origin(DynamodbEvent.DynamodbStreamRecord record) {
     var image = record.getDynamodb().getNewImage();
     return Map.entry(

@@ -16,14 +16,15 @@ import postrider.store.table.KeyRange;
 /** Finds the events that have a retention of their own, and removes their data. */
 @Singleton
 public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
-  /** Stands in place of whoever erased it, followed by the job's round. */
+  /** Takes the place of an erasing job's mark, and is followed by the job's round. */
   static final String MARK = "retention.";
 
   /** An event, and whether an earlier round has removed its data. */
   public record Found(Event event, boolean isLeftToPurge) {}
 
   /**
-   * The next of the task's events that have their data, or lost it in this round or the one before.
+   * Returns the task's next events that still have their data, or lost it in this round or the one
+   * before. *
    *
    * @param below the page's cursor, which is an event's key, or empty
    */
@@ -60,7 +61,7 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
                                     && !row.get(EventTable.HEAD).contains(own))));
   }
 
-  /** Does nothing if it is gone, or if somebody has erased it. */
+  /** Does nothing if the event is gone or erased. */
   public void removeData(Event event, int round) {
     table.update(
         EventRows.key(table, event.project(), event.header().id()),

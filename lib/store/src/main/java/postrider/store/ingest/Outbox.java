@@ -21,13 +21,16 @@ import software.amazon.awssdk.services.dynamodb.model.DynamoDbException;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 
-/** Items of {@code {projectId, id, body}} that producers commit together with their own writes. */
+/**
+ * The table of {@code {projectId, id, body}} items that producers commit together with their own
+ * writes.
+ */
 @Singleton
 public record Outbox(DynamoDbClient client, Variables variables) {
   private static final Duration REJECTED_KEPT = Duration.ofDays(30);
   private static final int ROOM_FOR_REASON = 1000;
 
-  /** An erasure may have to write each item of a page before it looks at the time again. */
+  /** An erasure may have to write each item of a page before it checks the time again. */
   private static final int ERASURES_PAGE = 1000;
 
   public record Key(String projectId, String id) {
@@ -68,7 +71,8 @@ public record Outbox(DynamoDbClient client, Variables variables) {
   }
 
   /**
-   * The keys of the items that wait in a stretch of the table, and its end unless it is the last.
+   * The keys of the waiting items in one part of the table, and the key at which that part ends
+   * unless it is the last.
    */
   public record Page(List<Key> waiting, Optional<Key> end) {}
 
@@ -77,10 +81,10 @@ public record Outbox(DynamoDbClient client, Variables variables) {
 
   /**
    * What the stream says of an item, in times that are rounded down to the second. The item may
-   * have been written again since.
+   * have been written again since. *
    *
    * @param last the latest write, which may be an erasure's mark
-   * @param inserted the latest that only a producer can have made, or else the epoch
+   * @param inserted the latest write that only a producer can have made, or else the epoch
    */
   public record Writes(Instant last, Instant inserted) {
     public static Optional<Writes> of(DynamodbEvent.DynamodbStreamRecord record) {
@@ -94,7 +98,10 @@ public record Outbox(DynamoDbClient client, Variables variables) {
       return new Writes(next.last, Times.later(inserted, next.inserted));
     }
 
-    /** The item was not put before this. A restore copies an item with its mark. */
+    /**
+     * Returns the earliest time at which the item can have been put. A restore copies an item with
+     * its mark.
+     */
     public Instant earliest(Item item) {
       return item.seenAt().map(seen -> Times.earlier(seen, inserted)).orElse(last);
     }
@@ -113,7 +120,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
                 requireNonNull(keys.get("id")).getS()));
   }
 
-  /** Empty also if it has been rejected. */
+  /** Returns nothing for a rejected item. */
   public Optional<Item> find(Key key) {
     return Optional.of(
             client
@@ -151,7 +158,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
         Optional.ofNullable(page.lastEvaluatedKey().get("id")).map(AttributeValue::s));
   }
 
-  /** Notes that an erasure has seen the item. The first time stands. */
+  /** Records that an erasure has seen the item. An earlier mark is kept. */
   public void mark(Item item, Instant now) {
     try {
       update(
@@ -160,14 +167,14 @@ public record Outbox(DynamoDbClient client, Variables variables) {
           "body = :body AND attribute_not_exists(seenByErasureAt)",
           AttributeValue.fromN(Long.toString(now.toEpochMilli())));
     } catch (DynamoDbException e) {
-      // An item that is too full for a mark must not stop the erasure of all else.
+      // An item that is too full for a mark must not stop the erasure of the others.
       if (!isTooLarge(e)) {
         throw e;
       }
     }
   }
 
-  /** It loses its body, and its reason, which can quote that. */
+  /** Removes the item's body and its reason, which can quote the body. */
   public void eraseRejected(Item item) {
     update(
         item,
@@ -196,7 +203,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
                           ":value",
                           value)));
     } catch (ConditionalCheckFailedException changed) {
-      // It has been dealt with, or a producer has put another body there.
+      // The item has been processed, or a producer has replaced its body.
     }
   }
 
@@ -226,17 +233,17 @@ public record Outbox(DynamoDbClient client, Variables variables) {
                   .expressionAttributeValues(
                       Map.of(":body", AttributeValue.fromS(item.body().orElseThrow()))));
     } catch (ConditionalCheckFailedException changed) {
-      // Its own stream record follows.
+      // The new body has a stream record of its own.
     }
   }
 
   /**
-   * Sets the item aside where it is, and says whether it was still there. Putting it again tries it
-   * again.
+   * Marks the item as rejected, and returns whether it was still there. A producer retries it by
+   * putting it again.
    */
   public boolean reject(Item item, String reason, Instant now) {
     try {
-      return setAside(item, reason, now, Optional.empty());
+      return markRejected(item, reason, now, Optional.empty());
     } catch (DynamoDbException e) {
       String body = item.body().orElse("");
       if (!isTooLarge(e) || body.length() < 2 * ROOM_FOR_REASON) {
@@ -244,7 +251,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
       }
       // The item is at DynamoDB's size limit.
       String start = body.substring(0, body.offsetByCodePoints(body.length(), -ROOM_FOR_REASON));
-      return setAside(
+      return markRejected(
           item,
           reason + " The end of 'body' was cut to make room for this.",
           now,
@@ -252,7 +259,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     }
   }
 
-  private boolean setAside(Item item, String reason, Instant now, Optional<String> cutBody) {
+  private boolean markRejected(Item item, String reason, Instant now, Optional<String> cutBody) {
     var values =
         new HashMap<>(
             Map.of(
@@ -286,7 +293,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     }
   }
 
-  /** As if each had been put again. */
+  /** Retries every rejected item, as if it had been put again. */
   public void tryRejectedAgain() {
     for (var item :
         client

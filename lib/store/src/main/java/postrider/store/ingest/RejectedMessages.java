@@ -12,14 +12,14 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.SqsException;
 
-/** Where messages that cannot be published are set aside, whole, for 14 days. */
+/** The queue that keeps messages that cannot be published, whole, for 14 days. */
 @Singleton
 public record RejectedMessages(SqsClient sqs, Variables variables) {
 
-  /** SQS dates a message anew when it is moved back, and keeps its attributes. */
+  /** SQS gives a message a new sent time when it is moved back, but keeps its attributes. */
   private static final String FIRST_SENT = "postriderFirstSentAt";
 
-  /** Empty unless the message has been here. */
+  /** Returns nothing unless the message has been rejected before. */
   public static Optional<Instant> firstSent(SQSEvent.SQSMessage message) {
     try {
       return Optional.ofNullable(message.getMessageAttributes())

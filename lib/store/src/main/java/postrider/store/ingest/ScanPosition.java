@@ -7,7 +7,7 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** The outbox item after which the scan goes on. Empty is the top of the table. */
+/** The outbox item after which the scan goes on. An empty position means the start of the table. */
 @Singleton
 public record ScanPosition(ControlTable table) {
 

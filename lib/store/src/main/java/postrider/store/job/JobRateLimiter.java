@@ -12,20 +12,22 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.RowKey;
 
-/** For each line of a project's jobs, the time until which it is booked. */
+/**
+ * Paces a project's jobs. For each rate limit, it stores the time until which slots are reserved.
+ */
 @Singleton
 public record JobRateLimiter(ControlTable table, Clock clock) {
-  /** A turn, and the step of a transaction that takes it. */
+  /** A slot, and the write that reserves it as part of a transaction. */
   public record Booking(Instant slot, Write write) {}
 
-  /** Books the next turn, and says when that is. Two who ask at once may get the same time. */
+  /** Reserves the next slot and returns its time. Two concurrent callers may get the same time. */
   public Instant book(ProjectId project, JobRateLimit rateLimit) {
     Instant slot = freeAt(project, rateLimit);
     book(project, rateLimit, slot);
     return slot;
   }
 
-  /** Books the turn that {@link #freeAt} has just given. */
+  /** Reserves the slot that {@link #freeAt} has just given. */
   public void book(ProjectId project, JobRateLimit rateLimit, Instant slot) {
     table.update(key(project, rateLimit), taking(slot, rateLimit), null);
   }
@@ -36,7 +38,7 @@ public record JobRateLimiter(ControlTable table, Clock clock) {
         slot, table.updating(key(project, rateLimit), taking(slot, rateLimit), null));
   }
 
-  /** Shortens the line by a turn that will not be taken. */
+  /** Frees a slot that will not be used. */
   public void giveBack(ProjectId project, JobRateLimit rateLimit) {
     table.update(
         key(project, rateLimit),
@@ -60,11 +62,11 @@ public record JobRateLimiter(ControlTable table, Clock clock) {
             slot.toEpochMilli() * 1000 + time);
   }
 
-  /** When the next turn would be. */
+  /** Returns the time of the next free slot. */
   public Instant freeAt(ProjectId project, JobRateLimit rateLimit) {
-    long booked =
+    long reservedUntil =
         key(project, rateLimit).get().map(row -> row.get(ControlTable.FULL_AT)).orElse(0L);
-    return Times.later(clock.instant(), Instant.ofEpochMilli(booked / 1000));
+    return Times.later(clock.instant(), Instant.ofEpochMilli(reservedUntil / 1000));
   }
 
   private RowKey key(ProjectId project, JobRateLimit rateLimit) {

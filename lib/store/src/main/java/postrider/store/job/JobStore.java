@@ -33,7 +33,9 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
-/** Jobs. Like a pending delivery, a running job is also in an index that the sweeper reads. */
+/**
+ * Stores jobs. Like a pending delivery, a running job is also in an index that the sweeper reads.
+ */
 @Singleton
 public record JobStore(
     ControlTable table,
@@ -45,12 +47,12 @@ public record JobStore(
   private static final String RUNNING = "jobs";
   private static final int PAGE = 100;
 
-  /** Over any job with its id. */
+  /** Overwrites any job with the same id. */
   public void start(Job job) {
     table.put(row(job, random.nextLong()));
   }
 
-  /** The same, as a step of a transaction. */
+  /** Like {@link #start}, as part of a transaction. */
   public Write starting(Job job) {
     return table.putting(row(job, random.nextLong()), null);
   }
@@ -59,7 +61,7 @@ public record JobStore(
     return key(project, id).get().flatMap(this::served);
   }
 
-  /** Those that somebody has asked for. */
+  /** Lists the jobs that a caller has asked for. */
   public ListPage<StoredJob> list(ProjectId project, PageRequest request) {
     return lists.rows(ListSource.tagged(table, listOf(project)), request, this::served);
   }
@@ -74,7 +76,7 @@ public record JobStore(
     return "jobs#" + project;
   }
 
-  /** Those of these jobs that are not done, by id. */
+  /** Returns those of the given jobs that are not done, by id. */
   public Map<String, Job> running(ProjectId project, List<String> ids) {
     List<RowKey> keys = ids.stream().map(id -> key(project, id)).toList();
     return keys.stream()
@@ -90,7 +92,10 @@ public record JobStore(
     return table.first(Index.TABLE, key.pk(), requireNonNull(key.sk())).isPresent();
   }
 
-  /** False if somebody else has written the job since it was read, or found not to be running. */
+  /**
+   * Returns false if somebody else has written the job since it was read. If {@code read} is empty,
+   * returns false if the job is running.
+   */
   public boolean save(Optional<StoredJob> read, Job next) {
     long revision = random.nextLong();
     return table.put(
@@ -161,7 +166,7 @@ public record JobStore(
       row.inFormat(job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade ? 3 : 2);
     }
     if (!job.isDone() && job.cancelled()) {
-      // The release before would go on with it.
+      // The previous release would keep running a cancelled job.
       row.inFormat(3);
     }
     if (job.checkpoint() != null && job.checkpoint().contains(Task.PurgeResource.IN_OUTBOX)) {

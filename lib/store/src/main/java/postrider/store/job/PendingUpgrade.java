@@ -11,7 +11,8 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /**
- * The row that says when an earlier release's work was found, until a job has been started for it.
+ * The row that says when an earlier release's work was found. It is cleared when the upgrade job
+ * starts.
  */
 @Singleton
 public record PendingUpgrade(ControlTable table, Clock clock) {
@@ -23,7 +24,7 @@ public record PendingUpgrade(ControlTable table, Clock clock) {
     table.put(Row.at(key()).setTime(ControlTable.CREATED_AT, clock.instant()));
   }
 
-  /** Its condition fails if the note has changed since it was read. */
+  /** The write's condition fails if the row has changed since it was read. */
   public Write clearing(Instant read) {
     return table.putting(Row.at(key()), Clause.holds(ControlTable.CREATED_AT, read));
   }

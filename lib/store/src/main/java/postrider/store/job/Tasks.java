@@ -14,7 +14,7 @@ import postrider.core.json.Json;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 
-/** Tasks and their counts to JSON and back. */
+/** Converts tasks and their counts to JSON and back. */
 final class Tasks {
   private Tasks() {}
 
@@ -42,12 +42,12 @@ final class Tasks {
       json.put("endpoint", purge.endpoint());
     } else if (task instanceof Task.PurgeEvent purge) {
       json.put("event", purge.event().value());
-    } else if (task instanceof Task.PurgeResource erasure) {
-      json.put("resourceId", erasure.resourceId());
+    } else if (task instanceof Task.PurgeResource purge) {
+      json.put("resourceId", purge.resourceId());
     } else if (task instanceof Task.Expire expire) {
       put(json, expire.period()).put("retention", expire.retention().toString());
-    } else if (task instanceof Task.PurgeProject erase) {
-      json.put("project", erase.project());
+    } else if (task instanceof Task.PurgeProject purge) {
+      json.put("project", purge.project());
     }
     return json.toString();
   }

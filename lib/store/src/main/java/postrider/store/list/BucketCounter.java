@@ -17,19 +17,19 @@ import postrider.store.table.Table;
  * @param reached the lowest position that is counted, if the calls ran out before the range did
  */
 public record BucketCounter(Map<Instant, Long> counts, @Nullable String reached) {
-  /** So few rows are read, which takes one call however many buckets they are in. */
-  private static final int FEW = 200;
+  /** This many rows are read first, which takes one call however many buckets they span. */
+  private static final int FIRST_PAGE_ROWS = 200;
 
-  /** About what the 1 MB of one call holds of an index. */
-  private static final int MANY = 10_000;
+  /** About how many index rows fit in the 1 MB of one call. */
+  private static final int ROWS_PER_CALL = 10_000;
 
-  /** It makes a call for each bucket, and at most so many that do not finish one. */
+  /** Makes one call for each bucket, plus at most {@code calls} that do not finish a bucket. */
   public static BucketCounter of(
       Table table, ListSource.Part part, KeyRange range, Buckets buckets, int calls) {
     var counts = new HashMap<Instant, Long>();
     Function<String, Instant> bucketOf = position -> buckets.startOf(Times.fromSortable(position));
     Table.Rows few =
-        table.page(part.index(), part.partition(), part.keysOf(range), false, FEW, part.filter());
+        table.page(part.index(), part.partition(), part.keysOf(range), false, FIRST_PAGE_ROWS, part.filter());
     few.rows()
         .forEach(
             row ->
@@ -49,7 +49,7 @@ public record BucketCounter(Map<Instant, Long> counts, @Nullable String reached)
       Table.Count many =
           rest.isEmpty()
               ? new Table.Count(0, null)
-              : table.count(part.index(), part.partition(), part.keysOf(rest), MANY, part.filter());
+              : table.count(part.index(), part.partition(), part.keysOf(rest), ROWS_PER_CALL, part.filter());
       counts.merge(bucket, (long) many.rows(), Long::sum);
       if (many.stoppedAt() == null) {
         reached = start;

@@ -6,8 +6,8 @@ import postrider.core.Bytes;
 import postrider.core.Refusal;
 
 /**
- * A place in one list: a version, a checksum and a position. The checksum catches mistakes and is
- * no secret. A forged position only moves within the list that the caller may read anyway.
+ * Encodes where a list goes on: a version, a checksum and a position. The checksum catches mistakes
+ * and is no secret. A forged position only moves within the list that the caller may read anyway.
  */
 public final class Cursor {
   private static final Pattern FORM = Pattern.compile("1[0-9a-f]{12}([0-9a-f]{1,100})");
@@ -22,7 +22,7 @@ public final class Cursor {
     return position(list, cursor, 1);
   }
 
-  /** For a position that has at least so many digits. */
+  /** Refuses a position that has fewer than {@code min} digits. */
   public static String position(String list, String cursor, int min) {
     Matcher parts = FORM.matcher(cursor);
     if (!parts.matches()

@@ -13,11 +13,11 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Table;
 
 /**
- * Where a list's rows are.
+ * Where a list's rows are. *
  *
  * @param name the list and its filters, to which a cursor is bound
  * @param range the positions that it covers
- * @param scan how many rows to look at in one go if most may be dropped, else 0
+ * @param scan how many rows to read at a time if most may be dropped, else 0
  */
 public record ListSource(String name, Table table, List<Part> parts, KeyRange range, int scan) {
   /**
@@ -48,7 +48,7 @@ public record ListSource(String name, Table table, List<Part> parts, KeyRange ra
     return new ListSource(name, table, parts, KeyRange.ALL, 0);
   }
 
-  /** Names only the filters that are in use, so that a new kind of filter ends no cursor. */
+  /** Names only the filters that are in use, so that a new kind of filter invalidates no cursor. */
   public static String name(String list, Map<String, Optional<?>> filters) {
     Json given = Json.object();
     new TreeMap<>(filters).forEach((name, value) -> value.ifPresent(text -> given.put(name, text)));
@@ -60,7 +60,7 @@ public record ListSource(String name, Table table, List<Part> parts, KeyRange ra
     return of(list, table, List.of(new Part(ControlTable.BY_TIME, list)));
   }
 
-  /** One of the control table's second lists. */
+  /** A list in the control table's {@code byTag} index. */
   public static ListSource tagged(ControlTable table, String tag) {
     return of(tag, table, List.of(new Part(ControlTable.BY_TAG, tag)));
   }

@@ -34,10 +34,12 @@ public record Lists(Batches batches, Parallel parallel) {
   /** How many rows DynamoDB looks at in one call, where it drops some by a filter. */
   private static final int FILTERED_SCAN = 1000;
 
-  /** Above every position, since each begins with a time. */
+  /** Sorts above every position, because each begins with a time. */
   private static final String TOP = "ff";
 
-  /** Rows in the order asked for, and the position at which it stopped if there may be more. */
+  /**
+   * Rows in the order asked for, and the position at which the read stopped if there may be more.
+   */
   private record Slice(SortedMap<String, Row> rows, @Nullable String stoppedAt) {}
 
   /**
@@ -55,8 +57,8 @@ public record Lists(Batches batches, Parallel parallel) {
   }
 
   /**
-   * Like {@link #rows}, for control rows of several projects: each with its project's own, if that
-   * is live.
+   * Like {@link #rows}, for control rows of several projects. Each row is read with its project's
+   * row, and is dropped unless the project is live. *
    *
    * @param rowOf the row that an entry of the index stands for
    */
@@ -86,9 +88,9 @@ public record Lists(Batches batches, Parallel parallel) {
   }
 
   /**
-   * A page of items.
+   * A page of items. *
    *
-   * @param reader is shown a round's index rows, and answers with how to make an item of each
+   * @param reader takes a round's index rows, and returns a function that makes an item of each
    */
   public <T> ListPage<T> page(
       ListSource source,
@@ -123,7 +125,7 @@ public record Lists(Batches batches, Parallel parallel) {
     return new ListPage<>(items, null);
   }
 
-  /** A page of a short list that is at hand. A position is hex digits that sort by age. */
+  /** A page of a short list that is in memory. A position is hex digits that sort by age. */
   public static <T> ListPage<T> of(
       String name, List<T> all, Function<T, String> position, PageRequest request) {
     Optional<String> start = request.start(name);
@@ -143,9 +145,12 @@ public record Lists(Batches batches, Parallel parallel) {
             request.cursorAt(name, position.apply(rest.get(request.limit() - 1))));
   }
 
-  /** The next rows of all partitions, no further than every partition has been read. */
+  /**
+   * Returns the next rows of all partitions, up to the position that every partition has been read
+   * to.
+   */
   private Slice slice(ListSource source, KeyRange range, PageRequest request) {
-    // One more than is asked for shows whether the list ends with this page.
+    // One extra row shows whether the list ends with this page.
     int count = Math.max(source.scan(), request.limit() + 1);
     var merged = new TreeMap<String, Row>(request.order());
     var frontiers = new TreeSet<String>(request.order());

@@ -21,7 +21,8 @@ public record PageRequest(int limit, @Nullable String cursor, boolean oldestFirs
   }
 
   /**
-   * From a cursor that a job has kept, or empty. Whatever release named the list then, it holds.
+   * Resumes from a job's checkpoint, which is a cursor or empty. It works even if an earlier
+   * release gave the list another name.
    */
   public static PageRequest resuming(String list, String checkpoint, int limit) {
     int start = Cursor.of(list, "").length();

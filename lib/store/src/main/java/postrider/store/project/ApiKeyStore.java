@@ -20,7 +20,7 @@ import postrider.store.table.ProjectTag;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** API keys. They belong to the deployment, since one can cover all projects. */
+/** Stores API keys. They belong to the deployment, since one key can cover all projects. */
 @Singleton
 public record ApiKeyStore(ControlTable table, Lists lists) {
   private static final String LIST = "apiKeys";

@@ -20,13 +20,14 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
 /**
- * A row for each erasure of a resource, by which an event is known to be covered before the job has
- * reached it. The project's row, which every caller has read anyway, says whether to look for one.
+ * Stores a marker for each erasure of a resource, which shows that an event is covered before the
+ * purge has reached it. The project's row, which every caller has read anyway, says whether there
+ * can be a marker.
  */
 @Singleton
 public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   /** How long RejectedQueue, and then the ingest queue, can keep a message. */
-  private static final Duration LONGEST_QUEUED = Duration.ofDays(28);
+  private static final Duration MAX_TIME_QUEUED = Duration.ofDays(28);
 
   /**
    * One erasure.
@@ -41,7 +42,10 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
           row.findTime(ControlTable.OUTBOX_SEEN_BY));
     }
 
-    /** For an item that is not known to be later. Putting an item again removes its mark. */
+    /**
+     * Use this for an item that is not known to be newer than the erasure. Putting an item again
+     * removes its mark.
+     */
     public boolean covers(Outbox.Item item) {
       return outboxSeenBy.map(item::wasSeenBy).orElse(true);
     }
@@ -50,7 +54,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   /** A project, and the erasures that may cover what was asked about, oldest first. */
   public record Found(Project project, List<Note> erasures) {}
 
-  /** The steps that note an erasure. A condition fails if the project is gone. */
+  /** Returns the writes that record an erasure. A condition fails if the project is gone. */
   public List<Write> adding(ProjectId project, String resourceId, Job job, boolean outboxSeen) {
     Instant at = job.createdAt();
     return List.of(
@@ -59,7 +63,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
                 .set(ControlTable.ERASED_BY, job.id())
                 .setTime(ControlTable.CREATED_AT, at)
                 .setTime(ControlTable.OUTBOX_SEEN_BY, outboxSeen ? at : null)
-                .deleteAfter(at.plus(LONGEST_QUEUED).plus(policy.retention())),
+                .deleteAfter(at.plus(MAX_TIME_QUEUED).plus(policy.retention())),
             null),
         // With the margin, it does not matter which of two erasures that overlap writes last.
         table.updating(
@@ -72,7 +76,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
     return key(project, resourceId, job).get().map(Note::of);
   }
 
-  /** The first time stands. */
+  /** An earlier time is kept. */
   public void noteOutboxSeen(ProjectId project, String resourceId, Job job, Instant now) {
     table.update(
         key(project, resourceId, job),
@@ -115,7 +119,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
         .all(project.get(Column.PK), prefix(ControlTable.projectOf(project), resourceId))
         .stream()
         .map(Note::of)
-        .filter(note -> !note.at().isBefore(sentAt))
+        .filter(marker -> !marker.at().isBefore(sentAt))
         .toList();
   }
 
@@ -124,7 +128,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
         project, prefix(project, resourceId) + Times.sortable(job.createdAt()) + job.digits());
   }
 
-  /** A digest, since the note outlasts the erasure. */
+  /** Uses a digest of the resource's id, because the marker outlasts the erasure. */
   private static String prefix(ProjectId project, String resourceId) {
     return "erasure#" + Bytes.hash(project + "#" + resourceId).substring(0, 32) + "#";
   }

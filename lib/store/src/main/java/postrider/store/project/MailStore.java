@@ -16,20 +16,20 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Which projects are yet to be mailed, and when each was last sent a mail. */
+/** Records which projects are waiting for a mail, and when each was last sent one. */
 @Singleton
 public record MailStore(ControlTable table, Clock clock, RandomGenerator random) {
-  private static final Duration APART = Duration.ofHours(1);
+  private static final Duration MIN_INTERVAL = Duration.ofHours(1);
   private static final String UNSENT = "mail#unsent";
   private static final String PROJECT = "project#";
 
-  /** Long after a postponed mail has gone out. */
+  /** The rows last until long after a postponed mail has gone out. */
   private static final Duration KEPT = Duration.ofDays(2);
 
-  /** A project's latest change of health, which it has not been told of. */
+  /** A project's latest health change, which it has not been told of. */
   public record Unsent(ProjectId project, EndpointId endpoint, long revision) {}
 
-  /** Replaces any that the project has. */
+  /** Replaces any unsent change that the project has. */
   public Unsent add(ProjectId project, EndpointId endpoint) {
     var unsent = new Unsent(project, endpoint, random.nextLong());
     table.put(
@@ -51,28 +51,28 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
         .toList();
   }
 
-  /** A later one stays. */
+  /** Keeps the row if a later change has replaced it. */
   public void remove(Unsent unsent) {
     table.delete(key(unsent), Clause.holds(Column.REVISION, unsent.revision()));
   }
 
   /**
-   * Runs the sending unless the last mail had the same news. False if it must wait, since there was
-   * a mail within the hour. Bad news never waits behind good news, which makes two mails an hour at
-   * most. If the sending throws, the next may try.
+   * Sends the mail unless the last one had the same content. Returns false if it must wait because
+   * there was a mail within the hour. A mail about a failure never waits for one that said all is
+   * well, so there are at most two an hour. If sending throws, the next call may try again.
    *
-   * @param news a digest, which is the same for two mails that tell the same
+   * @param contentDigest a digest that is equal for two mails that say the same
    */
-  public boolean atMostHourly(Project project, String news, boolean goodNews, Runnable send) {
+  public boolean atMostHourly(Project project, String contentDigest, boolean goodNews, Runnable send) {
     Instant now = clock.instant();
     long own = random.nextLong();
-    // It expires by itself, and so names no project.
+    // The row is left to expire, so its key names no project.
     var key =
         new RowKey(
             table,
             "mail#" + ControlTable.position(project.id().value(), project.createdAt()),
             "mail");
-    if (key.get().flatMap(last -> last.find(ControlTable.CONTENT)).equals(Optional.of(news))) {
+    if (key.get().flatMap(last -> last.find(ControlTable.CONTENT)).equals(Optional.of(contentDigest))) {
       return true;
     }
     Clause free =
@@ -86,9 +86,9 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
     if (!table.put(
         Row.at(key)
             .set(Column.REVISION, own)
-            .set(ControlTable.CONTENT, news)
+            .set(ControlTable.CONTENT, contentDigest)
             .set(ControlTable.GOOD_NEWS, goodNews ? "y" : null)
-            .setTime(Column.EXPIRES_AT, now.plus(APART))
+            .setTime(Column.EXPIRES_AT, now.plus(MIN_INTERVAL))
             .deleteAfter(now.plus(KEPT)),
         goodNews ? free : free.or(Clause.holds(ControlTable.GOOD_NEWS, "y")))) {
       return false;

@@ -28,14 +28,17 @@ public record MemberStore(ControlTable table, Lists lists) {
     giveRole(project, read(table.putIfAbsent(row(project, member))), member.role());
   }
 
-  /** Adds nobody, and says whether the subject is a member. With no role, it keeps its own. */
+  /**
+   * Changes an existing member's role, if one is given, and returns whether the subject is a
+   * member.
+   */
   public boolean change(Project project, Subject subject, Optional<Role> role) {
     Optional<Member> known = key(project.id(), subject).get().map(MemberStore::read);
     return known.isPresent() && giveRole(project, known.get(), role.orElse(known.get().role()));
   }
 
   private boolean giveRole(Project project, Member known, Role role) {
-    // Not over a removal that came in between.
+    // The condition keeps this from undoing a concurrent removal.
     return known.role() == role
         || table.put(
             row(project, new Member(known.subject(), role, known.createdAt())), Clause.PRESENT);
@@ -57,7 +60,7 @@ public record MemberStore(ControlTable table, Lists lists) {
         : row.inFormat(2).set(ControlTable.ROLE, Text.code(member.role()));
   }
 
-  /** Adding a member again changes nothing. Gives the role that stands. */
+  /** Adding a member again changes nothing. Returns the stored role. */
   public Role addUnlessKnown(Project project, Member member) {
     return read(table.putIfAbsent(row(project, member))).role();
   }
@@ -88,7 +91,9 @@ public record MemberStore(ControlTable table, Lists lists) {
         row.time(ControlTable.CREATED_AT));
   }
 
-  /** Hashed, because 255 characters can nearly fill the 1,024 bytes of a sort key. */
+  /**
+   * The subject is hashed, because 255 characters can nearly fill the 1,024 bytes of a sort key.
+   */
   private RowKey key(ProjectId project, Subject subject) {
     return table.key(project, "member#" + Bytes.hash(subject.value()));
   }

@@ -38,7 +38,7 @@ public record PortalStore(ControlTable table, Transactions transactions) {
     table.put(row(portal));
   }
 
-  /** Starts anew from what another call has written meanwhile. */
+  /** Applies the change again if another call has written the portal meanwhile. */
   public Portal change(UnaryOperator<Portal> change) {
     for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
       Optional<Row> stored = key().get();

@@ -18,8 +18,8 @@ import postrider.store.table.ProjectTag;
 import postrider.store.table.Row;
 
 /**
- * Projects' other names. Each has a row where a project with that id would have its own, so no name
- * can ever mean two projects.
+ * Stores projects' other names. Each name has a row at the key that a project with that id would
+ * use, so no name can ever mean two projects.
  */
 @Singleton
 public record ProjectNames(ControlTable table, ProjectStore projects) {
@@ -34,7 +34,7 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
         .orElseGet(() -> row.flatMap(ProjectStore::read));
   }
 
-  /** Its condition fails if the names are no longer those that were read. */
+  /** The write's condition fails if the names are no longer those that were read. */
   public Write changing(Project project, OtherNames next) {
     var changes = new LinkedHashMap<Column<?>, @Nullable Object>();
     changes.put(ControlTable.UID, next.uid());
@@ -49,7 +49,7 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
             .and(Clause.holds(ControlTable.FORMER_ID, read.formerId())));
   }
 
-  /** The steps that reserve and free names. A condition fails if a name is taken. */
+  /** Returns the writes that reserve and free names. A condition fails if a name is taken. */
   public List<Write> moving(Project project, OtherNames from, OtherNames to) {
     List<ProjectId> before = from.besides(project.id());
     List<ProjectId> after = to.besides(project.id());

@@ -26,7 +26,7 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 
-/** Projects. */
+/** Stores and lists projects. */
 @Singleton
 public record ProjectStore(ControlTable table, Lists lists, RandomGenerator random) {
   private static final String LIST = "projects";
@@ -34,9 +34,9 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
   /** How many projects a search looks at in one round. */
   private static final int SEARCHED = 500;
 
-  /** Its condition fails if the id is taken. */
+  /** The write's condition fails if the id is taken. */
   public Write adding(Project project) {
-    // The version starts anywhere, so that no cache takes a new project for an erased one.
+    // The version starts at a random value, so that no cache takes a new project for an erased one.
     return table.putting(
         ControlTable.listed(
                 table.projectKey(project.id()), LIST, project.id().value(), project.createdAt())
@@ -81,7 +81,7 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
     return table.first(ControlTable.BY_TIME, LIST, digest).map(ControlTable::projectOf);
   }
 
-  /** False once it is being erased, also if its id has been taken again. */
+  /** Returns false once the project is being erased, and also if a new project has taken its id. */
   public boolean isLive(ProjectId project, String digest) {
     return table
         .projectKey(project)
@@ -90,12 +90,15 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
         .isPresent();
   }
 
-  /** Its creation time, and a hash of its id. */
+  /** Returns the project's creation time followed by a hash of its id. */
   public static String digestOf(Row project) {
     return project.get(ControlTable.POSITION);
   }
 
-  /** With a text, those that it finds. The one whose id it is comes first, however old that is. */
+  /**
+   * Lists all projects, or those that match the text. A project with exactly that id comes first,
+   * however old it is.
+   */
   public ListPage<Project> list(Optional<String> text, PageRequest request) {
     Optional<ProjectId> exact = text.flatMap(ProjectId::parse);
     List<Project> first =
@@ -109,12 +112,14 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
         Stream.concat(first.stream(), rest.items().stream()).toList(), rest.nextCursor());
   }
 
-  /** Its place in that list. */
+  /** Returns the project's position in the list of projects. */
   public static String positionOf(Project project) {
     return ControlTable.position(project.id().value(), project.createdAt());
   }
 
-  /** One project a page, from the index alone, so that no damaged row can stop a job's walk. */
+  /**
+   * Returns one project a page, from the index alone, so that no damaged row can stop a job's scan.
+   */
   public ListPage<ProjectId> nextId(String checkpoint) {
     return lists.page(
         ListSource.of(table, LIST),

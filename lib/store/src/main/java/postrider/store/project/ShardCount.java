@@ -17,8 +17,8 @@ import postrider.store.table.RowKey;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /**
- * The most shards that this deployment has ever used. Rows in a shard that nobody read would be
- * lost.
+ * The highest number of shards that this deployment has ever used. Rows in a shard that nobody read
+ * would be lost.
  */
 @Singleton
 public final class ShardCount {
@@ -27,30 +27,33 @@ public final class ShardCount {
   private final ControlTable table;
   private final int configured;
   private final Cached<Integer> recent;
-  private final Cached<Integer> noted;
+  private final Cached<Integer> recorded;
 
   ShardCount(ControlTable table, Settings settings, Clock clock) {
     this.recent = new Cached<>(clock, settings.indexLag());
-    this.noted = new Cached<>(clock, ChronoUnit.MILLENNIA.getDuration());
+    this.recorded = new Cached<>(clock, ChronoUnit.MILLENNIA.getDuration());
     this.table = table;
     this.configured = settings.shards();
   }
 
   /**
-   * Notes the setting at start-up, so that readers know of it ahead of the first event. It does not
-   * throw: Lambda repeats start-up unattended, and one that fails takes the live version down.
+   * Records the setting at start-up, so that readers know of it ahead of the first event. It does
+   * not throw: Lambda repeats start-up unattended, and one that fails takes the live version down.
    */
   public void register() {
     try {
       forWriting();
     } catch (SdkException | CancellationException e) {
-      LOG.warn("Could not note the number of shards. The first event will", e);
+      LOG.warn("Could not record the number of shards. The first event will", e);
     }
   }
 
-  /** The shards over which new events spread, once readers can know of them all. */
+  /**
+   * Returns the number of shards for new events, after making sure that readers can know of them
+   * all.
+   */
   public int forWriting() {
-    return noted.get(
+    return recorded.get(
         () -> {
           raiseTo(configured);
           return configured;
@@ -63,13 +66,16 @@ public final class ShardCount {
         Clause.of("attribute_not_exists(?) OR ? < ?", Column.PK, ControlTable.SHARDS, shards));
   }
 
-  /** More than the setting if that was lowered, as by a rollback. */
+  /** The result is higher than the setting if that was lowered, for example by a rollback. */
   public int everUsed() {
     return Math.max(
         configured, key().get().map(row -> row.get(ControlTable.SHARDS).intValue()).orElse(0));
   }
 
-  /** The shards that a list must read. A new one shows no later than an index may show a row. */
+  /**
+   * Returns the shards that a list must read. A new shard appears within the time that an index may
+   * lag.
+   */
   public IntStream all() {
     return IntStream.range(0, recent.get(this::everUsed));
   }

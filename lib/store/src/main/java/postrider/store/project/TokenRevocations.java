@@ -9,7 +9,10 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Which portal links and developer tokens have been ended. Neither is itself stored. */
+/**
+ * Records which portal links and developer tokens have been revoked. The links and tokens
+ * themselves are not stored.
+ */
 @Singleton
 public record TokenRevocations(ControlTable table, Clock clock) {
   public void revokeAll(ProjectId project) {
@@ -32,7 +35,7 @@ public record TokenRevocations(ControlTable table, Clock clock) {
     table.put(Row.at(key(project, link)).deleteAfter(expiresAt));
   }
 
-  /** It takes a second read only in a project where a single link was ended. */
+  /** This takes a second read only in a project in which an individual link was revoked. */
   public boolean isLive(ProjectId project, String stamp, String link) {
     return table
         .projectKey(project)

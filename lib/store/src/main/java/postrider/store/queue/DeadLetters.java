@@ -19,17 +19,19 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 public record DeadLetters(SqsClient sqs, Variables variables) {
   private static final int MAX_POLLS = 20;
 
-  /** Messages that a function failed on again and again. Returns how many there were. */
+  /** Takes the messages that a function failed on again and again. Returns how many there were. */
   public int takeMessages(Consumer<List<String>> bodies) {
     return take(variables.required("POSTRIDER_DEAD_LETTER_QUEUE"), bodies);
   }
 
-  /** Lambda's notes on stream batches that it discarded. Returns how many there were. */
+  /**
+   * Takes Lambda's records of the stream batches that it discarded. Returns how many there were.
+   */
   public int takeStreamBatches(Consumer<List<String>> bodies) {
     return take(variables.required("POSTRIDER_DISCARDED_QUEUE"), bodies);
   }
 
-  /** Deletes only what has been dealt with. */
+  /** Deletes the messages only after {@code bodies} has handled them. */
   private int take(String url, Consumer<List<String>> bodies) {
     List<Message> messages = receive(url);
     if (!messages.isEmpty()) {

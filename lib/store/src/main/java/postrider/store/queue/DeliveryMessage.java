@@ -10,10 +10,11 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 
 /**
- * "Look at this delivery." It names the attempt that it is for, so a stale one can be dropped. All
- * but fresh ones travel on the slow queue.
+ * Tells the sender to check a delivery. It names the attempt that it is for, so a stale message can
+ * be dropped. All but fresh messages travel on the slow queue.
  *
- * @param first whether it is from fan-out: the delivery may have no row yet, and is due since then
+ * @param first whether fan-out sent it, in which case the delivery may have no row yet and {@code
+ *     due} is the time of fan-out
  */
 public record DeliveryMessage(
     ProjectId project,
@@ -23,7 +24,7 @@ public record DeliveryMessage(
     AdmissionPolicy.Source source,
     boolean first) {
 
-  /** For the coming attempt of a pending delivery. */
+  /** Returns the message for the next attempt of a pending delivery. */
   public static DeliveryMessage of(Delivery delivery, AdmissionPolicy.Source source) {
     return new DeliveryMessage(
         delivery.project(),
@@ -72,7 +73,10 @@ public record DeliveryMessage(
     return new DeliveryMessage(project, delivery, event, due, next, first);
   }
 
-  /** The first release would drop a first attempt without a word, so it is made to refuse it. */
+  /**
+   * The first release would silently drop a first attempt, so that message has a format that it
+   * refuses.
+   */
   String body() {
     return (first ? Messages.inFormat(2).put("first", true) : Messages.start())
         .put("project", project)

@@ -6,7 +6,10 @@ import postrider.core.job.Job;
 import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 
-/** "Look at this job." It names the step that it is for, so a stale one can be dropped. */
+/**
+ * Tells the job function to check a job. It names the step that it is for, so a stale message can
+ * be dropped.
+ */
 public record JobMessage(@Nullable ProjectId project, String job, Instant due) {
   public static JobMessage of(Job job) {
     return new JobMessage(job.project(), job.id(), job.dueAt());

@@ -12,7 +12,7 @@ import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
-/** Wakes the job function. A message that cannot be sent is made up for by the sweeper. */
+/** Wakes the job function. If a message cannot be sent, the sweeper sends another. */
 @Singleton
 public final class JobQueue {
   private static final Logger LOG = LoggerFactory.getLogger(JobQueue.class);

@@ -15,7 +15,7 @@ final class Messages {
 
   private Messages() {}
 
-  /** The first release may read it. */
+  /** Starts a message that the first release can read. */
   static Json start() {
     return Json.object().put("v", 1);
   }

@@ -14,7 +14,7 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 /**
  * Moves what producers have left in another deployment's outbox and queues, which hold the only
- * copy. They may go on writing there, so this can be done any number of times.
+ * copy. Producers may go on writing there, so this can be run any number of times.
  */
 @Prototype
 public record Inputs(DynamoDbClient dynamo, SqsClient sqs, Variables variables, Parallel parallel) {
@@ -37,8 +37,8 @@ public record Inputs(DynamoDbClient dynamo, SqsClient sqs, Variables variables, 
   }
 
   /**
-   * Into our own queue of the kind INGEST or REJECTED. Returns how many are left, being hidden for
-   * now.
+   * Moves messages into this deployment's INGEST or REJECTED queue. Returns how many are left
+   * because they are invisible for now.
    */
   public int moveQueue(String from, String kind, IntConsumer progress) {
     String to = variables.required("POSTRIDER_" + kind + "_QUEUE");

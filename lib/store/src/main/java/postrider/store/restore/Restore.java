@@ -32,9 +32,9 @@ import software.amazon.awssdk.services.dynamodb.model.TableDescription;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
 /**
- * Copies another deployment's rows into this one while its functions run. They act on a row as soon
- * as it is there, so each comes after all that they would look for. No row is overwritten, and a
- * checkpoint keeps one that has been deleted since from coming back.
+ * Copies another deployment's rows into this one while its functions run. The functions act on a
+ * row as soon as it exists, so each row is copied after the rows that it depends on. No row is
+ * overwritten, and a checkpoint keeps a row that has since been deleted from coming back.
  */
 @Prototype
 public record Restore(
@@ -47,7 +47,7 @@ public record Restore(
     RetentionState retention,
     LastSweep sweeps,
     PendingUpgrade upgrade,
-    RestoreState notes,
+    RestoreState restoreState,
     Outbox outbox,
     Variables variables,
     Parallel parallel) {
@@ -65,25 +65,25 @@ public record Restore(
   }
 
   /**
-   * Goes on from where it was stopped. Manifests are left out, as the audit may be past them:
-   * {@code repair} must find the deliveries that have no row.
+   * Copies the rows, resuming from the last checkpoint. Manifests are left out, as the reconciler
+   * may be past them: {@code repair} must find the deliveries that have no row. *
    *
    * @param progress is told a stage, and how many of its rows this run has copied
-   * @param repair is told when the other last swept, if it has noted that
-   * @return false if it had been done before
+   * @param repair is told when the other deployment last swept, if it recorded that
+   * @return false if the restore had already finished
    */
   public boolean copy(
       SourceTables old, ObjIntConsumer<String> progress, Consumer<Optional<Instant>> repair) {
     String source = old.control().tableName();
-    RestoreState.Note note = notes.read().orElseGet(() -> begin(old));
-    if (!note.source().equals(source)) {
+    RestoreState.Note state = restoreState.read().orElseGet(() -> begin(old));
+    if (!state.source().equals(source)) {
       throw Refusal.invalid(
-          "This stack has been given the rows of " + note.source() + ". Restore into a new stack.");
+          "This stack has been given the rows of " + state.source() + ". Restore into a new stack.");
     }
-    if (note.isDone()) {
+    if (state.isDone()) {
       return false;
     }
-    if (note.stage().equals(FIRST)) {
+    if (state.stage().equals(FIRST)) {
       whole(old.control()).get(keys.key()).map(Row::known).ifPresent(keys::adopt);
       whole(old.control())
           .get(shards.key())
@@ -91,12 +91,12 @@ public record Restore(
     }
     for (Stage stage :
         stages(old).stream()
-            .dropWhile(one -> !note.stage().equals(FIRST) && !note.stage().equals(one.name()))
+            .dropWhile(one -> !state.stage().equals(FIRST) && !state.stage().equals(one.name()))
             .toList()) {
-      String after = stage.name().equals(note.stage()) ? note.after() : "";
+      String after = stage.name().equals(state.stage()) ? state.after() : "";
       int count = 0;
       do {
-        notes.write(new RestoreState.Note(source, stage.name(), after));
+        restoreState.write(new RestoreState.Note(source, stage.name(), after));
         WholeTable.Page page = stage.from().page(stage.filter(), after);
         parallel.each(page.rows(), stage.write());
         count += page.rows().size();
@@ -104,15 +104,15 @@ public record Restore(
         after = page.end();
       } while (!after.isEmpty());
     }
-    // If this stack's retention is another, the sweeper then renews what is held.
+    // If this stack has a different retention, the sweeper then renews the backlogged deliveries.
     whole(old.control()).get(retention.key()).ifPresent(control::put);
-    // Nothing tells for sure that the other had cleaned up after its last upgrade.
+    // There is no sure sign that the other deployment had cleaned up after its last upgrade.
     upgrade.write();
     Optional<Row> swept = whole(old.control()).get(sweeps.key());
     repair.accept(swept.map(row -> row.time(ControlTable.CREATED_AT)));
-    // What producers gave this stack too early found no project.
+    // Items that producers wrote before their project was copied have been rejected.
     outbox.tryRejectedAgain();
-    notes.write(new RestoreState.Note(source, "", ""));
+    restoreState.write(new RestoreState.Note(source, "", ""));
     return true;
   }
 
@@ -123,15 +123,15 @@ public record Restore(
         .isEmpty()) {
       throw Refusal.invalid("This stack has projects of its own. Restore into a new stack.");
     }
-    var note = new RestoreState.Note(old.control().tableName(), FIRST, "");
-    notes.write(note);
-    return note;
+    var state = new RestoreState.Note(old.control().tableName(), FIRST, "");
+    restoreState.write(state);
+    return state;
   }
 
   private List<Stage> stages(SourceTables old) {
     Clause job =
         Clause.of("begins_with(?, ?) OR begins_with(?, ?)", Column.PK, "job#", Column.SK, "job#");
-    Clause place = Clause.of("contains(?, ?)", Column.PK, OrderingGroups.SUFFIX);
+    Clause groupRow = Clause.of("contains(?, ?)", Column.PK, OrderingGroups.SUFFIX);
     Clause blocked = Clause.of("attribute_exists(?)", DeliveryTable.BLOCKED);
     Clause manifest = Clause.of("begins_with(?, ?)", Column.PK, Manifests.PREFIX);
     Consumer<Row> toControl = into("CONTROL");
@@ -148,13 +148,13 @@ public record Restore(
             whole(old.events()),
             null,
             row -> toEvents.accept(row.set(EventTable.RESTORED, "y"))),
-        new Stage("places in lines", whole(old.deliveries()), place, toDeliveries),
-        // Before those ahead of them, which wake them.
+        new Stage("places in lines", whole(old.deliveries()), groupRow, toDeliveries),
+        // Blocked deliveries are copied before the deliveries ahead of them, which wake them.
         new Stage("deliveries that wait in line", whole(old.deliveries()), blocked, toDeliveries),
         new Stage(
             "other deliveries",
             whole(old.deliveries()),
-            place.not().and(blocked.not()).and(manifest.not()),
+            groupRow.not().and(blocked.not()).and(manifest.not()),
             toDeliveries),
         new Stage("jobs", whole(old.control()), job, toControl));
   }

@@ -7,13 +7,13 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** The row that says from where this deployment is restored, and how far that has come. */
+/** The row that says from where this deployment is restored, and how far the restore has got. */
 @Singleton
 public record RestoreState(ControlTable table) {
   /**
-   * Where it stands.
+   * The restore's progress. *
    *
-   * @param stage empty once it is done
+   * @param stage empty once the restore is done
    * @param after where the stage goes on, or empty
    */
   public record Note(String source, String stage, String after) {
@@ -34,14 +34,14 @@ public record RestoreState(ControlTable table) {
   }
 
   public boolean isUnderWay() {
-    return read().filter(note -> !note.isDone()).isPresent();
+    return read().filter(state -> !state.isDone()).isPresent();
   }
 
-  public void write(Note note) {
+  public void write(Note state) {
     table.put(
         Row.at(key())
-            .set(ControlTable.NAME, note.source())
-            .set(ControlTable.STAGE, List.of(note.stage(), note.after())));
+            .set(ControlTable.NAME, state.source())
+            .set(ControlTable.STAGE, List.of(state.stage(), state.after())));
   }
 
   private RowKey key() {

@@ -14,9 +14,10 @@ import software.amazon.awssdk.services.dynamodb.model.TableStatus;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
 /**
- * The tables and queues whose names have one beginning, told apart by a word in the rest.
+ * The tables and queues that a restore reads. Their names share a prefix, and a word in the rest
+ * tells them apart.
  *
- * @param stream of the events, or of the table from which they were restored
+ * @param stream the stream of the events table, or of the table from which that was restored
  */
 public record SourceTables(
     TableDescription control,

@@ -1,2 +1,2 @@
-/** Copies what another deployment has left. */
+/** Restores another deployment's rows and unprocessed input into this one. */
 package postrider.store.restore;

@@ -22,7 +22,7 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
-/** The replies of idempotent calls. They are encrypted, since a reply can hold a secret. */
+/** Stores the replies of idempotent calls. They are encrypted, since a reply can hold a secret. */
 @Singleton
 public record IdempotencyStore(ControlTable table, Vault vault, Parallel parallel, Clock clock) {
   /**
@@ -35,11 +35,11 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
     /** Leaves out the reply, which can hold a secret. */
     @Override
     public String toString() {
-      return "Receipt";
+      return "StoredReply";
     }
   }
 
-  /** Its condition fails if the key is in use. */
+  /** The write's condition fails if the key is in use. */
   public Write adding(IdempotentCall call, String reply, @Nullable ProjectId owner, Duration kept) {
     Instant now = clock.instant();
     RowKey key = key(call);
@@ -76,7 +76,10 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
         .flatMap(EndpointId::parse);
   }
 
-  /** Removes an endpoint's, among the next of its project's. Returns where to go on, or null. */
+  /**
+   * Removes an endpoint's stored replies from the next page of its project's. Returns the next
+   * checkpoint, or null at the end.
+   */
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
     Clause own = Clause.of("? = ?", ControlTable.ENDPOINT, endpoint.digits());
     Table.Rows page =

@@ -16,14 +16,14 @@ import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.model.DataKeySpec;
 
 /**
- * The deployment's data keys, wrapped by its KMS key. The first seals. There are others only during
- * a rotation, or after a restore.
+ * The deployment's data keys, wrapped by its KMS key. The first key encrypts. There are others only
+ * during a rotation, or after a restore.
  */
 @Singleton
 public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
   private static final Map<String, String> KMS_CONTEXT = Map.of("purpose", "postrider-data-key");
 
-  /** Takes in the keys of another deployment's row, wrapped again by our KMS key. */
+  /** Adds the keys of another deployment's row, wrapped again by our KMS key. */
   public void adopt(Row theirs) {
     List<SdkBytes> wrapped =
         keysIn(theirs).stream()

@@ -20,8 +20,8 @@ import postrider.store.table.WholeTable;
 import software.amazon.awssdk.core.SdkBytes;
 
 /**
- * Replaces the data key while the functions run. Every secret opens at every point, so a rotation
- * that was stopped needs only another.
+ * Replaces the data key while the functions run. Every secret can be decrypted at every point, so a
+ * rotation that was stopped can simply be run again.
  */
 @Prototype
 public record KeyRotation(
@@ -31,7 +31,10 @@ public record KeyRotation(
     RestoreState restore,
     Parallel parallel,
     RandomGenerator random) {
-  /** Until each function knows of the new key, and has written what it sealed under the old one. */
+  /**
+   * The time until each function knows of the new key, and has written what it sealed under the old
+   * one.
+   */
   public static final Duration SETTLES_IN = Vault.RING_LIFETIME.plusMinutes(1);
 
   /** Puts a new key in front, and returns the ring. */
@@ -45,8 +48,8 @@ public record KeyRotation(
   }
 
   /**
-   * Once it has settled: seals all anew, tells how many so far, and drops the former keys. Returns
-   * the rows that no key opened.
+   * Call this after {@link #SETTLES_IN}. It encrypts every secret again, reports the running count,
+   * and drops the former keys. Returns the rows that no key could decrypt.
    */
   public List<String> finish(List<SdkBytes> begun, IntConsumer progress) {
     Clause secrets =
@@ -58,7 +61,7 @@ public record KeyRotation(
     do {
       WholeTable.Page page = table.whole().page(secrets, after);
       parallel
-          .map(page.rows(), row -> sealAnew(row.known()))
+          .map(page.rows(), row -> reseal(row.known()))
           .forEach(row -> row.ifPresent(damaged::add));
       count += page.rows().size();
       progress.accept(count);
@@ -69,7 +72,7 @@ public record KeyRotation(
   }
 
   /** The new revision stops whoever has read the row from writing the old ciphertext back. */
-  private Optional<String> sealAnew(Row row) {
+  private Optional<String> reseal(Row row) {
     RowKey key = table.keyOf(row);
     SdkBytes before = row.get(ControlTable.SEALED);
     Optional<String> text = vault.tryToOpen(key, before);

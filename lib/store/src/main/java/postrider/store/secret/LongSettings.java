@@ -23,14 +23,16 @@ import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
 @Singleton
 @Requires(classes = SecretsManagerClient.class)
 final class LongSettings implements BeanCreatedEventListener<Variables> {
-  /** Each setting, by the variable that names its secret. */
+  /** Maps the variable that names a secret to the setting in that secret. */
   private static final Map<String, String> SETTINGS =
       Map.of(
           "POSTRIDER_TRUSTED_CA_SECRET", "POSTRIDER_TRUSTED_CA",
           "POSTRIDER_ENDPOINT_DEFAULTS_SECRET", "POSTRIDER_ENDPOINT_DEFAULTS");
 
-  /** A permission that the same deployment has added can take a while. Start-up has 130 s. */
-  private static final Duration PATIENCE = Duration.ofSeconds(45);
+  /**
+   * A permission that the same deployment has added can take a while to work. Start-up has 130 s.
+   */
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(45);
 
   private final BeanProvider<SecretsManagerClient> secrets;
   private final Clock clock;
@@ -54,7 +56,7 @@ final class LongSettings implements BeanCreatedEventListener<Variables> {
   }
 
   private String read(String setting, String secret) {
-    Instant giveUp = clock.instant().plus(PATIENCE);
+    Instant giveUp = clock.instant().plus(READ_TIMEOUT);
     while (true) {
       try {
         return secrets.get().getSecretValue(get -> get.secretId(secret)).secretString();

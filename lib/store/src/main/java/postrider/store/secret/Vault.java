@@ -59,7 +59,7 @@ public final class Vault {
         ByteBuffer.allocate(nonce.length + sealed.length).put(nonce).put(sealed).array());
   }
 
-  /** Empty if no key opens it. */
+  /** Returns nothing if no key decrypts the value. */
   Optional<String> tryToOpen(RowKey owner, SdkBytes sealed) {
     return open(recent.get(ring::read), owner, sealed.asByteArray())
         .or(() -> open(ring.read(), owner, sealed.asByteArray()));
@@ -77,7 +77,10 @@ public final class Vault {
                         + " is not sealed under this data key"));
   }
 
-  /** A key that nobody can work out without this deployment's KMS key. A rotation changes it. */
+  /**
+   * Derives a key that nobody can work out without this deployment's KMS key. A rotation changes
+   * it.
+   */
   public byte[] derive(String purpose) {
     return Bytes.hmac(sealingKey(), ("derived\n" + purpose).getBytes(UTF_8));
   }
@@ -101,7 +104,7 @@ public final class Vault {
         .get(() -> ring.unwrap(wrapped));
   }
 
-  /** Empty if it was sealed under another key, or for another row. */
+  /** Returns nothing if the input was sealed under another key, or for another row. */
   private static Optional<byte[]> crypt(
       int mode, byte[] dataKey, RowKey owner, byte[] nonce, byte[] input) {
     try {

@@ -47,7 +47,7 @@ public record Batches(
             .build());
   }
 
-  /** Deletes up to so many rows whose sort keys go on from the prefix, and says how many. */
+  /** Deletes up to {@code limit} rows whose sort keys extend the prefix, and returns how many. */
   public int deleteSome(Table table, String partition, String prefix, int limit) {
     Table.Rows page =
         table.page(Index.TABLE, partition, KeyRange.startingWith(prefix), true, limit, null);
@@ -78,7 +78,7 @@ public record Batches(
             });
     for (Retries retries = new Retries(clock, random);
         ;
-        retries.afterTrouble("BatchGetItem kept leaving keys unread")) {
+        retries.afterFailure("BatchGetItem kept leaving keys unread")) {
       var reply = client.batchGetItem(get -> get.requestItems(unread));
       reply
           .responses()

@@ -39,12 +39,12 @@ public final class Clause {
     return of("? IN (?, ?)", Column.REVISION, read, written);
   }
 
-  /** The column has this value, or with null is absent. */
+  /** The column has this value, or is absent if the value is null. */
   public static Clause holds(Column<?> column, @Nullable Object value) {
     return value == null ? of("attribute_not_exists(?)", column) : of("? = ?", column, value);
   }
 
-  /** For conditions that have no OR outside brackets. */
+  /** Neither condition may have an OR outside brackets. */
   public Clause and(Clause other) {
     return joined(" AND ", other);
   }

@@ -21,8 +21,8 @@ public record Column<T>(String name, AttributeConverter<T> converter) {
   public static final Column<Long> EXPIRES_AT = number("exp");
 
   /**
-   * A random number that changes with each write: what conditions compare, and how we know our own
-   * write.
+   * A random number that changes with each write. Conditions compare it, and a writer recognizes
+   * its own write by it.
    */
   public static final Column<Long> REVISION = number("rev");
 

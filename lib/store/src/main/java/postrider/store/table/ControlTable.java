@@ -25,24 +25,28 @@ public final class ControlTable extends Table {
   /** Ciphertext: an endpoint's secrets, a stored reply, or the data key. */
   public static final Column<SdkBytes> SEALED = Column.bytes("sealed");
 
-  /**
-   * Beside the data key: those before it that may still have sealed something, wrapped, in Base64.
-   */
+  /** On the data key's row: the earlier keys that may still be in use, wrapped and in Base64. */
   public static final Column<List<String>> FORMER_KEYS = Column.texts("formerKeys");
 
   /** On a project: changes in the same transaction as any of its endpoints. */
   public static final Column<Long> ENDPOINTS_VERSION = Column.number("endpointsVersion");
 
-  /** On a project: moves with the version above, unless the change left the roll behind. */
+  /**
+   * On a project: changes with the version above, unless the change did not update the
+   * active-endpoint index.
+   */
   public static final Column<Long> ACTIVE_INDEX_VERSION = Column.number("rollVersion");
 
-  /** On a roll's own row: the difference of those two versions, while the roll is whole. */
+  /**
+   * On the active-endpoint index's marker: the difference of those two versions. The index is
+   * complete while that difference stays the same.
+   */
   public static final Column<Long> ACTIVE_INDEX_GAP = Column.number("gap");
 
-  /** On a seat: the endpoint of each attempt. */
+  /** On a permit: the endpoint of each attempt. */
   public static final Column<List<String>> PERMIT_ENDPOINTS = Column.texts("seated");
 
-  /** On the audit's row: the last manifest that it has finished, in each lane. */
+  /** On the reconciler's row: the last manifest that it has finished in each partition. */
   public static final Column<List<String>> RECONCILED = Column.texts("audited");
 
   public static final Column<Long> ACTIVE_ENDPOINTS = Column.number("activeEndpoints");
@@ -50,7 +54,7 @@ public final class ControlTable extends Table {
   /** On a project that has ever had an ordered endpoint: how many are not deleted. */
   public static final Column<Long> ORDERED_ENDPOINTS = Column.number("orderedEndpoints");
 
-  /** On an endpoint that is no URL: its kind, and what that needs, as JSON. */
+  /** On an endpoint that is not a URL: its kind, and what that needs, as JSON. */
   public static final Column<String> TARGET = Column.text("target");
 
   /** On an endpoint: the names of the OAuth and TLS fields that are sealed. */
@@ -62,7 +66,7 @@ public final class ControlTable extends Table {
   /** On a project that has erased a resource: no erasure covers what was sent after this. */
   public static final Column<Long> ERASURES_UNTIL = Column.number("erasuresUntil");
 
-  /** On an erasure's note: when it had marked all of the resource's outbox items. */
+  /** On an erasure's marker: when it had marked all of the resource's outbox items. */
   public static final Column<Long> OUTBOX_SEEN_BY = Column.number("outboxSeenBy");
 
   /** On an endpoint that has opted into anything, as JSON. */
@@ -88,14 +92,17 @@ public final class ControlTable extends Table {
   /** On a stored reply that shows an endpoint, and on the row of an alias. */
   public static final Column<String> ENDPOINT = Column.text("endpoint");
 
-  /** An endpoint's health: its failed attempts in a row, since when, and the last one noted. */
+  /**
+   * An endpoint's health: the number of consecutive failed attempts, when they began, and the last
+   * one recorded.
+   */
   public static final Column<Long> HEALTH_FAILURES = Column.number("troubles");
 
   public static final Column<Long> HEALTH_FAILURES_SINCE = Column.number("troubledSince");
   public static final Column<Long> HEALTH_FAILURE_AT = Column.number("troubledAt");
   public static final Column<String> LAST_ERROR = Column.text("lastError");
 
-  /** On an endpoint whose health has turned. */
+  /** On an endpoint that has become failing. */
   public static final Column<String> FAILING = Column.text("failing");
 
   public static final Column<String> HOLD = Column.text("hold");
@@ -111,7 +118,10 @@ public final class ControlTable extends Table {
 
   public static final Column<Long> FAILING_SINCE = Column.number("failingSince");
 
-  /** When a rate limit's bucket is full again, or a line of jobs empty, in microseconds. */
+  /**
+   * When a rate limit's bucket is full again, or a job rate limit's reserved slots end, in
+   * microseconds.
+   */
   public static final Column<Long> FULL_AT = Column.number("fullAt");
 
   public static final Column<String> URL = Column.text("url");
@@ -119,17 +129,16 @@ public final class ControlTable extends Table {
   public static final Column<Long> DISABLED_AT = Column.number("disabledAt");
 
   /**
-   * On an endpoint that has overdrawn its share, and on a crowded project: attempts need a seat
-   * until then.
+   * On an endpoint or a project that is over its tenant limits: attempts need a permit until then.
    */
   public static final Column<Long> SLOW_UNTIL = Column.number("slowUntil");
 
   public static final Column<String> KEY_HASH = Column.text("hash");
 
-  /** On an API key that does not just publish for ever. */
+  /** On an API key whose rights are not the default, which is to publish with no expiry. */
   public static final Column<List<String>> SCOPES = Column.texts("scopes");
 
-  /** On a member who is no editor. */
+  /** On a member who is not an editor. */
   public static final Column<String> ROLE = Column.text("role");
 
   /** On a project: how often its portal links have been revoked. */
@@ -149,7 +158,7 @@ public final class ControlTable extends Table {
   /** On an entry of the catalog that only the Svix API shows. */
   public static final Column<String> ARCHIVED = Column.text("archived");
 
-  /** On an entry of the catalog: the Svix API's schemas, where the entry does not tell them. */
+  /** On an entry of the catalog: the Svix API's schemas, unless they follow from the entry. */
   public static final Column<String> VERSIONS = Column.text("versions");
 
   public static final Column<String> ALERT_EMAIL = Column.text("alertEmail");
@@ -157,7 +166,7 @@ public final class ControlTable extends Table {
   /** Set if a project's last mail said that no endpoint is failing. */
   public static final Column<String> GOOD_NEWS = Column.text("goodNews");
 
-  /** The portal's look, or an entry of the catalog, as JSON. */
+  /** The portal's appearance, or an entry of the catalog, as JSON. */
   public static final Column<String> CONTENT = Column.text("content");
 
   /**
@@ -196,7 +205,7 @@ public final class ControlTable extends Table {
 
   /**
    * A second list that the row is in: a subject's projects, a project's API keys and stored
-   * replies, its jobs, or held endpoints.
+   * replies, its jobs, or paused or suspended endpoints.
    */
   public static final Column<String> TAG = Column.text("tag");
 
@@ -217,7 +226,10 @@ public final class ControlTable extends Table {
     return key(project, "project");
   }
 
-  /** A project that is being erased counts as absent, and so does another's name in its place. */
+  /**
+   * A project that is being erased counts as absent. So does a row that only reserves another
+   * project's other name.
+   */
   public static boolean isLiveProject(Row project) {
     return project.find(ERASED_BY).isEmpty() && project.find(PROJECT).isEmpty();
   }

@@ -36,7 +36,7 @@ public final class DeliveryTable extends Table {
   /** The mark of the job that made it, or last retried it. */
   public static final Column<String> JOB = Column.text("job");
 
-  /** On a delivery that stands in a line, and on that line's turn. */
+  /** On a delivery that is in an ordering group, and on that group's head row. */
   public static final Column<String> ORDERING_KEY = Column.text("place");
 
   /** On a pending delivery that waits for one ahead of it. */
@@ -48,11 +48,12 @@ public final class DeliveryTable extends Table {
   /** The event's row is known to last until then. */
   public static final Column<Long> EVENT_KEPT_UNTIL = Column.number("keep");
 
-  /** On the row of a captured reply. */
+  /** On the row of a captured response body. */
   public static final Column<String> RESPONSE_BODY = Column.text("body");
 
   /**
-   * On a captured reply whose secrets were masked before it was stored, as they are since format 3.
+   * On a captured response body whose secrets were masked before it was stored, as they are since
+   * format 3.
    */
   public static final Column<String> MASKED = Column.text("masked");
 
@@ -66,8 +67,8 @@ public final class DeliveryTable extends Table {
   public static final Column<String> ENDPOINT = Column.text("ep");
 
   /**
-   * {@code new#lane}, {@code waiting#lane} or {@code failed#lane}; absent during the first attempt,
-   * and once delivered.
+   * {@code new}, {@code waiting} or {@code failed}, then {@code #} and the index partition. It is
+   * absent during the first attempt, and once the delivery is delivered.
    */
   public static final Column<String> STATE = Column.text("st");
 
@@ -75,13 +76,14 @@ public final class DeliveryTable extends Table {
   public static final Column<String> STATE_POSITION = Column.text("stp");
 
   /**
-   * {@code due#lane} on a waiting row; {@code held} or {@code failed}, and {@code
-   * #project#endpoint#shard}, on those.
+   * {@code due#partition} on a waiting row, {@code held#project#endpoint#shard} on a backlogged
+   * row, and {@code failed#project#endpoint#shard} on a failed row.
    */
   public static final Column<String> DUE = Column.text("due");
 
   /**
-   * The reminder's time, sortable, then {@code #project#sk}. On a held or failed row, {@code sk}.
+   * The reminder's time, sortable, then {@code #project#sk}. On a backlogged or failed row, {@code
+   * sk}.
    */
   public static final Column<String> DUE_POSITION = Column.text("duep");
 

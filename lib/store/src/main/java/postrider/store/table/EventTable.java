@@ -14,7 +14,7 @@ public final class EventTable extends Table {
   /** The event's key. */
   public static final Column<String> POSITION = Column.text("pos");
 
-  /** The envelope without {@code data}, and with any {@code aside} as its last field. */
+  /** The event header, with any event metadata as its last field, {@code aside}. */
   public static final Column<String> HEAD = Column.text("head");
 
   public static final Column<String> DATA = Column.text("data");
@@ -27,19 +27,21 @@ public final class EventTable extends Table {
    */
   public static final Column<String> ALERT = Column.text("alert");
 
-  /** When the publisher handed it over, if that was before its acceptance. */
+  /** When the publisher sent the event, if that was before its acceptance. */
   public static final Column<Long> SENT_AT = Column.number("sent");
 
-  /** The latest that it can have occurred, if that is after its {@code occurredAt}. */
+  /**
+   * The latest time at which the event can have occurred, if that is after its {@code occurredAt}.
+   */
   public static final Column<Long> OCCURRED_BY = Column.number("by");
 
   /** On an erased event, which has no data: the mark of the job that did it, or "call". */
   public static final Column<String> ERASED_BY = Column.text("erasedBy");
 
-  /** On an event that a restore has copied, which the stream's readers pass over. */
+  /** On an event that a restore has copied, which the stream's readers skip. */
   public static final Column<String> RESTORED = Column.text("restored");
 
-  /** Projects the head and the expiry, so that a list never reads a payload. */
+  /** Projects the event header and the expiry, so that a list never reads a payload. */
   public static final Index BY_TIME = new Index("byTime", LIST, POSITION);
 
   EventTable(DynamoDbClient client, Variables variables) {

@@ -6,7 +6,7 @@ import postrider.core.Times;
 
 /**
  * Sort keys from {@code low} to {@code high}, both included. Our sort keys are ASCII, which lets a
- * range start just past one.
+ * range start just past a key.
  */
 public record KeyRange(String low, String high) {
   /** Sorts before every character of a key. */

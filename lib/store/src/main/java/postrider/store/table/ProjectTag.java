@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.project.ProjectId;
 
 /**
- * By which erasing a project finds those of its control rows that lie outside its partition: API
+ * The tag by which a project's purge finds its control rows that lie outside its partition: API
  * keys, other names, and the stored replies that show it or one of its keys.
  */
 public final class ProjectTag {

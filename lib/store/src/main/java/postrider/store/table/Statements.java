@@ -26,7 +26,7 @@ import software.amazon.awssdk.services.dynamodb.model.BatchStatementResponse;
 public record Statements(DynamoDbClient client) {
   private static final Logger LOG = LoggerFactory.getLogger(Statements.class);
 
-  /** Takes effect unless there is a row at its key. */
+  /** The statement takes effect unless there is a row at its key. */
   public static BatchStatementRequest inserting(Table table, Row row) {
     Map<String, AttributeValue> values = row.item();
     String columns =
@@ -37,7 +37,7 @@ public record Statements(DynamoDbClient client) {
         .build();
   }
 
-  /** Takes effect if the row still has the revision that was read. */
+  /** The statement takes effect if the row still has the revision that was read. */
   public static BatchStatementRequest replacing(Table table, Row read, Row next) {
     Map<String, AttributeValue> before = read.item();
     Map<String, AttributeValue> after = next.item();
@@ -64,7 +64,10 @@ public record Statements(DynamoDbClient client) {
         .build();
   }
 
-  /** For up to 25. Says which are known to have taken effect; any other may have, or not. */
+  /**
+   * Runs up to 25 statements, and returns which are known to have taken effect. The others may or
+   * may not have.
+   */
   public List<Boolean> run(List<BatchStatementRequest> statements) {
     try {
       return client
@@ -82,7 +85,7 @@ public record Statements(DynamoDbClient client) {
   private static boolean tookEffect(BatchStatementResponse response) {
     String code = response.error() == null ? null : response.error().codeAsString();
     if (code != null && !code.matches("ConditionalCheckFailed|DuplicateItem")) {
-      // Without the message, which can quote a value.
+      // The message is left out, because it can quote a value.
       LOG.warn("Could not write a row together with others: {}", code);
     }
     return response.error() == null;

@@ -111,7 +111,7 @@ public abstract class Table {
       table.deleteItem(
           delete -> delete.key(enhanced(key)).conditionExpression(condition.toExpression("c")));
     } catch (ConditionalCheckFailedException e) {
-      // It is gone, or is no longer the row that was meant.
+      // The row is gone, or is no longer the row that was meant.
     }
   }
 
@@ -134,7 +134,7 @@ public abstract class Table {
     }
   }
 
-  /** A put, as a step of a transaction. With no condition, it is over whatever is there. */
+  /** A put, as a step of a transaction. With no condition, it overwrites whatever is there. */
   public Write putting(Row row, @Nullable Clause condition) {
     var put =
         TransactPutItemEnhancedRequest.builder(EnhancedDocument.class)
@@ -223,8 +223,8 @@ public abstract class Table {
   }
 
   /**
-   * How many rows of the range pass the filter, from the top down, and the sort key at which it
-   * stopped if there may be more.
+   * How many rows of the range pass the filter, from the top down, and the sort key at which the
+   * count stopped if there may be more.
    */
   public record Count(int rows, @Nullable String stoppedAt) {}
 

@@ -14,7 +14,8 @@ public record WholeTable(DynamoDbClient client, String name) {
   private static final int PAGE = 1000;
 
   /**
-   * The rows may be of any format. The next page is after {@code end}, which is empty at the last.
+   * The rows may be of any format. The next page is after {@code end}, which is empty on the last
+   * page.
    */
   public record Page(List<Row> rows, String end) {}
 
@@ -38,7 +39,7 @@ public record WholeTable(DynamoDbClient client, String name) {
             : EnhancedDocument.fromAttributeValueMap(page.lastEvaluatedKey()).toJson());
   }
 
-  /** The row that this table has in the place of another table's. */
+  /** Reads the row that has the same key in this table. */
   public Optional<Row> get(RowKey key) {
     return Optional.of(
             client
@@ -48,7 +49,7 @@ public record WholeTable(DynamoDbClient client, String name) {
         .map(Row::new);
   }
 
-  /** Leaves alone a row that is there. */
+  /** Adds the row unless one exists at its key. */
   public void add(Row row) {
     try {
       client.putItem(

@@ -9,8 +9,8 @@ import postrider.core.Refusal;
 
 class CursorTest {
   @Property(seed = "1", tries = 200)
-  void aCursorWorksUnchangedAndInItsOwnListAlone(@ForAll String list, @ForAll long place) {
-    String position = Long.toHexString(place);
+  void aCursorWorksUnchangedAndInItsOwnListAlone(@ForAll String list, @ForAll long number) {
+    String position = Long.toHexString(number);
     String cursor = Cursor.of(list, position);
 
     assertThat(Cursor.position(list, cursor)).isEqualTo(position);
