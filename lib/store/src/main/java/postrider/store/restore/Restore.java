@@ -75,7 +75,7 @@ public record Restore(
   public boolean copy(
       SourceTables old, ObjIntConsumer<String> progress, Consumer<Optional<Instant>> repair) {
     String source = old.control().tableName();
-    RestoreState.Note state = restoreState.read().orElseGet(() -> begin(old));
+    RestoreState.Progress state = restoreState.read().orElseGet(() -> begin(old));
     if (!state.source().equals(source)) {
       throw Refusal.invalid(
           "This stack has been given the rows of " + state.source() + ". Restore into a new stack.");
@@ -96,7 +96,7 @@ public record Restore(
       String after = stage.name().equals(state.stage()) ? state.after() : "";
       int count = 0;
       do {
-        restoreState.write(new RestoreState.Note(source, stage.name(), after));
+        restoreState.write(new RestoreState.Progress(source, stage.name(), after));
         WholeTable.Page page = stage.from().page(stage.filter(), after);
         parallel.each(page.rows(), stage.write());
         count += page.rows().size();
@@ -112,18 +112,18 @@ public record Restore(
     repair.accept(swept.map(row -> row.time(ControlTable.CREATED_AT)));
     // Items that producers wrote before their project was copied have been rejected.
     outbox.tryRejectedAgain();
-    restoreState.write(new RestoreState.Note(source, "", ""));
+    restoreState.write(new RestoreState.Progress(source, "", ""));
     return true;
   }
 
-  private RestoreState.Note begin(SourceTables old) {
+  private RestoreState.Progress begin(SourceTables old) {
     if (!projects
         .list(Optional.empty(), PageRequest.resuming("projects", "", 1))
         .items()
         .isEmpty()) {
       throw Refusal.invalid("This stack has projects of its own. Restore into a new stack.");
     }
-    var state = new RestoreState.Note(old.control().tableName(), FIRST, "");
+    var state = new RestoreState.Progress(old.control().tableName(), FIRST, "");
     restoreState.write(state);
     return state;
   }

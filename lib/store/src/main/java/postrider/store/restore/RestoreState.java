@@ -16,18 +16,18 @@ public record RestoreState(ControlTable table) {
    * @param stage empty once the restore is done
    * @param after where the stage goes on, or empty
    */
-  public record Note(String source, String stage, String after) {
+  public record Progress(String source, String stage, String after) {
     public boolean isDone() {
       return stage.isEmpty();
     }
   }
 
-  public Optional<Note> read() {
+  public Optional<Progress> read() {
     return key()
         .get()
         .map(
             row ->
-                new Note(
+                new Progress(
                     row.get(ControlTable.NAME),
                     row.get(ControlTable.STAGE).get(0),
                     row.get(ControlTable.STAGE).get(1)));
@@ -37,7 +37,7 @@ public record RestoreState(ControlTable table) {
     return read().filter(state -> !state.isDone()).isPresent();
   }
 
-  public void write(Note state) {
+  public void write(Progress state) {
     table.put(
         Row.at(key())
             .set(ControlTable.NAME, state.source())
