@@ -29,7 +29,7 @@ def stop_when_input_closes() -> None:
 
 
 def serve() -> None:
-    like_aws.mend()
+    like_aws.patch()
     # It reads a condition again for each row of a query, and each statement twice.
     for module, reader in (
         ("dynamodb", "_condition_syntax_error"),

@@ -13,8 +13,8 @@ def describe_buses_by_arn() -> None:
     """MiniStack finds a bus by its name alone, and checks the call against a rule."""
     iam, events = names_in("core.iam_actions"), names_in("services.eventbridge")
     buses, describe = iam["eventbridge_resource_arns"], events["_describe_event_bus"]
-    iam["eventbridge_resource_arns"] = lambda body, *place: (
-        buses(body, *place) or re.findall(r'"Name":"(arn:[^"]+:event-bus/[^"]+)"', body.decode())
+    iam["eventbridge_resource_arns"] = lambda body, *context: (
+        buses(body, *context) or re.findall(r'"Name":"(arn:[^"]+:event-bus/[^"]+)"', body.decode())
     )
     events["_describe_event_bus"] = lambda data: describe(
         {"Name": data.get("Name", "default").split(":event-bus/")[-1]}
@@ -33,11 +33,11 @@ def treat_nested_stacks_like_others() -> None:
         template.clear()
         template.update(transformed)
 
-    def delete_unless_retained(kind: str, name: str, properties: object, *place: str) -> None:
-        stack = names_in("services.cloudformation")["_stacks"].get(place[0]) if place else None
-        resource = stack["_template"]["Resources"].get(place[1], {}) if stack else {}
+    def delete_unless_retained(kind: str, name: str, properties: object, *context: str) -> None:
+        stack = names_in("services.cloudformation")["_stacks"].get(context[0]) if context else None
+        resource = stack["_template"]["Resources"].get(context[1], {}) if stack else {}
         if not resource.get("DeletionPolicy", "").startswith("Retain"):
-            delete(kind, name, properties, *place)
+            delete(kind, name, properties, *context)
 
     names["_check_nested_stack_capabilities"] = check_and_transform
     names["_delete_resource"] = delete_unless_retained
@@ -80,7 +80,7 @@ def read_concurrency_as_a_number() -> None:
     names["_sqs_esm_concurrency"] = limit_of
 
 
-def mend() -> None:
+def patch() -> None:
     describe_buses_by_arn()
     treat_nested_stacks_like_others()
     start_up_like_snapstart()

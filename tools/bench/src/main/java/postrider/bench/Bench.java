@@ -41,7 +41,7 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
-/** Gives loads to the real handlers, one invocation at a time, and says what each used. */
+/** Runs loads through the real handlers, one invocation at a time, and reports what each used. */
 public final class Bench implements AutoCloseable {
   private static final double MINUTES_IN_MONTH = 30 * 24 * 60;
 
@@ -57,7 +57,7 @@ public final class Bench implements AutoCloseable {
   private final Storage storage;
   private final Handlers handlers;
 
-  /** A minute ahead, so that it audits a load at once. */
+  /** Its clock is a minute ahead, so that it reconciles a load at once. */
   private final SweeperHandler sweeper;
 
   private final DynamoDbClient dynamo;
@@ -72,15 +72,15 @@ public final class Bench implements AutoCloseable {
 
   public Bench(Storage storage) throws IOException {
     this.storage = storage;
-    // The deployed defaults, but for loopback receivers and a first wait that is quicker to sit
-    // out.
+    // These are the deployed defaults, except that loopback is allowed and the first retry comes
+    // sooner.
     var settings =
         Map.of(
             "POSTRIDER_MODE", "local",
             "POSTRIDER_SHARDS", "4",
             "POSTRIDER_STACK", "postrider",
             "POSTRIDER_RETRY_SCHEDULE", "1s");
-    // As with enough shards for any of the rates.
+    // The limits assume enough shards for any of the rates.
     TenantLimits limits = TenantLimits.of(1000, EventKey.MAX_SHARDS);
     handlers = cleanup.add(Handlers.start(storage, settings, meter, limits));
     Clock later = Clock.offset(Clock.tickMillis(ZoneOffset.UTC), Duration.ofMinutes(1));
@@ -149,7 +149,10 @@ public final class Bench implements AutoCloseable {
     lambda.invoke(() -> sweeper.handleRequest(Map.of(), Invocation.start()), false);
   }
 
-  /** One idle minute, for 30 days, and what the templates hold that is billed by the month. */
+  /**
+   * Meters one idle minute, scales it to 30 days, and adds the resources that are billed by the
+   * month.
+   */
   public Usage idleMonth() throws IOException {
     // A stack's first sweep records the retention, which no later one does.
     sweep();
@@ -249,7 +252,7 @@ public final class Bench implements AutoCloseable {
         + StoredBytes.of(dynamo, storage.output("DELIVERIES_TABLE"));
   }
 
-  /** Those that a stack has with its default parameters. */
+  /** Counts the resources of a type that a stack has with its default parameters. */
   private static double resources(String template, String type) throws IOException {
     return (double)
         Pattern.compile("Type: AWS::" + type + "\n(?! +Condition:)")

@@ -21,9 +21,9 @@ public final class BenchCommand implements Callable<Integer> {
       System.out.printf(
           "Prices of %s, with no free tier. Calls, units and bytes are counted.%n"
               + "CPU time is measured here. Assumed: %s; a stream of %d shards, each polled %d times a second.%n",
-          prices.date(), Lambda.ASSUMED, Polls.SHARDS, Polls.A_SECOND);
+          prices.date(), Lambda.ASSUMED, Polls.SHARDS, Polls.PER_SECOND);
       for (int round = 0; round < 3; round++) {
-        var unused = bench.perMillionDeliveries(Load.single(500)); // for the compiler
+        var unused = bench.perMillionDeliveries(Load.single(500)); // warms up the JIT compiler
       }
       print(prices, "An idle stack", "a month", bench.idleMonth());
       for (Load load : Load.ALL) {

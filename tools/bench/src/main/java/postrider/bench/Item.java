@@ -3,7 +3,7 @@ package postrider.bench;
 /** Something that AWS bills. */
 public enum Item {
   WRITE_UNITS(1e6),
-  /** Those of the table that can be provisioned. */
+  /** Write units of the deliveries table, which can be provisioned. */
   DELIVERY_WRITE_UNITS(1e6),
   READ_UNITS(1e6),
   BYTES_STORED(1L << 30),
@@ -22,10 +22,10 @@ public enum Item {
   ALARMS(1),
   METRICS(1);
 
-  /** How many its price is for. */
-  final double lot;
+  /** The quantity that the item's price is for. */
+  final double pricedPer;
 
-  Item(double lot) {
-    this.lot = lot;
+  Item(double pricedPer) {
+    this.pricedPer = pricedPer;
   }
 }

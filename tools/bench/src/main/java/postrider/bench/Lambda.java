@@ -31,8 +31,8 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
 
   private static final double RECEIVER_SECONDS = 0.1;
 
-  /** Calls after an invocation's first two are made this many at a time. */
-  private static final int SIDE_BY_SIDE = 16;
+  /** Calls after an invocation's first two are made in parallel, this many at a time. */
+  private static final int PARALLEL_CALLS = 16;
 
   /** What CloudWatch Logs adds to each line. */
   private static final int LINE_OVERHEAD = 26;
@@ -40,7 +40,7 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
   /** Lambda's own START, END and REPORT lines. */
   private static final int PLATFORM_BYTES = 260 + 3 * LINE_OVERHEAD;
 
-  private final Map<Long, Long> cpuOfHelpers = new HashMap<>();
+  private final Map<Long, Long> cpuByThread = new HashMap<>();
   private final Meter meter;
   private final Logger logs = (Logger) LoggerFactory.getLogger("postrider");
 
@@ -58,7 +58,7 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
     T result = handler.get();
     double cpuSeconds = (cpuNanos() - cpuBefore) / 1e9;
     int calls = meter.calls() - before;
-    double waits = Math.min(calls, 2) + Math.ceil(Math.max(0, calls - 2) / (double) SIDE_BY_SIDE);
+    double waits = Math.min(calls, 2) + Math.ceil(Math.max(0, calls - 2) / (double) PARALLEL_CALLS);
     double seconds = waits * CALL_SECONDS + (callsReceivers ? RECEIVER_SECONDS : 0);
     meter
         .usage()
@@ -69,17 +69,17 @@ final class Lambda extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
     return result;
   }
 
-  /** Of this thread, and of those that the functions start. */
+  /** Returns the CPU time of this thread and of the threads that the functions start. */
   private long cpuNanos() {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
       if (thread != null && thread.getThreadName().startsWith("postrider-")) {
-        cpuOfHelpers.merge(
+        cpuByThread.merge(
             thread.getThreadId(), threads.getThreadCpuTime(thread.getThreadId()), Math::max);
       }
     }
     return threads.getCurrentThreadCpuTime()
-        + cpuOfHelpers.values().stream().mapToLong(nanos -> nanos).sum();
+        + cpuByThread.values().stream().mapToLong(nanos -> nanos).sum();
   }
 
   @Override

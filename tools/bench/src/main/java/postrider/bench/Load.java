@@ -8,11 +8,11 @@ import postrider.core.Bytes;
 import postrider.core.json.Json;
 
 /**
- * A kind of traffic.
+ * A kind of traffic. *
  *
  * @param rate events a second, from which the size of each batch follows
  * @param perCall how many events one API call publishes
- * @param failOneIn every so many requests to the receiver fail at their first attempt; 0 for none
+ * @param failOneIn one in this many first attempts fails; 0 for none
  */
 public record Load(
     String name, int rate, int events, int endpoints, int perCall, int dataBytes, int failOneIn) {
@@ -26,7 +26,10 @@ public record Load(
                   new Load("Published singly, 100 endpoints", 1, 10, 100, 1, 300, 0)))
           .toList();
 
-  /** One audit follows each load, so none is longer than the minute between two. */
+  /**
+   * The reconciler runs once after each load, so no load is longer than the minute between two
+   * sweeps.
+   */
   public static Load single(int rate) {
     return new Load("Published singly, 1 endpoint", rate, Math.min(60 * rate, 500), 1, 1, 300, 0);
   }
@@ -42,7 +45,8 @@ public record Load(
   }
 
   /**
-   * An invoice's lines. Their ids and amounts are random, so it compresses about as real JSON does.
+   * Returns an event with an invoice's lines. Their ids and amounts are random, so it compresses
+   * about as real JSON does.
    */
   String event(RandomGenerator random) {
     var lines = new StringJoiner(",");

@@ -31,9 +31,9 @@ public final class Meter implements ExecutionInterceptor {
   private static final Set<String> READS = Set.of("GetItem", "BatchGetItem", "Query", "Scan");
 
   /**
-   * For a statement the emulator reports one unit, and leaves out the indexes. An insert enters
-   * each whose key it has, and the end of a retry leaves two. In these loads, nothing else changes
-   * one.
+   * For a statement the emulator reports one unit, and leaves out the indexes. An insert also
+   * writes to each index whose key it has, and the end of a retry deletes from two. In these loads,
+   * nothing else changes an index.
    */
   private static final Pattern INDEX_KEYS = Pattern.compile("'(ep|st|due)'|REMOVE \"duep?\"");
 
@@ -75,7 +75,8 @@ public final class Meter implements ExecutionInterceptor {
     }
     if (request instanceof BatchGetItemRequest asked
         && response instanceof BatchGetItemResponse batch) {
-      // Each key costs a unit, also one that has no row, or half that if it may be a moment old.
+      // Each key costs a unit even if it has no row, or half a unit if the read is eventually
+      // consistent.
       return asked.requestItems().values().stream()
               .mapToDouble(
                   table ->

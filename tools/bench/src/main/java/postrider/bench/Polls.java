@@ -10,7 +10,7 @@ import postrider.runtime.Parallel;
 /** Cuts a load into the batches in which Lambda would read it from the stream. */
 final class Polls {
   static final int SHARDS = 4;
-  static final int A_SECOND = 4;
+  static final int PER_SECOND = 4;
 
   private Polls() {}
 
@@ -22,7 +22,7 @@ final class Polls {
     for (List<T> call : Parallel.chunks(records, load.perCall())) {
       seconds += random.nextExponential() * load.perCall() / load.rate();
       for (T record : call) {
-        long poll = ((long) (seconds * A_SECOND)) * SHARDS + random.nextInt(SHARDS);
+        long poll = ((long) (seconds * PER_SECOND)) * SHARDS + random.nextInt(SHARDS);
         batches.computeIfAbsent(poll, first -> new ArrayList<>()).add(record);
       }
     }

@@ -28,7 +28,7 @@ public record Prices(Properties table) {
   }
 
   double dollars(Usage usage, Item item) {
-    return usage.of(item) / item.lot * Double.parseDouble(table.getProperty(item.name()));
+    return usage.of(item) / item.pricedPer * Double.parseDouble(table.getProperty(item.name()));
   }
 
   public double dollars(Usage usage) {

@@ -12,7 +12,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import postrider.testing.TestEmulator;
 
-/** Counts of calls and units do not depend on the machine, so they are held to their budgets. */
+/**
+ * Counts of calls and units do not depend on the machine, so the tests check them against their
+ * budgets.
+ */
 class BudgetTest {
   @AutoClose static Bench bench;
   static Prices prices;
@@ -24,8 +27,9 @@ class BudgetTest {
   }
 
   static Stream<Object[]> budgets() {
-    // The most write units, read units and SQS requests for each delivery, beside its event's two
-    // write units. Then dollars for a million, without CPU time, which no test measures.
+    // Each row gives the maximum write units, read units and SQS requests for each delivery, not
+    // counting its event's two write units. The last figure is dollars for a million, without CPU
+    // time, which no test measures.
     return Stream.of(
         new Object[] {Load.single(500), 3.05, 3.8, 0.36, 6.70},
         new Object[] {Load.batched(500), 3.05, 1.8, 0.36, 4.70},
@@ -65,7 +69,7 @@ class BudgetTest {
   void anIdleStackCostsLessThanEightDollarsAMonth() throws IOException {
     Usage usage = bench.idleMonth();
 
-    assertThat(usage.writeUnits()).as("each sweep's note").isEqualTo(30 * 24 * 60);
+    assertThat(usage.writeUnits()).as("each sweep's LastSweep row").isEqualTo(30 * 24 * 60);
     assertThat(usage.of(Item.ALARMS)).isPositive();
     assertThat(counted(usage)).isLessThan(8);
   }

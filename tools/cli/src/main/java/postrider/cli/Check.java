@@ -22,12 +22,15 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.verifier.Verifier;
 
-/** One customer's short life on a stack, in steps that each need one more part of it. */
+/**
+ * Checks a stack by acting as one customer. Each step needs one more part of the stack than the
+ * last.
+ */
 final class Check {
   /**
-   * One line of the report.
+   * One line of the report. *
    *
-   * @param entry for when its result does not come
+   * @param entry the runbook entry to show if the step fails
    */
   record Step(String name, @Nullable Runbook entry, Runnable work) {
     /** The runbook has nothing on an API that cannot be reached. */
@@ -39,22 +42,22 @@ final class Check {
   }
 
   private static final List<String> EVENTS = List.of("single", "batch-1", "batch-2");
-  private static final Duration SWEEPS_APART = Duration.ofMinutes(2);
+  private static final Duration MAX_SWEEP_AGE = Duration.ofMinutes(2);
 
   private final Api api;
-  private final Duration patience;
+  private final Duration timeout;
 
-  /** Of the project, and of its events' type. */
+  /** The name of the project, and of its events' type. */
   private final String name = "postrider-check-" + Bytes.randomHex(new SecureRandom(), 8);
 
   private final String project = "/projects/" + name;
-  private final List<String> made = new ArrayList<>();
+  private final List<String> createdPaths = new ArrayList<>();
   private String endpoint = "";
   private String secret = "";
 
-  Check(Api api, Duration patience) {
+  Check(Api api, Duration timeout) {
     this.api = api;
-    this.patience = patience;
+    this.timeout = timeout;
   }
 
   List<Step> steps(@Nullable String url, @Nullable String receiversSecret) {
@@ -91,10 +94,10 @@ final class Check {
     return steps;
   }
 
-  /** Doing so again does nothing. */
+  /** Deletes what the check has created. A second call does nothing. */
   synchronized void erase() {
-    List<String> paths = List.copyOf(made);
-    made.clear();
+    List<String> paths = List.copyOf(createdPaths);
+    createdPaths.clear();
     for (String path : paths) {
       try {
         Optional.of(api.call("DELETE", path, new byte[0]))
@@ -109,7 +112,7 @@ final class Check {
   }
 
   private void signUp() {
-    // Or a key that can create the project, and not erase it, would leave it behind.
+    // Otherwise a key that can create the project but not erase it would leave it behind.
     if (!api.get("/me").ok().text("kind").equals("admin")) {
       throw new Stop(Stop.CREDENTIAL, "POSTRIDER_KEY must be the admin key.");
     }
@@ -153,7 +156,7 @@ final class Check {
     }
   }
 
-  /** The first is left unacknowledged. */
+  /** Leaves the first delivery unacknowledged, for the retry step. */
   private void deliver() {
     var pulled = new LinkedHashSet<String>();
     await(
@@ -181,9 +184,9 @@ final class Check {
   }
 
   /**
-   * A pull is signed by the API. This makes a sender open an endpoint's secrets and record an
-   * attempt, with no request: the address is for documentation, and refused. As a token's URL it is
-   * retried, and so raises no alert.
+   * A pull is signed by the API, so this step makes a sender decrypt an endpoint's secrets and
+   * record an attempt. No request goes out, because the address is reserved for documentation and
+   * is refused. A refused token URL is retried, so it raises no alert.
    */
   private void attempt() {
     String nowhere = "https://192.0.2.1/";
@@ -209,7 +212,7 @@ final class Check {
     }
   }
 
-  /** Of a test, to an endpoint that is deleted again. */
+  /** Sends a test event to a temporary endpoint, and returns its first attempt. */
   private Answer firstAttempt(Json options) {
     String id = create(options).text("id");
     post("/webhook-endpoints/" + id + "/test", "").ok();
@@ -227,10 +230,10 @@ final class Check {
 
   private boolean hasSwept() {
     String seconds = api.get("/status").ok().optional("secondsSinceSweep");
-    return seconds != null && Long.parseLong(seconds) < SWEEPS_APART.toSeconds();
+    return seconds != null && Long.parseLong(seconds) < MAX_SWEEP_AGE.toSeconds();
   }
 
-  /** Gives the deliveries' ids, once their signatures are verified. */
+  /** Returns the deliveries' ids, once their signatures are verified. */
   private List<String> pull(int leaseSeconds) {
     List<Answer> items =
         post(endpoint + "/pull", Json.object().put("leaseSeconds", leaseSeconds)).ok().items();
@@ -259,7 +262,10 @@ final class Check {
     }
   }
 
-  /** Its events pass, whatever the stack's defaults for new endpoints are. */
+  /**
+   * Creates an endpoint that gets the check's events, whatever the stack's defaults for new
+   * endpoints are.
+   */
   private Answer create(Json body) {
     Stream.of("channels", "filter", "muted", "rateLimitPerSecond")
         .forEach(option -> body.put(option, null));
@@ -270,9 +276,9 @@ final class Check {
     return Json.object().put("id", id).put("type", name).put("data", Json.object());
   }
 
-  /** Notes it first, since a call that fails may have made it. */
+  /** Records the path before the call, because a call that fails may still have created it. */
   private synchronized void make(String method, String path, String thing, Json body) {
-    made.add(thing);
+    createdPaths.add(thing);
     api.call(method, path, body.toString().getBytes(UTF_8)).ok();
   }
 
@@ -285,10 +291,10 @@ final class Check {
   }
 
   private void await(String otherwise, BooleanSupplier done) {
-    long end = System.nanoTime() + patience.toNanos();
+    long end = System.nanoTime() + timeout.toNanos();
     while (!done.getAsBoolean()) {
       if (System.nanoTime() > end) {
-        throw new Stop(otherwise + " within " + patience.toSeconds() + " s.");
+        throw new Stop(otherwise + " within " + timeout.toSeconds() + " s.");
       }
       LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
     }

@@ -133,9 +133,10 @@ public final class DeliveriesCommand implements Runnable {
                 "Status",
                 delivery.text("status")
                     + (next == null ? "" : ", due at " + next)
-                    + placeOf(delivery)),
+                    + orderingStatusOf(delivery)),
             List.of("Endpoint", delivery.text("endpointId")),
-            // The event is the reply's last field. Cut from the text, it is as it was published.
+            // The event is the reply's last field. Cutting it from the text keeps it as it was
+            // published.
             List.of(
                 "Event",
                 delivery
@@ -160,7 +161,7 @@ public final class DeliveriesCommand implements Runnable {
             .toList());
   }
 
-  private static String placeOf(Answer delivery) {
+  private static String orderingStatusOf(Answer delivery) {
     if (delivery.optional("firstInLine") != null) {
       return ", in line behind " + delivery.text("firstInLine");
     }

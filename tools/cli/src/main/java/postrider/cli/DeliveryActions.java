@@ -10,8 +10,12 @@ import postrider.core.json.Json;
 final class DeliveryActions {
   private DeliveryActions() {}
 
-  /** {@code told} makes of a delivery's path what a person is told of it. Returns the exit code. */
-  static int run(Remote remote, List<String> ids, String action, UnaryOperator<String> told) {
+  /**
+   * Returns the exit code.
+   *
+   * @param describe takes a delivery's path, and returns the text to print for it
+   */
+  static int run(Remote remote, List<String> ids, String action, UnaryOperator<String> describe) {
     int exitCode = 0;
     for (String id : ids) {
       String path = remote.path("/webhook-deliveries" + Remote.step(id));
@@ -27,7 +31,7 @@ final class DeliveryActions {
         remote.terminal.printJson(
             Json.object().put("id", id).put("error", refused ? answer.text("code") : null));
       } else if (!refused) {
-        remote.terminal.print(id + " " + told.apply(path));
+        remote.terminal.print(id + " " + describe.apply(path));
       }
     }
     return exitCode;

@@ -42,8 +42,8 @@ final class EndpointsCommand {
       @Parameters(paramLabel = "ENDPOINT", description = "Its id or alias.") String id,
       @Option(names = "--alias", paramLabel = "ALIAS", description = "Empty for none.")
           @Nullable String alias,
-      @Mixin Notes notes) {
-    patch(remote, id, notes.addedTo(Notes.withRemovable(Json.object(), "alias", alias)), "Changed");
+      @Mixin MetadataOption metadata) {
+    patch(remote, id, metadata.addedTo(MetadataOption.withRemovable(Json.object(), "alias", alias)), "Changed");
   }
 
   @Command(description = "Make no deliveries to it of the events that are published from now on.")

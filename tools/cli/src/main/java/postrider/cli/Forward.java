@@ -16,7 +16,7 @@ import postrider.core.Refusal;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.HttpHosts;
 
-/** The app on this machine to which {@code listen} passes requests on. */
+/** The app on this machine to which {@code listen} forwards requests. */
 final class Forward {
   private static final Pattern NOT_FORWARDED =
       Pattern.compile("(?i)host|content-length|connection|expect|upgrade|transfer-encoding");
@@ -38,7 +38,7 @@ final class Forward {
         return new URI(url).parseServerAuthority();
       }
     } catch (Refusal | URISyntaxException e) {
-      // Refused below.
+      // The error below covers this too.
     }
     throw new Stop(
         Stop.USAGE,

@@ -13,12 +13,12 @@ import postrider.core.event.Envelope;
 import postrider.runtime.json.Nesting;
 
 /**
- * Cuts a stream into its JSON values, and an array into its elements. It goes by brackets and
+ * Splits a stream into its JSON values, and an array into its elements. It counts brackets and
  * checks nothing else, since a parser can neither keep the bytes nor go on after a broken value.
  *
- * <p>A value that never closes ends before the next line that opens one and is indented no further,
- * so a broken line takes no good line with it. Where such a line may as well be a part of the
- * value, it stays one: no part of a value may pass for an event.
+ * <p>A value that never closes ends before the next line that opens a value and is indented no
+ * further, so a broken line does not swallow good ones. If that line could also be a part of the
+ * value, it stays a part, because no part of a value may be published as an event.
  */
 final class JsonValues {
   /** Twice the largest envelope, which leaves room for whitespace. */
@@ -26,7 +26,7 @@ final class JsonValues {
 
   private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
-  /** A value and where it starts. Of one that is too large, a byte more than the limit is kept. */
+  /** A value and where it starts. If it is too large, only the limit plus one byte is kept. */
   record Value(int line, int column, int lastLine, ByteArrayOutputStream text) {}
 
   /** A line at which to go on if the value that is being read does not close. */
@@ -43,9 +43,7 @@ final class JsonValues {
     this.in = new PushbackInputStream(new BufferedInputStream(in), MAX_BYTES + 8);
   }
 
-  /**
-   * After the last value: whether the input ended inside an array, as one that was cut off does.
-   */
+  /** Says, after the last value, whether the input was cut off inside an array. */
   boolean isInArray() {
     return inArray;
   }
@@ -93,7 +91,7 @@ final class JsonValues {
       if (restart != null && sinceRestart.size() <= MAX_BYTES) {
         sinceRestart.write(c);
       }
-      // Behind a line of its own, a comma or a closing bracket shows that the line is a part.
+      // If a comma or a closing bracket follows such a line, the line is a part of the value.
       hasParts |= restart != null && brackets.depth == restart.depth() && ",]}".indexOf(c) >= 0;
       // No value is so deep, and going back for each of its lines would take for ever.
       hasParts |= restart != null && brackets.depth > restart.depth() + 2 * Nesting.MAX;
@@ -114,7 +112,7 @@ final class JsonValues {
     return new Value(firstLine, firstColumn, lastLine, text);
   }
 
-  /** Text outside brackets is no event. It runs to the end of its line, or of its element. */
+  /** Text outside brackets is not an event. It runs to the end of its line, or of its element. */
   private boolean endsLooseText(int c, Brackets brackets) {
     return c == '\n' || c == '\r' || (inArray && !brackets.inString && (c == ',' || c == ']'));
   }
@@ -130,7 +128,7 @@ final class JsonValues {
     column = indent + 1;
   }
 
-  /** Files that were joined have one each. */
+  /** Concatenated files can each start with a byte order mark. */
   private boolean skipsByteOrderMark() throws IOException {
     byte[] start = peek() == 0xEF ? in.readNBytes(BYTE_ORDER_MARK.length) : new byte[0];
     boolean isMark = Arrays.equals(start, BYTE_ORDER_MARK);

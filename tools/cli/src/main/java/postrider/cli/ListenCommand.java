@@ -67,7 +67,8 @@ public final class ListenCommand implements Callable<Integer> {
     }
     Optional<Forward> target = Optional.ofNullable(forward).map(Forward::new);
     String endpoints = remote.path("/webhook-endpoints");
-    // Made here, so that the listener can verify from the moment that the endpoint exists.
+    // The secret is made here, so that the listener can verify from the moment that the endpoint
+    // exists.
     String signingSecret =
         secret != null ? secret : Scheme.TIMESTAMPED.generate(new SecureRandom()).text();
 
@@ -85,7 +86,7 @@ public final class ListenCommand implements Callable<Integer> {
                   "url",
                   publicUrl != null ? publicUrl : server.map(ListeningPort::url).orElse(null))
               .put("eventTypes", types)
-              // Whatever the stack's defaults for new endpoints are.
+              // These override the stack's defaults for new endpoints.
               .put("signatureScheme", "timestamped")
               .put("bodyFormat", "envelope")
               .put("template", null)

@@ -127,7 +127,10 @@ public final class Main {
         .execute(args);
   }
 
-  /** What the user can mend gets one line. Anything else is a fault, and keeps its stack trace. */
+  /**
+   * An error that the user can fix gets one line. Anything else is a fault, and keeps its stack
+   * trace.
+   */
   private static int explain(Exception failure, Terminal terminal) throws Exception {
     if (failure instanceof FileSystemException file) {
       terminal.note("Cannot use " + file.getFile() + " (" + Stop.reason(file) + ").");

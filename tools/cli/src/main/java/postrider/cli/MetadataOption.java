@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import postrider.core.json.Json;
 
-/** The metadata of a project or an endpoint. */
-final class Notes {
+/** The option that sets the metadata of a project or an endpoint. */
+final class MetadataOption {
   @Option(
       names = "--metadata",
       paramLabel = "NAME=TEXT",

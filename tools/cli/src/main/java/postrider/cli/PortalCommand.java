@@ -76,9 +76,9 @@ final class PortalCommand {
             .putUnlessNull(
                 "origins",
                 origins == null ? null : origins.stream().filter(one -> !one.isEmpty()).toList());
-    Notes.withRemovable(body, "name", name);
-    Notes.withRemovable(body, "color", color);
-    Notes.withRemovable(
+    MetadataOption.withRemovable(body, "name", name);
+    MetadataOption.withRemovable(body, "color", color);
+    MetadataOption.withRemovable(
         body,
         "logo",
         logo == null || logo.isEmpty()

@@ -25,12 +25,12 @@ final class ProjectsCommand {
       @Option(names = "--id", paramLabel = "ID", description = "Your own id for the tenant.")
           @Nullable String id,
       @Option(names = "--alert-email", paramLabel = "ADDRESS") @Nullable String email,
-      @Mixin Notes notes) {
+      @Mixin MetadataOption metadata) {
     Answer project =
         remote.call(
             "POST",
             "/projects",
-            notes.addedTo(Json.object().put("id", id).put("name", name).put("alertEmail", email)));
+            metadata.addedTo(Json.object().put("id", id).put("name", name).put("alertEmail", email)));
     remote.report(project, project.text("id"));
   }
 
@@ -40,13 +40,13 @@ final class ProjectsCommand {
       @Option(names = "--name", paramLabel = "NAME") @Nullable String name,
       @Option(names = "--alert-email", paramLabel = "ADDRESS", description = "Empty for none.")
           @Nullable String email,
-      @Mixin Notes notes) {
+      @Mixin MetadataOption metadata) {
     Answer project =
         remote.call(
             "PATCH",
             remote.path(""),
-            notes.addedTo(
-                Notes.withRemovable(
+            metadata.addedTo(
+                MetadataOption.withRemovable(
                     Json.object().putUnlessNull("name", name), "alertEmail", email)));
     remote.report(project, "Changed " + project.text("id") + ".");
   }

@@ -55,7 +55,7 @@ public final class PublishCommand implements Callable<Integer> {
   @Nullable String type;
 
   /** Where an event is in the input. Its number tells it from others on the same line. */
-  private record Checkpoint(int number, int line, int lastLine, boolean sharesGroup) {
+  private record InputPosition(int number, int line, int lastLine, boolean sharesLine) {
     Json toJson() {
       return Json.object().put("line", line).put("number", number);
     }
@@ -63,12 +63,12 @@ public final class PublishCommand implements Callable<Integer> {
     @Override
     public String toString() {
       return (lastLine == line ? "Line " + line : "Lines " + line + "-" + lastLine)
-          + (sharesGroup ? ", event " + number : "");
+          + (sharesLine ? ", event " + number : "");
     }
   }
 
-  private final Map<Checkpoint, String> batch = new LinkedHashMap<>();
-  private Checkpoint last = new Checkpoint(0, 0, 0, false);
+  private final Map<InputPosition, String> batch = new LinkedHashMap<>();
+  private InputPosition last = new InputPosition(0, 0, 0, false);
   private int published;
   private int refused;
 
@@ -105,7 +105,10 @@ public final class PublishCommand implements Callable<Integer> {
     return refused == 0 && !cutOff ? 0 : Stop.FAILED;
   }
 
-  /** So that events from a pipe that is fed slowly do not wait for a full batch. */
+  /**
+   * Runs the action before a read would block, so that events from a slow pipe do not wait for a
+   * full batch.
+   */
   private static InputStream beforeWaiting(InputStream source, Runnable action) {
     return new FilterInputStream(source) {
       @Override
@@ -120,7 +123,7 @@ public final class PublishCommand implements Callable<Integer> {
 
   private void add(Remote remote, JsonValues.Value value) {
     last =
-        new Checkpoint(
+        new InputPosition(
             last.number() + 1, value.line(), value.lastLine(), value.line() == last.lastLine());
     try {
       batch.put(last, body(value));
@@ -135,15 +138,15 @@ public final class PublishCommand implements Callable<Integer> {
       throw Refusal.tooLarge(
           "The event is too large: an envelope holds up to " + Envelope.MAX_BYTES + " bytes.");
     }
-    String head =
+    String prefix =
         type == null
             ? ""
             : Json.object().put("type", type).toString().replaceFirst("}$", ",\"data\":");
     var body = new ByteArrayOutputStream();
-    body.writeBytes(head.getBytes(UTF_8));
+    body.writeBytes(prefix.getBytes(UTF_8));
     body.writeBytes(value.text().toByteArray());
     body.writeBytes((type == null ? "" : "}").getBytes(UTF_8));
-    var unused = Fields.of(body.toByteArray(), value.line(), value.column() - head.length());
+    var unused = Fields.of(body.toByteArray(), value.line(), value.column() - prefix.length());
     return body.toString(UTF_8);
   }
 
@@ -153,23 +156,23 @@ public final class PublishCommand implements Callable<Integer> {
     }
     Iterator<Answer> results = results(remote, path).iterator();
     try {
-      batch.keySet().forEach(place -> report(remote, place, results.next()));
+      batch.keySet().forEach(position -> report(remote, position, results.next()));
     } catch (Stop stop) {
       throw new Stop(last + ": nothing after this was sent. " + stop.getMessage());
     }
     batch.clear();
   }
 
-  private void report(Remote remote, Checkpoint place, Answer result) {
+  private void report(Remote remote, InputPosition position, Answer result) {
     if (result.number("status") != 202) {
       Answer error = result.object("error");
-      refuse(remote, place, error.text("code"), error.text("detail"));
+      refuse(remote, position, error.text("code"), error.text("detail"));
       return;
     }
     String id = result.text("id");
-    remote.terminal.print(remote.json ? place.toJson().put("id", id).toString() : id);
+    remote.terminal.print(remote.json ? position.toJson().put("id", id).toString() : id);
     if (++published % 1000 == 0) {
-      remote.terminal.note(published + " so far, at line " + place.line() + ".");
+      remote.terminal.note(published + " so far, at line " + position.line() + ".");
     }
   }
 
@@ -201,12 +204,12 @@ public final class PublishCommand implements Callable<Integer> {
     }
   }
 
-  private void refuse(Remote remote, Checkpoint place, String code, String detail) {
+  private void refuse(Remote remote, InputPosition position, String code, String detail) {
     refused++;
-    remote.terminal.note(place + ": " + detail);
+    remote.terminal.note(position + ": " + detail);
     if (remote.json) {
       remote.terminal.printJson(
-          place.toJson().put("error", Json.object().put("code", code).put("detail", detail)));
+          position.toJson().put("error", Json.object().put("code", code).put("detail", detail)));
     }
   }
 }

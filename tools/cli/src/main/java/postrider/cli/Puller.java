@@ -17,7 +17,10 @@ import postrider.runtime.json.Fields;
  * takes.
  */
 record Puller(Api api, String path, Listener listener, BooleanSupplier stopped) {
-  /** What the app has refused comes again after this. Nothing is pulled while it works on one. */
+  /**
+   * A delivery that the app has refused comes again after this time. Nothing is pulled while the
+   * app handles one.
+   */
   private static final int LEASE_SECONDS = 10;
 
   private static final Duration IDLE = Duration.ofMillis(500);
@@ -51,7 +54,7 @@ record Puller(Api api, String path, Listener listener, BooleanSupplier stopped) 
     }
   }
 
-  /** Empty after a fault that may pass, such as a laptop's change of network. */
+  /** Returns nothing after a temporary fault, such as a laptop's change of network. */
   private Optional<Answer> call(String action, Json body) throws InterruptedException {
     try {
       return Optional.of(api.post(path + action, body).ok());

@@ -63,7 +63,7 @@ public final class Remote {
         .ok();
   }
 
-  /** Prints a call's reply, or for a person the line. */
+  /** Prints the reply with {@code --json}, and otherwise the given line. */
   void report(Answer answer, String line) {
     if (json) {
       terminal.printJson(answer.body().isEmpty() ? "{}" : answer.body());
@@ -84,7 +84,7 @@ public final class Remote {
     if (rows.isEmpty()) {
       terminal.note("There are none.");
     } else {
-      List<String> heads =
+      List<String> headings =
           Stream.of(columns)
               .map(
                   column ->
@@ -93,7 +93,7 @@ public final class Remote {
                           .replaceAll("[A-Z]", " $0")
                           .toUpperCase(Locale.ROOT))
               .toList();
-      terminal.printTable(Stream.concat(Stream.of(heads), rows.stream()).toList());
+      terminal.printTable(Stream.concat(Stream.of(headings), rows.stream()).toList());
     }
   }
 
@@ -115,8 +115,8 @@ public final class Remote {
   }
 
   /**
-   * Text as one step of a path. Dots alone would come to mean the thing above it, and API Gateway
-   * cuts a path at a question mark, even an encoded one.
+   * Encodes text as one segment of a path. A segment of dots alone would name its parent, and API
+   * Gateway cuts a path at a question mark, even an encoded one.
    */
   static String step(String text) {
     if (text.matches("\\.*")) {
@@ -158,8 +158,8 @@ public final class Remote {
     return url("POSTRIDER_URL", "http://127.0.0.1:8080");
   }
 
-  URI url(String variable, String usual) {
-    String url = terminal.environment().get(variable).orElse(usual).replaceFirst("/+$", "");
+  URI url(String variable, String defaultUrl) {
+    String url = terminal.environment().get(variable).orElse(defaultUrl).replaceFirst("/+$", "");
     try {
       // The key must not travel in the clear.
       Destination.parse(url, Settings.httpHosts(terminal.environment(), true));

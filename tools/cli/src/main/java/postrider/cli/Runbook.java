@@ -19,18 +19,18 @@ enum Runbook {
 
   private static final String PAGE = "docs/operate.md";
 
-  private final String header;
+  private final String heading;
 
-  Runbook(String header) {
-    this.header = header;
+  Runbook(String heading) {
+    this.heading = heading;
   }
 
   List<String> lines() {
     try {
       return Stream.concat(
-              Stream.of("From the runbook, " + Home.file(PAGE) + ": " + header),
+              Stream.of("From the runbook, " + Home.file(PAGE) + ": " + heading),
               Files.readAllLines(Home.file(PAGE)).stream()
-                  .dropWhile(line -> !line.equals("### " + header))
+                  .dropWhile(line -> !line.equals("### " + heading))
                   .skip(1)
                   .takeWhile(line -> !line.startsWith("#")))
           .toList();

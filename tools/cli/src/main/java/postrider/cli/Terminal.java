@@ -14,26 +14,26 @@ import postrider.client.Stop;
 import postrider.runtime.settings.Variables;
 
 /**
- * A command's surroundings. All output goes through here, so no text from the API can steer the
- * terminal.
+ * A command's environment and streams. All output goes through here, so no text from the API can
+ * control the terminal.
  */
 public record Terminal(Variables environment, InputStream in, OutputStream out, OutputStream err) {
   /** Control characters, and the invisible ones that can reorder a line. */
   private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
-  /** A result. */
+  /** Prints a result on standard output. */
   public void print(String line) {
     write(out, line);
   }
 
-  /** Progress, or a complaint. */
+  /** Prints progress or an error on standard error. */
   public void note(String line) {
     write(err, line);
   }
 
   /**
-   * On one line. Raw line breaks in JSON lie between tokens, and the escapes mean the same inside
-   * its strings.
+   * Prints JSON on one line. Raw line breaks in JSON lie between tokens, and the escapes mean the
+   * same inside its strings.
    */
   void printJson(Object json) {
     print(json.toString().replaceAll("[\r\n\t]", " "));

@@ -1,2 +1,2 @@
-/** The command line. But for the demo, its commands use the public API and nothing else. */
+/** The command line. Except for the demo, its commands use the public API and nothing else. */
 package postrider.cli;

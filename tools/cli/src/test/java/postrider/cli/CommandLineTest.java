@@ -149,7 +149,7 @@ class CommandLineTest {
   }
 
   @Test
-  void aLineThatIsStuckIsExplainedAndSkipped() {
+  void aBlockedOrderingGroupIsExplainedAndSkipped() {
     receiver.answers(500, 500, 204);
     Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
     for (String id : List.of("e1", "e2")) {

@@ -30,8 +30,11 @@ class OperatingCommandsTest {
   @TempDir Path folder;
   String key = rig.storage.adminKey();
 
-  /** The arguments have spaces between them. Gives all that it printed. */
-  private String run(int exitCode, String arguments) {
+  /**
+   * Splits the arguments at spaces, asserts the exit code, and returns all that the command
+   * printed.
+   */
+  private String assertExits(int exitCode, String arguments) {
     var out = new ByteArrayOutputStream();
     var variables =
         new Variables(Map.of("POSTRIDER_URL", rig.admin.url().toString(), "POSTRIDER_KEY", key));
@@ -45,7 +48,7 @@ class OperatingCommandsTest {
   }
 
   private String run(String arguments) {
-    return run(0, arguments);
+    return assertExits(0, arguments);
   }
 
   private Hook hook() {
@@ -58,7 +61,7 @@ class OperatingCommandsTest {
     String backend =
         run("keys create Backend --all-projects --scopes publish,provision --expires 90d");
     assertThat(run("keys list")).containsPattern("Backend +publish,provision +true +20");
-    assertThat(run(2, "keys create Both --all-projects -p acme")).contains("not both");
+    assertThat(assertExits(2, "keys create Both --all-projects -p acme")).contains("not both");
     key = backend;
 
     assertThat(run("projects create Müller --id m --metadata plan=pro --alert-email a@m.test"))
@@ -95,7 +98,7 @@ class OperatingCommandsTest {
     assertThat(run("deliveries --type invoice.paid --since 1h --endpoint billing"))
         .contains("failed");
     assertThat(run("deliveries --until 1h")).isEqualTo("No deliveries match.");
-    assertThat(run(3, "endpoints delete billing")).contains("'manage'");
+    assertThat(assertExits(3, "endpoints delete billing")).contains("'manage'");
   }
 
   @Test
@@ -116,7 +119,7 @@ class OperatingCommandsTest {
 
     String job = hook.post("recover", "{\"since\":\"2020-01-01T00:00:00Z\"}").text("id");
     assertThat(run("jobs cancel " + job)).startsWith("Cancelled");
-    assertThat(run(2, "endpoints delete ..")).contains("dots alone");
+    assertThat(assertExits(2, "endpoints delete ..")).contains("dots alone");
     // API Gateway would cut each path at the question mark, and so name something that exists.
     for (String command :
         List.of(
@@ -124,7 +127,7 @@ class OperatingCommandsTest {
             "erase event " + event + "?x",
             "retry " + hook.tenant().delivery().text("id") + "?x",
             "recover new?x --since 1h")) {
-      assertThat(run(2, command)).contains("cannot hold a '?'");
+      assertThat(assertExits(2, command)).contains("cannot hold a '?'");
     }
     run("endpoints delete new");
     run("erase event " + event);
@@ -144,8 +147,8 @@ class OperatingCommandsTest {
     run("types delete orders/paid");
     assertThat(run("types import " + document)).isEqualTo("Types imported: 1.");
     assertThat(run("types list")).containsPattern("orders/paid +false +Paid");
-    assertThat(run(1, "types import " + folder.resolve("absent"))).contains("Cannot use");
-    assertThat(run(2, "types import api.YAML")).contains("must be JSON");
+    assertThat(assertExits(1, "types import " + folder.resolve("absent"))).contains("Cannot use");
+    assertThat(assertExits(2, "types import api.YAML")).contains("must be JSON");
 
     run(
         "portal change --name Acme --origins https://app.test --logo "

@@ -78,11 +78,11 @@ class PublishInputTest {
 
   @ParameterizedTest(name = "{index}: {1}")
   @MethodSource("badValues")
-  void aBadValueIsNamedAndTakesNoOtherWithIt(String bad, String complaint) {
+  void aBadValueIsNamedAndTakesNoOtherWithIt(String bad, String message) {
     assertThat(publish(bad + "\n" + A + "\n" + deep(199) + "\n" + B, "--type", "a")).isEqualTo(1);
 
     assertThat(err.toString(UTF_8))
-        .startsWith(complaint)
+        .startsWith(message)
         .endsWith("Published 3; refused 1.\n")
         .hasLineCount(2);
     assertThat(publishedData()).containsExactly(A, deep(199), B);
@@ -103,10 +103,10 @@ class PublishInputTest {
 
   @ParameterizedTest(name = "{index}: {1}")
   @MethodSource("valuesWithUnindentedParts")
-  void noPartOfARefusedValueIsPublished(String bad, String complaint) {
+  void noPartOfARefusedValueIsPublished(String bad, String message) {
     assertThat(publish(bad + "\n" + A, "--type", "a")).isEqualTo(1);
 
-    assertThat(err.toString(UTF_8)).startsWith(complaint).endsWith("Published 1; refused 1.\n");
+    assertThat(err.toString(UTF_8)).startsWith(message).endsWith("Published 1; refused 1.\n");
     assertThat(publishedData()).containsExactly(A);
   }
 

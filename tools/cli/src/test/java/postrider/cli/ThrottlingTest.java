@@ -32,7 +32,7 @@ class ThrottlingTest {
   }
 
   @Test
-  void theApisOwnFailureIsToldAtOnce() {
+  void theApisOwnFailureIsReportedAtOnce() {
     gateway.does(json(500, "{\"detail\":\"It failed.\"}"));
     assertThat(run("projects", "list")).isEqualTo(4);
     assertThat(gateway.requests()).hasSize(1);

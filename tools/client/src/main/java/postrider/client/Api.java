@@ -77,8 +77,8 @@ public final class Api {
   }
 
   /**
-   * The gateway gives Lambda's throttling as a 5xx of its own, as it does a timeout, after which
-   * only a read is safe to repeat.
+   * The gateway reports both Lambda's throttling and a timeout as a 5xx of its own. After a
+   * timeout, only a read is safe to repeat.
    */
   private static boolean isThrottled(String method, Answer answer) {
     return answer.status() == 429

@@ -3,7 +3,7 @@ package postrider.client;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 
-/** Ends a command with one line that says what to mend. */
+/** Ends a command with one line that says what to fix. */
 public final class Stop extends RuntimeException {
   /** Something was refused, or did not work. */
   public static final int FAILED = 1;

@@ -1,4 +1,5 @@
 /**
- * A client of the public HTTP API, for the commands and the tests. It knows nothing of the inside.
+ * A client of the public HTTP API, for the commands and the tests. It knows nothing of the
+ * service's internals.
  */
 package postrider.client;

@@ -47,8 +47,9 @@ record DataFolder(Path path, FileChannel lock) implements AutoCloseable {
   }
 
   /**
-   * Notes that an instance is running, and says since when one was that never stopped cleanly. The
-   * stream records that such a run left unread are gone, since the emulator does not save them.
+   * Records that an instance is running. If an earlier one never stopped cleanly, returns when it
+   * started. The stream records that such a run left unread are gone, since the emulator does not
+   * save them.
    */
   Optional<Instant> markRunning(Instant now) throws IOException {
     Path mark = path.resolve("running");

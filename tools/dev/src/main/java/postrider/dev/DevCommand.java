@@ -56,7 +56,8 @@ public final class DevCommand implements Callable<Integer> {
           cleanup.add(
               DataFolder.open(Path.of(environment.get("POSTRIDER_DATA_DIR").orElse(".postrider"))));
       var drained = new AtomicBoolean();
-      // After the emulator has saved: if it cannot, the older save may still need its repair.
+      // This runs after the emulator has saved. If saving fails, the older save may still need its
+      // repair.
       cleanup.add(
           () -> {
             if (drained.get() && !cleanup.hasFailed()) {
@@ -69,7 +70,8 @@ public final class DevCommand implements Callable<Integer> {
       if (running.isPresent()) {
         storage = Storage.deploy(running.get(), data.stackName());
       } else {
-        // Or any role could be assumed without its external id, and every one would be refused.
+        // Without IAM, any role could be assumed without its external id, so every role would be
+        // refused.
         boolean iam = Settings.from(new Variables(variables)).awsDestinations();
         MiniStack emulator = cleanup.add(MiniStack.keepingStateIn(data.path(), iam));
         emulatorEnded = emulator.ended();
@@ -103,7 +105,7 @@ public final class DevCommand implements Callable<Integer> {
                   .getBean(Jobs.class)
                   .start(null, new Task.Repair(new Period(since.minusSeconds(1), now))));
       repaired.set(true);
-      announce(
+      printReady(
           runner.url(),
           storage,
           running.isPresent() ? "in the emulator below" : data.path().toString());
@@ -115,7 +117,7 @@ public final class DevCommand implements Callable<Integer> {
     }
   }
 
-  private static void announce(URI url, Storage storage, String data) {
+  private static void printReady(URI url, Storage storage, String data) {
     String adminKey = storage.adminKey();
     System.out.printf(
         """

@@ -15,7 +15,7 @@ import postrider.runtime.settings.Variables;
 public final class Scratch {
   private Scratch() {}
 
-  /** In the emulator at {@code AWS_ENDPOINT_URL}, or else in one of its own. */
+  /** Uses the emulator at {@code AWS_ENDPOINT_URL}, or else starts one. */
   public static Storage storage(Cleanup cleanup, Variables environment)
       throws IOException, InterruptedException {
     Optional<Emulator> running = Emulator.running(environment);
@@ -27,7 +27,7 @@ public final class Scratch {
     return storage;
   }
 
-  /** In an emulator of its own, which the cleanup stops. */
+  /** Starts an emulator, which the cleanup stops. */
   public static Storage storage(Cleanup cleanup) throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("postrider");
     cleanup.add(() -> delete(folder));

@@ -11,12 +11,12 @@ import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 
 /**
- * Unlike a function, a command may be far from its region or behind a proxy, and can outwait
- * throttling.
+ * Unlike a function, a command may be far from its region or behind a proxy, and has time to wait
+ * out throttling.
  */
 @Factory
 @Requires(env = AwsClients.COMMAND)
-final class PatientClients {
+final class CommandClients {
   @Singleton
   @Bean(preDestroy = "close")
   SdkHttpClient httpClient() {

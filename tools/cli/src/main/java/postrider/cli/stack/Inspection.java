@@ -10,22 +10,22 @@ import software.amazon.awssdk.services.lambda.model.GetEventSourceMappingRespons
 import software.amazon.awssdk.services.sns.SnsClient;
 import software.amazon.awssdk.services.sns.model.NotFoundException;
 
-/** What is amiss with a stack that its API does not show. */
+/** Finds problems of a stack that its API does not show. */
 public record Inspection(Stack stack) {
   public List<String> warnings() {
     var warnings = new ArrayList<String>();
-    for (Consumer<List<String>> look :
-        List.<Consumer<List<String>>>of(this::atFunctions, this::atAlarms)) {
+    for (Consumer<List<String>> check :
+        List.<Consumer<List<String>>>of(this::checkFunctions, this::checkAlarms)) {
       try {
-        look.accept(warnings);
+        check.accept(warnings);
       } catch (AwsServiceException e) {
-        warnings.add("Not all could be looked at: " + e.awsErrorDetails().errorMessage());
+        warnings.add("Some checks could not be made: " + e.awsErrorDetails().errorMessage());
       }
     }
     return warnings;
   }
 
-  private void atFunctions(List<String> warnings) {
+  private void checkFunctions(List<String> warnings) {
     LambdaClient lambda = stack.client(LambdaClient.builder());
     int taken = 0;
     for (StackResourceSummary resource : stack.resources("AWS::Lambda::EventSourceMapping")) {
@@ -50,7 +50,7 @@ public record Inspection(Stack stack) {
     }
   }
 
-  private void atAlarms(List<String> warnings) {
+  private void checkAlarms(List<String> warnings) {
     String topic = stack.parameter("AlarmTopicArn");
     if (topic.isEmpty()) {
       warnings.add("Alarms notify nobody. Set the parameter AlarmTopicArn.");
@@ -59,7 +59,7 @@ public record Inspection(Stack stack) {
     }
   }
 
-  /** One that is not confirmed has no ARN. */
+  /** A subscription that is not confirmed has no ARN. */
   private boolean hasSubscriber(String topic) {
     try {
       return stack

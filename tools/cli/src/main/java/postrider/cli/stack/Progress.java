@@ -4,14 +4,16 @@ import java.time.Duration;
 import java.util.function.ObjIntConsumer;
 import postrider.cli.Terminal;
 
-/** Notes how many things of each kind are done: every few seconds, and at the kind's end. */
+/**
+ * Prints how many things of each kind are done, every few seconds and when the kind is finished.
+ */
 final class Progress implements ObjIntConsumer<String>, AutoCloseable {
   private static final Duration EVERY = Duration.ofSeconds(5);
 
   private final Terminal terminal;
   private String kind = "";
-  private String unsaid = "";
-  private long saidAt;
+  private String pendingLine = "";
+  private long printedAt;
 
   Progress(Terminal terminal) {
     this.terminal = terminal;
@@ -24,20 +26,20 @@ final class Progress implements ObjIntConsumer<String>, AutoCloseable {
       close();
     }
     kind = next;
-    unsaid = "%,9d  %s".formatted(count, kind);
+    pendingLine = "%,9d  %s".formatted(count, kind);
     if (another) {
-      saidAt = System.nanoTime();
-    } else if (System.nanoTime() - saidAt > EVERY.toNanos()) {
+      printedAt = System.nanoTime();
+    } else if (System.nanoTime() - printedAt > EVERY.toNanos()) {
       close();
     }
   }
 
   @Override
   public void close() {
-    if (!unsaid.isEmpty()) {
-      terminal.note(unsaid);
+    if (!pendingLine.isEmpty()) {
+      terminal.note(pendingLine);
     }
-    unsaid = "";
-    saidAt = System.nanoTime();
+    pendingLine = "";
+    printedAt = System.nanoTime();
   }
 }

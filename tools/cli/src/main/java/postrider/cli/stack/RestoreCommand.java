@@ -112,7 +112,7 @@ public final class RestoreCommand implements Callable<Integer> {
     }
   }
 
-  /** Copied events are not fanned out. Those that the old stack may not have got to go first. */
+  /** Moves a queue's messages, and returns how many are still invisible there. */
   private int move(Inputs inputs, String kind, Optional<String> queue, Progress progress) {
     if (queue.isEmpty()) {
       terminal.print(

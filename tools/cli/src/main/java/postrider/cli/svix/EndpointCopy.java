@@ -30,9 +30,9 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 
 /**
- * An endpoint as it can be made here.
+ * A Svix endpoint as it can be created in Postrider. *
  *
- * @param gaps what of it cannot be carried over
+ * @param gaps the settings that cannot be carried over
  */
 record EndpointCopy(Json body, List<Gap> gaps) {
   /** A user and a password become a header, and a fragment is never sent. */
@@ -51,7 +51,7 @@ record EndpointCopy(Json body, List<Gap> gaps) {
     }
   }
 
-  /** Headers that have been set again here are no gap. */
+  /** Headers that have been set again here do not count as a gap. */
   static EndpointCopy read(
       SvixServer source, String path, Answer application, Answer endpoint, List<String> setAgain) {
     var gaps = new ArrayList<Gap>();
@@ -104,7 +104,7 @@ record EndpointCopy(Json body, List<Gap> gaps) {
     Json body =
         SvixServer.copied(endpoint, "uid", "description", "metadata")
             .put("url", url.replaceFirst("$1$3"))
-            // Null too is given, or the deployment's default would take its place.
+            // Null is sent explicitly, or the deployment's default would apply.
             .put("channels", raw(field(endpoint, "channels")))
             .put(
                 "eventTypes",
@@ -127,8 +127,8 @@ record EndpointCopy(Json body, List<Gap> gaps) {
   }
 
   /**
-   * What of it has changed since it was imported. One that was imported muted may have been
-   * enabled.
+   * Returns the settings that have changed since the import. An endpoint that was imported muted
+   * may have been enabled since.
    */
   List<String> differences(Answer endpoint, Answer secret, Answer headers) {
     Fields wanted = fields();
@@ -174,7 +174,7 @@ record EndpointCopy(Json body, List<Gap> gaps) {
     return Set.copyOf(of.texts(name, Integer.MAX_VALUE).orElse(List.of()));
   }
 
-  /** A server that has no such feature. */
+  /** Says whether the server lacks the feature. */
   private static boolean isAbsent(Answer answer) {
     return Set.of(404, 405, 501).contains(answer.status());
   }

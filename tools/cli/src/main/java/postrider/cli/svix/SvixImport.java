@@ -22,13 +22,13 @@ import postrider.core.endpoint.HttpHosts;
 import postrider.core.json.Json;
 
 /**
- * One run. It keeps no state and changes nothing that exists: each thing is looked up by its old
- * id, so a run that was stopped is simply made again.
+ * One run of the import. It keeps no state and changes nothing that exists: each thing is looked up
+ * by its old id, so a run that was stopped can simply be repeated.
  */
 public final class SvixImport {
-  private enum Fate {
+  private enum Result {
     NEW,
-    THERE,
+    EXISTING,
     REFUSED
   }
 
@@ -36,7 +36,7 @@ public final class SvixImport {
   private final SvixServer target;
   private final boolean dry;
   private final Terminal terminal;
-  private final Map<String, List<Fate>> fates = new LinkedHashMap<>();
+  private final Map<String, List<Result>> results = new LinkedHashMap<>();
   private final List<String> gaps = new ArrayList<>();
   private final List<String> paused = new ArrayList<>();
 
@@ -46,25 +46,25 @@ public final class SvixImport {
     this.dry = dry;
     this.terminal = terminal;
     List.of("Event types", "Applications", "Endpoints")
-        .forEach(kind -> fates.put(kind, new ArrayList<>()));
+        .forEach(kind -> results.put(kind, new ArrayList<>()));
   }
 
-  /** Says whether all was carried over. */
+  /** Says whether everything was carried over. */
   public boolean run() {
     source.check();
     target.check();
     source.all("/event-type?include_archived=true&with_content=true").forEach(this::eventType);
     source.all("/app?order=ascending").forEach(this::application);
-    fates.forEach(
+    results.forEach(
         (kind, all) ->
             terminal.print(
                 "%s: %d %s, %d there already, %d refused."
                     .formatted(
                         kind,
-                        Collections.frequency(all, Fate.NEW),
+                        Collections.frequency(all, Result.NEW),
                         dry ? "to import" : "imported",
-                        Collections.frequency(all, Fate.THERE),
-                        Collections.frequency(all, Fate.REFUSED))));
+                        Collections.frequency(all, Result.EXISTING),
+                        Collections.frequency(all, Result.REFUSED))));
     if (!paused.isEmpty()) {
       terminal.print("Still paused here, until you resume them:");
       paused.forEach(terminal::print);
@@ -87,7 +87,7 @@ public final class SvixImport {
     count(
         "Event types",
         target.find("/event-type" + step(type.text("name"))).isPresent()
-            ? Fate.THERE
+            ? Result.EXISTING
             : create(what, "/event-type", body));
   }
 
@@ -98,8 +98,8 @@ public final class SvixImport {
     if (known.filter(here -> !text(here, "uid").equals(text(application, "uid"))).isPresent()) {
       gap(what, "its uid differs here: change it here too");
     }
-    Fate fate = known.isPresent() ? Fate.THERE : adoptOrCreate(what, application);
-    int number = count("Applications", fate);
+    Result result = known.isPresent() ? Result.EXISTING : adoptOrCreate(what, application);
+    int number = count("Applications", result);
     if (EndpointCopy.rate(application).isPresent()) {
       gap(what, "its rate limit goes to the endpoints that it has now, and to no later one");
     }
@@ -107,8 +107,8 @@ public final class SvixImport {
     for (Answer endpoint : endpoints) {
       count(
           "Endpoints",
-          fate == Fate.REFUSED
-              ? fate
+          result == Result.REFUSED
+              ? result
               : endpoint(
                   what
                       + ", endpoint "
@@ -130,8 +130,10 @@ public final class SvixImport {
     terminal.note("[" + number + "] " + what + ", endpoints: " + endpoints.size());
   }
 
-  /** A project that has the uid already is this application, and learns its old id. */
-  private Fate adoptOrCreate(String what, Answer application) {
+  /**
+   * A project that already has the uid is taken to be this application, and is given its old id.
+   */
+  private Result adoptOrCreate(String what, Answer application) {
     String id = application.text("id");
     Optional<String> uid = text(application, "uid");
     Optional<Answer> known = uid.flatMap(name -> target.find("/app" + step(name)));
@@ -141,16 +143,16 @@ public final class SvixImport {
     }
     if (!known.get().text("id").equals(uid.get()) || !text(known.get(), "uid").equals(uid)) {
       gap(what, "another application has its uid here, so it is not imported");
-      return Fate.REFUSED;
+      return Result.REFUSED;
     }
     if (!dry) {
       target.ok(
           target.call("PATCH", "/app" + step(uid.get()), Json.object().put("importedId", id)));
     }
-    return Fate.THERE;
+    return Result.EXISTING;
   }
 
-  private Fate endpoint(String what, String parent, Answer application, Answer endpoint) {
+  private Result endpoint(String what, String parent, Answer application, Answer endpoint) {
     String path = parent + "/endpoint" + step(endpoint.text("id"));
     Optional<Answer> known = target.find(path);
     Optional<Answer> headers = known.map(here -> target.ok(target.get(path + "/headers")));
@@ -161,7 +163,7 @@ public final class SvixImport {
             application,
             endpoint,
             headers.map(EndpointCopy::hidden).orElse(List.of()));
-    // One that is here already is neither muted nor paused by this run.
+    // An endpoint that already exists here is neither muted nor paused by this run.
     copy.gaps().forEach(gap -> gap(what, known.isPresent() ? gap.what() : gap.withPrecaution()));
     if (known.isPresent()) {
       if (SvixServer.flag(known.get(), "paused")) {
@@ -176,7 +178,7 @@ public final class SvixImport {
                 + String.join(", ", changed)
                 + ". To copy it anew, delete it here, through the Svix API or the console");
       }
-      return Fate.THERE;
+      return Result.EXISTING;
     }
     try {
       String url = copy.fields().text("url");
@@ -191,7 +193,7 @@ public final class SvixImport {
     return create(what, parent + "/endpoint", copy.body());
   }
 
-  private Fate create(String what, String path, Json body) {
+  private Result create(String what, String path, Json body) {
     if (!dry) {
       Answer answer = target.call("POST", path, body);
       if (Set.of(409, 413, 422).contains(answer.status())) {
@@ -199,21 +201,21 @@ public final class SvixImport {
       }
       target.ok(answer);
     }
-    return Fate.NEW;
+    return Result.NEW;
   }
 
-  private Fate refused(String what, String cause) {
+  private Result refused(String what, String cause) {
     gap(what, "it is not imported: " + cause.replaceFirst("\\.$", ""));
-    return Fate.REFUSED;
+    return Result.REFUSED;
   }
 
   private void gap(String what, String text) {
     gaps.add("  " + what + ": " + text + ".");
   }
 
-  private int count(String kind, Fate fate) {
-    List<Fate> all = requireNonNull(fates.get(kind));
-    all.add(fate);
+  private int count(String kind, Result result) {
+    List<Result> all = requireNonNull(results.get(kind));
+    all.add(result);
     return all.size();
   }
 }

@@ -17,10 +17,10 @@ import postrider.client.Stop;
 import postrider.core.Text;
 import postrider.core.json.Json;
 
-/** A server of the Svix API, called patiently. */
+/** Calls a server of the Svix API, and retries when it is busy. */
 public record SvixServer(Api api, Terminal terminal) {
   private static final int MAX_TRIES = 10;
-  private static final long LONGEST_WAIT_SECONDS = 60;
+  private static final long MAX_WAIT_SECONDS = 60;
 
   void check() {
     if (field(ok(get("/app?limit=1")), "data").isEmpty()) {
@@ -37,7 +37,7 @@ public record SvixServer(Api api, Terminal terminal) {
     return call("GET", path, "");
   }
 
-  /** The path has a query. */
+  /** The path must already have a query string. */
   Stream<Answer> all(String path) {
     Function<String, Optional<Answer>> page = rest -> find(path + "&limit=250" + rest);
     return Stream.iterate(
@@ -52,7 +52,7 @@ public record SvixServer(Api api, Terminal terminal) {
         .flatMap(one -> one.orElseThrow().list("data").stream());
   }
 
-  /** Waits out a 429 or a passing fault. A repeat has the same key. */
+  /** Retries after a 429 or a temporary fault, with the same idempotency key. */
   Answer call(String method, String path, Object body) {
     Api keyed =
         api.with("Idempotency-Key", UUID.randomUUID().toString())
@@ -67,7 +67,7 @@ public record SvixServer(Api api, Terminal terminal) {
       }
       long seconds =
           Math.min(
-              LONGEST_WAIT_SECONDS,
+              MAX_WAIT_SECONDS,
               answer
                   .headers()
                   .firstValue("Retry-After")
@@ -112,7 +112,7 @@ public record SvixServer(Api api, Terminal terminal) {
     return text(of, name).filter("true"::equals).isPresent();
   }
 
-  /** These fields, as they are. */
+  /** Copies these fields unchanged. */
   static Json copied(Answer of, String... names) {
     var json = Json.object();
     for (String name : names) {

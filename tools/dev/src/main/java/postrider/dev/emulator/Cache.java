@@ -23,7 +23,7 @@ public final class Cache {
             .resolve("postrider"));
   }
 
-  /** Waits until no other process works on this entry. Closing the result lets them. */
+  /** Waits until no other process works on this entry. Closing the result releases the lock. */
   public static FileChannel lock(String entry) throws IOException {
     FileChannel lock =
         FileChannel.open(

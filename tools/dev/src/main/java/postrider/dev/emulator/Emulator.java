@@ -18,7 +18,7 @@ public record Emulator(URI endpoint) {
   /** The account that MiniStack and LocalStack give our credentials. */
   public static final String ACCOUNT = "000000000000";
 
-  /** The one that the user has started, if any. */
+  /** Returns the emulator that the user has started, if any. */
   public static Optional<Emulator> running(Variables environment) {
     return environment.get("AWS_ENDPOINT_URL").map(Emulator::at);
   }

@@ -24,7 +24,7 @@ import postrider.dev.Home;
  */
 public final class MiniStack implements AutoCloseable {
   private static final List<String> REQUIREMENTS = List.of("ministack==1.5.33", "cryptography");
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private final Process process;
   private final int port;
@@ -42,14 +42,14 @@ public final class MiniStack implements AutoCloseable {
     return new MiniStack(folder, List.of(), false, false);
   }
 
-  /** The same, but it holds every role to its policies. */
+  /** Like {@link #loggingTo}, but it enforces every role's policies. */
   public static MiniStack enforcingIam(Path folder) throws IOException, InterruptedException {
     return new MiniStack(folder, List.of(), false, true);
   }
 
   /**
-   * It takes SAM templates and runs their functions as a new account would: each held to its role,
-   * and ten at most.
+   * It takes SAM templates and runs their functions as a new account would: each limited by its
+   * role, and at most ten at once.
    */
   public static MiniStack asAccount(Path folder) throws IOException, InterruptedException {
     return new MiniStack(folder, List.of(), true, true);
@@ -73,7 +73,8 @@ public final class MiniStack implements AutoCloseable {
                 Home.file("tools/dev/src/main/python/emulator.py").toString()));
     command.addAll(arguments);
     saves = !arguments.isEmpty();
-    // One that saves tells the user itself why it could not, even when this JVM is gone.
+    // An emulator that saves prints its own errors, so the user sees them even when this JVM is
+    // gone.
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .redirectErrorStream(!saves)
@@ -114,7 +115,7 @@ public final class MiniStack implements AutoCloseable {
                   "http://127.0.0.1:" + port));
     }
     process = builder.start();
-    long giveUp = System.nanoTime() + PATIENCE.toNanos();
+    long giveUp = System.nanoTime() + TIMEOUT.toNanos();
     while (!isListening()) {
       if (process.waitFor(20, TimeUnit.MILLISECONDS) || System.nanoTime() > giveUp) {
         process.destroyForcibly();
@@ -132,8 +133,8 @@ public final class MiniStack implements AutoCloseable {
   }
 
   /**
-   * Below those that the system hands out, one of which could go to somebody else before Python has
-   * started.
+   * Picks a port below the ephemeral range, where another program could be given it before Python
+   * has started.
    */
   public static int freePort() throws IOException {
     for (int tries = 1; ; tries++) {
@@ -164,7 +165,7 @@ public final class MiniStack implements AutoCloseable {
     process.getOutputStream().close();
     process
         .onExit()
-        .completeOnTimeout(process, PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .completeOnTimeout(process, TIMEOUT.toSeconds(), TimeUnit.SECONDS)
         .join()
         .destroyForcibly();
     functions.forEach(ProcessHandle::destroyForcibly);

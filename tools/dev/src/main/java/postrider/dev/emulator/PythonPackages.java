@@ -44,7 +44,7 @@ public final class PythonPackages {
     return bin;
   }
 
-  private static void run(Path log, String complaint, String... command)
+  private static void run(Path log, String message, String... command)
       throws InterruptedException {
     try {
       if (new ProcessBuilder(command)
@@ -53,10 +53,10 @@ public final class PythonPackages {
               .start()
               .waitFor()
           != 0) {
-        throw new Stop(complaint);
+        throw new Stop(message);
       }
     } catch (IOException e) {
-      throw new Stop(complaint, e);
+      throw new Stop(message, e);
     }
   }
 }

@@ -20,7 +20,7 @@ import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
 /** Creates, updates and deletes one storage stack through an emulator's CloudFormation. */
 final class StorageStack implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
 
   private static final List<StackStatus> NEVER_CREATED =
       List.of(
@@ -63,7 +63,10 @@ final class StorageStack implements AutoCloseable {
     }
   }
 
-  /** Only CloudFormation knows whether two texts mean the same, and it has no code for that. */
+  /**
+   * Returns false if nothing has changed. Only CloudFormation can tell that, and it has no error
+   * code for it.
+   */
   private boolean startUpdate(String template) {
     try {
       formation.updateStack(update -> update.stackName(name).templateBody(template));
@@ -176,12 +179,12 @@ final class StorageStack implements AutoCloseable {
   }
 
   private void await(String what, BooleanSupplier ready) {
-    long giveUp = System.nanoTime() + PATIENCE.toNanos();
+    long giveUp = System.nanoTime() + TIMEOUT.toNanos();
     while (!ready.getAsBoolean()) {
       if (System.nanoTime() > giveUp) {
         throw new Stop(
             "The emulator at %s has not finished %s in %d minutes."
-                .formatted(emulator.endpoint(), what, PATIENCE.toMinutes()));
+                .formatted(emulator.endpoint(), what, TIMEOUT.toMinutes()));
       }
       LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
     }

@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Checkpoints {
   private final Map<String, Map<String, String>> byFunction = new ConcurrentHashMap<>();
 
-  /** Those that were saved in the file, if there is one. */
+  /** Loads the checkpoints that were saved in the file, if there is one. */
   public static Checkpoints load(Path file) throws IOException {
     var checkpoints = new Checkpoints();
     if (Files.exists(file)) {

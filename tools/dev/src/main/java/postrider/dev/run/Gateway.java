@@ -39,7 +39,8 @@ public final class Gateway implements AutoCloseable {
       Http1Config.custom().setMaxLineLength(65_536).setMaxHeaderCount(200).build();
 
   /**
-   * The library's own takes the first segment of a path that starts with two slashes for a host.
+   * The library's own factory takes the first segment for a host if the path starts with two
+   * slashes.
    */
   private static final class AsGiven extends DefaultClassicHttpRequestFactory {
     @Override
@@ -57,7 +58,7 @@ public final class Gateway implements AutoCloseable {
   private final HttpServer server;
   private final ReadWriteLock calls = new ReentrantReadWriteLock();
 
-  /** On any free port of loopback. */
+  /** Listens on any free loopback port. */
   public Gateway(Function<APIGatewayV2HTTPEvent, APIGatewayV2HTTPResponse> function) {
     this(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), function);
   }

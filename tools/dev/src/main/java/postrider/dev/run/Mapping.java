@@ -30,7 +30,7 @@ record Mapping(String output, int batchSize, int concurrency) {
     return new Mapping(
         output.replaceFirst("Outputs\\.(.*)QueueArn", "$1_QUEUE").toUpperCase(Locale.ROOT),
         (Integer) at(source, "BatchSize"),
-        // The senders' two are settings too, since the shares follow from them.
+        // The two sender limits come from the settings, because the tenant limits follow from them.
         switch (parameter) {
           case "SenderConcurrency" -> settings.senders();
           case "SlowSenderConcurrency" -> settings.slowSenders();

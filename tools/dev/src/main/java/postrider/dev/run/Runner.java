@@ -19,9 +19,7 @@ import postrider.dev.emulator.Storage;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
-/**
- * The whole of Postrider in one process, with one route of its own: to begin again with no data.
- */
+/** The whole of Postrider in one process, with one route of its own that deletes all data. */
 public final class Runner implements AutoCloseable {
   private static final String RESET = "/dev/reset";
 
@@ -54,7 +52,7 @@ public final class Runner implements AutoCloseable {
     url = cleanup.add(new Gateway(address, this::call)).url();
   }
 
-  /** On any free port of loopback. */
+  /** Listens on any free loopback port. */
   public static Runner start(Storage storage, Supplier<Handlers> handlers) {
     return start(
         storage,
@@ -63,7 +61,9 @@ public final class Runner implements AutoCloseable {
         new Checkpoints());
   }
 
-  /** It closes the handlers, and after a reset asks for new ones, which remember nothing. */
+  /**
+   * The runner closes the handlers. After a reset it asks for new ones, so that no cache survives.
+   */
   public static Runner start(
       Storage storage,
       Supplier<Handlers> handlers,

@@ -16,7 +16,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 
 /** Connects the handlers to their event sources, as the stack does on AWS. */
 final class Sources implements AutoCloseable {
-  /** They keep their places through a reset. */
+  /** The stream readers keep their checkpoints through a reset. */
   record Streams(StreamSource events, StreamSource outbox, StreamSource alerts) {}
 
   private final Cleanup cleanup = new Cleanup();

@@ -17,8 +17,8 @@ import software.amazon.awssdk.services.dynamodb.model.ShardIteratorType;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
 /**
- * Plays Lambda's stream poller: from its checkpoint or else the oldest record on, and again from
- * the first that failed.
+ * Plays Lambda's stream poller. It starts at its checkpoint, or else at the oldest record, and
+ * repeats a batch from the first record that failed.
  */
 public final class StreamSource {
   /** As {@code template.yaml} has it. */
