@@ -83,7 +83,7 @@ Parameters:
     AllowedPattern: '[^\x00-\x1f]*'
     ConstraintDescription: must be up to 128 characters, none of them a control character
   Shards:
-    Description: Each carries 200 deliveries a second for one project. Reads cover the most that were ever used.
+    Description: A shard carries 200 deliveries a second for one project. Reads cover every shard ever used.
     Type: String
     Default: "4"
     MaxLength: 3
@@ -125,7 +125,7 @@ Parameters:
     AllowedPattern: "(?i)[1-9][0-9]{0,8} ?(ms|s|m|h|d)"
     ConstraintDescription: must be a duration, such as 5m
   AlertEmailFrom:
-    Description: An address that SES in this region may send from. Each project's alertEmail then hears of failing endpoints.
+    Description: An address that SES in this region may send from. Each project's alertEmail then is told of failing endpoints.
     Type: String
     Default: ""
     MaxLength: 254
@@ -154,13 +154,13 @@ Parameters:
   # The defaults suit an account whose Lambda concurrency is 1,000. For a new account's 10, see the
   # profile new-account in samconfig.toml.
   SenderConcurrency:
-    Description: The most senders that make first attempts at once. Each makes up to 10.
+    Description: Maximum senders that make first attempts at once. Each makes up to 10.
     Type: Number
     Default: 300
     MinValue: 2
     MaxValue: 1000
   SlowSenderConcurrency:
-    Description: The most senders that work on retries, backlogs, wide events and slow endpoints.
+    Description: Maximum senders that work on retries, backlogs, wide events and slow endpoints.
     Type: Number
     Default: 300
     MinValue: 2
@@ -172,13 +172,13 @@ Parameters:
     MinValue: 1
     MaxValue: 10
   JobConcurrency:
-    Description: The most job steps that run at once. Each job, and each endpoint's backlog, takes a step a second at most.
+    Description: Maximum job steps that run at once. Each job, and each endpoint's backlog, takes a step a second at most.
     Type: Number
     Default: 50
     MinValue: 2
     MaxValue: 1000
   IngestConcurrency:
-    Description: The most functions that work on the ingest queue at once. Each publishes up to 10 events.
+    Description: Maximum functions that work on the ingest queue at once. Each publishes up to 10 events.
     Type: Number
     Default: 20
     MinValue: 2
@@ -498,7 +498,7 @@ Resources:
       LoggingConfig: { LogGroup: !Ref ApiLogs }
       AutoPublishAliasAllProperties: true
       VersionDescription: !Sub Settings version ${SettingsVersion}
-      # API Gateway waits no longer.
+      # API Gateway's own timeout.
       Timeout: 30
       Events:
         KeepSnapshot:
@@ -564,7 +564,7 @@ Resources:
                   - dynamodb:UpdateItem
                   - dynamodb:DeleteItem
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
-              # An erasure marks the items that are there.
+              # An erasure marks the outbox's items.
               - Effect: Allow
                 Action: [dynamodb:Query, dynamodb:UpdateItem]
                 Resource: !GetAtt Storage.Outputs.OutboxTableArn
@@ -596,7 +596,7 @@ Resources:
                 - HasEndpointDefaults
                 - { Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !GetAtt EndpointDefaultsSecret.Id }
                 - !Ref AWS::NoValue
-              # To see that a customer's role asks for its external id.
+              # Checks that a customer's role needs its external id.
               - !If
                 - HasAwsDestinations
                 - Effect: Allow
@@ -608,7 +608,7 @@ Resources:
 
   FanOutFunction:
     Type: AWS::Serverless::Function
-    # In an update, those that read its messages and manifests go live first.
+    # In an update, the readers of its messages and manifests go live first.
     DependsOn: [SenderFunctionAliaslive, SweeperFunctionAliaslive, JobFunctionAliaslive]
     Properties:
       CodeUri: functions/fanout/target/function.zip
@@ -632,7 +632,7 @@ Resources:
             FilterCriteria:
               Filters:
                 - Pattern: '{"eventName": ["INSERT"]}'
-            # A batch that still fails after an hour is set aside, and the sweeper repairs its period.
+            # A batch that still fails after an hour is discarded, and the sweeper repairs its period.
             MaximumRecordAgeInSeconds: 3600
             DestinationConfig:
               OnFailure: { Destination: !GetAtt Storage.Outputs.DiscardedQueueArn }
@@ -1066,7 +1066,7 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
-              # An event's place at an ordered endpoint.
+              # An event's row in an ordering group.
               - Effect: Allow
                 Action: [dynamodb:Query, dynamodb:PutItem]
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
@@ -1134,7 +1134,7 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
-              # An event's place at an ordered endpoint.
+              # An event's row in an ordering group.
               - Effect: Allow
                 Action: [dynamodb:Query, dynamodb:PutItem]
                 Resource: !GetAtt Storage.Outputs.DeliveriesTableArn
@@ -1229,7 +1229,7 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:Query]
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
-              # When each project was last sent a mail, and which are yet to be.
+              # When each project was last sent a mail, and which await one.
               - Effect: Allow
                 Action: [dynamodb:PutItem, dynamodb:DeleteItem]
                 Resource: !GetAtt Storage.Outputs.ControlTableArn
@@ -1303,7 +1303,7 @@ Outputs:
     Description: The managed policy for a producer that sends to the ingest queue.
     Value: !Ref IngestPolicy
   RejectedQueue:
-    Description: Where invalid messages of the ingest queue are set aside.
+    Description: Where invalid messages of the ingest queue are kept.
     Value: !GetAtt Storage.Outputs.RejectedQueue
   RejectedQueueArn:
     Value: !GetAtt Storage.Outputs.RejectedQueueArn

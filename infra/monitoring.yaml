@@ -42,13 +42,13 @@ Resources:
       AlarmActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
       OKActions: !If [HasTopic, [!Ref AlarmTopicArn], !Ref AWS::NoValue]
 
-  # Age alone would not do here: a receiver that hangs can make this queue as old as it likes.
+  # Age alone is not enough here, because a receiver that hangs can make this queue's messages old.
   SlowQueueStalled:
     Type: AWS::CloudWatch::Alarm
     Properties:
       AlarmName: !Sub ${Stack}-retries-stalled
       AlarmDescription: >-
-        Retries are waiting, and none is being worked off.
+        Retries are waiting, and none is being processed.
         Runbook: docs/operate.md#retries-stalled
       Metrics:
         - Id: stalled
@@ -103,7 +103,7 @@ Resources:
     Properties:
       AlarmName: !Sub ${Stack}-dead-letters
       AlarmDescription: >-
-        A message or a stream batch kept failing and was set aside.
+        A message or a stream batch kept failing and went to a dead-letter queue.
         Runbook: docs/operate.md#dead-letters
       Namespace: Postrider
       MetricName: DeadLetters
@@ -123,7 +123,7 @@ Resources:
     Properties:
       AlarmName: !Sub ${Stack}-projects-set-aside
       AlarmDescription: >-
-        A row of a project cannot be decoded, so its events wait.
+        A row of a project cannot be decoded, so the project is quarantined and its events wait.
         Runbook: docs/operate.md#projects-set-aside
       Namespace: Postrider
       MetricName: ProjectsSetAside
@@ -184,7 +184,7 @@ Resources:
     Properties:
       AlarmName: !Sub ${Stack}-rejected-events
       AlarmDescription: >-
-        An outbox item or a message of the ingest queue was invalid, and was set aside.
+        An outbox item or a message of the ingest queue was invalid, and was rejected.
         Runbook: docs/operate.md#rejected-events
       Namespace: Postrider
       MetricName: Rejected

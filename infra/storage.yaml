@@ -178,7 +178,7 @@ Resources:
       VisibilityTimeout: 360
       RedrivePolicy: { deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn, maxReceiveCount: 5 }
 
-  # Lambda's notes on stream batches that it discarded. The sweeper starts a repair for them.
+  # Lambda's records of stream batches that it discarded. The sweeper starts a repair for them.
   DiscardedQueue:
     Type: AWS::SQS::Queue
     Properties:
