@@ -11,7 +11,11 @@ import org.slf4j.LoggerFactory;
 import postrider.runtime.Functions;
 import postrider.store.event.EventStream;
 
-/** Lambda's entry point for the service events in the stream, which it passes to the operator's bus and mails to projects. It reads the stream separately from fan-out, so a broken bus delays no delivery. */
+/**
+ * Lambda's entry point for the service events in the stream, which it passes to the operator's bus
+ * and mails to projects. It reads the stream separately from fan-out, so a broken bus delays no
+ * delivery.
+ */
 public final class AlertHandler implements RequestHandler<DynamodbEvent, StreamsEventResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(AlertHandler.class);
 

@@ -10,7 +10,10 @@ import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.project.Project;
 
-/** The content of a mail. It is plain text, with no user's text in a header and no URL, because a URL can contain a token. */
+/**
+ * The content of a mail. It is plain text, with no user's text in a header and no URL, because a
+ * URL can contain a token.
+ */
 record HealthMail(List<Endpoint> failing, String subject, String text) {
   static final int MAX_NAMED = 20;
 

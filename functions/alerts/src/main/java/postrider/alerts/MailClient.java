@@ -13,7 +13,10 @@ import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.services.sesv2.SesV2Client;
 import software.amazon.awssdk.services.sesv2.SesV2ClientBuilder;
 
-/** Creates the SES client, but only if a From address is configured, because creating one takes time. */
+/**
+ * Creates the SES client, but only if a From address is configured, because creating one takes
+ * time.
+ */
 @Factory
 @Requires(condition = MailClient.IsConfigured.class)
 final class MailClient {

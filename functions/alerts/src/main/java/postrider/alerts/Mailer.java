@@ -27,7 +27,10 @@ import software.amazon.awssdk.services.sesv2.SesV2Client;
 import software.amazon.awssdk.services.sesv2.model.Message;
 import software.amazon.awssdk.services.sesv2.model.SesV2Exception;
 
-/** Tells a project's {@code alertEmail} which of its endpoints are failing, when that has changed. A mail describes the state when it is sent, so a postponed one is still true. */
+/**
+ * Tells a project's {@code alertEmail} which of its endpoints are failing, when that has changed. A
+ * mail describes the state when it is sent, so a postponed one is still true.
+ */
 @Singleton
 @Requires(condition = MailClient.IsConfigured.class)
 record Mailer(
@@ -70,7 +73,10 @@ record Mailer(
     return projects.find(id).filter(project -> project.profile().alertEmail() != null);
   }
 
-  /** The mail stays unsent while the project has already had one within the hour, or has a damaged row. */
+  /**
+   * The mail stays unsent while the project has already had one within the hour, or has a damaged
+   * row.
+   */
   private void mail(Project project, MailStore.Unsent unsent) {
     HealthMail mail;
     try {

@@ -13,7 +13,9 @@ import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClientBuilder;
 
-/** Creates the EventBridge client, but only if a bus is configured, because creating one takes time. */
+/**
+ * Creates the EventBridge client, but only if a bus is configured, because creating one takes time.
+ */
 @Factory
 @Requires(condition = OperatorBusClient.IsConfigured.class)
 final class OperatorBusClient {

@@ -15,7 +15,9 @@ import postrider.runtime.Primer;
 import postrider.runtime.json.Fields;
 import postrider.service.PublishBody;
 
-/** Warms up the API with two calls that need no credential, and parses an event without storing it. */
+/**
+ * Warms up the API with two calls that need no credential, and parses an event without storing it.
+ */
 @Singleton
 record ApiPrimer(BeanProvider<APIGatewayV2HTTPEventHandler> micronaut, Clock clock)
     implements Primer {

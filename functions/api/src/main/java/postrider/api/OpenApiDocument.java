@@ -123,7 +123,8 @@ final class OpenApiDocument {
   }
 
   /**
-   * A reply has all its fields. A request has no unknown fields, and may leave out nullable ones. No field has a default, because some generators then assume that it is always present.
+   * A reply has all its fields. A request has no unknown fields, and may leave out nullable ones.
+   * No field has a default, because some generators then assume that it is always present.
    */
   private static void describeFields(String name, Object schema, boolean request) {
     visit(

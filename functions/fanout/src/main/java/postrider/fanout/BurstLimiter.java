@@ -9,17 +9,24 @@ import postrider.core.endpoint.TenantLimits;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Caches;
 
-/** Decides which events go straight to the fresh queue. It counts in each function's memory, which costs no write. A project therefore gets its rate once for each batch that Lambda runs in parallel. */
+/**
+ * Decides which events go straight to the fresh queue. It counts in each function's memory, which
+ * costs no write. A project therefore gets its rate once for each batch that Lambda runs in
+ * parallel.
+ */
 @Singleton
 final class BurstLimiter {
-  /** An endpoint is quiet while it stays within the project's rate divided by this. The quiet endpoints share a second rate. */
+  /**
+   * An endpoint is quiet while it stays within the project's rate divided by this. The quiet
+   * endpoints share a second rate.
+   */
   private static final int QUIET_RATE_DIVISOR = 50;
 
   private static final int MAX_BUCKETS = 50_000;
 
   private final TenantLimits limits;
   private final Clock clock;
-  private final Map<Object, Long> fullAt = Caches.holding(MAX_BUCKETS);
+  private final Map<Object, Long> fullAt = Caches.bounded(MAX_BUCKETS);
 
   BurstLimiter(TenantLimits limits, Clock clock) {
     this.limits = limits;
@@ -32,7 +39,8 @@ final class BurstLimiter {
       return false;
     }
     int endpointRate = Math.max(1, limits.rate() / QUIET_RATE_DIVISOR);
-    long quiet = route.endpoints().stream().filter(endpoint -> take(endpoint, endpointRate, 1)).count();
+    long quiet =
+        route.endpoints().stream().filter(endpoint -> take(endpoint, endpointRate, 1)).count();
     ProjectId project = route.event().project();
     return take(project, limits.rate(), endpointCount)
         || (quiet == endpointCount && take("quiet " + project, limits.rate(), endpointCount));

@@ -26,7 +26,10 @@ import postrider.service.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
-/** Queues a batch's first attempts, or leaves them to a deferred fan-out job if they would delay other projects. */
+/**
+ * Queues a batch's first attempts, or leaves them to a deferred fan-out job if they would delay
+ * other projects.
+ */
 @Singleton
 record FanOutDispatcher(
     EndpointCache endpoints,
@@ -40,7 +43,9 @@ record FanOutDispatcher(
 
   private static final Duration TIME_TO_QUEUE = Duration.ofSeconds(20);
 
-  /** Returns how many events at the start of the list are finished. Running it again does no harm. */
+  /**
+   * Returns how many events at the start of the list are finished. Running it again does no harm.
+   */
   int run(List<RoutableEvent> routables, Deadline deadline) {
     var router =
         Router.after(

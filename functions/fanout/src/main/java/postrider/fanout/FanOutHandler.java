@@ -41,7 +41,10 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
     this.gaps = beans.getBean(FanOutGaps.class);
   }
 
-  /** Lambda starts again at the lowest sequence number reported, so only the first unfinished record is reported. */
+  /**
+   * Lambda starts again at the lowest sequence number reported, so only the first unfinished record
+   * is reported.
+   */
   @Override
   public StreamsEventResponse handleRequest(DynamodbEvent batch, Context invocation) {
     var routables = new ArrayList<RoutableEvent>();
@@ -72,7 +75,10 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
             .toList());
   }
 
-  /** A failure here does not fail the batch, because an old checkpoint at worst causes a needless repair. */
+  /**
+   * A failure here does not fail the batch, because an old checkpoint at worst causes a needless
+   * repair.
+   */
   private void saveCheckpoint(RoutableEvent finished) {
     try {
       gaps.reached(finished.event().key().acceptedAt());

@@ -1,2 +1,5 @@
-/** The fan-out function: it reads new events from the stream, fans them out, and tells Lambda how far it got. */
+/**
+ * The fan-out function: it reads new events from the stream, fans them out, and tells Lambda how
+ * far it got.
+ */
 package postrider.fanout;

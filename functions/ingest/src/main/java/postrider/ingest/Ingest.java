@@ -20,7 +20,10 @@ import postrider.store.event.ErasedEvents;
 import postrider.store.project.ErasureMarkers;
 import postrider.store.project.ShardCount;
 
-/** Publishes for a producer that is authorized by its write access to the outbox or the queue. It throws a refusal for an invalid body. */
+/**
+ * Publishes for a producer that is authorized by its write access to the outbox or the queue. It
+ * throws a refusal for an invalid body.
+ */
 @Singleton
 record Ingest(
     Publishing publishing,
@@ -30,7 +33,10 @@ record Ingest(
     ShardCount shards,
     DeliveryPolicy policy,
     Clock clock) {
-  /** Returns the project, and the erasures that would cover the body if it was sent at {@code earliest}. */
+  /**
+   * Returns the project, and the erasures that would cover the body if it was sent at {@code
+   * earliest}.
+   */
   ErasureMarkers.Found find(String projectId, Fields body, Instant earliest) {
     return erasures
         .find(ProjectId.of("projectId", projectId), PublishBody.resourceId(() -> body), earliest)
@@ -43,7 +49,7 @@ record Ingest(
     Optional<String> erasure =
         found.erasures().stream()
             .filter(marker -> !marker.at().isBefore(sentAt))
-            .map(ErasureMarkers.Note::job)
+            .map(ErasureMarkers.Marker::job)
             .findFirst();
     try {
       Publication publication =

@@ -20,7 +20,7 @@ import postrider.runtime.json.Fields;
 import postrider.store.ingest.Outbox;
 import postrider.store.ingest.ScanPosition;
 import postrider.store.project.ErasureMarkers;
-import postrider.store.project.ErasureMarkers.Note;
+import postrider.store.project.ErasureMarkers.Marker;
 
 /** Publishes outbox items and removes them. */
 @Singleton
@@ -41,7 +41,10 @@ record OutboxRelay(
     NO_TIME
   }
 
-  /** This never throws. An item that fails through our fault stays in the table for the scan, and delays no other. */
+  /**
+   * This never throws. An item that fails through our fault stays in the table for the scan, and
+   * delays no other.
+   */
   List<Result> relay(
       List<Outbox.Key> keys, Map<Outbox.Key, Outbox.Writes> writes, Deadline deadline) {
     Queue<String> counts = new ConcurrentLinkedQueue<>();
@@ -69,7 +72,11 @@ record OutboxRelay(
     return results;
   }
 
-  /** Finds the items that the stream missed. Each run goes on where the last one stopped, and stops after a page with no progress. Rejected or failing items therefore cost one page a run, however many there are. */
+  /**
+   * Finds the items that the stream missed. Each run goes on where the last one stopped, and stops
+   * after a page with no progress. Rejected or failing items therefore cost one page a run, however
+   * many there are.
+   */
   void scan(Deadline deadline) {
     Optional<Outbox.Key> start = position.read();
     while (deadline.allows(TIME_FOR_ITEM)) {
@@ -131,8 +138,11 @@ record OutboxRelay(
     }
   }
 
-  /** If an erasure's API call did not see an item, only the stream can tell whether the item came after the erasure. */
-  private static boolean isLeftToStream(Outbox.Item item, List<Note> erasures, Instant now) {
+  /**
+   * If an erasure's API call did not see an item, only the stream can tell whether the item came
+   * after the erasure.
+   */
+  private static boolean isLeftToStream(Outbox.Item item, List<Marker> erasures, Instant now) {
     return erasures.stream()
         .anyMatch(
             erasure ->
@@ -141,10 +151,13 @@ record OutboxRelay(
                     && now.isBefore(erasure.at().plus(STREAM_RETENTION)));
   }
 
-  /** Senders and jobs compare only this time with an erasure. So it is moved to the correct side of each erasure, even if the stream's record is of an earlier write. */
-  private static Instant sentAt(Outbox.Item item, Instant latest, List<Note> erasures) {
+  /**
+   * Senders and jobs compare only this time with an erasure. So it is moved to the correct side of
+   * each erasure, even if the stream's record is of an earlier write.
+   */
+  private static Instant sentAt(Outbox.Item item, Instant latest, List<Marker> erasures) {
     Instant sent = Times.earlier(item.seenAt().orElse(latest), latest);
-    for (Note erasure : erasures) {
+    for (Marker erasure : erasures) {
       if (erasure.covers(item)) {
         return Times.earlier(sent, erasure.at());
       }

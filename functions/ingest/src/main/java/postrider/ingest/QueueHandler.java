@@ -28,7 +28,10 @@ import postrider.store.project.ErasureMarkers;
 public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(QueueHandler.class);
 
-  /** This is just before SQS itself would move the message to RejectedQueue, without recording when it was sent. */
+  /**
+   * This is just before SQS itself would move the message to RejectedQueue, without recording when
+   * it was sent.
+   */
   private static final long LAST_RECEIVE = 990;
 
   private final Ingest ingest;

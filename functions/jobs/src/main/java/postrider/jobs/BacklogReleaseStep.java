@@ -37,7 +37,11 @@ import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 import postrider.store.endpoint.RateLimits;
 
-/** Manages an endpoint's backlog. For a paused, suspended or pull endpoint, it wakes now and then to probe, and to fail the deliveries that have waited too long. Otherwise it releases them, oldest first, within the endpoint's rate limit and the tenant limits. */
+/**
+ * Manages an endpoint's backlog. For a paused, suspended or pull endpoint, it wakes now and then to
+ * probe, and to fail the deliveries that have waited too long. Otherwise it releases them, oldest
+ * first, within the endpoint's rate limit and the tenant limits.
+ */
 @Singleton
 record BacklogReleaseStep(
     EndpointStore endpoints,
@@ -57,7 +61,8 @@ record BacklogReleaseStep(
   /**
    * Where the next step goes on.
    *
-   * @param at when deliveries were last released or, for a suspended endpoint, when the last probe was sent
+   * @param at when deliveries were last released or, for a suspended endpoint, when the last probe
+   *     was sent
    * @param after how far the search for expired deliveries has come
    */
   private record Checkpoint(Instant at, String after) {
@@ -77,7 +82,10 @@ record BacklogReleaseStep(
     return Task.BacklogRelease.class;
   }
 
-  /** The job restarts whenever the endpoint's {@code hold} changes, so a step for the old value cannot continue it. */
+  /**
+   * The job restarts whenever the endpoint's {@code hold} changes, so a step for the old value
+   * cannot continue it.
+   */
   @Override
   public Progress run(Job job, Task.BacklogRelease task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -87,7 +95,8 @@ record BacklogReleaseStep(
             admissionPolicy ->
                 admissionPolicy.endpoint().hold() == null && !admissionPolicy.endpoint().isPulled()
                     ? release(job, project, admissionPolicy, checkpoint)
-                    : watch(job, project, admissionPolicy.endpoint(), checkpoint).in(JobRateLimit.IDLE))
+                    : watch(job, project, admissionPolicy.endpoint(), checkpoint)
+                        .in(JobRateLimit.IDLE))
         .orElse(Progress.to(null, JobCounts.NONE));
   }
 
@@ -128,17 +137,20 @@ record BacklogReleaseStep(
             ? Task.BacklogRelease.idle(Duration.between(job.createdAt(), now), pause)
             : new Progress(JobCounts.of(released), new Checkpoint(now, "").toString(), pause);
     return progress.in(
-        admissionPolicy.isMarked(now) || !oldest.isEmpty()
+        admissionPolicy.isMarkedSlow(now) || !oldest.isEmpty()
             ? rateLimitOf(admissionPolicy, released, now)
             : JobRateLimit.IDLE);
   }
 
   private JobRateLimit rateLimitOf(AdmissionPolicy admissionPolicy, int released, Instant now) {
     return JobRateLimit.backlogRelease(
-        admissionPolicy.isMarked(now), released, limits, settings.delivery().timeout());
+        admissionPolicy.isMarkedSlow(now), released, limits, settings.delivery().timeout());
   }
 
-  /** Fails the deliveries that have been backlogged for longer than the retention, and returns the others. */
+  /**
+   * Fails the deliveries that have been backlogged for longer than the retention, and returns the
+   * others.
+   */
   private List<StoredDelivery> giveUp(List<StoredDelivery> read, Instant now) {
     Function<Delivery, Optional<Transition>> giveUp =
         delivery -> delivery.givenUp(now, settings.delivery()).map(Transition::to);

@@ -39,7 +39,10 @@ record DeferredFanOutStep(
     return Task.DeferredFanOut.class;
   }
 
-  /** The checkpoint holds the number of finished events, and the last queued delivery of the next event. */
+  /**
+   * The checkpoint holds the number of finished events, and the last queued delivery of the next
+   * event.
+   */
   @Override
   public Progress run(Job job, Task.DeferredFanOut task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -53,7 +56,7 @@ record DeferredFanOutStep(
       // Reading an event reads its payload, so this reads few more events than the batch needs.
       for (int count = 1;
           read < rest.size()
-              && DeliveryBatch.of(routes, limits.portion()).size() < limits.portion()
+              && DeliveryBatch.of(routes, limits.maxPerStep()).size() < limits.maxPerStep()
               && routes.stream().allMatch(route -> route.stoppedAt() == null);
           count *= 2) {
         List<Task.DeferredFanOut.Entry> next =
@@ -67,7 +70,7 @@ record DeferredFanOutStep(
       quarantine.alarm(project, e);
       return new Progress(JobCounts.NONE, checkpoint, Quarantine.RETRY_INTERVAL);
     }
-    DeliveryBatch batch = DeliveryBatch.of(routes, limits.portion());
+    DeliveryBatch batch = DeliveryBatch.of(routes, limits.maxPerStep());
     JobRateLimit rateLimit = JobRateLimit.deferredFanOut(limits, batch.size());
     if (!fanOut.queue(batch.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
       return Progress.to(checkpoint, JobCounts.NONE).in(rateLimit);

@@ -9,7 +9,8 @@ import postrider.core.delivery.Route;
  * The next deliveries of some events, within a budget. It may end in the middle of an event.
  *
  * @param finished how many events at the start of the list it finishes
- * @param after the digits of its last delivery if it ends in the middle of an event; otherwise empty
+ * @param after the digits of its last delivery if it ends in the middle of an event; otherwise
+ *     empty
  */
 record DeliveryBatch(List<Route> routes, int finished, String after) {
   /** The batch ends no later than the first route that stopped early. */

@@ -28,7 +28,10 @@ record EventPurger(
     Sequencer sequencer,
     DeliveryPolicy policy,
     Clock clock) {
-  /** Fails the event's pending deliveries, and deletes its captured replies. Returns how many rows it tried to write. The purge is finished if that is below the budget. */
+  /**
+   * Fails the event's pending deliveries, and deletes its captured replies. Returns how many rows
+   * it tried to write. The purge is finished if that is below the budget.
+   */
   int purge(ProjectId project, EventKey event, int budget) {
     return purge(project, event, deliveries.of(project, event), budget);
   }

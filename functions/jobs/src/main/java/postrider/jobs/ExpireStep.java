@@ -39,7 +39,11 @@ import postrider.store.event.ExpiringEvents;
 import postrider.store.event.ExpiringEvents.Found;
 import postrider.store.list.ListPage;
 
-/** Scans one minute's events that have their own retention, in rounds, until none has its data. One round removes an event's data. The next purges the event, when no sender can still have that data. */
+/**
+ * Scans one minute's events that have their own retention, in rounds, until none has its data. One
+ * round removes an event's data. The next purges the event, when no sender can still have that
+ * data.
+ */
 @Singleton
 record ExpireStep(
     ExpiringEvents expiring,
@@ -54,7 +58,10 @@ record ExpireStep(
     Settings settings,
     Clock clock)
     implements Step<Task.Expire> {
-  /** The units of work that fill a step, and take one second of its job rate limit. Reading one delivery is one unit. */
+  /**
+   * The units of work that fill a step, and take one second of its job rate limit. Reading one
+   * delivery is one unit.
+   */
   private static final int WORK_PER_STEP = 2000;
 
   /** The work of reading an event and removing its data. */
@@ -89,7 +96,10 @@ record ExpireStep(
     } catch (UnreadableRow e) {
       quarantine.alarm(project, e);
       return new Progress(
-          JobCounts.NONE, checkpoint, Quarantine.RETRY_INTERVAL, rateLimitOf(scan.number(), WORK_PER_EVENT));
+          JobCounts.NONE,
+          checkpoint,
+          Quarantine.RETRY_INTERVAL,
+          rateLimitOf(scan.number(), WORK_PER_EVENT));
     }
   }
 
@@ -111,7 +121,8 @@ record ExpireStep(
       int budgetPerEvent = BUDGET / some.size();
       List<Integer> written =
           parallel.map(
-              some.stream().filter(Read::isLeftToPurge).toList(), one -> purge(one, budgetPerEvent));
+              some.stream().filter(Read::isLeftToPurge).toList(),
+              one -> purge(one, budgetPerEvent));
       work += written.stream().mapToLong(rows -> rows).sum() * WORK_PER_STEP / BUDGET;
       if (written.contains(budgetPerEvent)) {
         break;
@@ -150,7 +161,11 @@ record ExpireStep(
     return purger.purge(read.event().project(), read.event().key(), read.deliveries(), budget);
   }
 
-  /** Removes the data of the events whose deliveries have all finished. Only the router can tell, because a delivery may have no row yet. Returns the route at which content filters used up the step's budget, if they did. */
+  /**
+   * Removes the data of the events whose deliveries have all finished. Only the router can tell,
+   * because a delivery may have no row yet. Returns the route at which content filters used up the
+   * step's budget, if they did.
+   */
   private Optional<Route> removeData(ProjectId project, List<Idle> idle, Router router, int round) {
     var done = new ArrayList<Event>();
     var unsent = new ArrayList<Route>();
@@ -193,7 +208,10 @@ record ExpireStep(
                 new Idle(routable, stored.stream().map(Delivery::id).collect(Collectors.toSet())));
   }
 
-  /** Fans out events whose fan-out is late, was lost, or overlapped a change of an endpoint. Just waiting could keep their data for the whole default retention. */
+  /**
+   * Fans out events whose fan-out is late, was lost, or overlapped a change of an endpoint. Just
+   * waiting could keep their data for the whole default retention.
+   */
   private void fanOut(ProjectId project, List<Route> unsent) {
     if (!unsent.isEmpty() && !jobs.store().hasDeferredFanOut(project)) {
       jobs.deferredFanOut(

@@ -9,7 +9,8 @@ import postrider.core.job.Period;
 import postrider.core.job.Progress;
 
 /**
- * One scan of an index by a job. The first starts at once. The index may not yet show what happened just before the job began, so a second scan follows when it has caught up.
+ * One scan of an index by a job. The first starts at once. The index may not yet show what happened
+ * just before the job began, so a second scan follows when it has caught up.
  *
  * @param position how far this scan has come, in the task's own terms; empty at its start
  */
@@ -21,7 +22,10 @@ record IndexScan(Job job, Duration indexLag, boolean second, String position) {
     return new IndexScan(job, indexLag, second, checkpoint.substring(second ? SECOND.length() : 0));
   }
 
-  /** The scan leaves this mark on the deliveries that it makes due, so that a repeated step recognises its own work. */
+  /**
+   * The scan leaves this mark on the deliveries that it makes due, so that a repeated step
+   * recognises its own work.
+   */
   String mark() {
     return job.digits() + (second ? "+" : "");
   }

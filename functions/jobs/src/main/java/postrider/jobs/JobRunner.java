@@ -30,7 +30,10 @@ public record JobRunner(JobStore store, Jobs jobs, List<Step<?>> steps, Clock cl
   /** A step that times out throws nothing, so after this long it is not tried at all. */
   private static final Duration LAST_STEP_DROPPED_AFTER = Duration.ofHours(6);
 
-  /** If a step runs twice, only one run saves. A repeated message therefore does not start a second chain of steps. */
+  /**
+   * If a step runs twice, only one run saves. A repeated message therefore does not start a second
+   * chain of steps.
+   */
   public void step(JobMessage message, Deadline deadline) {
     Optional<StoredJob> stored =
         store

@@ -26,7 +26,10 @@ import postrider.store.endpoint.EndpointHistory;
 import postrider.store.list.ListPage;
 import postrider.store.secret.IdempotencyStore;
 
-/** Purges a deleted endpoint. It first removes its ordering groups and whatever shows its URL or a secret. Then come its templates and filters, its pending deliveries, and its captured replies. */
+/**
+ * Purges a deleted endpoint. It first removes its ordering groups and whatever shows its URL or a
+ * secret. Then come its templates and filters, its pending deliveries, and its captured replies.
+ */
 @Singleton
 record PurgeEndpointStep(
     EndpointHistory history,
@@ -49,7 +52,10 @@ record PurgeEndpointStep(
     return Task.PurgeEndpoint.class;
   }
 
-  /** The position is first the last stored reply that was checked, and later a stage with its cursor. */
+  /**
+   * The position is first the last stored reply that was checked, and later a stage with its
+   * cursor.
+   */
   @Override
   public Progress run(Job job, Task.PurgeEndpoint task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());
@@ -59,7 +65,8 @@ record PurgeEndpointStep(
     if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(position::startsWith)) {
       int removed =
           history.forgetUrls(project, endpoint, BUDGET) + groups.forget(project, endpoint, BUDGET);
-      String next = removed > 0 ? position : idempotencyStore.forget(project, endpoint, position, BUDGET);
+      String next =
+          removed > 0 ? position : idempotencyStore.forget(project, endpoint, position, BUDGET);
       if (next != null) {
         return scan.to(next, JobCounts.NONE, removed);
       }

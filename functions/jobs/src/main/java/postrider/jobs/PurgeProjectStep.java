@@ -14,7 +14,9 @@ import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
 import postrider.store.erase.ProjectPurger;
 
-/** Deletes a project's rows, until it has found none for a function's timeout plus the index lag. */
+/**
+ * Deletes a project's rows, until it has found none for a function's timeout plus the index lag.
+ */
 @Singleton
 final class PurgeProjectStep implements Step<Task.PurgeProject> {
   private static final Duration MAX_FUNCTION_RUN = Duration.ofSeconds(60);
@@ -24,7 +26,8 @@ final class PurgeProjectStep implements Step<Task.PurgeProject> {
   private final Clock clock;
 
   PurgeProjectStep(ProjectPurger purger, Settings settings, Clock clock) {
-    this.quietPeriod = Collections.max(List.of(Job.SETTLING, MAX_FUNCTION_RUN.plus(settings.indexLag())));
+    this.quietPeriod =
+        Collections.max(List.of(Job.SETTLING, MAX_FUNCTION_RUN.plus(settings.indexLag())));
     this.purger = purger;
     this.clock = clock;
   }
@@ -34,7 +37,10 @@ final class PurgeProjectStep implements Step<Task.PurgeProject> {
     return Task.PurgeProject.class;
   }
 
-  /** The checkpoint is when a row was last found. A function that had read it may write until it times out. */
+  /**
+   * The checkpoint is when a row was last found. A function that had read it may write until it
+   * times out.
+   */
   @Override
   public Progress run(Job job, Task.PurgeProject task, String checkpoint, Deadline deadline) {
     Instant start = clock.instant();

@@ -20,7 +20,10 @@ import postrider.service.OutboxEraser;
 import postrider.store.event.ErasedEvents;
 import postrider.store.list.ListPage;
 
-/** Scans a project's outbox and events, and erases and purges those of one resource, until a round finds no more events. */
+/**
+ * Scans a project's outbox and events, and erases and purges those of one resource, until a round
+ * finds no more events.
+ */
 @Singleton
 record PurgeResourceStep(
     OutboxEraser outbox,
@@ -36,7 +39,10 @@ record PurgeResourceStep(
     return Task.PurgeResource.class;
   }
 
-  /** Each round begins with the outbox, so the position is an outbox item or a cursor of the events. A page is read again until its events are purged. */
+  /**
+   * Each round begins with the outbox, so the position is an outbox item or a cursor of the events.
+   * A page is read again until its events are purged.
+   */
   @Override
   public Progress run(Job job, Task.PurgeResource task, String checkpoint, Deadline deadline) {
     ProjectId project = requireNonNull(job.project());

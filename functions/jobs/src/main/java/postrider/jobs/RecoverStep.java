@@ -34,7 +34,11 @@ import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
 
-/** Scans an endpoint's failed deliveries, and retries those that were pending at some time in the period. A retry takes a delivery off that list, so each step saves the ids that the next will retry. A repeated step then still counts all its work. */
+/**
+ * Scans an endpoint's failed deliveries, and retries those that were pending at some time in the
+ * period. A retry takes a delivery off that list, so each step saves the ids that the next will
+ * retry. A repeated step then still counts all its work.
+ */
 @Singleton
 record RecoverStep(
     DeliveryLists lists,
@@ -70,7 +74,12 @@ record RecoverStep(
 
     ListPage<StoredDelivery> page =
         lists.ofEndpoint(
-            project, task.endpoint(), DeliveryStatus.FAILED, position.get(0), BUDGET, clock.instant());
+            project,
+            task.endpoint(),
+            DeliveryStatus.FAILED,
+            position.get(0),
+            BUDGET,
+            clock.instant());
     var next = new StringJoiner(" ").add(requireNonNullElse(page.nextCursor(), END));
     for (StoredDelivery stored : page.items()) {
       Optional<String> reason = reasonToSkip(stored.delivery(), task, job);
@@ -114,7 +123,8 @@ record RecoverStep(
                         delivery.retried(clock.instant(), settings.delivery()).map(Transition::to))
                 .written();
     long others = chosen.size() - retried - (open.size() - sendable.size());
-    return left.plus(new JobCounts(retried, others > 0 ? Map.of("already_retried", others) : Map.of()));
+    return left.plus(
+        new JobCounts(retried, others > 0 ? Map.of("already_retried", others) : Map.of()));
   }
 
   /** No delivery is retried twice, because a second failure comes after the job began. */

@@ -24,7 +24,10 @@ import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.list.ListPage;
 
-/** Scans the backlogs of all projects. It makes sure that each delivery's event is kept long enough, and that each backlog has its release job. */
+/**
+ * Scans the backlogs of all projects. It makes sure that each delivery's event is kept long enough,
+ * and that each backlog has its release job.
+ */
 @Singleton
 record RenewStep(
     Backlog backlog, Transitions transitions, Jobs jobs, DeliveryPolicy policy, Parallel parallel)
@@ -55,7 +58,9 @@ record RenewStep(
                     Collectors.mapping(one -> one.id().endpoint(), Collectors.toList())));
     parallel.each(
         List.copyOf(endpoints.entrySet()),
-        ofProject -> jobs.keepReleasing(ofProject.getKey(), ofProject.getValue(), JobRateLimit.backlogRelease(0)));
+        ofProject ->
+            jobs.keepReleasing(
+                ofProject.getKey(), ofProject.getValue(), JobRateLimit.backlogRelease(0)));
     return Progress.to(page.nextCursor(), JobCounts.of(page.items().size()));
   }
 }

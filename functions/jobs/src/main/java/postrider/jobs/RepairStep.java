@@ -35,7 +35,10 @@ import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
 import postrider.store.project.ProjectStore;
 
-/** Scans each project's events of a period, and fans them out again. A project that cannot be read is left to its own repair job, which waits until it can. */
+/**
+ * Scans each project's events of a period, and fans them out again. A project that cannot be read
+ * is left to its own repair job, which waits until it can.
+ */
 @Singleton
 record RepairStep(
     ProjectStore projects,
@@ -114,7 +117,8 @@ record RepairStep(
         position =
             page.below() == null
                 ? new Checkpoint(position.projects(), "", "", "")
-                : new Checkpoint(position.projects(), position.project(), page.below(), page.after());
+                : new Checkpoint(
+                    position.projects(), position.project(), page.below(), page.after());
       }
       if (position.project().isEmpty() && position.projects().isEmpty()) {
         return scan.end(counts, period.until(), clock.instant());
@@ -132,13 +136,15 @@ record RepairStep(
         "");
   }
 
-  private Page repair(ProjectId project, Period period, Checkpoint position, int budget, String mark) {
+  private Page repair(
+      ProjectId project, Period period, Checkpoint position, int budget, String mark) {
     Instant now = clock.instant();
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = UnreadableRow.reading(() -> reading.activeIn(project));
     int limit = Math.max(1, budget / Math.max(1, width));
     List<Event> page =
-        UnreadableRow.reading(() -> events.acceptedIn(project, period, position.below(), limit, now));
+        UnreadableRow.reading(
+            () -> events.acceptedIn(project, period, position.below(), limit, now));
     // An event that was accepted under a shorter retention has expired sooner, and so have its
     // deliveries.
     List<Event> served = page.stream().filter(event -> event.isServedAt(now)).toList();

@@ -7,7 +7,8 @@ import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 
 /**
- * The checkpoint of a job that scans its rows more than once. A sender that read just before the erasure or deletion can still write until it ends, and an index shows that write later still.
+ * The checkpoint of a job that scans its rows more than once. A sender that read just before the
+ * erasure or deletion can still write until it ends, and an index shows that write later still.
  *
  * @param number the round, counted from 1
  * @param changed whether this round has erased anything, in which case another follows

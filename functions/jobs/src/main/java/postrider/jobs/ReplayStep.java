@@ -143,7 +143,10 @@ record ReplayStep(
         : scan.to(last.key().value(), counts, Progress.PACE);
   }
 
-  /** Only an event's own row tells whether an erasure covers it, so this reads every event that could be covered. */
+  /**
+   * Only an event's own row tells whether an erasure covers it, so this reads every event that
+   * could be covered.
+   */
   private Map<EventKey, ErrorCode> unsendableAmong(ProjectId project, List<Event> page) {
     var ids = new LinkedHashMap<EventKey, EventId>();
     page.stream()
@@ -154,8 +157,12 @@ record ReplayStep(
         : Map.of();
   }
 
-  /** Adds the events that fail the content filter to {@code leftOut}, until the filter's budget is used up. Returns how many events it checked. */
-  private int applyFilter(Endpoint endpoint, List<Event> page, Set<EventKey> leftOut, Deadline deadline) {
+  /**
+   * Adds the events that fail the content filter to {@code leftOut}, until the filter's budget is
+   * used up. Returns how many events it checked.
+   */
+  private int applyFilter(
+      Endpoint endpoint, List<Event> page, Set<EventKey> leftOut, Deadline deadline) {
     long steps = 0;
     for (int i = 0; i < page.size(); i++) {
       Event event = page.get(i);

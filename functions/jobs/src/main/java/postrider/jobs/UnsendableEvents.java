@@ -14,7 +14,10 @@ import postrider.store.UnreadableRow;
 import postrider.store.event.ErasedEvents;
 import postrider.store.event.StoredEvent;
 
-/** Finds the events that have expired or been erased, including those that an erasure's job has not yet reached. */
+/**
+ * Finds the events that have expired or been erased, including those that an erasure's job has not
+ * yet reached.
+ */
 @Singleton
 record UnsendableEvents(ErasedEvents events, Parallel parallel) {
   /** An event that can be sent has no entry. */

@@ -25,7 +25,10 @@ import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 import postrider.store.endpoint.RateLimits;
 
-/** Decides which deliveries may be sent now, and backlogs the others. They wait in the table, with no message, until the endpoint's backlog release job queues them. */
+/**
+ * Decides which deliveries may be sent now, and backlogs the others. They wait in the table, with
+ * no message, until the endpoint's backlog release job queues them.
+ */
 @Singleton
 record Admission(
     RateLimits rateLimits,
@@ -50,7 +53,7 @@ record Admission(
       BatchPermits batchPermits,
       Instant now) {
     EndpointId endpoint = admissionPolicy.endpoint().id();
-    return admissionPolicy.answers(
+    return admissionPolicy.decisions(
         sources,
         now,
         source -> batchPermits.admits(endpoint, source),
@@ -71,7 +74,8 @@ record Admission(
                 LinkedHashMap::new,
                 Collectors.mapping(DueDelivery::endpointId, Collectors.toList())))
         .forEach(
-            (rateLimit, endpointIds) -> jobs.keepReleasing(due.get(0).message().project(), endpointIds, rateLimit));
+            (rateLimit, endpointIds) ->
+                jobs.keepReleasing(due.get(0).message().project(), endpointIds, rateLimit));
     retention.beforeBacklogging();
     requireTime(deadline);
     transitions.performTogether(
@@ -86,15 +90,20 @@ record Admission(
                 () -> {
                   requireTime(deadline);
                   save.get()
-                      .ifPresent(backlogged -> reportExpiredPull(one, backlogged.delivery(), report));
+                      .ifPresent(
+                          backlogged -> reportExpiredPull(one, backlogged.delivery(), report));
                 }));
   }
 
-  /** Counts a pull that was not acknowledged as a failed attempt. A delivery that is never acknowledged stops counting, or its endpoint's health would flap while others are acknowledged. */
+  /**
+   * Counts a pull that was not acknowledged as a failed attempt. A delivery that is never
+   * acknowledged stops counting, or its endpoint's health would flap while others are acknowledged.
+   */
   private void reportExpiredPull(DueDelivery due, Delivery backlogged, BatchReport report) {
     if (backlogged.attemptCount() > due.context().stored().delivery().attemptCount()) {
       Attempt last = backlogged.lastAttempt().orElseThrow();
-      Duration unacknowledgedFor = last.duration().multipliedBy(Math.max(0, last.number() - Health.FAILURES));
+      Duration unacknowledgedFor =
+          last.duration().multipliedBy(Math.max(0, last.number() - Health.MIN_FAILURES));
       if (unacknowledgedFor.compareTo(settings.failingAfter().multipliedBy(2)) <= 0) {
         report.attempted(due, last);
       }
@@ -103,7 +112,7 @@ record Admission(
 
   private JobRateLimit rateLimitOf(DueDelivery due) {
     return JobRateLimit.backlogRelease(
-        due.endpoint().admission().isMarked(clock.instant()),
+        due.endpoint().admission().isMarkedSlow(clock.instant()),
         0,
         tenantLimits,
         settings.delivery().timeout());

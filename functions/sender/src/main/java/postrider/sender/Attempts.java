@@ -23,7 +23,10 @@ import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.queue.DeliveryMessage;
 
-/** Makes a batch's attempts for one project: it takes the leases, sends in parallel, and has the outcomes recorded. */
+/**
+ * Makes a batch's attempts for one project: it takes the leases, sends in parallel, and has the
+ * outcomes recorded.
+ */
 @Singleton
 record Attempts(
     DeliveryLoader loader,
@@ -33,11 +36,14 @@ record Attempts(
     DeliveryPolicy policy,
     Clock clock) {
 
-  /** An older read is repeated, so that no attempt starts over 5 s after an erasure or a deletion. */
+  /**
+   * An older read is repeated, so that no attempt starts over 5 s after an erasure or a deletion.
+   */
   private static final Duration MAX_READ_AGE = Duration.ofSeconds(4);
 
   /** A delivery for which everything that could fail before the request has been done. */
-  private record PreparedAttempt(DueDelivery due, EndpointWithSecrets withSecrets, Envelope envelope) {}
+  private record PreparedAttempt(
+      DueDelivery due, EndpointWithSecrets withSecrets, Envelope envelope) {}
 
   void make(
       List<DueDelivery> due, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
@@ -47,10 +53,13 @@ record Attempts(
             report.guard(
                 one.message(), () -> prepare(one, report, deadline).ifPresent(prepared::add)));
     transitions.performTogether(
-        prepared, this::takingLease, new AttemptBatch(prepared.size(), batchPermits, report, deadline)::make);
+        prepared,
+        this::takingLease,
+        new AttemptBatch(prepared.size(), batchPermits, report, deadline)::make);
   }
 
-  private Optional<PreparedAttempt> prepare(DueDelivery due, BatchReport report, Deadline deadline) {
+  private Optional<PreparedAttempt> prepare(
+      DueDelivery due, BatchReport report, Deadline deadline) {
     Optional<Envelope> envelope = due.context().envelope().get();
     if (envelope.isEmpty()) {
       outcomes.giveUp(due.context().stored(), ErrorCode.EVENT_EXPIRED, report);
@@ -72,7 +81,10 @@ record Attempts(
     }
   }
 
-  /** Sends the attempts. Their successes are recorded in one call, when the last attempt ends or the first turns out to be slow. */
+  /**
+   * Sends the attempts. Their successes are recorded in one call, when the last attempt ends or the
+   * first turns out to be slow.
+   */
   private final class AttemptBatch {
     private final AtomicInteger unfinished;
     private final BatchPermits batchPermits;
@@ -105,7 +117,10 @@ record Attempts(
       }
     }
 
-    /** Checks again for an erasure or a deletion if the sender was delayed after its read, for example by throttling. */
+    /**
+     * Checks again for an erasure or a deletion if the sender was delayed after its read, for
+     * example by throttling.
+     */
     private boolean isStillWanted(DueDelivery due, StoredDelivery leased) {
       if (clock.instant().isBefore(due.context().readAt().plus(MAX_READ_AGE))) {
         return true;
@@ -135,7 +150,9 @@ record Attempts(
           };
       batchPermits.attemptStarted(endpoint);
       try {
-        Reply reply = deliverySender.send(leased.delivery(), prepared.withSecrets(), prepared.envelope(), whenSlow);
+        Reply reply =
+            deliverySender.send(
+                leased.delivery(), prepared.withSecrets(), prepared.envelope(), whenSlow);
         return outcomes.of(prepared.due(), leased, start, reply);
       } finally {
         batchPermits.attemptEnded(endpoint);
@@ -143,7 +160,9 @@ record Attempts(
     }
 
     private synchronized boolean collectSuccess(Outcomes.CompletedAttempt completed) {
-      return collecting && completed.next().status() == DeliveryStatus.DELIVERED && successes.add(completed);
+      return collecting
+          && completed.next().status() == DeliveryStatus.DELIVERED
+          && successes.add(completed);
     }
 
     private void recordSuccesses() {

@@ -21,7 +21,11 @@ import postrider.core.project.ProjectId;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 
-/** Counts one batch's slow attempts against their project's tenant limits. Quick attempts cost no call. A fault here is only logged, because no delivery depends on it and a permit expires by itself. */
+/**
+ * Counts one batch's slow attempts against their project's tenant limits. Quick attempts cost no
+ * call. A fault here is only logged, because no delivery depends on it and a permit expires by
+ * itself.
+ */
 final class BatchPermits implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(BatchPermits.class);
 
@@ -46,7 +50,10 @@ final class BatchPermits implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Returns whether the limits leave room for one more attempt to a slow endpoint, and counts it if so. */
+  /**
+   * Returns whether the limits leave room for one more attempt to a slow endpoint, and counts it if
+   * so.
+   */
   synchronized boolean admits(EndpointId endpoint, AdmissionPolicy.Source source) {
     InFlight before = inFlight == null ? permits.of(project) : inFlight;
     boolean room = before.room(endpoint, source) > 0;
@@ -73,7 +80,10 @@ final class BatchPermits implements AutoCloseable {
     answered.add(endpoint);
   }
 
-  /** A batch's attempts begin together, so the first slow one takes a permit for all that are still in flight. */
+  /**
+   * A batch's attempts begin together, so the first slow one takes a permit for all that are still
+   * in flight.
+   */
   void attemptIsSlow(EndpointId endpoint) {
     List<EndpointId> attempts = removeAttemptsWithoutPermit(endpoint);
     if (!attempts.isEmpty()) {
@@ -83,30 +93,31 @@ final class BatchPermits implements AutoCloseable {
 
   private synchronized List<EndpointId> removeAttemptsWithoutPermit(EndpointId endpoint) {
     slow.add(endpoint);
-    List<EndpointId> attempts = withoutPermit.contains(endpoint) ? List.copyOf(withoutPermit) : List.of();
+    List<EndpointId> attempts =
+        withoutPermit.contains(endpoint) ? List.copyOf(withoutPermit) : List.of();
     withoutPermit.removeAll(attempts);
     return attempts;
   }
 
   private void acquireLate(List<EndpointId> attempts) {
     Instant now = clock.instant();
-    taken.add(permits.take(project, attempts, now.minus(TenantLimits.PATIENCE)));
+    taken.add(permits.take(project, attempts, now.minus(TenantLimits.SLOW_AFTER)));
     InFlight all = permits.of(project);
-    if (all.isCrowded()) {
-      permits.markCrowded(project);
+    if (all.isAtSenderLimit()) {
+      permits.markAtSenderLimit(project);
     }
     attempts.stream()
         .distinct()
-        .filter(all::isOverdrawnBy)
+        .filter(all::isAtLimitFor)
         .forEach(one -> endpoints.markSlow(project, one, now.plus(AdmissionPolicy.SLOW_FOR)));
   }
 
   @Override
   public synchronized void close() {
-    taken.forEach(permit -> logFaults(() -> permits.leave(project, permit)));
+    taken.forEach(permit -> logFaults(() -> permits.release(project, permit)));
     withPermit.stream()
         .filter(one -> answered.contains(one) && !slow.contains(one))
-        .filter(one -> inFlight != null && inFlight.isCalm(one))
+        .filter(one -> inFlight != null && inFlight.hasFewSlowAttempts(one))
         .forEach(one -> logFaults(() -> endpoints.markQuick(project, one)));
   }
 

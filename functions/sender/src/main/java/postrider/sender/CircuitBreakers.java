@@ -30,7 +30,10 @@ record CircuitBreakers(EndpointStore store, Endpoints endpoints, Settings settin
         });
   }
 
-  /** Counts a failure, unless there are enough to trip the breaker, and suspends the endpoint if that is due. */
+  /**
+   * Counts a failure, unless there are enough to trip the breaker, and suspends the endpoint if
+   * that is due.
+   */
   private void failed(ProjectId project, AdmissionPolicy before, Instant now) {
     Breaker breaker = settings.breaker();
     boolean counting =

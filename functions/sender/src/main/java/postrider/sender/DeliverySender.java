@@ -29,7 +29,10 @@ import postrider.sender.http.Reply;
 import postrider.sender.http.Transport;
 import postrider.service.ContentEvaluator;
 
-/** Builds and signs a delivery's payload, and sends it to its target. A failure in any step is returned as the attempt's outcome. */
+/**
+ * Builds and signs a delivery's payload, and sends it to its target. A failure in any step is
+ * returned as the attempt's outcome.
+ */
 @Singleton
 record DeliverySender(
     Transport transport, BearerTokens tokens, AwsTargets aws, Settings settings, Clock clock) {

@@ -26,12 +26,16 @@ record DueDelivery(
             && context
                 .envelope()
                 .get()
-                .filter(envelope -> ContentEvaluator.failsDeferredFilter(endpoint.endpoint(), envelope))
+                .filter(
+                    envelope -> ContentEvaluator.failsDeferredFilter(endpoint.endpoint(), envelope))
                 .isPresent();
     return new DueDelivery(message, context, endpoint, filteredOut);
   }
 
-  /** Returns why the delivery must never be sent. This applies even if its endpoint is paused, suspended or over a limit. */
+  /**
+   * Returns why the delivery must never be sent. This applies even if its endpoint is paused,
+   * suspended or over a limit.
+   */
   Optional<ErrorCode> aborted() {
     if (endpoint.endpoint().isDeleted()) {
       return Optional.of(ErrorCode.ENDPOINT_DELETED);

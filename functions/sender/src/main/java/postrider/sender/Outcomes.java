@@ -24,7 +24,10 @@ import postrider.service.Transitions;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 
-/** Records the outcomes of attempts, and passes them on to circuit breakers, health and ordering groups. */
+/**
+ * Records the outcomes of attempts, and passes them on to circuit breakers, health and ordering
+ * groups.
+ */
 @Singleton
 record Outcomes(
     Transitions transitions,
@@ -77,7 +80,8 @@ record Outcomes(
     } finally {
       log(completed.next(), completed.attempt(), recorded);
     }
-    breakers.observe(completed.leased().delivery(), completed.due().endpoint().admission(), completed.attempt());
+    breakers.observe(
+        completed.leased().delivery(), completed.due().endpoint().admission(), completed.attempt());
     report.attempted(completed.due(), completed.attempt());
     DeliveryStatus status = completed.next().status();
     if (recorded) {
@@ -92,7 +96,10 @@ record Outcomes(
     }
   }
 
-  /** Fails a delivery without an attempt. Only an expired event raises an alarm, because a user asked for the other causes. */
+  /**
+   * Fails a delivery without an attempt. Only an expired event raises an alarm, because a user
+   * asked for the other causes.
+   */
   void giveUp(StoredDelivery read, ErrorCode cause, BatchReport report) {
     Delivery failed = read.delivery().givenUp(cause, clock.instant(), policy);
     if (transitions.perform(read, Transition.to(failed)).isPresent()) {
@@ -103,7 +110,10 @@ record Outcomes(
     }
   }
 
-  /** The body is saved before the attempt, so that the attempt is never shown without it. A failure is only logged, because the outcome matters more. */
+  /**
+   * The body is saved before the attempt, so that the attempt is never shown without it. A failure
+   * is only logged, because the outcome matters more.
+   */
   private void saveResponseBody(Delivery delivery, Instant start, Reply reply) {
     try {
       if (reply.body() != null) {

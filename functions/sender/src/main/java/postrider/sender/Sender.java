@@ -25,7 +25,10 @@ import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/** Decides what to do with each message of a batch. Projects are handled in parallel, so that none waits for another. */
+/**
+ * Decides what to do with each message of a batch. Projects are handled in parallel, so that none
+ * waits for another.
+ */
 @Singleton
 record Sender(
     DeliveryLoader loader,
@@ -74,7 +77,13 @@ record Sender(
     grouped(
             due.stream().filter(one -> one.aborted().isEmpty()).toList(),
             one -> one.message().project())
-        .forEach(ofProject -> addGuarded(work, messagesOf(ofProject), report, () -> handleProject(ofProject, report, deadline)));
+        .forEach(
+            ofProject ->
+                addGuarded(
+                    work,
+                    messagesOf(ofProject),
+                    report,
+                    () -> handleProject(ofProject, report, deadline)));
     parallel.each(work, Runnable::run);
     trackHealth(List.copyOf(report.attempts));
     metrics.count(List.copyOf(report.metricNames));
@@ -106,7 +115,10 @@ record Sender(
     report.faulty.addAll(queue.requeue(messages));
   }
 
-  /** Returns empty for a message that is stale or early. An early one is added to {@code early} if it should be requeued. */
+  /**
+   * Returns empty for a message that is stale or early. An early one is added to {@code early} if
+   * it should be requeued.
+   */
   private Optional<DueDelivery> triage(
       DeliveryMessage message, DeliveryContext context, List<DeliveryMessage> early) {
     Instant now = clock.instant();
@@ -121,7 +133,7 @@ record Sender(
     if (!message.first() && now.isBefore(message.due())) {
       // Clocks differ a little, so the message is requeued. A wait that is too long for one delay
       // is left to the sweeper, which limits the number of requeues.
-      if (!message.due().isAfter(now.plus(Reminder.LONGEST_DELAY))) {
+      if (!message.due().isAfter(now.plus(Reminder.MAX_DELAY))) {
         early.add(message);
       }
       return Optional.empty();
@@ -135,7 +147,9 @@ record Sender(
     try (BatchPermits batchPermits = admission.batchPermits(all.get(0).message().project())) {
       List<Plan> plans =
           parallel
-              .map(grouped(due, DueDelivery::endpointId), ofEndpoint -> plan(ofEndpoint, batchPermits, report))
+              .map(
+                  grouped(due, DueDelivery::endpointId),
+                  ofEndpoint -> plan(ofEndpoint, batchPermits, report))
               .stream()
               .flatMap(List::stream)
               .toList();
@@ -197,7 +211,9 @@ record Sender(
                 .decide(messages.get(0).project(), admissionPolicy, sources, batchPermits, now)
                 .forEach(
                     decision ->
-                        plans.add(new Plan(due.get(plans.size()), decision, admissionPolicy.isSlow(now)))));
+                        plans.add(
+                            new Plan(
+                                due.get(plans.size()), decision, admissionPolicy.isSlow(now)))));
     return plans;
   }
 

@@ -1,2 +1,5 @@
-/** The sender function: it leases a delivery, signs and sends it, and records the outcome. It reaches receivers only through the http and aws packages. */
+/**
+ * The sender function: it leases a delivery, signs and sends it, and records the outcome. It
+ * reaches receivers only through the http and aws packages.
+ */
 package postrider.sender;

@@ -28,7 +28,10 @@ import postrider.store.delivery.Manifests;
 import postrider.store.event.EventStore;
 import postrider.store.project.ProjectStore;
 
-/** Makes sure that each delivery of a manifest is finished, or else is in an index that the sweeper reads. */
+/**
+ * Makes sure that each delivery of a manifest is finished, or else is in an index that the sweeper
+ * reads.
+ */
 @Singleton
 final class DeliveryReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
@@ -44,7 +47,7 @@ final class DeliveryReconciler {
   private final Transitions transitions;
   private final Parallel parallel;
   private final Clock clock;
-  private final Map<String, ProjectId> projectsByDigest = Caches.holding(MAX_PROJECTS);
+  private final Map<String, ProjectId> projectsByDigest = Caches.bounded(MAX_PROJECTS);
 
   DeliveryReconciler(
       ProjectStore projects,
@@ -137,11 +140,15 @@ final class DeliveryReconciler {
     return true;
   }
 
-  /** The delivery's message may still be in a queue. If not, the sweeper sends one, as for any new row. */
+  /**
+   * The delivery's message may still be in a queue. If not, the sweeper sends one, as for any new
+   * row.
+   */
   private void createMissing(Event event, DeliveryId id) {
-    Delivery owed =
-        Delivery.owed(event, id.endpoint(), clock.instant().minus(Manifests.RECONCILED_AFTER));
-    if (!transitions.create(event, owed, null).delivery().isUntouched()) {
+    Delivery missing =
+        Delivery.fromFanOut(
+            event, id.endpoint(), clock.instant().minus(Manifests.RECONCILED_AFTER));
+    if (!transitions.create(event, missing, null).delivery().isUntouched()) {
       // A sender has leased it since we found it missing.
       deliveries.list(event.project(), id);
     }

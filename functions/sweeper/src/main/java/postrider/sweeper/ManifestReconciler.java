@@ -16,7 +16,10 @@ import postrider.runtime.Parallel;
 import postrider.store.delivery.Manifests;
 import postrider.store.list.ListPage;
 
-/** Reads the manifests in order, and has their deliveries reconciled. An entry that cannot be settled now goes into a new manifest, so that it delays no other. */
+/**
+ * Reads the manifests in order, and has their deliveries reconciled. An entry that cannot be
+ * settled now goes into a new manifest, so that it delays no other.
+ */
 @Singleton
 record ManifestReconciler(
     Manifests manifests, DeliveryReconciler reconciler, Parallel parallel, Clock clock) {
@@ -25,7 +28,9 @@ record ManifestReconciler(
   private static final int PAGE_SIZE = 100;
   private static final int DELIVERIES_IN_ROUND = 500;
 
-  /** This leaves time for one more round, and for the reminders that the sweeper sends afterwards. */
+  /**
+   * This leaves time for one more round, and for the reminders that the sweeper sends afterwards.
+   */
   private static final Duration MIN_TIME_LEFT = Duration.ofSeconds(25);
 
   /** Returns whether it has caught up. */
@@ -35,9 +40,11 @@ record ManifestReconciler(
     var reached = new CopyOnWriteArrayList<>(start);
     List<Boolean> finished =
         parallel.map(
-            IntStream.range(0, Manifests.LANES).boxed().toList(),
+            IntStream.range(0, Manifests.PARTITIONS).boxed().toList(),
             partition ->
-                faults.guard(() -> reconcilePartition(partition, reached, before, deadline, faults)).orElse(false));
+                faults
+                    .guard(() -> reconcilePartition(partition, reached, before, deadline, faults))
+                    .orElse(false));
     if (!reached.equals(start)) {
       manifests.saveReconciled(reached);
     }

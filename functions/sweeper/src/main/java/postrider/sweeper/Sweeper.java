@@ -15,7 +15,10 @@ import postrider.runtime.Parallel;
 import postrider.service.Transitions;
 import postrider.store.delivery.Overdue;
 
-/** Sends a message for each pending delivery whose reminder is due. It never changes when an attempt is due. */
+/**
+ * Sends a message for each pending delivery whose reminder is due. It never changes when an attempt
+ * is due.
+ */
 @Singleton
 record Sweeper(
     Overdue overdue,
@@ -26,11 +29,14 @@ record Sweeper(
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
   private static final Duration TIME_FOR_ROUND = Duration.ofSeconds(10);
 
-  /** Takes one page from each index partition in every round, so that a full one does not starve the others. */
+  /**
+   * Takes one page from each index partition in every round, so that a full one does not starve the
+   * others.
+   */
   int sweep(Deadline deadline, Faults faults) {
     var sent = new AtomicInteger();
 
-    List<Overdue.Lane> partitions = overdue.lanes(clock.instant());
+    List<Overdue.PartitionScan> partitions = overdue.scans(clock.instant());
     while (!partitions.isEmpty() && deadline.allows(TIME_FOR_ROUND)) {
       parallel.map(
           partitions,
@@ -39,7 +45,7 @@ record Sweeper(
                   () ->
                       sent.addAndGet(
                           deadline.allows(TIME_FOR_ROUND) ? sweepPage(partition, faults) : 0)));
-      partitions = partitions.stream().filter(Overdue.Lane::hasMore).toList();
+      partitions = partitions.stream().filter(Overdue.PartitionScan::hasMore).toList();
     }
     if (sent.get() > 0) {
       LOG.atInfo()
@@ -51,8 +57,11 @@ record Sweeper(
     return sent.get();
   }
 
-  /** Writes before it sends. If sending then fails, the next reminder makes up for it, and messages do not multiply. */
-  private int sweepPage(Overdue.Lane partition, Faults faults) {
+  /**
+   * Writes before it sends. If sending then fails, the next reminder makes up for it, and messages
+   * do not multiply.
+   */
+  private int sweepPage(Overdue.PartitionScan partition, Faults faults) {
     Transitions.Done done =
         transitions.performAll(
             partition.next().stream()

@@ -43,7 +43,10 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     this.metrics = beans.getBean(Metrics.class);
   }
 
-  /** Returns how many messages were sent for deliveries. A sweep is not counted if it had a fault, or if the reconciler did not catch up. */
+  /**
+   * Returns how many messages were sent for deliveries. A sweep is not counted if it had a fault,
+   * or if the reconciler did not catch up.
+   */
   @Override
   public Integer handleRequest(Map<String, Object> tick, Context invocation) {
     var faults = new Faults();

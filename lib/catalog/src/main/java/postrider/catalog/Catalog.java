@@ -14,8 +14,8 @@ import postrider.core.Text;
 import postrider.core.event.CatalogEntry;
 import postrider.runtime.Parallel;
 import postrider.store.event.CatalogStore;
-import postrider.store.event.CatalogStore.Dated;
-import postrider.store.event.CatalogStore.Kept;
+import postrider.store.event.CatalogStore.DatedEntry;
+import postrider.store.event.CatalogStore.StoredEntry;
 
 /** Saves, imports and exports the catalog. A call writes nothing unless all its input is valid. */
 @Singleton
@@ -25,7 +25,7 @@ public record Catalog(CatalogStore store, Parallel parallel) {
   /** The catalog's OpenAPI document must fit in one reply, and in one request. */
   private static final int MAX_BYTES = 3 << 20;
 
-  public Dated put(Kept kept) {
+  public DatedEntry put(StoredEntry kept) {
     checked(kept.entry());
     return save(List.of(kept)).get(0);
   }
@@ -33,11 +33,11 @@ public record Catalog(CatalogStore store, Parallel parallel) {
   /** Adds or replaces each of the document's webhooks, and returns their names. */
   public List<String> importFrom(String document) {
     var webhooks = new Webhooks(document);
-    var entries = new ArrayList<Kept>();
+    var entries = new ArrayList<StoredEntry>();
     long bytes = 0;
     for (String name : webhooks.names()) {
       try {
-        entries.add(Kept.of(checked(webhooks.entry(name))));
+        entries.add(StoredEntry.of(checked(webhooks.entry(name))));
       } catch (Refusal e) {
         throw new Refusal(
             e.kind(),
@@ -54,9 +54,9 @@ public record Catalog(CatalogStore store, Parallel parallel) {
   public String document() {
     return Webhooks.write(
         store.all().values().stream()
-            .map(Dated::kept)
+            .map(DatedEntry::kept)
             .filter(kept -> !kept.archived())
-            .map(Kept::entry)
+            .map(StoredEntry::entry)
             .toList());
   }
 
@@ -85,9 +85,9 @@ public record Catalog(CatalogStore store, Parallel parallel) {
   }
 
   /** Concurrent calls can together exceed the limits a little. */
-  private List<Dated> save(List<Kept> entries) {
+  private List<DatedEntry> save(List<StoredEntry> entries) {
     var sizes = new HashMap<String, Long>();
-    Stream.concat(store.all().values().stream().map(Dated::kept), entries.stream())
+    Stream.concat(store.all().values().stream().map(DatedEntry::kept), entries.stream())
         .forEach(kept -> sizes.put(kept.name(), bytesOf(kept)));
     requireRoom(sizes.size(), sizes.values().stream().mapToLong(size -> size).sum());
     return parallel.map(entries, store::save);
@@ -103,7 +103,7 @@ public record Catalog(CatalogStore store, Parallel parallel) {
     }
   }
 
-  private static long bytesOf(Kept kept) {
+  private static long bytesOf(StoredEntry kept) {
     return (kept.entry().json() + Objects.toString(kept.versions(), "")).getBytes(UTF_8).length;
   }
 }

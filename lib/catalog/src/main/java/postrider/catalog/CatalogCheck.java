@@ -36,7 +36,7 @@ public final class CatalogCheck implements Publishing.Check {
   private final CatalogStore store;
   private final boolean strict;
   private final Clock clock;
-  private final Map<EventType, CachedEntry> cache = Caches.holding(MAX_WEIGHT, CachedEntry::weight);
+  private final Map<EventType, CachedEntry> cache = Caches.bounded(MAX_WEIGHT, CachedEntry::weight);
 
   CatalogCheck(CatalogStore store, Settings settings, Clock clock) {
     this.store = store;

@@ -89,7 +89,8 @@ final class CheckBudget {
     }
   }
 
-  private record MeteredValidator(JsonValidator validator, String name, long size) implements JsonValidator {
+  private record MeteredValidator(JsonValidator validator, String name, long size)
+      implements JsonValidator {
     @Override
     public Set<ValidationMessage> validate(
         ExecutionContext context, JsonNode node, JsonNode root, JsonNodePath instancePath) {

@@ -49,7 +49,8 @@ final class Patterns implements RegularExpressionFactory {
 
   private Pattern compile(String text) {
     String re2 = toRe2(text);
-    long more = re2.length() > MAX_CHARACTERS || re2.contains("\\Q") ? MAX_TOTAL_SIZE + 1 : sizeOf(re2);
+    long more =
+        re2.length() > MAX_CHARACTERS || re2.contains("\\Q") ? MAX_TOTAL_SIZE + 1 : sizeOf(re2);
     if (IGNORES_CASE.matcher(re2).find()) {
       throw new PatternSyntaxException("it has the flag i, so write both cases out");
     }

@@ -59,7 +59,9 @@ final class Webhooks {
       if (entry.schema() != null) {
         ObjectNode schema = Trees.read("schema", entry.schema());
         // In a document, a reference starts at the document's root.
-        relink(schema, reference -> "#" + schemaPointerOf(entry.name().value()) + reference.substring(1));
+        relink(
+            schema,
+            reference -> "#" + schemaPointerOf(entry.name().value()) + reference.substring(1));
         content.set("schema", schema);
       }
       if (entry.example() != null) {
@@ -100,7 +102,9 @@ final class Webhooks {
     return new CatalogEntry(
         EventType.of("name", name),
         post.path("description").asText(post.path("summary").textValue()),
-        content.path("schema") instanceof ObjectNode schema ? bundled(schema, schemaPointerOf(name)) : null,
+        content.path("schema") instanceof ObjectNode schema
+            ? bundled(schema, schemaPointerOf(name))
+            : null,
         example == null ? null : example.toString(),
         post.path("deprecated").asBoolean());
   }

@@ -132,7 +132,8 @@ class SchemaTest {
   @Test
   void theLongestRepetitionsStillMatch() {
     assertThat(
-            refusalOfData("{'additionalProperties':{'pattern':'^(a?){999}[a-z]{1,1000}$'}}", "{'a':'b'}"))
+            refusalOfData(
+                "{'additionalProperties':{'pattern':'^(a?){999}[a-z]{1,1000}$'}}", "{'a':'b'}"))
         .isEmpty();
   }
 

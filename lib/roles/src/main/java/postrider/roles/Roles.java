@@ -56,7 +56,7 @@ public final class Roles {
   private final Clock clock;
   private final boolean enabled;
   private final String account;
-  private final Map<Target.Aws, Session> sessions = Caches.holding(MAX_SESSIONS);
+  private final Map<Target.Aws, Session> sessions = Caches.bounded(MAX_SESSIONS);
 
   Roles(BeanProvider<StsClient> sts, Variables variables, Settings settings, Clock clock) {
     this.sts = sts;

@@ -8,11 +8,11 @@ import java.util.function.ToIntFunction;
 public final class Caches {
   private Caches() {}
 
-  public static <K, V> Map<K, V> holding(int max) {
-    return holding(max, value -> 1);
+  public static <K, V> Map<K, V> bounded(int max) {
+    return bounded(max, value -> 1);
   }
 
-  public static <K, V> Map<K, V> holding(int maxWeight, ToIntFunction<V> weight) {
+  public static <K, V> Map<K, V> bounded(int maxWeight, ToIntFunction<V> weight) {
     return Caffeine.newBuilder()
         // Eviction runs on the caller's thread, because Lambda freezes background threads.
         .executor(Runnable::run)

@@ -9,7 +9,7 @@ public interface Deadline {
    * The time that an API call may spend on long work, so that it ends before API Gateway's 30 s
    * timeout.
    */
-  Duration WORK_OF_CALL = Duration.ofSeconds(18);
+  Duration API_WORK_TIMEOUT = Duration.ofSeconds(18);
 
   Duration left();
 

@@ -39,7 +39,9 @@ class CachedTest {
     threads.forEach(Thread::start);
     await()
         .until(
-            () -> fetches.get() == 1 && threads.stream().filter(CachedTest::isWaitingForLock).count() == 9);
+            () ->
+                fetches.get() == 1
+                    && threads.stream().filter(CachedTest::isWaitingForLock).count() == 9);
 
     answer.completeExceptionally(new IllegalStateException("down"));
 

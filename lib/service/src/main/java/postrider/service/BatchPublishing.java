@@ -29,7 +29,10 @@ import postrider.runtime.Parallel;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
-/** Publishes many events in one call. A caller that sends the same batch again always makes progress. */
+/**
+ * Publishes many events in one call. A caller that sends the same batch again always makes
+ * progress.
+ */
 @Singleton
 public record BatchPublishing(
     Publishing publishing, EventStore events, Parallel parallel, Clock clock) {
@@ -54,13 +57,15 @@ public record BatchPublishing(
             try {
               Optional<Envelope> taken = existing.find(envelope);
               if (taken.isEmpty()) {
-                requireMayPublish(now, runFailed && Publishing.isOrdered(project, envelope.header()));
+                requireMayPublish(
+                    now, runFailed && Publishing.isOrdered(project, envelope.header()));
                 taken = publishing.add(project, item.getValue(), check, now);
                 // One repeat suggests that there are more. Finding each by a failed write could use
                 // up the call's time.
                 taken.ifPresent(any -> existing.readOnce());
               }
-              accepted.accept(item.getKey(), Publishing.requireRepeat(envelope, taken.orElse(envelope)));
+              accepted.accept(
+                  item.getKey(), Publishing.requireRepeat(envelope, taken.orElse(envelope)));
             } catch (RuntimeException e) {
               if (e instanceof Refusal refusal && refusal.kind() != Refusal.Kind.UNAVAILABLE) {
                 failed.accept(item.getKey(), e);
@@ -85,7 +90,8 @@ public record BatchPublishing(
           Envelope envelope = requireNonNull(batch.get(index)).envelope();
           try {
             accepted.accept(
-                index, Publishing.requireRepeat(envelope, stored.find(envelope).orElseThrow(() -> cause)));
+                index,
+                Publishing.requireRepeat(envelope, stored.find(envelope).orElseThrow(() -> cause)));
           } catch (RuntimeException e) {
             failed.accept(index, e);
           }
@@ -93,7 +99,7 @@ public record BatchPublishing(
   }
 
   private void requireMayPublish(Instant start, boolean wouldOvertake) {
-    if (clock.instant().isAfter(start.plus(Deadline.WORK_OF_CALL))) {
+    if (clock.instant().isAfter(start.plus(Deadline.API_WORK_TIMEOUT))) {
       throw Refusal.unavailable("The batch ran out of time before this event. Send it again.");
     }
     if (wouldOvertake) {
@@ -101,7 +107,10 @@ public record BatchPublishing(
     }
   }
 
-  /** Splits the batch into runs, each of which is published in order. Events share a run if they have the same id, so that the first wins, or the same ordering group. */
+  /**
+   * Splits the batch into runs, each of which is published in order. Events share a run if they
+   * have the same id, so that the first wins, or the same ordering group.
+   */
   private static List<SortedMap<Integer, Publication>> runs(
       Project project, SortedMap<Integer, Publication> batch) {
     var runOf = new HashMap<Object, SortedMap<Integer, Publication>>();
@@ -122,7 +131,10 @@ public record BatchPublishing(
     return List.copyOf(byFirst.values());
   }
 
-  /** The stored events that already have these publications' ids. It finds none until {@link #readOnce} is called. */
+  /**
+   * The stored events that already have these publications' ids. It finds none until {@link
+   * #readOnce} is called.
+   */
   private final class StoredEvents {
     private final Project project;
     private final List<EventId> ids;
@@ -134,7 +146,10 @@ public record BatchPublishing(
       this.ids = publications.stream().map(one -> one.envelope().header().id()).toList();
     }
 
-    /** Reads them all in one call. A failure is only logged, because each event still gets a correct answer without it. */
+    /**
+     * Reads them all in one call. A failure is only logged, because each event still gets a correct
+     * answer without it.
+     */
     void readOnce() {
       if (!asked.getAndSet(true)) {
         try {

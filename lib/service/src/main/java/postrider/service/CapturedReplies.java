@@ -12,7 +12,10 @@ import postrider.store.delivery.ResponseBodies;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.StoredEndpoint;
 
-/** Reads captured replies for display. Formats 1 and 2 stored them unmasked, so those are masked here. They are left out if the endpoint no longer has the credentials that they may quote. */
+/**
+ * Reads captured replies for display. Formats 1 and 2 stored them unmasked, so those are masked
+ * here. They are left out if the endpoint no longer has the credentials that they may quote.
+ */
 @Singleton
 public record CapturedReplies(ResponseBodies bodies, EndpointStore endpoints) {
   public Function<DeliveryAttempt, Optional<String>> of(List<DeliveryAttempt> attempts) {

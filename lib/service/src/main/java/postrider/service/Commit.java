@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.project.ProjectId;
 import postrider.store.Write;
 
-/** Commits a use case's writes. A caller with an idempotency key uses this to add its stored reply. */
+/**
+ * Commits a use case's writes. A caller with an idempotency key uses this to add its stored reply.
+ */
 public interface Commit<T> {
   /**
    * Returns the write whose condition failed, if one did.

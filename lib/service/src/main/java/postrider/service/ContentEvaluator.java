@@ -20,7 +20,10 @@ import postrider.core.json.Node;
 import postrider.runtime.json.Trees;
 import postrider.store.UnreadableRow;
 
-/** Applies filters and templates to one envelope. It parses the envelope at most once, and only if one of them needs it. */
+/**
+ * Applies filters and templates to one envelope. It parses the envelope at most once, and only if
+ * one of them needs it.
+ */
 public final class ContentEvaluator {
   /** The limit for one filter in an API call, which is about 0.05 s of CPU. */
   private static final long MAX_STEPS_IN_CALL = 1_000_000;
@@ -48,7 +51,7 @@ public final class ContentEvaluator {
   static EndpointWithSecrets checked(EndpointWithSecrets withSecrets) {
     String json = withSecrets.endpoint().options().filter();
     if (json != null && withSecrets.endpoint().isOrdered()) {
-      filter(json).requireFitForOrder();
+      filter(json).requireSimpleEnoughForOrdering();
     }
     return withSecrets;
   }
@@ -73,7 +76,9 @@ public final class ContentEvaluator {
         now);
   }
 
-  /** Returns whether the publish left this endpoint's filter to the sender, and the event fails it. */
+  /**
+   * Returns whether the publish left this endpoint's filter to the sender, and the event fails it.
+   */
   public static boolean failsDeferredFilter(Endpoint to, Envelope envelope) {
     OrderingPosition orderingPosition = envelope.header().metadata().orderingPosition();
     return orderingPosition != null
@@ -86,7 +91,10 @@ public final class ContentEvaluator {
     return passesWithin(json, Long.MAX_VALUE).orElseThrow();
   }
 
-  /** Applies a filter in an API call, which anybody can repeat. It therefore stops in the middle of an expensive filter, and all filters together get the router's budget. */
+  /**
+   * Applies a filter in an API call, which anybody can repeat. It therefore stops in the middle of
+   * an expensive filter, and all filters together get the router's budget.
+   */
   public Optional<Exclusion> exclusionInCall(Optional<String> json) {
     return json.flatMap(filter -> decided.computeIfAbsent(filter, this::decideInCall));
   }

@@ -34,7 +34,10 @@ import postrider.store.job.JobStore;
 import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
-/** Reads deliveries. One whose first attempt is still in a queue has no row, so it is worked out by routing its event. */
+/**
+ * Reads deliveries. One whose first attempt is still in a queue has no row, so it is worked out by
+ * routing its event.
+ */
 @Singleton
 public record Deliveries(
     DeliveryStore store,
@@ -120,7 +123,7 @@ public record Deliveries(
           .stream()
           .map(
               endpoint ->
-                  StoredDelivery.unwritten(event, Delivery.owed(event, endpoint, accepted)));
+                  StoredDelivery.unwritten(event, Delivery.fromFanOut(event, endpoint, accepted)));
     } catch (UnreadableRow e) {
       // Fan-out has quarantined the project, and has logged that.
       return Stream.empty();

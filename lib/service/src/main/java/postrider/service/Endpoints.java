@@ -38,7 +38,10 @@ import postrider.store.endpoint.EndpointLookups;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.StoredEndpoint;
 
-/** Creates and changes endpoints. One transaction holds a change and whatever follows from it: a stored reply, a service event, or the restart of the backlog release job. */
+/**
+ * Creates and changes endpoints. One transaction holds a change and whatever follows from it: a
+ * stored reply, a service event, or the restart of the backlog release job.
+ */
 @Singleton
 public record Endpoints(
     EndpointStore store,
@@ -136,7 +139,10 @@ public record Endpoints(
     return update(project, id, read -> new Change(read.endpoint().withHold(hold), null, null));
   }
 
-  /** Leaves a blank row, and starts a job that purges the endpoint's deliveries and everything that shows its URL. */
+  /**
+   * Leaves a blank row, and starts a job that purges the endpoint's deliveries and everything that
+   * shows its URL.
+   */
   public void delete(ProjectId project, EndpointId id) {
     var unused =
         update(
@@ -147,7 +153,10 @@ public record Endpoints(
                 jobs.follow(writes, Job.purgeEndpoint(project, id, clock.instant())));
   }
 
-  /** Stages the given secret or a new one. If an overlap is given, the secret becomes active when that ends. */
+  /**
+   * Stages the given secret or a new one. If an overlap is given, the secret becomes active when
+   * that ends.
+   */
   public EndpointWithSecrets rotateSecret(
       ProjectId project,
       EndpointId id,
@@ -163,7 +172,7 @@ public record Endpoints(
   }
 
   /** Like {@link #rotateSecret}, but it does not drop a secret that is already staged. */
-  public EndpointWithSecrets succeedSecret(
+  public EndpointWithSecrets rotateSecretWithOverlap(
       ProjectId project,
       EndpointId id,
       Optional<String> secret,
@@ -172,7 +181,8 @@ public record Endpoints(
     return rekey(
         project,
         id,
-        withSecrets -> withSecrets.succeeded(secret, clock.instant().plus(overlap), random),
+        withSecrets ->
+            withSecrets.rotatedWithOverlap(secret, clock.instant().plus(overlap), random),
         commit);
   }
 
@@ -231,7 +241,9 @@ public record Endpoints(
           EventType eventType =
               after.failing() ? EventType.ENDPOINT_FAILING : EventType.ENDPOINT_HEALTHY;
           return new Change(
-              read.endpoint().with(after), null, after.failing() == before.failing() ? null : eventType);
+              read.endpoint().with(after),
+              null,
+              after.failing() == before.failing() ? null : eventType);
         });
   }
 

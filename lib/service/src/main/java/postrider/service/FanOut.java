@@ -17,7 +17,10 @@ import postrider.store.queue.DeliveryQueue;
 @Singleton
 public record FanOut(Manifests manifests, DeliveryQueue queue, Clock clock) {
 
-  /** Writes the manifest first, so that every delivery has a record. Returns the events for which a message may not have been sent. If nobody tries again, the reconciler finds their deliveries. */
+  /**
+   * Writes the manifest first, so that every delivery has a record. Returns the events for which a
+   * message may not have been sent. If nobody tries again, the reconciler finds their deliveries.
+   */
   public Set<EventKey> queue(List<Route> routes, AdmissionPolicy.Source source) {
     List<Manifests.Entry> entries =
         routes.stream()

@@ -14,12 +14,19 @@ import postrider.core.job.Task;
 import postrider.runtime.Cached;
 import postrider.store.delivery.FanOutCheckpoint;
 
-/** The stream drops an event after 24 hours without telling anyone. So fan-out saves a checkpoint, and when that is nearly a day old, a repair covers the time since. A day without events looks like an outage, and its repair finds nothing. */
+/**
+ * The stream drops an event after 24 hours without telling anyone. So fan-out saves a checkpoint,
+ * and when that is nearly a day old, a repair covers the time since. A day without events looks
+ * like an outage, and its repair finds nothing.
+ */
 @Singleton
 public final class FanOutGaps {
   private static final Logger LOG = LoggerFactory.getLogger(FanOutGaps.class);
 
-  /** Another shard of the stream can be an hour behind the checkpoint before Lambda reports its batch. */
+  /**
+   * Another shard of the stream can be an hour behind the checkpoint before Lambda reports its
+   * batch.
+   */
   private static final Duration MARGIN = Duration.ofHours(2);
 
   private static final Duration MAX_GAP = Duration.ofHours(24).minus(MARGIN);
@@ -36,7 +43,10 @@ public final class FanOutGaps {
     this.lastSaved = new Cached<>(clock, Duration.ofHours(1));
   }
 
-  /** Saves the checkpoint once an hour. After a gap it is left as it is, so that the sweeper finds the gap. */
+  /**
+   * Saves the checkpoint once an hour. After a gap it is left as it is, so that the sweeper finds
+   * the gap.
+   */
   public void reached(Instant acceptedAt) {
     lastSaved.get(
         () -> {

@@ -28,7 +28,10 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 
-/** Keeps each endpoint's {@link Health} up to date. It never throws, because a later attempt or a blocked delivery makes up for a missed update. */
+/**
+ * Keeps each endpoint's {@link Health} up to date. It never throws, because a later attempt or a
+ * blocked delivery makes up for a missed update.
+ */
 @Singleton
 public record HealthTracker(
     EndpointStore store,
@@ -79,7 +82,7 @@ public record HealthTracker(
     Instant first = attempts.get(0).endedAt();
     Attempt last = attempts.get(attempts.size() - 1);
     ErrorCode error = requireNonNull(last.outcome().error());
-    if (before.learnsFrom(error, first)) {
+    if (before.shouldSave(error, first)) {
       store.addHealthFailures(project, endpoint.id(), attempts.size(), first, error);
     }
     if (before

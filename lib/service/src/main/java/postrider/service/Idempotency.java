@@ -14,7 +14,10 @@ import postrider.store.project.ProjectStore;
 import postrider.store.secret.IdempotencyStore;
 import postrider.store.secret.IdempotentCall;
 
-/** Makes it safe to repeat a call that creates something. The reply is stored in the same transaction as what it creates. */
+/**
+ * Makes it safe to repeat a call that creates something. The reply is stored in the same
+ * transaction as what it creates.
+ */
 @Singleton
 public record Idempotency(
     IdempotencyStore idempotencyStore,
@@ -23,13 +26,18 @@ public record Idempotency(
     EndpointStore endpoints) {
   private static final Duration REPLY_RETENTION = Duration.ofHours(24);
 
-  /** Returns this call's reply, or the stored reply of the call that used the key first. A repeat gets that even if it would now be refused, for example because its endpoint has been disabled. */
+  /**
+   * Returns this call's reply, or the stored reply of the call that used the key first. A repeat
+   * gets that even if it would now be refused, for example because its endpoint has been disabled.
+   */
   public <T> String once(
       Optional<IdempotentCall> call, Function<T, String> reply, Function<Commit<T>, T> make) {
     Commit<T> commit =
         (made, owner, writes) -> {
           Optional<Write> storedReply =
-              call.map(keyed -> idempotencyStore.adding(keyed, reply.apply(made), owner, REPLY_RETENTION));
+              call.map(
+                  keyed ->
+                      idempotencyStore.adding(keyed, reply.apply(made), owner, REPLY_RETENTION));
           Optional<Write> failed =
               transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
           if (failed.isPresent() && failed.equals(storedReply)) {

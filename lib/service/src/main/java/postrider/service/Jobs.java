@@ -59,19 +59,23 @@ public record Jobs(
     Job fresh =
         create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
     // The slot is reserved in the job's transaction, because a repeated call starts no job.
-    Optional<JobRateLimiter.Booking> reservation =
+    Optional<JobRateLimiter.Reservation> reservation =
         Optional.ofNullable(project)
-            .map(own -> rateLimiter.booking(own, JobRateLimit.BULK.forTask(task)));
-    Job job = reservation.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
+            .map(own -> rateLimiter.reserving(own, JobRateLimit.BULK.forTask(task)));
+    Job job =
+        reservation.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
     var unused =
         start(
             job,
-            reservation.map(JobRateLimiter.Booking::write).stream().toList(),
+            reservation.map(JobRateLimiter.Reservation::write).stream().toList(),
             writes -> commit.of(job, null, writes));
     return job;
   }
 
-  /** Repairs all events that a restore has copied, once the indexes show them. The recent ones, which the old deployment may not have fanned out, get their own job so that they finish sooner. */
+  /**
+   * Repairs all events that a restore has copied, once the indexes show them. The recent ones,
+   * which the old deployment may not have fanned out, get their own job so that they finish sooner.
+   */
   public List<Job> repairCopied(Optional<Instant> lastSeenRunning, Duration indexLag) {
     Instant now = clock.instant();
     // A stream keeps its records for a day.
@@ -109,14 +113,17 @@ public record Jobs(
     }
   }
 
-  /** Gives the slot to the job with the latest one, so that the wait gets shorter and no two jobs share a slot. */
+  /**
+   * Gives the slot to the job with the latest one, so that the wait gets shorter and no two jobs
+   * share a slot.
+   */
   private void freeSlot(ProjectId project, Instant slot) {
     if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
       return;
     }
     rateLimiter.giveBack(project, JobRateLimit.BULK);
     store.list(project, new PageRequest(MAX_SLOT_CANDIDATES, null)).items().stream()
-        .filter(one -> one.job().task().isCustomers() && !one.job().isDone())
+        .filter(one -> one.job().task().isCustomerJob() && !one.job().isDone())
         .filter(one -> one.job().dueAt().isAfter(earliest(one.job(), slot)))
         .max(Comparator.comparing(one -> one.job().dueAt()))
         .ifPresent(last -> advance(last, last.job().due(earliest(last.job(), slot))));
@@ -145,7 +152,9 @@ public record Jobs(
     return start(job, with, transactions::commit);
   }
 
-  /** Starts the job in one transaction with these writes. Returns the write that failed, if one did. */
+  /**
+   * Starts the job in one transaction with these writes. Returns the write that failed, if one did.
+   */
   Optional<Write> start(Job job, List<Write> with, Function<List<Write>, Optional<Write>> commit) {
     Optional<Write> failed =
         commit.apply(Stream.concat(with.stream(), Stream.of(store.starting(job))).toList());
@@ -155,7 +164,10 @@ public record Jobs(
     return failed;
   }
 
-  /** Makes sure that each endpoint's backlog release job runs for at least as long as the caller can. */
+  /**
+   * Makes sure that each endpoint's backlog release job runs for at least as long as the caller
+   * can.
+   */
   public void keepReleasing(ProjectId project, List<EndpointId> endpoints, JobRateLimit rateLimit) {
     Instant now = clock.instant();
     List<Job> wanted =
@@ -187,7 +199,7 @@ public record Jobs(
       }
     }
     if (!behind.isEmpty()) {
-      rateLimiter.book(project, rateLimit.times(behind.size()), slot);
+      rateLimiter.reserve(project, rateLimit.times(behind.size()), slot);
     }
     for (int i = 0; i < behind.size(); i++) {
       due.add(behind.get(i).due(slot.plus(rateLimit.times(i).time())));
@@ -224,7 +236,7 @@ public record Jobs(
   public Job advance(StoredJob read, Progress step) {
     Job after = read.job().after(step, clock.instant());
     Job next = after.isDone() ? after : withSlot(after, step.rateLimit());
-    if (!next.task().isCustomers()) {
+    if (!next.task().isCustomerJob()) {
       advance(read, next);
       return next;
     }
@@ -250,10 +262,12 @@ public record Jobs(
         ? job
         : job.due(
             Times.later(
-                job.dueAt(), rateLimiter.book(job.project(), rateLimit.forTask(job.task()))));
+                job.dueAt(), rateLimiter.reserve(job.project(), rateLimit.forTask(job.task()))));
   }
 
-  /** Restarts the project's own repair job, to cover this period and whatever it had not finished. */
+  /**
+   * Restarts the project's own repair job, to cover this period and whatever it had not finished.
+   */
   public void repairLater(ProjectId project, Period period) {
     for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
       Job fresh = Job.repairOf(project, period, clock.instant());
@@ -271,7 +285,7 @@ public record Jobs(
 
   /** Does nothing if somebody else has written the job since it was read. */
   public void advance(StoredJob read, Job next) {
-    if (next.isDone() && next.leavesNoRecord()) {
+    if (next.isDone() && next.isDeletedWhenDone()) {
       store.delete(next);
     } else {
       save(Optional.of(read), next);

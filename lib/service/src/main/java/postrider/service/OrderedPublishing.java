@@ -20,11 +20,18 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
 
-/** Stores an event, and adds it to its ordering group at each ordered endpoint that gets it. The sequence number is read from the group and not from a counter, so publishes never contend. Publishes that overlap may be delivered in any order. */
+/**
+ * Stores an event, and adds it to its ordering group at each ordered endpoint that gets it. The
+ * sequence number is read from the group and not from a counter, so publishes never contend.
+ * Publishes that overlap may be delivered in any order.
+ */
 @Singleton
 record OrderedPublishing(
     EndpointCache endpoints, OrderingGroups groups, EventStore events, Transactions transactions) {
-  /** The budget for all filters of one event. It allows for the outbox, which publishes 16 events of any projects at once. */
+  /**
+   * The budget for all filters of one event. It allows for the outbox, which publishes 16 events of
+   * any projects at once.
+   */
   private static final long MAX_STEPS = 2_500_000;
 
   /** Returns the envelope of the stored event, if the id is taken. */
@@ -55,7 +62,7 @@ record OrderedPublishing(
     var ordered = new ArrayList<EndpointId>();
     var unfiltered = new ArrayList<EndpointId>();
     for (Endpoint one : reading.of(routable)) {
-      if (one.isOrdered() && !one.isDeleted() && one.isDue(routable)) {
+      if (one.isOrdered() && !one.isDeleted() && one.receivesIgnoringOrder(routable)) {
         Optional<String> filter = one.filterFor(plain.header());
         if (filter.isPresent() && evaluator.steps() >= MAX_STEPS) {
           unfiltered.add(one.id());

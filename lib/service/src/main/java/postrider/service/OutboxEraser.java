@@ -13,10 +13,16 @@ import postrider.runtime.json.Fields;
 import postrider.store.ingest.Outbox;
 import postrider.store.project.ErasureMarkers;
 
-/** Scans the outbox for an erasure. An item has no time, so the first scan marks the resource's items. The API call makes that scan if it has time, and otherwise the job does. */
+/**
+ * Scans the outbox for an erasure. An item has no time, so the first scan marks the resource's
+ * items. The API call makes that scan if it has time, and otherwise the job does.
+ */
 @Singleton
 public record OutboxEraser(Outbox outbox, ErasureMarkers markers, Parallel parallel, Clock clock) {
-  /** Returns whether it has seen all items. It removes nothing, because the call may still be refused. */
+  /**
+   * Returns whether it has seen all items. It removes nothing, because the call may still be
+   * refused.
+   */
   boolean mark(ProjectId project, String resourceId) {
     return scan(project, resourceId, "", item -> outbox.mark(item, clock.instant())).isEmpty();
   }
@@ -28,12 +34,12 @@ public record OutboxEraser(Outbox outbox, ErasureMarkers markers, Parallel paral
    * @return the id after which the scan must go on, or empty if it has ended
    */
   public Optional<String> erase(ProjectId project, String resourceId, Job job, String after) {
-    Optional<ErasureMarkers.Note> found = markers.of(project, resourceId, job);
+    Optional<ErasureMarkers.Marker> found = markers.of(project, resourceId, job);
     if (found.isEmpty()) {
       // An earlier release began this erasure, and marked nothing.
       return Optional.empty();
     }
-    ErasureMarkers.Note marker = found.get();
+    ErasureMarkers.Marker marker = found.get();
     boolean first = marker.outboxSeenBy().isEmpty();
     Optional<String> stoppedAt =
         scan(
@@ -48,14 +54,14 @@ public record OutboxEraser(Outbox outbox, ErasureMarkers markers, Parallel paral
               }
             });
     if (first && stoppedAt.isEmpty()) {
-      markers.noteOutboxSeen(project, resourceId, job, clock.instant());
+      markers.saveOutboxSeen(project, resourceId, job, clock.instant());
     }
     return stoppedAt;
   }
 
   private Optional<String> scan(
       ProjectId project, String resourceId, String after, Consumer<Outbox.Item> action) {
-    Instant end = clock.instant().plus(Deadline.WORK_OF_CALL);
+    Instant end = clock.instant().plus(Deadline.API_WORK_TIMEOUT);
     Optional<String> position = Optional.of(after);
     do {
       Outbox.Mentions page = outbox.mentioning(project, resourceId, position.get());

@@ -35,7 +35,10 @@ public record Publishing(
     return requireRepeat(envelope, add(project, publication, check, now).orElse(envelope));
   }
 
-  /** Returns the stored event's header. It refuses an envelope that has that event's id but does not repeat it. */
+  /**
+   * Returns the stored event's header. It refuses an envelope that has that event's id but does not
+   * repeat it.
+   */
   static EventHeader requireRepeat(Envelope envelope, Envelope stored) {
     if (stored.header().erased()) {
       throw Refusal.conflict(
@@ -54,7 +57,9 @@ public record Publishing(
     return stored.header();
   }
 
-  /** Stores the event and returns empty. If its id is taken, it returns the stored event's envelope. */
+  /**
+   * Stores the event and returns empty. If its id is taken, it returns the stored event's envelope.
+   */
   public Optional<Envelope> add(
       Project project, Publication publication, Check check, Instant now) {
     Envelope envelope = publication.envelope();
@@ -75,7 +80,10 @@ public record Publishing(
     return project.keepsOrder() && event.needsOrderingPosition();
   }
 
-  /** Returns the write that records a service event, to be committed with the change that it reports. */
+  /**
+   * Returns the write that records a service event, to be committed with the change that it
+   * reports.
+   */
   Write addingServiceEvent(ProjectId project, Envelope envelope) {
     return events.adding(
         accepted(project, envelope, envelope.header().occurredAt()), Publication.of(envelope));

@@ -56,7 +56,10 @@ public record Pulling(
   /** A delivery, with the payload that a POST would carry. */
   public record Item(DeliveryId id, SignedPayload payload) {}
 
-  /** Leases roughly the oldest deliveries. It reads more than the limit, because the index lags and others may be pulling too. */
+  /**
+   * Leases roughly the oldest deliveries. It reads more than the limit, because the index lags and
+   * others may be pulling too.
+   */
   public List<Item> pull(ProjectId project, EndpointId id, int limit, Duration lease) {
     StoredEndpoint endpoint = load(project, id);
     List<StoredDelivery> offered =

@@ -10,7 +10,10 @@ import postrider.core.project.ProjectId;
 import postrider.runtime.Metrics;
 import postrider.store.UnreadableRow;
 
-/** Keeps a project with an unreadable row from delaying the others, without losing any of its events. */
+/**
+ * Keeps a project with an unreadable row from delaying the others, without losing any of its
+ * events.
+ */
 @Singleton
 public record Quarantine(Jobs jobs, Metrics metrics) {
   /** How long a job waits before it reads the row again. */

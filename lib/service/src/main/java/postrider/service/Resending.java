@@ -71,7 +71,10 @@ public record Resending(
     }
   }
 
-  /** Tells for which of these deliveries a retry would be accepted, and would bring an attempt forward. */
+  /**
+   * Tells for which of these deliveries a retry would be accepted, and would bring an attempt
+   * forward.
+   */
   public Predicate<Delivery> retriable(ProjectId project, List<Delivery> all) {
     Instant now = clock.instant();
     List<Delivery> open =
@@ -84,12 +87,18 @@ public record Resending(
     return one -> open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint());
   }
 
-  /** Returns whether a skip would be accepted, and would take the delivery out of its ordering group. */
+  /**
+   * Returns whether a skip would be accepted, and would take the delivery out of its ordering
+   * group.
+   */
   public boolean canSkip(Delivery delivery) {
     return Refusal.orFalse(() -> delivery.skipped(clock.instant(), policy).isPresent());
   }
 
-  /** Gives up on a delivery, so that those behind it can go ahead. Returns false if it no longer blocked them. */
+  /**
+   * Gives up on a delivery, so that those behind it can go ahead. Returns false if it no longer
+   * blocked them.
+   */
   public boolean skip(ProjectId project, DeliveryId id) {
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
@@ -103,7 +112,10 @@ public record Resending(
     }
   }
 
-  /** Creates the event's first delivery to the endpoint, or the one that follows a delivered or skipped one. The id is derived from these, so repeated calls create only one delivery. */
+  /**
+   * Creates the event's first delivery to the endpoint, or the one that follows a delivered or
+   * skipped one. The id is derived from these, so repeated calls create only one delivery.
+   */
   public Delivery send(
       ProjectId project, EndpointId endpointId, EventId eventId, Optional<DeliveryId> after) {
     Endpoint endpoint = endpoints.get(project, endpointId);
@@ -131,7 +143,10 @@ public record Resending(
     return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
   }
 
-  /** Returns whether {@link #send} would create a delivery after this one. {@code stored} is its event. */
+  /**
+   * Returns whether {@link #send} would create a delivery after this one. {@code stored} is its
+   * event.
+   */
   public boolean canSendAgain(Delivery delivery, StoredEvent stored) {
     ProjectId project = delivery.project();
     return mayBeSentAgain(delivery)

@@ -22,7 +22,10 @@ import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
-/** Finds the endpoints that get an event. Customers write the content filters, so each project has a budget for them. When that is used up, its routes stop early and a job finishes them. */
+/**
+ * Finds the endpoints that get an event. Customers write the content filters, so each project has a
+ * budget for them. When that is used up, its routes stop early and a job finishes them.
+ */
 public final class Router implements Function<RoutableEvent, Route> {
   /** This is up to 0.2 s of CPU. The filter that exceeds the budget still runs to its end. */
   public static final long MAX_STEPS = 5_000_000;
@@ -39,12 +42,18 @@ public final class Router implements Function<RoutableEvent, Route> {
     this.forReader = forReader;
   }
 
-  /** Returns a router for a call that only reads. Nothing resumes its work, so it may stop in the middle of a filter. */
+  /**
+   * Returns a router for a call that only reads. Nothing resumes its work, so it may stop in the
+   * middle of a filter.
+   */
   public static Router forReader(EndpointCache.Reading reading, Predicate<DeliveryId> asked) {
     return new Router(reading, asked, true);
   }
 
-  /** Returns a router that resumes after the delivery with these digits, or starts at the beginning if they are empty. */
+  /**
+   * Returns a router that resumes after the delivery with these digits, or starts at the beginning
+   * if they are empty.
+   */
   public static Router after(EndpointCache.Reading reading, String digits) {
     return new Router(
         reading,

@@ -31,7 +31,8 @@ public record RoutingReasons(
   /**
    * The answer for one endpoint.
    *
-   * @param exclusion why the endpoint's options at the time left the event out; empty if they did not
+   * @param exclusion why the endpoint's options at the time left the event out; empty if they did
+   *     not
    * @param canSend whether its current options allow a send
    * @param latest the event's last stored delivery to it, which a send must follow
    */

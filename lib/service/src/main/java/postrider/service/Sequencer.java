@@ -19,7 +19,11 @@ import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.restore.RestoreState;
 
-/** Lets the deliveries of an ordering group go one at a time. Whoever blocks a delivery, or removes one from its group, advances the group afterwards. So if two writers race, one of them sees what the other wrote. */
+/**
+ * Lets the deliveries of an ordering group go one at a time. Whoever blocks a delivery, or removes
+ * one from its group, advances the group afterwards. So if two writers race, one of them sees what
+ * the other wrote.
+ */
 @Singleton
 public record Sequencer(
     OrderingGroups groups,
@@ -40,7 +44,10 @@ public record Sequencer(
   /** The delivery of a group that may be sent now. It may have no row yet. */
   private record Head(DeliveryId id, Optional<Delivery> delivery) {}
 
-  /** Returns whether a due delivery may be sent now. If not, it is blocked until it becomes the head, or skipped if it has waited too long. */
+  /**
+   * Returns whether a due delivery may be sent now. If not, it is blocked until it becomes the
+   * head, or skipped if it has waited too long.
+   */
   public boolean admits(StoredDelivery read) {
     Delivery delivery = read.delivery();
     if (!mayWait(delivery)) {
@@ -94,7 +101,10 @@ public record Sequencer(
     return delivery.orderingKey() != null && delivery.attempts().isEmpty();
   }
 
-  /** Removes finished and expired deliveries from the start of the group, and makes the next one the head. */
+  /**
+   * Removes finished and expired deliveries from the start of the group, and makes the next one the
+   * head.
+   */
   private Optional<Head> advance(Delivery of) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
       Optional<OrderingGroups.Entry> first = groups.first(of);
@@ -119,7 +129,10 @@ public record Sequencer(
     throw new Contention();
   }
 
-  /** A delivery that is not settled has expired unsent. One service event reports that gap in the order. */
+  /**
+   * A delivery that is not settled has expired unsent. One service event reports that gap in the
+   * order.
+   */
   private void remove(OrderingGroups.Entry entry, boolean settled, Instant now) {
     if (settled) {
       groups.remove(entry);

@@ -28,7 +28,10 @@ import postrider.store.event.EventStore;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/** Saves every change of a delivery. It first extends the event's TTL if needed, then saves the delivery with any service event, and then queues its message. */
+/**
+ * Saves every change of a delivery. It first extends the event's TTL if needed, then saves the
+ * delivery with any service event, and then queues its message.
+ */
 @Singleton
 public record Transitions(
     DeliveryStore deliveries,
@@ -47,7 +50,10 @@ public record Transitions(
     }
   }
 
-  /** Creates the delivery, with the job's mark if one is given, unless it exists. Returns the stored delivery. */
+  /**
+   * Creates the delivery, with the job's mark if one is given, unless it exists. Returns the stored
+   * delivery.
+   */
   public StoredDelivery create(Event event, Delivery delivery, @Nullable String job) {
     return deliveries.add(
         revised(StoredDelivery.unwritten(event, delivery).markedBy(job), delivery));
@@ -73,7 +79,11 @@ public record Transitions(
   /** A transition, and the delivery as it was read. */
   public record Change(StoredDelivery read, Transition transition) {}
 
-  /** Does {@link #perform} for each item of a sender's batch. The changes that touch only their own row are saved in one call. {@code then} runs for all items in parallel. Its supplier saves the item alone if that call did not, and so may throw. */
+  /**
+   * Does {@link #perform} for each item of a sender's batch. The changes that touch only their own
+   * row are saved in one call. {@code then} runs for all items in parallel. Its supplier saves the
+   * item alone if that call did not, and so may throw.
+   */
   public <T> void performTogether(
       List<T> items,
       Function<T, Change> change,
@@ -124,7 +134,10 @@ public record Transitions(
         read, one -> decide.apply(one.delivery()).filter(next -> save(one, next).isPresent()));
   }
 
-  /** Does the writes in parallel, and queues the transitions that they return. A fault stops no other write. */
+  /**
+   * Does the writes in parallel, and queues the transitions that they return. A fault stops no
+   * other write.
+   */
   public <T> Done writeAll(List<T> items, Function<T, Optional<Transition>> write) {
     var faults = new Faults();
     List<Transition> written =
@@ -138,7 +151,10 @@ public record Transitions(
     return done;
   }
 
-  /** Returns the deliveries whose message may not have been sent. If nobody tries again, the sweeper will. */
+  /**
+   * Returns the deliveries whose message may not have been sent. If nobody tries again, the sweeper
+   * will.
+   */
   private List<DeliveryId> queue(List<Transition> written) {
     List<DeliveryMessage> messages =
         written.stream()
@@ -175,7 +191,11 @@ public record Transitions(
     return saved ? Optional.of(next) : Optional.empty();
   }
 
-  /** Saves a delivery that had no row, and takes over one that the reconciler or a job has just created. A service event is only saved with a change of a row, so in that case the row is created first. */
+  /**
+   * Saves a delivery that had no row, and takes over one that the reconciler or a job has just
+   * created. A service event is only saved with a change of a row, so in that case the row is
+   * created first.
+   */
   private Optional<StoredDelivery> saveFirst(
       StoredDelivery read, Transition transition, StoredDelivery next) {
     StoredDelivery existing =

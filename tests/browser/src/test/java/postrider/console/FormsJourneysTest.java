@@ -12,7 +12,10 @@ import postrider.core.json.Json;
 import postrider.testing.Authority;
 import postrider.testing.Hook;
 
-/** A form loses nothing that was typed, undoes no colleague's change, and names fields by their labels in errors. */
+/**
+ * A form loses nothing that was typed, undoes no colleague's change, and names fields by their
+ * labels in errors.
+ */
 class FormsJourneysTest extends BrowserTestBase {
   @Test
   void aStatusButtonAppliesWhatIsTypedAndALinkLeavesItAlone() {
@@ -189,7 +192,8 @@ class FormsJourneysTest extends BrowserTestBase {
 
     field("Your own CA").fill("");
     button("Save").click();
-    assertShows("“OAuth2” sets the header Authorization, so “Extra headers” and “signature header” must");
+    assertShows(
+        "“OAuth2” sets the header Authorization, so “Extra headers” and “signature header” must");
   }
 
   @Test

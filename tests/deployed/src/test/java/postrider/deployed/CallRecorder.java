@@ -57,7 +57,10 @@ public final class CallRecorder implements ExecutionInterceptor {
     }
   }
 
-  /** Finds the storage stack's output that has this value, from the name of its environment variable. */
+  /**
+   * Finds the storage stack's output that has this value, from the name of its environment
+   * variable.
+   */
   private static String output(String value) {
     return System.getenv().entrySet().stream()
         .filter(variable -> variable.getValue().equals(value))

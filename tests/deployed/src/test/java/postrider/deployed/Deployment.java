@@ -92,7 +92,10 @@ final class Deployment implements AutoCloseable {
     awaitStartUp();
   }
 
-  /** With SnapStart, a deployment waits for the start-up. Here the first call waits for it, which on a busy machine exceeds a client's timeout. */
+  /**
+   * With SnapStart, a deployment waits for the start-up. Here the first call waits for it, which on
+   * a busy machine exceeds a client's timeout.
+   */
   void awaitStartUp() {
     poller()
         .ignoreExceptionsInstanceOf(IOException.class)
@@ -111,7 +114,7 @@ final class Deployment implements AutoCloseable {
 
   /** Returns a client that calls through the emulator's API Gateway. */
   Api admin() {
-    return new Api(URI.create(output(name, "ApiUrl"))).as(adminKey()).patient();
+    return new Api(URI.create(output(name, "ApiUrl"))).as(adminKey()).withRetries();
   }
 
   String adminKey() {
@@ -156,7 +159,9 @@ final class Deployment implements AutoCloseable {
     return Unchecked.get(() -> current.log(template.functions().get(function).text("Handler")));
   }
 
-  /** The functions recover from some failed calls by themselves, so only the logs show every denial. */
+  /**
+   * The functions recover from some failed calls by themselves, so only the logs show every denial.
+   */
   void assertNothingWasDenied() {
     assertThat(
             template.functions().keySet().stream()

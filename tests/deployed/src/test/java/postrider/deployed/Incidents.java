@@ -17,7 +17,10 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
-/** Causes the failures that AWS or an operator might, and waits for the stack to recover. The steps that use {@code busy} follow one event. */
+/**
+ * Causes the failures that AWS or an operator might, and waits for the stack to recover. The steps
+ * that use {@code busy} follow one event.
+ */
 final class Incidents implements AutoCloseable {
   private final Deployment stack;
   private final Receiver busy =
@@ -80,7 +83,10 @@ final class Incidents implements AutoCloseable {
         .stream();
   }
 
-  /** Leaves two deliveries as a lost message and a dead sender would, before the reconciler checks them. */
+  /**
+   * Leaves two deliveries as a lost message and a dead sender would, before the reconciler checks
+   * them.
+   */
   void loseFirstAttempts() throws IOException {
     var tenant = new Tenant(stack.admin(), "lost");
     tenant.api().post("/projects", "{\"id\":\"lost\",\"name\":\"Lost\"}").ok();

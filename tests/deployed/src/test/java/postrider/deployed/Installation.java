@@ -29,7 +29,10 @@ import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.iam.IamClient;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
-/** Acts as an operator who has only the archive: deploys, checks and deletes a stack, and restores it into the example that nests it. */
+/**
+ * Acts as an operator who has only the archive: deploys, checks and deletes a stack, and restores
+ * it into the example that nests it.
+ */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Installation {
 
@@ -95,7 +98,8 @@ class Installation {
             "TrustedCa",
             Authority.ROOT.pem().replace("\n", "")));
     assertThat(
-            assertCommandExitsWith(0, "check", "--stack", stack.name, "--url", receiver.url(), "--wait", "300"))
+            assertCommandExitsWith(
+                0, "check", "--stack", stack.name, "--url", receiver.url(), "--wait", "300"))
         .contains(
             "concurrency is 10",
             "has no confirmed subscription",
@@ -112,7 +116,9 @@ class Installation {
     hook = Hook.create(acme(), receiver);
     acme().post("/events", Tenant.event("delivered", "a")).ok();
     stack.awaitValue(() -> hook.states(), List.of("delivered 1")::equals);
-    assertThat(receiver.requests()).last().matches(last -> LONG_VALUE.equals(last.header("X-Long")));
+    assertThat(receiver.requests())
+        .last()
+        .matches(last -> LONG_VALUE.equals(last.header("X-Long")));
     receiver.answers(503);
     acme().post("/events", Tenant.event("waiting", "a")).ok();
     stack.awaitValue(() -> hook.deliveryOf("waiting").number("attemptCount"), count -> count > 0);
@@ -189,7 +195,8 @@ class Installation {
   @Test
   @Order(5)
   void theKeyIsRotatedAndTheExamplePublishesThroughTheOutbox() throws Exception {
-    assertThat(assertCommandExitsWith(0, "rotate-data-key", "--stack", stack.name)).contains("Rotated.");
+    assertThat(assertCommandExitsWith(0, "rotate-data-key", "--stack", stack.name))
+        .contains("Rotated.");
     assertThat(
             stack.sam.invoke(
                 stack.output("shop", "PlaceOrder"), "{\"project\":\"acme\",\"order\":\"4711\"}"))

@@ -8,7 +8,9 @@ import java.nio.file.Path;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 
-/** Packs one class into a jar that registers it as an interceptor of every AWS client in the JVM. */
+/**
+ * Packs one class into a jar that registers it as an interceptor of every AWS client in the JVM.
+ */
 final class InterceptorJar {
   private InterceptorJar() {}
 

@@ -9,7 +9,10 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 
-/** Runs inside an earlier release, and keeps a job half done without a race. Once the job has processed something, the message for its next step gets SQS's longest delay. No row is changed. */
+/**
+ * Runs inside an earlier release, and keeps a job half done without a race. Once the job has
+ * processed something, the message for its next step gets SQS's longest delay. No row is changed.
+ */
 public final class JobDelayInterceptor implements ExecutionInterceptor {
   private static final AttributeValue NONE = AttributeValue.fromS("");
   private static final AttributeValue ZERO = AttributeValue.fromN("0");

@@ -20,7 +20,10 @@ import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.core.SdkBytes;
 
-/** Builds the event that Lambda would pass to each function. Each is new, real work with data of the given size. */
+/**
+ * Builds the event that Lambda would pass to each function. Each is new, real work with data of the
+ * given size.
+ */
 final class LambdaEvents {
   private final Rig rig;
   private final Receiver receiver;

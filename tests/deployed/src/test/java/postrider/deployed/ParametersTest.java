@@ -18,7 +18,10 @@ import postrider.runtime.settings.Variables;
 
 /** Checks that the parameters' defaults and constraints agree with the code that reads them. */
 class ParametersTest {
-  /** The longest values that AWS generates for a stack name of 128 characters. A table's name starts with the stack's, a queue's has up to 80 characters, and a secret's starts with its logical id. */
+  /**
+   * The longest values that AWS generates for a stack name of 128 characters. A table's name starts
+   * with the stack's, a queue's has up to 80 characters, and a secret's starts with its logical id.
+   */
   private static final Map<String, Integer> MAX_LENGTHS =
       Map.of(
           "StackName",

@@ -24,7 +24,10 @@ import postrider.testing.Tenant;
 import postrider.testing.Unchecked;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 
-/** Follows one stack step by step. Work that waits for the sweeper or a job begins in one step and is checked in a later one. It runs under {@code -Pdeployed}, and logs to target/rehearsal-*. */
+/**
+ * Follows one stack step by step. Work that waits for the sweeper or a job begins in one step and
+ * is checked in a later one. It runs under {@code -Pdeployed}, and logs to target/rehearsal-*.
+ */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class Rehearsal {
 
@@ -194,7 +197,9 @@ class Rehearsal {
     traffic.assertTokenAndCertificateAreSent();
   }
 
-  /** The order matters: otherwise the repair could write the missing row before the reconciler runs. */
+  /**
+   * The order matters: otherwise the repair could write the missing row before the reconciler runs.
+   */
   @Test
   @Order(11)
   void theReconcilerFindsTheLostAttemptsAndRestoredEventsAreFannedOutAgain() {

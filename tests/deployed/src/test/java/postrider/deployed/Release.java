@@ -71,7 +71,8 @@ enum Release {
         String failed = "Could not build the release in " + folder;
         run(folder, failed, "tar", "xf", "source.tar");
         if (this == V0_2_0) {
-          // This file keeps Python from writing its cache, which would make the release's launcher build again.
+          // This file keeps Python from writing its cache, which would make the release's launcher
+          // build again.
           Files.writeString(folder.resolve("tools/dev/src/main/python/__pycache__"), "");
         }
         // A newer JDK has newer warnings, and a release cannot be changed.

@@ -10,12 +10,18 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The permissions that the functions' roles grant, in the format that {@link CallRecorder} prints. */
+/**
+ * The permissions that the functions' roles grant, in the format that {@link CallRecorder} prints.
+ */
 final class RolePermissions {
   private static final Pattern OUTPUT =
       Pattern.compile("Outputs\\.(\\w+?)(?:Arn)?\\b\\}?(/index/\\w+)?");
 
-  /** Whether these are used depends on timing. A sweep extends an event's life only after the update that raises the retention. A job records an event only when a delivery has been backlogged for the whole retention. */
+  /**
+   * Whether these are used depends on timing. A sweep extends an event's life only after the update
+   * that raises the retention. A job records an event only when a delivery has been backlogged for
+   * the whole retention.
+   */
   private static final Map<String, Set<String>> TIMING_DEPENDENT =
       Map.of(
           "SweeperFunction",

@@ -31,7 +31,10 @@ final class RouteTour {
     this.admin = stack.admin();
   }
 
-  /** The deployed rules refuse the loopback receiver, which gives the tour a failed delivery to read. */
+  /**
+   * The deployed rules refuse the loopback receiver, which gives the tour a failed delivery to
+   * read.
+   */
   void assertFirstRoutesWork(Receiver onLoopback) {
     call("GET /health");
     call("GET /openapi.json");
@@ -49,11 +52,14 @@ final class RouteTour {
         call("POST /repairs", "{'since':'" + Instant.now().minusSeconds(600) + "'}").text("id"));
   }
 
-  /** This is a later step, because a recovery and a repair finish only a minute after their start. */
+  /**
+   * This is a later step, because a recovery and a repair finish only a minute after their start.
+   */
   void assertRemainingRoutesWork() {
     assertThat(awaitDone(recovery).number("processed")).isEqualTo(3);
     stack.awaitValue(() -> call("GET /repairs/{repairId}").text("status"), "done"::equals);
-    stack.awaitValue(() -> call("GET /status").optional("secondsSinceSweep") != null, swept -> swept);
+    stack.awaitValue(
+        () -> call("GET /status").optional("secondsSinceSweep") != null, swept -> swept);
     eraseAndDelete();
     assertPullsAreInOrder();
     call("DELETE /projects/{projectId}");
@@ -89,7 +95,9 @@ final class RouteTour {
     assertThat(portalUser.get("/portal").status()).isEqualTo(401);
   }
 
-  /** A later step makes the catalog strict, so it must list the types that the rehearsal publishes. */
+  /**
+   * A later step makes the catalog strict, so it must list the types that the rehearsal publishes.
+   */
   private void assertCatalogRoutesWork() {
     call(
         "POST /event-types/import",
@@ -145,7 +153,10 @@ final class RouteTour {
         count -> count == 1);
   }
 
-  /** Of five events in an ordering group, one is erased, one is skipped, and the next two are pulled. */
+  /**
+   * Of five events in an ordering group, one is erased, one is skipped, and the next two are
+   * pulled.
+   */
   private void assertPullsAreInOrder() {
     String endpoints = "/projects/{projectId}/webhook-endpoints";
     ids.put(
@@ -169,7 +180,8 @@ final class RouteTour {
                 .items()
                 .get(0);
     for (String event : List.of("p1", "p2")) {
-      stack.awaitValue(() -> deliveryOf.apply(event).optional("nextAttemptAt") == null, waits -> waits);
+      stack.awaitValue(
+          () -> deliveryOf.apply(event).optional("nextAttemptAt") == null, waits -> waits);
     }
     // While the delivery is blocked, no sender or pull can abort it before the erasure's job does.
     ids.put("second", "p1");

@@ -31,7 +31,10 @@ import postrider.testing.Rig;
 import postrider.testing.Soon;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
-/** Checks that the events of {@code dev} have the same fields and types as AWS's samples, which the SAM CLI prints. Ours are serialized as Lambda's Java runtime would read them. */
+/**
+ * Checks that the events of {@code dev} have the same fields and types as AWS's samples, which the
+ * SAM CLI prints. Ours are serialized as Lambda's Java runtime would read them.
+ */
 class RunnerEventsTest {
   /** The user chooses the keys of these maps. */
   private static final Set<String> FREE_FORM_MAPS =
@@ -82,7 +85,8 @@ class RunnerEventsTest {
     var event = new SQSEvent();
     event.setRecords(queue.receive());
 
-    assertThat(fields(serialized(event, SQSEvent.class))).isEqualTo(sample("sqs", "receive-message"));
+    assertThat(fields(serialized(event, SQSEvent.class)))
+        .isEqualTo(sample("sqs", "receive-message"));
     assertThat(event.getRecords().get(0).getEventSourceArn())
         .isEqualTo(rig.storage.output("INGEST_QUEUE_ARN"));
   }

@@ -32,7 +32,8 @@ record Sam(Emulator emulator, Path folder) {
   }
 
   /** Runs a line in a shell, after a set-up line that may define variables for it. */
-  void runInShell(Path directory, String setUp, String line) throws IOException, InterruptedException {
+  void runInShell(Path directory, String setUp, String line)
+      throws IOException, InterruptedException {
     execute(
         directory,
         List.of("bash", "-uc", "PATH=$0:$PATH\n" + setUp + "\n" + line, bin().toString()));

@@ -12,7 +12,10 @@ import software.amazon.awssdk.services.cloudformation.model.StackResource;
 
 /** Runs {@code sam deploy} with the current template over a stack of the last release. */
 class StackUpgrade {
-  /** A replacement of one of these would be empty, have another address, or read its source from the start. */
+  /**
+   * A replacement of one of these would be empty, have another address, or read its source from the
+   * start.
+   */
   private static final Set<String> IRREPLACEABLE =
       Set.of(
           "AWS::DynamoDB::Table",

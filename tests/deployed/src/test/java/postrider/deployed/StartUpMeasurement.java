@@ -73,7 +73,8 @@ class StartUpMeasurement {
           }
         }
         event = subject.event().apply(10);
-        // With the trailing space, our code still primes, but the runtime client does not wait for a snapshot.
+        // With the trailing space, our code still primes, but the runtime client does not wait for
+        // a snapshot.
         try (var function = start(subject, "snap-start ")) {
           RuntimeApi.Timing timing = invoke(function, subject, event);
           primed

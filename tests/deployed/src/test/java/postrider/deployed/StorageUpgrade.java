@@ -21,7 +21,10 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 
-/** Updates a saved stack to a changed infra/storage.yaml, as when {@code dev} starts after a git pull. */
+/**
+ * Updates a saved stack to a changed infra/storage.yaml, as when {@code dev} starts after a git
+ * pull.
+ */
 class StorageUpgrade {
   private static final Map<String, AttributeValue> ROW =
       Map.of("pk", fromS("p"), "sk", fromS("s"), "tag", fromS("t"), "tagPos", fromS("1"));

@@ -40,7 +40,8 @@ record Traffic(Deployment stack) {
       assertThat(stack.admin().all("/webhook-endpoints?health=failing"))
           .map(endpoint -> endpoint.text("id"))
           .contains(hook.id());
-      assertThat(stack.awaitValue(() -> ses.mailsTo("ops@customer.test"), mails -> !mails.isEmpty()))
+      assertThat(
+              stack.awaitValue(() -> ses.mailsTo("ops@customer.test"), mails -> !mails.isEmpty()))
           .singleElement()
           .matches(mail -> mail.text("BodyText").contains(hook.id()));
     }

@@ -16,7 +16,10 @@ import postrider.core.json.Json;
 import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 
-/** Work that an earlier release leaves undone, and that the current code must finish. Its three steps run in order. */
+/**
+ * Work that an earlier release leaves undone, and that the current code must finish. Its three
+ * steps run in order.
+ */
 final class UnfinishedWork implements AutoCloseable {
   /** Keeps a delivery pending for 16 minutes, and retries it soon after its receiver is back. */
   static final String RETRY_SCHEDULE = "30s,".repeat(31) + "30s";
@@ -38,7 +41,8 @@ final class UnfinishedWork implements AutoCloseable {
   private List<String> arrived;
 
   UnfinishedWork(ConditionFactory poller) {
-    // The emulator reads a whole table for each list, so poll slowly. A 503 means that the call can be repeated.
+    // The emulator reads a whole table for each list, so poll slowly. A 503 means that the call can
+    // be repeated.
     this.poller =
         poller
             .pollInterval(Duration.ofSeconds(2))
@@ -56,7 +60,8 @@ final class UnfinishedWork implements AutoCloseable {
     for (int sent = 0; sent < EVENTS_TO_RECOVER; sent += BATCH_SIZE) {
       recovering
           .tenant()
-          .post("/events/batch", Json.object().put("events", Collections.nCopies(BATCH_SIZE, event)))
+          .post(
+              "/events/batch", Json.object().put("events", Collections.nCopies(BATCH_SIZE, event)))
           .ok();
     }
     failed.awaitStatus(1, "failed");

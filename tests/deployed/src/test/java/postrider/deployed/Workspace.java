@@ -82,7 +82,9 @@ final class Workspace {
     Files.writeString(folder.resolve("template.yaml"), template.yaml());
   }
 
-  /** Copies the example that nests the template, and returns its folder. Write the template first. */
+  /**
+   * Copies the example that nests the template, and returns its folder. Write the template first.
+   */
   Path withShop() throws IOException {
     for (String file : List.of("template.yaml", "samconfig.toml", "src/orders.py")) {
       copy("examples/shop/" + file);
@@ -109,7 +111,10 @@ final class Workspace {
         .formatted(System.getProperty("java.home"), nativeClient(), RUNTIME, interceptor, folder);
   }
 
-  /** By default, each client unpacks this library to the same path in /tmp, which crashes the others. */
+  /**
+   * By default, each client unpacks this library to the same path in /tmp, which crashes the
+   * others.
+   */
   private Path nativeClient() throws IOException {
     String processor = System.getProperty("os.arch").equals("aarch64") ? "aarch_64" : "x86_64";
     String library = "libaws-lambda-jni.linux-" + processor + ".so";

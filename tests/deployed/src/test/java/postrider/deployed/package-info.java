@@ -1,2 +1,5 @@
-/** Checks the SAM template against the code, and rehearses a deployment and an upgrade from the last release on an emulator. */
+/**
+ * Checks the SAM template against the code, and rehearses a deployment and an upgrade from the last
+ * release on an emulator.
+ */
 package postrider.deployed;

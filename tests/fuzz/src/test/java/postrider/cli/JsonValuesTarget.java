@@ -57,7 +57,8 @@ public final class JsonValuesTarget {
       List<JsonElement> expected =
           whole.isJsonArray() ? whole.getAsJsonArray().asList() : List.of(whole);
       assertThat(values)
-          .map(value -> GsonReference.read(value.text().toByteArray(), 200).orElseThrow().toString())
+          .map(
+              value -> GsonReference.read(value.text().toByteArray(), 200).orElseThrow().toString())
           .isEqualTo(expected.stream().map(JsonElement::toString).toList());
     }
   }

@@ -26,7 +26,8 @@ public final class DestinationTarget {
 
   public static void fuzzerTestOneInput(byte[] input) {
     String url = new String(input, UTF_8);
-    ParseResult<Destination> local = ParseResult.of(() -> Destination.parse(url, HttpHosts.LOOPBACK));
+    ParseResult<Destination> local =
+        ParseResult.of(() -> Destination.parse(url, HttpHosts.LOOPBACK));
     assertThat(ParseResult.of(() -> Destination.parse(url, HttpHosts.NONE)).isAccepted())
         .isEqualTo(local.isAccepted() && local.value().tls());
     if (!local.isAccepted()) {

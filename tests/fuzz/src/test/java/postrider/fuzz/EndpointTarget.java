@@ -47,7 +47,8 @@ public final class EndpointTarget {
       return;
     }
     EndpointWithSecrets withSecrets = created.value();
-    assertThat(GsonReference.read(body, 200).orElseThrow().getAsJsonObject().get("name").getAsString())
+    assertThat(
+            GsonReference.read(body, 200).orElseThrow().getAsJsonObject().get("name").getAsString())
         .isEqualTo(withSecrets.endpoint().name());
     Options options = withSecrets.endpoint().options();
     assertThat(EndpointCodec.options(EndpointCodec.json(options).toString())).isEqualTo(options);

@@ -85,7 +85,10 @@ class FuzzTest {
         .collect(Collectors.joining(":"));
   }
 
-  /** Without this agent, Jazzer would start a second JVM that attaches to the first through a socket. */
+  /**
+   * Without this agent, Jazzer would start a second JVM that attaches to the first through a
+   * socket.
+   */
   private Path agent() throws IOException {
     var manifest = new Manifest();
     var attributes = manifest.getMainAttributes();

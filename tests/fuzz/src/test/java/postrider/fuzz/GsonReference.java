@@ -19,7 +19,9 @@ public final class GsonReference {
 
   private GsonReference() {}
 
-  /** Returns empty unless the bytes are UTF-8 and one strict JSON value of at most this many levels. */
+  /**
+   * Returns empty unless the bytes are UTF-8 and one strict JSON value of at most this many levels.
+   */
   public static Optional<JsonElement> read(byte[] json, int levels) {
     try {
       var in =

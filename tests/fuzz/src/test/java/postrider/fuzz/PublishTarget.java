@@ -13,7 +13,9 @@ import postrider.core.event.EventId;
 import postrider.runtime.json.Fields;
 import postrider.service.PublishBody;
 
-/** A body is read as Gson reads it, its data is kept, and it is read the same way inside a batch. */
+/**
+ * A body is read as Gson reads it, its data is kept, and it is read the same way inside a batch.
+ */
 public final class PublishTarget {
   public static final List<String> SEEDS =
       List.of(
@@ -33,7 +35,8 @@ public final class PublishTarget {
     byte[] body = GsonReference.deepened(input);
     String text = new String(body, UTF_8).replaceFirst("^\uFEFF", "");
     ParseResult<Envelope> single = publish(() -> Fields.of(body));
-    Optional<JsonElement> reference = GsonReference.read(body, 200).filter(JsonElement::isJsonObject);
+    Optional<JsonElement> reference =
+        GsonReference.read(body, 200).filter(JsonElement::isJsonObject);
 
     if (single.isAccepted()) {
       Envelope envelope = single.value();

@@ -10,7 +10,10 @@ import java.time.Instant;
 import java.util.List;
 import postrider.sender.http.RetryAfter;
 
-/** No header causes an exception or exceeds the cap, and a number or an HTTP date gives the wait that it states. */
+/**
+ * No header causes an exception or exceeds the cap, and a number or an HTTP date gives the wait
+ * that it states.
+ */
 public final class RetryAfterTarget {
   public static final List<String> SEEDS =
       List.of(
@@ -37,11 +40,14 @@ public final class RetryAfterTarget {
     if (header.matches("\\d{1,9}(\\.\\d+)?")) {
       assertThat(wait)
           .isCloseTo(
-              Math.min(MAX_WAIT_MILLIS, new BigDecimal(header).movePointRight(3).longValue()), within(1L));
+              Math.min(MAX_WAIT_MILLIS, new BigDecimal(header).movePointRight(3).longValue()),
+              within(1L));
     }
     if (header.matches("\\w{3}, \\d\\d \\w{3} \\d{4} \\d\\d:\\d\\d:\\d\\d GMT")) {
       TimesTarget.reference(header)
-          .map(date -> Math.max(0, Math.min(MAX_WAIT_MILLIS, Duration.between(NOW, date).toMillis())))
+          .map(
+              date ->
+                  Math.max(0, Math.min(MAX_WAIT_MILLIS, Duration.between(NOW, date).toMillis())))
           .ifPresent(expected -> assertThat(wait).isEqualTo(expected));
     }
   }

@@ -15,7 +15,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import postrider.core.Times;
 
-/** A time is unchanged after it is formatted and parsed again, and the JDK reads the same instant. */
+/**
+ * A time is unchanged after it is formatted and parsed again, and the JDK reads the same instant.
+ */
 public final class TimesTarget {
   public static final List<String> SEEDS =
       List.of(

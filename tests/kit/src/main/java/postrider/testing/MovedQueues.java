@@ -19,7 +19,10 @@ import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequest;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
 
-/** Puts SQS's delays on the moved clock. A message passes through the emulator at once, with the time at which it should appear prefixed to its body. It then waits here until that time. */
+/**
+ * Puts SQS's delays on the moved clock. A message passes through the emulator at once, with the
+ * time at which it should appear prefixed to its body. It then waits here until that time.
+ */
 public final class MovedQueues implements ExecutionInterceptor {
   private static final Duration VISIBILITY_TIMEOUT = Duration.ofMinutes(6);
 
@@ -69,7 +72,8 @@ public final class MovedQueues implements ExecutionInterceptor {
       for (var batch = source.receive(); !batch.isEmpty(); batch = source.receive()) {
         for (SQSEvent.SQSMessage record : batch) {
           String[] parts = record.getBody().split(" ", 2);
-          messages.add(new Queued(url, record.getMessageId(), parts[1], Instant.parse(parts[0]), 0));
+          messages.add(
+              new Queued(url, record.getMessageId(), parts[1], Instant.parse(parts[0]), 0));
         }
         source.delete(batch);
       }

@@ -33,7 +33,10 @@ public final class Program implements AutoCloseable {
     return new Program(builder, folder).finish();
   }
 
-  /** Starts a command with these variables plus the test's own, except those that configure Postrider. */
+  /**
+   * Starts a command with these variables plus the test's own, except those that configure
+   * Postrider.
+   */
   public static Program start(Path folder, Map<String, String> variables, List<String> command)
       throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
@@ -53,7 +56,10 @@ public final class Program implements AutoCloseable {
     return program.output();
   }
 
-  /** Finds the first of these programs that is installed. Each is a name on PATH or an absolute path. If there is none, the test is skipped, or fails in CI. */
+  /**
+   * Finds the first of these programs that is installed. Each is a name on PATH or an absolute
+   * path. If there is none, the test is skipped, or fails in CI.
+   */
   public static Path find(String... names) {
     Optional<Path> found =
         Stream.of(names)

@@ -39,7 +39,10 @@ import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 
-/** Runs the real handlers on their own storage and a moved clock, under the strict rules with loopback allowed. The API is served over HTTP. Everything else runs only when the test says so. */
+/**
+ * Runs the real handlers on their own storage and a moved clock, under the strict rules with
+ * loopback allowed. The API is served over HTTP. Everything else runs only when the test says so.
+ */
 public final class Rig implements AutoCloseable {
   public final MovedClock clock;
   public final AwsCalls aws = new AwsCalls();
@@ -67,7 +70,9 @@ public final class Rig implements AutoCloseable {
     return new Rig(TestEmulator.newStorage(), new MovedClock(), strict(settings));
   }
 
-  /** Returns the strict settings with the test root trusted and loopback allowed, plus these pairs. */
+  /**
+   * Returns the strict settings with the test root trusted and loopback allowed, plus these pairs.
+   */
   public static Map<String, String> strict(String... pairs) {
     var settings =
         new HashMap<>(

@@ -18,7 +18,10 @@ import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 
-/** Delays the reply to a put until the table's stream shows it. Like AWS, LocalStack fills a stream a moment after it answers, but a test on the moved clock reads the stream at once. */
+/**
+ * Delays the reply to a put until the table's stream shows it. Like AWS, LocalStack fills a stream
+ * a moment after it answers, but a test on the moved clock reads the stream at once.
+ */
 final class StreamBarrier implements ExecutionInterceptor {
   /** A put that changes nothing makes no record. */
   private static final Duration TIMEOUT = Duration.ofSeconds(10);

@@ -3,8 +3,8 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.EVENT;
 import static postrider.api.Calls.assertProblem;
-import static postrider.api.Calls.json;
 import static postrider.api.Calls.assertStoresNothing;
+import static postrider.api.Calls.json;
 import static postrider.api.Calls.texts;
 
 import java.time.Duration;

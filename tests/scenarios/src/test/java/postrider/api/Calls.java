@@ -63,7 +63,9 @@ public final class Calls {
         .ok();
   }
 
-  /** Creates a key for the tenant, or for all projects if it is null. Scopes are space-separated. */
+  /**
+   * Creates a key for the tenant, or for all projects if it is null. Scopes are space-separated.
+   */
   static Api keyWith(Api admin, Tenant tenant, String scopes) {
     return admin.as(
         admin

@@ -2,9 +2,9 @@ package postrider.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.send;
-import static postrider.api.Calls.assertStoresNothing;
 
 import java.time.Duration;
 import java.time.Instant;

@@ -3,8 +3,8 @@ package postrider.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.EVENT;
 import static postrider.api.Calls.assertProblem;
-import static postrider.api.Calls.json;
 import static postrider.api.Calls.assertStoresNothing;
+import static postrider.api.Calls.json;
 
 import java.io.ByteArrayInputStream;
 import java.net.http.HttpClient;
@@ -81,7 +81,10 @@ class ConventionsTest {
       """)
   void aBodyThatIsNotOneJsonObjectIsRefused(String body, String cause) {
     assertProblem(
-        assertStoresNothing(rig, () -> tenant.post("/events", json(body))), 400, "invalid_json", cause);
+        assertStoresNothing(rig, () -> tenant.post("/events", json(body))),
+        400,
+        "invalid_json",
+        cause);
   }
 
   /** API Gateway decodes the first two as text, with U+FFFD in place of bad bytes. */
@@ -227,6 +230,9 @@ class ConventionsTest {
       """)
   void aBadFieldIsNamedAndNothingIsStored(String path, String body, String cause) {
     assertProblem(
-        assertStoresNothing(rig, () -> rig.admin.post(path, json(body))), 400, "invalid_request", cause);
+        assertStoresNothing(rig, () -> rig.admin.post(path, json(body))),
+        400,
+        "invalid_request",
+        cause);
   }
 }

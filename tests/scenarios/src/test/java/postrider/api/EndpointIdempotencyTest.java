@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.ENDPOINT;
 import static postrider.api.Calls.ENDPOINTS;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 import static postrider.api.Calls.token;
 

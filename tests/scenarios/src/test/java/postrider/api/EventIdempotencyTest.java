@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.EVENT;
 import static postrider.api.Calls.FULL_EVENT;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.assertStoresNothing;
 
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -87,7 +87,8 @@ class EventIdempotencyTest {
     Answer first = tenant.post("/events", FULL_EVENT);
 
     assertThat(
-            assertStoresNothing(rig, () -> tenant.post("/events", FULL_EVENT.replace("2020", "2021"))))
+            assertStoresNothing(
+                rig, () -> tenant.post("/events", FULL_EVENT.replace("2020", "2021"))))
         .hasToString(first.toString());
   }
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.FULL_EVENT;
 import static postrider.api.Calls.assertProblem;
-import static postrider.api.Calls.json;
 import static postrider.api.Calls.assertStoresNothing;
+import static postrider.api.Calls.json;
 
 import java.time.Instant;
 import java.util.List;
@@ -180,7 +180,8 @@ class EventsTest {
     assertThat(Instant.parse(skewed.text("occurredAt"))).isEqualTo(rig.clock.instant());
 
     assertProblem(
-        assertStoresNothing(rig, () -> publish("occurredAt", rig.clock.instant().plusMillis(300_002))),
+        assertStoresNothing(
+            rig, () -> publish("occurredAt", rig.clock.instant().plusMillis(300_002))),
         400,
         "invalid_request",
         "'occurredAt'");

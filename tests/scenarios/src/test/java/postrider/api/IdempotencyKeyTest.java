@@ -2,10 +2,10 @@ package postrider.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.assertStoresNothing;
 
 import java.util.List;
 import java.util.stream.Stream;

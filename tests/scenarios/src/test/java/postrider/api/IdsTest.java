@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.EVENT;
 import static postrider.api.Calls.apiKey;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.storedText;
-import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 

@@ -55,7 +55,8 @@ class LimitsTest {
     return Stream.of(
         overLimit("4 MiB", 413, events, event, " ".repeat(4 << 20)),
         overLimit("the limit is 262144", 413, events, "{'type':'a','data':{'a':'%s'}}", LONG),
-        overLimit("the limit is 262144", 413, events, "{'type':'a','data':{'a':%s}}", "1".repeat(ROOM)),
+        overLimit(
+            "the limit is 262144", 413, events, "{'type':'a','data':{'a':%s}}", "1".repeat(ROOM)),
         overLimit("the limit is 262144", 413, events, "{'type':'a','data':{%s}}", fields),
         overLimit("200 levels", 400, events, "{'type':'a','data':%s", "[".repeat(ROOM)),
         overLimit("200 levels", 400, events + "/batch", "{'events':[%s", "[".repeat(ROOM)),
@@ -66,15 +67,19 @@ class LimitsTest {
         overLimit("'id'", 400, events, event, "'id':'" + LONG + "'"),
         overLimit("'version'", 400, events, event, "'version':" + "1".repeat(ROOM)),
         overLimit("'occurredAt'", 400, events, event, "'occurredAt':'" + LONG + "'"),
-        overLimit("'resource.id'", 400, events, event, "'resource':{'type':'a','id':'" + LONG + "'}"),
-        overLimit("at most 100", 400, events + "/batch", "{'events':[%s{}]}", "{},".repeat(ROOM / 3)),
+        overLimit(
+            "'resource.id'", 400, events, event, "'resource':{'type':'a','id':'" + LONG + "'}"),
+        overLimit(
+            "at most 100", 400, events + "/batch", "{'events':[%s{}]}", "{},".repeat(ROOM / 3)),
         overLimit("'name'", 400, endpoints, "{'name':'%s','url':'https://receiver.test/'}", LONG),
-        overLimit("'url'", 400, endpoints, "{'name':'a','url':'https://%s/'}", "a.".repeat(ROOM / 2)),
+        overLimit(
+            "'url'", 400, endpoints, "{'name':'a','url':'https://%s/'}", "a.".repeat(ROOM / 2)),
         overLimit("at most 100", 400, endpoints, options, "'eventTypes':[" + list + "]"),
         overLimit("'eventTypes'", 400, endpoints, options, "'eventTypes':['" + LONG + "']"),
         overLimit("8192 bytes", 400, endpoints, options, "'headers':{'a':'" + LONG + "'}"),
         overLimit("1000 fields", 400, endpoints, options, "'headers':{" + fields + "}"),
-        overLimit("'signingSecret'", 400, endpoints, options, "'signingSecret':'whsec_" + LONG + "'"),
+        overLimit(
+            "'signingSecret'", 400, endpoints, options, "'signingSecret':'whsec_" + LONG + "'"),
         overLimit("at most 100", 400, tenant.path(endpoint + "/replay"), "{'eventIds':[%s]}", list),
         overLimit("'id'", 400, "/projects", "{'name':'a','id':'%s'}", LONG),
         overLimit("'subject'", 400, "/developer-tokens", "{'subject':'%s'}", LONG));

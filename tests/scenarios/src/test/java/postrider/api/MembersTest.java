@@ -2,8 +2,8 @@ package postrider.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
-import static postrider.api.Calls.json;
 import static postrider.api.Calls.assertStoresNothing;
+import static postrider.api.Calls.json;
 import static postrider.api.Calls.texts;
 import static postrider.api.Calls.token;
 
@@ -65,7 +65,10 @@ class MembersTest {
   void aCallThatExpectsAnExistingMemberAddsNobody() {
     String body = json("{'subject':'ann','role':'viewer','expect':'existing'}");
     assertProblem(
-        assertStoresNothing(rig, () -> tenant.post("/members", body)), 409, "not_a_member", "Add it");
+        assertStoresNothing(rig, () -> tenant.post("/members", body)),
+        409,
+        "not_a_member",
+        "Add it");
 
     tenant.post("/members", json("{'subject':'ann'}")).ok();
     tenant.post("/members", body).ok();
@@ -99,7 +102,8 @@ class MembersTest {
     tenant.post("/members", json("{'subject':'bob'}")).ok();
 
     for (String subject : List.of("alice", "alice%3Fx", "bob", "bob%3Fx")) {
-      assertThat(assertStoresNothing(rig, () -> tenant.call(method, "/members/" + subject)).status())
+      assertThat(
+              assertStoresNothing(rig, () -> tenant.call(method, "/members/" + subject)).status())
           .isEqualTo(404);
     }
   }

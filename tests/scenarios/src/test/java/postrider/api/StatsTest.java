@@ -31,7 +31,10 @@ class StatsTest extends Outage {
     return stats.number("delivered") + " " + stats.number("failed") + " " + stats.number("pending");
   }
 
-  /** Makes two delivered deliveries and a failed one, and two hours later a delivered and a pending one. */
+  /**
+   * Makes two delivered deliveries and a failed one, and two hours later a delivered and a pending
+   * one.
+   */
   private Hook history() {
     Hook hook = hook();
     receiver.answers(204, 204, 500);

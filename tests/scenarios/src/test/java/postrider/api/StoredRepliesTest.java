@@ -2,9 +2,9 @@ package postrider.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.member;
 import static postrider.api.Calls.storedText;
-import static postrider.api.Calls.assertStoresNothing;
 
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;

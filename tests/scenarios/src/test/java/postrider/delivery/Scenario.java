@@ -42,7 +42,9 @@ public abstract class Scenario {
     rig.aws.reset();
   }
 
-  /** Delivers what is pending, so that the next test's sweeps and queues contain only its own work. */
+  /**
+   * Delivers what is pending, so that the next test's sweeps and queues contain only its own work.
+   */
   @AfterEach
   void finishDeliveriesAndAssertNoScan() throws IOException {
     int scans = rig.aws.seen(ScanRequest.class).size();

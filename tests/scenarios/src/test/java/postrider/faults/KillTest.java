@@ -21,7 +21,10 @@ import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 import postrider.testing.TestEmulator;
 
-/** Runs {@code kill -9} on real processes while events are being published and attempts are in flight. */
+/**
+ * Runs {@code kill -9} on real processes while events are being published and attempts are in
+ * flight.
+ */
 class KillTest {
   /** The events that a killed process had accepted. */
   private record Accepted(String project, Set<String> accepted) {}

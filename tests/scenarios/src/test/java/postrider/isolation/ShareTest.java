@@ -66,7 +66,9 @@ class ShareTest {
 
     assertThat(slow.requests()).hasSize(20);
     assertThat(healthy.states()).containsExactly("delivered 1");
-    assertThat(rig.queues.messages()).as("the backlog release's message, and no delivery's").hasSize(1);
+    assertThat(rig.queues.messages())
+        .as("the backlog release's message, and no delivery's")
+        .hasSize(1);
 
     for (int round = 2; round <= 3; round++) {
       answerAll();
@@ -180,7 +182,7 @@ class ShareTest {
             () -> rig.deliver(batch, Invocation.start()), work -> new Thread(work).start()));
     slow.awaitRequests(1);
     quick.awaitRequests(2);
-    rig.clock.advance(TenantLimits.PATIENCE);
+    rig.clock.advance(TenantLimits.SLOW_AFTER);
 
     assertThat(Soon.get(healthy::states, states -> states.contains("delivered 1"))).hasSize(2);
     assertThat(rig.aws.seen(SendMessageBatchRequest.class)).hasSize(1);
@@ -199,7 +201,7 @@ class ShareTest {
       before += one.size();
       slow.awaitRequests(before);
     }
-    rig.clock.advance(TenantLimits.PATIENCE);
+    rig.clock.advance(TenantLimits.SLOW_AFTER);
     Soon.holds(() -> permits() == permits + batches.size());
   }
 

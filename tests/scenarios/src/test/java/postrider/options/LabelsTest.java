@@ -2,9 +2,9 @@ package postrider.options;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static postrider.api.Calls.assertProblem;
+import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.json;
 import static postrider.api.Calls.race;
-import static postrider.api.Calls.assertStoresNothing;
 import static postrider.api.Calls.texts;
 
 import java.time.Instant;

@@ -66,7 +66,8 @@ class ErasureTest extends Outage {
     assertThat(List.of("/events", "/webhook-endpoints", "/webhook-deliveries", "/members"))
         .allMatch(list -> tenant.all(list).isEmpty());
     assertThat(alice.get("").status()).isEqualTo(404);
-    assertThat(apiKeyCaller.post("/events", "{\"type\":\"a\",\"data\":{}}").status()).isEqualTo(401);
+    assertThat(apiKeyCaller.post("/events", "{\"type\":\"a\",\"data\":{}}").status())
+        .isEqualTo(401);
     hook();
     publish(1);
     rig.settle();

@@ -133,7 +133,8 @@ class HealthTest {
     assertThat(hook.read().object("health").body())
         .isEqualTo(json("{'state':'ok','failingSince':null,'lastErrorCode':null}"));
     assertThat(failing()).isEmpty();
-    assertThat(healthEvents()).containsExactly("webhook_endpoint.healthy", "webhook_endpoint.failing");
+    assertThat(healthEvents())
+        .containsExactly("webhook_endpoint.healthy", "webhook_endpoint.failing");
   }
 
   @Test

@@ -23,7 +23,10 @@ import postrider.testing.Tenant;
 import software.amazon.awssdk.core.SdkRequest;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 
-/** Gives a test class one rig, and each test a new project. A delivery has two attempts, and the breaker trips at three failures. */
+/**
+ * Gives a test class one rig, and each test a new project. A delivery has two attempts, and the
+ * breaker trips at three failures.
+ */
 public abstract class Outage {
   protected static Rig rig;
 
@@ -90,7 +93,10 @@ public abstract class Outage {
     return rig.finishJob(tenant.path("/jobs/" + job.text("id")));
   }
 
-  /** Runs the job's next step, which dies after this many calls and loses its message. The senders go on, and the sweeper then wakes the job. Returns false if the step finished before the crash. */
+  /**
+   * Runs the job's next step, which dies after this many calls and loses its message. The senders
+   * go on, and the sweeper then wakes the job. Returns false if the step finished before the crash.
+   */
   protected static boolean crashJobAfter(int calls) {
     rig.clock.advance(Duration.ofSeconds(1));
     var made = new AtomicInteger();

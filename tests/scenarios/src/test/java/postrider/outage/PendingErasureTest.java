@@ -35,7 +35,10 @@ import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 import software.amazon.awssdk.services.dynamodb.streams.DynamoDbStreamsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
-/** From its 202 on, an erasure covers input that Postrider has not read yet and data that its job has not reached yet. */
+/**
+ * From its 202 on, an erasure covers input that Postrider has not read yet and data that its job
+ * has not reached yet.
+ */
 class PendingErasureTest extends Outage {
   @AutoClose
   final DynamoDbStreamsClient streams =

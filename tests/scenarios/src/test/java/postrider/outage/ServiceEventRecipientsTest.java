@@ -11,7 +11,10 @@ import org.junit.jupiter.api.Test;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 
-/** The work that one event causes is linear in the endpoints, even if each fails and subscribes to failures. */
+/**
+ * The work that one event causes is linear in the endpoints, even if each fails and subscribes to
+ * failures.
+ */
 class ServiceEventRecipientsTest extends Outage {
   @Test
   void aFailureGoesToItsOwnEndpointAndFiveOthersOfWhichAMonitorComesFirst() throws IOException {

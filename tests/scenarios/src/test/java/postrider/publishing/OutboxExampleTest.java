@@ -15,7 +15,9 @@ import postrider.testing.Program;
 import postrider.testing.Receiver;
 import postrider.testing.Tenant;
 
-/** Runs {@code examples/outbox.py} against {@code ./postrider dev}, using what that command prints. */
+/**
+ * Runs {@code examples/outbox.py} against {@code ./postrider dev}, using what that command prints.
+ */
 class OutboxExampleTest {
   @TempDir Path folder;
 

@@ -119,7 +119,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
         (event, now) ->
             beans
                 .getBean(Transitions.class)
-                .create(event, transition.apply(Delivery.owed(event, endpoint, now)), null));
+                .create(event, transition.apply(Delivery.fromFanOut(event, endpoint, now)), null));
   }
 
   /** The other rows come before the event's own, so that fan-out finds them there. */

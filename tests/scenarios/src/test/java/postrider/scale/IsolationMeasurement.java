@@ -39,7 +39,11 @@ import postrider.testing.Unchecked;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
-/** Prints how long others wait while one tenant is slow or busy, under the local runner with the template's concurrency. It asserts no timing, and runs only when it is named: {@code -Dtest=IsolationMeasurement}. */
+/**
+ * Prints how long others wait while one tenant is slow or busy, under the local runner with the
+ * template's concurrency. It asserts no timing, and runs only when it is named: {@code
+ * -Dtest=IsolationMeasurement}.
+ */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class IsolationMeasurement {
   /** This is long enough for attempts to time out, and for their retries to come. */
@@ -224,7 +228,10 @@ class IsolationMeasurement {
       return until(hook.tenant()::publish);
     }
 
-    /** Timed from the publish, so it includes the 2 s wait, its jitter and rounding to whole seconds. */
+    /**
+     * Timed from the publish, so it includes the 2 s wait, its jitter and rounding to whole
+     * seconds.
+     */
     Duration retry() {
       return until(hook.tenant()::publish, Behaviour.status(500));
     }

@@ -95,7 +95,8 @@ class ImportTest extends WithTwoServers {
 
   @Test
   void aDryRunWritesNothing() {
-    assertThat(assertImportExits(0, "--dry-run")).contains("Applications: 1 to import", "Endpoints: 2 to import");
+    assertThat(assertImportExits(0, "--dry-run"))
+        .contains("Applications: 1 to import", "Endpoints: 2 to import");
     assertThat(target.everything()).doesNotContain("acme", "a.b");
   }
 
@@ -220,7 +221,8 @@ class ImportTest extends WithTwoServers {
     String header = "{'headers':{'authorization':'a'}}";
     before.send("PATCH", ENDPOINT + "/headers", header).ok();
     before.send("PATCH", ENDPOINT, "{'disabled':true}").ok();
-    assertThat(assertImportExits(1)).contains("'authorization' cannot be read, so it is imported paused");
+    assertThat(assertImportExits(1))
+        .contains("'authorization' cannot be read, so it is imported paused");
     List.of(before, after).forEach(api -> api.send("PATCH", ENDPOINT, "{'disabled':false}").ok());
     assertThat(received()).isEmpty();
     after.send("PATCH", ENDPOINT + "/headers", header).ok();

@@ -1,2 +1,4 @@
-/** What a receiver gets, and how each kind of response is handled, over real sockets on loopback. */
+/**
+ * What a receiver gets, and how each kind of response is handled, over real sockets on loopback.
+ */
 package postrider.wire;

@@ -62,7 +62,9 @@ record ApiClient(String adminKey, SimulationContext sim, Lambda lambda) {
             .orElse(new Answer(502, null, "", JsonNode.nullNode()));
     sim.log(method + " " + path.replaceAll("dlv_.{11}", "dlv_") + " " + answer.status());
     sim.check(
-        answer.status() != 500 || run.get().sawUnreadableRow, "a failing AWS is a 503", method + " " + path);
+        answer.status() != 500 || run.get().sawUnreadableRow,
+        "a failing AWS is a 503",
+        method + " " + path);
     return answer;
   }
 

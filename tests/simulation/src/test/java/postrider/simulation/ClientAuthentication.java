@@ -1,7 +1,7 @@
 package postrider.simulation;
 
-import static postrider.simulation.SimulationContext.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static postrider.simulation.SimulationContext.SECOND;
 
 import java.io.IOException;
 import java.net.Socket;
@@ -14,7 +14,10 @@ import postrider.core.json.Json;
 import postrider.testing.Authority;
 import postrider.testing.Receiver;
 
-/** Simulates the customers' token servers, and checks the tokens and certificates that senders present. */
+/**
+ * Simulates the customers' token servers, and checks the tokens and certificates that senders
+ * present.
+ */
 final class ClientAuthentication {
   private static final class Token {
     final KnownEndpoint endpoint;
@@ -59,7 +62,8 @@ final class ClientAuthentication {
   void checkCertificate(KnownEndpoint endpoint, Socket socket) throws IOException {
     if (socket instanceof SSLSocket tls) {
       sim.reached.add(RarePath.CLIENT_CERTIFICATE);
-      credentialsVersionOf(endpoint, tls.getSession().getPeerPrincipal().getName().substring("CN=".length()));
+      credentialsVersionOf(
+          endpoint, tls.getSession().getPeerPrincipal().getName().substring("CN=".length()));
     }
   }
 
@@ -72,7 +76,8 @@ final class ClientAuthentication {
     }
     int seconds = sim.oneOf(List.of(20, 300, 3600));
     String token = "token" + tokens.size();
-    tokens.put("Bearer " + token, new Token(endpoint, credentialsVersion, sim.now() + seconds * SECOND));
+    tokens.put(
+        "Bearer " + token, new Token(endpoint, credentialsVersion, sim.now() + seconds * SECOND));
     String body = Json.object().put("access_token", token).put("expires_in", seconds).toString();
     return Receiver.Behaviour.raw(
         "HTTP/1.1 200 OK\r\nContent-Length: " + body.length() + "\r\n\r\n" + body);
@@ -83,7 +88,9 @@ final class ClientAuthentication {
     Token token = tokens.get(request.header("Authorization"));
     sim.check(
         endpoint.needsToken
-            ? token != null && token.endpoint == endpoint && isCurrent(endpoint, token.credentialsVersion)
+            ? token != null
+                && token.endpoint == endpoint
+                && isCurrent(endpoint, token.credentialsVersion)
             : token == null,
         "a request has its own endpoint's credentials",
         endpoint);
@@ -99,7 +106,10 @@ final class ClientAuthentication {
     return true;
   }
 
-  /** A client presents its endpoint's name and the version of its credentials, with a colon between them. */
+  /**
+   * A client presents its endpoint's name and the version of its credentials, with a colon between
+   * them.
+   */
   private int credentialsVersionOf(KnownEndpoint endpoint, String presented) {
     String[] parts = presented.split(":", 2);
     int credentialsVersion = Integer.parseInt(parts[1]);

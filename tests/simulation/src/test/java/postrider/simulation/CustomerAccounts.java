@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +23,9 @@ import software.amazon.awssdk.services.sts.model.AssumeRoleRequest;
 import software.amazon.awssdk.services.sts.model.AssumeRoleResponse;
 import software.amazon.awssdk.services.sts.model.StsException;
 
-/** Simulates the customers' AWS accounts: a queue, a bus, and roles that each trust one endpoint. */
+/**
+ * Simulates the customers' AWS accounts: a queue, a bus, and roles that each trust one endpoint.
+ */
 final class CustomerAccounts {
   private record Session(KnownEndpoint endpoint, long until) {}
 
@@ -115,7 +118,10 @@ final class CustomerAccounts {
     accepted.ifPresent(delivery -> delivery.answered = 200);
   }
 
-  /** A failure of a queue or bus counts as the customer's. One of STS is ours, and must use up no attempt. */
+  /**
+   * A failure of a queue or bus counts as the customer's. One of STS is ours, and must use up no
+   * attempt.
+   */
   void onFailure(SdkRequest request) {
     if (!(request instanceof AssumeRoleRequest)) {
       callerOf((AwsRequest) request).refuseSender();

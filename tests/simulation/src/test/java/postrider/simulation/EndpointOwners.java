@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 
-/** Simulates users who create, change, pause, mute, disable and delete endpoints, and erase projects. */
+/**
+ * Simulates users who create, change, pause, mute, disable and delete endpoints, and erase
+ * projects.
+ */
 final class EndpointOwners {
   private static final List<List<String>> EVENT_TYPE_PATTERNS =
       List.of(
@@ -254,7 +257,11 @@ final class EndpointOwners {
     if (endpoint.needsToken || endpoint.needsCertificate) {
       int credentialsVersion = (int) sim.between(1, 1000);
       endpoint.credentialsVersion.change(
-          credentialsVersion, () -> patch(endpoint, ClientAuthentication.options(Json.object(), endpoint, credentialsVersion)));
+          credentialsVersion,
+          () ->
+              patch(
+                  endpoint,
+                  ClientAuthentication.options(Json.object(), endpoint, credentialsVersion)));
     }
   }
 

@@ -5,7 +5,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import postrider.core.json.Json;
 
-/** Simulates users who erase one event or all events of a resource, and checks what the replies promise. */
+/**
+ * Simulates users who erase one event or all events of a resource, and checks what the replies
+ * promise.
+ */
 record Erasers(SimulationContext sim, ApiClient api, Model model) {
   void act() {
     String project = sim.anyOf(model.liveProjects()).orElseThrow();
@@ -37,7 +40,10 @@ record Erasers(SimulationContext sim, ApiClient api, Model model) {
 
   private void eraseResource(String project, String resource) {
     List<KnownEvent> own =
-        model.eventsOf(project).filter(event -> event.header.contains('"' + resource + '"')).toList();
+        model
+            .eventsOf(project)
+            .filter(event -> event.header.contains('"' + resource + '"'))
+            .toList();
     // These events are still in the outbox or the ingest queue.
     List<String> waiting =
         model.published.values().stream()

@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -36,7 +37,10 @@ import software.amazon.awssdk.services.sqs.model.SqsRequest;
 import software.amazon.awssdk.services.sts.model.StsException;
 import software.amazon.awssdk.services.sts.model.StsRequest;
 
-/** Observes the functions' AWS calls and injects faults. An error here stands for one that outlasted the SDK's retries. */
+/**
+ * Observes the functions' AWS calls and injects faults. An error here stands for one that outlasted
+ * the SDK's retries.
+ */
 final class FaultInterceptor implements ExecutionInterceptor {
   /** A busy machine must not add timeouts that no seed repeats. */
   private static final Duration CALL_TIMEOUT = Duration.ofMinutes(5);
@@ -131,7 +135,8 @@ final class FaultInterceptor implements ExecutionInterceptor {
       var entries = ((SendMessageBatchRequest) context.request()).entries();
       partial
           .successful()
-          .forEach(sent -> writeChecks.queued(entries.get(Integer.parseInt(sent.id())).messageBody()));
+          .forEach(
+              sent -> writeChecks.queued(entries.get(Integer.parseInt(sent.id())).messageBody()));
       return partial;
     }
     if (response instanceof QueryResponse page) {

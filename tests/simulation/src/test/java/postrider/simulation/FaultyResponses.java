@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,8 +37,7 @@ record FaultyResponses(SimulationContext sim, RowHistory rowHistory, QueuePoller
     new TreeMap<>(whole.responses())
         .forEach(
             (table, items) -> {
-              var left =
-                  items.stream().collect(Collectors.partitioningBy(item -> sim.chance(0.5)));
+              var left = items.stream().collect(Collectors.partitioningBy(item -> sim.chance(0.5)));
               read.put(table, left.get(false));
               var keys = left.get(true).stream().map(item -> new Item(item).key()).toList();
               if (!keys.isEmpty()) {
@@ -102,7 +102,10 @@ record FaultyResponses(SimulationContext sim, RowHistory rowHistory, QueuePoller
     return page.toBuilder().items(items).build();
   }
 
-  /** Returns the index as it was a moment ago: new entries are missing, and removed ones are still there. */
+  /**
+   * Returns the index as it was a moment ago: new entries are missing, and removed ones are still
+   * there.
+   */
   QueryResponse lagging(QueryRequest query, QueryResponse fresh) {
     if (query.indexName() == null || !sim.tries(Fault.LAGGING_INDEX)) {
       return fresh;

@@ -110,7 +110,8 @@ record FinalChecks(Rig rig, SimulationContext sim, Model model, RowHistory rowHi
     return model
         .liveProjects()
         .flatMap(model::eventsOf)
-        .filter(event -> event.isSvixMessage && !event.deleted && (!event.isErased() || isExpiring()))
+        .filter(
+            event -> event.isSvixMessage && !event.deleted && (!event.isErased() || isExpiring()))
         .map(event -> "the payload of " + event)
         .findFirst();
   }
@@ -135,7 +136,8 @@ record FinalChecks(Rig rig, SimulationContext sim, Model model, RowHistory rowHi
   private void checkDeliveries(KnownEvent event) {
     List<KnownEndpoint> endpoints =
         model.liveEndpoints().filter(endpoint -> endpoint.project.equals(event.project)).toList();
-    // If more than five endpoints subscribe to a service event, only the one that it is about is sure to get it.
+    // If more than five endpoints subscribe to a service event, only the one that it is about is
+    // sure to get it.
     boolean tooManyRecipients =
         event.isServiceEvent() && endpoints.stream().filter(one -> one.mayGet(event)).count() > 5;
     for (KnownEndpoint endpoint : endpoints) {

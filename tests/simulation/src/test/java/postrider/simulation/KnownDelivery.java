@@ -30,12 +30,18 @@ final class KnownDelivery {
   int expectedFailureEvents;
   long deliveredAt = Long.MAX_VALUE;
 
-  /** How many messages the sweeper has sent since anything else wrote the row, and when that write was. */
+  /**
+   * How many messages the sweeper has sent since anything else wrote the row, and when that write
+   * was.
+   */
   int sweeperMessages;
 
   long waitingSince;
 
-  /** The id is {@code dlv_}, 33 digits for the event, 16 for the endpoint, and more if it was sent again. */
+  /**
+   * The id is {@code dlv_}, 33 digits for the event, 16 for the endpoint, and more if it was sent
+   * again.
+   */
   KnownDelivery(String id, KnownEvent event, Lambda.Kind creator, Span creation) {
     this.id = id;
     this.event = event;

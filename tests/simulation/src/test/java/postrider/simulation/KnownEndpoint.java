@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,7 +15,9 @@ final class KnownEndpoint {
   final SettingHistory<List<String>> eventTypes;
   final SettingHistory<List<String>> channels;
 
-  /** The value of {@code data.s} that the content filter requires, or empty if there is no filter. */
+  /**
+   * The value of {@code data.s} that the content filter requires, or empty if there is no filter.
+   */
   final SettingHistory<String> filter;
 
   final String firstFilter;
@@ -68,7 +71,8 @@ final class KnownEndpoint {
   private final SimulationContext sim;
   private long refusedAt;
 
-  KnownEndpoint(SimulationContext sim, String project, String name, List<String> eventTypes, int rate) {
+  KnownEndpoint(
+      SimulationContext sim, String project, String name, List<String> eventTypes, int rate) {
     this.sim = sim;
     this.project = project;
     this.name = name;
@@ -91,19 +95,26 @@ final class KnownEndpoint {
     this.rate = rate;
   }
 
-  /** Whether the event must reach it. A creation that overlaps the publish call may count either way. */
+  /**
+   * Whether the event must reach it. A creation that overlaps the publish call may count either
+   * way.
+   */
   boolean mustGet(KnownEvent event) {
     return existedFor(event, event.sent.start())
         && event.occurredAt < disabledAt
         && !overlaps(creations, createdAt, event)
         && (!mayBeDeleted() || event.sent.end() < Math.min(disablingFrom, deletingFrom))
-        // A deleted endpoint gets no sequence number, not even for an event that waited in the outbox or queue.
+        // A deleted endpoint gets no sequence number, not even for an event that waited in the
+        // outbox or queue.
         && (!ordered || event.storedAt < deletingFrom)
         && (event.isTest() || muted.during(event.sent).noneMatch(is -> is))
         && surelyWants(event, event.sent);
   }
 
-  /** Whether the event may reach it. An overlapping disabling, deletion, muting or filter change may count either way. */
+  /**
+   * Whether the event may reach it. An overlapping disabling, deletion, muting or filter change may
+   * count either way.
+   */
   boolean mayGet(KnownEvent event) {
     return existedFor(event, event.sent.end())
         && (event.occurredAt < disabledAt || overlaps(disablings, disabledAt, event))
@@ -112,12 +123,18 @@ final class KnownEndpoint {
         && mayWant(event, event.sent);
   }
 
-  /** A bus takes only objects and is not told the delivery's id, so it is sent each event's envelope once. */
+  /**
+   * A bus takes only objects and is not told the delivery's id, so it is sent each event's envelope
+   * once.
+   */
   boolean isBus() {
     return kind.equals("eventbridge");
   }
 
-  /** Records that its token server, role, queue or bus failed a sender without giving an HTTP status. */
+  /**
+   * Records that its token server, role, queue or bus failed a sender without giving an HTTP
+   * status.
+   */
   void refuseSender() {
     sim.log(name + " refuses a sender");
     refusedAt = sim.now();
@@ -131,7 +148,10 @@ final class KnownEndpoint {
     return deletingFrom != Long.MAX_VALUE;
   }
 
-  /** An erasure removes the channels and the data, so a repair can no longer match the event. Nothing would be sent anyway. */
+  /**
+   * An erasure removes the channels and the data, so a repair can no longer match the event.
+   * Nothing would be sent anyway.
+   */
   boolean surelyWants(KnownEvent event, Span span) {
     return eventTypes.during(span).allMatch(patterns -> wants(patterns, event))
         && channels
@@ -158,12 +178,13 @@ final class KnownEndpoint {
 
   private boolean existedFor(KnownEvent event, long sentAt) {
     return createdAt <= event.occurredAt
-        || (event.inWholeSeconds
-            && createdAt < event.occurredAt + SECOND
-            && createdAt <= sentAt);
+        || (event.inWholeSeconds && createdAt < event.occurredAt + SECOND && createdAt <= sentAt);
   }
 
-  /** Whether the call that set this time was still running when the event was stored, or, in an ordering group, when the publish call began. */
+  /**
+   * Whether the call that set this time was still running when the event was stored, or, in an
+   * ordering group, when the publish call began.
+   */
   private boolean overlaps(List<Span> calls, long time, KnownEvent event) {
     long decided = ordered && !event.resource.isEmpty() ? event.accepted.start() : event.storedAt;
     return calls.stream().anyMatch(call -> call.contains(time) && decided <= call.end());

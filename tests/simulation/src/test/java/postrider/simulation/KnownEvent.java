@@ -1,7 +1,7 @@
 package postrider.simulation;
 
-import static postrider.simulation.SimulationContext.SECOND;
 import static java.util.Objects.requireNonNullElse;
+import static postrider.simulation.SimulationContext.SECOND;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +24,10 @@ final class KnownEvent {
 
   final String resource;
 
-  /** Events are numbered as they are stored. Within one batch and resource, that is the order of the batch. */
+  /**
+   * Events are numbered as they are stored. Within one batch and resource, that is the order of the
+   * batch.
+   */
   final int number;
 
   final String data;
@@ -42,7 +45,10 @@ final class KnownEvent {
   /** The publication is null for a service event. */
   final Model.Publication publication;
 
-  /** Whether it came through the Svix API, with an id of the publisher's and a payload retention of an hour. */
+  /**
+   * Whether it came through the Svix API, with an id of the publisher's and a payload retention of
+   * an hour.
+   */
   final boolean isSvixMessage;
 
   /** Whether the payload retention has removed its data. */
@@ -69,7 +75,8 @@ final class KnownEvent {
     this.sent = model.sent(toString(), accepted);
     Matcher name = MESSAGE_NAME.matcher(row.text("head"));
     this.isSvixMessage = name.find();
-    this.publication = model.published.get(isSvixMessage ? project + "#" + name.group(1) : toString());
+    this.publication =
+        model.published.get(isSvixMessage ? project + "#" + name.group(1) : toString());
     Model.Publication published = publication;
     this.inWholeSeconds =
         published != null && published.occurredAt() != null && occurredAt % SECOND == 0;
@@ -100,7 +107,9 @@ final class KnownEvent {
     fannedOutBy = Math.min(fannedOutBy, time);
   }
 
-  /** Returns the endpoint's first delivery or, with {@code sentAgain}, those that were sent again. */
+  /**
+   * Returns the endpoint's first delivery or, with {@code sentAgain}, those that were sent again.
+   */
   Stream<KnownDelivery> deliveriesTo(String endpoint, boolean sentAgain) {
     return deliveries.stream()
         .filter(one -> one.endpoint.equals(endpoint) && one.sentAgain == sentAgain);

@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.DAY;
 import static postrider.simulation.SimulationContext.MINUTE;
+
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -75,7 +76,9 @@ final class KnownJob {
     }
   }
 
-  /** Runs once everything has settled. A repeated step may rightly no longer see some of its work. */
+  /**
+   * Runs once everything has settled. A repeated step may rightly no longer see some of its work.
+   */
   void checkCounts() {
     if (row.text("cancelled").isEmpty()
         || mayHaveGivenUp

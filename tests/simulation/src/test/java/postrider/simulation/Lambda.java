@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.SECOND;
+
 import com.amazonaws.services.lambda.runtime.Context;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -12,11 +12,17 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Records what the clients did and were told, and every observed write and request. It uses none of the product's rules. */
+/**
+ * Records what the clients did and were told, and every observed write and request. It uses none of
+ * the product's rules.
+ */
 final class Model {
   static final int MAX_ATTEMPTS = 5;
 
-  /** An event as its publisher knows it. The time, the resource and the channel are null if the publisher gave none. */
+  /**
+   * An event as its publisher knows it. The time, the resource and the channel are null if the
+   * publisher gave none.
+   */
   record Publication(
       String project,
       String id,
@@ -33,7 +39,10 @@ final class Model {
   /** A replay that was not refused. */
   record Replay(KnownEndpoint endpoint, Predicate<KnownEvent> mayCover, boolean includeDelivered) {}
 
-  /** A call to send one event that was not refused. {@code after} is the id of an earlier delivery, or null. */
+  /**
+   * A call to send one event that was not refused. {@code after} is the id of an earlier delivery,
+   * or null.
+   */
   record SendCall(KnownEvent event, KnownEndpoint endpoint, String after) {}
 
   final Set<SendCall> sendCalls = new LinkedHashSet<>();
@@ -43,14 +52,20 @@ final class Model {
 
   final List<String> projects = new ArrayList<>();
 
-  /** When each project's erasure was acknowledged, or {@code Long.MAX_VALUE} if it was only requested. */
+  /**
+   * When each project's erasure was acknowledged, or {@code Long.MAX_VALUE} if it was only
+   * requested.
+   */
   final Map<String, Long> erased = new TreeMap<>();
 
   final Map<String, KnownEndpoint> endpoints = new LinkedHashMap<>();
   final Map<String, Publication> published = new LinkedHashMap<>();
   final Set<String> accepted = new LinkedHashSet<>();
 
-  /** When each event was put into the ingest queue or the outbox, and which events came by another way than the queue. */
+  /**
+   * When each event was put into the ingest queue or the outbox, and which events came by another
+   * way than the queue.
+   */
   final Map<String, List<Long>> queuedAt = new LinkedHashMap<>();
 
   final Set<String> sentOtherwise = new LinkedHashSet<>();
@@ -90,7 +105,10 @@ final class Model {
     return !erased.containsKey(project);
   }
 
-  /** The queue and the outbox's stream know when an event was sent. Any other event counts from its acceptance. */
+  /**
+   * The queue and the outbox's stream know when an event was sent. Any other event counts from its
+   * acceptance.
+   */
   Span sent(String key, Span accepted) {
     var times = new ArrayList<>(queuedAt.getOrDefault(key, List.of()));
     if (times.isEmpty() || sentOtherwise.contains(key)) {
@@ -106,7 +124,10 @@ final class Model {
         && (delivery == null || (delivery.isUnfinished() && delivery.row.text("st").isEmpty()));
   }
 
-  /** Whether an erasure of the event's resource had been answered by then, whatever became of its job. */
+  /**
+   * Whether an erasure of the event's resource had been answered by then, whatever became of its
+   * job.
+   */
   boolean isCovered(KnownEvent event, long time) {
     return coveredAt.getOrDefault(event.toString(), Long.MAX_VALUE) < time;
   }

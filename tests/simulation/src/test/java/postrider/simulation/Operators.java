@@ -4,18 +4,21 @@ import static postrider.simulation.SimulationContext.DAY;
 import static postrider.simulation.SimulationContext.HOUR;
 import static postrider.simulation.SimulationContext.MINUTE;
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 
-/** Simulates users who retry, send, recover, replay, cancel and repair, and checks what the replies promise. */
+/**
+ * Simulates users who retry, send, recover, replay, cancel and repair, and checks what the replies
+ * promise.
+ */
 record Operators(SimulationContext sim, ApiClient api, Model model) {
   void act() {
     KnownEndpoint endpoint = sim.anyOf(model.liveEndpoints()).orElseThrow();
-    long since =
-        sim.now() - sim.oneOf(List.of(MINUTE, 10 * MINUTE, HOUR, 5 * DAY));
+    long since = sim.now() - sim.oneOf(List.of(MINUTE, 10 * MINUTE, HOUR, 5 * DAY));
     sim.oneOf(
             List.<Runnable>of(
                 this::retry,
@@ -80,7 +83,10 @@ record Operators(SimulationContext sim, ApiClient api, Model model) {
         .ifPresent(this::skip);
   }
 
-  /** Once the faults have stopped, operators skip each failed delivery that still blocks its ordering group. */
+  /**
+   * Once the faults have stopped, operators skip each failed delivery that still blocks its
+   * ordering group.
+   */
   void skipFailures() {
     var ordering = new OrderingChecks(sim, model);
     List.copyOf(model.deliveries.values()).stream()
@@ -124,7 +130,10 @@ record Operators(SimulationContext sim, ApiClient api, Model model) {
                       .filter(any -> !endpoint.isBus())
                       .orElse(null);
               String path =
-                  EndpointOwners.path(endpoint) + "/events/" + event.toString().split("#", 2)[1] + "/send";
+                  EndpointOwners.path(endpoint)
+                      + "/events/"
+                      + event.toString().split("#", 2)[1]
+                      + "/send";
               do {
                 Answer answer = api.post(path, Json.object().put("after", after));
                 if (answer.status() / 100 != 4) {

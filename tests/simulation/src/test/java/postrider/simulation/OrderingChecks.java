@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.DAY;
+
 import java.util.List;
 import java.util.Optional;
 
@@ -54,7 +55,10 @@ record OrderingChecks(SimulationContext sim, Model model) {
         expired);
   }
 
-  /** Runs once the queues are empty. A blocked delivery eventually checks its group by itself, which would hide that nothing advanced the group. */
+  /**
+   * Runs once the queues are empty. A blocked delivery eventually checks its group by itself, which
+   * would hide that nothing advanced the group.
+   */
   void checkGroupAdvances(KnownDelivery delivery, long faultsOffSince) {
     if (delivery.row.text("blocked").isEmpty() || isRightlyBlocked(delivery)) {
       return;
@@ -94,14 +98,18 @@ record OrderingChecks(SimulationContext sim, Model model) {
     sim.check(!clear || !moved, "an ordering group goes on as soon as nothing blocks it", delivery);
   }
 
-  /** Whether it rightly waits, because another delivery of its ordering group has failed or cannot be sent. */
+  /**
+   * Whether it rightly waits, because another delivery of its ordering group has failed or cannot
+   * be sent.
+   */
   boolean isRightlyBlocked(KnownDelivery delivery) {
     return !delivery.row.text("blocked").isEmpty()
         && model
             .eventsOf(delivery.event.project)
             .filter(other -> other.resource.equals(delivery.event.resource))
             .flatMap(other -> other.deliveriesTo(delivery.endpoint, false))
-            .anyMatch(one -> isInGroup(one) && blocksGroup(one) && one.row.text("blocked").isEmpty());
+            .anyMatch(
+                one -> isInGroup(one) && blocksGroup(one) && one.row.text("blocked").isEmpty());
   }
 
   boolean blocksGroup(KnownDelivery delivery) {
@@ -112,7 +120,10 @@ record OrderingChecks(SimulationContext sim, Model model) {
             && sim.now() < delivery.row.number("exp"));
   }
 
-  /** Only a delivery that fan-out had to create is in an ordering group. One that only a replay or a user made is not. */
+  /**
+   * Only a delivery that fan-out had to create is in an ordering group. One that only a replay or a
+   * user made is not.
+   */
   boolean isInGroup(KnownDelivery delivery) {
     KnownEvent event = delivery.event;
     boolean hasOrderingKey = !delivery.row.text("place").isEmpty();

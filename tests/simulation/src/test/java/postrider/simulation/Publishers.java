@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.MINUTE;
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,10 @@ import postrider.simulation.Model.Publication;
 import postrider.testing.Rig;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** Publishes in all four ways and through Svix's API, and repeats events as a client that got no reply would. */
+/**
+ * Publishes in all four ways and through Svix's API, and repeats events as a client that got no
+ * reply would.
+ */
 final class Publishers {
   private static final List<String> TYPES = List.of("invoice.paid", "invoice.sent", "user.created");
 
@@ -185,7 +189,10 @@ final class Publishers {
     return event;
   }
 
-  /** Often picks the millisecond at which an endpoint was created or disabled, the one before it, or its whole second. */
+  /**
+   * Often picks the millisecond at which an endpoint was created or disabled, the one before it, or
+   * its whole second.
+   */
   private Long pastTime(String project) {
     long moment =
         sim.anyOf(

@@ -7,7 +7,9 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.testing.Receiver;
 
-/** Simulates customers who pull their deliveries, and sometimes die before they acknowledge them. */
+/**
+ * Simulates customers who pull their deliveries, and sometimes die before they acknowledge them.
+ */
 record Pullers(SimulationContext sim, ApiClient api, Model model, Receivers receivers) {
   void act() {
     sim.anyOf(model.liveEndpoints().filter(endpoint -> endpoint.pulled)).ifPresent(this::pull);
@@ -57,7 +59,8 @@ record Pullers(SimulationContext sim, ApiClient api, Model model, Receivers rece
       }
     }
     if (!done.isEmpty()
-        && api.post(EndpointOwners.path(endpoint) + "/ack", Json.object().put("deliveryIds", done)).status()
+        && api.post(EndpointOwners.path(endpoint) + "/ack", Json.object().put("deliveryIds", done))
+                .status()
             == 204) {
       done.stream()
           .map(model.deliveries::get)

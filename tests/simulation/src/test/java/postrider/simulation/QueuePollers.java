@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.MINUTE;
 import static postrider.simulation.SimulationContext.SECOND;
+
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package postrider.simulation;
 
-import static postrider.simulation.SimulationContext.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static postrider.simulation.SimulationContext.SECOND;
 
 import java.net.Socket;
 import java.util.ArrayList;
@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Set;
 import postrider.testing.Receiver;
 
-/** Simulates the customers' servers, which check each request, and fail or answer slowly at random. */
+/**
+ * Simulates the customers' servers, which check each request, and fail or answer slowly at random.
+ */
 final class Receivers implements Receiver.Behaviour {
   private final SimulationContext sim;
   private final Lambda lambda;
@@ -53,7 +55,9 @@ final class Receivers implements Receiver.Behaviour {
     KnownEndpoint endpoint = model.endpoints.get(request.target().split("/", -1)[1]);
     authentication.checkCertificate(endpoint, socket);
     if (request.target().endsWith("/token")) {
-      authentication.grant(endpoint, request, sim.chance(0.5) && isDown(endpoint)).answer(request, socket);
+      authentication
+          .grant(endpoint, request, sim.chance(0.5) && isDown(endpoint))
+          .answer(request, socket);
     } else if (authentication.acceptsToken(endpoint, request)) {
       receive(endpoint, request).answer(request, socket);
     } else {
@@ -88,8 +92,7 @@ final class Receivers implements Receiver.Behaviour {
       delivery.answered = status;
     }
     double slowness =
-        oddsOfSlowReply.computeIfAbsent(
-            endpoint.name, name -> sim.oneOf(List.of(0.05, 0.05, 0.9)));
+        oddsOfSlowReply.computeIfAbsent(endpoint.name, name -> sim.oneOf(List.of(0.05, 0.05, 0.9)));
     sim.pass(!fixed && sim.chance(slowness) ? sim.between(1, 9) * SECOND : 1);
     return Receiver.Behaviour.status(
         status, "Retry-After: " + sim.oneOf(List.of(0, 0, 0, 45, 1000)));

@@ -4,7 +4,10 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Changes the settings as CloudFormation does: one function after another, and sometimes with a rollback. */
+/**
+ * Changes the settings as CloudFormation does: one function after another, and sometimes with a
+ * rollback.
+ */
 final class Rollouts {
   private final SimulationContext sim;
   private final SimulatedDeployment deployment;

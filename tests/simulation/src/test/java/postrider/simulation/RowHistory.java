@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,7 +95,10 @@ final class RowHistory {
     }
   }
 
-  /** A Svix message's id depends on its project's age, which must be fixed because two runs of a seed start on different days. */
+  /**
+   * A Svix message's id depends on its project's age, which must be fixed because two runs of a
+   * seed start on different days.
+   */
   void backdate(String project) {
     var update =
         UpdateItemRequest.builder()

@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.DAY;
 import static postrider.simulation.SimulationContext.HOUR;
+
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.micronaut.core.order.Ordered;
@@ -109,8 +110,7 @@ final class SimulatedDeployment implements ExecutionInterceptor, Ordered, AutoCl
       simulation.run(seed);
     } catch (AssertionError | RuntimeException e) {
       Path trace =
-          Files.write(
-              Path.of("target", "simulation-" + seed + ".log").toAbsolutePath(), sim.trace);
+          Files.write(Path.of("target", "simulation-" + seed + ".log").toAbsolutePath(), sim.trace);
       throw new AssertionError(
           """
           Seed %d broke a promise. %s
@@ -127,7 +127,10 @@ final class SimulatedDeployment implements ExecutionInterceptor, Ordered, AutoCl
     return sim;
   }
 
-  /** Does what a function's start-up would. Here all versions started together, and serve seed after seed. */
+  /**
+   * Does what a function's start-up would. Here all versions started together, and serve seed after
+   * seed.
+   */
   void saveShardCount(int shards) {
     var row =
         Map.of(

@@ -3,6 +3,7 @@ package postrider.simulation;
 import static postrider.simulation.SimulationContext.HOUR;
 import static postrider.simulation.SimulationContext.MINUTE;
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -14,7 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import postrider.testing.Rig;
 
-/** Runs one seed: periods of work and faults, each followed by a period without faults in which everything must settle. */
+/**
+ * Runs one seed: periods of work and faults, each followed by a period without faults in which
+ * everything must settle.
+ */
 final class Simulation {
   private static final int MAX_ROUNDS = 40;
 
@@ -73,7 +77,10 @@ final class Simulation {
     addStep(8, () -> sim.pass(sim.between(0, 4 * SECOND)));
   }
 
-  /** Any four consecutive seeds include stalled senders, many disabled endpoints, and enough days for rows to expire. */
+  /**
+   * Any four consecutive seeds include stalled senders, many disabled endpoints, and enough days
+   * for rows to expire.
+   */
   void run(long seed) {
     owners.signUp("tenant-a");
     owners.signUp("tenant-b");
@@ -154,12 +161,16 @@ final class Simulation {
       sim.pass(MINUTE);
       sweep();
       for (String id : model.manifested) {
-        sim.check(!model.isUnlisted(id), "a delivery shows in the lists while senders are stalled", id);
+        sim.check(
+            !model.isUnlisted(id), "a delivery shows in the lists while senders are stalled", id);
       }
     }
   }
 
-  /** The endpoint's failed deliveries expire one after another, and the rest stay blocked for too long. */
+  /**
+   * The endpoint's failed deliveries expire one after another, and the rest stay blocked for too
+   * long.
+   */
   private void deadOrderedEndpoint() {
     settle();
     String project = sim.anyOf(model.liveProjects()).orElseThrow();
@@ -204,12 +215,14 @@ final class Simulation {
       wait = Math.min(3 * wait, HOUR);
       operators.repair();
       sweep();
-      // A rate limit lets a few deliveries through each second, so time passes slowly while there is progress.
+      // A rate limit lets a few deliveries through each second, so time passes slowly while there
+      // is progress.
       for (long before = -1; before != progress(); sim.pass(2 * SECOND)) {
         before = progress();
         emptyQueues();
       }
-      unfinished().forEach(one -> new OrderingChecks(sim, model).checkGroupAdvances(one, faultsOffSince));
+      unfinished()
+          .forEach(one -> new OrderingChecks(sim, model).checkGroupAdvances(one, faultsOffSince));
     }
   }
 
@@ -233,7 +246,10 @@ final class Simulation {
         .sum();
   }
 
-  /** Returns any remaining work. It ignores the backlogs of paused or suspended endpoints, and deliveries that are blocked behind those or behind a failed one. */
+  /**
+   * Returns any remaining work. It ignores the backlogs of paused or suspended endpoints, and
+   * deliveries that are blocked behind those or behind a failed one.
+   */
   private Optional<String> remainingWork() {
     Set<String> pausedOrSuspended =
         rowHistory
@@ -243,7 +259,10 @@ final class Simulation {
             .collect(Collectors.toSet());
     return Stream.of(
             unfinished()
-                .filter(one -> !one.row.text("is").equals("held") || !pausedOrSuspended.contains(one.endpoint))
+                .filter(
+                    one ->
+                        !one.row.text("is").equals("held")
+                            || !pausedOrSuspended.contains(one.endpoint))
                 .filter(one -> !new OrderingChecks(sim, model).isRightlyBlocked(one))
                 .map(Object::toString),
             rowHistory

@@ -92,7 +92,10 @@ final class SimulationContext {
     trace.add((now() - origin) + " " + what);
   }
 
-  /** Records a broken promise. It does not throw, since a running handler would swallow the exception. */
+  /**
+   * Records a broken promise. It does not throw, since a running handler would swallow the
+   * exception.
+   */
   void check(boolean kept, String promise, Object about) {
     if (!kept) {
       broken.add(promise + ": " + about);

@@ -14,7 +14,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Whatever breaks on our side, no accepted event is lost. */
 class SimulationTest {
-  /** Any code change shifts the random numbers, so the test takes further seeds until every fault and path is reached. */
+  /**
+   * Any code change shifts the random numbers, so the test takes further seeds until every fault
+   * and path is reached.
+   */
   @Test
   @DisabledIfSystemProperty(named = "seeds", matches = ".+")
   void everyPromiseIsKeptUnderEveryKindOfFaultAndASeedRepeatsItsRun() throws IOException {
@@ -54,8 +57,8 @@ class SimulationTest {
     assertThat(hits).as("faults injected").isNotEmpty();
   }
 
-  private static SimulationContext run(long first, long last, Map<Fault, Integer> hits, Set<RarePath> reached)
-      throws IOException {
+  private static SimulationContext run(
+      long first, long last, Map<Fault, Integer> hits, Set<RarePath> reached) throws IOException {
     SimulationContext sim = null;
     try (var deployment = new SimulatedDeployment()) {
       for (long seed = first; seed <= last; seed++) {

@@ -3,6 +3,7 @@ package postrider.simulation;
 import static postrider.simulation.SimulationContext.DAY;
 import static postrider.simulation.SimulationContext.HOUR;
 import static postrider.simulation.SimulationContext.MINUTE;
+
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent.DynamodbStreamRecord;
 import java.time.Instant;
@@ -12,7 +13,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import postrider.dev.run.StreamSource;
 import postrider.testing.Rig;
 
-/** Simulates Lambda's pollers of the events table and the outbox. Batches can overlap, as those of several shards do. */
+/**
+ * Simulates Lambda's pollers of the events table and the outbox. Batches can overlap, as those of
+ * several shards do.
+ */
 final class StreamPollers {
   /** The event is null unless the record is the insertion of one. */
   private record StreamEntry(DynamodbStreamRecord record, long at, KnownEvent event) {}
@@ -26,7 +30,12 @@ final class StreamPollers {
   private final List<StreamEntry> waiting = new ArrayList<>();
   private final List<StreamEntry> finished = new ArrayList<>();
 
-  StreamPollers(SimulatedDeployment deployment, SimulationContext sim, Lambda lambda, SweeperQueues sweeperQueues, Model model) {
+  StreamPollers(
+      SimulatedDeployment deployment,
+      SimulationContext sim,
+      Lambda lambda,
+      SweeperQueues sweeperQueues,
+      Model model) {
     this.rig = deployment.rig;
     this.outbox = deployment.outboxStream;
     this.sim = sim;
@@ -44,8 +53,7 @@ final class StreamPollers {
               : null;
       waiting.add(new StreamEntry(record, event == null ? sim.now() : event.storedAt, event));
     }
-    List<StreamEntry> next =
-        waiting.subList(0, (int) Math.min(waiting.size(), sim.between(1, 25)));
+    List<StreamEntry> next = waiting.subList(0, (int) Math.min(waiting.size(), sim.between(1, 25)));
     var batch = new ArrayList<>(next);
     next.clear();
     if (batch.stream().anyMatch(entry -> entry.event() != null) && maybeDrop(batch)) {
@@ -132,9 +140,7 @@ final class StreamPollers {
     var event = new DynamodbEvent();
     event.setRecords(batch.stream().map(StreamEntry::record).toList());
     List<String> numbers =
-        batch.stream()
-            .map(entry -> entry.record().getDynamodb().getSequenceNumber())
-            .toList();
+        batch.stream().map(entry -> entry.record().getDynamodb().getSequenceNumber()).toList();
     var run = new AtomicReference<Lambda.Run>();
     int done =
         lambda

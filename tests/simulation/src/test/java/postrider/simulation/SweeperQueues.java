@@ -1,6 +1,7 @@
 package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.MINUTE;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +13,10 @@ import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequest;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 import software.amazon.awssdk.services.sqs.model.ReceiveMessageResponse;
 
-/** Puts the two queues that the sweeper polls, for dead letters and discarded batches, on the test's clock. */
+/**
+ * Puts the two queues that the sweeper polls, for dead letters and discarded batches, on the test's
+ * clock.
+ */
 final class SweeperQueues {
   private record ScheduledAction(long at, Runnable action) {}
 
@@ -60,7 +64,8 @@ final class SweeperQueues {
       for (var message : batch.messages()) {
         received.add(message.receiptHandle());
         scheduled.add(
-            new ScheduledAction(sim.now() + 2 * MINUTE, () -> showAgain(url, message.receiptHandle())));
+            new ScheduledAction(
+                sim.now() + 2 * MINUTE, () -> showAgain(url, message.receiptHandle())));
       }
     } else if (request instanceof DeleteMessageBatchRequest delete) {
       delete.entries().forEach(entry -> waiting -= received.remove(entry.receiptHandle()) ? 1 : 0);

@@ -2,6 +2,7 @@ package postrider.simulation;
 
 import static postrider.simulation.SimulationContext.HOUR;
 import static postrider.simulation.SimulationContext.SECOND;
+
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -81,7 +82,10 @@ final class WriteChecks implements RowHistory.Listener {
     }
   }
 
-  /** The sweeper's intervals double up to about eight hours, so the number of its messages grows logarithmically. */
+  /**
+   * The sweeper's intervals double up to about eight hours, so the number of its messages grows
+   * logarithmically.
+   */
   void queued(String body) {
     Matcher id = DELIVERY_ID.matcher(body);
     if (!id.find()) {

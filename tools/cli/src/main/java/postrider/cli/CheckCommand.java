@@ -85,7 +85,7 @@ final class CheckCommand implements Callable<Integer> {
 
   private Api inspect(String name) {
     try (var stack = new Stack(name, terminal.environment())) {
-      Api api = new Api(URI.create(stack.url())).as(stack.adminKey()).patient();
+      Api api = new Api(URI.create(stack.url())).as(stack.adminKey()).withRetries();
       for (String warning : new Inspection(stack).warnings()) {
         terminal.print(
             json ? Json.object().put("warning", warning).toString() : "WARNING  " + warning);

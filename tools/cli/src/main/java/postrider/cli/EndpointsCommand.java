@@ -43,7 +43,11 @@ final class EndpointsCommand {
       @Option(names = "--alias", paramLabel = "ALIAS", description = "Empty for none.")
           @Nullable String alias,
       @Mixin MetadataOption metadata) {
-    patch(remote, id, metadata.addedTo(MetadataOption.withRemovable(Json.object(), "alias", alias)), "Changed");
+    patch(
+        remote,
+        id,
+        metadata.addedTo(MetadataOption.withRemovable(Json.object(), "alias", alias)),
+        "Changed");
   }
 
   @Command(description = "Make no deliveries to it of the events that are published from now on.")

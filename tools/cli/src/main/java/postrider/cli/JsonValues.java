@@ -94,7 +94,7 @@ final class JsonValues {
       // If a comma or a closing bracket follows such a line, the line is a part of the value.
       hasParts |= restart != null && brackets.depth == restart.depth() && ",]}".indexOf(c) >= 0;
       // No value is so deep, and going back for each of its lines would take for ever.
-      hasParts |= restart != null && brackets.depth > restart.depth() + 2 * Nesting.MAX;
+      hasParts |= restart != null && brackets.depth > restart.depth() + 2 * Nesting.MAX_DEPTH;
       lastLine = isBlank(c) ? lastLine : line;
       take();
       brackets.read(c);

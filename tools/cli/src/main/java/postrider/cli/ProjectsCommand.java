@@ -30,7 +30,8 @@ final class ProjectsCommand {
         remote.call(
             "POST",
             "/projects",
-            metadata.addedTo(Json.object().put("id", id).put("name", name).put("alertEmail", email)));
+            metadata.addedTo(
+                Json.object().put("id", id).put("name", name).put("alertEmail", email)));
     remote.report(project, project.text("id"));
   }
 

@@ -52,7 +52,7 @@ public final class Remote {
                     new Stop(
                         Stop.USAGE,
                         "Set POSTRIDER_KEY to an API key, a token or the admin key. 'postrider dev' prints an export line."));
-    return new Api(url()).as(key).patient();
+    return new Api(url()).as(key).withRetries();
   }
 
   /** A call that must succeed. */

@@ -40,7 +40,7 @@ public final class Api {
   }
 
   /** Waits for about half a minute while API Gateway or Lambda throttles a call. */
-  public Api patient() {
+  public Api withRetries() {
     return new Api(url, headers, MAX_REPEATS);
   }
 

@@ -90,14 +90,20 @@ public record Authorizer(
     return new Access.Admin(auditLog);
   }
 
-  /** Finds the project for a route that may create it. The result is empty if the caller can see no such project. */
+  /**
+   * Finds the project for a route that may create it. The result is empty if the caller can see no
+   * such project.
+   */
   public Optional<Project> find(Scope scope, Access.Known access, String name) {
     AuditLog auditLog = access.auditLog();
     require(auditLog.who().holds(scope), needs(scope), auditLog);
     return named(name).filter(project -> canAccess(project.id(), scope, auditLog));
   }
 
-  /** Checks that the caller may create projects. One who cannot see all projects gets 404, which hides whether the project exists. */
+  /**
+   * Checks that the caller may create projects. One who cannot see all projects gets 404, which
+   * hides whether the project exists.
+   */
   public Access.Provisioner toCreate(Access.Known access) {
     if (!access.auditLog().who().coversAll()) {
       throw access.auditLog().refused(Refusal.notFound("project"));

@@ -134,7 +134,9 @@ public sealed interface Caller {
     }
   }
 
-  /** The holder of a pull endpoint's token, which can only pull from that endpoint and acknowledge. */
+  /**
+   * The holder of a pull endpoint's token, which can only pull from that endpoint and acknowledge.
+   */
   record Puller(ProjectId project, EndpointId endpoint) implements Caller {
     @Override
     public boolean holds(Scope scope) {

@@ -53,11 +53,13 @@ record Credentials(
 
   private void requireNotRevoked(Caller person, TokenOrigin token) {
     if (token.apiKey() != null && apiKeys.find(token.apiKey()).isEmpty()) {
-      throw noLongerValid("revoked", "The API key that minted this token has been deleted. Get a new one.");
+      throw noLongerValid(
+          "revoked", "The API key that minted this token has been deleted. Get a new one.");
     }
     if (person instanceof Caller.PortalUser portalUser) {
       if (!revocations.isLive(portalUser.project(), portalUser.stamp(), token.id())) {
-        throw noLongerValid("revoked", "The portal link has been revoked or logged out. Get a new one.");
+        throw noLongerValid(
+            "revoked", "The portal link has been revoked or logged out. Get a new one.");
       }
     } else if (!revocations.isLiveDeveloperToken(token.id())) {
       throw noLongerValid("revoked", "The developer token has been logged out. Get a new one.");

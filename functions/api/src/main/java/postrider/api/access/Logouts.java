@@ -10,7 +10,8 @@ public record Logouts(TokenRevocations revocations) {
   public void logOut(Access.Known access) {
     AuditLog auditLog = access.auditLog();
     if (auditLog.who() instanceof Caller.PortalUser portalUser) {
-      revocations.revoke(portalUser.project(), portalUser.token().id(), portalUser.token().expiresAt());
+      revocations.revoke(
+          portalUser.project(), portalUser.token().id(), portalUser.token().expiresAt());
       auditLog.in(portalUser.project()).changed("portalLink.logout", portalUser.subject());
     } else if (auditLog.who() instanceof Caller.Developer developer && developer.token() != null) {
       revocations.revokeDeveloperToken(developer.token().id(), developer.token().expiresAt());

@@ -77,7 +77,8 @@ final class OidcIssuer {
     if (!claims.getAudience().contains(oidc.audience())) {
       return false;
     }
-    // The issuer may have a new key, with or without a new id. Forged tokens cause at most one fetch in ten seconds.
+    // The issuer may have a new key, with or without a new id. Forged tokens cause at most one
+    // fetch in ten seconds.
     return isSigned(token, known.get(this::latestKeys)) || isSigned(token, latestKeys());
   }
 

@@ -15,7 +15,8 @@ import postrider.store.endpoint.EndpointStore;
 @Singleton
 public record PullTokens(EndpointStore endpoints) {
   static final String PREFIX = "pull_";
-  private static final Pattern TOKEN = Pattern.compile(PREFIX + "([0-9a-f]{16})([0-9a-f]{40})_(.+)");
+  private static final Pattern TOKEN =
+      Pattern.compile(PREFIX + "([0-9a-f]{16})([0-9a-f]{40})_(.+)");
 
   public static String secret(RandomGenerator random) {
     return Bytes.randomHex(random, 40);

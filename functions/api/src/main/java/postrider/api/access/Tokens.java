@@ -121,7 +121,8 @@ public final class Tokens {
     Instant now = clock.instant();
     if (claims.getExpirationTime() == null
         || !now.isBefore(claims.getExpirationTime().toInstant())) {
-      throw Credentials.noLongerValid("expired", "The token has expired, or has no 'exp'. Get a new one.");
+      throw Credentials.noLongerValid(
+          "expired", "The token has expired, or has no 'exp'. Get a new one.");
     }
     if (claims.getNotBeforeTime() != null
         && now.plus(ISSUER_CLOCK_SKEW).isBefore(claims.getNotBeforeTime().toInstant())) {
@@ -139,7 +140,10 @@ public final class Tokens {
             subjectOf(claims), ISSUER.equals(claims.getIssuer()) ? originOf(token, claims) : null);
   }
 
-  /** A token with no id is identified by its signed content, since one signature has several encodings. */
+  /**
+   * A token with no id is identified by its signed content, since one signature has several
+   * encodings.
+   */
   private static TokenOrigin originOf(SignedJWT token, JWTClaimsSet claims) {
     return new TokenOrigin(
         requireNonNullElse(
@@ -169,7 +173,10 @@ public final class Tokens {
     }
   }
 
-  /** The key changes with the admin key. It is derived by the vault, so a token does not help to guess a weak admin key. */
+  /**
+   * The key changes with the admin key. It is derived by the vault, so a token does not help to
+   * guess a weak admin key.
+   */
   private byte[] signingKey(String issuer) {
     return vault.derive(
         (issuer.equals(ISSUER) ? "developer tokens\n" : "portal links\n") + adminKey.current());

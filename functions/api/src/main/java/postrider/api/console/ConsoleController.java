@@ -92,7 +92,8 @@ final class ConsoleController {
             .header("Cache-Control", caching)
             .header(
                 "Content-Security-Policy",
-                POLICY.replace("%s", frameAncestors.isEmpty() ? "'none'" : String.join(" ", frameAncestors)))
+                POLICY.replace(
+                    "%s", frameAncestors.isEmpty() ? "'none'" : String.join(" ", frameAncestors)))
             .header("Referrer-Policy", "no-referrer")
             .header("Cross-Origin-Opener-Policy", "same-origin");
     return frameAncestors.isEmpty() ? reply.header("X-Frame-Options", "DENY") : reply;

@@ -21,7 +21,8 @@ import postrider.store.project.PortalStore;
 @Tag(name = "Portal")
 record PortalController(PortalStore store) {
   /**
-   * The portal's settings. Null removes a value. A PUT also removes the values that it leaves out, and a PATCH keeps them.
+   * The portal's settings. Null removes a value. A PUT also removes the values that it leaves out,
+   * and a PATCH keeps them.
    *
    * @param color the accent color, such as #0a66c2
    * @param logo a PNG of up to 64 KiB, as a data: URL

@@ -66,7 +66,8 @@ record DeliveryController(
   /**
    * A single delivery, with its event.
    *
-   * @param canSendAgain whether the send route, given this delivery as 'after', would create a new delivery
+   * @param canSendAgain whether the send route, given this delivery as 'after', would create a new
+   *     delivery
    */
   @Schema(allOf = DeliveryView.class)
   record DeliveryWithEvent(boolean canSendAgain, EventSchemas.@Nullable EnvelopeSchema event) {}
@@ -74,7 +75,8 @@ record DeliveryController(
   /**
    * Lists deliveries, by when their events were accepted.
    *
-   * @param blocking if true, lists only deliveries that have failed at least once and block their ordering group, oldest first
+   * @param blocking if true, lists only deliveries that have failed at least once and block their
+   *     ordering group, oldest first
    */
   @Get
   Page<DeliveryView> listDeliveries(
@@ -106,7 +108,8 @@ record DeliveryController(
             span.since(),
             span.until(),
             blocking.map(text -> Query.flag("blocking", text)).orElse(false));
-    // The head of an ordering group is older than all the deliveries behind it, so list the oldest first.
+    // The head of an ordering group is older than all the deliveries behind it, so list the oldest
+    // first.
     PageRequest request = filter.blocking() ? paging.request().fromOldest() : paging.request();
     ListPage<StoredDelivery> page = deliveries.list(access.projectId(), filter, request);
     Predicate<Delivery> retriable =
@@ -114,7 +117,8 @@ record DeliveryController(
             access.projectId(), page.items().stream().map(StoredDelivery::delivery).toList());
     Function<StoredDelivery, DeliveryView> view =
         stored -> DeliveryView.of(stored.delivery(), resending, retriable);
-    // The view of an ordered delivery reads its ordering group, so those views are built in parallel.
+    // The view of an ordered delivery reads its ordering group, so those views are built in
+    // parallel.
     boolean anyOrdered =
         page.items().stream().anyMatch(stored -> stored.delivery().orderingKey() != null);
     return new Page<>(
@@ -147,7 +151,8 @@ record DeliveryController(
     ListPage<Attempt> page = lists.attempts(delivery, paging.request());
     Optional<Endpoint> endpoint =
         endpoints.store().find(access.projectId(), delivery.id().endpoint());
-    // After a deletion or an erasure, captured replies stay in the table until a purge removes them.
+    // After a deletion or an erasure, captured replies stay in the table until a purge removes
+    // them.
     boolean shown =
         endpoint.isPresent()
             && page.items().stream().anyMatch(Attempt::captured)

@@ -20,7 +20,8 @@ import postrider.service.Sequencer;
  * @param eventAcceptedAt the time by which deliveries are listed, filtered and counted
  * @param inLine whether later events of its resource wait for it
  * @param blockedBy while it is blocked, the delivery just ahead of it
- * @param firstInLine while it is blocked, the head of its ordering group: the delivery that may go now
+ * @param firstInLine while it is blocked, the head of its ordering group: the delivery that may go
+ *     now
  * @param canRetry whether a retry would be accepted now, and would bring an attempt forward
  * @param canSkip whether a skip would be accepted now, and would take it out of its ordering group
  */

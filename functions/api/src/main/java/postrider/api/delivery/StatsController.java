@@ -37,10 +37,12 @@ record StatsController(
   /**
    * Delivery counts for the events that were accepted between since and until.
    *
-   * @param since the start of the counted period, limited by the retention and by what this page covers
+   * @param since the start of the counted period, limited by the retention and by what this page
+   *     covers
    * @param keptSince the earliest time that can be counted
    * @param buckets oldest first
-   * @param nextCursor set only if there were millions of deliveries: add the next page's figures to these
+   * @param nextCursor set only if there were millions of deliveries: add the next page's figures to
+   *     these
    */
   @Serdeable.Serializable
   @Schema(name = "Stats")
@@ -58,7 +60,8 @@ record StatsController(
   /**
    * Counts the project's deliveries, by default of the last 24 hours.
    *
-   * @param timeZone the time zone of the buckets' hours and days, such as Europe/Berlin; UTC by default
+   * @param timeZone the time zone of the buckets' hours and days, such as Europe/Berlin; UTC by
+   *     default
    */
   @Get("/stats")
   View getProjectStats(
@@ -73,7 +76,8 @@ record StatsController(
   /**
    * Counts the endpoint's deliveries, by default of the last 24 hours.
    *
-   * @param timeZone the time zone of the buckets' hours and days, such as Europe/Berlin; UTC by default
+   * @param timeZone the time zone of the buckets' hours and days, such as Europe/Berlin; UTC by
+   *     default
    */
   @Get("/webhook-endpoints/{endpointId}/stats")
   View getEndpointStats(
@@ -95,7 +99,8 @@ record StatsController(
       ZoneId zone,
       Optional<String> cursor) {
     Instant now = clock.instant();
-    Period period = Period.served(span.since(), span.until(), DEFAULT_PERIOD, policy.retention(), now);
+    Period period =
+        Period.served(span.since(), span.until(), DEFAULT_PERIOD, policy.retention(), now);
     DeliveryStats.Page page =
         stats.page(access.projectId(), endpoint, period, zone, cursor.orElse(null), now);
     Stats found = page.stats();

@@ -109,7 +109,9 @@ record EndpointController(
                 .of(
                     "endpoint.create",
                     endpoints.create(
-                        access.projectId(), withCheckedRole(spec.at(spec.target().with(secret))), commit),
+                        access.projectId(),
+                        withCheckedRole(spec.at(spec.target().with(secret))),
+                        commit),
                     withSecrets -> withSecrets.endpoint().id()));
   }
 
@@ -121,7 +123,10 @@ record EndpointController(
         endpoint -> EndpointView.of(access.projectId(), endpoint, roles));
   }
 
-  /** Lists the endpoints of all projects that are failing, paused or suspended. Give health, hold or both. */
+  /**
+   * Lists the endpoints of all projects that are failing, paused or suspended. Give health, hold or
+   * both.
+   */
   @Get("/webhook-endpoints")
   Page<EndpointView> listTroubledEndpoints(
       Access.AllProjectsReader access,
@@ -135,7 +140,7 @@ record EndpointController(
     return Page.of(
         health.isPresent()
             ? lookups.failing(wantedHold, paging.request())
-            : store.listHeld(wantedHold.orElseThrow(), paging.request()),
+            : store.listPausedOrSuspended(wantedHold.orElseThrow(), paging.request()),
         found -> EndpointView.of(found.project(), found.endpoint(), roles));
   }
 
@@ -173,7 +178,9 @@ record EndpointController(
                 id,
                 current -> {
                   EndpointSpec spec = requests.ofChange(body, current.endpoint(), clock.instant());
-                  return spec.target().equals(current.endpoint().target()) ? spec : withCheckedRole(spec);
+                  return spec.target().equals(current.endpoint().target())
+                      ? spec
+                      : withCheckedRole(spec);
                 }));
   }
 

@@ -50,8 +50,8 @@ public final class EndpointRequests {
       @JsonUnwrapped OptionsShape.Fixed fixed) {}
 
   /**
-   * An absent field keeps its value, and null resets an option. The name, the URL and the target cannot be
-   * null.
+   * An absent field keeps its value, and null resets an option. The name, the URL and the target
+   * cannot be null.
    */
   record EndpointChange(
       @Schema(minLength = 1, maxLength = 256) @Nullable String name,
@@ -107,7 +107,7 @@ public final class EndpointRequests {
     return new EndpointSpec(
         name,
         target,
-        kind == Target.Kind.HTTP ? options : options.withoutRequests(kind != Target.Kind.PULL),
+        kind == Target.Kind.HTTP ? options : options.withoutHttpOptions(kind != Target.Kind.PULL),
         labels(
             body, new Labels(null, Metadata.NONE, svix ? new SvixTraits(null, null) : null), false),
         new Identity.Change(

@@ -52,7 +52,8 @@ record EndpointView(
     @Nullable Instant disabledAt,
     @JsonUnwrapped OptionsShape.Shown options) {
   /**
-   * An endpoint becomes failing after three failed attempts in a row that span some minutes. One success makes it healthy again.
+   * An endpoint becomes failing after three failed attempts in a row that span some minutes. One
+   * success makes it healthy again.
    *
    * @param failingSince the first of those attempts; null while it is ok
    * @param lastErrorCode null once an attempt has succeeded

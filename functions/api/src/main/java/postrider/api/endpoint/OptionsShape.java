@@ -147,7 +147,7 @@ final class OptionsShape {
             .orElse(base(body, "signatureScheme", current).signatureScheme());
     return new Options(
         body.has("eventTypes")
-            ? body.texts("eventTypes", EventTypes.MAX).map(EventTypes::new).orElse(null)
+            ? body.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null)
             : current.eventTypes(),
         body.has("rateLimitPerSecond")
             ? body.integer("rateLimitPerSecond", 1, Options.MAX_RATE)
@@ -161,7 +161,7 @@ final class OptionsShape {
             .orElse(base(body, "bodyFormat", current).bodyFormat()),
         scheme,
         body.flag("muted").orElse(base(body, "muted", current).muted()),
-        body.has("channels") ? body.channels(Channels.MAX) : current.channels(),
+        body.has("channels") ? body.channels(Channels.MAX_NAMES) : current.channels(),
         filter(body, current),
         template(body, current),
         body.choice("ordering", Options.Ordering.class)
@@ -194,7 +194,8 @@ final class OptionsShape {
       return null;
     }
     Function<String, BodySignature> base =
-        name -> requireNonNullElse(base(body, name, current).bodySignature(), BodySignature.DEFAULT);
+        name ->
+            requireNonNullElse(base(body, name, current).bodySignature(), BodySignature.DEFAULT);
     return BodySignature.checked(
         body.optionalText("signatureHeader").orElse(base.apply("signatureHeader").header()),
         body.optionalText("signaturePrefix").orElse(base.apply("signaturePrefix").prefix()),
@@ -203,7 +204,10 @@ final class OptionsShape {
         ourPrefix);
   }
 
-  /** Where a field without a value gets one: the defaults if it is null, and the current options if it is absent. */
+  /**
+   * Where a field without a value gets one: the defaults if it is null, and the current options if
+   * it is absent.
+   */
   private static Options base(Fields body, String name, Options current) {
     return body.has(name) ? Options.NONE : current;
   }

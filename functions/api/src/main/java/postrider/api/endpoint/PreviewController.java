@@ -42,7 +42,8 @@ record PreviewController(
     Settings settings,
     Clock clock) {
   /**
-   * The event to preview: an event's id, or else a type and data. A filter or a template given here replaces the endpoint's, and null previews without one.
+   * The event to preview: an event's id, or else a type and data. A filter or a template given here
+   * replaces the endpoint's, and null previews without one.
    *
    * @param endpoint other event types or channels for the endpoint
    */

@@ -37,7 +37,8 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
    * The body may be left out.
    *
    * @param limit 10 by default
-   * @param leaseSeconds a delivery that is not acknowledged within this time can be pulled again; 60 by default
+   * @param leaseSeconds a delivery that is not acknowledged within this time can be pulled again;
+   *     60 by default
    */
   record Pull(
       @Schema(minimum = "1", maximum = "100") @Nullable Integer limit,

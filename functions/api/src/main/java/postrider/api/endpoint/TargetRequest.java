@@ -16,7 +16,9 @@ import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 import postrider.store.endpoint.EndpointCodec;
 
-/** Reads an endpoint's target from a request, with the headers and credentials that are sent to it. */
+/**
+ * Reads an endpoint's target from a request, with the headers and credentials that are sent to it.
+ */
 record TargetRequest(Settings settings) {
   /**
    * Where an endpoint's deliveries go, and the credentials to use there.
@@ -34,7 +36,8 @@ record TargetRequest(Settings settings) {
   record NewTarget(String arn, String roleArn) {}
 
   /**
-   * An OAuth 2 client. Each request then has a bearer token from the client-credentials grant. The API never returns these values.
+   * An OAuth 2 client. Each request then has a bearer token from the client-credentials grant. The
+   * API never returns these values.
    */
   record NewClient(
       String tokenUrl,

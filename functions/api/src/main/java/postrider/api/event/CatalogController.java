@@ -111,7 +111,7 @@ record CatalogController(Catalog catalog, CatalogStore store) {
             body.optionalRawObject("schema").orElse(null),
             body.optionalRawObject("example").orElse(null),
             body.flag("deprecated").orElse(false));
-    catalog.put(CatalogStore.Kept.of(entry));
+    catalog.put(CatalogStore.StoredEntry.of(entry));
     access.auditLog().changed("eventType.put", name);
     return entry.json();
   }

@@ -9,7 +9,8 @@ import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 
 /**
- * Bodies that pass through as text, so that {@code data} is never rewritten. These records only describe them for OpenAPI.
+ * Bodies that pass through as text, so that {@code data} is never rewritten. These records only
+ * describe them for OpenAPI.
  */
 public final class EventSchemas {
   private EventSchemas() {}

@@ -51,7 +51,10 @@ record PublishController(
     }
   }
 
-  /** The result for one event, as a single publish would give it: 202 with the id, or else the error. */
+  /**
+   * The result for one event, as a single publish would give it: 202 with the id, or else the
+   * error.
+   */
   @Serdeable.Serializable
   record BatchResult(int status, @Nullable String id, @Nullable Problem error) {
     static BatchResult of(Throwable failure) {

@@ -29,9 +29,11 @@ record RoutingController(RoutingReasons reasons, Endpoints endpoints) {
   /**
    * How an event was routed for one endpoint.
    *
-   * @param reason why the endpoint, as it was then, did not get the event; null if the event is for this endpoint
+   * @param reason why the endpoint, as it was then, did not get the event; null if the event is for
+   *     this endpoint
    * @param canSend whether the send route would accept the event for the endpoint as it is now
-   * @param latestDeliveryId the value to give the send route as 'after'; null while no delivery is stored
+   * @param latestDeliveryId the value to give the send route as 'after'; null while no delivery is
+   *     stored
    */
   @Serdeable.Serializable
   record Routing(

@@ -23,7 +23,9 @@ import postrider.core.Text;
 import postrider.runtime.json.Fields;
 
 /**
- * Wraps the client's request, and shows Micronaut only the method and an encoded path. Given the whole request, Micronaut splits query values at commas, throws on a decoded {@code |} in the path, and reads a body by its {@code Content-Type}.
+ * Wraps the client's request, and shows Micronaut only the method and an encoded path. Given the
+ * whole request, Micronaut splits query values at commas, throws on a decoded {@code |} in the
+ * path, and reads a body by its {@code Content-Type}.
  */
 public final class Call extends APIGatewayV2HTTPEvent {
   public static final int MAX_BODY_BYTES = 4 << 20;

@@ -56,7 +56,8 @@ final class SvixProblems {
     return Json.object()
         .put(
             "detail",
-            List.of(Json.object().put("loc", location).put("msg", detail).put("type", "value_error")));
+            List.of(
+                Json.object().put("loc", location).put("msg", detail).put("type", "value_error")));
   }
 
   private static String code(Problem problem) {

@@ -25,7 +25,8 @@ public final class IdempotencyKey {
   /** A key is scoped to the project, the caller and the route. */
   public static IdempotentCall call(
       String key, Access.InProject access, String route, String request) {
-    return new IdempotentCall(access.projectId(), scope(key, route, access.auditLog().who()), request);
+    return new IdempotentCall(
+        access.projectId(), scope(key, route, access.auditLog().who()), request);
   }
 
   /** For a route whose path names no project. */

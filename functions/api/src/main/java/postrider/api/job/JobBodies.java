@@ -29,7 +29,8 @@ final class JobBodies {
   /**
    * Which events to replay: those accepted in a period, or else those in eventIds.
    *
-   * @param includeDelivered send delivered ones again, under a new delivery id; always true with eventIds
+   * @param includeDelivered send delivered ones again, under a new delivery id; always true with
+   *     eventIds
    */
   record Replay(
       @Nullable Instant since,
@@ -52,7 +53,7 @@ final class JobBodies {
       return new Task.Replay(
           endpoint,
           period(body, now),
-          body.texts("eventTypes", EventTypes.MAX).map(EventTypes::new).orElse(null),
+          body.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null),
           List.of(),
           body.flag("includeDelivered").orElse(false));
     }
@@ -66,7 +67,8 @@ final class JobBodies {
   }
 
   /**
-   * The request in a canonical form, for idempotency. It is not taken from the task, whose {@code until} moves with the clock if it was left out or is in the future.
+   * The request in a canonical form, for idempotency. It is not taken from the task, whose {@code
+   * until} moves with the clock if it was left out or is in the future.
    */
   static Json request(Fields body) {
     return Json.object()

@@ -19,7 +19,8 @@ record StatusController(LastSweep lastSweep, Clock clock) {
   /**
    * The state of the background work.
    *
-   * @param secondsSinceSweep the time since the sweeper last finished with no fault; null before the first
+   * @param secondsSinceSweep the time since the sweeper last finished with no fault; null before
+   *     the first
    */
   @Serdeable
   record StackStatus(@Nullable Long secondsSinceSweep) {}

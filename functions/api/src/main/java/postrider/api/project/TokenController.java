@@ -48,7 +48,8 @@ record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logo
   /**
    * A developer token, or a portal link.
    *
-   * @param expiresAt no later than the expiry of the API key that minted it; deleting that key also revokes the token
+   * @param expiresAt no later than the expiry of the API key that minted it; deleting that key also
+   *     revokes the token
    * @param consoleUrl opens the console, signed in with this token
    */
   @Serdeable.Serializable

@@ -47,8 +47,12 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
         access
             .auditLog()
             .who()
-            .capExpiry(clock.instant().plusSeconds(body.integer("expiry", 60, WEEK_SECONDS).orElse(WEEK_SECONDS)));
-    String token = tokens.mintLink(access.auditLog().who(), subject, project, role(body), end, true);
+            .capExpiry(
+                clock
+                    .instant()
+                    .plusSeconds(body.integer("expiry", 60, WEEK_SECONDS).orElse(WEEK_SECONDS)));
+    String token =
+        tokens.mintLink(access.auditLog().who(), subject, project, role(body), end, true);
     access.auditLog().in(project.id()).changed("portalLink.create", subject);
     return Json.object()
         .put("url", tokens.consoleUrl(call.call().header("Host").orElse(""), token))

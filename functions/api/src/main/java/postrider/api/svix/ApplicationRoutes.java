@@ -65,7 +65,8 @@ record ApplicationRoutes(
     Fields body = call.body();
     Optional<ProjectId> uid = Applications.uid(body).or(() -> ProjectId.parse(appId));
     return reply(
-        new Applications.Upserted(applications.create(provisioner, body, uid, Optional.empty()), true));
+        new Applications.Upserted(
+            applications.create(provisioner, body, uid, Optional.empty()), true));
   }
 
   @Patch("/{appId}")

@@ -48,7 +48,10 @@ record Applications(
         .put("updatedAt", project.createdAt());
   }
 
-  /** Finds the project in the path, or else creates the one that the body's {@code application} describes. */
+  /**
+   * Finds the project in the path, or else creates the one that the body's {@code application}
+   * describes.
+   */
   Project namedOrInline(Scope scope, Access.Known access, String name, SvixCall call) {
     return authorizer
         .find(scope, access, name)

@@ -42,7 +42,10 @@ record AttemptRoutes(
     DeliveryLists lists,
     ResponseBodies responses,
     Clock clock) {
-  /** Attempts are found by the time at which their event was accepted. The default retry schedule ends well within this. */
+  /**
+   * Attempts are found by the time at which their event was accepted. The default retry schedule
+   * ends well within this.
+   */
   private static final Duration LOOK_BACK = Duration.ofDays(3);
 
   @Get("/attempt/endpoint/{endpointId}")
@@ -50,7 +53,8 @@ record AttemptRoutes(
     EndpointId endpoint = svixEndpoints.get(access, endpointId).id();
     MessageFilter filter = MessageFilter.of(call);
     Function<Delivery, Stream<DeliveryAttempt>> wanted = wanted(call, filter);
-    // Start at the newest even with "after" alone, since the oldest matches lie among days of earlier attempts.
+    // Start at the newest even with "after" alone, since the oldest matches lie among days of
+    // earlier attempts.
     SvixPaging paging = SvixPaging.of(call, false, false);
     PageRequest request = paging.request();
     Optional<DeliveryId> start =
@@ -64,7 +68,7 @@ record AttemptRoutes(
                                     "invalid_query",
                                     "'iterator' must be one that this list has given.")));
     ListPage<StoredDelivery> further =
-        lists.sift(
+        lists.listMatching(
             access.projectId(),
             new DeliveryFilter(
                 Optional.empty(),

@@ -57,7 +57,10 @@ record AttemptViews(
                     valid.substring(0, DELIVERY_DIGITS).replaceFirst("0{16}$", "")));
   }
 
-  /** Loads what the views of these attempts need. A view is empty if the attempt's message does not pass the filter. */
+  /**
+   * Loads what the views of these attempts need. A view is empty if the attempt's message does not
+   * pass the filter.
+   */
   Function<DeliveryAttempt, Optional<Json>> of(
       ProjectId project, List<DeliveryAttempt> all, MessageFilter filter, boolean withMessage) {
     var contents =
@@ -75,7 +78,8 @@ record AttemptViews(
         own -> {
           Optional<Endpoint> endpoint = endpoints.find(project, own.getKey());
           endpoint.ifPresent(found -> live.put(own.getKey(), found));
-          fieldsByEndpoint.put(own.getKey(), endpointFields(project, own.getKey(), endpoint, own.getValue()));
+          fieldsByEndpoint.put(
+              own.getKey(), endpointFields(project, own.getKey(), endpoint, own.getValue()));
         });
     var replies =
         responses.of(
@@ -95,7 +99,8 @@ record AttemptViews(
           .map(
               message ->
                   SvixStatus.of(attempt)
-                      .added(requireNonNull(fieldsByEndpoint.get(delivery.endpoint())).apply(attempt))
+                      .added(
+                          requireNonNull(fieldsByEndpoint.get(delivery.endpoint())).apply(attempt))
                       .put("id", PREFIX + position(one))
                       .put("msgId", one.delivery().eventId())
                       .put("timestamp", attempt.startedAt())

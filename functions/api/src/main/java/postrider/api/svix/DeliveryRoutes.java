@@ -59,7 +59,7 @@ record DeliveryRoutes(
                             DeliveryStatus.FAILED)
                         .get(status)));
     ListPage<StoredDelivery> page =
-        lists.sift(
+        lists.listMatching(
             access.projectId(),
             new DeliveryFilter(
                 indexed,

@@ -79,7 +79,8 @@ record EndpointActionRoutes(
                     .auditLog()
                     .of(
                         "endpoint.rotateSecret",
-                        endpoints.succeedSecret(access.projectId(), id, key, grace, commit),
+                        endpoints.rotateSecretWithOverlap(
+                            access.projectId(), id, key, grace, commit),
                         withSecrets -> id));
     return call.readsRotatedSecret()
         ? HttpResponse.ok(secret(access, endpointId))
@@ -135,7 +136,8 @@ record EndpointActionRoutes(
   @Status(HttpStatus.ACCEPTED)
   String replayMissing(Access.Manager access, String endpointId, SvixCall call) {
     var task =
-        new Task.Replay(svixEndpoints.get(access, endpointId).id(), period(call), null, List.of(), false);
+        new Task.Replay(
+            svixEndpoints.get(access, endpointId).id(), period(call), null, List.of(), false);
     return start(
         access,
         call,

@@ -143,7 +143,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
         current.bodyFormat(),
         current.signatureScheme(),
         body.flag("disabled").orElse(!replace && current.muted()),
-        replace || body.has("channels") ? body.channels(Channels.MAX) : current.channels(),
+        replace || body.has("channels") ? body.channels(Channels.MAX_NAMES) : current.channels(),
         current.filter(),
         current.template(),
         current.ordering(),
@@ -167,7 +167,8 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
         description.isBlank() ? Destination.of(target.address()).host() : description.strip();
     return text.substring(
         0,
-        text.offsetByCodePoints(0, Math.min(text.codePointCount(0, text.length()), MAX_NAME_LENGTH)));
+        text.offsetByCodePoints(
+            0, Math.min(text.codePointCount(0, text.length()), MAX_NAME_LENGTH)));
   }
 
   private static SvixTraits traits(String description, String name, @Nullable String formerId) {

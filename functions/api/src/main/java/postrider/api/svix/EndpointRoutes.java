@@ -72,7 +72,8 @@ record EndpointRoutes(
                         "endpoint.create",
                         endpoints.create(access.projectId(), spec, commit),
                         withSecrets -> withSecrets.endpoint().id()));
-    return SvixCall.reply(true, SvixEndpoints.view(svixEndpoints.get(access, Fields.of(reply).text("id"))));
+    return SvixCall.reply(
+        true, SvixEndpoints.view(svixEndpoints.get(access, Fields.of(reply).text("id"))));
   }
 
   @Get("/{endpointId}")
@@ -96,7 +97,9 @@ record EndpointRoutes(
   @Patch("/{endpointId}")
   String patch(Access.Manager access, String endpointId, SvixCall call) {
     return change(
-            access, svixEndpoints.get(access, endpointId), now -> bodies.ofChange(call.body(), now, false))
+            access,
+            svixEndpoints.get(access, endpointId),
+            now -> bodies.ofChange(call.body(), now, false))
         .toString();
   }
 

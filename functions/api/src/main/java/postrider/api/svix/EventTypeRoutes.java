@@ -27,8 +27,8 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 import postrider.store.event.CatalogStore;
-import postrider.store.event.CatalogStore.Dated;
-import postrider.store.event.CatalogStore.Kept;
+import postrider.store.event.CatalogStore.DatedEntry;
+import postrider.store.event.CatalogStore.StoredEntry;
 
 @Controller(Call.SVIX + "/event-type")
 @Hidden
@@ -40,9 +40,9 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
     boolean archivedToo = call.flag("include_archived", false) && seesArchived(access);
     boolean withContent = call.flag("with_content", false);
     SvixPaging paging = SvixPaging.ordered(call, "ascending");
-    Function<Dated, String> position =
+    Function<DatedEntry, String> position =
         one -> HexFormat.of().formatHex(one.kept().name().getBytes(UTF_8));
-    List<Dated> all =
+    List<DatedEntry> all =
         store.all().values().stream().filter(one -> archivedToo || !one.kept().archived()).toList();
     return paging.reply(
         paging.pageOf(all, position), position, one -> Optional.of(view(one, withContent)));
@@ -86,26 +86,26 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
   @Delete(ONE)
   @Status(HttpStatus.NO_CONTENT)
   void delete(Access.Provisioner access, String name, SvixCall call) {
-    Kept kept = find(name).kept();
+    StoredEntry kept = find(name).kept();
     if (call.flag("expunge", false)) {
       store.delete(kept.entry().name());
     } else {
-      store.save(new Kept(kept.entry(), true, kept.versions()));
+      store.save(new StoredEntry(kept.entry(), true, kept.versions()));
     }
     access.auditLog().changed("eventType.delete", name);
   }
 
-  private Dated find(String name) {
+  private DatedEntry find(String name) {
     return EventType.parse(name)
         .flatMap(store::load)
         .orElseThrow(() -> Refusal.notFound("event type"));
   }
 
-  private static Kept blank(EventType name) {
-    return Kept.of(new CatalogEntry(name, null, null, null, false));
+  private static StoredEntry blank(EventType name) {
+    return StoredEntry.of(new CatalogEntry(name, null, null, null, false));
   }
 
-  private Json save(Access.Provisioner access, Fields body, Kept base) {
+  private Json save(Access.Provisioner access, Fields body, StoredEntry base) {
     String hidden = "every customer sees the whole catalog";
     SvixCall.refuse(body, "featureFlag", hidden);
     if (!body.texts("featureFlags", 100).orElse(List.of()).isEmpty()) {
@@ -123,15 +123,16 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
             schemas.schema(),
             schemas.example(),
             body.flag("deprecated").orElse(current.deprecated()));
-    Dated saved =
+    DatedEntry saved =
         catalog.put(
-            new Kept(entry, body.flag("archived").orElse(base.archived()), schemas.versions()));
+            new StoredEntry(
+                entry, body.flag("archived").orElse(base.archived()), schemas.versions()));
     access.auditLog().changed("eventType.put", current.name());
     return view(saved, true);
   }
 
-  private static Json view(Dated dated, boolean withContent) {
-    Kept kept = dated.kept();
+  private static Json view(DatedEntry dated, boolean withContent) {
+    StoredEntry kept = dated.kept();
     return Json.object()
         .put("name", kept.name())
         .put("description", Objects.toString(kept.entry().description(), ""))

@@ -34,7 +34,7 @@ final class MessageBodies {
             null);
     var metadata =
         new EventMetadata(
-            body.channels(Channels.MAX),
+            body.channels(Channels.MAX_NAMES),
             reference.orElse(null),
             reference.isPresent() ? key.substring(0, 16) : null,
             retention(body)
@@ -52,7 +52,9 @@ final class MessageBodies {
     return Publication.checked(header.with(metadata), false, data, now, now);
   }
 
-  /** Svix's default of 90 days is ignored: some clients always send it, even together with hours. */
+  /**
+   * Svix's default of 90 days is ignored: some clients always send it, even together with hours.
+   */
   private static Optional<Duration> retention(Fields body) {
     return Stream.of(
             body.integer("payloadRetentionHours", 1, Integer.MAX_VALUE).map(Duration::ofHours),

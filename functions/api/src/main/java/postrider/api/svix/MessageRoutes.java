@@ -50,7 +50,8 @@ record MessageRoutes(
     Clock clock,
     RandomGenerator random) {
   /**
-   * Svix forgets an idempotency key after this time. A later use may be meant as a new message, so it is refused, not treated as a repeat.
+   * Svix forgets an idempotency key after this time. A later use may be meant as a new message, so
+   * it is refused, not treated as a repeat.
    */
   private static final Duration IDEMPOTENCY_WINDOW = Duration.ofHours(12);
 
@@ -95,7 +96,7 @@ record MessageRoutes(
     Optional<EventType> onlyType =
         filter.types().size() == 1 ? EventType.parse(filter.types().get(0)) : Optional.empty();
     ListPage<Event> page =
-        events.sift(
+        events.listMatching(
             access.projectId(),
             new EventFilter(
                 onlyType, Optional.empty(), filter.since(), filter.before(), Optional.empty()),

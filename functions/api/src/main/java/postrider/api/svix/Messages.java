@@ -22,7 +22,8 @@ import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
 /**
- * Events as Svix's messages. A message's id is derived from its eventId, or else from the caller and its idempotency key. So either name finds the same row, and a repeat is detected.
+ * Events as Svix's messages. A message's id is derived from its eventId, or else from the caller
+ * and its idempotency key. So either name finds the same row, and a repeat is detected.
  */
 @Singleton
 record Messages(EventStore events, Clock clock) {

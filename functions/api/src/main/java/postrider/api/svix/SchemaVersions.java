@@ -9,7 +9,7 @@ import postrider.core.Refusal;
 import postrider.core.event.CatalogEntry;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
-import postrider.store.event.CatalogStore.Kept;
+import postrider.store.event.CatalogStore.StoredEntry;
 
 /**
  * Svix's schemas by version, of which the catalog takes the newest, and its first example.
@@ -18,7 +18,10 @@ import postrider.store.event.CatalogStore.Kept;
  */
 record SchemaVersions(
     @Nullable String schema, @Nullable String example, @Nullable String versions) {
-  /** Svix validates no event, and accepts any schema. A catalog that is not strict does too, but does not show a schema that it cannot use. */
+  /**
+   * Svix validates no event, and accepts any schema. A catalog that is not strict does too, but
+   * does not show a schema that it cannot use.
+   */
   static SchemaVersions read(Fields body, boolean strict) {
     Optional<String> text = body.optionalRawObject("schemas");
     CatalogEntry.requireSize("schemas", text.orElse(null));
@@ -37,7 +40,7 @@ record SchemaVersions(
         schema, example, all.names().equals(List.of("1")) ? null : text.orElseThrow());
   }
 
-  static @Nullable Object write(Kept kept) {
+  static @Nullable Object write(StoredEntry kept) {
     if (kept.versions() != null) {
       return new Json.Raw(kept.versions());
     }

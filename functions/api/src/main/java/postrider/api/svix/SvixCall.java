@@ -44,7 +44,8 @@ public record SvixCall(Call call) {
   }
 
   /**
-   * Svix's libraries need the new secret in the reply from 2.7 on, and some earlier ones fail on any body. A browser hides its library's version, and accepts either.
+   * Svix's libraries need the new secret in the reply from 2.7 on, and some earlier ones fail on
+   * any body. A browser hides its library's version, and accepts either.
    */
   boolean readsRotatedSecret() {
     return call.header("User-Agent")

@@ -13,7 +13,8 @@ import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 
 /**
- * One page of a list, as Svix pages. An iterator is an item's position. With a leading "-", it leads back towards the start.
+ * One page of a list, as Svix pages. An iterator is an item's position. With a leading "-", it
+ * leads back towards the start.
  *
  * @param request in the order of reading, which is the reverse of the list's order when going back
  */
@@ -24,7 +25,8 @@ record SvixPaging(PageRequest request, boolean back) {
   /** For a list that takes an {@code order}. */
   static SvixPaging ordered(SvixCall call, String defaultOrder) {
     String order =
-        call.matching("order", "(?i)(a|de)scending", "ascending or descending").orElse(defaultOrder);
+        call.matching("order", "(?i)(a|de)scending", "ascending or descending")
+            .orElse(defaultOrder);
     return of(call, order.equalsIgnoreCase("ascending"), false);
   }
 

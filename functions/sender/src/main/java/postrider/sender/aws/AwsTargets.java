@@ -38,7 +38,10 @@ import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.SendMessageRequest;
 import software.amazon.awssdk.services.sts.model.StsException;
 
-/** Sends a payload to an SQS queue or an EventBridge bus. AWS's error messages are never passed on, because they can quote the payload. */
+/**
+ * Sends a payload to an SQS queue or an EventBridge bus. AWS's error messages are never passed on,
+ * because they can quote the payload.
+ */
 @Singleton
 public record AwsTargets(
     Roles roles, CustomerClients clients, Settings settings, Parallel parallel) {
@@ -63,7 +66,7 @@ public record AwsTargets(
         () -> {
           if (reply
               .handle((done, failure) -> false)
-              .completeOnTimeout(true, TenantLimits.PATIENCE.toNanos(), TimeUnit.NANOSECONDS)
+              .completeOnTimeout(true, TenantLimits.SLOW_AFTER.toNanos(), TimeUnit.NANOSECONDS)
               .join()) {
             attemptContext.whenSlow().run();
           }
@@ -89,7 +92,8 @@ public record AwsTargets(
     try {
       var call =
           configFor.apply(
-              roles.credentials(target, timeLeft, fresh -> requireBus(target, configFor.apply(fresh))));
+              roles.credentials(
+                  target, timeLeft, fresh -> requireBus(target, configFor.apply(fresh))));
       return target.kind() == Target.Kind.SQS
           ? enqueue(target, delivery, event, payload, call)
           : put(target, event, payload, call);
@@ -104,7 +108,10 @@ public record AwsTargets(
     }
   }
 
-  /** No answer from the customer's queue or bus is a failed attempt. No answer from STS is a fault of ours. */
+  /**
+   * No answer from the customer's queue or bus is a failed attempt. No answer from STS is a fault
+   * of ours.
+   */
   private static <T> T callTarget(Supplier<T> call) {
     try {
       return call.get();
@@ -151,7 +158,9 @@ public record AwsTargets(
     return ACCEPTED;
   }
 
-  /** Checks that the bus exists, because PutEvents accepts an event for a missing bus and drops it. */
+  /**
+   * Checks that the bus exists, because PutEvents accepts an event for a missing bus and drops it.
+   */
   private void requireBus(Target.Aws target, AwsRequestOverrideConfiguration call) {
     if (target.kind() == Target.Kind.EVENTBRIDGE) {
       callTarget(

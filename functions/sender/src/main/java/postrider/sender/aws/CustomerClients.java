@@ -13,7 +13,10 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
-/** Keeps the AWS clients for each region. They have no credentials, so a call that is given none cannot use ours by mistake. */
+/**
+ * Keeps the AWS clients for each region. They have no credentials, so a call that is given none
+ * cannot use ours by mistake.
+ */
 @Singleton
 final class CustomerClients {
   private final List<AwsClients.Setting> settings;

@@ -86,7 +86,10 @@ final class AddressGuard {
         || (in(UNICAST, address) && !in(SPECIAL, address));
   }
 
-  /** Returns the address if the host is an IP literal. Spellings such as 0x7f.1 and 2130706433 count. */
+  /**
+   * Returns the address if the host is an IP literal. Spellings such as 0x7f.1 and 2130706433
+   * count.
+   */
   static Optional<InetAddress> literal(String host) {
     boolean numeric = host.contains(":") || NUMERIC.matcher(host).matches();
     return Optional.ofNullable(numeric ? new IPAddressString(host).getAddress() : null)

@@ -15,7 +15,9 @@ import postrider.core.project.ProjectId;
 /**
  * What the POSTs of one attempt share, including their deadline.
  *
- * @param isolationKey empty if the endpoint uses neither OAuth nor TLS settings of its own. Otherwise it is a key that keeps the endpoint's connections and TLS sessions apart from all others
+ * @param isolationKey empty if the endpoint uses neither OAuth nor TLS settings of its own.
+ *     Otherwise it is a key that keeps the endpoint's connections and TLS sessions apart from all
+ *     others
  * @param whenSlow runs once if the answer is slow, while the wait for it goes on
  */
 public record AttemptContext(
@@ -43,7 +45,7 @@ public record AttemptContext(
         identity.tls(),
         timeout,
         System.nanoTime(),
-        now.plus(TenantLimits.PATIENCE),
+        now.plus(TenantLimits.SLOW_AFTER),
         () -> {
           if (!once.getAndSet(true)) {
             whenSlow.run();

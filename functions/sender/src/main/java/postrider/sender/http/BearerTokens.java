@@ -54,7 +54,7 @@ public final class BearerTokens {
   private final Transport transport;
   private final Settings settings;
   private final Clock clock;
-  private final Map<String, CachedToken> cache = Caches.holding(MAX_TOKENS);
+  private final Map<String, CachedToken> cache = Caches.bounded(MAX_TOKENS);
 
   BearerTokens(Transport transport, Settings settings, Clock clock) {
     this.transport = transport;
@@ -62,9 +62,13 @@ public final class BearerTokens {
     this.clock = clock;
   }
 
-  /** Returns a token, and fetches a new one if the cached one is {@code refused}. Throws {@link SignedPayload.Undeliverable}. */
+  /**
+   * Returns a token, and fetches a new one if the cached one is {@code refused}. Throws {@link
+   * SignedPayload.Undeliverable}.
+   */
   public String get(AttemptContext attemptContext, OAuth oauth2, String refused) {
-    CachedToken cached = cache.computeIfAbsent(attemptContext.isolationKey(), key -> new CachedToken());
+    CachedToken cached =
+        cache.computeIfAbsent(attemptContext.isolationKey(), key -> new CachedToken());
     lock(cached, attemptContext);
     try {
       if (cached.token.equals(refused) || !clock.instant().isBefore(cached.expiresAt)) {
@@ -80,7 +84,7 @@ public final class BearerTokens {
   private static void lock(CachedToken cached, AttemptContext attemptContext) {
     try {
       if (cached.lock.tryLock(
-          Math.min(TenantLimits.PATIENCE.toNanos(), attemptContext.timeLeft().toNanos()),
+          Math.min(TenantLimits.SLOW_AFTER.toNanos(), attemptContext.timeLeft().toNanos()),
           TimeUnit.NANOSECONDS)) {
         return;
       }
@@ -127,7 +131,10 @@ public final class BearerTokens {
               .filter(text -> text.matches("\\d{1,9}"))
               .map(text -> Duration.ofSeconds(Long.parseLong(text)))
               .orElse(DEFAULT_LIFETIME);
-      cached.expiresAt = requestedAt.plus(lifetime).minus(Collections.min(List.of(EXPIRY_MARGIN, lifetime.dividedBy(2))));
+      cached.expiresAt =
+          requestedAt
+              .plus(lifetime)
+              .minus(Collections.min(List.of(EXPIRY_MARGIN, lifetime.dividedBy(2))));
     } catch (Refusal e) {
       throw failed(
           "The token URL's reply is not JSON of at most 16 KiB with an access_token in ASCII.");

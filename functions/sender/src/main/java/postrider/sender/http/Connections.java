@@ -45,7 +45,9 @@ final class Connections {
                 })
             .build();
     fresh =
-        client(tls, maxConnections).setConnectionReuseStrategy((request, response, context) -> false).build();
+        client(tls, maxConnections)
+            .setConnectionReuseStrategy((request, response, context) -> false)
+            .build();
   }
 
   /** This client reuses a connection, but only for the same name and address. */

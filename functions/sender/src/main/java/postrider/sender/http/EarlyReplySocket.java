@@ -7,7 +7,11 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketException;
 
-/** A receiver may answer 413 and close while we are still writing. TLS would drop that answer if the write failed. So this socket ignores the failure, and a read reports it after whatever did arrive. */
+/**
+ * A receiver may answer 413 and close while we are still writing. TLS would drop that answer if the
+ * write failed. So this socket ignores the failure, and a read reports it after whatever did
+ * arrive.
+ */
 final class EarlyReplySocket extends Socket {
   /** The library's own socket would use the JVM's SOCKS proxy. */
   EarlyReplySocket() {

@@ -109,7 +109,8 @@ final class Exchange {
   private Reply explain(IOException failure) {
     return failure instanceof InterruptedIOException
         ? timedOut()
-        : Failures.explain(failure, httpCall.isConnected(), attemptContext.tls().clientKey() != null);
+        : Failures.explain(
+            failure, httpCall.isConnected(), attemptContext.tls().clientKey() != null);
   }
 
   private void send(InetAddress address, boolean last) throws IOException {
@@ -175,7 +176,10 @@ final class Exchange {
   private HttpPost newRequest(HttpHost host) {
     var post =
         new HttpPost("/") {
-          /** Returns the path as it was registered. The setter refuses one that starts with two slashes. */
+          /**
+           * Returns the path as it was registered. The setter refuses one that starts with two
+           * slashes.
+           */
           @Override
           public String getPath() {
             return destination.target();

@@ -14,7 +14,10 @@ import org.apache.hc.client5.http.ClientProtocolException;
 import org.apache.hc.core5.http.MessageConstraintException;
 import postrider.core.delivery.ErrorCode;
 
-/** Classifies exceptions by their type, and says what to fix. Their messages are never passed on, because they can contain an address, a URL or the receiver's bytes. */
+/**
+ * Classifies exceptions by their type, and says what to fix. Their messages are never passed on,
+ * because they can contain an address, a URL or the receiver's bytes.
+ */
 final class Failures {
   private Failures() {}
 

@@ -39,7 +39,9 @@ final class Handshake implements TlsSocketStrategy {
     // The TLS socket must own the plain one. Otherwise closing waits for the receiver to close too.
     var tls =
         (SSLSocket)
-            contexts.of(httpCall.attemptContext()).createSocket(socket, name, socket.getPort(), true);
+            contexts
+                .of(httpCall.attemptContext())
+                .createSocket(socket, name, socket.getPort(), true);
     SSLParameters parameters = tls.getSSLParameters();
     parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
     parameters.setServerNames(
@@ -50,7 +52,9 @@ final class Handshake implements TlsSocketStrategy {
     return tls;
   }
 
-  /** The JDK sends no name that has an underscore or lacks a dot, but shared hosts need those too. */
+  /**
+   * The JDK sends no name that has an underscore or lacks a dot, but shared hosts need those too.
+   */
   private static final class ServerName extends SNIServerName {
     ServerName(String name) {
       super(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII));

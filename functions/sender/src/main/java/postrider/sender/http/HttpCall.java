@@ -15,7 +15,11 @@ import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
-/** One request and its reply on one connection, and how far they got. It replaces the library's executor, which would read on past a 101, and would mistake stray bytes in the connection for the reply. */
+/**
+ * One request and its reply on one connection, and how far they got. It replaces the library's
+ * executor, which would read on past a 101, and would mistake stray bytes in the connection for the
+ * reply.
+ */
 final class HttpCall extends HttpClientContext {
   private final String host;
   private final boolean withSni;
@@ -58,7 +62,8 @@ final class HttpCall extends HttpClientContext {
     return Optional.ofNullable(head).map(ReplyHead::reply);
   }
 
-  private ClassicHttpResponse sendAndReceive(ClassicHttpRequest request, HttpClientConnection connection)
+  private ClassicHttpResponse sendAndReceive(
+      ClassicHttpRequest request, HttpClientConnection connection)
       throws IOException, HttpException {
     EndpointDetails details = connection.getEndpointDetails();
     connected = true;
@@ -84,7 +89,10 @@ final class HttpCall extends HttpClientContext {
     return next;
   }
 
-  /** Hands a connection from the pool to the request's {@link HttpCall}. The client closes it on a failure. */
+  /**
+   * Hands a connection from the pool to the request's {@link HttpCall}. The client closes it on a
+   * failure.
+   */
   static final class RequestExecutor extends HttpRequestExecutor {
     @Override
     public ClassicHttpResponse execute(

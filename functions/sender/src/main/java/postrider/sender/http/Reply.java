@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
 
-/** The result of a POST. It keeps the receiver's status, its Retry-After header, and the start of its body if that was asked for. */
+/**
+ * The result of a POST. It keeps the receiver's status, its Retry-After header, and the start of
+ * its body if that was asked for.
+ */
 public record Reply(Outcome outcome, @Nullable String retryAfterHeader, @Nullable String body) {
   Reply(Outcome outcome, @Nullable String retryAfterHeader) {
     this(outcome, retryAfterHeader, null);

@@ -14,7 +14,10 @@ import org.apache.hc.core5.http.io.SessionInputBuffer;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
 import org.apache.hc.core5.util.CharArrayBuffer;
 
-/** A reply that exists as soon as its status line is read. The library's parser would lose the status if any header were malformed. */
+/**
+ * A reply that exists as soon as its status line is read. The library's parser would lose the
+ * status if any header were malformed.
+ */
 final class ReplyHead extends BasicClassicHttpResponse {
   static final int MAX_BYTES = 65_536;
 

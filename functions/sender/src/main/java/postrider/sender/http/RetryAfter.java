@@ -20,7 +20,10 @@ public final class RetryAfter {
 
   private RetryAfter() {}
 
-  /** Returns how long the receiver asks us to wait, up to 6 hours. It is zero if the header is absent or unreadable. */
+  /**
+   * Returns how long the receiver asks us to wait, up to 6 hours. It is zero if the header is
+   * absent or unreadable.
+   */
   public static Duration of(int status, @Nullable String header, Instant now) {
     if (header == null || (status != 429 && status != 503)) {
       return Duration.ZERO;

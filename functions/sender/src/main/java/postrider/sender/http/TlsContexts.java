@@ -15,13 +15,16 @@ import postrider.core.endpoint.Pem;
 import postrider.runtime.Caches;
 import postrider.runtime.settings.TrustedRoots;
 
-/** A TLS context holds the sessions that can be resumed, so each endpoint with OAuth or TLS settings has its own. */
+/**
+ * A TLS context holds the sessions that can be resumed, so each endpoint with OAuth or TLS settings
+ * has its own.
+ */
 final class TlsContexts {
   private static final int MAX_CONTEXTS = 200;
 
   private final TrustedRoots roots;
   private final SSLSocketFactory shared;
-  private final Map<String, SSLSocketFactory> byEndpoint = Caches.holding(MAX_CONTEXTS);
+  private final Map<String, SSLSocketFactory> byEndpoint = Caches.bounded(MAX_CONTEXTS);
 
   TlsContexts(TrustedRoots roots) {
     this.roots = roots;
@@ -31,7 +34,8 @@ final class TlsContexts {
   SSLSocketFactory of(AttemptContext attemptContext) {
     return attemptContext.isolationKey().isEmpty()
         ? shared
-        : byEndpoint.computeIfAbsent(attemptContext.isolationKey(), key -> create(attemptContext.tls()));
+        : byEndpoint.computeIfAbsent(
+            attemptContext.isolationKey(), key -> create(attemptContext.tls()));
   }
 
   private SSLSocketFactory create(ClientTls tls) {
@@ -46,12 +50,17 @@ final class TlsContexts {
     List<X509Certificate> chain =
         Pem.certificates("tls.clientCertificate", tls.clientCertificate());
     return TrustedRoots.context(
-            trust, new SingleKeyManager(chain, Pem.key(tls.clientKey(), chain.get(0)).orElseThrow()))
+            trust,
+            new SingleKeyManager(chain, Pem.key(tls.clientKey(), chain.get(0)).orElseThrow()))
         .getSocketFactory();
   }
 
-  /** Presents its certificate whichever issuers the server names, because many name none or only a root. */
-  private record SingleKeyManager(List<X509Certificate> chain, PrivateKey key) implements X509KeyManager {
+  /**
+   * Presents its certificate whichever issuers the server names, because many name none or only a
+   * root.
+   */
+  private record SingleKeyManager(List<X509Certificate> chain, PrivateKey key)
+      implements X509KeyManager {
     @Override
     public @Nullable String chooseClientAlias(
         String[] types, Principal @Nullable [] issuers, @Nullable Socket socket) {

@@ -28,10 +28,16 @@ import postrider.core.reply.Capture;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 
-/** Sends a POST under one deadline. The work runs on another thread, because a socket's timeouts limit neither a DNS lookup nor a reply that trickles in. */
+/**
+ * Sends a POST under one deadline. The work runs on another thread, because a socket's timeouts
+ * limit neither a DNS lookup nor a reply that trickles in.
+ */
 @Singleton
 public final class Transport implements AutoCloseable {
-  /** The status has already decided the outcome. Reading a short body only lets the connection be reused. */
+  /**
+   * The status has already decided the outcome. Reading a short body only lets the connection be
+   * reused.
+   */
   private static final Duration TIME_FOR_BODY = Duration.ofMillis(200);
 
   private static final Duration TIME_TO_CAPTURE = Duration.ofSeconds(1);
@@ -72,7 +78,7 @@ public final class Transport implements AutoCloseable {
           await(
                   exchange,
                   answered,
-                  Collections.min(List.of(TenantLimits.PATIENCE, exchange.timeLeft())))
+                  Collections.min(List.of(TenantLimits.SLOW_AFTER, exchange.timeLeft())))
               || exchange.timeLeft().isNegative();
     }
     Runnable finish =
@@ -83,7 +89,9 @@ public final class Transport implements AutoCloseable {
           }
         };
     parallel.each(
-        clock.instant().isBefore(slowAt) ? List.of(finish) : List.of(finish, attemptContext.whenSlow()),
+        clock.instant().isBefore(slowAt)
+            ? List.of(finish)
+            : List.of(finish, attemptContext.whenSlow()),
         Runnable::run);
     Reply reply = exchange.reply().join();
     return capturesBody && reply.outcome().statusCode() != null

@@ -55,7 +55,7 @@ public final class Filter {
   }
 
   /** An ordered endpoint has a lower limit, because its filter runs while the publisher waits. */
-  public void requireFitForOrder() {
+  public void requireSimpleEnoughForOrdering() {
     if (conditions > MAX_CONDITIONS_IF_ORDERED) {
       throw tooComplex(" for an ordered endpoint", MAX_CONDITIONS_IF_ORDERED);
     }

@@ -55,7 +55,7 @@ public record Delivery(
   /**
    * The delivery that fan-out creates. It is dated at the event's acceptance, whoever writes it.
    */
-  public static Delivery owed(Event event, EndpointId endpoint, Instant due) {
+  public static Delivery fromFanOut(Event event, EndpointId endpoint, Instant due) {
     return of(event, new DeliveryId(event.key(), endpoint), event.key().acceptedAt(), due);
   }
 
@@ -135,7 +135,8 @@ public record Delivery(
   }
 
   /**
-   * Records a failed circuit breaker probe. It is listed as an attempt, but never ends the delivery.
+   * Records a failed circuit breaker probe. It is listed as an attempt, but never ends the
+   * delivery.
    */
   public Delivery probeFailed(Attempt attempt) {
     return after(attempt, backlogged().state);

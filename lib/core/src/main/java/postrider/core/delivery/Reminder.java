@@ -13,14 +13,14 @@ import postrider.core.Times;
  */
 public record Reminder(Instant at, int sent) {
   /** The longest delay that SQS gives a message. */
-  public static final Duration LONGEST_DELAY = Duration.ofMinutes(15);
+  public static final Duration MAX_DELAY = Duration.ofMinutes(15);
 
   private static final Duration LEAD_TIME = Duration.ofMinutes(5);
   private static final int MAX_DOUBLINGS = 10;
 
   /** Whoever starts a short wait queues its message. The sweeper queues a long one near its end. */
   public static Reminder forWait(Instant now, Instant due, DeliveryPolicy policy) {
-    return due.isAfter(now.plus(LONGEST_DELAY))
+    return due.isAfter(now.plus(MAX_DELAY))
         ? new Reminder(due.minus(LEAD_TIME), 0)
         : new Reminder(due.plus(policy.lostAfter()), 1);
   }

@@ -20,7 +20,10 @@ import postrider.core.event.EventType;
  * @param projectSlowUntil until when all endpoints of its project count as slow
  */
 public record AdmissionPolicy(
-    Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak, Instant projectSlowUntil) {
+    Endpoint endpoint,
+    Instant slowUntil,
+    Optional<Breaker.Streak> streak,
+    Instant projectSlowUntil) {
   public AdmissionPolicy(Endpoint endpoint, Instant slowUntil, Optional<Breaker.Streak> streak) {
     this(endpoint, slowUntil, streak, Instant.EPOCH);
   }
@@ -65,10 +68,10 @@ public record AdmissionPolicy(
   /**
    * Returns one decision for each delivery, in order.
    *
-   * @param hasRoom says whether the tenant limits allow a slow endpoint one more attempt, and counts
-   *     it
+   * @param hasRoom says whether the tenant limits allow a slow endpoint one more attempt, and
+   *     counts it
    */
-  public List<Decision> answers(
+  public List<Decision> decisions(
       List<Source> sources, Instant now, Predicate<Source> hasRoom, Tokens tokens) {
     var decisions =
         new ArrayList<>(sources.stream().map(source -> decide(source, now, hasRoom)).toList());
@@ -106,15 +109,15 @@ public record AdmissionPolicy(
   }
 
   public boolean isSlow(Instant now) {
-    return isMarked(now) || now.isBefore(projectSlowUntil);
+    return isMarkedSlow(now) || now.isBefore(projectSlowUntil);
   }
 
   /** Whether the endpoint itself has proved slow, regardless of its project. */
-  public boolean isMarked(Instant now) {
+  public boolean isMarkedSlow(Instant now) {
     return now.isBefore(slowUntil);
   }
 
-  public AdmissionPolicy crowded(Instant until) {
+  public AdmissionPolicy withProjectSlowUntil(Instant until) {
     return new AdmissionPolicy(endpoint, slowUntil, streak, until);
   }
 

@@ -69,7 +69,7 @@ public record Endpoint(
   }
 
   /** Like {@link #receives}, but ignores the event's ordering position. */
-  public boolean isDue(RoutableEvent routable) {
+  public boolean receivesIgnoringOrder(RoutableEvent routable) {
     return exclusionWithoutOrder(routable).isEmpty();
   }
 

@@ -77,7 +77,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
    * Like {@link #rotated}, but an already staged secret is in use, so it becomes the current one.
    * Each earlier secret keeps signing until its own end time.
    */
-  public EndpointWithSecrets succeeded(
+  public EndpointWithSecrets rotatedWithOverlap(
       Optional<String> given, Instant activatesAt, RandomGenerator random) {
     if (secrets.staged() == null) {
       return rotated(given, activatesAt, random);

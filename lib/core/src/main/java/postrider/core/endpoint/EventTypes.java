@@ -11,12 +11,12 @@ import postrider.core.event.EventType;
  * Service events must be asked for by name, or by a prefix that starts with {@code webhook_}.
  */
 public record EventTypes(List<String> patterns) {
-  public static final int MAX = 100;
+  public static final int MAX_PATTERNS = 100;
 
   /** Svix has no prefixes, so its callers may list more types, within the same character limit. */
   public static final int MAX_STORED = 1000;
 
-  private static final int MAX_CHARACTERS = MAX * 129;
+  private static final int MAX_CHARACTERS = MAX_PATTERNS * 129;
   private static final Pattern VALID = Pattern.compile("\\*|[A-Za-z0-9_.:/-]{1,128}\\*?");
 
   public EventTypes {

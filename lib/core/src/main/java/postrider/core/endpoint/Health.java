@@ -14,18 +14,18 @@ import postrider.core.delivery.ErrorCode;
  *
  * @param failures counted no further than is needed
  * @param since when the first of them ended
- * @param notedAt when one of them was last saved
+ * @param savedAt when one of them was last saved
  */
 public record Health(
     long failures,
     @Nullable Instant since,
     @Nullable ErrorCode lastError,
-    Instant notedAt,
+    Instant savedAt,
     boolean failing) {
   public static final Health OK = new Health(0, null, null, Instant.EPOCH, false);
 
   /** An endpoint needs this many failures in a row to become failing. */
-  public static final int FAILURES = 3;
+  public static final int MIN_FAILURES = 3;
 
   private static final Duration MIN_SAVE_INTERVAL = Duration.ofSeconds(10);
 
@@ -35,23 +35,23 @@ public record Health(
   }
 
   /** Whether one more failure is worth a write. Errors that alternate must not make the row hot. */
-  public boolean learnsFrom(ErrorCode error, Instant now) {
-    return failures < FAILURES
-        || (error != lastError && !now.isBefore(notedAt.plus(MIN_SAVE_INTERVAL)));
+  public boolean shouldSave(ErrorCode error, Instant now) {
+    return failures < MIN_FAILURES
+        || (error != lastError && !now.isBefore(savedAt.plus(MIN_SAVE_INTERVAL)));
   }
 
   public boolean becomesFailingAt(Instant now, Duration span) {
-    return !failing && failures >= FAILURES && since != null && !now.isBefore(since.plus(span));
+    return !failing && failures >= MIN_FAILURES && since != null && !now.isBefore(since.plus(span));
   }
 
   public Health asFailing() {
-    return new Health(failures, since, lastError, notedAt, true);
+    return new Health(failures, since, lastError, savedAt, true);
   }
 
   /** Marks the endpoint as failing, because a failed delivery blocks its ordering group. */
   public Health blocked(Instant failedAt, ErrorCode error) {
     return failing
         ? this
-        : new Health(FAILURES, requireNonNullElse(since, failedAt), error, failedAt, true);
+        : new Health(MIN_FAILURES, requireNonNullElse(since, failedAt), error, failedAt, true);
   }
 }

@@ -15,7 +15,9 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
     boolean released = source == AdmissionPolicy.Source.RELEASED;
     int parts = released ? 1 : 2;
     int room =
-        Math.min(limits.endpoint() / parts - attemptsInFlight(endpoint), limits.project() / parts - attemptsInFlight());
+        Math.min(
+            limits.endpoint() / parts - attemptsInFlight(endpoint),
+            limits.project() / parts - attemptsInFlight());
     return Math.max(room, released && attemptsInFlight(endpoint) == 0 ? 1 : 0);
   }
 
@@ -25,13 +27,14 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
   }
 
   /** An endpoint is not restricted, however slow it is, until this is true. */
-  public boolean isOverdrawnBy(EndpointId endpoint) {
-    return attemptsInFlight(endpoint) >= limits.endpoint() || attemptsInFlight() >= limits.project();
+  public boolean isAtLimitFor(EndpointId endpoint) {
+    return attemptsInFlight(endpoint) >= limits.endpoint()
+        || attemptsInFlight() >= limits.project();
   }
 
   /** Whether few of its attempts have proved slow, so that a fast attempt is typical. */
-  public boolean isCalm(EndpointId endpoint) {
-    Instant slowBy = at.minus(TenantLimits.PATIENCE);
+  public boolean hasFewSlowAttempts(EndpointId endpoint) {
+    Instant slowBy = at.minus(TenantLimits.SLOW_AFTER);
     List<ConcurrencyPermit> slow =
         permits.stream().filter(permit -> !permit.since().isAfter(slowBy)).toList();
     return new InFlight(limits, slow, at).attemptsInFlight(endpoint) <= limits.endpoint() / 4;
@@ -40,7 +43,7 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
   /**
    * The project has its own limit, as many endpoints can each take a sender before any proves slow.
    */
-  public boolean isCrowded() {
+  public boolean isAtSenderLimit() {
     return permits.size() >= limits.senders();
   }
 

@@ -128,7 +128,7 @@ public record Options(
   }
 
   /** Removes the options that apply only to HTTP requests. */
-  public Options withoutRequests(boolean keepsBreaker) {
+  public Options withoutHttpOptions(boolean keepsBreaker) {
     return new Options(
         eventTypes,
         rateLimitPerSecond,

@@ -14,7 +14,7 @@ import java.time.Duration;
  */
 public record TenantLimits(int endpoint, int project, int senders, int width, int rate) {
   /** An attempt that lasts longer is slow. */
-  public static final Duration PATIENCE = Duration.ofSeconds(1);
+  public static final Duration SLOW_AFTER = Duration.ofSeconds(1);
 
   private static final int BATCH = 10;
   private static final int WIDTH = 25;
@@ -27,7 +27,7 @@ public record TenantLimits(int endpoint, int project, int senders, int width, in
   /**
    * The maximum number of first attempts that one job step queues. Those of one event share a key.
    */
-  public int portion() {
+  public int maxPerStep() {
     return Math.min(rate, RATE_PER_SHARD);
   }
 

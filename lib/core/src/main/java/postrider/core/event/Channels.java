@@ -12,7 +12,7 @@ import postrider.core.Text;
  */
 public record Channels(List<String> names) {
   public static final Channels NONE = new Channels(List.of());
-  public static final int MAX = 10;
+  public static final int MAX_NAMES = 10;
   public static final String PATTERN = "^[A-Za-z0-9_:+.-]{1,128}$";
   private static final Pattern VALID = Pattern.compile(PATTERN);
 

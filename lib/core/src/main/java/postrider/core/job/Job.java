@@ -115,7 +115,7 @@ public record Job(
    * Whether the job is deleted when it is done. A project purge names the project, of which nothing
    * may remain, and nobody reads the other kinds.
    */
-  public boolean leavesNoRecord() {
+  public boolean isDeletedWhenDone() {
     return task instanceof Task.PurgeProject
         || task instanceof Task.DeferredFanOut
         || task instanceof Task.Expire
@@ -143,9 +143,12 @@ public record Job(
   /** The due time always moves on, which makes every earlier message stale. */
   public Job after(Progress step, Instant now) {
     String nextCheckpoint = cancelled ? null : step.checkpoint();
-    Instant next = Times.later(dueAt.plusMillis(1), nextCheckpoint == null ? now : now.plus(step.pause()));
+    Instant next =
+        Times.later(dueAt.plusMillis(1), nextCheckpoint == null ? now : now.plus(step.pause()));
     Task kept =
-        nextCheckpoint == null && task instanceof Task.PurgeResource ? new Task.PurgeResource("") : task;
+        nextCheckpoint == null && task instanceof Task.PurgeResource
+            ? new Task.PurgeResource("")
+            : task;
     return new Job(
         project, id, kept, createdAt, counts.plus(step.counts()), nextCheckpoint, next, cancelled);
   }

@@ -39,7 +39,7 @@ public record JobRateLimit(String name, Duration time) {
 
   /** The slot for the step that queues the next of these deliveries. */
   public static JobRateLimit deferredFanOut(TenantLimits limits, int deliveries) {
-    int count = Math.min(deliveries, limits.portion());
+    int count = Math.min(deliveries, limits.maxPerStep());
     return new JobRateLimit("spread", Duration.ofSeconds(count).dividedBy(limits.rate()));
   }
 
@@ -53,7 +53,7 @@ public record JobRateLimit(String name, Duration time) {
    * them.
    */
   public JobRateLimit forTask(Task task) {
-    return name.equals(BULK.name) && !task.isCustomers()
+    return name.equals(BULK.name) && !task.isCustomerJob()
         ? new JobRateLimit(task.kind(), time)
         : this;
   }

@@ -17,7 +17,7 @@ public sealed interface Task {
   String kind();
 
   /** Whether a project's customers can start and cancel such jobs. */
-  default boolean isCustomers() {
+  default boolean isCustomerJob() {
     return this instanceof Recover || this instanceof Replay;
   }
 

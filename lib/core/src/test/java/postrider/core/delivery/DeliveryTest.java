@@ -43,7 +43,7 @@ class DeliveryTest {
   private final Random random = new Random(1);
   private final EventId eventId = new EventId("e");
   private final Delivery fresh =
-      Delivery.owed(
+      Delivery.fromFanOut(
           new Event(
               new ProjectId("p"),
               EventKey.of(eventId, NOW, 4),
@@ -195,7 +195,8 @@ class DeliveryTest {
 
     assertThat(
             blocked
-                .blockedTooLong(Optional.of(fresh), NOW.plus(waited), policyWithRetention(retention))
+                .blockedTooLong(
+                    Optional.of(fresh), NOW.plus(waited), policyWithRetention(retention))
                 .isPresent())
         .isEqualTo(skipped);
   }
@@ -208,7 +209,9 @@ class DeliveryTest {
             fresh
                 .blocked(NOW, POLICY)
                 .blockedTooLong(
-                    Optional.of(head), NOW.plus(Duration.ofDays(29)), policyWithRetention(Duration.ofDays(7))))
+                    Optional.of(head),
+                    NOW.plus(Duration.ofDays(29)),
+                    policyWithRetention(Duration.ofDays(7))))
         .isEmpty();
   }
 

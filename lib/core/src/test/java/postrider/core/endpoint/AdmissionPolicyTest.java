@@ -32,7 +32,7 @@ class AdmissionPolicyTest {
         new AdmissionPolicy(
             endpoint(null).withHold(hold), NOW.plusMillis(slow ? 1 : 0), Optional.empty());
 
-    assertThat(admission.answers(SOURCES, NOW, source -> true, NO_BUCKET))
+    assertThat(admission.decisions(SOURCES, NOW, source -> true, NO_BUCKET))
         .map(Decision::name)
         .containsExactly(decisions.split(" "));
   }
@@ -41,9 +41,9 @@ class AdmissionPolicyTest {
   void onlySendableDeliveriesTakeTokensAndTheLastAreBacklogged() {
     var slow = new AdmissionPolicy(endpoint(5), NOW.plusSeconds(1), Optional.empty());
 
-    assertThat(slow.answers(SOURCES, NOW, source -> true, (rate, wanted) -> wanted - 1))
+    assertThat(slow.decisions(SOURCES, NOW, source -> true, (rate, wanted) -> wanted - 1))
         .containsExactly(Decision.REQUEUE, Decision.SEND, Decision.BACKLOG);
-    assertThat(slow.answers(List.of(Source.FRESH), NOW, source -> true, NO_BUCKET))
+    assertThat(slow.decisions(List.of(Source.FRESH), NOW, source -> true, NO_BUCKET))
         .containsExactly(Decision.REQUEUE);
   }
 
@@ -52,9 +52,12 @@ class AdmissionPolicyTest {
     var quick = new AdmissionPolicy(endpoint(null), NOW, Optional.empty());
     List<Source> all = List.of(Source.FRESH, Source.SLOW, Source.RELEASED, Source.PROBE);
 
-    assertThat(quick.answers(all, NOW, source -> fail("It needs no permit"), NO_BUCKET))
+    assertThat(quick.decisions(all, NOW, source -> fail("It needs no permit"), NO_BUCKET))
         .containsOnly(Decision.SEND);
-    assertThat(quick.crowded(NOW.plusSeconds(1)).answers(all, NOW, source -> false, NO_BUCKET))
+    assertThat(
+            quick
+                .withProjectSlowUntil(NOW.plusSeconds(1))
+                .decisions(all, NOW, source -> false, NO_BUCKET))
         .containsExactly(Decision.BACKLOG, Decision.BACKLOG, Decision.REQUEUE, Decision.SEND);
   }
 

@@ -32,7 +32,7 @@ class InFlightTest {
 
     assertThat(inFlight.room(OWN, AdmissionPolicy.Source.FRESH)).isEqualTo(fresh);
     assertThat(inFlight.room(OWN, AdmissionPolicy.Source.RELEASED)).isEqualTo(released);
-    assertThat(inFlight.isOverdrawnBy(OWN)).isEqualTo(atLimit);
+    assertThat(inFlight.isAtLimitFor(OWN)).isEqualTo(atLimit);
   }
 
   @ParameterizedTest
@@ -40,7 +40,8 @@ class InFlightTest {
   void onlyAttemptsThatHaveProvedSlowAreCounted(int attempts, int millis, boolean fewAreSlow) {
     var permits = List.of(permit(OWN, attempts, NOW.minusMillis(millis)));
 
-    assertThat(new InFlight(TenantLimits.of(2, 1), permits, NOW).isCalm(OWN)).isEqualTo(fewAreSlow);
+    assertThat(new InFlight(TenantLimits.of(2, 1), permits, NOW).hasFewSlowAttempts(OWN))
+        .isEqualTo(fewAreSlow);
   }
 
   private static ConcurrencyPermit permit(EndpointId endpoint, int attempts, Instant since) {

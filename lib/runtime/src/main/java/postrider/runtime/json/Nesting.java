@@ -4,7 +4,7 @@ import postrider.core.Refusal;
 
 /** The limit on how deep a body may be. */
 public final class Nesting {
-  public static final int MAX = 200;
+  public static final int MAX_DEPTH = 200;
 
   private Nesting() {}
 
@@ -19,7 +19,7 @@ public final class Nesting {
     boolean escaped = false;
     for (int i = 0; i < text.length; i++) {
       char c = text[i];
-      boolean wasPast = depth > MAX;
+      boolean wasPast = depth > MAX_DEPTH;
       if (inString) {
         inString = escaped || c != '"';
         escaped = !escaped && c == '\\';
@@ -32,17 +32,17 @@ public final class Nesting {
       }
       if (wasPast && c != '\n' && c != '\r') {
         text[i] = ' ';
-      } else if (!wasPast && depth > MAX) {
+      } else if (!wasPast && depth > MAX_DEPTH) {
         text[i] = '0';
       }
     }
-    if (depth > MAX) {
+    if (depth > MAX_DEPTH) {
       throw tooDeep();
     }
     return new String(text);
   }
 
   static Refusal tooDeep() {
-    return Fields.malformed("The body is nested more than " + MAX + " levels deep.");
+    return Fields.malformed("The body is nested more than " + MAX_DEPTH + " levels deep.");
   }
 }

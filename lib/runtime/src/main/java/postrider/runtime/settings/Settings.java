@@ -97,7 +97,8 @@ public record Settings(
     return new HttpHosts(local, Set.copyOf(named));
   }
 
-  private static boolean isNonDefault(Variables variables, String name, String defaultValue, String other) {
+  private static boolean isNonDefault(
+      Variables variables, String name, String defaultValue, String other) {
     String given = variables.get(name).orElse(defaultValue);
     if (!given.equalsIgnoreCase(defaultValue) && !given.equalsIgnoreCase(other)) {
       throw new BadSetting(

@@ -43,7 +43,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
   }
 
   /** Like {@link #list}, with an extra test that the cursor is not bound to. */
-  public ListPage<StoredDelivery> sift(
+  public ListPage<StoredDelivery> listMatching(
       ProjectId project,
       DeliveryFilter filter,
       Predicate<Delivery> test,
@@ -177,7 +177,10 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
                   project + "#" + mark,
                   own);
       if (status == DeliveryStatus.PENDING) {
-        parts.addAll(List.of(statePart.apply(IndexPartitions.NEW, ""), statePart.apply(IndexPartitions.WAITING, "")));
+        parts.addAll(
+            List.of(
+                statePart.apply(IndexPartitions.NEW, ""),
+                statePart.apply(IndexPartitions.WAITING, "")));
       } else {
         parts.add(statePart.apply(IndexPartitions.FAILED, ""));
         parts.add(

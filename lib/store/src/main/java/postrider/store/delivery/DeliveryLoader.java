@@ -100,7 +100,8 @@ public record DeliveryLoader(
                     .filter(found -> found.takesDeliveriesAt(now))
                     .map(
                         found ->
-                            StoredDelivery.unwritten(found, Delivery.owed(found, endpoint, now))))
+                            StoredDelivery.unwritten(
+                                found, Delivery.fromFanOut(found, endpoint, now))))
         .map(
             stored ->
                 new DeliveryContext(

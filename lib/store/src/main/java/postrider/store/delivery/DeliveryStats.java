@@ -73,7 +73,8 @@ public record DeliveryStats(
                 + Times.sortable(asked.until())
                 + Times.sortable(asked.until())
             : Cursor.position(name, cursor, 33);
-    var whole = new Period(Times.fromSortable(position), Times.fromSortable(position.substring(11)));
+    var whole =
+        new Period(Times.fromSortable(position), Times.fromSortable(position.substring(11)));
     String top = position.substring(22);
     Buckets cut = Buckets.of(whole, zone);
     KeyRange range = KeyRange.between(whole.since(), whole.until()).below(top);

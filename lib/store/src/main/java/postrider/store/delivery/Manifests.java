@@ -49,7 +49,7 @@ public record Manifests(
   /** The time allowed for a write. The rest of {@link #RECONCILED_AFTER} allows for clock skew. */
   private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(15);
 
-  public static final int LANES = 4;
+  public static final int PARTITIONS = 4;
 
   /** This cannot clash with a project's keys, because no project's id is empty. */
   public static final String PREFIX = "#manifests#";
@@ -69,7 +69,9 @@ public record Manifests(
     Instant now = clock.instant();
     var key =
         new RowKey(
-            table, partition(random.nextInt(LANES)), Times.sortable(now) + Bytes.randomHex(random, 12));
+            table,
+            partition(random.nextInt(PARTITIONS)),
+            Times.sortable(now) + Bytes.randomHex(random, 12));
     table.put(
         Row.at(key)
             .set(
@@ -108,7 +110,7 @@ public record Manifests(
     return reconciledKey()
         .get()
         .map(row -> row.get(ControlTable.RECONCILED))
-        .orElse(Collections.nCopies(LANES, ""));
+        .orElse(Collections.nCopies(PARTITIONS, ""));
   }
 
   /** Overlapping sweeps can move the positions back, which only repeats work. */

@@ -28,14 +28,14 @@ public final class Overdue {
   private static final int PAGE = 100;
 
   /** Reads one partition, a page at a time. */
-  public final class Lane {
+  public final class PartitionScan {
     private final Index index;
     private final String partition;
     private final Instant acceptedBefore;
     private KeyRange rest;
     private boolean done;
 
-    private Lane(Index index, String partition, KeyRange range, Instant acceptedBefore) {
+    private PartitionScan(Index index, String partition, KeyRange range, Instant acceptedBefore) {
       this.index = index;
       this.partition = partition;
       this.rest = range;
@@ -88,16 +88,19 @@ public final class Overdue {
     this.lostAfter = policy.lostAfter();
   }
 
-  public List<Lane> lanes(Instant now) {
+  public List<PartitionScan> scans(Instant now) {
     int shards = shardCount.everUsed();
     KeyRange untilNow = KeyRange.between(Instant.EPOCH, now.plusMillis(1));
     return Stream.concat(
             IndexPartitions.all(IndexPartitions.DUE, shards).stream()
-                .map(partition -> new Lane(DeliveryTable.BY_DUE, partition, untilNow, Instant.MAX)),
+                .map(
+                    partition ->
+                        new PartitionScan(DeliveryTable.BY_DUE, partition, untilNow, Instant.MAX)),
             IndexPartitions.all(IndexPartitions.NEW, shards).stream()
                 .map(
                     partition ->
-                        new Lane(DeliveryTable.BY_STATE, partition, KeyRange.ALL, now.minus(lostAfter))))
+                        new PartitionScan(
+                            DeliveryTable.BY_STATE, partition, KeyRange.ALL, now.minus(lostAfter))))
         .toList();
   }
 }

@@ -17,23 +17,23 @@ import postrider.store.table.RowKey;
 @Singleton
 public record RetentionState(ControlTable table) {
   /** {@code renewAt} is empty once the renewal has started. */
-  public record Note(Duration retention, Optional<Instant> renewAt) {}
+  public record Value(Duration retention, Optional<Instant> renewAt) {}
 
-  public Optional<Note> read() {
+  public Optional<Value> read() {
     return key()
         .get()
         .map(
             row ->
-                new Note(
+                new Value(
                     Duration.ofMillis(row.get(ControlTable.RETENTION)),
                     row.findTime(ControlTable.DUE_AT)));
   }
 
-  public void replaceLonger(Note state) {
+  public void replaceLonger(Value state) {
     table.put(row(state), Clause.of("? > ?", ControlTable.RETENTION, state.retention().toMillis()));
   }
 
-  public void replaceOther(Note state) {
+  public void replaceOther(Value state) {
     table.put(
         row(state),
         Clause.of(
@@ -44,13 +44,13 @@ public record RetentionState(ControlTable table) {
   }
 
   /** The write's condition fails if the state has changed since it was read. */
-  public Write renewing(Note read) {
+  public Write renewing(Value read) {
     return table.putting(
-        row(new Note(read.retention(), Optional.empty())),
+        row(new Value(read.retention(), Optional.empty())),
         Clause.of("? = ?", ControlTable.DUE_AT, read.renewAt().orElseThrow()));
   }
 
-  private Row row(Note state) {
+  private Row row(Value state) {
     return Row.at(key())
         .set(ControlTable.RETENTION, state.retention().toMillis())
         .setTime(ControlTable.DUE_AT, state.renewAt().orElse(null));

@@ -62,7 +62,8 @@ public record ActiveEndpointIndex(
             - projectRow.find(ControlTable.ACTIVE_INDEX_VERSION).orElse(0L);
     RowKey marker = table.key(project, "roll");
     Optional<Instant> completeSince =
-        marker.get()
+        marker
+            .get()
             .filter(row -> row.get(ControlTable.ACTIVE_INDEX_GAP) == gap)
             .map(row -> row.time(ControlTable.CREATED_AT));
     if (completeSince.isPresent() && !occurredAt.isBefore(completeSince.get())) {

@@ -113,7 +113,7 @@ public final class EndpointCache {
   private final EndpointHistory history;
   private final Parallel parallel;
   private final Map<ProjectId, Snapshot> snapshots =
-      Caches.holding(
+      Caches.bounded(
           MAX_ENDPOINTS,
           snapshot -> 1 + snapshot.endpoints().stream().mapToInt(Dated::weight).sum());
 

@@ -112,7 +112,7 @@ public final class EndpointCodec {
         stored.choice("bodyFormat", Options.BodyFormat.class).orElseThrow(),
         stored.choice("signatureScheme", Scheme.class).orElseThrow(),
         stored.flag("muted").orElse(false),
-        stored.channels(Channels.MAX),
+        stored.channels(Channels.MAX_NAMES),
         stored.raw("filter").orElse(null),
         stored.raw("template").orElse(null),
         stored.choice("ordering", Options.Ordering.class).orElse(null),

@@ -114,7 +114,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
         .set(ControlTable.METADATA, endpoint.labels().metadata().text())
         .set(ControlTable.HEALTH_FAILURES, health.failures() == 0 ? null : health.failures())
         .setTime(ControlTable.HEALTH_FAILURES_SINCE, health.since())
-        .setTime(ControlTable.HEALTH_FAILURE_AT, health.since() == null ? null : health.notedAt())
+        .setTime(ControlTable.HEALTH_FAILURE_AT, health.since() == null ? null : health.savedAt())
         .set(ControlTable.LAST_ERROR, health.lastError() == null ? null : health.lastError().code())
         .set(ControlTable.FAILING, health.failing() ? "y" : null)
         .set(ControlTable.HOLD, hold == null ? null : Text.code(hold))
@@ -203,7 +203,8 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   public StoredEndpoint forSending(Row project, Row row) {
     StoredEndpoint own = stored(row);
     Instant projectSlowUntil = project.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH);
-    return new StoredEndpoint(own.admission().crowded(projectSlowUntil), own.secrets(), row);
+    return new StoredEndpoint(
+        own.admission().withProjectSlowUntil(projectSlowUntil), own.secrets(), row);
   }
 
   StoredEndpoint stored(Row row) {

@@ -120,7 +120,7 @@ public record EndpointStore(
    * Lists paused or suspended endpoints for the operator, in all projects that are not being
    * erased.
    */
-  public ListPage<InProject> listHeld(Hold hold, PageRequest request) {
+  public ListPage<InProject> listPausedOrSuspended(Hold hold, PageRequest request) {
     return lists.acrossProjects(
         ListSource.tagged(table, EndpointRows.tagOf(hold)),
         request,

@@ -37,7 +37,7 @@ public record PermitStore(
   private static final int MAX_PERMITS = 2000;
 
   public ConcurrencyPermit take(ProjectId project, List<EndpointId> attempts, Instant since) {
-    Instant until = since.plus(policy.timeout()).plus(TenantLimits.PATIENCE);
+    Instant until = since.plus(policy.timeout()).plus(TenantLimits.SLOW_AFTER);
     var permit = new ConcurrencyPermit(Bytes.randomHex(random, 16), since, until, attempts);
     table.put(
         Row.at(key(project, permit))
@@ -47,19 +47,20 @@ public record PermitStore(
     return permit;
   }
 
-  public void leave(ProjectId project, ConcurrencyPermit permit) {
+  public void release(ProjectId project, ConcurrencyPermit permit) {
     table.delete(key(project, permit));
   }
 
   public InFlight of(ProjectId project) {
     Instant now = clock.instant();
     KeyRange live = KeyRange.ALL.above(Times.sortable(now));
-    List<Row> rows = table.page(Index.TABLE, partition(project), live, true, MAX_PERMITS, null).rows();
+    List<Row> rows =
+        table.page(Index.TABLE, partition(project), live, true, MAX_PERMITS, null).rows();
     return new InFlight(limits, rows.stream().map(PermitStore::permit).toList(), now);
   }
 
   /** Makes the project's attempts need a permit until those in flight have ended. */
-  public void markCrowded(ProjectId project) {
+  public void markAtSenderLimit(ProjectId project) {
     table.update(
         table.projectKey(project),
         Clause.of("SET ? = ?", ControlTable.SLOW_UNTIL, clock.instant().plus(policy.timeout())),

@@ -83,7 +83,9 @@ public record ProjectPurger(
     sources.add(() -> rows(control, Index.TABLE, PermitStore.partition(project), project, limit));
     sources.add(() -> tagged(ProjectTag.of(project), limit));
     OrderingGroups.partitions(project)
-        .forEach(partition -> sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit)));
+        .forEach(
+            partition ->
+                sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit)));
     for (int shard : IntStream.range(0, shardCount.everUsed()).toArray()) {
       String partition = Keys.of(project, shard);
       String replies = ResponseBodies.partition(project, shard);

@@ -32,9 +32,9 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
    * @param archived if true, only the Svix API shows the entry
    * @param versions the schemas as they were given, or null if they follow from the entry's schema
    */
-  public record Kept(CatalogEntry entry, boolean archived, @Nullable String versions) {
-    public static Kept of(CatalogEntry entry) {
-      return new Kept(entry, false, null);
+  public record StoredEntry(CatalogEntry entry, boolean archived, @Nullable String versions) {
+    public static StoredEntry of(CatalogEntry entry) {
+      return new StoredEntry(entry, false, null);
     }
 
     public String name() {
@@ -43,18 +43,18 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   }
 
   /** An entry, and the time at which its name was first added to the catalog. */
-  public record Dated(Kept kept, Instant createdAt) {}
+  public record DatedEntry(StoredEntry kept, Instant createdAt) {}
 
   public Optional<CatalogEntry> find(EventType name) {
     return key(name).get().flatMap(CatalogStore::current);
   }
 
-  public Optional<Dated> load(EventType name) {
+  public Optional<DatedEntry> load(EventType name) {
     return key(name).get().map(CatalogStore::read);
   }
 
   /** An entry that is replaced keeps its position in the list. */
-  public Dated save(Kept kept) {
+  public DatedEntry save(StoredEntry kept) {
     Row fresh =
         filled(
             ControlTable.listed(key(kept.entry().name()), LIST, kept.name(), clock.instant()),
@@ -63,7 +63,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     if (!read(existing).kept().equals(kept)) {
       table.put(filled(existing, kept));
     }
-    return new Dated(kept, existing.time(ControlTable.CREATED_AT));
+    return new DatedEntry(kept, existing.time(ControlTable.CREATED_AT));
   }
 
   public void delete(EventType name) {
@@ -77,11 +77,11 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   /**
    * Returns all entries by name, including archived ones. The catalog's limits bound their number.
    */
-  public SortedMap<String, Dated> all() {
-    var all = new TreeMap<String, Dated>();
+  public SortedMap<String, DatedEntry> all() {
+    var all = new TreeMap<String, DatedEntry>();
     String cursor = null;
     do {
-      ListPage<Dated> page =
+      ListPage<DatedEntry> page =
           lists.rows(
               ListSource.of(table, LIST),
               new PageRequest(500, cursor),
@@ -96,21 +96,21 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     return new RowKey(table, "eventType#" + name, "eventType");
   }
 
-  private static Row filled(Row row, Kept kept) {
+  private static Row filled(Row row, StoredEntry kept) {
     return row.set(ControlTable.CONTENT, kept.entry().json())
         .set(ControlTable.ARCHIVED, kept.archived() ? "y" : null)
         .set(ControlTable.VERSIONS, kept.versions());
   }
 
   private static Optional<CatalogEntry> current(Row row) {
-    return Optional.of(read(row).kept()).filter(kept -> !kept.archived()).map(Kept::entry);
+    return Optional.of(read(row).kept()).filter(kept -> !kept.archived()).map(StoredEntry::entry);
   }
 
-  private static Dated read(Row row) {
+  private static DatedEntry read(Row row) {
     return UnreadableRow.decoding(row, CatalogStore::decode);
   }
 
-  private static Dated decode(Row row) {
+  private static DatedEntry decode(Row row) {
     Fields stored = Fields.of(row.get(ControlTable.CONTENT));
     var entry =
         new CatalogEntry(
@@ -119,8 +119,8 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
             stored.optionalRawObject("schema").orElse(null),
             stored.optionalRawObject("example").orElse(null),
             stored.flag("deprecated").orElseThrow());
-    return new Dated(
-        new Kept(
+    return new DatedEntry(
+        new StoredEntry(
             entry,
             row.find(ControlTable.ARCHIVED).isPresent(),
             row.find(ControlTable.VERSIONS).orElse(null)),

@@ -156,7 +156,7 @@ public final class EventRows {
             .map(
                 it ->
                     new EventMetadata(
-                        it.channels(Channels.MAX),
+                        it.channels(Channels.MAX_NAMES),
                         it.optionalText("ref").orElse(null),
                         it.optionalText("call").orElse(null),
                         it.optionalText("keep").map(Duration::parse).orElse(null),

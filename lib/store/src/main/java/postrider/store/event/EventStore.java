@@ -131,7 +131,7 @@ public record EventStore(
   }
 
   /** Like {@link #list}, with an extra test that the cursor is not bound to. */
-  public ListPage<Event> sift(
+  public ListPage<Event> listMatching(
       ProjectId project,
       EventFilter filter,
       Predicate<EventHeader> test,

@@ -18,23 +18,23 @@ import postrider.store.table.RowKey;
 @Singleton
 public record JobRateLimiter(ControlTable table, Clock clock) {
   /** A slot, and the write that reserves it as part of a transaction. */
-  public record Booking(Instant slot, Write write) {}
+  public record Reservation(Instant slot, Write write) {}
 
   /** Reserves the next slot and returns its time. Two concurrent callers may get the same time. */
-  public Instant book(ProjectId project, JobRateLimit rateLimit) {
+  public Instant reserve(ProjectId project, JobRateLimit rateLimit) {
     Instant slot = freeAt(project, rateLimit);
-    book(project, rateLimit, slot);
+    reserve(project, rateLimit, slot);
     return slot;
   }
 
   /** Reserves the slot that {@link #freeAt} has just given. */
-  public void book(ProjectId project, JobRateLimit rateLimit, Instant slot) {
+  public void reserve(ProjectId project, JobRateLimit rateLimit, Instant slot) {
     table.update(key(project, rateLimit), taking(slot, rateLimit), null);
   }
 
-  public Booking booking(ProjectId project, JobRateLimit rateLimit) {
+  public Reservation reserving(ProjectId project, JobRateLimit rateLimit) {
     Instant slot = freeAt(project, rateLimit);
-    return new Booking(
+    return new Reservation(
         slot, table.updating(key(project, rateLimit), taking(slot, rateLimit), null));
   }
 

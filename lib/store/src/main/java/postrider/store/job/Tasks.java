@@ -61,7 +61,7 @@ final class Tasks {
           new Task.Replay(
               endpoint(fields),
               period(fields).orElse(null),
-              fields.texts("eventTypes", EventTypes.MAX).map(EventTypes::new).orElse(null),
+              fields.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null),
               fields.texts("eventIds", 100).orElseThrow().stream().map(EventId::new).toList(),
               fields.flag("includeDelivered").orElseThrow());
       case "drain" -> new Task.BacklogRelease(endpoint(fields));

@@ -29,7 +29,13 @@ public record BucketCounter(Map<Instant, Long> counts, @Nullable String reached)
     var counts = new HashMap<Instant, Long>();
     Function<String, Instant> bucketOf = position -> buckets.startOf(Times.fromSortable(position));
     Table.Rows few =
-        table.page(part.index(), part.partition(), part.keysOf(range), false, FIRST_PAGE_ROWS, part.filter());
+        table.page(
+            part.index(),
+            part.partition(),
+            part.keysOf(range),
+            false,
+            FIRST_PAGE_ROWS,
+            part.filter());
     few.rows()
         .forEach(
             row ->
@@ -49,7 +55,8 @@ public record BucketCounter(Map<Instant, Long> counts, @Nullable String reached)
       Table.Count many =
           rest.isEmpty()
               ? new Table.Count(0, null)
-              : table.count(part.index(), part.partition(), part.keysOf(rest), ROWS_PER_CALL, part.filter());
+              : table.count(
+                  part.index(), part.partition(), part.keysOf(rest), ROWS_PER_CALL, part.filter());
       counts.merge(bucket, (long) many.rows(), Long::sum);
       if (many.stoppedAt() == null) {
         reached = start;

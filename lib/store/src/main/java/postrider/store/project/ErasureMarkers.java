@@ -34,9 +34,9 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
    *
    * @param outboxSeenBy when it had marked all of the resource's outbox items; empty until it has
    */
-  public record Note(String job, Instant at, Optional<Instant> outboxSeenBy) {
-    private static Note of(Row row) {
-      return new Note(
+  public record Marker(String job, Instant at, Optional<Instant> outboxSeenBy) {
+    private static Marker of(Row row) {
+      return new Marker(
           row.get(ControlTable.ERASED_BY),
           row.time(ControlTable.CREATED_AT),
           row.findTime(ControlTable.OUTBOX_SEEN_BY));
@@ -52,7 +52,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   }
 
   /** A project, and the erasures that may cover what was asked about, oldest first. */
-  public record Found(Project project, List<Note> erasures) {}
+  public record Found(Project project, List<Marker> erasures) {}
 
   /** Returns the writes that record an erasure. A condition fails if the project is gone. */
   public List<Write> adding(ProjectId project, String resourceId, Job job, boolean outboxSeen) {
@@ -72,12 +72,12 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
             Clause.PRESENT));
   }
 
-  public Optional<Note> of(ProjectId project, String resourceId, Job job) {
-    return key(project, resourceId, job).get().map(Note::of);
+  public Optional<Marker> of(ProjectId project, String resourceId, Job job) {
+    return key(project, resourceId, job).get().map(Marker::of);
   }
 
   /** An earlier time is kept. */
-  public void noteOutboxSeen(ProjectId project, String resourceId, Job job, Instant now) {
+  public void saveOutboxSeen(ProjectId project, String resourceId, Job job, Instant now) {
     table.update(
         key(project, resourceId, job),
         Clause.of("SET ? = ?", ControlTable.OUTBOX_SEEN_BY, now),
@@ -111,14 +111,14 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   }
 
   /** The erasures that cover what was sent about a resource at that time, oldest first. */
-  public List<Note> since(Row project, String resourceId, Instant sentAt) {
+  public List<Marker> since(Row project, String resourceId, Instant sentAt) {
     if (project.findTime(ControlTable.ERASURES_UNTIL).map(sentAt::isAfter).orElse(true)) {
       return List.of();
     }
     return table
         .all(project.get(Column.PK), prefix(ControlTable.projectOf(project), resourceId))
         .stream()
-        .map(Note::of)
+        .map(Marker::of)
         .filter(marker -> !marker.at().isBefore(sentAt))
         .toList();
   }

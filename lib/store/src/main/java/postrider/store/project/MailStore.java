@@ -63,7 +63,8 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
    *
    * @param contentDigest a digest that is equal for two mails that say the same
    */
-  public boolean atMostHourly(Project project, String contentDigest, boolean goodNews, Runnable send) {
+  public boolean atMostHourly(
+      Project project, String contentDigest, boolean goodNews, Runnable send) {
     Instant now = clock.instant();
     long own = random.nextLong();
     // The row is left to expire, so its key names no project.
@@ -72,7 +73,9 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
             table,
             "mail#" + ControlTable.position(project.id().value(), project.createdAt()),
             "mail");
-    if (key.get().flatMap(last -> last.find(ControlTable.CONTENT)).equals(Optional.of(contentDigest))) {
+    if (key.get()
+        .flatMap(last -> last.find(ControlTable.CONTENT))
+        .equals(Optional.of(contentDigest))) {
       return true;
     }
     Clause free =

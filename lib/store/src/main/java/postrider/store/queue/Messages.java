@@ -39,6 +39,6 @@ final class Messages {
     return SendMessageBatchRequestEntry.builder()
         .id(Integer.toString(index))
         .messageBody(body)
-        .delaySeconds((int) Math.max(0, Math.min(seconds, Reminder.LONGEST_DELAY.toSeconds())));
+        .delaySeconds((int) Math.max(0, Math.min(seconds, Reminder.MAX_DELAY.toSeconds())));
   }
 }

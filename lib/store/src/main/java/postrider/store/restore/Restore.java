@@ -78,7 +78,9 @@ public record Restore(
     RestoreState.Progress state = restoreState.read().orElseGet(() -> begin(old));
     if (!state.source().equals(source)) {
       throw Refusal.invalid(
-          "This stack has been given the rows of " + state.source() + ". Restore into a new stack.");
+          "This stack has been given the rows of "
+              + state.source()
+              + ". Restore into a new stack.");
     }
     if (state.isDone()) {
       return false;

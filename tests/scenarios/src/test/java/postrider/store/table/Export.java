@@ -27,7 +27,10 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.kms.KmsClient;
 
-/** A deployment's rows and messages as a JSON array with one entry a line. It also has what the API answered at the time, and a few facts that are needed to open the data. */
+/**
+ * A deployment's rows and messages as a JSON array with one entry a line. It also has what the API
+ * answered at the time, and a few facts that are needed to open the data.
+ */
 record Export(List<Map<String, Object>> entries) {
   static final int TODAYS_FORMAT = 3;
   static final List<String> TABLES = List.of("EVENTS", "DELIVERIES", "CONTROL", "OUTBOX");

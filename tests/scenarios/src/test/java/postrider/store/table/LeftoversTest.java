@@ -25,7 +25,9 @@ import postrider.testing.Tenant;
 import postrider.testing.TestEmulator;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
-/** Tests the secrets that 0.2.0 left in its rows, using that release's export with a few changes. */
+/**
+ * Tests the secrets that 0.2.0 left in its rows, using that release's export with a few changes.
+ */
 class LeftoversTest {
   /** This endpoint has captured a reply, and its header X-Name is "delivered". */
   private static final String CAPTURING = "7e6319cb05e2fd49";
@@ -104,7 +106,9 @@ class LeftoversTest {
       // copied.
       PendingUpgrade pendingUpgrade = next.bean(PendingUpgrade.class);
       pendingUpgrade.write();
-      assertThat(next.bean(Transactions.class).commit(List.of(pendingUpgrade.clearing(rig.clock.instant()))))
+      assertThat(
+              next.bean(Transactions.class)
+                  .commit(List.of(pendingUpgrade.clearing(rig.clock.instant()))))
           .isEmpty();
       next.restore(rig.prefix(), () -> {});
 
@@ -193,7 +197,10 @@ class LeftoversTest {
     return both;
   }
 
-  /** Leaves endpoints as 0.2.0 deleted them: one with a reply, one with history rows, and more than one step can handle. */
+  /**
+   * Leaves endpoints as 0.2.0 deleted them: one with a reply, one with history rows, and more than
+   * one step can handle.
+   */
   private void leaveDeletedEndpoints() {
     reply("key-in-a-reply");
     change(

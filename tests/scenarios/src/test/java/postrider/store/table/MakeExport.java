@@ -55,7 +55,9 @@ import software.amazon.awssdk.services.kms.KmsClient;
  * -Dtest=MakeExport}. Once a format is released, its file must not be made again: add another.
  */
 class MakeExport {
-  /** This is far in the future, since an emulator may delete rows whose TTL has passed in real time. */
+  /**
+   * This is far in the future, since an emulator may delete rows whose TTL has passed in real time.
+   */
   static final Instant START = Instant.parse("2100-01-01T00:00:00Z");
 
   static final String PERIOD = "{\"since\":\"" + START + "\"}";

@@ -123,7 +123,8 @@ class StoredFormatTest {
 
   @ParameterizedTest
   @MethodSource("formats")
-  void allUnfinishedWorkIsFinishedWhenARestoreCopiesItIntoARunningStack(int format) throws IOException {
+  void allUnfinishedWorkIsFinishedWhenARestoreCopiesItIntoARunningStack(int format)
+      throws IOException {
     read(format);
     try (Rig old = export.open();
         var rig = new Rig(TestEmulator.newStorage(), old.clock, Rig.strict())) {

@@ -44,8 +44,7 @@ public final class PythonPackages {
     return bin;
   }
 
-  private static void run(Path log, String message, String... command)
-      throws InterruptedException {
+  private static void run(Path log, String message, String... command) throws InterruptedException {
     try {
       if (new ProcessBuilder(command)
               .redirectErrorStream(true)
