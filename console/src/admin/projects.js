@@ -36,7 +36,7 @@ function Erase({ project: { id, name } }) {
     announce("The project is being erased.");
   }
   return html`<${FormDialog} title="Erase this project?" submit="Erase for good" variant="danger" onSubmit=${confirmed}>
-    <p>Publishing, sending and access stop at once for <strong><bdi>${name}</bdi></strong>. Its events,
+    <p>Publishing, sending and access stop within seconds for <strong><bdi>${name}</bdi></strong>. Its events,
       deliveries, endpoints and members are then removed. This cannot be undone.</p>
     <${Field} label="Type its id, ${id}, to confirm" name="id" required />
   <//>`;

@@ -66,7 +66,7 @@ export function Stopping(props) {
     <ul class="ways">
       ${status === "active" && !muted && way("Mute…", Mute, "Skip new events for a while.", "")}
       ${status === "active" && way("Disable…", Disable, "Skip new events for good, and keep the endpoint.")}
-      ${way("Delete…", Delete, "Stop at once, and erase its URL and secrets.")}
+      ${way("Delete…", Delete, "Stop sending, and erase its URL and secrets.")}
     </ul>
   <//>`;
 }

@@ -161,7 +161,7 @@ record ProjectController(
   }
 
   /**
-   * Erases a project. Access and sending stop at once, and its id is free once all its rows are
+   * Erases a project. Access and sending stop within 5 s. Its id is free once all its rows are
    * gone.
    */
   @Delete("/{projectId}")
