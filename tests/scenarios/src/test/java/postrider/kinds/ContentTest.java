@@ -349,20 +349,4 @@ class ContentTest extends WithTenant {
       assertThat(rig.finishJob(job).number("processed")).isEqualTo(2);
     }
   }
-
-  @Test
-  void theFirstReleaseRefusesAnOrderedDeliveryButNotADeletedEndpoint() {
-    Hook.create(tenant, receiver, "ordering", "resource");
-    Hook.create(tenant, receiver, "signatureScheme", "body").delete().ok();
-    publish("a1");
-    rig.settle();
-    assertThat(rig.rows("DELIVERIES"))
-        .filteredOn(row -> row.get("pk").s().matches(tenant.id() + "#\\d+"))
-        .singleElement()
-        .matches(row -> row.get("v").n().equals("2"));
-    assertThat(rig.rows("CONTROL"))
-        .filteredOn(row -> row.get("pk").s().endsWith(tenant.id()) && row.containsKey("deletedAt"))
-        .singleElement()
-        .matches(row -> row.get("v").n().equals("1"));
-  }
 }

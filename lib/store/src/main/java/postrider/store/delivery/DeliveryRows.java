@@ -96,14 +96,6 @@ public final class DeliveryRows {
                 delivery.givenUpWith() == null ? null : delivery.givenUpWith().code())
             .set(DeliveryTable.JOB, stored.job())
             .set(DeliveryTable.ORDERING_KEY, delivery.orderingKey())
-            // The first release would drop the ordering key or the puller's lease when it rewrote
-            // the row.
-            .inFormat(
-                delivery.orderingKey() != null
-                        || (delivery.state() instanceof State.Pending pending
-                            && pending.pulledAt() != null)
-                    ? 2
-                    : 1)
             .set(ENDPOINT, endpointPartition(delivery.project(), delivery.id().endpoint(), shard));
     String position = position(delivery.project(), delivery.id());
     Consumer<String> list =

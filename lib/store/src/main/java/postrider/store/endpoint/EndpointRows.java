@@ -20,7 +20,6 @@ import postrider.core.endpoint.Pause;
 import postrider.core.endpoint.Secrets;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
-import postrider.core.event.Channels;
 import postrider.core.project.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.secret.Vault;
@@ -97,7 +96,6 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
     if (endpoint.isDeleted()) {
       hint(row, endpoint.hints()).set(ControlTable.SEALED, null).set(ControlTable.LIST, null);
     }
-    row.inFormat(isBeyondFormat1(endpoint, row) ? 2 : 1);
     SvixTraits svix = endpoint.labels().svix();
     return row.set(ControlTable.NAME, endpoint.name())
         .set(ControlTable.URL, endpoint.target().address())
@@ -125,24 +123,6 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
                 : endpoint.pauses().stream().sorted().map(Text::code).toList())
         .set(ControlTable.TAG, hold == null ? null : tagOf(hold))
         .set(ControlTable.TAG_POSITION, hold == null ? null : row.get(ControlTable.POSITION));
-  }
-
-  /**
-   * The first release would send too many events to such an endpoint, send them in the wrong way,
-   * or sign them with the old secret.
-   */
-  private static boolean isBeyondFormat1(Endpoint endpoint, Row row) {
-    Options options = endpoint.options();
-    return !endpoint.isDeleted()
-        && (options.bodySignature() != null
-            || options.muted()
-            || !options.channels().equals(Channels.NONE)
-            || options.filter() != null
-            || options.template() != null
-            || endpoint.isOrdered()
-            || endpoint.target().kind() != Target.Kind.HTTP
-            || !endpoint.hints().identityFields().isEmpty()
-            || row.find(ControlTable.ACTIVATES_AT).isPresent());
   }
 
   Endpoint read(Row row) {

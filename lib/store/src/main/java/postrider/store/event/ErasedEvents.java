@@ -24,7 +24,6 @@ import postrider.store.list.PageRequest;
 import postrider.store.project.ErasureMarkers;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.EventTable;
 import postrider.store.table.Row;
@@ -52,8 +51,7 @@ public record ErasedEvents(
                 .set(EventTable.HEAD, erasedHeader(event.header().afterErasure(), job))
                 .set(EventTable.ERASED_BY, ON_ARRIVAL)
                 .set(EventTable.DATA, null)
-                .set(EventTable.ZIPPED_DATA, null)
-                .inFormat(2));
+                .set(EventTable.ZIPPED_DATA, null));
   }
 
   /**
@@ -176,13 +174,11 @@ public record ErasedEvents(
 
   static Clause change(EventHeader left, @Nullable String job, String mark) {
     return Clause.of(
-        "SET ? = ?, ? = ?, ? = ? REMOVE ?, ?",
+        "SET ? = ?, ? = ? REMOVE ?, ?",
         EventTable.HEAD,
         erasedHeader(left, job),
         EventTable.ERASED_BY,
         mark,
-        Column.FORMAT,
-        2L,
         EventTable.DATA,
         EventTable.ZIPPED_DATA);
   }

@@ -53,8 +53,6 @@ public final class EventRows {
             .set(EventTable.HEAD, storedHeader(envelope.head(), envelope.header().metadata()))
             .setTime(Column.EXPIRES_AT, event.expiresAt())
             .deleteAfter(event.keptUntil());
-    // The first release would send a sample to every endpoint.
-    row.inFormat(event.header().sample() ? 2 : 1);
     row.set(EventTable.ALERT, event.header().type().isAlert() ? "y" : null);
     if (publication.sentAt().isBefore(event.key().acceptedAt())) {
       row.setTime(EventTable.SENT_AT, publication.sentAt());

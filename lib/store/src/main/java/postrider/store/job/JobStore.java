@@ -160,16 +160,7 @@ public record JobStore(
       row.set(ControlTable.TAG, listOf(job.project()))
           .set(ControlTable.TAG_POSITION, ControlTable.position(job.id(), job.createdAt()));
     }
-    if (!job.isDone()
-        && !(job.task() instanceof Task.BacklogRelease
-            || job.task() instanceof Task.PurgeProject)) {
-      row.inFormat(job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade ? 3 : 2);
-    }
-    if (!job.isDone() && job.cancelled()) {
-      // The previous release would keep running a cancelled job.
-      row.inFormat(3);
-    }
-    if (job.checkpoint() != null && job.checkpoint().contains(Task.PurgeResource.IN_OUTBOX)) {
+    if (needsFormat3(job)) {
       row.inFormat(3);
     }
     Instant expiresAt = job.dueAt().plus(policy.retention());
@@ -179,6 +170,16 @@ public record JobStore(
             .set(
                 ControlTable.POSITION,
                 ControlTable.position(job.id(), job.reminder(clock.instant(), policy).at()));
+  }
+
+  /**
+   * Release 0.2.0 would keep running a cancelled job. It knows neither these two kinds of job, nor
+   * an erasure's checkpoint in the outbox.
+   */
+  private static boolean needsFormat3(Job job) {
+    boolean newKind = job.task() instanceof Task.Expire || job.task() instanceof Task.Upgrade;
+    return (!job.isDone() && (job.cancelled() || newKind))
+        || (job.checkpoint() != null && job.checkpoint().contains(Task.PurgeResource.IN_OUTBOX));
   }
 
   private static StoredJob read(Row row) {

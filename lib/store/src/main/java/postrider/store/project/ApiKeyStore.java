@@ -32,8 +32,7 @@ public record ApiKeyStore(ControlTable table, Lists lists) {
             .set(ControlTable.KEY_HASH, key.hash());
     Rights rights = key.rights();
     if (!rights.isDefault()) {
-      row.inFormat(2)
-          .set(ControlTable.SCOPES, rights.scopeCodes())
+      row.set(ControlTable.SCOPES, rights.scopeCodes())
           .setTime(Column.EXPIRES_AT, rights.expiresAt());
     }
     return table.putting(

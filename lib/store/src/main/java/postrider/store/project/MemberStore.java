@@ -57,7 +57,7 @@ public record MemberStore(ControlTable table, Lists lists) {
                 ControlTable.position(project.id().value(), project.createdAt()));
     return member.role() == Role.EDITOR
         ? row
-        : row.inFormat(2).set(ControlTable.ROLE, Text.code(member.role()));
+        : row.set(ControlTable.ROLE, Text.code(member.role()));
   }
 
   /** Adding a member again changes nothing. Returns the stored role. */

@@ -64,7 +64,7 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
   }
 
   private Write reserving(Project project, ProjectId name) {
-    Row row = Row.at(table.projectKey(name)).inFormat(2);
+    Row row = Row.at(table.projectKey(name));
     return table.putting(
         ProjectTag.mark(
             row, project.id(), ControlTable.position(name.value(), project.createdAt())),

@@ -73,12 +73,9 @@ public record DeliveryMessage(
     return new DeliveryMessage(project, delivery, event, due, next, first);
   }
 
-  /**
-   * The first release would silently drop a first attempt, so that message has a format that it
-   * refuses.
-   */
   String body() {
-    return (first ? Messages.inFormat(2).put("first", true) : Messages.start())
+    return Messages.start()
+        .putUnlessNull("first", first ? true : null)
         .put("project", project)
         .put("delivery", delivery)
         .put("event", event)

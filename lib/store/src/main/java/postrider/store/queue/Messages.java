@@ -15,13 +15,9 @@ final class Messages {
 
   private Messages() {}
 
-  /** Starts a message that the first release can read. */
+  /** Starts a message in format 2, so that release 0.2.0 can read it after a rollback. */
   static Json start() {
-    return Json.object().put("v", 1);
-  }
-
-  static Json inFormat(int format) {
-    return Json.object().put("v", format);
+    return Json.object().put("v", 2);
   }
 
   static Fields read(String body) {

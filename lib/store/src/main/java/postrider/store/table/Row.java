@@ -28,9 +28,9 @@ public final class Row {
     this(document.toMap());
   }
 
-  /** A new row. Until {@link #inFormat} says otherwise, the first release may read it. */
+  /** A new row. It is in format 2, which release 0.2.0 can read after a rollback. */
   public static Row at(RowKey key) {
-    return new Row(key.attributes()).set(Column.FORMAT, 1L);
+    return new Row(key.attributes()).set(Column.FORMAT, 2L);
   }
 
   /** For a row that the releases before this format would misread, and must refuse. */
