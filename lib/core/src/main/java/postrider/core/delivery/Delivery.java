@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.State.Backlogged;
+import postrider.core.delivery.State.Blocked;
 import postrider.core.delivery.State.Delivered;
 import postrider.core.delivery.State.Failed;
 import postrider.core.delivery.State.Finished;
+import postrider.core.delivery.State.Leased;
 import postrider.core.delivery.State.Pending;
+import postrider.core.delivery.State.Pulled;
+import postrider.core.delivery.State.Waiting;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventId;
@@ -78,7 +82,7 @@ public record Delivery(
         createdAt,
         List.of(),
         null,
-        new Pending(due, null, null),
+        new Waiting(due, null),
         ordered ? requireNonNull(orderingPosition).orderingKey() : null);
   }
 
@@ -87,20 +91,20 @@ public record Delivery(
     return state instanceof Pending pending
         && attempts.isEmpty()
         && !pending.isLeasedAt(now)
-        && !now.isBefore(pending.nextAttemptAt());
+        && !now.isBefore(pending.dueAt());
   }
 
   /** Whether a message for the attempt at {@code due} still has work to do. */
   public boolean awaitsAttempt(Instant due, Instant now) {
     return state instanceof Pending pending
-        && pending.nextAttemptAt().equals(due)
+        && pending.dueAt().equals(due)
         && !pending.isLeasedAt(now);
   }
 
   /** A sender takes the lease. Nothing is counted yet, so a crash uses up no attempt. */
   public Delivery claimed(Instant now, DeliveryPolicy policy) {
     Pending pending = pending();
-    if (pending.isLeasedAt(now) || now.isBefore(pending.nextAttemptAt())) {
+    if (pending.isLeasedAt(now) || now.isBefore(pending.dueAt())) {
       throw new IllegalStateException(id + " is leased or not yet due");
     }
     Instant leaseUntil = now.plus(policy.lease());
@@ -109,7 +113,7 @@ public record Delivery(
       // The reminder interval has grown. If this sender dies, the sweeper must not wait that long.
       reminder = new Reminder(leaseUntil, reminder.sent());
     }
-    return with(new Pending(pending.nextAttemptAt(), leaseUntil, reminder));
+    return with(new Leased(pending.dueAt(), leaseUntil, reminder));
   }
 
   /**
@@ -147,24 +151,21 @@ public record Delivery(
    * attempt.
    */
   public Delivery backlogged() {
-    Pending pending = pending();
-    var backlogged = new Backlogged(pending.nextAttemptAt());
-    return pending.pulledAt() == null
-        ? with(backlogged)
-        : after(
-            pull(
-                pending.pulledAt(),
-                pending.nextAttemptAt(),
-                Outcome.failed(
-                    ErrorCode.TIMEOUT, "It was pulled, and not acknowledged within its lease.")),
-            backlogged);
+    var backlogged = new Backlogged(pending().dueAt());
+    if (state instanceof Pulled pulled) {
+      Outcome timeout =
+          Outcome.failed(
+              ErrorCode.TIMEOUT, "It was pulled, and not acknowledged within its lease.");
+      return after(pull(pulled.at(), pulled.dueAt(), timeout), backlogged);
+    }
+    return with(backlogged);
   }
 
   /** Leases the delivery to a puller. Returns empty unless it is backlogged. */
   public Optional<Delivery> pulled(Instant now, Duration lease, DeliveryPolicy policy) {
     Instant end = now.plus(lease);
     return state instanceof Backlogged
-        ? Optional.of(with(new Pending(end, null, Reminder.forWait(now, end, policy), false, now)))
+        ? Optional.of(with(new Pulled(now, end, Reminder.forWait(now, end, policy))))
         : Optional.empty();
   }
 
@@ -173,19 +174,16 @@ public record Delivery(
    * it. Returns empty if it is already settled.
    */
   public Optional<Delivery> acknowledged(Instant now, DeliveryPolicy policy) {
-    Optional<Instant> pulledAt =
-        state instanceof Pending pending
-            ? Optional.ofNullable(pending.pulledAt())
-            : Optional.empty();
     if (isSettled()) {
       return Optional.empty();
     }
-    if (pulledAt.isEmpty() && attempts.isEmpty()) {
+    if (!(state instanceof Pulled) && attempts.isEmpty()) {
       throw Refusal.conflict("not_pulled", "The delivery " + id + " has never been pulled.");
     }
+    Instant start = state instanceof Pulled pulled ? pulled.at() : now;
     return Optional.of(
         after(
-            pull(pulledAt.orElse(now), now, new Outcome(null, null, null)),
+            pull(start, now, new Outcome(null, null, null)),
             new Delivered(now, now.plus(policy.retention()))));
   }
 
@@ -208,7 +206,7 @@ public record Delivery(
         Times.earlier(
             Times.later(now.plus(MIN_BLOCKED_WAIT), now.plus(Duration.between(createdAt, now))),
             now.plus(Duration.ofDays(1)));
-    return with(new Pending(checkAt, null, Reminder.forWait(now, checkAt, policy), true, null));
+    return with(new Blocked(checkAt, Reminder.forWait(now, checkAt, policy)));
   }
 
   /**
@@ -237,7 +235,7 @@ public record Delivery(
   }
 
   public boolean isBlocked() {
-    return state instanceof Pending pending && pending.blocked();
+    return state instanceof Blocked;
   }
 
   /** Whether later deliveries of its ordering group wait for this one. */
@@ -265,9 +263,7 @@ public record Delivery(
   }
 
   private void requireIdle(Instant now) {
-    if (state instanceof Pending pending
-        && (pending.isLeasedAt(now)
-            || (pending.pulledAt() != null && now.isBefore(pending.nextAttemptAt())))) {
+    if (state.isLeasedAt(now) || (state instanceof Pulled pulled && now.isBefore(pulled.dueAt()))) {
       throw Refusal.conflict(
           "delivery_in_progress", "This delivery is being attempted. Read it again in a moment.");
     }
@@ -277,7 +273,7 @@ public record Delivery(
   public Optional<Delivery> released(Instant now, DeliveryPolicy policy) {
     return state instanceof Backlogged backlogged
         ? Optional.of(
-            with(new Pending(backlogged.nextAttemptAt(), null, Reminder.forWait(now, now, policy))))
+            with(new Waiting(backlogged.nextAttemptAt(), Reminder.forWait(now, now, policy))))
         : Optional.empty();
   }
 
@@ -303,8 +299,7 @@ public record Delivery(
    * finished and blocks no other, or if an attempt in flight will record its own outcome.
    */
   public Optional<Delivery> aborted(ErrorCode cause, Instant now, DeliveryPolicy policy) {
-    return (state instanceof Finished && !isInGroupAt(now))
-            || (state instanceof Pending pending && pending.isLeasedAt(now))
+    return (state instanceof Finished && !isInGroupAt(now)) || state.isLeasedAt(now)
         ? Optional.empty()
         : Optional.of(givenUp(cause, now, policy));
   }
@@ -331,8 +326,8 @@ public record Delivery(
     if (state instanceof Backlogged
         || isBlocked()
         || (state instanceof Pending pending
-            && pending.leaseUntil() == null
-            && !now.isBefore(pending.nextAttemptAt()))) {
+            && !(pending instanceof Leased)
+            && !now.isBefore(pending.dueAt()))) {
       return Optional.empty();
     }
     return Optional.of(with(waiting(now, now, policy)));
@@ -358,35 +353,23 @@ public record Delivery(
     if (!(state instanceof Pending pending) || pending.isLeasedAt(now)) {
       return Optional.empty();
     }
-    Instant due = pending.nextAttemptAt();
+    Instant due = pending.dueAt();
     Reminder reminder = requireNonNullElse(pending.reminder(), Reminder.forWait(due, due, policy));
     return now.isBefore(reminder.at())
         ? Optional.empty()
-        : Optional.of(
-            with(
-                new Pending(
-                    due,
-                    pending.leaseUntil(),
-                    reminder.next(now, due, policy),
-                    pending.blocked(),
-                    pending.pulledAt())));
+        : Optional.of(with(pending.withReminder(reminder.next(now, due, policy))));
   }
 
   /**
    * Whether no attempt has ended, no sender has claimed it, and the sweeper has sent no reminder.
    */
   public boolean isUntouched() {
-    return state instanceof Pending pending
-        && pending.reminder() == null
-        && pending.leaseUntil() == null;
+    return state instanceof Waiting waiting && waiting.reminder() == null;
   }
 
   /** Whether its first lease has expired, and nobody has written the delivery since. */
   public boolean isAbandonedAt(Instant now) {
-    return state instanceof Pending pending
-        && pending.reminder() == null
-        && pending.leaseUntil() != null
-        && !pending.isLeasedAt(now);
+    return state instanceof Leased leased && leased.reminder() == null && !leased.isLeasedAt(now);
   }
 
   /**
@@ -400,7 +383,7 @@ public record Delivery(
     if (state instanceof Backlogged backlogged) {
       return backlogged.nextAttemptAt().plus(policy.retention()).plus(MIN_SLACK);
     }
-    Instant due = pending().nextAttemptAt();
+    Instant due = pending().dueAt();
     Reminder reminder = pending().reminder();
     Instant nextWrite = reminder == null ? due : Times.later(due, reminder.at());
     return Times.later(nextWrite.plus(policy.retention()), nextWrite.plus(MIN_SLACK));
@@ -432,8 +415,8 @@ public record Delivery(
     if (state instanceof Backlogged backlogged) {
       return Optional.of(backlogged.nextAttemptAt());
     }
-    return state instanceof Pending pending && !pending.blocked()
-        ? Optional.of(pending.nextAttemptAt())
+    return state instanceof Pending pending && !isBlocked()
+        ? Optional.of(pending.dueAt())
         : Optional.empty();
   }
 
@@ -455,8 +438,8 @@ public record Delivery(
         project, id, eventId, eventType, createdAt, history, null, next, orderingKey);
   }
 
-  private static Pending waiting(Instant now, Instant due, DeliveryPolicy policy) {
-    return new Pending(due, null, Reminder.forWait(now, due, policy));
+  private static Waiting waiting(Instant now, Instant due, DeliveryPolicy policy) {
+    return new Waiting(due, Reminder.forWait(now, due, policy));
   }
 
   private Delivery with(State next) {

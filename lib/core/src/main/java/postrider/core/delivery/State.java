@@ -3,37 +3,65 @@ package postrider.core.delivery;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** The state of a delivery. */
+/** The state of a delivery. {@link Delivery} has the rules that lead from one to another. */
 public sealed interface State {
-  /**
-   * Waiting, due or being attempted.
-   *
-   * @param leaseUntil set once a sender has claimed the coming attempt
-   * @param reminder null while the delivery is new, which spares most deliveries an index entry
-   * @param blocked whether it waits behind another delivery of its ordering group. {@code
-   *     nextAttemptAt} is then only the time of a check, in case nobody unblocks it
-   * @param pulledAt when a puller got it. Unless it is acknowledged by {@code nextAttemptAt}, it is
-   *     offered again
-   */
-  record Pending(
-      Instant nextAttemptAt,
-      @Nullable Instant leaseUntil,
-      @Nullable Reminder reminder,
-      boolean blocked,
-      @Nullable Instant pulledAt)
-      implements State {
-    public Pending(
-        Instant nextAttemptAt, @Nullable Instant leaseUntil, @Nullable Reminder reminder) {
-      this(nextAttemptAt, leaseUntil, reminder, false, null);
-    }
+  /** Whether a sender has a lease that has not ended. */
+  default boolean isLeasedAt(Instant now) {
+    return this instanceof Leased leased && now.isBefore(leased.until());
+  }
 
-    public boolean isLeasedAt(Instant now) {
-      return leaseUntil != null && now.isBefore(leaseUntil);
-    }
+  /** Unfinished and not backlogged, so a queue message will bring the delivery to a sender. */
+  sealed interface Pending extends State {
+    /** When a sender should act on the delivery. A message for any other time is stale. */
+    Instant dueAt();
+
+    /** Null while the delivery is new, which spares most deliveries an index entry. */
+    @Nullable Reminder reminder();
+
+    Pending withReminder(Reminder next);
 
     /** False during a long wait, until the sweeper has queued it. */
-    public boolean hasMessage() {
+    default boolean hasMessage() {
+      Reminder reminder = reminder();
       return reminder == null || reminder.sent() > 0;
+    }
+  }
+
+  /** Waiting for a sender to make the attempt that is due at {@code dueAt}. */
+  record Waiting(Instant dueAt, @Nullable Reminder reminder) implements Pending {
+    @Override
+    public Waiting withReminder(Reminder next) {
+      return new Waiting(dueAt, next);
+    }
+  }
+
+  /**
+   * A sender has claimed the attempt. If it dies, the state stays, and another sender may claim the
+   * attempt from {@code until} on.
+   */
+  record Leased(Instant dueAt, Instant until, @Nullable Reminder reminder) implements Pending {
+    @Override
+    public Leased withReminder(Reminder next) {
+      return new Leased(dueAt, until, next);
+    }
+  }
+
+  /**
+   * Waiting behind another delivery of its ordering group. It is checked at {@code dueAt}, in case
+   * nobody unblocks it.
+   */
+  record Blocked(Instant dueAt, Reminder reminder) implements Pending {
+    @Override
+    public Blocked withReminder(Reminder next) {
+      return new Blocked(dueAt, next);
+    }
+  }
+
+  /** A puller has it. It returns to the backlog unless it is acknowledged by {@code dueAt}. */
+  record Pulled(Instant at, Instant dueAt, Reminder reminder) implements Pending {
+    @Override
+    public Pulled withReminder(Reminder next) {
+      return new Pulled(at, dueAt, next);
     }
   }
 

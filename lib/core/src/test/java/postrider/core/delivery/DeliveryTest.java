@@ -122,11 +122,30 @@ class DeliveryTest {
       at = at.plus(Duration.ofMinutes(minutes));
       assertThat(delivery.reminded(at.minusMillis(1), POLICY)).isEmpty();
       delivery = delivery.reminded(at, POLICY).orElseThrow();
-      assertThat(delivery.pending().nextAttemptAt()).isEqualTo(NOW);
+      assertThat(delivery.pending().dueAt()).isEqualTo(NOW);
     }
     Delivery claimed = delivery.claimed(at, POLICY);
     assertThat(claimed.reminded(at, POLICY)).isEmpty();
     assertThat(claimed.reminded(at.plus(POLICY.lease()), POLICY)).isPresent();
+  }
+
+  @Test
+  void aReminderChangesNothingElseOfAState() {
+    for (Delivery before :
+        List.of(
+            fresh,
+            fresh.claimed(NOW, POLICY),
+            fresh.blocked(NOW, POLICY),
+            fresh.backlogged().pulled(NOW, Duration.ofMinutes(1), POLICY).orElseThrow())) {
+      Delivery after = before.reminded(NOW.plus(Duration.ofDays(1)), POLICY).orElseThrow();
+
+      assertThat(after.pending().reminder()).isNotEqualTo(before.pending().reminder());
+      assertThat(after.state())
+          .hasSameClassAs(before.state())
+          .usingRecursiveComparison()
+          .ignoringFields("reminder")
+          .isEqualTo(before.state());
+    }
   }
 
   @Test

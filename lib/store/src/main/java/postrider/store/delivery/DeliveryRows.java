@@ -21,6 +21,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -127,17 +128,19 @@ public final class DeliveryRows {
           .set(DUE, backlogPartition(delivery.project(), delivery.id().endpoint(), shard))
           .set(DUE_POSITION, delivery.id().digits());
     }
-    Reminder reminder = delivery.pending().reminder();
+    State.Pending pending = delivery.pending();
+    Reminder reminder = pending.reminder();
     list.accept(reminder == null ? IndexPartitions.NEW : IndexPartitions.WAITING);
     if (reminder != null) {
       row.set(DUE, IndexPartitions.of(IndexPartitions.DUE, delivery.project(), shard))
           .set(DUE_POSITION, Times.sortable(reminder.at()) + "#" + position)
           .set(MESSAGES_SENT, (long) reminder.sent());
     }
-    return row.setTime(NEXT_ATTEMPT_AT, delivery.pending().nextAttemptAt())
-        .setTime(LEASE_UNTIL, delivery.pending().leaseUntil())
-        .set(DeliveryTable.BLOCKED, delivery.isBlocked() ? "y" : null)
-        .setTime(DeliveryTable.PULLED_AT, delivery.pending().pulledAt());
+    return row.setTime(NEXT_ATTEMPT_AT, pending.dueAt())
+        .setTime(LEASE_UNTIL, pending instanceof State.Leased leased ? leased.until() : null)
+        .set(DeliveryTable.BLOCKED, pending instanceof State.Blocked ? "y" : null)
+        .setTime(
+            DeliveryTable.PULLED_AT, pending instanceof State.Pulled pulled ? pulled.at() : null);
   }
 
   static StoredDelivery stored(Row row) {
@@ -194,17 +197,26 @@ public final class DeliveryRows {
       case "failed", "givenUp" ->
           new State.Failed(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
       case "held" -> new State.Backlogged(row.time(NEXT_ATTEMPT_AT));
-      default ->
-          new State.Pending(
-              row.time(NEXT_ATTEMPT_AT),
-              row.findTime(LEASE_UNTIL).orElse(null),
-              row.find(DUE_POSITION)
-                  .map(
-                      at -> new Reminder(Times.fromSortable(at), row.get(MESSAGES_SENT).intValue()))
-                  .orElse(null),
-              row.find(DeliveryTable.BLOCKED).isPresent(),
-              row.findTime(DeliveryTable.PULLED_AT).orElse(null));
+      default -> pending(row);
     };
+  }
+
+  /** These states share one status. Each but waiting has a column that the others lack. */
+  private static State.Pending pending(Row row) {
+    Instant dueAt = row.time(NEXT_ATTEMPT_AT);
+    Optional<Reminder> reminder =
+        row.find(DUE_POSITION)
+            .map(at -> new Reminder(Times.fromSortable(at), row.get(MESSAGES_SENT).intValue()));
+    if (row.find(LEASE_UNTIL).isPresent()) {
+      return new State.Leased(dueAt, row.time(LEASE_UNTIL), reminder.orElse(null));
+    }
+    if (row.find(DeliveryTable.BLOCKED).isPresent()) {
+      return new State.Blocked(dueAt, reminder.orElseThrow());
+    }
+    if (row.find(DeliveryTable.PULLED_AT).isPresent()) {
+      return new State.Pulled(row.time(DeliveryTable.PULLED_AT), dueAt, reminder.orElseThrow());
+    }
+    return new State.Waiting(dueAt, reminder.orElse(null));
   }
 
   private static String text(Attempt attempt) {

@@ -76,9 +76,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   private Row firstRow(StoredDelivery fresh) {
     Row row = DeliveryRows.row(table, fresh);
     Instant late = fresh.delivery().id().event().acceptedAt().plus(UNLISTED_CLAIMS_END);
-    return fresh.delivery().state() instanceof State.Pending pending
-            && pending.leaseUntil() != null
-            && pending.leaseUntil().isBefore(late)
+    return fresh.delivery().state() instanceof State.Leased leased && leased.until().isBefore(late)
         ? row.set(DeliveryTable.STATE, null).set(DeliveryTable.STATE_POSITION, null)
         : row;
   }

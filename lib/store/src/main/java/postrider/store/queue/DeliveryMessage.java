@@ -30,7 +30,7 @@ public record DeliveryMessage(
         delivery.project(),
         delivery.id(),
         delivery.eventId(),
-        delivery.pending().nextAttemptAt(),
+        delivery.pending().dueAt(),
         source,
         false);
   }
