@@ -65,7 +65,7 @@ record BacklogReleaseStep(
    *     was sent
    * @param after how far the search for expired deliveries has come
    */
-  private record Checkpoint(Instant at, String after) {
+  record Checkpoint(Instant at, String after) {
     static Checkpoint of(String checkpoint, Instant start) {
       String[] parts = (checkpoint + " ").split(" ", -1);
       return new Checkpoint(checkpoint.isEmpty() ? start : Instant.parse(parts[0]), parts[1]);

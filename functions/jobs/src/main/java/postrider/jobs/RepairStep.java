@@ -62,7 +62,7 @@ record RepairStep(
    * @param below the key of the last finished event
    * @param after the last finished delivery of the next event
    */
-  private record Checkpoint(String projects, String project, String below, String after) {
+  record Checkpoint(String projects, String project, String below, String after) {
     static Checkpoint parse(String checkpoint) {
       String[] parts = (checkpoint + "   ").split(" ", -1);
       return new Checkpoint(parts[0], parts[1], parts[2], parts[3]);

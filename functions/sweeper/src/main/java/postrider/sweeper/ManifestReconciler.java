@@ -73,7 +73,8 @@ record ManifestReconciler(
     return true;
   }
 
-  private static List<List<Manifests.Manifest>> rounds(List<Manifests.Manifest> page) {
+  /** A round ends with the manifest that fills it, because a manifest is never split. */
+  static List<List<Manifests.Manifest>> rounds(List<Manifests.Manifest> page) {
     var rounds = new ArrayList<List<Manifests.Manifest>>();
     for (int from = 0, to = 1, size = 0; to <= page.size(); to++) {
       size += page.get(to - 1).entries().stream().mapToInt(entry -> entry.endpoints().size()).sum();

@@ -3,6 +3,8 @@ package postrider.sweeper;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -53,7 +55,7 @@ record Recovery(
   int repairDiscardedBatches() {
     return deadLetters.takeStreamBatches(
         bodies -> {
-          Period period = bodies.stream().map(this::periodOf).reduce(Period::joined).orElseThrow();
+          Period period = periodOf(bodies, clock.instant());
           LOG.atError()
               .addKeyValue("job", jobs.start(null, new Task.Repair(period)).id())
               .addKeyValue("since", period.since())
@@ -74,8 +76,13 @@ record Recovery(
     } while (after != null && deadline.allows(TIME_FOR_THE_REST));
   }
 
+  /** The acceptance times that a repair must cover for these discarded batches. */
+  static Period periodOf(List<String> bodies, Instant now) {
+    return bodies.stream().map(body -> periodOf(body, now)).reduce(Period::joined).orElseThrow();
+  }
+
   /** https://docs.aws.amazon.com/lambda/latest/dg/services-dynamodb-errors.html */
-  private Period periodOf(String body) {
+  private static Period periodOf(String body, Instant now) {
     try {
       Fields batch = Fields.of(body).object("DDBStreamBatchInfo").orElseThrow();
       return new Period(
@@ -84,7 +91,7 @@ record Recovery(
     } catch (Refusal | NoSuchElementException e) {
       // The batch's time is unknown. The stream keeps records for 24 hours, and this message may
       // have waited too.
-      return new Period(clock.instant().minus(Duration.ofDays(2)), clock.instant());
+      return new Period(now.minus(Duration.ofDays(2)), now);
     }
   }
 }
