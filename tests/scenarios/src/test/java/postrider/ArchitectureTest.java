@@ -108,6 +108,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void signingKnowsNothingOfEndpoints() {
+    noClasses()
+        .that()
+        .resideInAPackage("postrider.core.signing..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("postrider.core.endpoint..")
+        .check(CODE);
+  }
+
+  @Test
   void onlyTheStoreKnowsTablesQueuesAndKeys() {
     noClasses()
         .that()

@@ -21,10 +21,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.endpoint.BodySignature;
+import postrider.core.signing.BodySigner;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Scheme;
+import postrider.core.signing.Scheme;
 import postrider.core.project.Role;
 import postrider.core.project.Scope;
 
@@ -51,7 +51,7 @@ final class OpenApiDocument {
           "ordering",
           Options.Ordering.values(),
           "signatureEncoding",
-          BodySignature.Encoding.values(),
+          BodySigner.Encoding.values(),
           "role",
           Role.values(),
           "scopes",

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import postrider.core.endpoint.Scheme;
+import postrider.core.signing.Scheme;
 import postrider.core.event.EventId;
 import postrider.runtime.Primer;
 import postrider.runtime.settings.Settings;
@@ -22,7 +22,7 @@ record SenderPrimer(Settings settings, Clock clock, RandomGenerator random) impl
 
   @Override
   public void prime() throws SSLException {
-    Scheme.TIMESTAMPED.sign(
+    Scheme.TIMESTAMPED.signer().sign(
         List.of(Scheme.TIMESTAMPED.generate(random)),
         "",
         new EventId("primer"),

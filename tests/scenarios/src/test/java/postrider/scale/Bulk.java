@@ -22,7 +22,7 @@ import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Scheme;
+import postrider.core.signing.Scheme;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Channels;
 import postrider.core.event.Event;

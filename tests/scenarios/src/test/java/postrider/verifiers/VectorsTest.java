@@ -27,8 +27,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Scheme;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.SigningSecret;
 import postrider.core.event.EventId;
 import postrider.core.json.Json;
 import postrider.dev.Home;
@@ -94,7 +94,7 @@ class VectorsTest {
     }
     Map<String, String> signed =
         EndpointCodec.options(options.toString())
-            .sign(
+            .signer().sign(
                 items(vector.get("signedWith"))
                     .map(secret -> new SigningSecret(secret.getStringValue()))
                     .toList(),
@@ -144,7 +144,7 @@ class VectorsTest {
     Instant now = Instant.ofEpochSecond(random.nextInt(Integer.MAX_VALUE));
     var headers = new HashMap<String, List<String>>();
     scheme
-        .sign(List.of(secret, scheme.generate(random)), "Acme", EventId.random(random), now, body)
+        .signer().sign(List.of(secret, scheme.generate(random)), "Acme", EventId.random(random), now, body)
         .forEach((name, value) -> headers.put(name, List.of(value)));
 
     new Verifier(scheme.name().toLowerCase(Locale.ROOT), secret.text(), "Acme")

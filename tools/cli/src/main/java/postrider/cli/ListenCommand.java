@@ -13,7 +13,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import postrider.client.Answer;
 import postrider.client.Stop;
-import postrider.core.endpoint.Scheme;
+import postrider.core.signing.Scheme;
 import postrider.core.json.Json;
 import postrider.dev.Cleanup;
 

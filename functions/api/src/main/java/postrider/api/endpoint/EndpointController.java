@@ -37,7 +37,7 @@ import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.signing.SigningSecret;
 import postrider.core.endpoint.Target;
 import postrider.roles.Roles;
 import postrider.runtime.json.Fields;

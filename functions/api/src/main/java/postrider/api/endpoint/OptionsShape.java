@@ -14,12 +14,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.BodySignature;
+import postrider.core.signing.BodySigner;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Scheme;
+import postrider.core.signing.Scheme;
 import postrider.core.event.Channels;
 import postrider.runtime.json.Fields;
 import postrider.runtime.json.Trees;
@@ -101,7 +101,7 @@ final class OptionsShape {
 
   static Shown show(Endpoint endpoint) {
     Options options = endpoint.options();
-    BodySignature body = options.bodySignature();
+    BodySigner body = options.bodySignature();
     var headers = new LinkedHashMap<String, String>();
     endpoint.hints().headerNames().forEach(name -> headers.put(name, ExtraHeaders.MASK));
     return new Shown(
@@ -181,7 +181,7 @@ final class OptionsShape {
         .orElse(base(body, "template", current).template());
   }
 
-  private static @Nullable BodySignature bodySignature(
+  private static @Nullable BodySigner bodySignature(
       Fields body, Scheme scheme, Options current, String ourPrefix) {
     if (scheme != Scheme.BODY) {
       Stream.of("signatureHeader", "signaturePrefix", "signatureEncoding")
@@ -193,15 +193,15 @@ final class OptionsShape {
               });
       return null;
     }
-    Function<String, BodySignature> base =
+    Function<String, BodySigner> base =
         name ->
-            requireNonNullElse(base(body, name, current).bodySignature(), BodySignature.DEFAULT);
-    return BodySignature.checked(
+            requireNonNullElse(base(body, name, current).bodySignature(), BodySigner.DEFAULT);
+    return BodySigner.checked(
         body.optionalText("signatureHeader").orElse(base.apply("signatureHeader").header()),
         body.optionalText("signaturePrefix").orElse(base.apply("signaturePrefix").prefix()),
-        body.choice("signatureEncoding", BodySignature.Encoding.class)
+        body.choice("signatureEncoding", BodySigner.Encoding.class)
             .orElse(base.apply("signatureEncoding").encoding()),
-        ourPrefix);
+        name -> ExtraHeaders.isFree(name, ourPrefix));
   }
 
   /**

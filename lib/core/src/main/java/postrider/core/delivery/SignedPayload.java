@@ -71,7 +71,7 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
     if (header.isTest()) {
       headers.put(prefix + "-Test", "true");
     }
-    headers.putAll(options.sign(to.secrets().signing(), prefix, header.id(), now, body));
+    headers.putAll(options.signer().sign(to.secrets().signing(), prefix, header.id(), now, body));
     return new SignedPayload(headers, body);
   }
 

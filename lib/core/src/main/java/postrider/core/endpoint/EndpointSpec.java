@@ -1,5 +1,6 @@
 package postrider.core.endpoint;
 
+import postrider.core.signing.SigningSecret;
 import java.util.Optional;
 import java.util.Set;
 import postrider.core.Text;

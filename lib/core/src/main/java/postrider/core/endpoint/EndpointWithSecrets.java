@@ -2,6 +2,8 @@ package postrider.core.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
+import postrider.core.signing.SigningSecret;
+import postrider.core.signing.Scheme;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -49,7 +49,8 @@ public record ExtraHeaders(SortedMap<String, String> values) {
     return new ExtraHeaders(values);
   }
 
-  static boolean isFree(String name, String ourPrefix) {
+  /** Whether this is a valid name that the sender does not set itself. */
+  public static boolean isFree(String name, String ourPrefix) {
     return NAME.matcher(name).matches()
         && !RESERVED.matcher(name).matches()
         && !name.regionMatches(true, 0, ourPrefix + "-", 0, ourPrefix.length() + 1);

@@ -34,7 +34,7 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
             kept("headers", change.headers(), headers, sameServer || headers.values().isEmpty()),
             kept("oauth2", change.oauth2(), oauth2, sameServer || oauth2.equals(OAuth.NONE)),
             kept("tls", change.tls(), tls, sameServer || tls.equals(ClientTls.NONE)));
-    String signature = options.bodySignature() == null ? "" : options.bodySignature().header();
+    String signature = options.signer().customHeader().orElse("");
     if (!next.oauth2.equals(OAuth.NONE)
         && (next.headers.has("Authorization") || signature.equalsIgnoreCase("Authorization"))) {
       throw Refusal.invalid(

@@ -1,5 +1,9 @@
 package postrider.core.endpoint;
 
+import postrider.core.signing.Signer;
+import postrider.core.signing.BodySigner;
+import postrider.core.signing.SigningSecret;
+import postrider.core.signing.Scheme;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +32,7 @@ public record Options(
     @Nullable String filter,
     @Nullable String template,
     @Nullable Ordering ordering,
-    @Nullable BodySignature bodySignature) {
+    @Nullable BodySigner bodySignature) {
   public static final Options NONE =
       new Options(
           null,
@@ -67,12 +71,8 @@ public record Options(
         : Optional.of(Exclusion.CHANNELS);
   }
 
-  /** The headers that carry the signature. */
-  public Map<String, String> sign(
-      List<SigningSecret> secrets, String headerPrefix, EventId event, Instant now, byte[] body) {
-    return bodySignature == null
-        ? signatureScheme.sign(secrets, headerPrefix, event, now, body)
-        : bodySignature.sign(secrets.get(0), body);
+  public Signer signer() {
+    return bodySignature == null ? signatureScheme.signer() : bodySignature;
   }
 
   /** Sets the options that every Svix endpoint has. */

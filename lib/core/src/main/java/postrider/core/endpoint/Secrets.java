@@ -2,6 +2,7 @@ package postrider.core.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
+import postrider.core.signing.SigningSecret;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

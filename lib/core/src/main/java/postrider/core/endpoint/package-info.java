@@ -1,5 +1,4 @@
 /**
- * Endpoints: where events go, which ones go there, how they are signed, and whether they may go
- * now. Opens no socket.
+ * Endpoints: where events go, which ones go there, and whether they may go now. Opens no socket.
  */
 package postrider.core.endpoint;

@@ -9,7 +9,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.delivery.SignedPayload;
-import postrider.core.endpoint.BodySignature;
+import postrider.core.signing.Signer;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
@@ -52,7 +52,7 @@ public final class RequestSecrets {
   static List<String> afterwards(EndpointWithSecrets to, String reply) {
     boolean unknown =
         !to.secrets().identity().oauth2().equals(OAuth.NONE)
-            || to.endpoint().options().bodySignature() != null;
+            || !to.endpoint().options().signer().signsTime();
     return withStored(
         to.secrets(),
         unknown ? ANY_TOKEN.matcher(reply).results().map(MatchResult::group).toList() : List.of());
@@ -62,12 +62,12 @@ public final class RequestSecrets {
       EndpointWithSecrets to, SignedPayload payload, List<String> tokens) {
     List<String> all = withStored(to.secrets(), tokens);
     // With the body, which a viewer can read, a signature is enough to send the request again.
-    BodySignature body = to.endpoint().options().bodySignature();
+    Signer signer = to.endpoint().options().signer();
     payload
         .headers()
         .forEach(
             (name, value) -> {
-              if (body == null ? name.matches("(?i).*-signature") : name.equals(body.header())) {
+              if (signer.isSignatureHeader(name)) {
                 SIGNATURE.matcher(value).results().forEach(found -> all.add(found.group()));
               }
             });

@@ -3,6 +3,7 @@ package postrider.core.endpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
+import postrider.core.signing.Scheme;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -7,16 +7,16 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
-import postrider.core.endpoint.BodySignature;
+import postrider.core.signing.BodySigner;
 import postrider.core.endpoint.ClientTls;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.Scheme;
+import postrider.core.signing.Scheme;
 import postrider.core.endpoint.Secrets;
-import postrider.core.endpoint.SigningSecret;
+import postrider.core.signing.SigningSecret;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Channels;
@@ -29,7 +29,7 @@ public final class EndpointCodec {
 
   /** Stored replies are matched by this text, so write a new option only where it is in use. */
   public static Json json(Options options) {
-    BodySignature body = options.bodySignature();
+    BodySigner body = options.bodySignature();
     return Json.object()
         .put("eventTypes", options.eventTypes() == null ? null : options.eventTypes().patterns())
         .put("rateLimitPerSecond", options.rateLimitPerSecond())
@@ -117,10 +117,10 @@ public final class EndpointCodec {
         stored.raw("template").orElse(null),
         stored.choice("ordering", Options.Ordering.class).orElse(null),
         stored
-            .choice("signatureEncoding", BodySignature.Encoding.class)
+            .choice("signatureEncoding", BodySigner.Encoding.class)
             .map(
                 encoding ->
-                    new BodySignature(
+                    new BodySigner(
                         stored.text("signatureHeader"), stored.text("signaturePrefix"), encoding))
             .orElse(null));
   }

@@ -1,4 +1,4 @@
-package postrider.core.endpoint;
+package postrider.core.signing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,7 +30,7 @@ class SchemeTest {
       Instant time = Instant.ofEpochSecond(Long.parseLong(value(example + "timestamp")));
 
       assertThat(
-              scheme.sign(
+              scheme.signer().sign(
                   List.of(secret),
                   "Acme",
                   new EventId(value(example + "eventId")),

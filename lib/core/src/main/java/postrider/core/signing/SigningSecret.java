@@ -1,4 +1,4 @@
-package postrider.core.endpoint;
+package postrider.core.signing;
 
 /**
  * The secret that an endpoint shares with its receiver. Its {@link Scheme} says what the key is.

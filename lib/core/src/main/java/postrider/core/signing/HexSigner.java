@@ -1,0 +1,26 @@
+package postrider.core.signing;
+
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import postrider.core.event.EventId;
+
+/** Signs the time and the body, and writes the signature in hex. */
+final class HexSigner implements Signer {
+  @Override
+  public SecretFormat secretFormat() {
+    return SecretFormat.TEXT;
+  }
+
+  @Override
+  public Map<String, String> sign(
+      List<SigningSecret> secrets, String headerPrefix, EventId event, Instant now, byte[] body) {
+    String time = Long.toString(now.getEpochSecond());
+    byte[] digest = secretFormat().hmac(secrets.get(0), time + ".", body);
+    return Map.of(
+        "X-Webhook-Id", event.value(),
+        "X-Webhook-Timestamp", time,
+        "X-Webhook-Signature", "sha256=" + HexFormat.of().formatHex(digest));
+  }
+}
