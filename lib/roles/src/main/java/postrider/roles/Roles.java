@@ -1,5 +1,7 @@
 package postrider.roles;
 
+import postrider.core.delivery.ErrorCode;
+import postrider.core.delivery.SignedPayload.Undeliverable;
 import io.micronaut.context.BeanProvider;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -41,14 +43,14 @@ public final class Roles {
   private static final int MAX_SESSIONS = 2000;
 
   /**
-   * Refusals are cached, so one tenant's failing attempts cannot use up the account's STS quota.
+   * Failures are cached, so one tenant's failing attempts cannot use up the account's STS quota.
    */
-  private static final Duration REFUSED_FOR = Duration.ofSeconds(5);
+  private static final Duration FAILURE_KEPT_FOR = Duration.ofSeconds(5);
 
   /** A target's session, or why it has none. Attempts wait while one of them opens it. */
   private static final class Session {
     @Nullable AwsCredentials credentials;
-    RuntimeException refusal = new IllegalStateException();
+    RuntimeException failure = new IllegalStateException();
     Instant until = Instant.EPOCH;
   }
 
@@ -96,7 +98,7 @@ public final class Roles {
   }
 
   /**
-   * Returns credentials for this target only, or throws a refusal that says what to fix.
+   * Returns credentials for this target only, or throws {@link Undeliverable} with what to fix.
    *
    * @param trial is given each new session first, and throws if the target is unusable
    */
@@ -112,21 +114,25 @@ public final class Roles {
           trial.accept(fresh);
           session.credentials = fresh;
           session.until = now.plus(REUSED_FOR);
-        } catch (Refusal | AwsServiceException e) {
-          session.refusal = e;
-          session.until = clock.instant().plus(REFUSED_FOR);
+        } catch (Undeliverable | AwsServiceException e) {
+          session.failure = e;
+          session.until = clock.instant().plus(FAILURE_KEPT_FOR);
         }
       }
-      return Optional.ofNullable(session.credentials).orElseThrow(() -> session.refusal);
+      return Optional.ofNullable(session.credentials).orElseThrow(() -> session.failure);
     }
   }
 
   private AwsCredentials open(Target.Aws target, Supplier<Duration> timeLeft) {
-    check(target, timeLeft);
+    try {
+      check(target, timeLeft);
+    } catch (Refusal e) {
+      throw new Undeliverable(ErrorCode.AWS_ERROR, e.detail());
+    }
     return assume(target, target.externalId(), timeLeft)
         .orElseThrow(
             () ->
-                Refusal.invalid(
+                new Undeliverable(ErrorCode.AWS_ERROR,
                     "The role could not be assumed. It must exist, and its trust policy must allow sts:AssumeRole to the account "
                         + account
                         + " under the condition that sts:ExternalId is "

@@ -1,8 +1,10 @@
 package postrider.sender.aws;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import postrider.core.delivery.SignedPayload.Undeliverable;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Collections;
@@ -97,8 +99,8 @@ public record AwsTargets(
       return target.kind() == Target.Kind.SQS
           ? enqueue(target, delivery, event, payload, call)
           : put(target, event, payload, call);
-    } catch (Refusal e) {
-      return Reply.failed(ErrorCode.AWS_ERROR, e.detail());
+    } catch (Undeliverable e) {
+      return Reply.failed(e.error(), requireNonNull(e.getMessage()));
     } catch (AwsServiceException e) {
       if (e instanceof StsException && (e.isThrottlingException() || e.statusCode() >= 500)) {
         // The STS quota is our account's, so this is our fault and does not count as an attempt.
@@ -116,7 +118,7 @@ public record AwsTargets(
     try {
       return call.get();
     } catch (SdkClientException | CancellationException e) {
-      throw Refusal.invalid("AWS did not answer in time. Check the region in the ARN.");
+      throw new Undeliverable(ErrorCode.AWS_ERROR, "AWS did not answer in time. Check the region in the ARN.");
     }
   }
 
