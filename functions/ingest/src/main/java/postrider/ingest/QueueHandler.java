@@ -79,7 +79,8 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
         number(message, "SentTimestamp").map(Instant::ofEpochMilli).orElseGet(clock::instant);
     Instant firstSent = Times.earlier(RejectedMessages.firstSent(message).orElse(sent), sent);
     boolean erased = false;
-    Refusal refusal;
+    String code;
+    String detail;
     try {
       Fields whole = Fields.of(message.getBody());
       Fields body = whole.without("projectId");
@@ -90,20 +91,21 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
       ingest.publish(found, body, message.getMessageId(), erased ? firstSent : sent);
       return;
     } catch (Refusal invalid) {
-      refusal = invalid;
+      code = invalid.code();
+      detail = invalid.detail();
     } catch (RuntimeException fault) {
       if (number(message, "ApproximateReceiveCount").orElse(1L) < LAST_RECEIVE) {
         throw fault;
       }
-      refusal =
-          Refusal.unavailable("It could not be published for four days. Move it back as it is.");
+      code = "unavailable";
+      detail = "It could not be published for four days. Move it back as it is.";
     }
     if (!erased) {
-      rejected.add(message.getMessageId(), message.getBody(), refusal.detail(), firstSent);
+      rejected.add(message.getMessageId(), message.getBody(), detail, firstSent);
       // The detail can quote the payload, so it stays with the message.
       LOG.atWarn()
           .addKeyValue("messageId", message.getMessageId())
-          .addKeyValue("code", refusal.code())
+          .addKeyValue("code", code)
           .log("rejected message");
       counts.add("Rejected");
     }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A request that we will not carry out, and why. It is thrown before anything is changed. */
+/** A request is at fault, so we will not carry it out. It is thrown before anything is changed. */
 public final class Refusal extends RuntimeException {
   /** The category of the refusal. Each API maps it to its own kind of reply. */
   public enum Kind {
@@ -14,11 +14,8 @@ public final class Refusal extends RuntimeException {
     UNAUTHORIZED,
     FORBIDDEN,
     NOT_FOUND,
-    WRONG_METHOD,
     CONFLICT,
-    TOO_LARGE,
-    INTERNAL,
-    UNAVAILABLE
+    TOO_LARGE
   }
 
   private final Kind kind;
@@ -57,10 +54,6 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal tooLarge(String detail) {
     return new Refusal(Kind.TOO_LARGE, "payload_too_large", detail);
-  }
-
-  public static Refusal unavailable(String detail) {
-    return new Refusal(Kind.UNAVAILABLE, "unavailable", detail);
   }
 
   /** Returns the check's result, or false if it throws a refusal. The check must change nothing. */

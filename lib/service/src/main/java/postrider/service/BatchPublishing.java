@@ -2,6 +2,7 @@ package postrider.service;
 
 import static java.util.Objects.requireNonNull;
 
+import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
@@ -67,7 +68,7 @@ public record BatchPublishing(
               accepted.accept(
                   item.getKey(), Publishing.requireRepeat(envelope, taken.orElse(envelope)));
             } catch (RuntimeException e) {
-              if (e instanceof Refusal refusal && refusal.kind() != Refusal.Kind.UNAVAILABLE) {
+              if (e instanceof Refusal) {
                 failed.accept(item.getKey(), e);
               } else {
                 runFailed = true;
@@ -100,10 +101,10 @@ public record BatchPublishing(
 
   private void requireMayPublish(Instant start, boolean wouldOvertake) {
     if (clock.instant().isAfter(start.plus(Deadline.API_WORK_TIMEOUT))) {
-      throw Refusal.unavailable("The batch ran out of time before this event. Send it again.");
+      throw new Unavailable("The batch ran out of time before this event. Send it again.");
     }
     if (wouldOvertake) {
-      throw Refusal.unavailable("An earlier event of its resource has failed. Send both again.");
+      throw new Unavailable("An earlier event of its resource has failed. Send both again.");
     }
   }
 

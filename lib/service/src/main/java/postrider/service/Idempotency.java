@@ -1,5 +1,6 @@
 package postrider.service;
 
+import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,18 +42,18 @@ public record Idempotency(
           Optional<Write> failed =
               transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
           if (failed.isPresent() && failed.equals(storedReply)) {
-            throw Refusal.unavailable(
+            throw new Unavailable(
                 "This 'Idempotency-Key' was in use until a moment ago. Send the call again.");
           }
           return failed;
         };
     try {
       return reply.apply(make.apply(commit));
-    } catch (Refusal refusal) {
-      return call.filter(keyed -> refusal.kind() != Refusal.Kind.NOT_FOUND)
+    } catch (Refusal | Unavailable e) {
+      return call.filter(keyed -> !(e instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND))
           .flatMap(idempotencyStore::find)
           .map(storedReply -> replyOf(call.get(), storedReply))
-          .orElseThrow(() -> refusal);
+          .orElseThrow(() -> e);
     }
   }
 

@@ -2,6 +2,7 @@ package postrider.api.access;
 
 import static java.util.Objects.requireNonNullElse;
 
+import postrider.core.Unavailable;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
@@ -99,7 +100,7 @@ final class OidcIssuer {
         .get(this::fetch)
         .orElseThrow(
             () ->
-                Refusal.unavailable(
+                new Unavailable(
                     "The OIDC issuer's keys could not be fetched, so the token cannot be checked."));
   }
 

@@ -58,7 +58,7 @@ record PublishController(
   @Serdeable.Serializable
   record BatchResult(int status, @Nullable String id, @Nullable Problem error) {
     static BatchResult of(Throwable failure) {
-      Problem problem = Problem.of(Problems.refusal(failure));
+      Problem problem = Problems.of(failure);
       return new BatchResult(problem.status(), null, problem);
     }
   }

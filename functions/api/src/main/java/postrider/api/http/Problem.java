@@ -15,25 +15,20 @@ import postrider.core.Refusal;
 @Serdeable.Serializable
 public record Problem(
     String type, String title, int status, String code, @Nullable String reason, String detail) {
-  public static Problem of(Refusal refusal) {
+  static Problem of(Refusal refusal) {
     int status =
         switch (refusal.kind()) {
           case INVALID -> 400;
           case UNAUTHORIZED -> 401;
           case FORBIDDEN -> 403;
           case NOT_FOUND -> 404;
-          case WRONG_METHOD -> 405;
           case CONFLICT -> 409;
           case TOO_LARGE -> 413;
-          case INTERNAL -> 500;
-          case UNAVAILABLE -> 503;
         };
-    return new Problem(
-        "about:blank",
-        HttpStatus.getDefaultReason(status),
-        status,
-        refusal.code(),
-        refusal.reason(),
-        refusal.detail());
+    return of(status, refusal.code(), refusal.reason(), refusal.detail());
+  }
+
+  static Problem of(int status, String code, @Nullable String reason, String detail) {
+    return new Problem("about:blank", HttpStatus.getDefaultReason(status), status, code, reason, detail);
   }
 }

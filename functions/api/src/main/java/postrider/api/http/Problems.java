@@ -1,5 +1,8 @@
 package postrider.api.http;
 
+import static java.util.Objects.requireNonNull;
+
+import postrider.core.Unavailable;
 import io.micronaut.http.HttpRequest;
 import io.micronaut.http.HttpResponse;
 import io.micronaut.http.HttpStatus;
@@ -23,7 +26,7 @@ public final class Problems {
 
   @io.micronaut.http.annotation.Error(global = true)
   HttpResponse<?> reply(HttpRequest<?> request, Throwable failure) {
-    Problem problem = Problem.of(refusal(failure));
+    Problem problem = of(failure);
     MutableHttpResponse<?> reply =
         Call.of(request).isSvix()
             ? SvixProblems.reply(problem, failure instanceof NotFoundException)
@@ -41,35 +44,30 @@ public final class Problems {
   }
 
   /** What to tell the caller. A fault of ours is logged. */
-  public static Refusal refusal(Throwable failure) {
+  public static Problem of(Throwable failure) {
     if (failure instanceof Refusal refusal) {
-      return refusal;
+      return Problem.of(refusal);
+    }
+    if (failure instanceof Unavailable) {
+      return Problem.of(503, "unavailable", null, requireNonNull(failure.getMessage()));
     }
     if (failure instanceof NotFoundException) {
-      return new Refusal(
-          Refusal.Kind.NOT_FOUND,
-          "not_found",
+      return Problem.of(404, "not_found", null,
           "No such route. GET /openapi.json lists the routes.");
     }
     if (failure instanceof NotAllowedException wrongMethod) {
-      return new Refusal(
-          Refusal.Kind.WRONG_METHOD,
-          "method_not_allowed",
+      return Problem.of(405, "method_not_allowed", null,
           "This path takes only " + allowed(wrongMethod) + ".");
     }
     if (failure instanceof Contention) {
-      return new Refusal(
-          Refusal.Kind.UNAVAILABLE,
-          "contention",
+      return Problem.of(503, "contention", null,
           "Too many calls are changing this at once. Nothing was changed: send it again.");
     }
     LOG.error("A call failed", failure);
     return failure instanceof SdkException || failure instanceof CancellationException
-        ? Refusal.unavailable(
+        ? Problem.of(503, "unavailable", null,
             "An AWS service failed us. The call may or may not have taken effect: send it again.")
-        : new Refusal(
-            Refusal.Kind.INTERNAL,
-            "internal_error",
+        : Problem.of(500, "internal_error", null,
             "Postrider has a fault. The API function's log has the cause.");
   }
 

@@ -2,6 +2,7 @@ package postrider.api.svix;
 
 import static java.util.Objects.requireNonNullElse;
 
+import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -87,8 +88,8 @@ record Applications(
                 .map(found -> new Upserted(requireCurrentUid(found, uid.get().value()), false));
     try {
       return existing.get().orElseGet(() -> new Upserted(create(access, body, uid, key), true));
-    } catch (Refusal refusal) {
-      return existing.get().orElseThrow(() -> refusal);
+    } catch (Refusal | Unavailable e) {
+      return existing.get().orElseThrow(() -> e);
     }
   }
 
