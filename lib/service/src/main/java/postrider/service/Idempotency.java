@@ -1,5 +1,6 @@
 package postrider.service;
 
+import postrider.core.endpoint.EndpointId;
 import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -33,12 +34,27 @@ public record Idempotency(
    */
   public <T> String once(
       Optional<IdempotentCall> call, Function<T, String> reply, Function<Commit<T>, T> make) {
+    return once(call, reply, any -> Optional.empty(), make);
+  }
+
+  /**
+   * For a reply that shows an endpoint's URL or secret, and so must not outlive the endpoint.
+   *
+   * @param endpointIn finds that endpoint in a reply, which an earlier release may have stored
+   */
+  public <T> String once(
+      Optional<IdempotentCall> call,
+      Function<T, String> reply,
+      Function<String, Optional<EndpointId>> endpointIn,
+      Function<Commit<T>, T> make) {
     Commit<T> commit =
         (made, owner, writes) -> {
           Optional<Write> storedReply =
               call.map(
-                  keyed ->
-                      idempotencyStore.adding(keyed, reply.apply(made), owner, REPLY_RETENTION));
+                  keyed -> {
+ String text = reply.apply(made);
+ return idempotencyStore.adding(keyed, text, owner, endpointIn.apply(text), REPLY_RETENTION);
+ });
           Optional<Write> failed =
               transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
           if (failed.isPresent() && failed.equals(storedReply)) {
@@ -52,12 +68,12 @@ public record Idempotency(
     } catch (Refusal | Unavailable e) {
       return call.filter(keyed -> !(e instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND))
           .flatMap(idempotencyStore::find)
-          .map(storedReply -> replyOf(call.get(), storedReply))
+          .map(storedReply -> replyOf(call.get(), storedReply, endpointIn))
           .orElseThrow(() -> e);
     }
   }
 
-  private String replyOf(IdempotentCall call, IdempotencyStore.StoredReply storedReply) {
+  private String replyOf(IdempotentCall call, IdempotencyStore.StoredReply storedReply, Function<String, Optional<EndpointId>> endpointIn) {
     if (storedReply.reply().isEmpty()) {
       throw Refusal.conflict(
           "idempotency_key_reused",
@@ -73,7 +89,7 @@ public record Idempotency(
     }
     ProjectId within = call.within();
     if (within != null
-        && IdempotencyStore.endpointIn(storedReply.reply().get())
+        && endpointIn.apply(storedReply.reply().get())
             .filter(id -> endpoints.find(within, id).isEmpty())
             .isPresent()) {
       throw Refusal.conflict(

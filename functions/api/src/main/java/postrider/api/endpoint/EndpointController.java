@@ -103,6 +103,7 @@ record EndpointController(
                 withSecrets.endpoint().isPulled()
                     ? PullTokens.of(access.projectId(), withSecrets.endpoint().id(), secret)
                     : null),
+        EndpointController::endpointIn,
         commit ->
             access
                 .auditLog()
@@ -229,6 +230,7 @@ record EndpointController(
         Optional.of(IdempotencyKey.call(key, access, "rotate", request)),
         withSecrets ->
             withSecret(access, withSecrets, requireNonNull(withSecrets.secrets().staged()), null),
+        EndpointController::endpointIn,
         commit ->
             access
                 .auditLog()
@@ -269,6 +271,10 @@ record EndpointController(
     Endpoint endpoint = change.apply(endpoints.id(access.projectId(), endpointId));
     access.auditLog().changed(what, endpoint.id());
     return EndpointView.of(access.projectId(), endpoint, roles);
+  }
+
+  private static Optional<EndpointId> endpointIn(String reply) {
+    return EndpointId.parse(Fields.of(reply).text("id"));
   }
 
   private String withSecret(

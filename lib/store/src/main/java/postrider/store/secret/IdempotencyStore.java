@@ -39,14 +39,18 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
     }
   }
 
-  /** The write's condition fails if the key is in use. */
-  public Write adding(IdempotentCall call, String reply, @Nullable ProjectId owner, Duration kept) {
+  /**
+   * The write's condition fails if the key is in use.
+   *
+   * @param shown the endpoint whose deletion removes the reply
+   */
+  public Write adding(IdempotentCall call, String reply, @Nullable ProjectId owner, Optional<EndpointId> shown, Duration kept) {
     Instant now = clock.instant();
     RowKey key = key(call);
     Row row =
         Row.at(key)
             .set(ControlTable.SEALED, vault.seal(key, Bytes.hash(call.request()) + reply))
-            .set(ControlTable.ENDPOINT, endpointIn(reply).map(EndpointId::digits).orElse(null))
+            .set(ControlTable.ENDPOINT, shown.map(EndpointId::digits).orElse(null))
             .setTime(Column.EXPIRES_AT, now.plus(kept))
             .deleteAfter(now.plus(kept));
     return table.putting(
@@ -66,14 +70,6 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
                         .filter(stored -> stored.startsWith(fingerprint))
                         .map(stored -> stored.substring(fingerprint.length())),
                     row.find(ControlTable.PROJECT).map(ProjectId::new)));
-  }
-
-  /** The endpoint whose URL and secret a reply shows. */
-  public static Optional<EndpointId> endpointIn(String reply) {
-    return Fields.of(reply)
-        .optionalText("id")
-        .filter(id -> reply.contains("\"signingSecret\":"))
-        .flatMap(EndpointId::parse);
   }
 
   /**
