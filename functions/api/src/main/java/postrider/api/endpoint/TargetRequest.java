@@ -14,7 +14,6 @@ import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Target;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
-import postrider.store.endpoint.EndpointCodec;
 
 /**
  * Reads an endpoint's target from a request, with the headers and credentials that are sent to it.
@@ -76,11 +75,29 @@ record TargetRequest(Settings settings) {
     return new Identity.Change(
         OptionsShape.headers(body, settings.headerPrefix()),
         body.object("oauth2")
-            .map(given -> EndpointCodec.oauth2(given).checked(settings.httpHosts()))
+            .map(given -> oauth2(given).checked(settings.httpHosts()))
             .or(() -> Optional.of(OAuth.NONE).filter(none -> body.has("oauth2"))),
         body.object("tls")
-            .map(given -> EndpointCodec.tls(given).checked(now))
+            .map(given -> tls(given).checked(now))
             .or(() -> Optional.of(ClientTls.NONE).filter(none -> body.has("tls"))));
+  }
+
+  private static OAuth oauth2(Fields given) {
+    given.only(OptionsShape.namesOf(NewClient.class).toArray(String[]::new));
+    return new OAuth(
+        given.text("tokenUrl"),
+        given.text("clientId"),
+        given.text("clientSecret"),
+        given.optionalText("scope").orElse(null),
+        given.optionalText("audience").orElse(null));
+  }
+
+  private static ClientTls tls(Fields given) {
+    given.only(OptionsShape.namesOf(NewTls.class).toArray(String[]::new));
+    return new ClientTls(
+        given.optionalText("clientCertificate").orElse(null),
+        given.optionalText("clientKey").orElse(null),
+        given.optionalText("trustedCa").orElse(null));
   }
 
   /** Refuses fields that would have no effect on this kind of endpoint. */

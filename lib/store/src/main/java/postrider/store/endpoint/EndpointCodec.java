@@ -71,7 +71,7 @@ public final class EndpointCodec {
         : new Target.Aws(kind, address, stored.text("roleArn"), stored.text("externalId"));
   }
 
-  public static OAuth oauth2(Fields given) {
+  private static OAuth oauth2(Fields given) {
     return new OAuth(
         given.only("tokenUrl", "clientId", "clientSecret", "scope", "audience").text("tokenUrl"),
         given.text("clientId"),
@@ -80,7 +80,7 @@ public final class EndpointCodec {
         given.optionalText("audience").orElse(null));
   }
 
-  public static ClientTls tls(Fields given) {
+  private static ClientTls tls(Fields given) {
     return new ClientTls(
         given
             .only("clientCertificate", "clientKey", "trustedCa")
