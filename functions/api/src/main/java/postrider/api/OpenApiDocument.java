@@ -21,12 +21,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
 import postrider.core.delivery.ErrorCode;
-import postrider.core.signing.BodySigner;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Options;
-import postrider.core.signing.Scheme;
 import postrider.core.project.Role;
 import postrider.core.project.Scope;
+import postrider.core.signing.BodySigner;
+import postrider.core.signing.Scheme;
 
 /**
  * The document that the compiler generates from the controllers, with the API's conventions stated

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import postrider.core.signing.Scheme;
 import postrider.core.event.EventId;
+import postrider.core.signing.Scheme;
 import postrider.runtime.Primer;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.TrustedRoots;
@@ -22,12 +22,14 @@ record SenderPrimer(Settings settings, Clock clock, RandomGenerator random) impl
 
   @Override
   public void prime() throws SSLException {
-    Scheme.TIMESTAMPED.signer().sign(
-        List.of(Scheme.TIMESTAMPED.generate(random)),
-        "",
-        new EventId("primer"),
-        clock.instant(),
-        new byte[0]);
+    Scheme.TIMESTAMPED
+        .signer()
+        .sign(
+            List.of(Scheme.TIMESTAMPED.generate(random)),
+            "",
+            new EventId("primer"),
+            clock.instant(),
+            new byte[0]);
     SSLEngine tls = TrustedRoots.context(settings.trustedRoots().trustManager()).createSSLEngine();
     tls.setUseClientMode(true);
     tls.wrap(ByteBuffer.allocate(0), ByteBuffer.allocate(tls.getSession().getPacketBufferSize()));

@@ -1,7 +1,5 @@
 package postrider.roles;
 
-import postrider.core.delivery.ErrorCode;
-import postrider.core.delivery.SignedPayload.Undeliverable;
 import io.micronaut.context.BeanProvider;
 import jakarta.inject.Singleton;
 import java.time.Clock;
@@ -15,6 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.delivery.ErrorCode;
+import postrider.core.delivery.SignedPayload.Undeliverable;
 import postrider.core.endpoint.Target;
 import postrider.core.json.Json;
 import postrider.runtime.Caches;
@@ -132,7 +132,8 @@ public final class Roles {
     return assume(target, target.externalId(), timeLeft)
         .orElseThrow(
             () ->
-                new Undeliverable(ErrorCode.AWS_ERROR,
+                new Undeliverable(
+                    ErrorCode.AWS_ERROR,
                     "The role could not be assumed. It must exist, and its trust policy must allow sts:AssumeRole to the account "
                         + account
                         + " under the condition that sts:ExternalId is "

@@ -2,7 +2,6 @@ package postrider.service;
 
 import static java.util.Objects.requireNonNull;
 
-import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
@@ -20,6 +19,7 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
+import postrider.core.Unavailable;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventId;

@@ -1,13 +1,13 @@
 package postrider.service;
 
-import postrider.core.endpoint.EndpointId;
-import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
+import postrider.core.Unavailable;
+import postrider.core.endpoint.EndpointId;
 import postrider.core.project.ProjectId;
 import postrider.store.Transactions;
 import postrider.store.Write;
@@ -52,9 +52,10 @@ public record Idempotency(
           Optional<Write> storedReply =
               call.map(
                   keyed -> {
- String text = reply.apply(made);
- return idempotencyStore.adding(keyed, text, owner, endpointIn.apply(text), REPLY_RETENTION);
- });
+                    String text = reply.apply(made);
+                    return idempotencyStore.adding(
+                        keyed, text, owner, endpointIn.apply(text), REPLY_RETENTION);
+                  });
           Optional<Write> failed =
               transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
           if (failed.isPresent() && failed.equals(storedReply)) {
@@ -66,14 +67,18 @@ public record Idempotency(
     try {
       return reply.apply(make.apply(commit));
     } catch (Refusal | Unavailable e) {
-      return call.filter(keyed -> !(e instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND))
+      return call.filter(
+              keyed -> !(e instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND))
           .flatMap(idempotencyStore::find)
           .map(storedReply -> replyOf(call.get(), storedReply, endpointIn))
           .orElseThrow(() -> e);
     }
   }
 
-  private String replyOf(IdempotentCall call, IdempotencyStore.StoredReply storedReply, Function<String, Optional<EndpointId>> endpointIn) {
+  private String replyOf(
+      IdempotentCall call,
+      IdempotencyStore.StoredReply storedReply,
+      Function<String, Optional<EndpointId>> endpointIn) {
     if (storedReply.reply().isEmpty()) {
       throw Refusal.conflict(
           "idempotency_key_reused",
@@ -89,7 +94,8 @@ public record Idempotency(
     }
     ProjectId within = call.within();
     if (within != null
-        && endpointIn.apply(storedReply.reply().get())
+        && endpointIn
+            .apply(storedReply.reply().get())
             .filter(id -> endpoints.find(within, id).isEmpty())
             .isPresent()) {
       throw Refusal.conflict(

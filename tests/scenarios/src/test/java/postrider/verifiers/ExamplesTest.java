@@ -20,10 +20,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import postrider.client.Answer;
-import postrider.core.signing.Scheme;
-import postrider.core.signing.SigningSecret;
 import postrider.core.event.EventId;
 import postrider.core.json.Json;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.SigningSecret;
 import postrider.dev.Home;
 import postrider.testing.Launched;
 import postrider.testing.Program;
@@ -245,8 +245,10 @@ class ExamplesTest {
   private static String signature(String body, long secondsAhead) {
     Instant at = Instant.now().plusSeconds(secondsAhead);
     Map<String, String> signed =
-        Scheme.TIMESTAMPED.signer().sign(
-            List.of(SECRET), "BusinessMode", new EventId("unsigned"), at, body.getBytes(UTF_8));
+        Scheme.TIMESTAMPED
+            .signer()
+            .sign(
+                List.of(SECRET), "BusinessMode", new EventId("unsigned"), at, body.getBytes(UTF_8));
     return "BusinessMode-Signature: " + signed.get("BusinessMode-Signature") + "\r\n";
   }
 }

@@ -27,10 +27,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import postrider.core.endpoint.Options;
-import postrider.core.signing.Scheme;
-import postrider.core.signing.SigningSecret;
 import postrider.core.event.EventId;
 import postrider.core.json.Json;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.SigningSecret;
 import postrider.dev.Home;
 import postrider.store.endpoint.EndpointCodec;
 import postrider.verifier.Verifier;
@@ -94,7 +94,8 @@ class VectorsTest {
     }
     Map<String, String> signed =
         EndpointCodec.options(options.toString())
-            .signer().sign(
+            .signer()
+            .sign(
                 items(vector.get("signedWith"))
                     .map(secret -> new SigningSecret(secret.getStringValue()))
                     .toList(),
@@ -144,7 +145,8 @@ class VectorsTest {
     Instant now = Instant.ofEpochSecond(random.nextInt(Integer.MAX_VALUE));
     var headers = new HashMap<String, List<String>>();
     scheme
-        .signer().sign(List.of(secret, scheme.generate(random)), "Acme", EventId.random(random), now, body)
+        .signer()
+        .sign(List.of(secret, scheme.generate(random)), "Acme", EventId.random(random), now, body)
         .forEach((name, value) -> headers.put(name, List.of(value)));
 
     new Verifier(scheme.name().toLowerCase(Locale.ROOT), secret.text(), "Acme")

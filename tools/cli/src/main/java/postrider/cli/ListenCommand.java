@@ -13,8 +13,8 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import postrider.client.Answer;
 import postrider.client.Stop;
-import postrider.core.signing.Scheme;
 import postrider.core.json.Json;
+import postrider.core.signing.Scheme;
 import postrider.dev.Cleanup;
 
 @Command(

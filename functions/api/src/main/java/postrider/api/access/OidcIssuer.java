@@ -2,7 +2,6 @@ package postrider.api.access;
 
 import static java.util.Objects.requireNonNullElse;
 
-import postrider.core.Unavailable;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
@@ -27,6 +26,7 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
+import postrider.core.Unavailable;
 import postrider.core.endpoint.Destination;
 import postrider.core.endpoint.HttpHosts;
 import postrider.runtime.Cached;

@@ -14,13 +14,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.signing.BodySigner;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.Options;
-import postrider.core.signing.Scheme;
 import postrider.core.event.Channels;
+import postrider.core.signing.BodySigner;
+import postrider.core.signing.Scheme;
 import postrider.runtime.json.Fields;
 import postrider.runtime.json.Trees;
 import postrider.service.ContentEvaluator;
@@ -194,8 +194,7 @@ final class OptionsShape {
       return null;
     }
     Function<String, BodySigner> base =
-        name ->
-            requireNonNullElse(base(body, name, current).bodySignature(), BodySigner.DEFAULT);
+        name -> requireNonNullElse(base(body, name, current).bodySignature(), BodySigner.DEFAULT);
     return BodySigner.checked(
         body.optionalText("signatureHeader").orElse(base.apply("signatureHeader").header()),
         body.optionalText("signaturePrefix").orElse(base.apply("signaturePrefix").prefix()),

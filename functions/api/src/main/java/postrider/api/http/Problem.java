@@ -29,6 +29,7 @@ public record Problem(
   }
 
   static Problem of(int status, String code, @Nullable String reason, String detail) {
-    return new Problem("about:blank", HttpStatus.getDefaultReason(status), status, code, reason, detail);
+    return new Problem(
+        "about:blank", HttpStatus.getDefaultReason(status), status, code, reason, detail);
   }
 }

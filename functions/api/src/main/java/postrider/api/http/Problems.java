@@ -2,7 +2,6 @@ package postrider.api.http;
 
 import static java.util.Objects.requireNonNull;
 
-import postrider.core.Unavailable;
 import io.micronaut.http.HttpRequest;
 import io.micronaut.http.HttpResponse;
 import io.micronaut.http.HttpStatus;
@@ -16,6 +15,7 @@ import java.util.concurrent.CancellationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
+import postrider.core.Unavailable;
 import postrider.store.Contention;
 import software.amazon.awssdk.core.exception.SdkException;
 
@@ -52,22 +52,31 @@ public final class Problems {
       return Problem.of(503, "unavailable", null, requireNonNull(failure.getMessage()));
     }
     if (failure instanceof NotFoundException) {
-      return Problem.of(404, "not_found", null,
-          "No such route. GET /openapi.json lists the routes.");
+      return Problem.of(
+          404, "not_found", null, "No such route. GET /openapi.json lists the routes.");
     }
     if (failure instanceof NotAllowedException wrongMethod) {
-      return Problem.of(405, "method_not_allowed", null,
-          "This path takes only " + allowed(wrongMethod) + ".");
+      return Problem.of(
+          405, "method_not_allowed", null, "This path takes only " + allowed(wrongMethod) + ".");
     }
     if (failure instanceof Contention) {
-      return Problem.of(503, "contention", null,
+      return Problem.of(
+          503,
+          "contention",
+          null,
           "Too many calls are changing this at once. Nothing was changed: send it again.");
     }
     LOG.error("A call failed", failure);
     return failure instanceof SdkException || failure instanceof CancellationException
-        ? Problem.of(503, "unavailable", null,
+        ? Problem.of(
+            503,
+            "unavailable",
+            null,
             "An AWS service failed us. The call may or may not have taken effect: send it again.")
-        : Problem.of(500, "internal_error", null,
+        : Problem.of(
+            500,
+            "internal_error",
+            null,
             "Postrider has a fault. The API function's log has the cause.");
   }
 

@@ -2,7 +2,6 @@ package postrider.api.svix;
 
 import static java.util.Objects.requireNonNullElse;
 
-import postrider.core.Unavailable;
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -13,6 +12,7 @@ import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Metadata;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.Unavailable;
 import postrider.core.json.Json;
 import postrider.core.project.OtherNames;
 import postrider.core.project.Profile;

@@ -21,11 +21,11 @@ import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Pause;
-import postrider.core.signing.Scheme;
-import postrider.core.signing.SigningSecret;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Channels;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.SigningSecret;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 

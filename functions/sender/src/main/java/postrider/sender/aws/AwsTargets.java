@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import postrider.core.delivery.SignedPayload.Undeliverable;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Collections;
@@ -16,11 +15,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.Outcome;
 import postrider.core.delivery.SignedPayload;
+import postrider.core.delivery.SignedPayload.Undeliverable;
 import postrider.core.endpoint.Target;
 import postrider.core.endpoint.TenantLimits;
 import postrider.core.event.EventHeader;
@@ -118,7 +117,8 @@ public record AwsTargets(
     try {
       return call.get();
     } catch (SdkClientException | CancellationException e) {
-      throw new Undeliverable(ErrorCode.AWS_ERROR, "AWS did not answer in time. Check the region in the ARN.");
+      throw new Undeliverable(
+          ErrorCode.AWS_ERROR, "AWS did not answer in time. Check the region in the ARN.");
     }
   }
 

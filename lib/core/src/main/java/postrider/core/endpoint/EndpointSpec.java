@@ -1,9 +1,9 @@
 package postrider.core.endpoint;
 
-import postrider.core.signing.SigningSecret;
 import java.util.Optional;
 import java.util.Set;
 import postrider.core.Text;
+import postrider.core.signing.SigningSecret;
 
 /**
  * An endpoint as its owner wants it: the command to create one, or to change one.

@@ -2,8 +2,6 @@ package postrider.core.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
-import postrider.core.signing.SigningSecret;
-import postrider.core.signing.Scheme;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -12,6 +10,8 @@ import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.SigningSecret;
 
 /** An endpoint together with its secrets: what creating, changing and rotating work on. */
 public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {

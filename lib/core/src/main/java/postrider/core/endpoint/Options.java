@@ -1,17 +1,12 @@
 package postrider.core.endpoint;
 
-import postrider.core.signing.Signer;
-import postrider.core.signing.BodySigner;
-import postrider.core.signing.SigningSecret;
-import postrider.core.signing.Scheme;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Channels;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
+import postrider.core.signing.BodySigner;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.Signer;
 
 /**
  * What an endpoint has opted into, apart from what is secret.

@@ -2,13 +2,13 @@ package postrider.core.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
-import postrider.core.signing.SigningSecret;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.signing.SigningSecret;
 
 /**
  * The part of an endpoint that is stored encrypted.

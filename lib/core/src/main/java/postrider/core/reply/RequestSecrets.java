@@ -9,10 +9,10 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.delivery.SignedPayload;
-import postrider.core.signing.Signer;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
+import postrider.core.signing.Signer;
 
 /** Collects the secrets that a receiver knows, and that a viewer of its replies must not learn. */
 public final class RequestSecrets {

@@ -1,24 +1,20 @@
 package postrider.core.signing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import postrider.core.event.EventId;
-import java.util.function.Predicate;
-import java.util.Optional;
-import java.util.List;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import postrider.core.Bytes;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.event.EventId;
 
 /** Signs the body alone. The endpoint chooses the header, and how the signature is written. */
 public record BodySigner(String header, String prefix, Encoding encoding) implements Signer {
-  public static final BodySigner DEFAULT =
-      new BodySigner("X-Webhook-Signature", "", Encoding.HEX);
+  public static final BodySigner DEFAULT = new BodySigner("X-Webhook-Signature", "", Encoding.HEX);
 
   /** How the digest is encoded. */
   public enum Encoding {
@@ -29,8 +25,7 @@ public record BodySigner(String header, String prefix, Encoding encoding) implem
   /** {@code isFree} says whether the sender leaves a header to the endpoint. */
   public static BodySigner checked(
       String header, String prefix, Encoding encoding, Predicate<String> isFree) {
-    if (!isFree.test(header)
-        && !header.matches("(?i)(webhook|x-webhook)-signature")) {
+    if (!isFree.test(header) && !header.matches("(?i)(webhook|x-webhook)-signature")) {
       throw Refusal.invalid(
           "'signatureHeader' must be a header's name that the sender does not set itself; it is "
               + Text.quoted(header)

@@ -19,8 +19,11 @@ final class HexSigner implements Signer {
     String time = Long.toString(now.getEpochSecond());
     byte[] digest = secretFormat().hmac(secrets.get(0), time + ".", body);
     return Map.of(
-        "X-Webhook-Id", event.value(),
-        "X-Webhook-Timestamp", time,
-        "X-Webhook-Signature", "sha256=" + HexFormat.of().formatHex(digest));
+        "X-Webhook-Id",
+        event.value(),
+        "X-Webhook-Timestamp",
+        time,
+        "X-Webhook-Signature",
+        "sha256=" + HexFormat.of().formatHex(digest));
   }
 }

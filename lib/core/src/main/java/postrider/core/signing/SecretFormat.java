@@ -1,6 +1,7 @@
 package postrider.core.signing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Base64;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -37,7 +38,9 @@ public record SecretFormat(
         text -> {
           try {
             byte[] key = text.startsWith(WHSEC) ? toKey.apply(text) : new byte[0];
-            return toText.apply(key).equals(text) && key.length >= minBytes && key.length <= maxBytes;
+            return toText.apply(key).equals(text)
+                && key.length >= minBytes
+                && key.length <= maxBytes;
           } catch (IllegalArgumentException notBase64) {
             return false;
           }

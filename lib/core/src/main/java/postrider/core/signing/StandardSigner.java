@@ -18,7 +18,10 @@ record StandardSigner(String namePrefix, int maxKeyBytes) implements Signer {
   public SecretFormat secretFormat() {
     return SecretFormat.encoded(
         "the padded standard base64 of 24 to " + maxKeyBytes + " bytes",
-        Base64.getEncoder(), Base64.getDecoder(), 24, maxKeyBytes);
+        Base64.getEncoder(),
+        Base64.getDecoder(),
+        24,
+        maxKeyBytes);
   }
 
   @Override
@@ -34,6 +37,11 @@ record StandardSigner(String namePrefix, int maxKeyBytes) implements Signer {
             .map(digest -> "v1," + Base64.getEncoder().encodeToString(digest))
             .collect(Collectors.joining(" "));
     return Map.of(
-        namePrefix + "-id", id, namePrefix + "-timestamp", time, namePrefix + "-signature", signatures);
+        namePrefix + "-id",
+        id,
+        namePrefix + "-timestamp",
+        time,
+        namePrefix + "-signature",
+        signatures);
   }
 }

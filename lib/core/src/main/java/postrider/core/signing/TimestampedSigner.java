@@ -12,7 +12,10 @@ final class TimestampedSigner implements Signer {
   private static final SecretFormat FORMAT =
       SecretFormat.encoded(
           "the 43 base64url characters of 32 bytes",
-          Base64.getUrlEncoder().withoutPadding(), Base64.getUrlDecoder(), 32, 32);
+          Base64.getUrlEncoder().withoutPadding(),
+          Base64.getUrlDecoder(),
+          32,
+          32);
 
   @Override
   public SecretFormat secretFormat() {

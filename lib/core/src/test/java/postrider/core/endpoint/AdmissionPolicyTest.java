@@ -3,7 +3,6 @@ package postrider.core.endpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
-import postrider.core.signing.Scheme;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -15,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import postrider.core.endpoint.AdmissionPolicy.Decision;
 import postrider.core.endpoint.AdmissionPolicy.Source;
 import postrider.core.event.Channels;
+import postrider.core.signing.Scheme;
 
 class AdmissionPolicyTest {
   static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");

@@ -30,12 +30,14 @@ class SchemeTest {
       Instant time = Instant.ofEpochSecond(Long.parseLong(value(example + "timestamp")));
 
       assertThat(
-              scheme.signer().sign(
-                  List.of(secret),
-                  "Acme",
-                  new EventId(value(example + "eventId")),
-                  time,
-                  value(example + "body").getBytes(UTF_8)))
+              scheme
+                  .signer()
+                  .sign(
+                      List.of(secret),
+                      "Acme",
+                      new EventId(value(example + "eventId")),
+                      time,
+                      value(example + "body").getBytes(UTF_8)))
           .containsEntry(header, value(example + section + "/signature"));
     }
   }

@@ -7,20 +7,20 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
-import postrider.core.signing.BodySigner;
 import postrider.core.endpoint.ClientTls;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Options;
-import postrider.core.signing.Scheme;
 import postrider.core.endpoint.Secrets;
-import postrider.core.signing.SigningSecret;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.endpoint.Target;
 import postrider.core.event.Channels;
 import postrider.core.json.Json;
+import postrider.core.signing.BodySigner;
+import postrider.core.signing.Scheme;
+import postrider.core.signing.SigningSecret;
 import postrider.runtime.json.Fields;
 
 /** Converts an endpoint's options and secrets to stored JSON and back. */

@@ -10,7 +10,6 @@ import postrider.core.Bytes;
 import postrider.core.endpoint.EndpointId;
 import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
-import postrider.runtime.json.Fields;
 import postrider.store.Write;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -44,7 +43,12 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
    *
    * @param shown the endpoint whose deletion removes the reply
    */
-  public Write adding(IdempotentCall call, String reply, @Nullable ProjectId owner, Optional<EndpointId> shown, Duration kept) {
+  public Write adding(
+      IdempotentCall call,
+      String reply,
+      @Nullable ProjectId owner,
+      Optional<EndpointId> shown,
+      Duration kept) {
     Instant now = clock.instant();
     RowKey key = key(call);
     Row row =
