@@ -55,6 +55,14 @@ public final class MovedQueues implements ExecutionInterceptor {
     return send.toBuilder().entries(send.entries().stream().map(this::undelayed).toList()).build();
   }
 
+  /** A test that read the queues during the call has cleared the mark before the messages came. */
+  @Override
+  public void afterExecution(Context.AfterExecution context, ExecutionAttributes attributes) {
+    if (context.request() instanceof SendMessageBatchRequest send) {
+      written.add(send.queueUrl());
+    }
+  }
+
   private SendMessageBatchRequestEntry undelayed(SendMessageBatchRequestEntry entry) {
     // The emulator accepts longer delays, and SQS does not.
     assertThat(entry.delaySeconds()).isBetween(0, 900);
