@@ -125,7 +125,7 @@ Parameters:
     AllowedPattern: "(?i)[1-9][0-9]{0,8} ?(ms|s|m|h|d)"
     ConstraintDescription: must be a duration, such as 5m
   AlertEmailFrom:
-    Description: An address that SES in this region may send from. Each project's alertEmail then is told of failing endpoints.
+    Description: An address that SES in this region may send from. Each project's alertEmail is then told of failing endpoints.
     Type: String
     Default: ""
     MaxLength: 254
