@@ -144,10 +144,7 @@ record FinalChecks(Rig rig, SimulationContext sim, Model model, RowHistory rowHi
       if (tooManyRecipients && !event.header.contains(endpoint.id.substring("ep_".length()))) {
         continue;
       }
-      // A deleted endpoint's filters are purged shortly after the deletion.
-      if (endpoint.mayBeDeleted()
-          && endpoint.deletingFrom <= event.fannedOutBy
-          && endpoint.filter.during(event.sent).anyMatch(text -> !text.isEmpty())) {
+      if (endpoint.mayHaveLostItsFilterFor(event, event.fannedOutBy)) {
         continue;
       }
       // A delivery counts as lost even if a later replay or repair happened to create it.

@@ -144,6 +144,15 @@ final class KnownEndpoint {
     return refusedAt >= run.start - (needsToken ? 0 : REFUSAL_CACHE_TIME);
   }
 
+  /**
+   * A deleted endpoint's filters are purged, and an event that is routed later then passes none.
+   */
+  boolean mayHaveLostItsFilterFor(KnownEvent event, long routedBy) {
+    return mayBeDeleted()
+        && deletingFrom <= routedBy
+        && filter.during(event.sent).anyMatch(text -> !text.isEmpty());
+  }
+
   boolean mayBeDeleted() {
     return deletingFrom != Long.MAX_VALUE;
   }

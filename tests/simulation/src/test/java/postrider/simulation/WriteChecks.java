@@ -208,6 +208,7 @@ final class WriteChecks implements RowHistory.Listener {
                 && model
                     .liveEndpoints()
                     .filter(one -> one.project.equals(event.project) && one.mustGet(event))
+                    .filter(one -> !one.mayHaveLostItsFilterFor(event, sim.now()))
                     .allMatch(one -> event.deliveriesTo(one.id, false).findAny().isPresent())),
         "a payload lasts until its deliveries have finished",
         event);
