@@ -206,8 +206,11 @@ final class Simulation {
   private void waitUntil(Supplier<Optional<String>> left) {
     long faultsOffSince = sim.now();
     long wait = 10 * SECOND;
+    // An ordering group at a failing receiver takes a round for each attempt, one after another.
+    int lastProgress = 0;
     for (int round = 0; round == 0 || left.get().isPresent(); round++) {
-      if (round == MAX_ROUNDS) {
+      long atStart = progress();
+      if (round - lastProgress == MAX_ROUNDS || round == 10 * MAX_ROUNDS) {
         sim.check(false, "nothing stays pending", left.get().orElseThrow());
       }
       sim.assertNoPromiseIsBroken();
@@ -221,6 +224,7 @@ final class Simulation {
         before = progress();
         emptyQueues();
       }
+      lastProgress = progress() == atStart ? lastProgress : round;
       unfinished()
           .forEach(one -> new OrderingChecks(sim, model).checkGroupAdvances(one, faultsOffSince));
     }
