@@ -10,10 +10,10 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import postrider.api.http.Call;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 import postrider.runtime.Primer;
 import postrider.runtime.json.Fields;
-import postrider.service.PublishBody;
+import postrider.service.publishing.PublishBody;
 
 /**
  * Warms up the API with two calls that need no credential, and parses an event without storing it.

@@ -3,10 +3,10 @@ package postrider.fanout;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.util.Map;
+import postrider.core.admission.Bucket;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.Bucket;
-import postrider.core.endpoint.TenantLimits;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.Caches;
 
 /**

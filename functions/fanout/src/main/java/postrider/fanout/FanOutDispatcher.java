@@ -9,20 +9,20 @@ import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.core.Period;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.TenantLimits;
-import postrider.core.event.EventKey;
+import postrider.core.delivery.Source;
 import postrider.core.event.RoutableEvent;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 import postrider.core.job.JobRateLimit;
-import postrider.core.job.Period;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
-import postrider.service.FanOut;
-import postrider.service.Jobs;
-import postrider.service.Quarantine;
-import postrider.service.Router;
+import postrider.service.job.Jobs;
+import postrider.service.routing.FanOut;
+import postrider.service.routing.Quarantine;
+import postrider.service.routing.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
@@ -75,7 +75,7 @@ record FanOutDispatcher(
         break;
       }
     }
-    Set<EventKey> unsent = fanOut.queue(immediate, AdmissionPolicy.Source.FRESH);
+    Set<EventKey> unsent = fanOut.queue(immediate, Source.FRESH);
     parallel.each(List.copyOf(deferred.values()), this::defer);
     return (int)
         routables.stream()

@@ -11,13 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.core.Period;
 import postrider.core.event.RoutableEvent;
-import postrider.core.job.Period;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
-import postrider.service.FanOutGaps;
-import postrider.service.Quarantine;
+import postrider.service.routing.FanOutGaps;
+import postrider.service.routing.Quarantine;
 import postrider.store.UnreadableRow;
 import postrider.store.event.EventStream;
 

@@ -10,14 +10,14 @@ import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.TenantLimits;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 
 /** Here a project may queue 100 first attempts a second, and an endpoint is quiet at 2 a second. */
 class BurstLimiterTest {

@@ -11,26 +11,27 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import postrider.core.Times;
+import postrider.core.admission.AdmissionPolicy;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.delivery.Source;
 import postrider.core.delivery.Transition;
-import postrider.core.endpoint.AdmissionPolicy;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.service.HealthTracker;
-import postrider.service.Transitions;
+import postrider.service.delivery.Transitions;
+import postrider.service.endpoint.HealthTracker;
 import postrider.store.delivery.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
@@ -110,7 +111,7 @@ record BacklogReleaseStep(
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 
     if (admissionPolicy.isSlow(now)) {
-      limit = Math.min(limit, permits.of(project).room(endpoint, AdmissionPolicy.Source.RELEASED));
+      limit = Math.min(limit, permits.of(project).room(endpoint, Source.RELEASED));
       if (limit == 0) {
         return Progress.to("", JobCounts.NONE).in(rateLimitOf(admissionPolicy, 0, now));
       }
@@ -124,7 +125,7 @@ record BacklogReleaseStep(
                 delivery ->
                     delivery
                         .released(now, settings.delivery())
-                        .map(next -> Transition.queued(next, AdmissionPolicy.Source.RELEASED)))
+                        .map(next -> Transition.queued(next, Source.RELEASED)))
             .written();
     // A rate is per second, so the time that this step took counts towards the pause.
     Instant end = clock.instant();
@@ -197,6 +198,6 @@ record BacklogReleaseStep(
         delivery ->
             delivery
                 .released(now, settings.delivery())
-                .map(next -> Transition.queued(next, AdmissionPolicy.Source.PROBE)));
+                .map(next -> Transition.queued(next, Source.PROBE)));
   }
 }

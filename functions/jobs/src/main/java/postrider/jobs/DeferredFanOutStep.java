@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.delivery.Source;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
-import postrider.service.FanOut;
-import postrider.service.Quarantine;
-import postrider.service.Router;
+import postrider.service.routing.FanOut;
+import postrider.service.routing.Quarantine;
+import postrider.service.routing.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
@@ -72,7 +72,7 @@ record DeferredFanOutStep(
     }
     DeliveryBatch batch = DeliveryBatch.of(routes, limits.maxPerStep());
     JobRateLimit rateLimit = JobRateLimit.deferredFanOut(limits, batch.size());
-    if (!fanOut.queue(batch.routes(), AdmissionPolicy.Source.SLOW).isEmpty()) {
+    if (!fanOut.queue(batch.routes(), Source.SLOW).isEmpty()) {
       return Progress.to(checkpoint, JobCounts.NONE).in(rateLimit);
     }
     int finished =

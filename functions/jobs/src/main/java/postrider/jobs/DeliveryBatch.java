@@ -2,8 +2,8 @@ package postrider.jobs;
 
 import java.util.ArrayList;
 import java.util.List;
-import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.Route;
+import postrider.core.id.DeliveryId;
 
 /**
  * The next deliveries of some events, within a budget. It may end in the middle of an event.

@@ -2,10 +2,10 @@ package postrider.jobs;
 
 import java.time.Duration;
 import java.time.Instant;
+import postrider.core.Period;
 import postrider.core.Times;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
-import postrider.core.job.Period;
 import postrider.core.job.Progress;
 
 /**
@@ -57,6 +57,6 @@ record IndexScan(Job job, Duration indexLag, boolean second, String position) {
 
   /** A row is written some time after its timestamp. */
   private Instant unsettledSince() {
-    return job.createdAt().minus(indexLag).minus(Job.SETTLING);
+    return job.createdAt().minus(indexLag).minus(Times.SETTLING);
   }
 }

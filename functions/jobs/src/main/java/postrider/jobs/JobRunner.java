@@ -14,7 +14,7 @@ import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 import postrider.store.job.JobStore;
 import postrider.store.job.StoredJob;
 import postrider.store.queue.JobMessage;

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import postrider.core.Times;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
@@ -27,7 +28,7 @@ final class PurgeProjectStep implements Step<Task.PurgeProject> {
 
   PurgeProjectStep(ProjectPurger purger, Settings settings, Clock clock) {
     this.quietPeriod =
-        Collections.max(List.of(Job.SETTLING, MAX_FUNCTION_RUN.plus(settings.indexLag())));
+        Collections.max(List.of(Times.SETTLING, MAX_FUNCTION_RUN.plus(settings.indexLag())));
     this.purger = purger;
     this.clock = clock;
   }

@@ -8,15 +8,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import postrider.core.event.Event;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.service.OutboxEraser;
+import postrider.service.erasure.OutboxEraser;
 import postrider.store.event.ErasedEvents;
 import postrider.store.list.ListPage;
 

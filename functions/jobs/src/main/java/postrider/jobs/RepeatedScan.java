@@ -1,7 +1,7 @@
 package postrider.jobs;
 
 import java.time.Duration;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
@@ -36,7 +36,7 @@ record RepeatedScan(int number, boolean changed, String position) {
     return new Progress(
         counts,
         number > 1 && !changed ? null : (number + 1) + " false ",
-        Job.SETTLING.plus(indexLag),
+        Times.SETTLING.plus(indexLag),
         JobRateLimit.BULK_READING);
   }
 }

@@ -15,27 +15,26 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
+import postrider.core.ErrorCode;
+import postrider.core.Period;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryId;
-import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.event.Event;
-import postrider.core.event.EventId;
-import postrider.core.event.EventKey;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EventId;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
-import postrider.core.job.Period;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.service.ContentEvaluator;
-import postrider.service.Router;
-import postrider.service.Transitions;
+import postrider.service.delivery.Transitions;
+import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.event.EventStore;
@@ -168,7 +167,7 @@ record ReplayStep(
       Event event = page.get(i);
       Optional<String> filter = endpoint.filterFor(event.header());
       if (filter.isPresent() && !event.header().erased() && endpoint.wants(event.header())) {
-        if (steps > 0 && (steps >= Router.MAX_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
+        if (steps > 0 && (steps >= ContentEvaluator.MAX_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
           return i;
         }
         Optional<ContentEvaluator> evaluator =

@@ -2,14 +2,14 @@ package postrider.jobs;
 
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
 import postrider.store.project.ProjectStore;

@@ -10,14 +10,14 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import postrider.core.delivery.DeliveryId;
 import postrider.core.delivery.Route;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.project.ProjectId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 
 class DeliveryBatchTest {
   private static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");

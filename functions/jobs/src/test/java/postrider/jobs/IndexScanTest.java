@@ -8,9 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import postrider.core.Period;
+import postrider.core.Times;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
-import postrider.core.job.Period;
 import postrider.core.job.Task;
 
 class IndexScanTest {
@@ -18,7 +19,7 @@ class IndexScanTest {
   private static final Duration LAG = Duration.ofSeconds(10);
 
   /** The index may not show a row from this time on when the job starts. */
-  private static final Instant UNSETTLED = NOW.minus(LAG).minus(Job.SETTLING);
+  private static final Instant UNSETTLED = NOW.minus(LAG).minus(Times.SETTLING);
 
   private static final Period DAY = new Period(NOW.minus(Duration.ofDays(1)), NOW);
   private static final JobCounts COUNTS = new JobCounts(3, Map.of("filtered", 2L));

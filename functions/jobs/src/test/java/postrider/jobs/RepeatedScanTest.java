@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 
@@ -17,7 +17,7 @@ class RepeatedScanTest {
     Progress end = first.end(JobCounts.NONE, LAG);
 
     assertThat(RepeatedScan.of(end.checkpoint())).isEqualTo(new RepeatedScan(2, false, ""));
-    assertThat(end.pause()).isEqualTo(Job.SETTLING.plus(LAG));
+    assertThat(end.pause()).isEqualTo(Times.SETTLING.plus(LAG));
   }
 
   @Test

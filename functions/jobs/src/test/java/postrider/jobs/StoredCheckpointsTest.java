@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import postrider.core.Period;
 import postrider.core.job.Job;
-import postrider.core.job.Period;
 import postrider.core.job.Task;
 
 /**

@@ -7,20 +7,21 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import postrider.core.admission.AdmissionPolicy;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.Source;
 import postrider.core.delivery.Transition;
-import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.Health;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.job.JobRateLimit;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
-import postrider.service.Jobs;
-import postrider.service.RetentionChanges;
-import postrider.service.Transitions;
+import postrider.service.backlog.RetentionChanges;
+import postrider.service.delivery.Transitions;
+import postrider.service.job.Jobs;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 import postrider.store.endpoint.RateLimits;
@@ -49,7 +50,7 @@ record Admission(
   List<AdmissionPolicy.Decision> decide(
       ProjectId project,
       AdmissionPolicy admissionPolicy,
-      List<AdmissionPolicy.Source> sources,
+      List<Source> sources,
       BatchPermits batchPermits,
       Instant now) {
     EndpointId endpoint = admissionPolicy.endpoint().id();

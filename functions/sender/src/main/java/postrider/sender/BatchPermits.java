@@ -12,12 +12,13 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.ConcurrencyPermit;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.InFlight;
-import postrider.core.endpoint.TenantLimits;
-import postrider.core.project.ProjectId;
+import postrider.core.admission.AdmissionPolicy;
+import postrider.core.admission.ConcurrencyPermit;
+import postrider.core.admission.InFlight;
+import postrider.core.admission.TenantLimits;
+import postrider.core.delivery.Source;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.PermitStore;
 
@@ -54,7 +55,7 @@ final class BatchPermits implements AutoCloseable {
    * Returns whether the limits leave room for one more attempt to a slow endpoint, and counts it if
    * so.
    */
-  synchronized boolean admits(EndpointId endpoint, AdmissionPolicy.Source source) {
+  synchronized boolean admits(EndpointId endpoint, Source source) {
     InFlight before = inFlight == null ? permits.of(project) : inFlight;
     boolean room = before.room(endpoint, source) > 0;
     inFlight = room ? before.with(endpoint) : before;

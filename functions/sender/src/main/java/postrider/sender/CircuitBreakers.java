@@ -2,15 +2,15 @@ package postrider.sender;
 
 import jakarta.inject.Singleton;
 import java.time.Instant;
+import postrider.core.admission.AdmissionPolicy;
+import postrider.core.admission.Breaker;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
-import postrider.core.endpoint.AdmissionPolicy;
-import postrider.core.endpoint.Breaker;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.settings.Settings;
-import postrider.service.Endpoints;
-import postrider.service.HealthTracker;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.endpoint.HealthTracker;
 import postrider.store.endpoint.EndpointStore;
 
 /** Counts each attempt for its endpoint's circuit breaker. It never throws. */

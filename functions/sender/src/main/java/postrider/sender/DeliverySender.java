@@ -10,14 +10,14 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import postrider.core.ErrorCode;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.SignedPayload;
-import postrider.core.endpoint.Destination;
+import postrider.core.destination.HttpUrl;
+import postrider.core.destination.OAuth;
+import postrider.core.destination.Target;
 import postrider.core.endpoint.EndpointWithSecrets;
-import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.Target;
 import postrider.core.event.Envelope;
 import postrider.core.reply.Capture;
 import postrider.core.reply.RequestSecrets;
@@ -27,7 +27,7 @@ import postrider.sender.http.AttemptContext;
 import postrider.sender.http.BearerTokens;
 import postrider.sender.http.Reply;
 import postrider.sender.http.Transport;
-import postrider.service.ContentEvaluator;
+import postrider.service.routing.ContentEvaluator;
 
 /**
  * Builds and signs a delivery's payload, and sends it to its target. A failure in any step is
@@ -54,9 +54,9 @@ record DeliverySender(
   }
 
   private Reply post(AttemptContext attemptContext, EndpointWithSecrets to, SignedPayload payload) {
-    Destination destination;
+    HttpUrl destination;
     try {
-      destination = Destination.parse(to.endpoint().target().address(), settings.httpHosts());
+      destination = HttpUrl.parse(to.endpoint().target().address(), settings.httpHosts());
     } catch (Refusal e) {
       throw new SignedPayload.Undeliverable(
           ErrorCode.INVALID_DESTINATION, "The endpoint's " + e.detail());

@@ -1,10 +1,10 @@
 package postrider.sender;
 
 import java.util.Optional;
+import postrider.core.ErrorCode;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.ErrorCode;
-import postrider.core.endpoint.EndpointId;
-import postrider.service.ContentEvaluator;
+import postrider.core.id.EndpointId;
+import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.DeliveryLoader;
 import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.queue.DeliveryMessage;

@@ -12,14 +12,15 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import postrider.core.admission.AdmissionPolicy;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.Reminder;
-import postrider.core.endpoint.AdmissionPolicy;
+import postrider.core.delivery.Source;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
-import postrider.service.HealthTracker;
-import postrider.service.Sequencer;
+import postrider.service.endpoint.HealthTracker;
+import postrider.service.ordering.Sequencer;
 import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.queue.DeliveryMessage;
@@ -203,7 +204,7 @@ record Sender(
     Instant now = clock.instant();
     AdmissionPolicy admissionPolicy = due.get(0).endpoint().admission();
     List<DeliveryMessage> messages = messagesOf(due);
-    List<AdmissionPolicy.Source> sources = messages.stream().map(DeliveryMessage::source).toList();
+    List<Source> sources = messages.stream().map(DeliveryMessage::source).toList();
     report.guard(
         messages,
         () ->

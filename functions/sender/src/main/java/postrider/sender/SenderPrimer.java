@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.random.RandomGenerator;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 import postrider.core.signing.Scheme;
 import postrider.runtime.Primer;
 import postrider.runtime.settings.Settings;

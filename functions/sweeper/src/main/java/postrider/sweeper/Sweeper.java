@@ -12,7 +12,7 @@ import postrider.core.delivery.Transition;
 import postrider.runtime.Deadline;
 import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
-import postrider.service.Transitions;
+import postrider.service.delivery.Transitions;
 import postrider.store.delivery.Overdue;
 
 /**

@@ -10,9 +10,9 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Faults;
 import postrider.runtime.Functions;
 import postrider.runtime.Metrics;
-import postrider.service.FanOutGaps;
-import postrider.service.RetentionChanges;
-import postrider.service.Upgrades;
+import postrider.service.backlog.RetentionChanges;
+import postrider.service.job.Upgrades;
+import postrider.service.routing.FanOutGaps;
 import postrider.store.delivery.LastSweep;
 
 /** Lambda's entry point for the schedule. It ignores the event. */

@@ -8,7 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import postrider.core.job.Period;
+import postrider.core.Period;
 
 /** Which events are repaired after Lambda has discarded batches of the stream. */
 class DiscardedBatchesTest {

@@ -7,9 +7,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.event.EventId;
-import postrider.core.event.EventKey;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.EventKey;
 import postrider.store.delivery.Manifests;
 
 class ReconcilerRoundsTest {

@@ -13,7 +13,7 @@ import postrider.core.event.Envelope;
 import postrider.core.event.EventType;
 import postrider.runtime.Caches;
 import postrider.runtime.settings.Settings;
-import postrider.service.Publishing;
+import postrider.service.publishing.Publishing;
 import postrider.store.UnreadableRow;
 import postrider.store.event.CatalogStore;
 

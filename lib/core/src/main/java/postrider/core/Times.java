@@ -1,5 +1,6 @@
 package postrider.core;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -8,6 +9,9 @@ import java.util.Locale;
 
 /** Times as the API reads and writes them, and as keys sort them. */
 public final class Times {
+  /** Longer than any function can run: after this, nobody still acts on an earlier read. */
+  public static final Duration SETTLING = Duration.ofSeconds(75);
+
   private static final DateTimeFormatter OUTPUT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);

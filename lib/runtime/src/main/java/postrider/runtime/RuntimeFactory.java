@@ -8,8 +8,8 @@ import java.time.Clock;
 import java.time.ZoneOffset;
 import java.util.concurrent.Executors;
 import java.util.random.RandomGenerator;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.DeliveryPolicy;
-import postrider.core.endpoint.TenantLimits;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 

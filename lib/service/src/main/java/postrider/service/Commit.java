@@ -3,7 +3,7 @@ package postrider.service;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.store.Write;
 
 /**

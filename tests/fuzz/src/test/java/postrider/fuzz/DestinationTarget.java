@@ -7,8 +7,8 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 
 /** An accepted URL is safe to send, and names the same server as it does for the JDK. */
 public final class DestinationTarget {
@@ -26,14 +26,13 @@ public final class DestinationTarget {
 
   public static void fuzzerTestOneInput(byte[] input) {
     String url = new String(input, UTF_8);
-    ParseResult<Destination> local =
-        ParseResult.of(() -> Destination.parse(url, HttpHosts.LOOPBACK));
-    assertThat(ParseResult.of(() -> Destination.parse(url, HttpHosts.NONE)).isAccepted())
+    ParseResult<HttpUrl> local = ParseResult.of(() -> HttpUrl.parse(url, HttpHosts.LOOPBACK));
+    assertThat(ParseResult.of(() -> HttpUrl.parse(url, HttpHosts.NONE)).isAccepted())
         .isEqualTo(local.isAccepted() && local.value().tls());
     if (!local.isAccepted()) {
       return;
     }
-    Destination accepted = local.value();
+    HttpUrl accepted = local.value();
     assertThat(accepted.target()).matches("/[!-~&&[^#]]*");
     assertThat(accepted.effectivePort()).isBetween(1, 65_535);
     if (!accepted.tls() && !accepted.host().matches("(.+\\.)?localhost|::1")) {
@@ -47,7 +46,7 @@ public final class DestinationTarget {
             + (accepted.port() == -1 ? "" : ":" + accepted.port())
             + accepted.target();
     if (again.length() <= 2048) {
-      assertThat(Destination.parse(again, HttpHosts.LOOPBACK)).isEqualTo(accepted);
+      assertThat(HttpUrl.parse(again, HttpHosts.LOOPBACK)).isEqualTo(accepted);
     }
 
     URI reference;

@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import postrider.core.event.Envelope;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 import postrider.runtime.json.Fields;
-import postrider.service.PublishBody;
+import postrider.service.publishing.PublishBody;
 
 /**
  * A body is read as Gson reads it, its data is kept, and it is read the same way inside a batch.

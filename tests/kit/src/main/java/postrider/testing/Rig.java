@@ -26,7 +26,7 @@ import postrider.dev.run.Handlers;
 import postrider.dev.run.Invocation;
 import postrider.dev.run.StreamSource;
 import postrider.runtime.settings.Settings;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 import postrider.store.delivery.Manifests;
 import postrider.store.restore.Inputs;
 import postrider.store.restore.Restore;

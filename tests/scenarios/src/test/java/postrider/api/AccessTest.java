@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import postrider.client.Answer;
 import postrider.client.Api;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.core.json.Json;
 import postrider.testing.Hook;
 import postrider.testing.Logs;
@@ -153,7 +153,7 @@ class AccessTest {
     assertThat(link.get(other.path("")).status()).isEqualTo(404);
 
     tenant.call("DELETE", "").ok();
-    IntStream.range(0, 4).forEach(i -> rig.advance(Job.SETTLING));
+    IntStream.range(0, 4).forEach(i -> rig.advance(Times.SETTLING));
     rig.admin.post("/projects", Json.object().put("id", tenant.id()).put("name", "New")).ok();
     assertThat(link.get(tenant.path("")).status()).isEqualTo(401);
   }

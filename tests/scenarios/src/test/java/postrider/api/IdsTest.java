@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.dev.run.QueueSource;
@@ -121,7 +121,7 @@ class IdsTest {
 
     tenant.call("DELETE", "").ok();
     for (int steps = 0; steps < 5; steps++) {
-      rig.advance(Job.SETTLING);
+      rig.advance(Times.SETTLING);
     }
     assertThat(storedText(rig)).doesNotContain(tenant.id());
   }

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import postrider.client.Answer;
 import postrider.client.Api;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.core.json.Json;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
@@ -51,7 +51,7 @@ class StoredRepliesTest extends KeyedRoutes {
     assertProblem(send(keyed, Route.PROJECT, body), 409, "project_id_taken", "being erased");
     assertThat(keyFor(erased.id()).status()).isEqualTo(404);
     for (int steps = 0; steps < 5; steps++) {
-      rig.advance(Job.SETTLING);
+      rig.advance(Times.SETTLING);
     }
 
     assertThat(storedText(rig)).doesNotContain(erased.id());

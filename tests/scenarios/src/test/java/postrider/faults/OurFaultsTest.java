@@ -13,9 +13,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import postrider.core.endpoint.ClientTls;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.ClientTls;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 import postrider.core.reply.Capture;
 import postrider.delivery.Scenario;
 import postrider.dev.run.Invocation;
@@ -52,7 +52,7 @@ class OurFaultsTest extends Scenario {
             throw new ArithmeticException();
           }
         };
-    Destination destination = Destination.parse(receiver.url(), HttpHosts.NONE);
+    HttpUrl destination = HttpUrl.parse(receiver.url(), HttpHosts.NONE);
 
     assertThatThrownBy(
             () ->

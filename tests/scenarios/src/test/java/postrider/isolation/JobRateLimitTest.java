@@ -10,14 +10,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.job.Job;
+import postrider.core.Times;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.job.JobRateLimit;
 import postrider.core.json.Json;
-import postrider.core.project.ProjectId;
 import postrider.outage.Outage;
 import postrider.scale.Bulk;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 import postrider.store.job.JobRateLimiter;
 import postrider.testing.Hook;
 import postrider.testing.MovedQueues;
@@ -89,7 +89,7 @@ class JobRateLimitTest extends Outage {
     rig.bean(Jobs.class).keepReleasing(project, endpoints, rateLimit);
     Instant end = rig.bean(JobRateLimiter.class).freeAt(project, rateLimit);
 
-    rig.clock.advance(Job.SETTLING);
+    rig.clock.advance(Times.SETTLING);
     rig.bean(Jobs.class).keepReleasing(project, endpoints, rateLimit);
 
     assertThat(rig.take("JOBS"))

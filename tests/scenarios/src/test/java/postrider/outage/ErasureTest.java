@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
@@ -88,8 +88,8 @@ class ErasureTest extends Outage {
     List<String> kept = projectRows().stream().filter(row -> row.contains(neighbour.id())).toList();
 
     tenant.call("DELETE", "").ok();
-    rig.advance(Job.SETTLING);
-    rig.advance(Job.SETTLING);
+    rig.advance(Times.SETTLING);
+    rig.advance(Times.SETTLING);
     assertThat(projectRows()).containsExactlyInAnyOrderElementsOf(kept);
     neighbour.call("DELETE", "").ok();
   }
@@ -145,7 +145,7 @@ class ErasureTest extends Outage {
   void aLastStepThatIsDoneAgainSparesTheNewProject() {
     tenant.call("DELETE", "").ok();
     pass(1);
-    rig.clock.advance(Job.SETTLING);
+    rig.clock.advance(Times.SETTLING);
     rig.aws.fail(
         request ->
             request instanceof DeleteItemRequest delete

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import postrider.client.Answer;
-import postrider.core.job.Job;
+import postrider.core.Times;
 import postrider.dev.run.Invocation;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
@@ -53,7 +53,7 @@ public abstract class Outage {
 
   protected void assertErasureFinishes() {
     for (int steps = 0; steps < 200 && !projectRows().isEmpty(); steps++) {
-      rig.advance(Job.SETTLING);
+      rig.advance(Times.SETTLING);
     }
     assertThat(projectRows()).isEmpty();
   }

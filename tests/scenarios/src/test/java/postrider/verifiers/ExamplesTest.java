@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import postrider.client.Answer;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 import postrider.core.json.Json;
 import postrider.core.signing.Scheme;
 import postrider.core.signing.SigningSecret;

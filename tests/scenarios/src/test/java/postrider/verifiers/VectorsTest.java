@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import postrider.core.endpoint.Options;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 import postrider.core.json.Json;
 import postrider.core.signing.Scheme;
 import postrider.core.signing.SigningSecret;

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.slf4j.LoggerFactory;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.admission.TenantLimits;
 import postrider.dev.run.StreamSource;
 import postrider.runtime.Parallel;
 import postrider.testing.Authority;

@@ -11,7 +11,7 @@ import postrider.cli.stack.Inspection;
 import postrider.cli.stack.Stack;
 import postrider.client.Api;
 import postrider.client.Stop;
-import postrider.core.endpoint.Destination;
+import postrider.core.destination.HttpUrl;
 import postrider.core.json.Json;
 import postrider.dev.Cleanup;
 
@@ -62,7 +62,7 @@ final class CheckCommand implements Callable<Integer> {
       throw new Stop(Stop.USAGE, "--secret is for the receiver at --url.");
     }
     if (url != null) {
-      var unused = Destination.of(url);
+      var unused = HttpUrl.of(url);
     }
     Api api = stackName == null ? new Remote(terminal).api() : inspect(stackName);
     terminal.note("Checking " + api.url());

@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import postrider.client.Stop;
 import postrider.core.Refusal;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 
 /** The app on this machine to which {@code listen} forwards requests. */
 final class Forward {
@@ -34,7 +34,7 @@ final class Forward {
 
   private static URI local(String url) {
     try {
-      if (!Destination.parse(url, HttpHosts.LOOPBACK).tls()) {
+      if (!HttpUrl.parse(url, HttpHosts.LOOPBACK).tls()) {
         return new URI(url).parseServerAuthority();
       }
     } catch (Refusal | URISyntaxException e) {

@@ -17,8 +17,8 @@ import postrider.client.Answer;
 import postrider.client.Api;
 import postrider.client.Stop;
 import postrider.core.Refusal;
-import postrider.core.endpoint.Destination;
-import postrider.core.project.ProjectId;
+import postrider.core.destination.HttpUrl;
+import postrider.core.id.ProjectId;
 import postrider.runtime.settings.Settings;
 
 /**
@@ -162,7 +162,7 @@ public final class Remote {
     String url = terminal.environment().get(variable).orElse(defaultUrl).replaceFirst("/+$", "");
     try {
       // The key must not travel in the clear.
-      Destination.parse(url, Settings.httpHosts(terminal.environment(), true));
+      HttpUrl.parse(url, Settings.httpHosts(terminal.environment(), true));
       return new URI(url).parseServerAuthority();
     } catch (Refusal | URISyntaxException e) {
       throw new Stop(

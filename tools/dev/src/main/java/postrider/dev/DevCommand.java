@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import postrider.client.Stop;
-import postrider.core.job.Period;
+import postrider.core.Period;
 import postrider.core.job.Task;
 import postrider.dev.emulator.Emulator;
 import postrider.dev.emulator.MiniStack;
@@ -25,7 +25,7 @@ import postrider.dev.run.Runner;
 import postrider.runtime.settings.Mode;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 
 @Command(
     name = "dev",

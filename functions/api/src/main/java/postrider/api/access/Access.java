@@ -2,9 +2,9 @@ package postrider.api.access;
 
 import java.security.Principal;
 import postrider.core.Refusal;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.project.Project;
-import postrider.core.project.ProjectId;
 
 /**
  * Proof that a call may go ahead. Only the {@link Authorizer} makes one, and each route asks for

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 
 /**
  * Writes a call's entry in the audit log.

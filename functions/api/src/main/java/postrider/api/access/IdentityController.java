@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.core.project.Scope;
 import postrider.store.project.MemberStore;
 

@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
 import postrider.core.Unavailable;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 import postrider.runtime.Cached;
 import postrider.runtime.settings.Oidc;
 import postrider.runtime.settings.Settings;
@@ -117,7 +117,7 @@ final class OidcIssuer {
   }
 
   private String get(String url) throws IOException, URISyntaxException {
-    Destination.parse(url, localHttp);
+    HttpUrl.parse(url, localHttp);
     return http.retrieveResource(new URI(url).toURL()).getContent();
   }
 }

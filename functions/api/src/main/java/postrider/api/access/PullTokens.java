@@ -6,9 +6,9 @@ import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.Bytes;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.endpoint.Target;
-import postrider.core.project.ProjectId;
+import postrider.core.destination.Target;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.store.endpoint.EndpointStore;
 
 /** A pull endpoint's token names its endpoint, which keeps a hash of the random part. */

@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import postrider.core.ErrorCode;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.ErrorCode;
 import postrider.core.delivery.State;
-import postrider.service.Resending;
-import postrider.service.Sequencer;
+import postrider.service.ordering.Sequencer;
+import postrider.service.resending.Resending;
 
 /**
  * One event on its way to one endpoint.

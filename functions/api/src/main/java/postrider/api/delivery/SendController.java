@@ -13,11 +13,11 @@ import postrider.api.access.Access;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryId;
-import postrider.core.event.EventId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EventId;
 import postrider.runtime.json.Fields;
-import postrider.service.Endpoints;
-import postrider.service.Resending;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.resending.Resending;
 
 @Controller("/projects/{projectId}/webhook-endpoints/{endpointId}")
 @Routes

@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Query;
 import postrider.api.http.Routes;
+import postrider.core.Period;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Stats;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.job.Period;
-import postrider.service.Endpoints;
+import postrider.core.id.EndpointId;
+import postrider.service.endpoint.Endpoints;
 import postrider.store.delivery.DeliveryStats;
 
 @Controller("/projects/{projectId}")

@@ -7,10 +7,10 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
+import postrider.core.destination.Target;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Health;
-import postrider.core.endpoint.Target;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.roles.Roles;
 
 /**

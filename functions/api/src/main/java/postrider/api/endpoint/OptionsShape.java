@@ -14,16 +14,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.destination.ExtraHeaders;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EventTypes;
-import postrider.core.endpoint.ExtraHeaders;
 import postrider.core.endpoint.Options;
 import postrider.core.event.Channels;
 import postrider.core.signing.BodySigner;
 import postrider.core.signing.Scheme;
 import postrider.runtime.json.Fields;
 import postrider.runtime.json.Trees;
-import postrider.service.ContentEvaluator;
+import postrider.service.routing.ContentEvaluator;
 
 /**
  * An endpoint's options in the API: as they are given, as they are shown, and how they are read.

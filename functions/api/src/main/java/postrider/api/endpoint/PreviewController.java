@@ -22,14 +22,14 @@ import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
-import postrider.service.ContentEvaluator;
-import postrider.service.Endpoints;
-import postrider.service.PublishBody;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.publishing.PublishBody;
+import postrider.service.routing.ContentEvaluator;
 import postrider.store.event.EventStore;
 
 @Controller

@@ -21,11 +21,11 @@ import postrider.api.access.PullTokens;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.delivery.DeliveryId;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
 import postrider.runtime.json.Fields;
-import postrider.service.Endpoints;
-import postrider.service.Pulling;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.pull.Pulling;
 
 @Controller(EndpointController.ONE)
 @Routes

@@ -8,10 +8,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.ClientTls;
-import postrider.core.endpoint.Identity;
-import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.Target;
+import postrider.core.destination.ClientTls;
+import postrider.core.destination.Identity;
+import postrider.core.destination.OAuth;
+import postrider.core.destination.Target;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
 

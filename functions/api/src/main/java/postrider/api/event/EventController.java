@@ -20,9 +20,9 @@ import postrider.api.http.Query;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.service.Erasures;
+import postrider.core.id.EventId;
+import postrider.service.erasure.Erasures;
 import postrider.store.event.EventFilter;
 import postrider.store.event.EventStore;
 

@@ -5,8 +5,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
+import postrider.core.id.EventId;
 
 /**
  * Bodies that pass through as text, so that {@code data} is never rewritten. These records only

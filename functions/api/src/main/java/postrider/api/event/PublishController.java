@@ -25,12 +25,12 @@ import postrider.api.idempotency.IdempotencyKey;
 import postrider.catalog.CatalogCheck;
 import postrider.core.Refusal;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.Publication;
+import postrider.core.id.EventId;
 import postrider.runtime.json.Fields;
-import postrider.service.BatchPublishing;
-import postrider.service.PublishBody;
-import postrider.service.Publishing;
+import postrider.service.publishing.BatchPublishing;
+import postrider.service.publishing.PublishBody;
+import postrider.service.publishing.Publishing;
 
 @Controller("/projects/{projectId}")
 @Routes

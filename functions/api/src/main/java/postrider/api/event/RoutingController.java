@@ -16,10 +16,10 @@ import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.event.EventId;
-import postrider.core.project.ProjectId;
-import postrider.service.Endpoints;
-import postrider.service.RoutingReasons;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.resending.RoutingReasons;
 import postrider.store.list.ListPage;
 
 @Controller("/projects/{projectId}/events/{eventId}/routing")

@@ -18,13 +18,13 @@ import postrider.api.http.Routes;
 import postrider.api.http.Views;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventType;
+import postrider.core.id.EndpointId;
 import postrider.runtime.json.Fields;
-import postrider.service.Endpoints;
 import postrider.service.Idempotency;
+import postrider.service.endpoint.Endpoints;
 import postrider.store.event.CatalogStore;
 
 @Controller("/projects/{projectId}")

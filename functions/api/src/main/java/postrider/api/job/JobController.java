@@ -22,16 +22,16 @@ import postrider.api.http.Routes;
 import postrider.api.http.Views;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Text;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.id.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.runtime.json.Fields;
 import postrider.service.Commit;
-import postrider.service.Endpoints;
-import postrider.service.Erasures;
 import postrider.service.Idempotency;
-import postrider.service.Jobs;
-import postrider.service.Resending;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.erasure.Erasures;
+import postrider.service.job.Jobs;
+import postrider.service.resending.Resending;
 import postrider.store.job.JobStore;
 
 @Controller("/projects/{projectId}")

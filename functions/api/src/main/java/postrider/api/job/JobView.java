@@ -5,8 +5,8 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import postrider.core.Period;
 import postrider.core.job.Job;
-import postrider.core.job.Period;
 import postrider.core.job.Task;
 
 /**

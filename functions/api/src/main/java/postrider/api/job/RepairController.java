@@ -22,7 +22,7 @@ import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.runtime.json.Fields;
 import postrider.service.Idempotency;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 
 @Controller("/repairs")
 @Routes

@@ -27,14 +27,14 @@ import postrider.api.http.Views;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
 import postrider.core.project.ApiKey;
-import postrider.core.project.ProjectId;
 import postrider.core.project.Rights;
 import postrider.core.project.Scope;
 import postrider.runtime.json.Fields;
 import postrider.service.Idempotency;
-import postrider.service.Projects;
+import postrider.service.project.Projects;
 import postrider.store.project.ApiKeyStore;
 
 @Controller("/api-keys")

@@ -27,17 +27,17 @@ import postrider.api.http.Paging;
 import postrider.api.http.Routes;
 import postrider.api.http.Views;
 import postrider.api.idempotency.IdempotencyKey;
-import postrider.core.Metadata;
 import postrider.core.Text;
+import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
 import postrider.core.project.EmailAddress;
+import postrider.core.project.Metadata;
 import postrider.core.project.OtherNames;
 import postrider.core.project.Profile;
 import postrider.core.project.Project;
-import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 import postrider.service.Idempotency;
-import postrider.service.Projects;
+import postrider.service.project.Projects;
 import postrider.store.project.ProjectStore;
 
 @Controller("/projects")

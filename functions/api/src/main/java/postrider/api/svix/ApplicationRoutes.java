@@ -14,11 +14,11 @@ import java.util.Optional;
 import postrider.api.access.Access;
 import postrider.api.access.Authorizer;
 import postrider.api.http.Call;
+import postrider.core.id.ProjectId;
 import postrider.core.project.Project;
-import postrider.core.project.ProjectId;
 import postrider.core.project.Scope;
 import postrider.runtime.json.Fields;
-import postrider.service.Projects;
+import postrider.service.project.Projects;
 import postrider.store.project.ProjectStore;
 
 @Controller(Call.SVIX + "/app")

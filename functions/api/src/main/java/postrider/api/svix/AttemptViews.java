@@ -15,13 +15,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.DeliveryAttempt;
-import postrider.core.delivery.DeliveryId;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
-import postrider.core.project.ProjectId;
 import postrider.runtime.Parallel;
-import postrider.service.CapturedReplies;
+import postrider.service.delivery.CapturedReplies;
 import postrider.store.endpoint.EndpointHistory;
 import postrider.store.endpoint.EndpointStore;
 

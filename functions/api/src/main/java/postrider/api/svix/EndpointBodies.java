@@ -8,22 +8,22 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.api.endpoint.EndpointRequests;
-import postrider.core.Metadata;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.Destination;
+import postrider.core.destination.ExtraHeaders;
+import postrider.core.destination.HttpUrl;
+import postrider.core.destination.Identity;
+import postrider.core.destination.Target;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.EventTypes;
-import postrider.core.endpoint.ExtraHeaders;
-import postrider.core.endpoint.Identity;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.Pause;
 import postrider.core.endpoint.SvixTraits;
-import postrider.core.endpoint.Target;
 import postrider.core.event.Channels;
+import postrider.core.project.Metadata;
 import postrider.core.signing.Scheme;
 import postrider.core.signing.SigningSecret;
 import postrider.runtime.json.Fields;
@@ -163,8 +163,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
   }
 
   private static String nameOf(String description, Target target) {
-    String text =
-        description.isBlank() ? Destination.of(target.address()).host() : description.strip();
+    String text = description.isBlank() ? HttpUrl.of(target.address()).host() : description.strip();
     return text.substring(
         0,
         text.offsetByCodePoints(

@@ -14,10 +14,10 @@ import postrider.core.Bytes;
 import postrider.core.Refusal;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
 import postrider.core.project.Project;
-import postrider.core.project.ProjectId;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 

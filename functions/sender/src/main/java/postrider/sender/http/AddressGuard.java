@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import postrider.core.Text;
-import postrider.core.endpoint.Destination;
+import postrider.core.destination.HttpUrl;
 import postrider.runtime.settings.BadSetting;
 import postrider.runtime.settings.Mode;
 import postrider.runtime.settings.Settings;
@@ -70,7 +70,7 @@ final class AddressGuard {
   }
 
   /** Plain HTTP is allowed only to this machine, or to a named host on a private network. */
-  boolean permits(Destination to, InetAddress candidate) {
+  boolean permits(HttpUrl to, InetAddress candidate) {
     IPAddress address = unwrapIpv4(candidate.getAddress());
     if (in(AWS_LOCAL, address)) {
       return false;

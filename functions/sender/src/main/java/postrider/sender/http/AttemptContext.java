@@ -4,13 +4,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicBoolean;
 import postrider.core.Bytes;
-import postrider.core.endpoint.ClientTls;
+import postrider.core.admission.TenantLimits;
+import postrider.core.destination.ClientTls;
+import postrider.core.destination.Identity;
+import postrider.core.destination.OAuth;
 import postrider.core.endpoint.EndpointWithSecrets;
-import postrider.core.endpoint.Identity;
-import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
-import postrider.core.project.ProjectId;
 
 /**
  * What the POSTs of one attempt share, including their deadline.

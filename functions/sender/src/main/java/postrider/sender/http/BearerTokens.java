@@ -18,14 +18,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import postrider.core.ErrorCode;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.delivery.ErrorCode;
+import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Outcome;
 import postrider.core.delivery.SignedPayload;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.OAuth;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.destination.HttpUrl;
+import postrider.core.destination.OAuth;
 import postrider.core.reply.Capture;
 import postrider.runtime.Caches;
 import postrider.runtime.json.Fields;
@@ -166,7 +166,7 @@ public final class BearerTokens {
     try {
       return transport.post(
           attemptContext,
-          Destination.parse(oauth2.tokenUrl(), settings.httpHosts()),
+          HttpUrl.parse(oauth2.tokenUrl(), settings.httpHosts()),
           headers,
           form.getBytes(UTF_8),
           new Capture(MAX_REPLY_BYTES, List.of()));

@@ -19,8 +19,8 @@ import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.net.URIAuthority;
 import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
-import postrider.core.delivery.ErrorCode;
-import postrider.core.endpoint.Destination;
+import postrider.core.ErrorCode;
+import postrider.core.destination.HttpUrl;
 import postrider.core.reply.Capture;
 
 /** One POST to addresses that have passed the guard. Another thread can cancel it at any point. */
@@ -28,7 +28,7 @@ final class Exchange {
   private static final int MAX_BODY_BYTES = 16_384;
 
   private final Connections connections;
-  private final Destination destination;
+  private final HttpUrl destination;
   private final Map<String, String> headers;
   private final byte[] body;
   private final AttemptContext attemptContext;
@@ -40,7 +40,7 @@ final class Exchange {
 
   Exchange(
       Connections connections,
-      Destination destination,
+      HttpUrl destination,
       Map<String, String> headers,
       byte[] body,
       AttemptContext attemptContext) {

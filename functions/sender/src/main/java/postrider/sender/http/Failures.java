@@ -12,7 +12,7 @@ import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.hc.client5.http.ClientProtocolException;
 import org.apache.hc.core5.http.MessageConstraintException;
-import postrider.core.delivery.ErrorCode;
+import postrider.core.ErrorCode;
 
 /**
  * Classifies exceptions by their type, and says what to fix. Their messages are never passed on,

@@ -1,6 +1,6 @@
 package postrider.sender.http;
 
-import postrider.core.delivery.ErrorCode;
+import postrider.core.ErrorCode;
 import postrider.core.delivery.Outcome;
 
 /** Says what a receiver's status means. Nothing else in a reply affects the outcome. */

@@ -10,8 +10,8 @@ import java.util.Map;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
-import postrider.core.endpoint.ClientTls;
-import postrider.core.endpoint.Pem;
+import postrider.core.destination.ClientTls;
+import postrider.core.destination.Pem;
 import postrider.runtime.Caches;
 import postrider.runtime.settings.TrustedRoots;
 

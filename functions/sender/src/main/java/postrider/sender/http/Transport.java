@@ -21,9 +21,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import postrider.core.delivery.ErrorCode;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.TenantLimits;
+import postrider.core.ErrorCode;
+import postrider.core.admission.TenantLimits;
+import postrider.core.destination.HttpUrl;
 import postrider.core.reply.Capture;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
@@ -63,7 +63,7 @@ public final class Transport implements AutoCloseable {
   /** The reply includes the start of its body, if that is to be captured. */
   public Reply post(
       AttemptContext attemptContext,
-      Destination destination,
+      HttpUrl destination,
       Map<String, String> headers,
       byte[] body,
       Capture capture) {
@@ -114,7 +114,7 @@ public final class Transport implements AutoCloseable {
     }
   }
 
-  private void run(Exchange exchange, Destination destination) {
+  private void run(Exchange exchange, HttpUrl destination) {
     try {
       Optional<InetAddress> literal = AddressGuard.literal(destination.host());
       List<InetAddress> usable =

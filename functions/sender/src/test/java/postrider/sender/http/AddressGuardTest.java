@@ -12,14 +12,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import postrider.core.endpoint.Destination;
+import postrider.core.destination.HttpUrl;
 import postrider.runtime.settings.BadSetting;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 
 /** Tests only how addresses are classified. Nothing here opens a socket or asks DNS. */
 class AddressGuardTest {
-  static final Destination ANY = Destination.of("https://a.test");
+  static final HttpUrl ANY = HttpUrl.of("https://a.test");
   private static final AddressGuard DEPLOYED = guard("deployed", "");
 
   @ParameterizedTest(name = "{0}")
@@ -207,7 +207,7 @@ class AddressGuardTest {
         new Variables(Map.of("POSTRIDER_MODE", "local", "POSTRIDER_HTTP_HOSTS", "App, b"));
     assertThat(
             new AddressGuard(variables, Settings.from(variables))
-                .permits(Destination.of(url), AddressGuard.literal(address).orElseThrow()))
+                .permits(HttpUrl.of(url), AddressGuard.literal(address).orElseThrow()))
         .isEqualTo(permitted);
   }
 
@@ -222,8 +222,7 @@ class AddressGuardTest {
   }
 
   private static boolean permits(AddressGuard guard, String host) {
-    return guard.permits(
-        Destination.of("https://a.test"), AddressGuard.literal(host).orElseThrow());
+    return guard.permits(HttpUrl.of("https://a.test"), AddressGuard.literal(host).orElseThrow());
   }
 
   private static AddressGuard guard(String mode, String networks) {

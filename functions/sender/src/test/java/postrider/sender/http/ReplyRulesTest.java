@@ -9,7 +9,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import postrider.core.delivery.ErrorCode;
+import postrider.core.ErrorCode;
 
 /** What a reply's status and its Retry-After mean. */
 class ReplyRulesTest {

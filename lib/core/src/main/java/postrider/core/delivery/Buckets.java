@@ -7,7 +7,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
-import postrider.core.job.Period;
+import postrider.core.Period;
 
 /**
  * The time buckets of statistics. They start on a full minute, hour or day of a time zone.

@@ -11,6 +11,8 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.ErrorCode;
+import postrider.core.Period;
 import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.State.Backlogged;
@@ -22,13 +24,13 @@ import postrider.core.delivery.State.Leased;
 import postrider.core.delivery.State.Pending;
 import postrider.core.delivery.State.Pulled;
 import postrider.core.delivery.State.Waiting;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
 import postrider.core.event.OrderingPosition;
-import postrider.core.job.Period;
-import postrider.core.project.ProjectId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 
 /**
  * One event on its way to one endpoint. Handlers load it, ask it for its next state, and save that

@@ -1,6 +1,7 @@
 package postrider.core.delivery;
 
 import org.jspecify.annotations.Nullable;
+import postrider.core.ErrorCode;
 
 /**
  * How an attempt ended. A fault of ours is never an outcome.

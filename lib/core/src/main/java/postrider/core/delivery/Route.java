@@ -3,8 +3,9 @@ package postrider.core.delivery;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
 
 /**
  * An event, and the endpoints that get it, in the order of their ids.

@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.event.EventHeader;
 import postrider.core.event.Resource;
 import postrider.core.event.RoutableEvent;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
 
 /**
  * Limits how many endpoints get a service event. Every endpoint of a project can cause one, so

@@ -3,13 +3,15 @@ package postrider.core.delivery;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
+import postrider.core.ErrorCode;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.EventMetadata;
 import postrider.core.event.EventType;
 import postrider.core.event.Resource;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EventId;
 import postrider.core.json.Json;
 
 /**

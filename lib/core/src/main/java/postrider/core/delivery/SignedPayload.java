@@ -7,10 +7,12 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import postrider.core.ErrorCode;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
+import postrider.core.id.DeliveryId;
 
 /** The body and signed headers that an endpoint receives for an event. */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import postrider.core.job.Period;
+import postrider.core.Period;
 
 /**
  * The deliveries of a period's events, counted by status.

@@ -1,7 +1,7 @@
 package postrider.core.delivery;
 
 import org.jspecify.annotations.Nullable;
-import postrider.core.endpoint.AdmissionPolicy;
+import postrider.core.ErrorCode;
 import postrider.core.event.EventType;
 
 /**
@@ -10,8 +10,7 @@ import postrider.core.event.EventType;
  * @param serviceEvent the service event that is recorded with it
  * @param source the source of the message that is queued after the save; null if it needs none
  */
-public record Transition(
-    Delivery next, @Nullable EventType serviceEvent, AdmissionPolicy.@Nullable Source source) {
+public record Transition(Delivery next, @Nullable EventType serviceEvent, @Nullable Source source) {
   /**
    * A failure records a service event, unless the endpoint was deleted or the delivery skipped. A
    * short wait gets a message on the slow queue, and a long wait gets none yet.
@@ -25,7 +24,7 @@ public record Transition(
                 && next.givenUpWith() != ErrorCode.SKIPPED
             ? EventType.DELIVERY_FAILED
             : null,
-        queued ? AdmissionPolicy.Source.SLOW : null);
+        queued ? Source.SLOW : null);
   }
 
   /**
@@ -36,7 +35,7 @@ public record Transition(
     return new Transition(next, null, null);
   }
 
-  public static Transition queued(Delivery next, AdmissionPolicy.Source source) {
+  public static Transition queued(Delivery next, Source source) {
     return new Transition(next, null, source);
   }
 
@@ -46,6 +45,6 @@ public record Transition(
   }
 
   public static Transition retryRequested(Delivery next) {
-    return new Transition(next, EventType.RETRY_REQUESTED, AdmissionPolicy.Source.SLOW);
+    return new Transition(next, EventType.RETRY_REQUESTED, Source.SLOW);
   }
 }

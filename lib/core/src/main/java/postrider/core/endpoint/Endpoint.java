@@ -9,9 +9,11 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.destination.Target;
 import postrider.core.event.EventHeader;
 import postrider.core.event.RoutableEvent;
-import postrider.core.job.Job;
+import postrider.core.id.EndpointId;
 
 /**
  * A receiver, registered in a project. Its {@link Secrets} are kept apart, encrypted.
@@ -62,7 +64,7 @@ public record Endpoint(
     // no sequence number, so a later one could overtake it.
     if (isOrdered()
         && event.needsOrderingPosition()
-        && routable.event().key().acceptedAt().isBefore(createdAt.plus(Job.SETTLING))) {
+        && routable.event().key().acceptedAt().isBefore(createdAt.plus(Times.SETTLING))) {
       return Optional.of(reason.orElse(Exclusion.CREATED_LATER));
     }
     return reason;

@@ -3,6 +3,8 @@ package postrider.core.endpoint;
 import java.util.Optional;
 import java.util.Set;
 import postrider.core.Text;
+import postrider.core.destination.Identity;
+import postrider.core.destination.Target;
 import postrider.core.signing.SigningSecret;
 
 /**

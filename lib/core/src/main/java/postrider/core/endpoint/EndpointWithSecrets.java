@@ -10,6 +10,8 @@ import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
+import postrider.core.destination.Identity;
+import postrider.core.id.EndpointId;
 import postrider.core.signing.Scheme;
 import postrider.core.signing.SigningSecret;
 
@@ -24,7 +26,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
             null,
             null,
             Map.of(),
-            Identity.NONE.changed(spec.identity(), true, spec.options()));
+            Identity.NONE.changed(spec.identity(), true, signatureHeader(spec)));
     return new EndpointWithSecrets(
         new Endpoint(
                 EndpointId.random(random),
@@ -48,7 +50,9 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
         secrets
             .identity()
             .changed(
-                spec.identity(), spec.target().isSameServerAs(endpoint.target()), spec.options());
+                spec.identity(),
+                spec.target().isSameServerAs(endpoint.target()),
+                signatureHeader(spec));
     var unused = endpoint.active();
     var next =
         new Secrets(
@@ -123,5 +127,9 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
             next.hints(),
             endpoint.labels()),
         next);
+  }
+
+  private static String signatureHeader(EndpointSpec spec) {
+    return spec.options().signer().customHeader().orElse("");
   }
 }

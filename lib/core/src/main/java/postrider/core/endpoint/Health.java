@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import postrider.core.delivery.ErrorCode;
+import postrider.core.ErrorCode;
 
 /**
  * An endpoint's failed attempts in a row. Unlike the circuit breaker's count, this one is reset

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import postrider.core.Metadata;
 import postrider.core.Text;
+import postrider.core.project.Metadata;
 
 /**
  * What an owner identifies an endpoint by, apart from its name.

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.destination.ExtraHeaders;
+import postrider.core.destination.Identity;
 import postrider.core.signing.SigningSecret;
 
 /**

@@ -1,4 +1,2 @@
-/**
- * Endpoints: where events go, which ones go there, and whether they may go now. Opens no socket.
- */
+/** Endpoints: their options, their secrets, their health, and which events they get. */
 package postrider.core.endpoint;

@@ -3,7 +3,8 @@ package postrider.core.event;
 import java.time.Duration;
 import java.time.Instant;
 import postrider.core.Times;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 
 /**
  * An accepted event without its payload: all that fan-out and the lists need.

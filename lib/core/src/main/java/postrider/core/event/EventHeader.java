@@ -2,6 +2,7 @@ package postrider.core.event;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import postrider.core.id.EventId;
 import postrider.core.json.Json;
 
 /**

@@ -3,9 +3,9 @@ package postrider.core.event;
 import java.util.HexFormat;
 import java.util.List;
 import postrider.core.Bytes;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
-import postrider.core.project.ProjectId;
 
 /**
  * An event's position among the events of its resource. It is assigned at publish time.

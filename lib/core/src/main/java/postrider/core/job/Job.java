@@ -9,13 +9,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Bytes;
+import postrider.core.Period;
 import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Reminder;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 
 /**
  * Bulk work that is done in small steps. A step can be done twice, so a crash costs only time.
@@ -33,8 +34,6 @@ public record Job(
     @Nullable String checkpoint,
     Instant dueAt,
     boolean cancelled) {
-  /** Longer than any function can run: after this, nobody still acts on an earlier read. */
-  public static final Duration SETTLING = Duration.ofSeconds(75);
 
   /** The id of every deferred fan-out job starts with this. */
   public static final String DEFERRED_FAN_OUT = "spread_";

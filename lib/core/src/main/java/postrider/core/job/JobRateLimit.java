@@ -1,8 +1,8 @@
 package postrider.core.job;
 
 import java.time.Duration;
+import postrider.core.admission.TenantLimits;
 import postrider.core.endpoint.Options;
-import postrider.core.endpoint.TenantLimits;
 
 /**
  * A project's jobs of one kind share a named rate limit, so many jobs use no more capacity than

@@ -5,11 +5,13 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.Period;
+import postrider.core.Times;
 import postrider.core.endpoint.EventTypes;
-import postrider.core.event.EventId;
-import postrider.core.event.EventKey;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 
 /** What a job is to do. */
 public sealed interface Task {
@@ -104,7 +106,7 @@ public sealed interface Task {
      * the job.
      */
     public static boolean outlastsSender(Duration age) {
-      return age.compareTo(Job.SETTLING) < 0;
+      return age.compareTo(Times.SETTLING) < 0;
     }
 
     /**
@@ -112,7 +114,7 @@ public sealed interface Task {
      * and then checks at doubling intervals for rows that the index shows late.
      */
     public static Progress idle(Duration age, Duration poll) {
-      return age.compareTo(Job.SETTLING.multipliedBy(2)) <= 0
+      return age.compareTo(Times.SETTLING.multipliedBy(2)) <= 0
           ? new Progress(JobCounts.NONE, "", poll)
           : new Progress(
               JobCounts.NONE,

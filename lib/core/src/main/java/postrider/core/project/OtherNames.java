@@ -3,6 +3,7 @@ package postrider.core.project;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.id.ProjectId;
 
 /**
  * The other names by which the Svix API finds a project. Names and ids share one namespace.

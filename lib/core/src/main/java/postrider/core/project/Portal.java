@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 
 /**
  * How the console looks, and which web pages may embed it.
@@ -77,9 +77,9 @@ public record Portal(
             "'origins' must be such as https://app.example.com, with no path or wildcard, and http:// only for localhost; it has "
                 + Text.quoted(text)
                 + ".");
-    Destination origin;
+    HttpUrl origin;
     try {
-      origin = Destination.parse(text.strip(), HttpHosts.LOOPBACK);
+      origin = HttpUrl.parse(text.strip(), HttpHosts.LOOPBACK);
     } catch (Refusal e) {
       throw wrong;
     }

@@ -1,7 +1,6 @@
 package postrider.core.project;
 
 import org.jspecify.annotations.Nullable;
-import postrider.core.Metadata;
 
 /**
  * What can be changed of a project.

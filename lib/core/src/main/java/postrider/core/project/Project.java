@@ -3,6 +3,7 @@ package postrider.core.project;
 import java.text.Normalizer;
 import java.time.Instant;
 import java.util.Locale;
+import postrider.core.id.ProjectId;
 
 /**
  * A tenant. Endpoints, events and deliveries each belong to exactly one.

@@ -6,6 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.id.ProjectId;
 
 /**
  * What an API key may do.

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.BitSet;
 import java.util.List;
+import postrider.core.destination.ExtraHeaders;
 import postrider.core.endpoint.EndpointWithSecrets;
-import postrider.core.endpoint.ExtraHeaders;
 
 /** How much to keep of a reply's body, and the secrets to mask in it. */
 public record Capture(int maxBytes, List<String> secrets) {

@@ -9,8 +9,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.delivery.SignedPayload;
+import postrider.core.destination.OAuth;
 import postrider.core.endpoint.EndpointWithSecrets;
-import postrider.core.endpoint.OAuth;
 import postrider.core.endpoint.Secrets;
 import postrider.core.signing.Signer;
 

@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 
 /** Signs the body alone. The endpoint chooses the header, and how the signature is written. */
 public record BodySigner(String header, String prefix, Encoding encoding) implements Signer {

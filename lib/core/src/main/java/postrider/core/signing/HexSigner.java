@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 
 /** Signs the time and the body, and writes the signature in hex. */
 final class HexSigner implements Signer {

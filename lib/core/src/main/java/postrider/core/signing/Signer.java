@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 
 /** Signs requests by one {@link Scheme}. */
 public interface Signer {

@@ -5,7 +5,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 
 /**
  * Standard Webhooks: every secret signs the id, the time and the body. Svix differs only in its

@@ -5,7 +5,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import postrider.core.Bytes;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 
 /** Our own scheme: one header holds the time, and a signature of the time and the body. */
 final class TimestampedSigner implements Signer {

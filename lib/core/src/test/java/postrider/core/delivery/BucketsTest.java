@@ -8,7 +8,7 @@ import java.time.ZoneId;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import postrider.core.job.Period;
+import postrider.core.Period;
 
 class BucketsTest {
   @Test

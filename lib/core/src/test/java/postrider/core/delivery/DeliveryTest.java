@@ -18,14 +18,16 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import postrider.core.ErrorCode;
 import postrider.core.Refusal;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
-import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
-import postrider.core.project.ProjectId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 
 class DeliveryTest {
   private static final Outcome ANSWERED = new Outcome(200, null, null);

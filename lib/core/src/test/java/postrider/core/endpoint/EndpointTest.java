@@ -12,14 +12,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import postrider.core.Refusal;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
+import postrider.core.destination.Target;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
-import postrider.core.event.EventKey;
 import postrider.core.event.EventType;
 import postrider.core.event.RoutableEvent;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 
 class EndpointTest {
   @Property(seed = "1")
@@ -67,8 +71,7 @@ class EndpointTest {
     "https://[2001:DB8::1]:1/@,2001:db8::1,1,/@"
   })
   void aUrlIsParsedAsItWasWritten(String url, String host, int port, String target) {
-    assertThat(Destination.parse(url, HttpHosts.NONE))
-        .isEqualTo(new Destination(true, host, port, target));
+    assertThat(HttpUrl.parse(url, HttpHosts.NONE)).isEqualTo(new HttpUrl(true, host, port, target));
   }
 
   @ParameterizedTest
@@ -87,26 +90,26 @@ class EndpointTest {
     "https://faß.example,xn--"
   })
   void aBadUrlIsRefusedWithItsCause(String url, String cause) {
-    assertRefused(Refusal.Kind.INVALID, cause, () -> Destination.parse(url, HttpHosts.NONE));
+    assertRefused(Refusal.Kind.INVALID, cause, () -> HttpUrl.parse(url, HttpHosts.NONE));
   }
 
   @Test
   void plainHttpIsForLocalLoopbackAlone() {
-    assertThat(Destination.parse("http://localhost:1/", HttpHosts.LOOPBACK).tls()).isFalse();
+    assertThat(HttpUrl.parse("http://localhost:1/", HttpHosts.LOOPBACK).tls()).isFalse();
     assertRefused(
         Refusal.Kind.INVALID,
         "https://",
-        () -> Destination.parse("http://localhost.example.com/", HttpHosts.LOOPBACK));
+        () -> HttpUrl.parse("http://localhost.example.com/", HttpHosts.LOOPBACK));
   }
 
   @Test
   void aUrlMayHave2048Characters() {
     String url = "https://example.com/" + "a".repeat(2028);
-    assertThat(Destination.parse(url, HttpHosts.NONE).target()).hasSize(2029);
-    assertRefused(Refusal.Kind.INVALID, "2048", () -> Destination.parse(url + "a", HttpHosts.NONE));
+    assertThat(HttpUrl.parse(url, HttpHosts.NONE).target()).hasSize(2029);
+    assertRefused(Refusal.Kind.INVALID, "2048", () -> HttpUrl.parse(url + "a", HttpHosts.NONE));
     assertRefused(
         Refusal.Kind.INVALID,
         "host",
-        () -> Destination.parse("https://" + "a.".repeat(1000), HttpHosts.NONE));
+        () -> HttpUrl.parse("https://" + "a.".repeat(1000), HttpHosts.NONE));
   }
 }

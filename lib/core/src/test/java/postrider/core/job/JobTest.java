@@ -9,13 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import postrider.core.Period;
 import postrider.core.Refusal;
-import postrider.core.endpoint.EndpointId;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 
 class JobTest {
   private static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");

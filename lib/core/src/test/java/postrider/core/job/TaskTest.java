@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.event.EventId;
+import postrider.core.Period;
+import postrider.core.Times;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
 
 class TaskTest {
   private static final Instant NOW = Instant.parse("2026-09-26T12:00:00Z");
@@ -34,11 +36,11 @@ class TaskTest {
 
   @Test
   void anIdleBacklogReleasePollsUntilTheLastSenderThatReliesOnItHasEnded() {
-    Duration lastRelied = Job.SETTLING.minusMillis(1);
-    Progress idle = Task.BacklogRelease.idle(lastRelied.plus(Job.SETTLING), POLL);
+    Duration lastRelied = Times.SETTLING.minusMillis(1);
+    Progress idle = Task.BacklogRelease.idle(lastRelied.plus(Times.SETTLING), POLL);
 
     assertThat(Task.BacklogRelease.outlastsSender(lastRelied)).isTrue();
-    assertThat(Task.BacklogRelease.outlastsSender(Job.SETTLING)).isFalse();
+    assertThat(Task.BacklogRelease.outlastsSender(Times.SETTLING)).isFalse();
     assertThat(idle.checkpoint()).isNotNull();
     assertThat(idle.pause()).isEqualTo(POLL);
   }

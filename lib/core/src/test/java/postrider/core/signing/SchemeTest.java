@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import postrider.core.event.EventId;
+import postrider.core.id.EventId;
 
 class SchemeTest {
   @ParameterizedTest

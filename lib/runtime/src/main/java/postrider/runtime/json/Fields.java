@@ -21,12 +21,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import postrider.core.Metadata;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.Times;
 import postrider.core.event.Channels;
 import postrider.core.json.Json;
+import postrider.core.project.Metadata;
 
 /**
  * The fields of one JSON object, each kept as its span of the source. Nothing is coerced, and a

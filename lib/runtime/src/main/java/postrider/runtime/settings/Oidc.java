@@ -2,8 +2,8 @@ package postrider.runtime.settings;
 
 import java.util.Optional;
 import postrider.core.Refusal;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 
 /** The identity provider whose tokens are accepted as developer tokens. */
 public record Oidc(String issuer, String audience) {
@@ -19,7 +19,7 @@ public record Oidc(String issuer, String audience) {
           "is not set: give both " + ISSUER + " and " + AUDIENCE + ", or neither");
     }
     try {
-      issuer.ifPresent(url -> Destination.parse(url, httpHosts));
+      issuer.ifPresent(url -> HttpUrl.parse(url, httpHosts));
     } catch (Refusal e) {
       throw new BadSetting(
           ISSUER, "must be the issuer's https:// URL, as in its tokens' iss claim");

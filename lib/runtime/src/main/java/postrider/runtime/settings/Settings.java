@@ -7,11 +7,11 @@ import java.util.Optional;
 import java.util.Set;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.core.admission.Breaker;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.RetrySchedule;
-import postrider.core.endpoint.Breaker;
-import postrider.core.endpoint.HttpHosts;
-import postrider.core.event.EventKey;
+import postrider.core.destination.HttpHosts;
+import postrider.core.id.EventKey;
 import postrider.core.project.EmailAddress;
 
 /** What the functions are configured with. A variable that one class needs is read there. */

@@ -13,7 +13,7 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
-import postrider.core.endpoint.Pem;
+import postrider.core.destination.Pem;
 
 /**
  * The certificate authorities that we trust: the JDK's, and those in {@code POSTRIDER_TRUSTED_CA}.

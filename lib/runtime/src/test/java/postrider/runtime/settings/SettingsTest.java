@@ -8,7 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
 
 class SettingsTest {
   @Test

@@ -2,9 +2,9 @@ package postrider.store.delivery;
 
 import jakarta.inject.Singleton;
 import java.util.List;
-import postrider.core.delivery.DeliveryId;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.project.ProjectId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.store.table.Column;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.Index;

@@ -5,10 +5,10 @@ import java.util.Map;
 import java.util.Optional;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.event.EventId;
 import postrider.core.event.EventType;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 import postrider.store.list.ListSource;
 import postrider.store.table.KeyRange;
 

@@ -2,7 +2,7 @@ package postrider.store.delivery;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.store.table.KeyRange;
 
 /**

@@ -9,9 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.job.Job;
-import postrider.core.project.ProjectId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
 import postrider.store.table.Batches;
@@ -101,7 +100,7 @@ public record ActiveEndpointIndex(
     Instant now = clock.instant();
     Instant from = Times.earlier(occurredAt, now);
     return Times.later(
-        from.minus(Duration.between(from, now)).minus(Job.SETTLING), from.minus(MAX_LOOKBACK));
+        from.minus(Duration.between(from, now)).minus(Times.SETTLING), from.minus(MAX_LOOKBACK));
   }
 
   /**

@@ -2,9 +2,9 @@ package postrider.store.endpoint;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
-import postrider.core.endpoint.Bucket;
-import postrider.core.endpoint.EndpointId;
-import postrider.core.project.ProjectId;
+import postrider.core.admission.Bucket;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;

@@ -2,7 +2,7 @@ package postrider.store.endpoint;
 
 import java.time.Instant;
 import java.util.function.Supplier;
-import postrider.core.endpoint.AdmissionPolicy;
+import postrider.core.admission.AdmissionPolicy;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Secrets;

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
 import postrider.store.delivery.OrderingGroups;

@@ -7,15 +7,16 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.Times;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
-import postrider.core.event.EventId;
 import postrider.core.event.Publication;
 import postrider.core.event.Resource;
 import postrider.core.event.RoutableEvent;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
-import postrider.core.project.ProjectId;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
@@ -156,7 +157,7 @@ public record ErasedEvents(
   private boolean wasSentBefore(Event event, Job job) {
     Instant accepted = event.key().acceptedAt();
     return !accepted.isAfter(job.createdAt())
-        || (accepted.isBefore(job.createdAt().plus(Job.SETTLING))
+        || (accepted.isBefore(job.createdAt().plus(Times.SETTLING))
             && events
                 .routable(event.project(), event.header().id(), event.key())
                 .filter(found -> !found.sentAt().isAfter(job.createdAt()))

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import postrider.core.Times;
 import postrider.core.event.RoutableEvent;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.store.UnreadableRow;
 import postrider.store.table.Column;
 import postrider.store.table.EventTable;

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import postrider.core.Times;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;

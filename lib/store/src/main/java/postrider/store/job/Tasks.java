@@ -4,14 +4,14 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import postrider.core.endpoint.EndpointId;
+import postrider.core.Period;
 import postrider.core.endpoint.EventTypes;
-import postrider.core.event.EventId;
-import postrider.core.event.EventKey;
-import postrider.core.job.Period;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.EventKey;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
-import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 
 /** Converts tasks and their counts to JSON and back. */

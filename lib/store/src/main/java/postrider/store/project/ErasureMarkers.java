@@ -8,9 +8,9 @@ import java.util.Optional;
 import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.project.Project;
-import postrider.core.project.ProjectId;
 import postrider.store.Write;
 import postrider.store.ingest.Outbox;
 import postrider.store.table.Clause;
@@ -68,7 +68,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
         // With the margin, it does not matter which of two erasures that overlap writes last.
         table.updating(
             table.projectKey(project),
-            Clause.of("SET ? = ?", ControlTable.ERASURES_UNTIL, at.plus(Job.SETTLING)),
+            Clause.of("SET ? = ?", ControlTable.ERASURES_UNTIL, at.plus(Times.SETTLING)),
             Clause.PRESENT));
   }
 

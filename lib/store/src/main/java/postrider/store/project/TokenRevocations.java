@@ -3,7 +3,7 @@ package postrider.store.project;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;

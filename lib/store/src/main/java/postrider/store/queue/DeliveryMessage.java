@@ -2,11 +2,11 @@ package postrider.store.queue;
 
 import java.time.Instant;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryId;
-import postrider.core.endpoint.AdmissionPolicy;
+import postrider.core.delivery.Source;
 import postrider.core.event.Event;
-import postrider.core.event.EventId;
-import postrider.core.project.ProjectId;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
 import postrider.runtime.json.Fields;
 
 /**
@@ -21,11 +21,11 @@ public record DeliveryMessage(
     DeliveryId delivery,
     EventId event,
     Instant due,
-    AdmissionPolicy.Source source,
+    Source source,
     boolean first) {
 
   /** Returns the message for the next attempt of a pending delivery. */
-  public static DeliveryMessage of(Delivery delivery, AdmissionPolicy.Source source) {
+  public static DeliveryMessage of(Delivery delivery, Source source) {
     return new DeliveryMessage(
         delivery.project(),
         delivery.id(),
@@ -35,8 +35,7 @@ public record DeliveryMessage(
         false);
   }
 
-  public static DeliveryMessage first(
-      Event event, DeliveryId id, AdmissionPolicy.Source source, Instant now) {
+  public static DeliveryMessage first(Event event, DeliveryId id, Source source, Instant now) {
     return new DeliveryMessage(event.project(), id, event.header().id(), now, source, true);
   }
 
@@ -51,25 +50,22 @@ public record DeliveryMessage(
         fields.flag("first").orElse(false));
   }
 
-  private static AdmissionPolicy.Source source(Fields fields) {
+  private static Source source(Fields fields) {
     if (fields.flag("probe").orElseThrow()) {
-      return AdmissionPolicy.Source.PROBE;
+      return Source.PROBE;
     }
     if (fields.flag("released").orElse(false)) {
-      return AdmissionPolicy.Source.RELEASED;
+      return Source.RELEASED;
     }
-    return fields.flag("slow").orElseThrow()
-        ? AdmissionPolicy.Source.SLOW
-        : AdmissionPolicy.Source.FRESH;
+    return fields.flag("slow").orElseThrow() ? Source.SLOW : Source.FRESH;
   }
 
   boolean slow() {
-    return source != AdmissionPolicy.Source.FRESH;
+    return source != Source.FRESH;
   }
 
   DeliveryMessage requeued() {
-    AdmissionPolicy.Source next =
-        source == AdmissionPolicy.Source.PROBE ? source : AdmissionPolicy.Source.SLOW;
+    Source next = source == Source.PROBE ? source : Source.SLOW;
     return new DeliveryMessage(project, delivery, event, due, next, first);
   }
 
@@ -81,8 +77,8 @@ public record DeliveryMessage(
         .put("event", event)
         .put("due", due)
         .put("slow", slow())
-        .put("probe", source == AdmissionPolicy.Source.PROBE)
-        .put("released", source == AdmissionPolicy.Source.RELEASED)
+        .put("probe", source == Source.PROBE)
+        .put("released", source == Source.RELEASED)
         .toString();
   }
 }

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Times;
-import postrider.core.endpoint.AdmissionPolicy;
+import postrider.core.delivery.Source;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -54,7 +54,7 @@ public final class DeliveryQueue {
                     new Post(
                         message,
                         message.requeued(),
-                        message.source() == AdmissionPolicy.Source.RELEASED
+                        message.source() == Source.RELEASED
                             ? Times.later(soon, message.due())
                             : message.due()))
             .toList());

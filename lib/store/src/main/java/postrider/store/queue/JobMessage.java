@@ -2,8 +2,8 @@ package postrider.store.queue;
 
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
-import postrider.core.project.ProjectId;
 import postrider.runtime.json.Fields;
 
 /**

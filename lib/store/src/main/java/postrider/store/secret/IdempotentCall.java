@@ -1,7 +1,7 @@
 package postrider.store.secret;
 
 import org.jspecify.annotations.Nullable;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 
 /**
  * A call that carries an {@code Idempotency-Key}.

@@ -1,6 +1,6 @@
 package postrider.store.table;
 
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 
 /** The keys of events and deliveries, which all start with their project. */
 public final class Keys {

@@ -1,7 +1,7 @@
 package postrider.store.table;
 
 import org.jspecify.annotations.Nullable;
-import postrider.core.project.ProjectId;
+import postrider.core.id.ProjectId;
 
 /**
  * The tag by which a project's purge finds its control rows that lie outside its partition: API

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 import postrider.cli.Terminal;
 import postrider.client.Stop;
 import postrider.runtime.settings.Settings;
-import postrider.service.Jobs;
+import postrider.service.job.Jobs;
 import postrider.store.restore.Inputs;
 import postrider.store.restore.Restore;
 import postrider.store.restore.SourceTables;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.client.Answer;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.endpoint.ExtraHeaders;
+import postrider.core.destination.ExtraHeaders;
 import postrider.core.endpoint.Options;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;

@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import postrider.cli.Terminal;
 import postrider.client.Answer;
 import postrider.core.Refusal;
-import postrider.core.endpoint.Destination;
-import postrider.core.endpoint.HttpHosts;
+import postrider.core.destination.HttpHosts;
+import postrider.core.destination.HttpUrl;
 import postrider.core.json.Json;
 
 /**
@@ -185,8 +185,8 @@ public final class SvixImport {
       // Only a local instance knows which hosts it reaches over plain HTTP.
       var unused =
           target.api().url().getScheme().equalsIgnoreCase("http")
-              ? Destination.of(url)
-              : Destination.parse(url, HttpHosts.NONE);
+              ? HttpUrl.of(url)
+              : HttpUrl.parse(url, HttpHosts.NONE);
     } catch (Refusal refusal) {
       return refused(what, refusal.detail());
     }

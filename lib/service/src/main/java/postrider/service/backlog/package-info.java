@@ -1,0 +1,2 @@
+/** Keeps what backlogged deliveries need. */
+package postrider.service.backlog;

@@ -1,0 +1,222 @@
+package postrider.service.delivery;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.delivery.ServiceEvents;
+import postrider.core.delivery.Transition;
+import postrider.core.event.Envelope;
+import postrider.core.event.Event;
+import postrider.core.id.DeliveryId;
+import postrider.runtime.Faults;
+import postrider.runtime.Parallel;
+import postrider.service.ServiceEventStore;
+import postrider.store.Transactions;
+import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.StoredDelivery;
+import postrider.store.event.EventStore;
+import postrider.store.queue.DeliveryMessage;
+import postrider.store.queue.DeliveryQueue;
+
+/**
+ * Saves every change of a delivery. It first extends the event's TTL if needed, then saves the
+ * delivery with any service event, and then queues its message.
+ */
+@Singleton
+public record Transitions(
+    DeliveryStore deliveries,
+    EventStore events,
+    DeliveryQueue queue,
+    ServiceEventStore serviceEvents,
+    Transactions transactions,
+    DeliveryPolicy policy,
+    Parallel parallel,
+    Clock clock,
+    RandomGenerator random) {
+  /** The deliveries that were saved, and how many of their messages may not have been sent. */
+  public record Done(List<Delivery> saved, int unsent) {
+    public int written() {
+      return saved.size();
+    }
+  }
+
+  /**
+   * Creates the delivery, with the job's mark if one is given, unless it exists. Returns the stored
+   * delivery.
+   */
+  public StoredDelivery create(Event event, Delivery delivery, @Nullable String job) {
+    return deliveries.add(
+        revised(StoredDelivery.unwritten(event, delivery).markedBy(job), delivery));
+  }
+
+  /** Creates the delivery and queues it. Returns false if it exists. */
+  public boolean start(Event event, Delivery delivery) {
+    StoredDelivery fresh = revised(StoredDelivery.unwritten(event, delivery), delivery);
+    boolean created = deliveries.add(fresh).revision() == fresh.revision();
+    if (created) {
+      queue(List.of(Transition.to(delivery)));
+    }
+    return created;
+  }
+
+  /** Returns empty if somebody else has written the delivery since it was read. */
+  public Optional<StoredDelivery> perform(StoredDelivery read, Transition transition) {
+    Optional<StoredDelivery> saved = save(read, transition);
+    saved.ifPresent(unused -> queue(List.of(transition)));
+    return saved;
+  }
+
+  /** A transition, and the delivery as it was read. */
+  public record Change(StoredDelivery read, Transition transition) {}
+
+  /**
+   * Does {@link #perform} for each item of a sender's batch. The changes that touch only their own
+   * row are saved in one call. {@code then} runs for all items in parallel. Its supplier saves the
+   * item alone if that call did not, and so may throw.
+   */
+  public <T> void performTogether(
+      List<T> items,
+      Function<T, Change> change,
+      BiConsumer<T, Supplier<Optional<StoredDelivery>>> then) {
+    List<Supplier<Optional<StoredDelivery>>> saves =
+        saveTogether(items.stream().map(change).toList());
+    parallel.each(
+        IntStream.range(0, items.size()).boxed().toList(),
+        i -> then.accept(items.get(i), saves.get(i)));
+  }
+
+  private List<Supplier<Optional<StoredDelivery>>> saveTogether(List<Change> changes) {
+    List<Change> plain = changes.stream().filter(this::needsOnlyItsRow).toList();
+    List<StoredDelivery> next =
+        plain.stream().map(one -> revised(one.read(), one.transition().next())).toList();
+    List<Boolean> written =
+        plain.size() > 1
+            ? deliveries.tryAll(plain.stream().map(Change::read).toList(), next)
+            : List.of(false);
+    return changes.stream()
+        .<Supplier<Optional<StoredDelivery>>>map(
+            one -> {
+              int at = plain.indexOf(one);
+              if (at < 0) {
+                return () -> perform(one.read(), one.transition());
+              }
+              // A second try uses the same revision, so that it recognises a first that did
+              // succeed.
+              return () ->
+                  written.get(at)
+                      ? Optional.of(next.get(at))
+                      : save(one.read(), one.transition(), next.get(at));
+            })
+        .toList();
+  }
+
+  private boolean needsOnlyItsRow(Change change) {
+    Transition transition = change.transition();
+    return transition.serviceEvent() == null
+        && transition.source() == null
+        && !transition.next().needsEventUntil(policy).isAfter(change.read().eventKeptUntil());
+  }
+
+  /** Performs each transition that is not empty. */
+  public Done performAll(
+      List<StoredDelivery> read, Function<Delivery, Optional<Transition>> decide) {
+    return writeAll(
+        read, one -> decide.apply(one.delivery()).filter(next -> save(one, next).isPresent()));
+  }
+
+  /**
+   * Does the writes in parallel, and queues the transitions that they return. A fault stops no
+   * other write.
+   */
+  public <T> Done writeAll(List<T> items, Function<T, Optional<Transition>> write) {
+    var faults = new Faults();
+    List<Transition> written =
+        parallel
+            .map(items, item -> faults.guard(() -> write.apply(item)).flatMap(next -> next))
+            .stream()
+            .flatMap(Optional::stream)
+            .toList();
+    var done = new Done(written.stream().map(Transition::next).toList(), queue(written).size());
+    faults.rethrow();
+    return done;
+  }
+
+  /**
+   * Returns the deliveries whose message may not have been sent. If nobody tries again, the sweeper
+   * will.
+   */
+  private List<DeliveryId> queue(List<Transition> written) {
+    List<DeliveryMessage> messages =
+        written.stream()
+            .flatMap(
+                one ->
+                    Stream.ofNullable(one.source())
+                        .map(source -> DeliveryMessage.of(one.next(), source)))
+            .toList();
+    return queue.send(messages).stream().map(DeliveryMessage::delivery).toList();
+  }
+
+  private Optional<StoredDelivery> save(StoredDelivery read, Transition transition) {
+    return save(read, transition, revised(read, transition.next()));
+  }
+
+  private Optional<StoredDelivery> save(
+      StoredDelivery read, Transition transition, StoredDelivery next) {
+    if (!read.isWritten()) {
+      return saveFirst(read, transition, next);
+    }
+    Delivery delivery = transition.next();
+    Optional<Envelope> serviceEvent =
+        Optional.ofNullable(transition.serviceEvent())
+            .flatMap(type -> ServiceEvents.about(delivery, type, clock.instant(), random));
+    boolean saved =
+        serviceEvent
+            .map(
+                event ->
+                    List.of(
+                        deliveries.saving(read, next),
+                        serviceEvents.adding(delivery.project(), event)))
+            .map(writes -> transactions.commit(writes).filter(writes.get(0)::equals).isEmpty())
+            .orElseGet(() -> deliveries.save(read, next));
+    return saved ? Optional.of(next) : Optional.empty();
+  }
+
+  /**
+   * Saves a delivery that had no row, and takes over one that the reconciler or a job has just
+   * created. A service event is only saved with a change of a row, so in that case the row is
+   * created first.
+   */
+  private Optional<StoredDelivery> saveFirst(
+      StoredDelivery read, Transition transition, StoredDelivery next) {
+    StoredDelivery existing =
+        deliveries.add(transition.serviceEvent() == null ? next : revised(read, read.delivery()));
+    if (existing.revision() == next.revision()) {
+      return Optional.of(next);
+    }
+    return existing.delivery().isUntouched() ? save(existing, transition) : Optional.empty();
+  }
+
+  /**
+   * An event must outlive its deliveries, so its TTL is extended before a write that needs that.
+   */
+  private StoredDelivery revised(StoredDelivery read, Delivery next) {
+    Instant needed = next.needsEventUntil(policy);
+    Instant keptUntil = read.eventKeptUntil();
+    if (needed.isAfter(keptUntil)) {
+      keptUntil = needed.plus(Event.MARGIN);
+      events.keep(next, keptUntil);
+    }
+    return new StoredDelivery(next, random.nextLong(), keptUntil, read.job());
+  }
+}

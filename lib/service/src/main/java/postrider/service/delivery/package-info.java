@@ -1,0 +1,2 @@
+/** Reads deliveries, and saves every change of one. */
+package postrider.service.delivery;

@@ -1,0 +1,2 @@
+/** Creates and changes endpoints, and tracks their health. */
+package postrider.service.endpoint;

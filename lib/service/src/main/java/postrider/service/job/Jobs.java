@@ -1,0 +1,314 @@
+package postrider.service.job;
+
+import static java.util.Objects.requireNonNull;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import postrider.core.Period;
+import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.event.Event;
+import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
+import postrider.core.job.Job;
+import postrider.core.job.JobRateLimit;
+import postrider.core.job.Progress;
+import postrider.core.job.Task;
+import postrider.runtime.Parallel;
+import postrider.runtime.settings.Settings;
+import postrider.service.Commit;
+import postrider.store.Retries;
+import postrider.store.Transactions;
+import postrider.store.Write;
+import postrider.store.job.JobRateLimiter;
+import postrider.store.job.JobStore;
+import postrider.store.job.StoredJob;
+import postrider.store.list.PageRequest;
+import postrider.store.queue.JobMessage;
+import postrider.store.queue.JobQueue;
+
+/** Starts jobs and saves their steps. Each write is followed by a message for the next step. */
+@Singleton
+public record Jobs(
+    JobStore store,
+    JobQueue queue,
+    JobRateLimiter rateLimiter,
+    Transactions transactions,
+    Settings settings,
+    Parallel parallel,
+    Clock clock,
+    RandomGenerator random) {
+  /** How many of a project's newest jobs are considered for the slot of a cancelled one. */
+  private static final int MAX_SLOT_CANDIDATES = 50;
+
+  public Job start(@Nullable ProjectId project, Task task) {
+    return start(project, task, (job, owner, writes) -> transactions.commit(writes));
+  }
+
+  public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
+    Job fresh =
+        create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
+    // The slot is reserved in the job's transaction, because a repeated call starts no job.
+    Optional<JobRateLimiter.Reservation> reservation =
+        Optional.ofNullable(project)
+            .map(own -> rateLimiter.reserving(own, JobRateLimit.BULK.forTask(task)));
+    Job job =
+        reservation.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
+    var unused =
+        start(
+            job,
+            reservation.map(JobRateLimiter.Reservation::write).stream().toList(),
+            writes -> commit.of(job, null, writes));
+    return job;
+  }
+
+  /**
+   * Repairs all events that a restore has copied, once the indexes show them. The recent ones,
+   * which the old deployment may not have fanned out, get their own job so that they finish sooner.
+   */
+  public List<Job> repairCopied(Optional<Instant> lastSeenRunning, Duration indexLag) {
+    Instant now = clock.instant();
+    // A stream keeps its records for a day.
+    Instant recent = Times.earlier(lastSeenRunning.orElse(now), now).minus(Duration.ofHours(25));
+    List<Job> both =
+        Stream.of(new Period(recent, now.plusMillis(1)), new Period(Instant.EPOCH, recent))
+            .map(
+                period ->
+                    create(null, new Task.Repair(period))
+                        .due(now.plus(indexLag).plus(Times.SETTLING)))
+            .toList();
+    restart(both);
+    return both;
+  }
+
+  /** Commits the writes, and in the same transaction starts the job that cleans up after them. */
+  public Optional<Write> follow(List<Write> writes, Job job) {
+    return start(withSlot(job, JobRateLimit.BULK_READING), writes);
+  }
+
+  /** Ends the job, unless it is done. If a step is due, the job ends after that step. */
+  public Job cancel(ProjectId project, String id) {
+    for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
+      StoredJob read = get(project, id);
+      if (read.job().isDone() || read.job().cancelled()) {
+        return read.job();
+      }
+      Job next = read.job().cancelledAt(clock.instant());
+      if (store.save(Optional.of(read), next)) {
+        if (next.isDone()) {
+          freeSlot(project, read.job().dueAt());
+        }
+        return next;
+      }
+    }
+  }
+
+  /**
+   * Gives the slot to the job with the latest one, so that the wait gets shorter and no two jobs
+   * share a slot.
+   */
+  private void freeSlot(ProjectId project, Instant slot) {
+    if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
+      return;
+    }
+    rateLimiter.giveBack(project, JobRateLimit.BULK);
+    store.list(project, new PageRequest(MAX_SLOT_CANDIDATES, null)).items().stream()
+        .filter(one -> one.job().task().isCustomerJob() && !one.job().isDone())
+        .filter(one -> one.job().dueAt().isAfter(earliest(one.job(), slot)))
+        .max(Comparator.comparing(one -> one.job().dueAt()))
+        .ifPresent(last -> advance(last, last.job().due(earliest(last.job(), slot))));
+  }
+
+  /** After its first step, a job may be waiting for the indexes as well as for its slot. */
+  private Instant earliest(Job job, Instant slot) {
+    Duration wait = "".equals(job.checkpoint()) ? Progress.PACE : settings.indexLag();
+    return Times.later(slot, job.createdAt().plus(wait));
+  }
+
+  /** Returns a job that a user has asked for. */
+  public StoredJob get(@Nullable ProjectId project, String id) {
+    return Optional.of(id)
+        .filter(Job::isId)
+        .flatMap(valid -> store.find(project, valid))
+        .orElseThrow(() -> Refusal.notFound("job"));
+  }
+
+  /** Returns a job that is not yet saved or started. */
+  public Job create(@Nullable ProjectId project, Task task) {
+    return Job.start(project, task, clock.instant(), random);
+  }
+
+  public Optional<Write> start(Job job, List<Write> with) {
+    return start(job, with, transactions::commit);
+  }
+
+  /**
+   * Starts the job in one transaction with these writes. Returns the write that failed, if one did.
+   */
+  public Optional<Write> start(
+      Job job, List<Write> with, Function<List<Write>, Optional<Write>> commit) {
+    Optional<Write> failed =
+        commit.apply(Stream.concat(with.stream(), Stream.of(store.starting(job))).toList());
+    if (failed.isEmpty()) {
+      wake(List.of(job));
+    }
+    return failed;
+  }
+
+  /**
+   * Makes sure that each endpoint's backlog release job runs for at least as long as the caller
+   * can.
+   */
+  public void keepReleasing(ProjectId project, List<EndpointId> endpoints, JobRateLimit rateLimit) {
+    Instant now = clock.instant();
+    List<Job> wanted =
+        endpoints.stream().distinct().map(one -> Job.backlogRelease(project, one, now)).toList();
+    Map<String, Job> running = store.running(project, wanted.stream().map(Job::id).toList());
+    List<Job> fresh =
+        wanted.stream()
+            .filter(
+                job ->
+                    !running.containsKey(job.id())
+                        || !Task.BacklogRelease.outlastsSender(
+                            Duration.between(
+                                requireNonNull(running.get(job.id())).createdAt(), now)))
+            .toList();
+    if (fresh.isEmpty()) {
+      return;
+    }
+    // A job that is already waiting keeps its slot. Otherwise it would never run when the wait is
+    // long.
+    Instant slot = rateLimiter.freeAt(project, rateLimit);
+    var due = new ArrayList<Job>();
+    var behind = new ArrayList<Job>();
+    for (Job job : fresh) {
+      Job before = running.get(job.id());
+      if (before == null || before.dueAt().isAfter(slot.plus(Progress.PACE))) {
+        behind.add(job);
+      } else {
+        due.add(job.due(Times.later(now, before.dueAt())));
+      }
+    }
+    if (!behind.isEmpty()) {
+      rateLimiter.reserve(project, rateLimit.times(behind.size()), slot);
+    }
+    for (int i = 0; i < behind.size(); i++) {
+      due.add(behind.get(i).due(slot.plus(rateLimit.times(i).time())));
+    }
+    restart(due);
+  }
+
+  /** Leaves the first attempts of a project's events to a job. */
+  public void deferredFanOut(ProjectId project, List<Event> events, JobRateLimit rateLimit) {
+    restart(List.of(withSlot(Job.deferredFanOut(project, events, clock.instant()), rateLimit)));
+  }
+
+  /** Starts the job unless it exists. If it does, this costs only a read. */
+  public void startOnce(Job job) {
+    if (store.find(job.project(), job.id()).isEmpty()) {
+      save(Optional.empty(), job);
+    }
+  }
+
+  /** Starts the purge of a deleted endpoint again. */
+  public void restartEndpointPurge(ProjectId project, EndpointId endpoint) {
+    restart(
+        List.of(
+            withSlot(
+                Job.purgeEndpoint(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
+  }
+
+  private void restart(List<Job> jobs) {
+    parallel.each(jobs, store::start);
+    wake(jobs);
+  }
+
+  /** Saves the result of a step, and returns the job's new state. */
+  public Job advance(StoredJob read, Progress step) {
+    Job after = read.job().after(step, clock.instant());
+    Job next = after.isDone() ? after : withSlot(after, step.rateLimit());
+    if (!next.task().isCustomerJob()) {
+      advance(read, next);
+      return next;
+    }
+    if (save(Optional.of(read), next)) {
+      return next;
+    }
+    ProjectId project = requireNonNull(next.project());
+    if (!next.isDone()) {
+      rateLimiter.giveBack(project, step.rateLimit());
+    }
+    // A job that was cancelled during this step lacks the step's counts, unless another run has
+    // added them.
+    return store
+        .find(project, next.id())
+        .filter(
+            found -> found.job().cancelled() && found.job().counts().equals(read.job().counts()))
+        .map(cancelled -> advance(cancelled, step))
+        .orElse(next);
+  }
+
+  private Job withSlot(Job job, JobRateLimit rateLimit) {
+    return job.project() == null
+        ? job
+        : job.due(
+            Times.later(
+                job.dueAt(), rateLimiter.reserve(job.project(), rateLimit.forTask(job.task()))));
+  }
+
+  /**
+   * Restarts the project's own repair job, to cover this period and whatever it had not finished.
+   */
+  public void repairLater(ProjectId project, Period period) {
+    for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
+      Job fresh = Job.repairOf(project, period, clock.instant());
+      Optional<StoredJob> running =
+          store.find(project, fresh.id()).filter(found -> !found.job().isDone());
+      Period all =
+          running
+              .map(found -> ((Task.Repair) found.job().task()).period().joined(period))
+              .orElse(period);
+      if (save(running, Job.repairOf(project, all, fresh.createdAt()))) {
+        return;
+      }
+    }
+  }
+
+  /** Does nothing if somebody else has written the job since it was read. */
+  public void advance(StoredJob read, Job next) {
+    if (next.isDone() && next.isDeletedWhenDone()) {
+      store.delete(next);
+    } else {
+      save(Optional.of(read), next);
+    }
+  }
+
+  private boolean save(Optional<StoredJob> read, Job next) {
+    boolean saved = store.save(read, next);
+    if (saved) {
+      wake(List.of(next));
+    }
+    return saved;
+  }
+
+  private void wake(List<Job> jobs) {
+    queue.send(
+        jobs.stream()
+            .filter(
+                job ->
+                    !job.isDone() && job.reminder(clock.instant(), settings.delivery()).sent() > 0)
+            .map(JobMessage::of)
+            .toList());
+  }
+}

@@ -1,0 +1,57 @@
+package postrider.service.job;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import postrider.core.job.Task;
+import postrider.store.delivery.LastSweep;
+import postrider.store.job.PendingUpgrade;
+import postrider.store.project.ProjectStore;
+
+/**
+ * Notices that an earlier release may have run, and starts a job that removes what it left behind.
+ */
+@Singleton
+public record Upgrades(
+    LastSweep sweeps,
+    PendingUpgrade pendingUpgrade,
+    ProjectStore projects,
+    Jobs jobs,
+    Clock clock) {
+  /**
+   * After this long a deployment has finished or been rolled back. The previous release cannot run
+   * the job.
+   */
+  private static final Duration SETTLED_AFTER = Duration.ofHours(1);
+
+  /**
+   * A sweep with a fault is not recorded, so a longer gap between recorded sweeps can hide a
+   * rollback.
+   */
+  private static final Duration MAX_SWEEP_GAP = Duration.ofMinutes(15);
+
+  /** This must run before the sweep is recorded. */
+  public void follow() {
+    if (mayFollowEarlierRelease()) {
+      pendingUpgrade.write();
+      return;
+    }
+    pendingUpgrade
+        .read()
+        .filter(found -> found.plus(SETTLED_AFTER).isBefore(clock.instant()))
+        .ifPresent(
+            found ->
+                jobs.start(
+                    jobs.create(null, new Task.Upgrade()),
+                    List.of(pendingUpgrade.clearing(found))));
+  }
+
+  /** Release 0.1.0 recorded no sweeps. A new stack has none either, but it has no projects. */
+  private boolean mayFollowEarlierRelease() {
+    return sweeps
+        .readOwn()
+        .map(last -> last.plus(MAX_SWEEP_GAP).isBefore(clock.instant()))
+        .orElseGet(() -> !projects.nextId("").items().isEmpty());
+  }
+}

@@ -1,0 +1,2 @@
+/** Creates and erases projects, and manages who may act in them. */
+package postrider.service.project;

@@ -1,0 +1,83 @@
+package postrider.service.publishing;
+
+import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Consumer;
+import postrider.core.ErrorCode;
+import postrider.core.Refusal;
+import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.event.Envelope;
+import postrider.core.event.Event;
+import postrider.core.event.EventHeader;
+import postrider.core.event.Publication;
+import postrider.core.project.Project;
+import postrider.service.ordering.OrderedPublishing;
+import postrider.store.UnreadableRow;
+import postrider.store.event.EventStore;
+import postrider.store.project.ShardCount;
+
+/** Accepts events. Once one is stored, the stream will fan it out. */
+@Singleton
+public record Publishing(
+    EventStore events,
+    OrderedPublishing orderedPublishing,
+    ShardCount shards,
+    DeliveryPolicy policy) {
+
+  /** Throws a refusal for an event that must not be accepted. */
+  public interface Check extends Consumer<Envelope> {}
+
+  /** Returns the stored event, which is this one or the original that it repeats. */
+  public EventHeader publish(Project project, Publication publication, Check check, Instant now) {
+    Envelope envelope = publication.envelope();
+    return requireRepeat(envelope, add(project, publication, check, now).orElse(envelope));
+  }
+
+  /**
+   * Returns the stored event's header. It refuses an envelope that has that event's id but does not
+   * repeat it.
+   */
+  static EventHeader requireRepeat(Envelope envelope, Envelope stored) {
+    if (stored.header().erased()) {
+      throw Refusal.conflict(
+          ErrorCode.EVENT_ERASED.code(),
+          "The event with the 'id' "
+              + envelope.header().id()
+              + " has been erased, and its id stays taken. Give a new event a new id.");
+    }
+    if (!stored.repeats(envelope)) {
+      throw Refusal.conflict(
+          "event_id_conflict",
+          "The event 'id' "
+              + envelope.header().id()
+              + " was published before with another type, version, resource, channels or data. Give a new event a new id.");
+    }
+    return stored.header();
+  }
+
+  /**
+   * Stores the event and returns empty. If its id is taken, it returns the stored event's envelope.
+   */
+  public Optional<Envelope> add(
+      Project project, Publication publication, Check check, Instant now) {
+    Envelope envelope = publication.envelope();
+    try {
+      check.accept(envelope);
+      Event event =
+          Event.accepted(
+              project.id(), envelope.header(), now, shards.forWriting(), policy.retention());
+      return isOrdered(project, envelope.header())
+          ? orderedPublishing.add(event, publication)
+          : events.add(event, publication);
+    } catch (Refusal | UnreadableRow refusal) {
+      // The event may repeat one that was accepted before the catalog changed or a row was damaged.
+      return Optional.of(
+          events.find(project.id(), envelope.header().id()).orElseThrow(() -> refusal).envelope());
+    }
+  }
+
+  static boolean isOrdered(Project project, EventHeader event) {
+    return project.keepsOrder() && event.needsOrderingPosition();
+  }
+}

@@ -1,0 +1,2 @@
+/** Hands out a pull endpoint's deliveries. */
+package postrider.service.pull;

@@ -1,0 +1,248 @@
+package postrider.service.resending;
+
+import jakarta.inject.Singleton;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import postrider.core.ErrorCode;
+import postrider.core.Refusal;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryPolicy;
+import postrider.core.delivery.DeliveryStatus;
+import postrider.core.delivery.Transition;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.Exclusion;
+import postrider.core.event.Event;
+import postrider.core.id.DeliveryId;
+import postrider.core.id.EndpointId;
+import postrider.core.id.EventId;
+import postrider.core.id.ProjectId;
+import postrider.core.job.Job;
+import postrider.core.job.Task;
+import postrider.runtime.Parallel;
+import postrider.service.Commit;
+import postrider.service.delivery.Deliveries;
+import postrider.service.delivery.Transitions;
+import postrider.service.endpoint.Endpoints;
+import postrider.service.job.Jobs;
+import postrider.service.ordering.Sequencer;
+import postrider.service.routing.ContentEvaluator;
+import postrider.store.delivery.StoredDelivery;
+import postrider.store.event.EventStore;
+import postrider.store.event.StoredEvent;
+
+/** Sends again when a user asks: one delivery at once, or many through a job. */
+@Singleton
+public record Resending(
+    Deliveries deliveries,
+    EventStore events,
+    Endpoints endpoints,
+    Transitions transitions,
+    Sequencer sequencer,
+    Jobs jobs,
+    DeliveryPolicy policy,
+    Parallel parallel,
+    Clock clock) {
+
+  /** Asks for an attempt now. Returns false if one was due anyway. */
+  public boolean retry(ProjectId project, DeliveryId id) {
+    // After a lost race the delivery is due, leased or finished, so the next round ends the loop.
+    while (true) {
+      StoredDelivery stored = deliveries.get(project, id);
+      abortCause(stored.delivery())
+          .ifPresent(
+              cause -> {
+                throw Delivery.beyondRetry(cause);
+              });
+      if (!stored.isWritten()) {
+        return false;
+      }
+      Instant now = clock.instant();
+      Optional<Delivery> due = stored.delivery().retried(now, policy);
+      if (due.isEmpty()) {
+        sequencer.advanceGroup(stored.delivery());
+        // A backlogged delivery is already due, but the release job finds it only once an index
+        // shows it.
+        stored
+            .delivery()
+            .released(now, policy)
+            .filter(released -> endpoints.get(project, id.endpoint()).hold() == null)
+            .ifPresent(released -> transitions.perform(stored, Transition.to(released)));
+        return false;
+      }
+      if (transitions.perform(stored, Transition.retryRequested(due.get())).isPresent()) {
+        return true;
+      }
+    }
+  }
+
+  /**
+   * Tells for which of these deliveries a retry would be accepted, and would bring an attempt
+   * forward.
+   */
+  public Predicate<Delivery> retriable(ProjectId project, List<Delivery> all) {
+    Instant now = clock.instant();
+    List<Delivery> open =
+        all.stream()
+            .filter(one -> Refusal.orFalse(() -> one.retried(now, policy).isPresent()))
+            .toList();
+    Predicate<Delivery> erased = events.erased(open);
+    Predicate<EndpointId> exists =
+        endpoints.store().existing(project, open.stream().map(one -> one.id().endpoint()).toList());
+    return one -> open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint());
+  }
+
+  /**
+   * Returns whether a skip would be accepted, and would take the delivery out of its ordering
+   * group.
+   */
+  public boolean canSkip(Delivery delivery) {
+    return Refusal.orFalse(() -> delivery.skipped(clock.instant(), policy).isPresent());
+  }
+
+  /**
+   * Gives up on a delivery, so that those behind it can go ahead. Returns false if it no longer
+   * blocked them.
+   */
+  public boolean skip(ProjectId project, DeliveryId id) {
+    while (true) {
+      StoredDelivery stored = deliveries.get(project, id);
+      Optional<Delivery> skipped = stored.delivery().skipped(clock.instant(), policy);
+      if (skipped
+          .map(next -> transitions.perform(stored, Transition.to(next)).isPresent())
+          .orElse(true)) {
+        sequencer.advanceGroup(skipped.orElse(stored.delivery()));
+        return skipped.isPresent();
+      }
+    }
+  }
+
+  /**
+   * Creates the event's first delivery to the endpoint, or the one that follows a delivered or
+   * skipped one. The id is derived from these, so repeated calls create only one delivery.
+   */
+  public Delivery send(
+      ProjectId project, EndpointId endpointId, EventId eventId, Optional<DeliveryId> after) {
+    Endpoint endpoint = endpoints.get(project, endpointId);
+    // A delivery keeps its event beyond the retention. The delivery itself is checked below.
+    StoredEvent stored =
+        (after.isPresent() ? events.find(project, eventId) : served(project, eventId))
+            .orElseThrow(() -> Refusal.notFound("event"));
+    Event event = stored.event();
+    requireSendable(endpoint, event, new ContentEvaluator(stored::envelope));
+    var first = new DeliveryId(event.key(), endpointId);
+    after.ifPresent(before -> checkDelivered(project, before, first));
+    Delivery fresh = Delivery.of(event, after.map(DeliveryId::next).orElse(first), clock.instant());
+    if (!transitions.start(event, fresh)) {
+      throw Refusal.conflict(
+          "already_sent",
+          "That has been asked for before. Its delivery is "
+              + fresh.id()
+              + ". To send it once more, name that as 'after'.");
+    }
+    return fresh;
+  }
+
+  /** Returns whether {@link #send} accepts this delivery as {@code after}. */
+  public static boolean mayBeSentAgain(Delivery last) {
+    return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
+  }
+
+  /**
+   * Returns whether {@link #send} would create a delivery after this one. {@code stored} is its
+   * event.
+   */
+  public boolean canSendAgain(Delivery delivery, StoredEvent stored) {
+    ProjectId project = delivery.project();
+    return mayBeSentAgain(delivery)
+        && deliveries.store().find(project, delivery.id().next()).isEmpty()
+        && Refusal.orFalse(
+            () ->
+                canSend(
+                    endpoints.get(project, delivery.id().endpoint()),
+                    stored.event(),
+                    new ContentEvaluator(stored::envelope)));
+  }
+
+  /** Returns whether {@link #send} accepts the event for the endpoint. */
+  static boolean canSend(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
+    return Refusal.orFalse(
+        () -> {
+          requireSendable(endpoint, event, evaluator);
+          return true;
+        });
+  }
+
+  /** Refuses an event that the endpoint does not accept with its current options. */
+  private static void requireSendable(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
+    var unused = endpoint.active();
+    if (event.header().erased()) {
+      throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
+    }
+    Optional<Exclusion> exclusion =
+        endpoint
+            .mismatch(event.header())
+            .or(() -> evaluator.exclusionInCall(endpoint.filterFor(event.header())));
+    if (exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
+      throw Refusal.conflict(
+          "filter_too_costly",
+          "The endpoint's filter takes too long on this event for one call. Replay the event instead.");
+    }
+    if (exclusion.isPresent()) {
+      throw Refusal.conflict(
+          "filtered", "The endpoint's event types, channels or filter leave this event out.");
+    }
+  }
+
+  private void checkDelivered(ProjectId project, DeliveryId before, DeliveryId first) {
+    if (!before.sentAgainBy("").equals(first)) {
+      throw Refusal.invalid("'after' must be a delivery of this event to this endpoint.");
+    }
+    if (!mayBeSentAgain(deliveries.get(project, before).delivery())) {
+      throw Refusal.conflict("not_delivered", "That delivery has not succeeded. Retry it instead.");
+    }
+  }
+
+  private Optional<StoredEvent> served(ProjectId project, EventId id) {
+    return events.find(project, id).filter(found -> found.event().isServedAt(clock.instant()));
+  }
+
+  private Optional<ErrorCode> abortCause(Delivery delivery) {
+    if (delivery.status() == DeliveryStatus.DELIVERED) {
+      return Optional.empty();
+    }
+    if (endpoints.store().find(delivery.project(), delivery.id().endpoint()).isEmpty()) {
+      return Optional.of(ErrorCode.ENDPOINT_DELETED);
+    }
+    return events
+        .envelopeOf(delivery)
+        .filter(envelope -> envelope.header().erased())
+        .map(envelope -> ErrorCode.EVENT_ERASED);
+  }
+
+  /** Starts a replay. It refuses listed events that the job would silently skip. */
+  public Job replay(ProjectId project, Task.Replay task, Commit<Job> commit) {
+    Endpoint endpoint = endpoints.get(project, task.endpoint()).active();
+    parallel.each(
+        task.eventIds(),
+        id -> {
+          Optional<Event> event = served(project, id).map(StoredEvent::event);
+          if (event.isEmpty()) {
+            throw Refusal.invalid(
+                "'eventIds' has " + id + ", which is no event of this project, or has expired.");
+          }
+          if (event.get().header().erased()) {
+            throw Refusal.invalid("'eventIds' has " + id + ", which has been erased.");
+          }
+          if (!endpoint.wants(event.get().header())) {
+            throw Refusal.invalid(
+                "'eventIds' has "
+                    + id
+                    + ", which the endpoint's eventTypes or channels leave out.");
+          }
+        });
+    return jobs.start(project, task, commit);
+  }
+}
