@@ -49,6 +49,7 @@
     <nimbus.jose.jwt.version>10.10</nimbus.jose.jwt.version>
     <!-- The parent's 1.20.6 speaks an API version that Docker 29 refuses. -->
     <testcontainers.version>1.21.4</testcontainers.version>
+    <record-builder.version>52</record-builder.version>
     <!-- The same sources give the same zips, so SAM updates only the functions that changed. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
@@ -254,6 +255,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- Generates a builder for a record that is copied with one component changed. -->
+      <groupId>io.soabase.record-builder</groupId>
+      <artifactId>record-builder-core</artifactId>
+      <version>${record-builder.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
@@ -304,9 +312,14 @@
             <arg>-XDcompilePolicy=simple</arg>
             <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
             <arg>--should-stop=ifError=FLOW</arg>
-            <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=postrider</arg>
+            <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=postrider -XepExcludedPaths:.*/generated-sources/.*</arg>
           </compilerArgs>
           <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>io.soabase.record-builder</groupId>
+              <artifactId>record-builder-processor</artifactId>
+              <version>${record-builder.version}</version>
+            </path>
             <path>
               <groupId>com.google.errorprone</groupId>
               <artifactId>error_prone_core</artifactId>

@@ -111,8 +111,8 @@ record OutboxRelay(
               item.body()
                   .orElseThrow(
                       () ->
-                          Refusal.invalid(
-                              "'body' must be a string that holds the publish body's JSON.")));
+                          Refusal.field(
+                              "body", "must be a string that holds the publish body's JSON.")));
       ErasureMarkers.Found found =
           ingest.find(
               key.projectId(), body, writes.map(own -> own.earliest(item)).orElse(Instant.EPOCH));

@@ -76,10 +76,11 @@ public final class CatalogCheck implements Publishing.Check {
             .orElseThrow(
                 () ->
                     Refusal.invalid(
-                        "unknown_event_type",
-                        "The 'type' "
-                            + type
-                            + " is not in the catalog. Check its spelling against GET /event-types, or add it."));
+                            "unknown_event_type",
+                            "The 'type' "
+                                + type
+                                + " is not in the catalog. Check its spelling against GET /event-types, or add it.")
+                        .about("type"));
     var now =
         new CachedEntry(
             entry,

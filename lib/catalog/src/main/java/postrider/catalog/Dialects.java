@@ -48,8 +48,9 @@ final class Dialects {
         .findAny()
         .orElseThrow(
             () ->
-                Refusal.invalid(
-                    "'schema' has the '$schema' "
+                Refusal.field(
+                    "schema",
+                    "has the '$schema' "
                         + Text.quoted(iri)
                         + ". Leave it out, or name draft 4, 6, 7, 2019-09 or 2020-12."));
   }

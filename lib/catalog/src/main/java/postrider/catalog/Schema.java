@@ -151,15 +151,17 @@ final class Schema {
       return CheckBudget.withBudget(annotating, work);
     } catch (CheckBudget.Exhausted | StackOverflowError e) {
       throw Refusal.invalid(
-          "schema_too_costly",
-          "Checking '"
-              + field
-              + "' takes too many steps. Simplify the schema's references and patterns, or the value.");
+              "schema_too_costly",
+              "Checking '"
+                  + field
+                  + "' takes too many steps. Simplify the schema's references and patterns, or the value.")
+          .about(field);
     } catch (Refusal e) {
       throw e;
     } catch (RuntimeException e) {
       throw Refusal.invalid(
-          "The 'schema' cannot be applied: " + truncated(String.valueOf(e.getMessage())));
+              "The 'schema' cannot be applied: " + truncated(String.valueOf(e.getMessage())))
+          .about("schema");
     }
   }
 

@@ -33,10 +33,9 @@ final class Subschemas {
 
   private static void collect(JsonNode node, String pointer, Map<String, ObjectNode> found) {
     if (pointer.length() > MAX_POINTER_LENGTH) {
-      throw Refusal.invalid(
-          "'schema' is nested too deeply, or has too long a name, under "
-              + Text.quoted(pointer)
-              + ".");
+      throw Refusal.field(
+          "schema",
+          "is nested too deeply, or has too long a name, under " + Text.quoted(pointer) + ".");
     }
     for (int i = 0; node.isArray() && i < node.size(); i++) {
       collect(node.get(i), pointer + "/" + i, found);

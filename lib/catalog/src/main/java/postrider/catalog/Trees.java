@@ -42,8 +42,8 @@ final class Trees {
     try {
       return (ObjectNode) MAPPER.readTree(json);
     } catch (JsonProcessingException | NumberFormatException e) {
-      throw Refusal.invalid(
-          "'" + field + "' has a number or a name that is too long to check against a schema.");
+      throw Refusal.field(
+          field, "has a number or a name that is too long to check against a schema.");
     }
   }
 

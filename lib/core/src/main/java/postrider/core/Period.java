@@ -11,7 +11,7 @@ public record Period(Instant since, Instant until) {
   public static Period ofJob(Instant since, Optional<Instant> end, Instant now) {
     Instant until = Times.earlier(end.orElse(now), now);
     if (since.isAfter(until)) {
-      throw Refusal.invalid("'since' must not be after 'until', or in the future.");
+      throw Refusal.field("since", "must not be after 'until', or in the future.");
     }
     return new Period(since, until);
   }
@@ -48,11 +48,12 @@ public record Period(Instant since, Instant until) {
     if ((since.isPresent() || until.isPresent())
         && (start.isBefore(earliest.minus(Duration.ofDays(1))) || end.isBefore(earliest))) {
       throw Refusal.invalid(
-          "period_not_kept",
-          (since.isPresent() ? "'since' is" : "'until' ends a period that starts")
-              + " earlier than what is kept. Give "
-              + Times.format(earliest)
-              + " or later as the start.");
+              "period_not_kept",
+              (since.isPresent() ? "'since' is" : "'until' ends a period that starts")
+                  + " earlier than what is kept. Give "
+                  + Times.format(earliest)
+                  + " or later as the start.")
+          .about(since.isPresent() ? "since" : "until");
     }
     UnaryOperator<Instant> served = time -> Times.later(earliest, Times.earlier(time, now));
     return new Period(served.apply(start), served.apply(end));

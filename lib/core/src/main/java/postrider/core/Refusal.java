@@ -3,6 +3,7 @@ package postrider.core;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,17 +22,20 @@ public final class Refusal extends RuntimeException {
   private final Kind kind;
   private final String code;
   private final @Nullable String reason;
+  private final @Nullable String field;
 
   public Refusal(Kind kind, String code, String detail) {
-    this(kind, code, null, detail);
+    this(kind, code, null, null, detail);
   }
 
-  public Refusal(Kind kind, String code, @Nullable String reason, String detail) {
+  private Refusal(
+      Kind kind, String code, @Nullable String reason, @Nullable String field, String detail) {
     // A parser's message can quote half of an emoji, which strict clients cannot read.
     super(new String(detail.getBytes(UTF_8), UTF_8), null, false, false);
     this.kind = kind;
     this.code = code;
     this.reason = reason;
+    this.field = field;
   }
 
   public static Refusal invalid(String detail) {
@@ -40,6 +44,20 @@ public final class Refusal extends RuntimeException {
 
   public static Refusal invalid(String code, String detail) {
     return new Refusal(Kind.INVALID, code, detail);
+  }
+
+  /** A field or a parameter breaks a rule, such as "is required." */
+  public static Refusal field(String name, String rule) {
+    return invalid("'" + name + "' " + rule).about(name);
+  }
+
+  /** {@code reason} says why a credential that was once valid no longer is. */
+  public static Refusal unauthorized(@Nullable String reason, String detail) {
+    return new Refusal(Kind.UNAUTHORIZED, "unauthorized", reason, null, detail);
+  }
+
+  public static Refusal forbidden(String detail) {
+    return new Refusal(Kind.FORBIDDEN, "forbidden", detail);
   }
 
   /** The message is the same whether the thing does not exist or the caller may not see it. */
@@ -63,6 +81,25 @@ public final class Refusal extends RuntimeException {
     } catch (Refusal refused) {
       return false;
     }
+  }
+
+  /** Names the field that is at fault. The detail mentions it in single quotes. */
+  public Refusal about(String name) {
+    return new Refusal(kind, code, reason, name, detail());
+  }
+
+  /** The same refusal, for a caller who knows the field by another name. */
+  public Refusal withFieldName(String name) {
+    return new Refusal(
+        kind, code, reason, name, detail().replace("'" + field + "'", "'" + name + "'"));
+  }
+
+  public Refusal withCode(String other) {
+    return new Refusal(kind, other, reason, field, detail());
+  }
+
+  public Optional<String> fieldName() {
+    return Optional.ofNullable(field);
   }
 
   public Kind kind() {

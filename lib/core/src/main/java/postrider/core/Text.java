@@ -11,7 +11,7 @@ public final class Text {
 
   public static String matching(String field, String value, Pattern pattern, String rule) {
     if (!pattern.matcher(value).matches()) {
-      throw Refusal.invalid("'" + field + "' must be " + rule + ".");
+      throw Refusal.field(field, "must be " + rule + ".");
     }
     return value;
   }
@@ -20,8 +20,7 @@ public final class Text {
   public static String sized(String field, String value, int max) {
     int length = value.codePointCount(0, value.length());
     if (length < 1 || length > max) {
-      throw Refusal.invalid(
-          "'" + field + "' must have 1 to " + max + " characters; it has " + length + ".");
+      throw Refusal.field(field, "must have 1 to " + max + " characters; it has " + length + ".");
     }
     return value;
   }
@@ -29,7 +28,7 @@ public final class Text {
   /** Checks the name of a project, an endpoint or an API key. */
   public static String name(String value) {
     if (sized("name", value, 256).isBlank()) {
-      throw Refusal.invalid("'name' must not be blank.");
+      throw Refusal.field("name", "must not be blank.");
     }
     return value;
   }
@@ -56,18 +55,19 @@ public final class Text {
   }
 
   /** The constant that the text names, in any letter case. */
-  public static <E extends Enum<E>> E choice(String field, String text, Class<E> kind) {
+  public static <E> E choice(String field, String text, Class<E> kind) {
     List<E> all = List.of(kind.getEnumConstants());
     return all.stream()
-        .filter(constant -> constant.name().equalsIgnoreCase(text))
+        .filter(constant -> ((Enum<?>) constant).name().equalsIgnoreCase(text))
         .findAny()
         .orElseThrow(
             () ->
-                Refusal.invalid(
-                    "'"
-                        + field
-                        + "' must be one of "
-                        + all.stream().map(Text::code).collect(Collectors.joining(", "))
+                Refusal.field(
+                    field,
+                    "must be one of "
+                        + all.stream()
+                            .map(constant -> code((Enum<?>) constant))
+                            .collect(Collectors.joining(", "))
                         + "; it is "
                         + quoted(text)
                         + "."));

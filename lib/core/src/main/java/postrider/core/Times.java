@@ -55,7 +55,7 @@ public final class Times {
   }
 
   private static Refusal refusal(String field, String cause, String text) {
-    return Refusal.invalid("'" + field + "' " + cause + "; it is " + Text.quoted(text) + ".");
+    return Refusal.field(field, cause + "; it is " + Text.quoted(text) + ".");
   }
 
   /** Eleven hex digits that sort as the times do, from 1970 to 2527. */

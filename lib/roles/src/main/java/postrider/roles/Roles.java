@@ -83,17 +83,19 @@ public final class Roles {
     }
     if (Stream.of(target.address(), target.roleArn())
         .anyMatch(arn -> arn.split(":", -1)[4].equals(account))) {
-      throw Refusal.invalid(
-          "'target.roleArn' and 'target.arn' must be in your own account, and not in the one that sends the webhooks.");
+      throw Refusal.field(
+          "target.roleArn",
+          "and 'target.arn' must be in your own account, and not in the one that sends the webhooks.");
     }
     if (!Region.regions().contains(Region.of(target.region()))) {
-      throw Refusal.invalid(
-          "'target.arn' has " + Text.quoted(target.region()) + ", which is no region.");
+      throw Refusal.field(
+          "target.arn", "has " + Text.quoted(target.region()) + ", which is no region.");
     }
     if (assume(target, null, timeLeft).isPresent()
         || assume(target, "another-endpoint", timeLeft).isPresent()) {
-      throw Refusal.invalid(
-          "'target.roleArn' can be assumed without this endpoint's external id, so others could use it. Add the condition sts:ExternalId to its trust policy.");
+      throw Refusal.field(
+          "target.roleArn",
+          "can be assumed without this endpoint's external id, so others could use it. Add the condition sts:ExternalId to its trust policy.");
     }
   }
 

@@ -156,8 +156,7 @@ public record Authorizer(
 
   private static void require(boolean rightKind, String needed, AuditLog auditLog) {
     if (!rightKind) {
-      throw auditLog.refused(
-          new Refusal(Refusal.Kind.FORBIDDEN, "forbidden", "This call needs " + needed + "."));
+      throw auditLog.refused(Refusal.forbidden("This call needs " + needed + "."));
     }
   }
 

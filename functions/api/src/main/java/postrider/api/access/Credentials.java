@@ -33,7 +33,7 @@ record Credentials(
         ApiKey.idOf(credential).flatMap(apiKeys::find).filter(stored -> stored.matches(credential));
     if (key.isPresent()) {
       if (key.get().rights().hasExpiredAt(clock.instant())) {
-        throw noLongerValid("expired", "The API key has expired. Create a new one.");
+        throw Refusal.unauthorized("expired", "The API key has expired. Create a new one.");
       }
       return new Caller.ApiKeyCaller(key.get());
     }
@@ -53,24 +53,21 @@ record Credentials(
 
   private void requireNotRevoked(Caller person, TokenOrigin token) {
     if (token.apiKey() != null && apiKeys.find(token.apiKey()).isEmpty()) {
-      throw noLongerValid(
+      throw Refusal.unauthorized(
           "revoked", "The API key that minted this token has been deleted. Get a new one.");
     }
     if (person instanceof Caller.PortalUser portalUser) {
       if (!revocations.isLive(portalUser.project(), portalUser.stamp(), token.id())) {
-        throw noLongerValid(
+        throw Refusal.unauthorized(
             "revoked", "The portal link has been revoked or logged out. Get a new one.");
       }
     } else if (!revocations.isLiveDeveloperToken(token.id())) {
-      throw noLongerValid("revoked", "The developer token has been logged out. Get a new one.");
+      throw Refusal.unauthorized(
+          "revoked", "The developer token has been logged out. Get a new one.");
     }
   }
 
   static Refusal unauthorized(String detail) {
-    return new Refusal(Refusal.Kind.UNAUTHORIZED, "unauthorized", detail);
-  }
-
-  static Refusal noLongerValid(String reason, String detail) {
-    return new Refusal(Refusal.Kind.UNAUTHORIZED, "unauthorized", reason, detail);
+    return Refusal.unauthorized(null, detail);
   }
 }

@@ -18,9 +18,7 @@ public record Logouts(TokenRevocations revocations) {
       auditLog.changed("token.logout", developer.subject());
     } else {
       throw auditLog.refused(
-          new Refusal(
-              Refusal.Kind.FORBIDDEN,
-              "forbidden",
+          Refusal.forbidden(
               "Only a portal link, or a developer token that Postrider minted, can be logged out."));
     }
   }

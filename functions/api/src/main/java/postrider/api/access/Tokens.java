@@ -121,7 +121,7 @@ public final class Tokens {
     Instant now = clock.instant();
     if (claims.getExpirationTime() == null
         || !now.isBefore(claims.getExpirationTime().toInstant())) {
-      throw Credentials.noLongerValid(
+      throw Refusal.unauthorized(
           "expired", "The token has expired, or has no 'exp'. Get a new one.");
     }
     if (claims.getNotBeforeTime() != null

@@ -44,7 +44,7 @@ record SendController(Resending resending, Endpoints endpoints) {
             .map(
                 text ->
                     DeliveryId.parse(text)
-                        .orElseThrow(() -> Refusal.invalid("'after' must be a delivery's id.")));
+                        .orElseThrow(() -> Refusal.field("after", "must be a delivery's id.")));
 
     Delivery delivery =
         resending.send(

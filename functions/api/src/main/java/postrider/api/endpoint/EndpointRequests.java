@@ -123,8 +123,7 @@ public final class EndpointRequests {
         .findFirst()
         .ifPresent(
             fixed -> {
-              throw Refusal.invalid(
-                  "'" + fixed + "' can be given only when an endpoint is created.");
+              throw Refusal.field(fixed, "can be given only when an endpoint is created.");
             });
     return new EndpointSpec(
         only(body, Stream.empty()).has("name") ? body.text("name") : now.name(),

@@ -189,7 +189,7 @@ final class OptionsShape {
           .findFirst()
           .ifPresent(
               name -> {
-                throw Refusal.invalid("'" + name + "' is only for the 'signatureScheme' body.");
+                throw Refusal.field(name, "is only for the 'signatureScheme' body.");
               });
       return null;
     }

@@ -136,8 +136,8 @@ record PreviewController(
   }
 
   private static Refusal tooExpensive() {
-    return Refusal.invalid(
-        "'filter' takes too long on this event for a preview. Try it on one with shorter lists.");
+    return Refusal.field(
+        "filter", "takes too long on this event for a preview. Try it on one with shorter lists.");
   }
 
   private Envelope envelope(ProjectId project, Fields body) {
@@ -159,8 +159,9 @@ record PreviewController(
         .filter(found -> found.event().isServedAt(now) && !found.event().header().erased())
         .orElseThrow(
             () ->
-                Refusal.invalid(
-                    "'eventId' is no event of this project, or one that has expired or been erased."))
+                Refusal.field(
+                    "eventId",
+                    "is no event of this project, or one that has expired or been erased."))
         .envelope();
   }
 }

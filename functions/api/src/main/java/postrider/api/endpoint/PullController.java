@@ -104,10 +104,9 @@ record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator rand
                     DeliveryId.parse(text)
                         .orElseThrow(
                             () ->
-                                Refusal.invalid(
-                                    "'deliveryIds' has "
-                                        + Text.quoted(text)
-                                        + ", which is no delivery's id.")))
+                                Refusal.field(
+                                    "deliveryIds",
+                                    "has " + Text.quoted(text) + ", which is no delivery's id.")))
             .toList());
   }
 

@@ -102,7 +102,7 @@ record CatalogController(Catalog catalog, CatalogStore store) {
         .optionalText("name")
         .orElse(name)
         .equals(name)) {
-      throw Refusal.invalid("'name' must be the same as in the path, or be left out.");
+      throw Refusal.field("name", "must be the same as in the path, or be left out.");
     }
     var entry =
         new CatalogEntry(

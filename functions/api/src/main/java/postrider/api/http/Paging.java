@@ -21,8 +21,8 @@ public record Paging(
   public static Paging of(Map<String, String> query) {
     String limit = query.get("limit");
     if (limit != null && !limit.matches("0*([1-9]\\d?|100)")) {
-      throw Refusal.invalid(
-          "'limit' must be an integer from 1 to 100; it is " + Text.quoted(limit) + ".");
+      throw Refusal.field(
+          "limit", "must be an integer from 1 to 100; it is " + Text.quoted(limit) + ".");
     }
     return new Paging(limit == null ? null : Integer.valueOf(limit), query.get("cursor"));
   }

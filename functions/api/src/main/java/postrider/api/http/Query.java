@@ -21,7 +21,7 @@ public final class Query {
             since.map(text -> Times.parse("since", text)),
             until.map(text -> Times.parse("until", text)));
     if (span.since().isPresent() && span.until().filter(span.since().get()::isAfter).isPresent()) {
-      throw Refusal.invalid("'since' is after 'until'.");
+      throw Refusal.field("since", "is after 'until'.");
     }
     return span;
   }
@@ -39,8 +39,7 @@ public final class Query {
 
   public static boolean flag(String name, String text) {
     if (!text.matches("(?i)true|false")) {
-      throw Refusal.invalid(
-          "'" + name + "' must be true or false; it is " + Text.quoted(text) + ".");
+      throw Refusal.field(name, "must be true or false; it is " + Text.quoted(text) + ".");
     }
     return Boolean.parseBoolean(text);
   }

@@ -58,8 +58,8 @@ final class JobBodies {
           body.flag("includeDelivered").orElse(false));
     }
     if (ids.get().isEmpty() || body.names().stream().filter(body::hasValue).count() > 1) {
-      throw Refusal.invalid(
-          "'eventIds' must hold 1 to 100 ids, and cannot be given with other fields.");
+      throw Refusal.field(
+          "eventIds", "must hold 1 to 100 ids, and cannot be given with other fields.");
     }
     List<EventId> events =
         ids.get().stream().distinct().map(id -> EventId.of("eventIds", id)).toList();

@@ -73,12 +73,9 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
       return Role.VIEWER;
     }
     if (!asked.containsAll(EDIT)) {
-      throw Refusal.invalid(
-          "'capabilities' must be "
-              + VIEW
-              + " alone, or hold all of "
-              + String.join(", ", EDIT)
-              + ".");
+      throw Refusal.field(
+          "capabilities",
+          "must be " + VIEW + " alone, or hold all of " + String.join(", ", EDIT) + ".");
     }
     return Role.EDITOR;
   }

@@ -73,7 +73,7 @@ record Applications(
                       .orElseThrow(() -> access.auditLog().refused(Refusal.notFound("project")));
               Access.Provisioner provisioner = authorizer.toCreate(access);
               if (!inline.optionalText("uid").equals(Optional.of(name))) {
-                throw Refusal.invalid("'application.uid' must be the same as in the path.");
+                throw Refusal.field("application.uid", "must be the same as in the path.");
               }
               return existingOrNew(provisioner, inline, uid(inline), Optional.empty()).project();
             });

@@ -197,9 +197,7 @@ record EndpointActionRoutes(
   /** The native API promises that an endpoint's secret is shown only once. */
   private static Endpoint requireCreatedViaSvix(Endpoint endpoint) {
     if (endpoint.labels().svix() == null) {
-      throw new Refusal(
-          Refusal.Kind.FORBIDDEN,
-          "forbidden",
+      throw Refusal.forbidden(
           "The endpoint was not made through this API, so its secret cannot be read or rotated here.");
     }
     return endpoint;

@@ -40,7 +40,7 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
     String name = nameOf(description, target);
     Optional<String> former = body.optionalText("importedId");
     if (!former.map(SvixEndpoints::isName).orElse(true)) {
-      throw Refusal.invalid("'importedId' must be an endpoint's id.");
+      throw Refusal.field("importedId", "must be an endpoint's id.");
     }
     return new EndpointSpec(
         name,
@@ -118,10 +118,9 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
                     .imported("whsec_" + Base64.getEncoder().encodeToString(key))
                     .text();
               } catch (IllegalArgumentException | Refusal e) {
-                throw Refusal.invalid(
-                    "'"
-                        + field
-                        + "' must be 24 to 75 bytes in base64, after an optional whsec_. Asymmetric keys are not supported.");
+                throw Refusal.field(
+                    field,
+                    "must be 24 to 75 bytes in base64, after an optional whsec_. Asymmetric keys are not supported.");
               }
             });
   }

@@ -82,14 +82,15 @@ final class MessageBodies {
     for (String name : headers.names()) {
       if (!(name + ":" + headers.text(name))
           .matches("(?i)content-type:application/json(; *charset=utf-8)?")) {
-        throw Refusal.invalid(
-            "'transformationsParams.headers' is not supported: a message has no headers of its own, and is sent as JSON.");
+        throw Refusal.field(
+            "transformationsParams.headers",
+            "is not supported: a message has no headers of its own, and is sent as JSON.");
       }
     }
     Optional<String> raw = given.optionalText("rawPayload");
     if (!raw.map(MessageBodies::isJson).orElse(true)) {
-      throw Refusal.invalid(
-          "'transformationsParams.rawPayload' must be JSON, of at most 200 levels.");
+      throw Refusal.field(
+          "transformationsParams.rawPayload", "must be JSON, of at most 200 levels.");
     }
     return raw;
   }

@@ -172,8 +172,9 @@ public final class Filter {
   }
 
   private static Refusal tooComplex(String use, int max) {
-    return Refusal.invalid(
-        "'filter' is too complex"
+    return Refusal.field(
+        "filter",
+        "is too complex"
             + use
             + ": its fields and operators may count "
             + max
@@ -181,7 +182,7 @@ public final class Filter {
   }
 
   private static Refusal invalid(String path, String why) {
-    return Refusal.invalid(
-        "'filter' " + (path.isEmpty() ? "" : "has " + Text.quoted(path) + ", which ") + why + ".");
+    return Refusal.field(
+        "filter", (path.isEmpty() ? "" : "has " + Text.quoted(path) + ", which ") + why + ".");
   }
 }

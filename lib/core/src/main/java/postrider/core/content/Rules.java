@@ -46,18 +46,16 @@ final class Rules {
   private static void requireSize(String field, String json, int maxBytes) {
     int size = json.getBytes(UTF_8).length;
     if (size > maxBytes) {
-      throw Refusal.invalid(
-          "'" + field + "' may have " + maxBytes + " bytes; it has " + size + ".");
+      throw Refusal.field(field, "may have " + maxBytes + " bytes; it has " + size + ".");
     }
   }
 
   /** Refuses a field that no envelope has, because it would silently never be found. */
   static void requireField(String field, String name) {
     if (!ENVELOPE_FIELDS.contains(name)) {
-      throw Refusal.invalid(
-          "'"
-              + field
-              + "' has "
+      throw Refusal.field(
+          field,
+          "has "
               + Text.quoted(name)
               + ", which no envelope has. Start with one of "
               + String.join(", ", ENVELOPE_FIELDS)

@@ -28,8 +28,9 @@ public final class Template {
   public Template(Node template) {
     Rules.requireSize("template", template, MAX_BYTES);
     if (template.text() != null && QUOTED_JSON.matcher(template.text()).lookingAt()) {
-      throw Refusal.invalid(
-          "'template' is JSON inside a string, and would be sent as a string. Give the JSON itself.");
+      throw Refusal.field(
+          "template",
+          "is JSON inside a string, and would be sent as a string. Give the JSON itself.");
     }
     add(template);
   }
@@ -56,8 +57,9 @@ public final class Template {
       String separator = "{";
       for (var field : node.fields().entrySet()) {
         if (PLACEHOLDER.matcher(field.getKey()).find()) {
-          throw Refusal.invalid(
-              "'template' has "
+          throw Refusal.field(
+              "template",
+              "has "
                   + Text.quoted(field.getKey())
                   + " as a name. Only values can hold placeholders.");
         }
@@ -107,8 +109,9 @@ public final class Template {
     List<String> names = List.of(path.split("\\.", -1));
     Rules.requireField("template", names.get(0));
     if (names.contains("") || path.contains("[") || path.contains("|")) {
-      throw Refusal.invalid(
-          "'template' has " + Text.quoted(path) + ", which is no path such as data.lines.0.price.");
+      throw Refusal.field(
+          "template",
+          "has " + Text.quoted(path) + ", which is no path such as data.lines.0.price.");
     }
     return envelope -> {
       Optional<Node> found = Optional.of(envelope);

@@ -24,8 +24,8 @@ public record ClientTls(
   public ClientTls checked(Instant now) {
     fields().forEach((name, value) -> Text.sized("tls." + name, value, MAX_CHARACTERS));
     if ((clientCertificate == null) != (clientKey == null)) {
-      throw Refusal.invalid(
-          "'tls.clientCertificate' and 'tls.clientKey' go together: give both, or neither.");
+      throw Refusal.field(
+          "tls.clientCertificate", "and 'tls.clientKey' go together: give both, or neither.");
     }
     String roots = trustedCa == null ? null : Pem.of(Pem.certificates("tls.trustedCa", trustedCa));
     if (clientCertificate == null || clientKey == null) {
@@ -38,13 +38,13 @@ public record ClientTls(
             .findFirst()
             .orElseThrow(
                 () ->
-                    Refusal.invalid(
-                        "'tls.clientKey' is damaged, or does not belong to 'tls.clientCertificate'. It must be that certificate's RSA, EC or Ed25519 key."));
+                    Refusal.field(
+                        "tls.clientKey",
+                        "is damaged, or does not belong to 'tls.clientCertificate'. It must be that certificate's RSA, EC or Ed25519 key."));
     if (leaf.getNotAfter().toInstant().isBefore(now)) {
-      throw Refusal.invalid(
-          "'tls.clientCertificate' expired on "
-              + Times.format(leaf.getNotAfter().toInstant())
-              + ".");
+      throw Refusal.field(
+          "tls.clientCertificate",
+          "expired on " + Times.format(leaf.getNotAfter().toInstant()) + ".");
     }
     var chain = new ArrayList<X509Certificate>();
     for (Optional<X509Certificate> next = Optional.of(leaf); next.isPresent(); ) {

@@ -43,8 +43,8 @@ public record ExtraHeaders(SortedMap<String, String> values) {
                 .mapToInt(header -> header.getKey().length() + header.getValue().length())
                 .sum()
             > MAX_BYTES) {
-      throw Refusal.invalid(
-          "'headers' may hold " + MAX_HEADERS + " headers and " + MAX_BYTES + " bytes in all.");
+      throw Refusal.field(
+          "headers", "may hold " + MAX_HEADERS + " headers and " + MAX_BYTES + " bytes in all.");
     }
     return new ExtraHeaders(values);
   }
@@ -62,7 +62,7 @@ public record ExtraHeaders(SortedMap<String, String> values) {
 
   private static void refuseIf(boolean wrong, String name, String why) {
     if (wrong) {
-      throw Refusal.invalid("'headers' has " + Text.quoted(name) + ", which " + why + ".");
+      throw Refusal.field("headers", "has " + Text.quoted(name) + ", which " + why + ".");
     }
   }
 

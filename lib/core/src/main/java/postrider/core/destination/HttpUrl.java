@@ -122,7 +122,7 @@ public record HttpUrl(boolean tls, String host, int port, String target) {
   }
 
   private static Refusal invalid(String rule) {
-    return Refusal.invalid("'url' " + rule + ".");
+    return Refusal.field("url", rule + ".");
   }
 
   /** Leaves out the path and query, which can hold a token. */

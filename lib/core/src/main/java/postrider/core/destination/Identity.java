@@ -38,12 +38,12 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
 
     if (!next.oauth2.equals(OAuth.NONE)
         && (next.headers.has("Authorization") || signature.equalsIgnoreCase("Authorization"))) {
-      throw Refusal.invalid(
-          "'oauth2' sets the header Authorization, so 'headers' and 'signatureHeader' must not.");
+      throw Refusal.field(
+          "oauth2", "sets the header Authorization, so 'headers' and 'signatureHeader' must not.");
     }
     if (next.headers.has(signature)) {
-      throw Refusal.invalid(
-          "'headers' has " + Text.quoted(signature) + ", which carries the signature.");
+      throw Refusal.field(
+          "headers", "has " + Text.quoted(signature) + ", which carries the signature.");
     }
     return next;
   }

@@ -22,14 +22,14 @@ public record OAuth(
         .forEach(
             (name, value) -> {
               if (Text.sized("oauth2." + name, value, 2048).matches("\\*+")) {
-                throw Refusal.invalid(
-                    "'oauth2." + name + "' has a masked value: give the real one again.");
+                throw Refusal.field(
+                    "oauth2." + name, "has a masked value: give the real one again.");
               }
             });
     try {
       HttpUrl.parse(tokenUrl, localHttp);
     } catch (Refusal refusal) {
-      throw Refusal.invalid(refusal.detail().replace("'url'", "'oauth2.tokenUrl'"));
+      throw refusal.withFieldName("oauth2.tokenUrl");
     }
     return this;
   }

@@ -41,14 +41,12 @@ public final class Pem {
                 CertificateFactory.getInstance("X.509")
                     .generateCertificate(new ByteArrayInputStream(bytes(block))));
       } catch (CertificateException | IllegalArgumentException e) {
-        throw Refusal.invalid("'" + field + "' holds a certificate that cannot be read.");
+        throw Refusal.field(field, "holds a certificate that cannot be read.");
       }
     }
     if (all.isEmpty()) {
-      throw Refusal.invalid(
-          "'"
-              + field
-              + "' holds no PEM certificate, from -----BEGIN CERTIFICATE----- to its END line.");
+      throw Refusal.field(
+          field, "holds no PEM certificate, from -----BEGIN CERTIFICATE----- to its END line.");
     }
     return all;
   }
@@ -60,15 +58,17 @@ public final class Pem {
             .findFirst()
             .orElseThrow(
                 () ->
-                    Refusal.invalid(
-                        "'tls.clientKey' holds no PEM private key, from -----BEGIN PRIVATE KEY----- to its END line."));
+                    Refusal.field(
+                        "tls.clientKey",
+                        "holds no PEM private key, from -----BEGIN PRIVATE KEY----- to its END line."));
     if (block.group().contains("ENCRYPTED")) {
-      throw Refusal.invalid(
-          "'tls.clientKey' is protected by a password. Remove that with: openssl pkey -in key.pem");
+      throw Refusal.field(
+          "tls.clientKey",
+          "is protected by a password. Remove that with: openssl pkey -in key.pem");
     }
     if (block.group(1).startsWith("OPENSSH")) {
-      throw Refusal.invalid(
-          "'tls.clientKey' is an OpenSSH key. Give the certificate's key as PKCS#8 or PKCS#1.");
+      throw Refusal.field(
+          "tls.clientKey", "is an OpenSSH key. Give the certificate's key as PKCS#8 or PKCS#1.");
     }
     PublicKey known = certificate.getPublicKey();
     try {

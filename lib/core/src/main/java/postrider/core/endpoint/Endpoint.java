@@ -2,6 +2,7 @@ package postrider.core.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -22,6 +23,7 @@ import postrider.core.id.EndpointId;
  *     read
  * @param pauses empty unless it is paused
  */
+@RecordBuilder
 public record Endpoint(
     EndpointId id,
     String name,
@@ -39,6 +41,18 @@ public record Endpoint(
 
   /** A publish routes its event to these itself, and writes a row for each. */
   public static final int MAX_ORDERED = 20;
+
+  /** Starts a healthy endpoint that has no options. It still needs a name and a target. */
+  public static EndpointBuilder blank(EndpointId id, Instant createdAt) {
+    return EndpointBuilder.builder()
+        .id(id)
+        .createdAt(createdAt)
+        .pauses(Set.of())
+        .options(Options.NONE)
+        .hints(Secrets.Hints.NONE)
+        .labels(Labels.NONE)
+        .health(Health.OK);
+  }
 
   /**
    * The fan-out rule. Call it on the endpoint with the options that it had when the event was sent.
@@ -119,35 +133,17 @@ public record Endpoint(
 
   /** Disabling is final, and the first time is kept. It does not end a pause or a suspension. */
   public Endpoint disabled(Instant now) {
-    return new Endpoint(
-        id,
-        name,
-        target,
-        createdAt,
-        requireNonNullElse(disabledAt, now),
-        deletedAt,
-        hold,
-        pauses,
-        options,
-        hints,
-        labels,
-        health);
+    return copy().disabledAt(requireNonNullElse(disabledAt, now)).build();
   }
 
   public Endpoint deleted(Instant now) {
-    return new Endpoint(
-        id,
-        "deleted",
-        new Target.Http(""),
-        createdAt,
-        requireNonNullElse(disabledAt, now),
-        now,
-        null,
-        Set.of(),
-        options.blank(),
-        Secrets.Hints.NONE,
-        Labels.NONE,
-        Health.OK);
+    return blank(id, createdAt)
+        .name("deleted")
+        .target(new Target.Http(""))
+        .disabledAt(requireNonNullElse(disabledAt, now))
+        .deletedAt(now)
+        .options(options.blank())
+        .build();
   }
 
   /** Null resumes the endpoint, unless it has the pause {@link Pause#WHILE_MUTED}. */
@@ -175,19 +171,10 @@ public record Endpoint(
   }
 
   private Endpoint withHold(Set<Pause> reasons, @Nullable Hold otherwise) {
-    return new Endpoint(
-        id,
-        name,
-        target,
-        createdAt,
-        disabledAt,
-        deletedAt,
-        reasons.isEmpty() ? otherwise : Hold.PAUSED,
-        Set.copyOf(reasons),
-        options,
-        hints,
-        labels,
-        health);
+    return copy()
+        .hold(reasons.isEmpty() ? otherwise : Hold.PAUSED)
+        .pauses(Set.copyOf(reasons))
+        .build();
   }
 
   /** A disabled endpoint cannot be unmuted, so resuming it ends this pause too. */
@@ -195,53 +182,12 @@ public record Endpoint(
     return pauses.contains(Pause.WHILE_MUTED) && options.muted() && disabledAt == null;
   }
 
+  public EndpointBuilder copy() {
+    return EndpointBuilder.builder(this);
+  }
+
   public Endpoint with(Options other) {
-    return with(name, target, other, hints, labels);
-  }
-
-  public Endpoint with(Labels other) {
-    return with(name, target, options, hints, other);
-  }
-
-  public Endpoint with(Health other) {
-    return new Endpoint(
-        id,
-        name,
-        target,
-        createdAt,
-        disabledAt,
-        deletedAt,
-        hold,
-        pauses,
-        options,
-        hints,
-        labels,
-        other);
-  }
-
-  Endpoint with(
-      String newName,
-      Target newTarget,
-      Options newOptions,
-      Secrets.Hints newHints,
-      Labels newLabels) {
-    return new Endpoint(
-        id,
-        newName,
-        newTarget,
-        createdAt,
-        disabledAt,
-        deletedAt,
-        hold,
-        pauses,
-        newOptions,
-        newHints,
-        newLabels,
-        health);
-  }
-
-  public Endpoint at(Target other) {
-    return with(name, other, options, hints, labels);
+    return copy().options(other).build();
   }
 
   public boolean isOrdered() {

@@ -6,7 +6,6 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
@@ -27,22 +26,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
             null,
             Map.of(),
             Identity.NONE.changed(spec.identity(), true, signatureHeader(spec)));
-    return new EndpointWithSecrets(
-        new Endpoint(
-                EndpointId.random(random),
-                spec.name(),
-                spec.target(),
-                now,
-                null,
-                null,
-                null,
-                Set.of(),
-                spec.options(),
-                secrets.hints(),
-                spec.labels(),
-                Health.OK)
-            .paused(spec.pauses()),
-        secrets);
+    return of(Endpoint.blank(EndpointId.random(random), now), spec, secrets);
   }
 
   public EndpointWithSecrets changed(EndpointSpec spec) {
@@ -53,7 +37,6 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
                 spec.identity(),
                 spec.target().isSameServerAs(endpoint.target()),
                 signatureHeader(spec));
-    var unused = endpoint.active();
     var next =
         new Secrets(
             secrets.current(),
@@ -61,11 +44,14 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
             secrets.activatesAt(),
             secrets.retiring(),
             identity);
+    return of(endpoint.active().copy(), spec, next);
+  }
+
+  private static EndpointWithSecrets of(
+      EndpointBuilder endpoint, EndpointSpec spec, Secrets secrets) {
+    endpoint.name(spec.name()).target(spec.target()).options(spec.options()).labels(spec.labels());
     return new EndpointWithSecrets(
-        endpoint
-            .with(spec.name(), spec.target(), spec.options(), next.hints(), spec.labels())
-            .paused(spec.pauses()),
-        next);
+        endpoint.hints(secrets.hints()).build().paused(spec.pauses()), secrets);
   }
 
   /** Stages the next secret, in place of any staged one. If none is given, it generates one. */
@@ -119,14 +105,7 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
       @Nullable Instant activatesAt,
       Map<SigningSecret, Instant> retiring) {
     var next = new Secrets(current, staged, activatesAt, retiring, secrets.identity());
-    return new EndpointWithSecrets(
-        endpoint.with(
-            endpoint.name(),
-            endpoint.target(),
-            endpoint.options(),
-            next.hints(),
-            endpoint.labels()),
-        next);
+    return new EndpointWithSecrets(endpoint.copy().hints(next.hints()).build(), next);
   }
 
   private static String signatureHeader(EndpointSpec spec) {

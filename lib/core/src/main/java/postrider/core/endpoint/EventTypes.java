@@ -21,7 +21,7 @@ public record EventTypes(List<String> patterns) {
 
   public EventTypes {
     if (patterns.isEmpty()) {
-      throw Refusal.invalid("'eventTypes' must not be empty. Use null for all published events.");
+      throw Refusal.field("eventTypes", "must not be empty. Use null for all published events.");
     }
     for (String pattern : patterns) {
       Text.matching(
@@ -31,10 +31,9 @@ public record EventTypes(List<String> patterns) {
           "event types, prefixes with a final '*', or '*'; it has " + Text.quoted(pattern));
     }
     if (patterns.stream().mapToInt(String::length).sum() > MAX_CHARACTERS) {
-      throw Refusal.invalid(
-          "'eventTypes' may have "
-              + MAX_CHARACTERS
-              + " characters in all. Use prefixes, such as invoice.*.");
+      throw Refusal.field(
+          "eventTypes",
+          "may have " + MAX_CHARACTERS + " characters in all. Use prefixes, such as invoice.*.");
     }
   }
 

@@ -1,5 +1,6 @@
 package postrider.core.endpoint;
 
+import io.soabase.recordbuilder.core.RecordBuilder;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Channels;
@@ -15,6 +16,7 @@ import postrider.core.signing.Signer;
  * @param template the body, as JSON, in place of what the body format gives
  * @param bodySignature null unless the signature scheme is {@code body}
  */
+@RecordBuilder
 public record Options(
     @Nullable EventTypes eventTypes,
     @Nullable Integer rateLimitPerSecond,
@@ -29,19 +31,12 @@ public record Options(
     @Nullable Ordering ordering,
     @Nullable BodySigner bodySignature) {
   public static final Options NONE =
-      new Options(
-          null,
-          null,
-          false,
-          false,
-          BodyFormat.ENVELOPE,
-          Scheme.TIMESTAMPED,
-          false,
-          Channels.NONE,
-          null,
-          null,
-          null,
-          null);
+      OptionsBuilder.builder()
+          .bodyFormat(BodyFormat.ENVELOPE)
+          .signatureScheme(Scheme.TIMESTAMPED)
+          .channels(Channels.NONE)
+          .build();
+
   public static final int MAX_RATE = 500;
 
   /** What a request's body is. */
@@ -70,72 +65,46 @@ public record Options(
     return bodySignature == null ? signatureScheme.signer() : bodySignature;
   }
 
-  /** Sets the options that every Svix endpoint has. */
-  public Options likeSvix() {
-    return new Options(
-        eventTypes,
-        rateLimitPerSecond,
-        true,
-        circuitBreaker,
-        BodyFormat.DATA,
-        Scheme.SVIX,
-        muted,
-        channels,
-        filter,
-        template,
-        ordering,
-        null);
-  }
-
   /**
    * A deleted endpoint's options. They tell its purge whether to look for ordering groups or
    * replies.
    */
   Options blank() {
-    return NONE.only(false, null, captureResponseBody, ordering);
+    return NONE.copy().captureResponseBody(captureResponseBody).ordering(ordering).build();
   }
 
   /** Removes the template, and everything else that only shapes a request. */
   public Options forRouting() {
-    return only(muted, filter, captureResponseBody, ordering);
+    return blank()
+        .copy()
+        .eventTypes(eventTypes)
+        .channels(channels)
+        .muted(muted)
+        .filter(filter)
+        .build();
   }
 
   /** Removes the filter. Nobody can then tell which events passed it, so no event matches. */
   public Options withoutFilter() {
-    return only(muted || filter != null, null, captureResponseBody, ordering);
+    return forRouting().copy().muted(muted || filter != null).filter(null).build();
   }
 
-  private Options only(
-      boolean isMuted, @Nullable String ownFilter, boolean captures, @Nullable Ordering order) {
-    return new Options(
-        eventTypes,
-        null,
-        captures,
-        false,
-        NONE.bodyFormat,
-        NONE.signatureScheme,
-        isMuted,
-        channels,
-        ownFilter,
-        null,
-        order,
-        null);
+  /** Sets the options that every Svix endpoint has. */
+  public Options likeSvix() {
+    return copy()
+        .captureResponseBody(true)
+        .bodyFormat(BodyFormat.DATA)
+        .signatureScheme(Scheme.SVIX)
+        .bodySignature(null)
+        .build();
   }
 
   /** Removes the options that apply only to HTTP requests. */
   public Options withoutHttpOptions(boolean keepsBreaker) {
-    return new Options(
-        eventTypes,
-        rateLimitPerSecond,
-        false,
-        circuitBreaker && keepsBreaker,
-        bodyFormat,
-        signatureScheme,
-        muted,
-        channels,
-        filter,
-        template,
-        ordering,
-        bodySignature);
+    return copy().captureResponseBody(false).circuitBreaker(circuitBreaker && keepsBreaker).build();
+  }
+
+  public OptionsBuilder copy() {
+    return OptionsBuilder.builder(this);
   }
 }

@@ -38,7 +38,8 @@ public record CatalogEntry(
   public String exampleToSend() {
     if (example == null) {
       throw Refusal.invalid(
-          "The 'type' " + name + " has no example in the catalog, so there is nothing to send.");
+              "The 'type' " + name + " has no example in the catalog, so there is nothing to send.")
+          .about("type");
     }
     return example;
   }
@@ -59,7 +60,7 @@ public record CatalogEntry(
 
   public static void requireSize(String field, @Nullable String json) {
     if (json != null && json.getBytes(UTF_8).length > MAX_BYTES) {
-      throw Refusal.tooLarge("'" + field + "' may have " + MAX_BYTES + " bytes.");
+      throw Refusal.tooLarge("'" + field + "' may have " + MAX_BYTES + " bytes.").about(field);
     }
   }
 }

@@ -18,7 +18,7 @@ public record Channels(List<String> names) {
 
   public static Channels checked(List<String> given) {
     if (given.isEmpty()) {
-      throw Refusal.invalid("'channels' must not be empty. Use null for none.");
+      throw Refusal.field("channels", "must not be empty. Use null for none.");
     }
     for (String name : given) {
       Text.matching(

@@ -26,12 +26,14 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
   public static Publication checked(
       EventHeader given, boolean inWholeSeconds, String data, Instant sentAt, Instant now) {
     if (given.type().isService()) {
-      throw Refusal.invalid(
-          "'type' must not start with 'webhook_delivery.' or 'webhook_endpoint.': those are Postrider's own events.");
+      throw Refusal.field(
+          "type",
+          "must not start with 'webhook_delivery.' or 'webhook_endpoint.': those are Postrider's own events.");
     }
     if (given.occurredAt().isAfter(now.plus(CLOCK_SKEW))) {
-      throw Refusal.invalid(
-          "'occurredAt' is more than 5 minutes in the future; it is now "
+      throw Refusal.field(
+          "occurredAt",
+          "is more than 5 minutes in the future; it is now "
               + Times.format(now)
               + ". Check its offset.");
     }
@@ -44,11 +46,12 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
     int size = envelope.bytes().length;
     if (size > Envelope.MAX_BYTES) {
       throw Refusal.tooLarge(
-          "With this 'data' the envelope has "
-              + size
-              + " bytes; the limit is "
-              + Envelope.MAX_BYTES
-              + ". Send a link to large content.");
+              "With this 'data' the envelope has "
+                  + size
+                  + " bytes; the limit is "
+                  + Envelope.MAX_BYTES
+                  + ". Send a link to large content.")
+          .about("data");
     }
     Instant sent = Times.earlier(sentAt, now);
     Instant last = Times.earlier(occurredAt.plusMillis(inWholeSeconds ? 999 : 0), sent);

@@ -22,6 +22,9 @@ public final class Json {
   /** JSON that is written verbatim. */
   public record Raw(String text) {}
 
+  /** The text of a JSON object, exactly as it was written. */
+  public record RawObject(String text) {}
+
   public static Json object() {
     return new Json();
   }

@@ -106,12 +106,8 @@ public final class Node {
       return number()
           .orElseThrow(
               () ->
-                  Refusal.invalid(
-                      "'"
-                          + field
-                          + "' has "
-                          + Text.quoted(raw())
-                          + ", which is too large a number."));
+                  Refusal.field(
+                      field, "has " + Text.quoted(raw()) + ", which is too large a number."));
     }
     return text != null ? unicode(field, text) : isNull() ? null : Boolean.valueOf(raw());
   }
@@ -124,8 +120,7 @@ public final class Node {
 
   private static String unicode(String field, String text) {
     if (!Text.isUnicode(text)) {
-      throw Refusal.invalid(
-          "'" + field + "' holds half of a surrogate pair, which is not Unicode text.");
+      throw Refusal.field(field, "holds half of a surrogate pair, which is not Unicode text.");
     }
     return text;
   }

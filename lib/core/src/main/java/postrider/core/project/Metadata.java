@@ -19,17 +19,14 @@ public record Metadata(Map<String, String> values) {
     int size = 0;
     for (var entry : given.entrySet()) {
       if (entry.getKey().isEmpty() || !Text.isUnicode(entry.getKey())) {
-        throw Refusal.invalid("'metadata' has a name that is empty, or is not Unicode text.");
+        throw Refusal.field("metadata", "has a name that is empty, or is not Unicode text.");
       }
       size += (entry.getKey() + entry.getValue()).getBytes(UTF_8).length;
     }
     if (size > MAX_BYTES) {
-      throw Refusal.invalid(
-          "'metadata' may have "
-              + MAX_BYTES
-              + " bytes in its names and values; it has "
-              + size
-              + ".");
+      throw Refusal.field(
+          "metadata",
+          "may have " + MAX_BYTES + " bytes in its names and values; it has " + size + ".");
     }
     return new Metadata(new TreeMap<>(given));
   }

@@ -58,23 +58,23 @@ public record Portal(
       png = new byte[0];
     }
     if (!Png.begins(png)) {
-      throw Refusal.invalid("'logo' must be " + PNG_URL + " and a PNG file in base64.");
+      throw Refusal.field("logo", "must be " + PNG_URL + " and a PNG file in base64.");
     }
     if (png.length > MAX_LOGO_BYTES) {
-      throw Refusal.invalid(
-          "'logo' may be a file of " + MAX_LOGO_BYTES + " bytes; it has " + png.length + ".");
+      throw Refusal.field(
+          "logo", "may be a file of " + MAX_LOGO_BYTES + " bytes; it has " + png.length + ".");
     }
     if (!Png.isWhole(png)) {
-      throw Refusal.invalid(
-          "'logo' is a damaged or incomplete PNG file. Export the picture again.");
+      throw Refusal.field("logo", "is a damaged or incomplete PNG file. Export the picture again.");
     }
     return PNG_URL + Base64.getEncoder().encodeToString(png);
   }
 
   private static String origin(String text) {
     var wrong =
-        Refusal.invalid(
-            "'origins' must be such as https://app.example.com, with no path or wildcard, and http:// only for localhost; it has "
+        Refusal.field(
+            "origins",
+            "must be such as https://app.example.com, with no path or wildcard, and http:// only for localhost; it has "
                 + Text.quoted(text)
                 + ".");
     HttpUrl origin;

@@ -19,7 +19,7 @@ public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable I
 
   public Rights {
     if (scopes.isEmpty()) {
-      throw Refusal.invalid("'scopes' must not be empty. Leave it out for a key that publishes.");
+      throw Refusal.field("scopes", "must not be empty. Leave it out for a key that publishes.");
     }
   }
 

@@ -7,7 +7,7 @@ import postrider.core.Text;
 public record Subject(String value) {
   public Subject {
     if (Text.sized("subject", value, 255).contains("/") || !Text.isUnicode(value)) {
-      throw Refusal.invalid("'subject' must be Unicode text without '/'.");
+      throw Refusal.field("subject", "must be Unicode text without '/'.");
     }
   }
 

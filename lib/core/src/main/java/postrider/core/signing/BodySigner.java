@@ -26,8 +26,9 @@ public record BodySigner(String header, String prefix, Encoding encoding) implem
   public static BodySigner checked(
       String header, String prefix, Encoding encoding, Predicate<String> isFree) {
     if (!isFree.test(header) && !header.matches("(?i)(webhook|x-webhook)-signature")) {
-      throw Refusal.invalid(
-          "'signatureHeader' must be a header's name that the sender does not set itself; it is "
+      throw Refusal.field(
+          "signatureHeader",
+          "must be a header's name that the sender does not set itself; it is "
               + Text.quoted(header)
               + ".");
     }

@@ -36,12 +36,9 @@ public enum Scheme {
   public SigningSecret imported(String text) {
     SecretFormat format = signer.secretFormat();
     if (!format.isValid().test(text)) {
-      throw Refusal.invalid(
-          "'signingSecret' must be "
-              + format.rule()
-              + ", since 'signatureScheme' is "
-              + Text.code(this)
-              + ".");
+      throw Refusal.field(
+          "signingSecret",
+          "must be " + format.rule() + ", since 'signatureScheme' is " + Text.code(this) + ".");
     }
     return new SigningSecret(text);
   }

@@ -135,6 +135,21 @@ public final class Fields {
     return new Value(kind, text, !flat.startsWith(text, start));
   }
 
+  /** Binds the object to a record, as {@link Binder} describes. Any other field is refused. */
+  public <R> R as(Class<R> record) {
+    return Binder.bind(this, record, true);
+  }
+
+  /** Like {@link #as}, but fields that the record does not have are ignored. */
+  public <R> R partAs(Class<R> record) {
+    return Binder.bind(this, record, false);
+  }
+
+  /** A field's name as refusals give it, with the names of the objects around it. */
+  String pathOf(String name) {
+    return path + name;
+  }
+
   /** Refuses every other field, so that a typo cannot silently change the meaning. */
   public Fields only(String... known) {
     for (String name : values.keySet()) {
@@ -240,8 +255,8 @@ public final class Fields {
   public Optional<String> optionalText(String name) {
     Optional<String> text = get(name, "a string", JsonToken.VALUE_STRING);
     if (!text.map(Text::isUnicode).orElse(true)) {
-      throw Refusal.invalid(
-          "'" + path + name + "' holds half of a surrogate pair, which is not Unicode text.");
+      throw Refusal.field(
+          path + name, "holds half of a surrogate pair, which is not Unicode text.");
     }
     return text;
   }
@@ -316,7 +331,7 @@ public final class Fields {
   }
 
   public Refusal missing(String name) {
-    return Refusal.invalid("'" + path + name + "' is required.");
+    return Refusal.field(path + name, "is required.");
   }
 
   private Optional<String> get(String name, String rule, JsonToken... kinds) {
@@ -338,7 +353,7 @@ public final class Fields {
   }
 
   private Refusal mustBe(String name, String rule) {
-    return Refusal.invalid("'" + path + name + "' must be " + rule + ".");
+    return Refusal.field(path + name, "must be " + rule + ".");
   }
 
   private static Refusal noObject() {

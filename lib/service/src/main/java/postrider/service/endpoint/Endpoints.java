@@ -130,7 +130,13 @@ public record Endpoints(
         id,
         read ->
             new Change(
-                read.endpoint().pulled().at(read.endpoint().target().with(secret)), null, null));
+                read.endpoint()
+                    .pulled()
+                    .copy()
+                    .target(read.endpoint().target().with(secret))
+                    .build(),
+                null,
+                null));
   }
 
   public Endpoint disable(ProjectId project, EndpointId id) {
@@ -244,7 +250,7 @@ public record Endpoints(
           EventType eventType =
               after.failing() ? EventType.ENDPOINT_FAILING : EventType.ENDPOINT_HEALTHY;
           return new Change(
-              read.endpoint().with(after),
+              read.endpoint().copy().health(after).build(),
               null,
               after.failing() == before.failing() ? null : eventType);
         });
@@ -306,8 +312,9 @@ public record Endpoints(
   private static Optional<Write> refuseIfAliasTaken(List<Write> alias, Optional<Write> failed) {
     if (failed.filter(alias::contains).isPresent()) {
       throw Refusal.conflict(
-          "alias_taken",
-          "Another endpoint of this project has that 'alias'. Change or delete that one first.");
+              "alias_taken",
+              "Another endpoint of this project has that 'alias'. Change or delete that one first.")
+          .about("alias");
     }
     return failed;
   }

@@ -58,10 +58,11 @@ public record Projects(
     writes.addAll(projectNames.moving(project, OtherNames.NONE, names));
     if (commit.of(project, project.id(), writes).isPresent()) {
       throw Refusal.conflict(
-          "project_id_taken",
-          "The project 'id' "
-              + project.id()
-              + " is taken, by a project that exists or is still being erased.");
+              "project_id_taken",
+              "The project 'id' "
+                  + project.id()
+                  + " is taken, by a project that exists or is still being erased.")
+          .about("id");
     }
     return project;
   }
@@ -101,8 +102,8 @@ public record Projects(
   public Issued issueKey(String name, Rights rights, Commit<Issued> commit) {
     Optional.ofNullable(rights.project()).ifPresent(this::require);
     if (rights.hasExpiredAt(clock.instant())) {
-      throw Refusal.invalid(
-          "'expiresAt' must be in the future; it is now " + Times.format(clock.instant()) + ".");
+      throw Refusal.field(
+          "expiresAt", "must be in the future; it is now " + Times.format(clock.instant()) + ".");
     }
     String text = ApiKey.generate(random);
     var issued = new Issued(ApiKey.of(text, name, rights, clock.instant()), text);

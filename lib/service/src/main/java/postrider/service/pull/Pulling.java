@@ -110,8 +110,7 @@ public record Pulling(
         .findAny()
         .ifPresent(
             other -> {
-              throw Refusal.invalid(
-                  "'deliveryIds' has " + other + ", which is another endpoint's.");
+              throw Refusal.field("deliveryIds", "has " + other + ", which is another endpoint's.");
             });
     List<StoredDelivery> read = store.findAll(project, ids.stream().distinct().toList());
     // Any refusal comes before the first write.

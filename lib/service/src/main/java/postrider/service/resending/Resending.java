@@ -198,7 +198,7 @@ public record Resending(
 
   private void checkDelivered(ProjectId project, DeliveryId before, DeliveryId first) {
     if (!before.sentAgainBy("").equals(first)) {
-      throw Refusal.invalid("'after' must be a delivery of this event to this endpoint.");
+      throw Refusal.field("after", "must be a delivery of this event to this endpoint.");
     }
     if (!mayBeSentAgain(deliveries.get(project, before).delivery())) {
       throw Refusal.conflict("not_delivered", "That delivery has not succeeded. Retry it instead.");
@@ -230,17 +230,16 @@ public record Resending(
         id -> {
           Optional<Event> event = served(project, id).map(StoredEvent::event);
           if (event.isEmpty()) {
-            throw Refusal.invalid(
-                "'eventIds' has " + id + ", which is no event of this project, or has expired.");
+            throw Refusal.field(
+                "eventIds", "has " + id + ", which is no event of this project, or has expired.");
           }
           if (event.get().header().erased()) {
-            throw Refusal.invalid("'eventIds' has " + id + ", which has been erased.");
+            throw Refusal.field("eventIds", "has " + id + ", which has been erased.");
           }
           if (!endpoint.wants(event.get().header())) {
-            throw Refusal.invalid(
-                "'eventIds' has "
-                    + id
-                    + ", which the endpoint's eventTypes or channels leave out.");
+            throw Refusal.field(
+                "eventIds",
+                "has " + id + ", which the endpoint's eventTypes or channels leave out.");
           }
         });
     return jobs.start(project, task, commit);

@@ -170,7 +170,7 @@ public final class EndpointCache {
                   .map(
                       row ->
                           new Dated(
-                              endpointRows.read(row).with(Labels.NONE),
+                              endpointRows.read(row).copy().labels(Labels.NONE).build(),
                               EndpointHistory.optionsSince(row)))
                   .sorted(Comparator.comparing(one -> one.endpoint().id().digits()))
                   .toList());

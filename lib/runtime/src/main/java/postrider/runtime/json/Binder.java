@@ -1,0 +1,204 @@
+package postrider.runtime.json;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.NotNull;
+import jakarta.validation.constraints.Size;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import postrider.core.Text;
+import postrider.core.Times;
+import postrider.core.json.Json;
+
+/**
+ * Binds JSON objects to records. It coerces nothing, and each refusal names its field.
+ *
+ * <p>A component is required, unless it is an {@link Optional}, a {@link Patch}, nullable, or a
+ * {@code boolean}, which is false by default. It can be a boolean, an integer, {@link Json.Raw},
+ * {@link Json.RawObject}, a record, a type that {@link #fromText} reads, a list of either of the
+ * last two, or a map of strings. {@link Min}, {@link Max}, {@link Size}, {@link NotNull} and {@link
+ * JsonUnwrapped} apply.
+ */
+public final class Binder {
+  /** Reads one component from the object that has its field. */
+  private interface Reader {
+    Optional<?> read(Fields in, boolean strict);
+  }
+
+  private record Plan(Constructor<?> constructor, List<Reader> readers, List<String> names) {}
+
+  private static final ClassValue<Plan> PLANS =
+      new ClassValue<>() {
+        @Override
+        protected Plan computeValue(Class<?> record) {
+          return plan(record);
+        }
+      };
+
+  private Binder() {}
+
+  static <R> R bind(Fields in, Class<R> record, boolean strict) {
+    return create(
+        strict ? in.only(PLANS.get(record).names().toArray(String[]::new)) : in, record, strict);
+  }
+
+  /**
+   * How a type is read from a field's name and its text, if it is. Apart from strings, times and
+   * enums, that is any type with a static {@code of(String field, String text)}.
+   */
+  public static Optional<BiFunction<String, String, ?>> fromText(Class<?> type) {
+    if (type == String.class) {
+      return Optional.of((field, text) -> text);
+    }
+    if (type == Instant.class) {
+      return Optional.of(Times::parse);
+    }
+    if (type.isEnum()) {
+      return Optional.of((field, text) -> Text.choice(field, text, type));
+    }
+    try {
+      Method of = type.getMethod("of", String.class, String.class);
+      return Optional.of((field, text) -> invoke(() -> of.invoke(null, field, text)));
+    } catch (NoSuchMethodException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static <R> R create(Fields in, Class<R> record, boolean strict) {
+    Plan plan = PLANS.get(record);
+    Object[] values =
+        plan.readers().stream().map(one -> one.read(in, strict).orElse(null)).toArray();
+    return record.cast(invoke(() -> plan.constructor().newInstance(values)));
+  }
+
+  private static Plan plan(Class<?> record) {
+    var readers = new ArrayList<Reader>();
+    var names = new ArrayList<String>();
+    RecordComponent[] components = record.getRecordComponents();
+    for (RecordComponent one : components) {
+      boolean unwrapped = one.getAccessor().isAnnotationPresent(JsonUnwrapped.class);
+      names.addAll(unwrapped ? PLANS.get(one.getType()).names() : List.of(one.getName()));
+      readers.add(
+          unwrapped ? (in, strict) -> Optional.of(create(in, one.getType(), strict)) : reader(one));
+    }
+    Class<?>[] types = Stream.of(components).map(RecordComponent::getType).toArray(Class[]::new);
+    Constructor<?> constructor = invoke(() -> record.getDeclaredConstructor(types));
+    constructor.setAccessible(true);
+    return new Plan(constructor, readers, names);
+  }
+
+  /** Adds to {@link #value} what an absent field and a null mean. */
+  private static Reader reader(RecordComponent component) {
+    String name = component.getName();
+    Class<?> type = component.getType();
+    Method rules = component.getAccessor();
+    boolean wrapped = type == Optional.class || type == Patch.class;
+    Reader value =
+        value(
+            name, wrapped ? itemOf(component.getGenericType()) : component.getGenericType(), rules);
+    boolean nullable = component.getAnnotatedType().isAnnotationPresent(Nullable.class);
+    boolean notNull = rules.isAnnotationPresent(NotNull.class);
+    return (in, strict) -> {
+      Optional<?> read = value.read(in, strict);
+      if (read.isEmpty()
+          && (wrapped ? notNull && in.has(name) : !nullable && type != boolean.class)) {
+        throw in.missing(name);
+      }
+      if (wrapped) {
+        return Optional.of(type == Patch.class ? new Patch<>(in.has(name), read) : read);
+      }
+      return type == boolean.class && read.isEmpty() ? Optional.of(false) : read;
+    };
+  }
+
+  private static Reader value(String name, Type generic, Method rules) {
+    Class<?> type = (Class<?>) (generic instanceof ParameterizedType p ? p.getRawType() : generic);
+    int maxSize =
+        Optional.ofNullable(rules.getAnnotation(Size.class))
+            .map(Size::max)
+            .orElse(Integer.MAX_VALUE);
+    if (type == boolean.class || type == Boolean.class) {
+      return (in, strict) -> in.flag(name);
+    }
+    boolean isInt = type == int.class || type == Integer.class;
+    if (isInt || type == long.class || type == Long.class) {
+      long min = Optional.ofNullable(rules.getAnnotation(Min.class)).map(Min::value).orElse(0L);
+      long max =
+          Optional.ofNullable(rules.getAnnotation(Max.class))
+              .map(Max::value)
+              .orElse(isInt ? Integer.MAX_VALUE : Long.MAX_VALUE);
+      return (in, strict) ->
+          isInt ? in.integer(name, min, max).map(Long::intValue) : in.integer(name, min, max);
+    }
+    if (type == Json.Raw.class) {
+      return (in, strict) -> in.raw(name).map(Json.Raw::new);
+    }
+    if (type == Json.RawObject.class) {
+      return (in, strict) -> in.optionalRawObject(name).map(Json.RawObject::new);
+    }
+    if (type == Map.class) {
+      return (in, strict) -> in.object(name).map(all -> all.each(all::text));
+    }
+    if (type == List.class) {
+      return list(name, (Class<?>) itemOf(generic), maxSize);
+    }
+    if (type == String.class && maxSize < Integer.MAX_VALUE) {
+      return (in, strict) ->
+          in.optionalText(name).map(text -> Text.sized(in.pathOf(name), text, maxSize));
+    }
+    return fromText(type)
+        .<Reader>map(
+            parse ->
+                (in, strict) ->
+                    in.optionalText(name).map(text -> parse.apply(in.pathOf(name), text)))
+        .orElse((in, strict) -> in.object(name).map(inner -> bind(inner, type, strict)));
+  }
+
+  private static Reader list(String name, Class<?> item, int max) {
+    return fromText(item)
+        .<Reader>map(
+            parse ->
+                (in, strict) ->
+                    in.texts(name, max)
+                        .map(
+                            all ->
+                                all.stream()
+                                    .map(text -> parse.apply(in.pathOf(name), text))
+                                    .toList()))
+        .orElse(
+            (in, strict) ->
+                Optional.of(name)
+                    .filter(in::hasValue)
+                    .map(
+                        any ->
+                            in.objects(name, max).stream()
+                                .map(one -> bind(one.get(), item, strict))
+                                .toList()));
+  }
+
+  private static Type itemOf(Type container) {
+    return ((ParameterizedType) container).getActualTypeArguments()[0];
+  }
+
+  /** Lets a refusal from a record's own checks through. */
+  private static <T> T invoke(Callable<T> reflection) {
+    try {
+      return reflection.call();
+    } catch (Exception e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    }
+  }
+}
