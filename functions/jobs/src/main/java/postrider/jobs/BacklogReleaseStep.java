@@ -32,11 +32,11 @@ import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
 import postrider.service.endpoint.HealthTracker;
-import postrider.store.delivery.Backlog;
+import postrider.store.admission.PermitStore;
+import postrider.store.admission.RateLimits;
+import postrider.store.backlog.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.PermitStore;
-import postrider.store.endpoint.RateLimits;
 
 /**
  * Manages an endpoint's backlog. For a paused, suspended or pull endpoint, it wakes now and then to

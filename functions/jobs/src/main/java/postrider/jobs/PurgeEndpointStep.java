@@ -19,11 +19,11 @@ import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
 import postrider.store.delivery.DeliveryLists;
-import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointHistory;
 import postrider.store.list.ListPage;
+import postrider.store.ordering.OrderingGroups;
 import postrider.store.secret.IdempotencyStore;
 
 /**

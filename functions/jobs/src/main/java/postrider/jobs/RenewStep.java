@@ -20,7 +20,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.delivery.Transitions;
 import postrider.service.job.Jobs;
-import postrider.store.delivery.Backlog;
+import postrider.store.backlog.Backlog;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.list.ListPage;
 

@@ -22,9 +22,9 @@ import postrider.runtime.settings.Settings;
 import postrider.service.backlog.RetentionChanges;
 import postrider.service.delivery.Transitions;
 import postrider.service.job.Jobs;
+import postrider.store.admission.PermitStore;
+import postrider.store.admission.RateLimits;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.PermitStore;
-import postrider.store.endpoint.RateLimits;
 
 /**
  * Decides which deliveries may be sent now, and backlogs the others. They wait in the table, with

@@ -19,8 +19,8 @@ import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Source;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
+import postrider.store.admission.PermitStore;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.endpoint.PermitStore;
 
 /**
  * Counts one batch's slow attempts against their project's tenant limits. Quick attempts cost no

@@ -22,11 +22,11 @@ import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
-import postrider.store.delivery.BlockingDeliveries;
 import postrider.store.delivery.DeliveryStore;
-import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
+import postrider.store.ordering.BlockingDeliveries;
+import postrider.store.ordering.OrderingGroups;
 
 /**
  * Keeps each endpoint's {@link Health} up to date. It never throws, because a later attempt or a

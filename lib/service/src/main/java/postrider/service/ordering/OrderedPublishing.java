@@ -17,9 +17,9 @@ import postrider.core.id.ProjectId;
 import postrider.service.routing.ContentEvaluator;
 import postrider.store.Contention;
 import postrider.store.Transactions;
-import postrider.store.delivery.OrderingGroups;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
+import postrider.store.ordering.OrderingGroups;
 
 /**
  * Stores an event, and adds it to its ordering group at each ordered endpoint that gets it. The

@@ -18,8 +18,8 @@ import postrider.service.endpoint.HealthTracker;
 import postrider.store.Contention;
 import postrider.store.Transactions;
 import postrider.store.delivery.DeliveryStore;
-import postrider.store.delivery.OrderingGroups;
 import postrider.store.delivery.StoredDelivery;
+import postrider.store.ordering.OrderingGroups;
 import postrider.store.restore.RestoreState;
 
 /**

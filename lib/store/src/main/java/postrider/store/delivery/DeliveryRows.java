@@ -59,7 +59,7 @@ public final class DeliveryRows {
     return project + "#" + endpoint.digits() + "#" + shard;
   }
 
-  static String backlogPartition(ProjectId project, EndpointId endpoint, int shard) {
+  public static String backlogPartition(ProjectId project, EndpointId endpoint, int shard) {
     return "held#" + endpointPartition(project, endpoint, shard);
   }
 
@@ -143,7 +143,7 @@ public final class DeliveryRows {
             DeliveryTable.PULLED_AT, pending instanceof State.Pulled pulled ? pulled.at() : null);
   }
 
-  static StoredDelivery stored(Row row) {
+  public static StoredDelivery stored(Row row) {
     return UnreadableRow.decoding(row, DeliveryRows::decode);
   }
 

@@ -9,9 +9,9 @@ import postrider.store.table.KeyRange;
  * The partitions of the indexes that all projects share. Each shard is split into a few partitions
  * by project, so that several busy projects do not add up on one key.
  */
-final class IndexPartitions {
+public final class IndexPartitions {
   static final String NEW = "new";
-  static final String WAITING = "waiting";
+  public static final String WAITING = "waiting";
   static final String FAILED = "failed";
   static final String DUE = "due";
 
@@ -32,7 +32,7 @@ final class IndexPartitions {
     return name(kind, shard, Math.floorMod(project.value().hashCode(), PARTITIONS_PER_SHARD));
   }
 
-  static List<String> all(String kind, int shards) {
+  public static List<String> all(String kind, int shards) {
     return IntStream.range(0, shards * PARTITIONS_PER_SHARD)
         .mapToObj(i -> name(kind, i / PARTITIONS_PER_SHARD, i % PARTITIONS_PER_SHARD))
         .toList();

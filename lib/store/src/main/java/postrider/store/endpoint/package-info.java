@@ -1,5 +1,2 @@
-/**
- * Endpoints in the control table: their codec, their history, their rate limits, and fan-out's
- * cache of them.
- */
+/** Endpoints in the control table: their codec, their history, and fan-out's cache of them. */
 package postrider.store.endpoint;

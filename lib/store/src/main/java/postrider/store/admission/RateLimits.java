@@ -1,4 +1,4 @@
-package postrider.store.endpoint;
+package postrider.store.admission;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;

@@ -1,4 +1,4 @@
-package postrider.store.delivery;
+package postrider.store.backlog;
 
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -12,6 +12,9 @@ import postrider.core.delivery.State;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
+import postrider.store.delivery.DeliveryRows;
+import postrider.store.delivery.IndexPartitions;
+import postrider.store.delivery.StoredDelivery;
 import postrider.store.list.ListPage;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Batches;
@@ -27,12 +30,8 @@ import postrider.store.table.Table;
  * polls them.
  */
 @Singleton
-public record Backlog(
-    DeliveryTable table,
-    DeliveryStore deliveries,
-    Batches batches,
-    Parallel parallel,
-    ShardCount shards) {
+public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, ShardCount shards) {
+
   private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
 
   /** Returns the current rows. The index lags, so some may have left the backlog. */
@@ -114,6 +113,10 @@ public record Backlog(
             .limit(limit)
             .map(table::keyOf)
             .toList();
-    return deliveries.read(keys);
+    return keys.stream()
+        .map(batches.get(keys))
+        .flatMap(Optional::stream)
+        .map(DeliveryRows::stored)
+        .toList();
   }
 }

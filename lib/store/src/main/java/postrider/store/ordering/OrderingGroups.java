@@ -1,4 +1,4 @@
-package postrider.store.delivery;
+package postrider.store.ordering;
 
 import static java.util.Objects.requireNonNull;
 

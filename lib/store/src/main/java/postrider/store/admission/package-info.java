@@ -1,0 +1,2 @@
+/** The counts that decide whether an attempt may start: permits and endpoints' rate limits. */
+package postrider.store.admission;
