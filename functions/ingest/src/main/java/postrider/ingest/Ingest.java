@@ -16,8 +16,8 @@ import postrider.runtime.json.Fields;
 import postrider.service.project.Projects;
 import postrider.service.publishing.PublishBody;
 import postrider.service.publishing.Publishing;
-import postrider.store.event.ErasedEvents;
-import postrider.store.project.ErasureMarkers;
+import postrider.store.erasure.ErasedEvents;
+import postrider.store.erasure.ErasureMarkers;
 import postrider.store.project.ShardCount;
 
 /**

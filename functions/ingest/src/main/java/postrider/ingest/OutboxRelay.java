@@ -17,10 +17,10 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
+import postrider.store.erasure.ErasureMarkers;
+import postrider.store.erasure.ErasureMarkers.Marker;
 import postrider.store.ingest.Outbox;
 import postrider.store.ingest.ScanPosition;
-import postrider.store.project.ErasureMarkers;
-import postrider.store.project.ErasureMarkers.Marker;
 
 /** Publishes outbox items and removes them. */
 @Singleton

@@ -19,8 +19,8 @@ import postrider.runtime.Functions;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
+import postrider.store.erasure.ErasureMarkers;
 import postrider.store.ingest.RejectedMessages;
-import postrider.store.project.ErasureMarkers;
 
 /**
  * Lambda's entry point for the ingest queue. A message is a publish body with a {@code projectId}.

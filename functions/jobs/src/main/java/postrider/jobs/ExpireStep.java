@@ -35,9 +35,9 @@ import postrider.store.UnreadableRow;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointCache;
+import postrider.store.erasure.ExpiringEvents;
+import postrider.store.erasure.ExpiringEvents.Found;
 import postrider.store.event.EventStore;
-import postrider.store.event.ExpiringEvents;
-import postrider.store.event.ExpiringEvents.Found;
 import postrider.store.list.ListPage;
 
 /**

@@ -13,7 +13,7 @@ import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.runtime.settings.Settings;
-import postrider.store.erase.ProjectPurger;
+import postrider.store.erasure.ProjectPurger;
 
 /**
  * Deletes a project's rows, until it has found none for a function's timeout plus the index lag.

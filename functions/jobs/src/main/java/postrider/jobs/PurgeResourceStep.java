@@ -17,7 +17,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.erasure.OutboxEraser;
-import postrider.store.event.ErasedEvents;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.list.ListPage;
 
 /**

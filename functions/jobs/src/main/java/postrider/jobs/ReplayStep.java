@@ -37,9 +37,9 @@ import postrider.service.delivery.Transitions;
 import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
+import postrider.store.erasure.ErasureMarkers;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
-import postrider.store.project.ErasureMarkers;
 
 /** Scans past events, and delivers to one endpoint those that it wants and has not had. */
 @Singleton

@@ -11,7 +11,7 @@ import postrider.core.id.EventKey;
 import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.UnreadableRow;
-import postrider.store.event.ErasedEvents;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.event.StoredEvent;
 
 /**

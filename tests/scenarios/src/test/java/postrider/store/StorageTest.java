@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
 import postrider.delivery.Scenario;
-import postrider.store.event.ErasedEvents;
+import postrider.store.erasure.ErasedEvents;
 import postrider.testing.Rig;
 import postrider.testing.Tenant;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;

@@ -9,8 +9,8 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.job.Task;
 import postrider.runtime.Cached;
 import postrider.service.job.Jobs;
-import postrider.store.delivery.RetentionState;
-import postrider.store.delivery.RetentionState.Value;
+import postrider.store.backlog.RetentionState;
+import postrider.store.backlog.RetentionState.Value;
 
 /**
  * A backlogged delivery keeps its event for the retention that applied when it was backlogged, and

@@ -13,9 +13,9 @@ import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.service.Commit;
 import postrider.service.job.Jobs;
-import postrider.store.event.ErasedEvents;
+import postrider.store.erasure.ErasedEvents;
+import postrider.store.erasure.ErasureMarkers;
 import postrider.store.event.EventStore;
-import postrider.store.project.ErasureMarkers;
 
 /** Erases single events, and starts the erasure of a resource. */
 @Singleton

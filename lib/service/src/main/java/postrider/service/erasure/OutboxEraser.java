@@ -11,8 +11,8 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.service.publishing.PublishBody;
+import postrider.store.erasure.ErasureMarkers;
 import postrider.store.ingest.Outbox;
-import postrider.store.project.ErasureMarkers;
 
 /**
  * Scans the outbox for an erasure. An item has no time, so the first scan marks the resource's

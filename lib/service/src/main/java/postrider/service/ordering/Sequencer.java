@@ -19,8 +19,8 @@ import postrider.store.Contention;
 import postrider.store.Transactions;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
+import postrider.store.deployment.RestoreState;
 import postrider.store.ordering.OrderingGroups;
-import postrider.store.restore.RestoreState;
 
 /**
  * Lets the deliveries of an ordering group go one at a time. Whoever blocks a delivery, or removes

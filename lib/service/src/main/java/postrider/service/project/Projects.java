@@ -20,7 +20,7 @@ import postrider.service.Commit;
 import postrider.service.job.Jobs;
 import postrider.store.Transactions;
 import postrider.store.Write;
-import postrider.store.erase.ProjectPurger;
+import postrider.store.erasure.ProjectPurger;
 import postrider.store.project.ApiKeyStore;
 import postrider.store.project.ProjectNames;
 import postrider.store.project.ProjectStore;

@@ -34,7 +34,7 @@ import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.endpoint.StoredEndpoint;
-import postrider.store.event.ErasedEvents;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.event.StoredEvent;
 
 /** Hands out the deliveries in a pull endpoint's backlog, and records their acknowledgements. */

@@ -13,7 +13,7 @@ import postrider.core.event.Envelope;
 import postrider.core.id.EndpointId;
 import postrider.store.endpoint.EndpointRows;
 import postrider.store.endpoint.StoredEndpoint;
-import postrider.store.event.ErasedEvents;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.event.EventRows;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.table.Batches;

@@ -40,7 +40,6 @@ import postrider.core.id.DeliveryId;
 import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
-import postrider.store.UnreadableRow;
 import postrider.store.table.Column;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.Keys;
@@ -144,7 +143,7 @@ public final class DeliveryRows {
   }
 
   public static StoredDelivery stored(Row row) {
-    return UnreadableRow.decoding(row, DeliveryRows::decode);
+    return row.decode(DeliveryRows::decode);
   }
 
   private static StoredDelivery decode(Row row) {

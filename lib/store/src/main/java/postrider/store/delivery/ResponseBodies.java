@@ -47,10 +47,6 @@ public record ResponseBodies(
   /** A response body, and whether the secrets that it quotes were masked before it was stored. */
   public record Body(String text, boolean masked) {}
 
-  public static String partition(ProjectId project, int shard) {
-    return Keys.of(project, shard) + "#replies";
-  }
-
   public void save(Delivery delivery, Instant startedAt, String body) {
     table.putIfAbsent(
         Row.at(key(delivery, startedAt))
@@ -61,7 +57,8 @@ public record ResponseBodies(
 
   /** Removes up to {@code limit} of an event's response bodies, and returns how many. */
   public int forget(ProjectId project, EventKey event, int limit) {
-    return batches.deleteSome(table, partition(project, event.shard()), event.value(), limit);
+    return batches.deleteSome(
+        table, Keys.ofResponses(project, event.shard()), event.value(), limit);
   }
 
   /**
@@ -84,7 +81,10 @@ public record ResponseBodies(
               open,
               id ->
                   batches.deleteSome(
-                      table, partition(project, id.event().shard()), id.digits(), perDelivery));
+                      table,
+                      Keys.ofResponses(project, id.event().shard()),
+                      id.digits(),
+                      perDelivery));
       left -= removed.stream().mapToInt(count -> count).sum();
       open =
           IntStream.range(0, open.size())
@@ -120,7 +120,7 @@ public record ResponseBodies(
   private RowKey key(Delivery delivery, Instant startedAt) {
     return new RowKey(
         table,
-        partition(delivery.project(), delivery.id().event().shard()),
+        Keys.ofResponses(delivery.project(), delivery.id().event().shard()),
         delivery.id().digits() + "#" + Times.sortable(startedAt));
   }
 }

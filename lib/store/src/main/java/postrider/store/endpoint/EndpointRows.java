@@ -21,7 +21,6 @@ import postrider.core.endpoint.Secrets;
 import postrider.core.endpoint.SvixTraits;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
-import postrider.store.UnreadableRow;
 import postrider.store.secret.Vault;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
@@ -126,7 +125,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   }
 
   Endpoint read(Row row) {
-    return UnreadableRow.decoding(row, this::decode);
+    return row.decode(this::decode);
   }
 
   private Endpoint decode(Row row) {
@@ -174,8 +173,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   }
 
   static Options options(Row row) {
-    return UnreadableRow.decoding(
-        row,
+    return row.decode(
         own -> own.find(ControlTable.OPTIONS).map(EndpointCodec::options).orElse(Options.NONE));
   }
 
@@ -194,7 +192,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
             row.findTime(ControlTable.SLOW_UNTIL).orElse(Instant.EPOCH),
             row.find(ControlTable.FAILURES)
                 .map(count -> new Breaker.Streak(count, row.time(ControlTable.FAILING_SINCE))));
-    return new StoredEndpoint(admission, () -> UnreadableRow.decoding(row, this::secrets), row);
+    return new StoredEndpoint(admission, () -> row.decode(this::secrets), row);
   }
 
   private Secrets secrets(Row row) {

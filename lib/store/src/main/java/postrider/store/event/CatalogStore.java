@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
 import postrider.runtime.json.Fields;
-import postrider.store.UnreadableRow;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
@@ -107,7 +106,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   }
 
   private static DatedEntry read(Row row) {
-    return UnreadableRow.decoding(row, CatalogStore::decode);
+    return row.decode(CatalogStore::decode);
   }
 
   private static DatedEntry decode(Row row) {

@@ -62,7 +62,7 @@ public record EventFilter(
   }
 
   /** Returns the field as it is written in a stored event header. */
-  static String field(String name, Object value) {
+  public static String field(String name, Object value) {
     String object = Json.object().put(name, value).toString();
     return object.substring(1, object.length() - 1);
   }

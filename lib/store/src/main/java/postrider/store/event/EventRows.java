@@ -21,7 +21,6 @@ import postrider.core.id.EventKey;
 import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
-import postrider.store.UnreadableRow;
 import postrider.store.table.Column;
 import postrider.store.table.EventTable;
 import postrider.store.table.Gzip;
@@ -44,7 +43,7 @@ public final class EventRows {
     return new RowKey(table, project + "#" + id, null);
   }
 
-  static Row row(EventTable table, Event event, Publication publication) {
+  public static Row row(EventTable table, Event event, Publication publication) {
     Envelope envelope = publication.envelope();
     Row row =
         Row.at(key(table, event.project(), event.header().id()))
@@ -69,7 +68,7 @@ public final class EventRows {
    * The metadata goes into the {@code head} column, because an existing index cannot be made to
    * project another column.
    */
-  static String storedHeader(String head, EventMetadata metadata) {
+  public static String storedHeader(String head, EventMetadata metadata) {
     OrderingPosition orderingPosition = metadata.orderingPosition();
     Json json =
         Json.object()
@@ -93,7 +92,7 @@ public final class EventRows {
 
   /** Needs only what the index projects. */
   public static Event event(Row row) {
-    return UnreadableRow.decoding(row, EventRows::decode);
+    return row.decode(EventRows::decode);
   }
 
   private static Event decode(Row row) {
@@ -104,7 +103,7 @@ public final class EventRows {
         row.time(Column.EXPIRES_AT));
   }
 
-  static RoutableEvent routable(Row row) {
+  public static RoutableEvent routable(Row row) {
     Event event = event(row);
     return new RoutableEvent(
         event,
@@ -123,7 +122,7 @@ public final class EventRows {
   }
 
   public static StoredEvent stored(Row row) {
-    return UnreadableRow.decoding(row, EventRows::decodeWithData);
+    return row.decode(EventRows::decodeWithData);
   }
 
   private static StoredEvent decodeWithData(Row row) {

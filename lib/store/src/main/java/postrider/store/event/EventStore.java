@@ -189,7 +189,7 @@ public record EventStore(
         .items();
   }
 
-  ListSource byTime(String name, ProjectId project) {
+  public ListSource byTime(String name, ProjectId project) {
     return ListSource.of(
         name,
         table,

@@ -17,7 +17,6 @@ import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Task;
-import postrider.store.UnreadableRow;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
@@ -183,7 +182,7 @@ public record JobStore(
   }
 
   private static StoredJob read(Row row) {
-    return UnreadableRow.decoding(row, JobStore::decode);
+    return row.decode(JobStore::decode);
   }
 
   private static StoredJob decode(Row row) {

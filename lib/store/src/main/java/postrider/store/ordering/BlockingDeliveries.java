@@ -9,6 +9,7 @@ import postrider.store.table.Column;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
+import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
@@ -46,7 +47,7 @@ public record BlockingDeliveries(DeliveryTable table) {
   }
 
   private static String partition(ProjectId project) {
-    return OrderingGroups.partitions(project).get(0);
+    return Keys.ofOrdering(project).get(0);
   }
 
   private static String prefix(EndpointId endpoint) {

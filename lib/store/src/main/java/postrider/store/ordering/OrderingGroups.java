@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import postrider.core.delivery.Delivery;
 import postrider.core.event.Event;
@@ -35,10 +34,6 @@ import postrider.store.table.RowKey;
  */
 @Singleton
 public record OrderingGroups(DeliveryTable table, Batches batches, Parallel parallel) {
-  /** Unlike the number of shards, this can never change. */
-  private static final int PARTITIONS = 4;
-
-  public static final String SUFFIX = "#lines";
 
   /** Sorts before every ordering key. */
   private static final String HEAD = "#";
@@ -54,12 +49,6 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
       String orderingKey,
       Instant rememberedUntil,
       boolean isHead) {}
-
-  public static List<String> partitions(ProjectId project) {
-    return IntStream.range(0, PARTITIONS)
-        .mapToObj(number -> Keys.of(project, number) + SUFFIX)
-        .toList();
-  }
 
   /** Returns a sequence number above all that are now in this group, at any of these endpoints. */
   public long nextSequence(ProjectId project, String group, List<EndpointId> endpoints) {
@@ -155,10 +144,11 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
    * Removes up to about {@code limit} rows of an endpoint's ordering groups, and returns how many.
    */
   public int forget(ProjectId project, EndpointId endpoint, int limit) {
-    return partitions(project).stream()
+    return Keys.ofOrdering(project).stream()
         .mapToInt(
             partition ->
-                batches.deleteSome(table, partition, endpoint.digits(), limit / PARTITIONS))
+                batches.deleteSome(
+                    table, partition, endpoint.digits(), limit / Keys.ORDERING_PARTITIONS))
         .sum();
   }
 
@@ -219,7 +209,8 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
   }
 
   private static String partition(ProjectId project, String group) {
-    return partitions(project).get(HexFormat.fromHexDigit(group.charAt(0)) % PARTITIONS);
+    return Keys.ofOrdering(project)
+        .get(HexFormat.fromHexDigit(group.charAt(0)) % Keys.ORDERING_PARTITIONS);
   }
 
   private static String orderingKeyOf(Delivery delivery) {

@@ -8,7 +8,6 @@ import postrider.core.id.ProjectId;
 import postrider.core.project.ApiKey;
 import postrider.core.project.Rights;
 import postrider.core.project.Scope;
-import postrider.store.UnreadableRow;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
@@ -56,7 +55,7 @@ public record ApiKeyStore(ControlTable table, Lists lists) {
   }
 
   private static ApiKey read(Row row) {
-    return UnreadableRow.decoding(row, ApiKeyStore::decode);
+    return row.decode(ApiKeyStore::decode);
   }
 
   private static ApiKey decode(Row row) {

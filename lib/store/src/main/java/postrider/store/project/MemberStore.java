@@ -9,7 +9,6 @@ import postrider.core.project.Member;
 import postrider.core.project.Project;
 import postrider.core.project.Role;
 import postrider.core.project.Subject;
-import postrider.store.UnreadableRow;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
@@ -79,7 +78,7 @@ public record MemberStore(ControlTable table, Lists lists) {
   }
 
   private static Member read(Row row) {
-    return UnreadableRow.decoding(row, MemberStore::decode);
+    return row.decode(MemberStore::decode);
   }
 
   private static Member decode(Row row) {

@@ -8,7 +8,6 @@ import postrider.core.project.Portal;
 import postrider.runtime.json.Fields;
 import postrider.store.Retries;
 import postrider.store.Transactions;
-import postrider.store.UnreadableRow;
 import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
@@ -22,7 +21,7 @@ public record PortalStore(ControlTable table, Transactions transactions) {
   }
 
   private static Portal of(Optional<Row> stored) {
-    return stored.map(row -> UnreadableRow.decoding(row, PortalStore::decode)).orElse(Portal.NONE);
+    return stored.map(row -> row.decode(PortalStore::decode)).orElse(Portal.NONE);
   }
 
   private static Portal decode(Row row) {

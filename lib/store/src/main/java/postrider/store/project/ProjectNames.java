@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.id.ProjectId;
 import postrider.core.project.OtherNames;
 import postrider.core.project.Project;
-import postrider.store.UnreadableRow;
 import postrider.store.Write;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -27,9 +26,7 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
   public Optional<Project> find(ProjectId name) {
     Optional<Row> row = table.projectKey(name).get();
     return row.flatMap(
-            found ->
-                UnreadableRow.decoding(
-                    found, own -> own.find(ControlTable.PROJECT).map(ProjectId::new)))
+            found -> found.decode(own -> own.find(ControlTable.PROJECT).map(ProjectId::new)))
         .map(id -> projects.find(id).filter(one -> one.names().besides(one.id()).contains(name)))
         .orElseGet(() -> row.flatMap(ProjectStore::read));
   }

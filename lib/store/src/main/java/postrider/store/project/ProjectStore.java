@@ -15,7 +15,6 @@ import postrider.core.project.OtherNames;
 import postrider.core.project.Profile;
 import postrider.core.project.Project;
 import postrider.core.project.Subject;
-import postrider.store.UnreadableRow;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
@@ -146,8 +145,8 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
     return read(row).filter(project -> text.map(project::isFoundBy).orElse(true));
   }
 
-  static Optional<Project> read(Row row) {
-    return UnreadableRow.decoding(row, ProjectStore::decode);
+  public static Optional<Project> read(Row row) {
+    return row.decode(ProjectStore::decode);
   }
 
   private static Optional<Project> decode(Row row) {

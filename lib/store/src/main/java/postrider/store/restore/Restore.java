@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
+import postrider.store.backlog.RetentionState;
 import postrider.store.delivery.LastSweep;
 import postrider.store.delivery.Manifests;
-import postrider.store.delivery.RetentionState;
+import postrider.store.deployment.RestoreState;
 import postrider.store.ingest.Outbox;
 import postrider.store.job.PendingUpgrade;
 import postrider.store.list.PageRequest;
-import postrider.store.ordering.OrderingGroups;
 import postrider.store.project.ProjectStore;
 import postrider.store.project.ShardCount;
 import postrider.store.secret.KeyRing;
@@ -25,6 +25,7 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.EventTable;
+import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.WholeTable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
@@ -133,7 +134,7 @@ public record Restore(
   private List<Stage> stages(SourceTables old) {
     Clause job =
         Clause.of("begins_with(?, ?) OR begins_with(?, ?)", Column.PK, "job#", Column.SK, "job#");
-    Clause groupRow = Clause.of("contains(?, ?)", Column.PK, OrderingGroups.SUFFIX);
+    Clause groupRow = Clause.of("contains(?, ?)", Column.PK, Keys.ORDERING_SUFFIX);
     Clause blocked = Clause.of("attribute_exists(?)", DeliveryTable.BLOCKED);
     Clause manifest = Clause.of("begins_with(?, ?)", Column.PK, Manifests.PREFIX);
     Consumer<Row> toControl = into("CONTROL");

@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.runtime.Parallel;
-import postrider.store.restore.RestoreState;
+import postrider.store.deployment.RestoreState;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;

@@ -5,8 +5,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import postrider.core.Refusal;
 import postrider.store.UnreadableRow;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
@@ -85,10 +89,30 @@ public final class Row {
 
   /** Refuses a row of a later release, which this one would misread. */
   public Row known() {
-    long format = UnreadableRow.decoding(this, row -> row.get(Column.FORMAT));
+    long format = decode(row -> row.get(Column.FORMAT));
     if (format > FORMAT) {
-      throw UnreadableRow.ofLaterRelease(this, format);
+      throw new UnreadableRow(
+          name() + " has format " + format + ": a later release of Postrider wrote it", null);
     }
     return this;
+  }
+
+  /**
+   * Decoders use the same checks as requests do. Their refusals are wrapped, or an API caller would
+   * think that its request was at fault.
+   */
+  public <T> T decode(Function<Row, T> decoder) {
+    try {
+      return decoder.apply(this);
+    } catch (SdkException | CancellationException | UnreadableRow e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // A refusal quotes what it has read, which may be a secret.
+      throw new UnreadableRow(name() + " cannot be decoded", e instanceof Refusal ? null : e);
+    }
+  }
+
+  private String name() {
+    return "The row " + get(Column.PK) + find(Column.SK).map(" "::concat).orElse("");
   }
 }

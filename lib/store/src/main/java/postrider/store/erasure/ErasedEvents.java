@@ -1,4 +1,4 @@
-package postrider.store.event;
+package postrider.store.erasure;
 
 import jakarta.inject.Singleton;
 import java.time.Instant;
@@ -18,11 +18,14 @@ import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.store.Write;
+import postrider.store.event.EventFilter;
+import postrider.store.event.EventRows;
+import postrider.store.event.EventStore;
+import postrider.store.event.StoredEvent;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.project.ErasureMarkers;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;

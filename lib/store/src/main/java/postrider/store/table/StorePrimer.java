@@ -1,10 +1,8 @@
-package postrider.store;
+package postrider.store.table;
 
 import jakarta.inject.Singleton;
 import java.util.List;
 import postrider.runtime.Primer;
-import postrider.store.table.Batches;
-import postrider.store.table.ControlTable;
 
 /** Every function's work starts with DynamoDB. Reading a row that never exists loads that path. */
 @Singleton

@@ -1,4 +1,4 @@
-package postrider.store.restore;
+package postrider.store.deployment;
 
 import jakarta.inject.Singleton;
 import java.util.List;

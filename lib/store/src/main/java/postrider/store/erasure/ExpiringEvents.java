@@ -1,10 +1,13 @@
-package postrider.store.event;
+package postrider.store.erasure;
 
 import jakarta.inject.Singleton;
 import java.util.Optional;
 import postrider.core.event.Event;
 import postrider.core.id.ProjectId;
 import postrider.core.job.Task;
+import postrider.store.event.EventFilter;
+import postrider.store.event.EventRows;
+import postrider.store.event.EventStore;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
 import postrider.store.list.Lists;

@@ -1,4 +1,4 @@
-package postrider.store.delivery;
+package postrider.store.backlog;
 
 import jakarta.inject.Singleton;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package postrider.store.erase;
+package postrider.store.erasure;
 
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
@@ -10,9 +10,7 @@ import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
 import postrider.store.admission.PermitStore;
-import postrider.store.delivery.ResponseBodies;
 import postrider.store.ingest.Outbox;
-import postrider.store.ordering.OrderingGroups;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
@@ -82,13 +80,13 @@ public record ProjectPurger(
     sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
     sources.add(() -> rows(control, Index.TABLE, PermitStore.partition(project), project, limit));
     sources.add(() -> tagged(ProjectTag.of(project), limit));
-    OrderingGroups.partitions(project)
+    Keys.ofOrdering(project)
         .forEach(
             partition ->
                 sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit)));
     for (int shard : IntStream.range(0, shardCount.everUsed()).toArray()) {
       String partition = Keys.of(project, shard);
-      String replies = ResponseBodies.partition(project, shard);
+      String replies = Keys.ofResponses(project, shard);
       sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit));
       sources.add(() -> rows(deliveries, Index.TABLE, replies, project, limit));
       sources.add(() -> rows(events, EventTable.BY_TIME, partition, project, limit));

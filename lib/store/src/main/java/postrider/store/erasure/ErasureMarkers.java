@@ -1,4 +1,4 @@
-package postrider.store.project;
+package postrider.store.erasure;
 
 import jakarta.inject.Singleton;
 import java.time.Duration;
@@ -13,6 +13,7 @@ import postrider.core.job.Job;
 import postrider.core.project.Project;
 import postrider.store.Write;
 import postrider.store.ingest.Outbox;
+import postrider.store.project.ProjectStore;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
