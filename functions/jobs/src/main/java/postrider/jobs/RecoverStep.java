@@ -32,6 +32,7 @@ import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.list.ListPage;
 
 /**
@@ -43,7 +44,7 @@ import postrider.store.list.ListPage;
 record RecoverStep(
     DeliveryLists lists,
     DeliveryStore deliveries,
-    UnsendableEvents unsendableEvents,
+    ErasedEvents erased,
     EndpointStore endpoints,
     Transitions transitions,
     Settings settings,
@@ -103,7 +104,7 @@ record RecoverStep(
     var events = new LinkedHashMap<EventKey, EventId>();
     open.forEach(one -> events.put(one.delivery().id().event(), one.delivery().eventId()));
     Map<EventKey, ErrorCode> unsendable =
-        unsendableEvents.among(requireNonNull(scan.job().project()), events);
+        erased.unsendable(requireNonNull(scan.job().project()), events);
     var sendable = new ArrayList<StoredDelivery>();
     JobCounts left = JobCounts.NONE;
     for (StoredDelivery stored : open) {

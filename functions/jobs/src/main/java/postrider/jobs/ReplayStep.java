@@ -37,6 +37,7 @@ import postrider.service.delivery.Transitions;
 import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.erasure.ErasureMarkers;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
@@ -47,7 +48,7 @@ record ReplayStep(
     EndpointStore endpoints,
     EventStore events,
     ErasureMarkers erasures,
-    UnsendableEvents unsendableEvents,
+    ErasedEvents erased,
     Transitions transitions,
     Parallel parallel,
     Settings settings,
@@ -151,9 +152,7 @@ record ReplayStep(
     page.stream()
         .filter(event -> event.header().resource() != null)
         .forEach(event -> ids.put(event.key(), event.header().id()));
-    return !ids.isEmpty() && erasures.hasAny(project)
-        ? unsendableEvents.among(project, ids)
-        : Map.of();
+    return !ids.isEmpty() && erasures.hasAny(project) ? erased.unsendable(project, ids) : Map.of();
   }
 
   /**

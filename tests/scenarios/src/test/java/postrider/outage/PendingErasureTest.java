@@ -1,6 +1,7 @@
 package postrider.outage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static postrider.api.Calls.assertProblem;
 import static postrider.outage.EventErasureTest.PERSON;
 import static postrider.outage.EventErasureTest.about;
 
@@ -151,6 +152,34 @@ class PendingErasureTest extends Outage {
         .filter(event -> event.text("erased").equals("true"))
         .map(event -> event.text("id"))
         .toList();
+  }
+
+  @Test
+  void anEventThatTheJobHasYetToReachCannotBeRetriedOrSentAgain() {
+    Hook failed = hook("eventTypes", List.of("a"));
+    receiver.answers(500);
+    tenant.post("/events", about("covered", PERSON)).ok();
+    tenant.post("/events", about("other", "bob")).ok();
+    rig.settle();
+    rig.advance(Duration.ofSeconds(15));
+    receiver.answers(204);
+    Hook delivered = hook();
+    String id = delivered.post("events/covered/send", "{}").ok().text("id");
+    rig.settle();
+    assertThat(tenant.get("/webhook-deliveries/" + id).text("canSendAgain")).isEqualTo("true");
+
+    erase();
+
+    assertThat(erased()).as("not reached").isEmpty();
+    assertThat(failed.deliveryOf("covered").text("canRetry")).isEqualTo("false");
+    assertThat(failed.deliveryOf("other").text("canRetry")).isEqualTo("true");
+    assertThat(tenant.get("/webhook-deliveries/" + id).text("canSendAgain")).isEqualTo("false");
+    assertProblem(tenant.retry(failed.deliveryOf("covered")), 409, "event_erased", "erased");
+    Json again = Json.object().put("after", id);
+    assertProblem(delivered.post("events/covered/send", again), 409, "event_erased", "erased");
+    assertProblem(hook().post("events/covered/send", "{}"), 409, "event_erased", "erased");
+    tenant.retry(failed.deliveryOf("other")).ok();
+    delivered.post("events/other/send", "{}").ok();
   }
 
   @ParameterizedTest

@@ -30,6 +30,7 @@ import postrider.service.job.Jobs;
 import postrider.service.ordering.Sequencer;
 import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.StoredDelivery;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
@@ -38,6 +39,7 @@ import postrider.store.event.StoredEvent;
 public record Resending(
     Deliveries deliveries,
     EventStore events,
+    ErasedEvents erasedEvents,
     Endpoints endpoints,
     Transitions transitions,
     Sequencer sequencer,
@@ -88,7 +90,7 @@ public record Resending(
         all.stream()
             .filter(one -> Refusal.orFalse(() -> one.retried(now, policy).isPresent()))
             .toList();
-    Predicate<Delivery> erased = events.erased(open);
+    Predicate<Delivery> erased = erasedEvents.among(project, open);
     Predicate<EndpointId> exists =
         endpoints.store().existing(project, open.stream().map(one -> one.id().endpoint()).toList());
     return one -> open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint());
@@ -128,7 +130,9 @@ public record Resending(
     Endpoint endpoint = endpoints.get(project, endpointId);
     // A delivery keeps its event beyond the retention. The delivery itself is checked below.
     StoredEvent stored =
-        (after.isPresent() ? events.find(project, eventId) : served(project, eventId))
+        erasedEvents
+            .find(project, eventId)
+            .filter(found -> after.isPresent() || found.event().isServedAt(clock.instant()))
             .orElseThrow(() -> Refusal.notFound("event"));
     Event event = stored.event();
     requireSendable(endpoint, event, new ContentEvaluator(stored::envelope));
@@ -158,6 +162,7 @@ public record Resending(
     ProjectId project = delivery.project();
     return mayBeSentAgain(delivery)
         && deliveries.store().find(project, delivery.id().next()).isEmpty()
+        && !erasedEvents.among(project, List.of(delivery)).test(delivery)
         && Refusal.orFalse(
             () ->
                 canSend(
@@ -216,10 +221,11 @@ public record Resending(
     if (endpoints.store().find(delivery.project(), delivery.id().endpoint()).isEmpty()) {
       return Optional.of(ErrorCode.ENDPOINT_DELETED);
     }
-    return events
-        .envelopeOf(delivery)
-        .filter(envelope -> envelope.header().erased())
-        .map(envelope -> ErrorCode.EVENT_ERASED);
+    return erasedEvents
+        .find(delivery.project(), delivery.eventId())
+        .map(StoredEvent::event)
+        .filter(event -> event.key().equals(delivery.id().event()) && event.header().erased())
+        .map(event -> ErrorCode.EVENT_ERASED);
   }
 
   /** Starts a replay. It refuses listed events that the job would silently skip. */

@@ -110,7 +110,7 @@ public record DeliveryLoader(
                     () -> event.get().map(row -> EventRows.stored(row).envelope()),
                     event
                         .get()
-                        .filter(row -> EventRows.isErased(row) || erased.isCovered(project, row))
+                        .filter(row -> erased.isErased(Optional.of(project), row))
                         .isPresent(),
                     now));
   }

@@ -2,12 +2,13 @@ package postrider.store.erasure;
 
 import jakarta.inject.Singleton;
 import java.util.Optional;
+import java.util.function.Function;
 import postrider.core.event.Event;
 import postrider.core.id.ProjectId;
 import postrider.core.job.Task;
-import postrider.store.event.EventFilter;
 import postrider.store.event.EventRows;
 import postrider.store.event.EventStore;
+import postrider.store.event.StoredHeader;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
@@ -15,6 +16,7 @@ import postrider.store.list.PageRequest;
 import postrider.store.table.Clause;
 import postrider.store.table.EventTable;
 import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
 
 /** Finds the events that have a retention of their own, and removes their data. */
 @Singleton
@@ -27,41 +29,29 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
 
   /**
    * Returns the task's next events that still have their data, or lost it in this round or the one
-   * before. *
-   *
-   * @param below the page's cursor, which is an event's key, or empty
+   * before. @param below the page's cursor, which is an event's key, or empty
    */
   public ListPage<Found> of(
       ProjectId project, Task.Expire task, int round, String below, int limit) {
-    String own = EventFilter.field("erasedBy", MARK + round);
+    Clause recently =
+        StoredHeader.has(ErasedEvents.JOB, MARK + (round - 1))
+            .or(StoredHeader.has(ErasedEvents.JOB, MARK + round));
+    Clause finished = StoredHeader.has("erased", true).and(recently.not());
     ListSource source =
         events
             .byTime("", project)
             .within(KeyRange.between(task.period().since(), task.period().until()))
-            .filtered(
-                Clause.of(
-                    "contains(?, ?) AND (NOT contains(?, ?) OR contains(?, ?) OR contains(?, ?))",
-                    EventTable.HEAD,
-                    EventFilter.field("keep", task.retention().toString()),
-                    EventTable.HEAD,
-                    EventFilter.field("erased", true),
-                    EventTable.HEAD,
-                    EventFilter.field("erasedBy", MARK + (round - 1)),
-                    EventTable.HEAD,
-                    own));
+            .filtered(StoredHeader.has("keep", task.retention().toString()).and(finished.not()));
+    Function<Row, Optional<Found>> read =
+        row -> {
+          Event event = EventRows.event(row);
+          boolean isLeft = event.header().erased() && !ErasedEvents.isErasedBy(row, MARK + round);
+          return task.retention().equals(event.header().metadata().retention())
+              ? Optional.of(new Found(event, isLeft))
+              : Optional.empty();
+        };
     return lists.page(
-        source,
-        PageRequest.past(below.isEmpty() ? null : below, false, limit),
-        rows ->
-            row ->
-                Optional.of(EventRows.event(row))
-                    .filter(event -> task.retention().equals(event.header().metadata().retention()))
-                    .map(
-                        event ->
-                            new Found(
-                                event,
-                                event.header().erased()
-                                    && !row.get(EventTable.HEAD).contains(own))));
+        source, PageRequest.past(below.isEmpty() ? null : below, false, limit), rows -> read);
   }
 
   /** Does nothing if the event is gone or erased. */

@@ -31,7 +31,6 @@ import postrider.store.table.EventTable;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
-import postrider.store.table.RowKey;
 
 /**
  * Stores events. Once {@link #add} returns, the event is durable and the stream will fan it out.
@@ -75,20 +74,6 @@ public record EventStore(
 
   public Optional<Envelope> envelopeOf(Delivery delivery) {
     return eventOf(delivery).map(StoredEvent::envelope);
-  }
-
-  /**
-   * Reads in one call which deliveries' events have been erased. The answer may be slightly stale.
-   */
-  public Predicate<Delivery> erased(List<Delivery> deliveries) {
-    Function<Delivery, RowKey> key = one -> EventRows.key(table, one.project(), one.eventId());
-    var rows =
-        batches.getEventuallyConsistent(
-            deliveries.stream().map(key).toList(), EventTable.POSITION, EventTable.ERASED_BY);
-    return one ->
-        rows.apply(key.apply(one))
-            .filter(row -> EventRows.isOf(row, one.id().event()) && EventRows.isErased(row))
-            .isPresent();
   }
 
   /** Reads from the table what decides who gets an event. Empty if it is gone. */

@@ -7,7 +7,6 @@ import postrider.core.event.Event;
 import postrider.core.id.DeliveryId;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
-import postrider.runtime.json.Fields;
 
 /**
  * Tells the sender to check a delivery. It names the attempt that it is for, so a stale message can
@@ -24,6 +23,24 @@ public record DeliveryMessage(
     Source source,
     boolean first) {
 
+  /** The message's JSON. Every format has the flags that are boxed, so those are required. */
+  private record Body(
+      boolean first,
+      ProjectId project,
+      String delivery,
+      EventId event,
+      Instant due,
+      Boolean slow,
+      Boolean probe,
+      boolean released) {
+    Source source() {
+      if (probe || released) {
+        return probe ? Source.PROBE : Source.RELEASED;
+      }
+      return slow ? Source.SLOW : Source.FRESH;
+    }
+  }
+
   /** Returns the message for the next attempt of a pending delivery. */
   public static DeliveryMessage of(Delivery delivery, Source source) {
     return new DeliveryMessage(
@@ -39,25 +56,11 @@ public record DeliveryMessage(
     return new DeliveryMessage(event.project(), id, event.header().id(), now, source, true);
   }
 
-  public static DeliveryMessage parse(String body) {
-    Fields fields = Messages.read(body);
+  public static DeliveryMessage parse(String text) {
+    Body body = Messages.read(text, Body.class);
+    DeliveryId delivery = DeliveryId.parse(body.delivery).orElseThrow();
     return new DeliveryMessage(
-        new ProjectId(fields.text("project")),
-        DeliveryId.parse(fields.text("delivery")).orElseThrow(),
-        new EventId(fields.text("event")),
-        fields.time("due").orElseThrow(),
-        source(fields),
-        fields.flag("first").orElse(false));
-  }
-
-  private static Source source(Fields fields) {
-    if (fields.flag("probe").orElseThrow()) {
-      return Source.PROBE;
-    }
-    if (fields.flag("released").orElse(false)) {
-      return Source.RELEASED;
-    }
-    return fields.flag("slow").orElseThrow() ? Source.SLOW : Source.FRESH;
+        body.project, delivery, body.event, body.due, body.source(), body.first);
   }
 
   boolean slow() {

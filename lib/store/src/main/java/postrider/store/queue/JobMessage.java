@@ -4,7 +4,6 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
-import postrider.runtime.json.Fields;
 
 /**
  * Tells the job function to check a job. It names the step that it is for, so a stale message can
@@ -16,11 +15,7 @@ public record JobMessage(@Nullable ProjectId project, String job, Instant due) {
   }
 
   public static JobMessage parse(String body) {
-    Fields fields = Messages.read(body);
-    return new JobMessage(
-        fields.optionalText("project").map(ProjectId::new).orElse(null),
-        fields.text("job"),
-        fields.time("due").orElseThrow());
+    return Messages.read(body, JobMessage.class);
   }
 
   String body() {

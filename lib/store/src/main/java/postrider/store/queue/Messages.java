@@ -20,12 +20,12 @@ final class Messages {
     return Json.object().put("v", 2);
   }
 
-  static Fields read(String body) {
+  static <R> R read(String body, Class<R> record) {
     Fields fields = Fields.of(body);
     if (fields.integer("v", 1, FORMAT).isEmpty()) {
       throw fields.missing("v");
     }
-    return fields;
+    return fields.partAs(record);
   }
 
   /** The delay is rounded up, so that a message is never early. */

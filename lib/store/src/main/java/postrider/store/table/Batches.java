@@ -33,18 +33,24 @@ public record Batches(
     return read(keys, KeysAndAttributes.builder().consistentRead(true).build());
   }
 
+  /** Reads some columns, consistently. */
+  public Function<RowKey, Optional<Row>> getColumns(List<RowKey> keys, Column<?>... columns) {
+    return read(keys, projecting(columns).consistentRead(true).build());
+  }
+
   /** Reads some columns at half the price. The answer may be a moment old. */
   public Function<RowKey, Optional<Row>> getEventuallyConsistent(
       List<RowKey> keys, Column<?>... columns) {
+    return read(keys, projecting(columns).build());
+  }
+
+  private static KeysAndAttributes.Builder projecting(Column<?>... columns) {
     var names = new TreeMap<String, String>();
     Stream.concat(Stream.of(Column.PK, Column.SK, Column.FORMAT), Stream.of(columns))
         .forEach(column -> names.put("#" + column.name(), column.name()));
-    return read(
-        keys,
-        KeysAndAttributes.builder()
-            .projectionExpression(String.join(",", names.keySet()))
-            .expressionAttributeNames(names)
-            .build());
+    return KeysAndAttributes.builder()
+        .projectionExpression(String.join(",", names.keySet()))
+        .expressionAttributeNames(names);
   }
 
   /** Deletes up to {@code limit} rows whose sort keys extend the prefix, and returns how many. */
