@@ -8,6 +8,7 @@ import io.micronaut.context.ApplicationContext;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.runtime.BatchResponses;
 import postrider.runtime.Functions;
 import postrider.store.event.EventStream;
 
@@ -47,10 +48,7 @@ public final class AlertHandler implements RequestHandler<DynamodbEvent, Streams
         stream.newAlert(record).ifPresent(alert -> sinks.forEach(sink -> sink.put(alert)));
       } catch (RuntimeException e) {
         LOG.error("Could not pass on an alert", e);
-        return new StreamsEventResponse(
-            List.of(
-                new StreamsEventResponse.BatchItemFailure(
-                    record.getDynamodb().getSequenceNumber())));
+        return BatchResponses.unfinished(List.of(record));
       }
     }
     return new StreamsEventResponse(List.of());

@@ -14,7 +14,9 @@ import org.slf4j.LoggerFactory;
 import postrider.core.Period;
 import postrider.core.event.RoutableEvent;
 import postrider.core.id.ProjectId;
+import postrider.runtime.BatchResponses;
 import postrider.runtime.Deadline;
+import postrider.runtime.Faults;
 import postrider.runtime.Functions;
 import postrider.service.routing.FanOutGaps;
 import postrider.service.routing.Quarantine;
@@ -41,50 +43,30 @@ public final class FanOutHandler implements RequestHandler<DynamodbEvent, Stream
     this.gaps = beans.getBean(FanOutGaps.class);
   }
 
-  /**
-   * Lambda starts again at the lowest sequence number reported, so only the first unfinished record
-   * is reported.
-   */
   @Override
   public StreamsEventResponse handleRequest(DynamodbEvent batch, Context invocation) {
     var routables = new ArrayList<RoutableEvent>();
-    var sequenceNumbers = new ArrayList<String>();
+    var records = new ArrayList<DynamodbEvent.DynamodbStreamRecord>();
     for (var record : batch.getRecords()) {
       try {
-        read(record)
-            .ifPresent(
-                routable -> {
-                  routables.add(routable);
-                  sequenceNumbers.add(record.getDynamodb().getSequenceNumber());
-                });
+        Optional<RoutableEvent> routable = read(record);
+        if (routable.isPresent()) {
+          routables.add(routable.get());
+          records.add(record);
+        }
       } catch (RuntimeException e) {
         LOG.error("Could not read a stream record", e);
-        sequenceNumbers.add(record.getDynamodb().getSequenceNumber());
+        records.add(record);
         break;
       }
     }
     int finished = dispatcher.run(routables, Deadline.of(invocation));
     if (finished > 0) {
-      saveCheckpoint(routables.get(0));
+      // An old checkpoint at worst causes a needless repair, so this does not fail the batch.
+      Instant reached = routables.get(0).event().key().acceptedAt();
+      Faults.logged("Could not save the fan-out checkpoint", () -> gaps.reached(reached));
     }
-    return new StreamsEventResponse(
-        sequenceNumbers.stream()
-            .skip(finished)
-            .limit(1)
-            .map(StreamsEventResponse.BatchItemFailure::new)
-            .toList());
-  }
-
-  /**
-   * A failure here does not fail the batch, because an old checkpoint at worst causes a needless
-   * repair.
-   */
-  private void saveCheckpoint(RoutableEvent finished) {
-    try {
-      gaps.reached(finished.event().key().acceptedAt());
-    } catch (RuntimeException e) {
-      LOG.warn("Could not save the fan-out checkpoint", e);
-    }
+    return BatchResponses.unfinished(records.subList(finished, records.size()));
   }
 
   private Optional<RoutableEvent> read(DynamodbEvent.DynamodbStreamRecord record) {

@@ -68,7 +68,7 @@ record OutboxRelay(
                 return Result.FAILED;
               }
             });
-    metrics.count(List.copyOf(counts));
+    metrics.count(counts);
     return results;
   }
 

@@ -7,7 +7,6 @@ import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import io.micronaut.context.ApplicationContext;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -15,6 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
 import postrider.core.Times;
+import postrider.runtime.BatchResponses;
 import postrider.runtime.Functions;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
@@ -54,7 +54,7 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
 
   @Override
   public SQSBatchResponse handleRequest(SQSEvent batch, Context invocation) {
-    Queue<SQSBatchResponse.BatchItemFailure> failures = new ConcurrentLinkedQueue<>();
+    Queue<String> failed = new ConcurrentLinkedQueue<>();
     Queue<String> counts = new ConcurrentLinkedQueue<>();
     parallel.each(
         batch.getRecords(),
@@ -66,12 +66,12 @@ public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResp
                 .setCause(e)
                 .addKeyValue("messageId", message.getMessageId())
                 .log("Could not publish a message");
-            failures.add(new SQSBatchResponse.BatchItemFailure(message.getMessageId()));
+            failed.add(message.getMessageId());
             counts.add("IngestFaults");
           }
         });
-    metrics.count(List.copyOf(counts));
-    return new SQSBatchResponse(List.copyOf(failures));
+    metrics.count(counts);
+    return BatchResponses.failing(failed);
   }
 
   private void publish(SQSEvent.SQSMessage message, Queue<String> counts) {

@@ -7,16 +7,15 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import postrider.core.ErrorCode;
+import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
 import postrider.core.id.EndpointId;
-import postrider.runtime.Deadline;
+import postrider.sender.Outcomes.CompletedAttempt;
 import postrider.sender.http.Reply;
 import postrider.service.delivery.Transitions;
 import postrider.store.delivery.DeliveryLoader;
@@ -45,34 +44,93 @@ record Attempts(
   private record PreparedAttempt(
       DueDelivery due, EndpointWithSecrets withSecrets, Envelope envelope) {}
 
-  void make(
-      List<DueDelivery> due, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
+  /**
+   * The successes are recorded in one call, when the last attempt ends or the first turns out to be
+   * slow.
+   */
+  void make(List<DueDelivery> due, BatchPermits permits, Batch batch) {
     var prepared = new ArrayList<PreparedAttempt>();
-    due.forEach(
-        one ->
-            report.guard(
-                one.message(), () -> prepare(one, report, deadline).ifPresent(prepared::add)));
+    for (DueDelivery one : due) {
+      batch.guard(one.message(), () -> prepare(one, batch).ifPresent(prepared::add));
+    }
+    var successes = new Successes();
+    Runnable recordSuccesses = () -> outcomes.record(successes.close(), batch);
+    // There is no lease if another writer came first. That writer has it, or has sent its own
+    // message.
     transitions.performTogether(
         prepared,
         this::takingLease,
-        new AttemptBatch(prepared.size(), batchPermits, report, deadline)::make);
+        (one, takeLease) ->
+            batch.guard(
+                one.due().message(),
+                () ->
+                    takeLease
+                        .get()
+                        .filter(leased -> isStillWanted(one.due(), leased, batch))
+                        .map(leased -> send(one, leased, permits, batch, recordSuccesses))
+                        .filter(completed -> !successes.collect(completed))
+                        .ifPresent(completed -> outcomes.record(List.of(completed), batch))));
+    recordSuccesses.run();
   }
 
-  private Optional<PreparedAttempt> prepare(
-      DueDelivery due, BatchReport report, Deadline deadline) {
-    Optional<Envelope> envelope = due.context().envelope().get();
+  private Optional<PreparedAttempt> prepare(DueDelivery due, Batch batch) {
+    Optional<Envelope> envelope = due.envelope().get();
     if (envelope.isEmpty()) {
-      outcomes.giveUp(due.context().stored(), ErrorCode.EVENT_EXPIRED, report);
+      outcomes.giveUp(due.stored(), ErrorCode.EVENT_EXPIRED, batch);
       return Optional.empty();
     }
-    requireTime(deadline.allows(policy.timeToAttempt()));
-    return Optional.of(new PreparedAttempt(due, due.endpoint().withSecrets(), envelope.get()));
+    requireTime(batch.deadline.allows(policy.timeToAttempt()));
+    return Optional.of(
+        new PreparedAttempt(due, due.storedEndpoint().withSecrets(), envelope.get()));
   }
 
   private Transitions.Change takingLease(PreparedAttempt prepared) {
-    StoredDelivery read = prepared.due().context().stored();
-    return new Transitions.Change(
-        read, Transition.quiet(read.delivery().claimed(clock.instant(), policy)));
+    Delivery claimed = prepared.due().delivery().claimed(clock.instant(), policy);
+    return new Transitions.Change(prepared.due().stored(), Transition.quiet(claimed));
+  }
+
+  /**
+   * Checks again for an erasure or a deletion if the sender was delayed after its read, for example
+   * by throttling.
+   */
+  private boolean isStillWanted(DueDelivery due, StoredDelivery leased, Batch batch) {
+    if (clock.instant().isBefore(due.readAt().plus(MAX_READ_AGE))) {
+      return true;
+    }
+    requireTime(batch.deadline.allows(policy.timeToAttempt()));
+    DeliveryMessage message = due.message();
+    Optional<DueDelivery> reloaded =
+        loader.load(List.of(message)).apply(message).map(read -> DueDelivery.of(message, read));
+    Optional<ErrorCode> cause = reloaded.map(DueDelivery::abortCause);
+    cause.ifPresent(code -> outcomes.giveUp(leased, code, batch));
+    return cause.isEmpty() && reloaded.isPresent() && isStillWanted(reloaded.get(), leased, batch);
+  }
+
+  private CompletedAttempt send(
+      PreparedAttempt prepared,
+      StoredDelivery leased,
+      BatchPermits permits,
+      Batch batch,
+      Runnable recordSuccesses) {
+    Instant start = clock.instant();
+    requireTime(
+        batch.deadline.allows(policy.timeToAttempt())
+            && leased.delivery().state().isLeasedAt(start.plus(policy.timeToAttempt())));
+    EndpointId endpoint = prepared.due().endpoint().id();
+    Runnable whenSlow =
+        () -> {
+          recordSuccesses.run();
+          permits.attemptIsSlow(endpoint);
+        };
+    permits.attemptStarted(endpoint);
+    try {
+      Reply reply =
+          deliverySender.send(
+              leased.delivery(), prepared.withSecrets(), prepared.envelope(), whenSlow);
+      return outcomes.of(prepared.due(), leased, start, reply);
+    } finally {
+      permits.attemptEnded(endpoint);
+    }
   }
 
   private static void requireTime(boolean enough) {
@@ -81,97 +139,21 @@ record Attempts(
     }
   }
 
-  /**
-   * Sends the attempts. Their successes are recorded in one call, when the last attempt ends or the
-   * first turns out to be slow.
-   */
-  private final class AttemptBatch {
-    private final AtomicInteger unfinished;
-    private final BatchPermits batchPermits;
-    private final BatchReport report;
-    private final Deadline deadline;
-    private final List<Outcomes.CompletedAttempt> successes = new ArrayList<>();
-    private boolean collecting = true;
+  /** Collects successful attempts until it is closed. */
+  private static final class Successes {
+    private final List<CompletedAttempt> collected = new ArrayList<>();
+    private boolean open = true;
 
-    AttemptBatch(int attempts, BatchPermits batchPermits, BatchReport report, Deadline deadline) {
-      this.unfinished = new AtomicInteger(attempts);
-      this.batchPermits = batchPermits;
-      this.report = report;
-      this.deadline = deadline;
+    /** Returns false if the caller must record the attempt itself. */
+    synchronized boolean collect(CompletedAttempt attempt) {
+      return open && attempt.next().status() == DeliveryStatus.DELIVERED && collected.add(attempt);
     }
 
-    void make(PreparedAttempt prepared, Supplier<Optional<StoredDelivery>> takeLease) {
-      // The result is empty if another writer came first. That writer has the lease, or has sent
-      // its own message.
-      report.guard(
-          prepared.due().message(),
-          () ->
-              takeLease
-                  .get()
-                  .filter(stored -> isStillWanted(prepared.due(), stored))
-                  .map(stored -> send(prepared, stored))
-                  .filter(completed -> !collectSuccess(completed))
-                  .ifPresent(completed -> outcomes.record(List.of(completed), report)));
-      if (unfinished.decrementAndGet() == 0) {
-        recordSuccesses();
-      }
-    }
-
-    /**
-     * Checks again for an erasure or a deletion if the sender was delayed after its read, for
-     * example by throttling.
-     */
-    private boolean isStillWanted(DueDelivery due, StoredDelivery leased) {
-      if (clock.instant().isBefore(due.context().readAt().plus(MAX_READ_AGE))) {
-        return true;
-      }
-      requireTime(deadline.allows(policy.timeToAttempt()));
-      DeliveryMessage message = due.message();
-      Optional<DueDelivery> reloaded =
-          loader
-              .load(List.of(message))
-              .apply(message)
-              .map(context -> DueDelivery.of(message, context));
-      Optional<ErrorCode> cause = reloaded.flatMap(DueDelivery::aborted);
-      cause.ifPresent(code -> outcomes.giveUp(leased, code, report));
-      return cause.isEmpty() && reloaded.isPresent() && isStillWanted(reloaded.get(), leased);
-    }
-
-    private Outcomes.CompletedAttempt send(PreparedAttempt prepared, StoredDelivery leased) {
-      Instant start = clock.instant();
-      requireTime(
-          deadline.allows(policy.timeToAttempt())
-              && leased.delivery().pending().isLeasedAt(start.plus(policy.timeToAttempt())));
-      EndpointId endpoint = prepared.due().endpointId();
-      Runnable whenSlow =
-          () -> {
-            recordSuccesses();
-            batchPermits.attemptIsSlow(endpoint);
-          };
-      batchPermits.attemptStarted(endpoint);
-      try {
-        Reply reply =
-            deliverySender.send(
-                leased.delivery(), prepared.withSecrets(), prepared.envelope(), whenSlow);
-        return outcomes.of(prepared.due(), leased, start, reply);
-      } finally {
-        batchPermits.attemptEnded(endpoint);
-      }
-    }
-
-    private synchronized boolean collectSuccess(Outcomes.CompletedAttempt completed) {
-      return collecting
-          && completed.next().status() == DeliveryStatus.DELIVERED
-          && successes.add(completed);
-    }
-
-    private void recordSuccesses() {
-      List<Outcomes.CompletedAttempt> collected;
-      synchronized (this) {
-        collected = collecting ? List.copyOf(successes) : List.of();
-        collecting = false;
-      }
-      outcomes.record(collected, report);
+    /** Only the first call gets the attempts. */
+    synchronized List<CompletedAttempt> close() {
+      List<CompletedAttempt> unrecorded = open ? collected : List.of();
+      open = false;
+      return unrecorded;
     }
   }
 }

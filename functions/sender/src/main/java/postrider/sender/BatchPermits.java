@@ -10,8 +10,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import postrider.core.admission.AdmissionPolicy;
 import postrider.core.admission.ConcurrencyPermit;
 import postrider.core.admission.InFlight;
@@ -19,6 +17,7 @@ import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Source;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
+import postrider.runtime.Faults;
 import postrider.store.admission.PermitStore;
 import postrider.store.endpoint.EndpointStore;
 
@@ -28,7 +27,6 @@ import postrider.store.endpoint.EndpointStore;
  * itself.
  */
 final class BatchPermits implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(BatchPermits.class);
 
   private final ProjectId project;
   private final PermitStore permits;
@@ -123,10 +121,6 @@ final class BatchPermits implements AutoCloseable {
   }
 
   private static void logFaults(Runnable work) {
-    try {
-      work.run();
-    } catch (RuntimeException e) {
-      LOG.warn("Could not account for slow attempts", e);
-    }
+    Faults.logged("Could not account for slow attempts", work);
   }
 }

@@ -1,52 +1,74 @@
 package postrider.sender;
 
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import postrider.core.ErrorCode;
+import postrider.core.admission.AdmissionPolicy;
 import postrider.core.delivery.Delivery;
-import postrider.core.id.EndpointId;
+import postrider.core.endpoint.Endpoint;
+import postrider.core.event.Envelope;
 import postrider.service.routing.ContentEvaluator;
-import postrider.store.delivery.DeliveryLoader;
+import postrider.store.delivery.DeliveryLoader.DeliveryContext;
+import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.queue.DeliveryMessage;
 
-/** A message whose delivery is due. */
+/**
+ * A message whose delivery is due, with what the sender has read for it.
+ *
+ * @param envelope empty if the event is gone
+ * @param abortCause why the delivery must never be sent. This applies even if its endpoint is
+ *     paused, suspended or over a limit
+ */
 record DueDelivery(
     DeliveryMessage message,
-    DeliveryLoader.DeliveryContext context,
-    StoredEndpoint endpoint,
-    boolean filteredOut) {
-  static DueDelivery of(DeliveryMessage message, DeliveryLoader.DeliveryContext context) {
-    StoredEndpoint endpoint = context.endpoint().get();
-    Delivery delivery = context.stored().delivery();
+    StoredDelivery stored,
+    StoredEndpoint storedEndpoint,
+    Supplier<Optional<Envelope>> envelope,
+    Instant readAt,
+    @Nullable ErrorCode abortCause) {
+  static DueDelivery of(DeliveryMessage message, DeliveryContext read) {
+    StoredEndpoint endpoint = read.endpoint().get();
+    ErrorCode abortCause = abortCause(read, endpoint.endpoint());
+    return new DueDelivery(
+        message, read.stored(), endpoint, read.envelope(), read.readAt(), abortCause);
+  }
+
+  private static @Nullable ErrorCode abortCause(DeliveryContext read, Endpoint to) {
+    if (to.isDeleted()) {
+      return ErrorCode.ENDPOINT_DELETED;
+    }
+    if (read.erased()) {
+      return ErrorCode.EVENT_ERASED;
+    }
+    Delivery delivery = read.stored().delivery();
     boolean filteredOut =
         delivery.orderingKey() != null
             && delivery.attempts().isEmpty()
-            && endpoint.endpoint().options().filter() != null
-            && !context.erased()
-            && context
-                .envelope()
+            && to.options().filter() != null
+            && read.envelope()
                 .get()
-                .filter(
-                    envelope -> ContentEvaluator.failsDeferredFilter(endpoint.endpoint(), envelope))
+                .filter(one -> ContentEvaluator.failsDeferredFilter(to, one))
                 .isPresent();
-    return new DueDelivery(message, context, endpoint, filteredOut);
+    return filteredOut ? ErrorCode.SKIPPED : null;
   }
 
-  /**
-   * Returns why the delivery must never be sent. This applies even if its endpoint is paused,
-   * suspended or over a limit.
-   */
-  Optional<ErrorCode> aborted() {
-    if (endpoint.endpoint().isDeleted()) {
-      return Optional.of(ErrorCode.ENDPOINT_DELETED);
-    }
-    if (filteredOut) {
-      return Optional.of(ErrorCode.SKIPPED);
-    }
-    return context.erased() ? Optional.of(ErrorCode.EVENT_ERASED) : Optional.empty();
+  Delivery delivery() {
+    return stored.delivery();
   }
 
-  EndpointId endpointId() {
-    return message.delivery().endpoint();
+  Endpoint endpoint() {
+    return storedEndpoint.endpoint();
+  }
+
+  AdmissionPolicy admission() {
+    return storedEndpoint.admission();
+  }
+
+  static List<DeliveryMessage> messagesOf(List<DueDelivery> due) {
+    return due.stream().map(DueDelivery::message).toList();
   }
 }

@@ -4,6 +4,7 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -17,6 +18,8 @@ import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Transition;
+import postrider.runtime.Faults;
+import postrider.runtime.Parallel;
 import postrider.sender.http.Reply;
 import postrider.service.delivery.Transitions;
 import postrider.service.endpoint.HealthTracker;
@@ -32,10 +35,10 @@ import postrider.store.delivery.StoredDelivery;
 record Outcomes(
     Transitions transitions,
     Sequencer sequencer,
-    CircuitBreakers breakers,
     HealthTracker health,
     ResponseBodies responseBodies,
     DeliveryPolicy policy,
+    Parallel parallel,
     Clock clock,
     RandomGenerator random) {
   private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
@@ -53,46 +56,48 @@ record Outcomes(
             Duration.between(start, end),
             reply.outcome(),
             reply.body() != null,
-            due.endpoint().endpoint().target().digest());
-    boolean failedProbe =
-        due.endpoint().admission().isSuspended() && reply.outcome().error() != null;
+            due.endpoint().target().digest());
+    boolean failedProbe = due.admission().isSuspended() && reply.outcome().error() != null;
     Delivery next =
         failedProbe
             ? delivery.probeFailed(attempt)
             : delivery.attempted(attempt, reply.retryAfter(end), policy, random);
-    saveResponseBody(delivery, start, reply);
+    // The body is saved before the attempt, so that the attempt is never shown without it. A
+    // failure is only logged, because the outcome matters more.
+    String body = reply.body();
+    if (body != null) {
+      Faults.logged(
+          "Could not store a reply's body", () -> responseBodies.save(delivery, start, body));
+    }
     return new CompletedAttempt(due, leased, attempt, next);
   }
 
   /** Saves the outcomes. If that fails through a fault of ours, the attempt is not counted. */
-  void record(List<CompletedAttempt> completed, BatchReport report) {
+  void record(List<CompletedAttempt> completed, Batch batch) {
     transitions.performTogether(
         completed,
         one -> new Transitions.Change(one.leased(), Transition.to(one.next())),
-        (one, save) -> report.guard(one.due().message(), () -> finish(one, save, report)));
+        (one, save) -> batch.guard(one.due().message(), () -> finish(one, save, batch)));
   }
 
   private void finish(
-      CompletedAttempt completed, Supplier<Optional<StoredDelivery>> save, BatchReport report) {
+      CompletedAttempt completed, Supplier<Optional<StoredDelivery>> save, Batch batch) {
     boolean recorded = false;
     try {
       recorded = save.get().isPresent();
     } finally {
       log(completed.next(), completed.attempt(), recorded);
     }
-    breakers.observe(
-        completed.leased().delivery(), completed.due().endpoint().admission(), completed.attempt());
-    report.attempted(completed.due(), completed.attempt());
-    DeliveryStatus status = completed.next().status();
+    DueDelivery due = completed.due();
+    health.countForBreaker(due.delivery(), due.admission(), completed.attempt());
+    batch.attempted(due, completed.attempt());
     if (recorded) {
-      report.metricNames.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
-    }
-    if (recorded && status == DeliveryStatus.FAILED) {
-      report.metricNames.add("FailedDeliveries");
-      health.checkBlocking(completed.next());
-    }
-    if (recorded && status == DeliveryStatus.DELIVERED) {
-      sequencer.advanceGroup(completed.next());
+      DeliveryStatus status = completed.next().status();
+      batch.metricNames.add(status == DeliveryStatus.DELIVERED ? "Delivered" : "FailedAttempts");
+      if (status == DeliveryStatus.FAILED) {
+        batch.metricNames.add("FailedDeliveries");
+      }
+      sequencer.saved(completed.next());
     }
   }
 
@@ -100,28 +105,27 @@ record Outcomes(
    * Fails a delivery without an attempt. Only an expired event raises an alarm, because a user
    * asked for the other causes.
    */
-  void giveUp(StoredDelivery read, ErrorCode cause, BatchReport report) {
+  void giveUp(StoredDelivery read, ErrorCode cause, Batch batch) {
     Delivery failed = read.delivery().givenUp(cause, clock.instant(), policy);
     if (transitions.perform(read, Transition.to(failed)).isPresent()) {
       if (cause == ErrorCode.EVENT_EXPIRED) {
-        report.metricNames.add("FailedDeliveries");
+        batch.metricNames.add("FailedDeliveries");
       }
-      sequencer.advanceGroup(failed);
+      sequencer.saved(failed);
     }
   }
 
-  /**
-   * The body is saved before the attempt, so that the attempt is never shown without it. A failure
-   * is only logged, because the outcome matters more.
-   */
-  private void saveResponseBody(Delivery delivery, Instant start, Reply reply) {
-    try {
-      if (reply.body() != null) {
-        responseBodies.save(delivery, start, reply.body());
+  /** Passes the batch's attempts on, endpoint by endpoint. */
+  void trackHealth(Batch batch) {
+    var updates = new ArrayList<Runnable>();
+    for (var all : Parallel.groups(List.copyOf(batch.attempts), one -> one.due().endpoint().id())) {
+      DueDelivery due = all.get(0).due();
+      List<Attempt> attempts = all.stream().map(Batch.Attempted::attempt).toList();
+      if (!HealthTracker.staysHealthy(due.endpoint(), attempts)) {
+        updates.add(() -> health.attempted(due.delivery().project(), due.endpoint(), attempts));
       }
-    } catch (RuntimeException e) {
-      LOG.warn("Could not store a reply's body", e);
     }
+    parallel.each(updates, Runnable::run);
   }
 
   private static void log(Delivery delivery, Attempt attempt, boolean recorded) {

@@ -1,25 +1,22 @@
 package postrider.sender;
 
+import static postrider.sender.DueDelivery.messagesOf;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import postrider.core.admission.AdmissionPolicy;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Consumer;
+import postrider.core.ErrorCode;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.Reminder;
-import postrider.core.delivery.Source;
 import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
-import postrider.service.endpoint.HealthTracker;
 import postrider.service.ordering.Sequencer;
 import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.DeliveryLoader.DeliveryContext;
@@ -35,7 +32,6 @@ record Sender(
     DeliveryLoader loader,
     Attempts attempts,
     Outcomes outcomes,
-    HealthTracker health,
     Admission admission,
     Sequencer sequencer,
     DeliveryQueue queue,
@@ -43,77 +39,47 @@ record Sender(
     Metrics metrics,
     Clock clock) {
 
-  private record Plan(DueDelivery due, AdmissionPolicy.Decision decision, boolean slow) {}
-
-  /** Returns the messages that can be deleted. */
+  /** Returns the messages that met a fault of ours. The others can be deleted. */
   Set<DeliveryMessage> handle(List<DeliveryMessage> messages, Deadline deadline) {
-    var report = new BatchReport();
+    var batch = new Batch(deadline);
     var loaded = loader.load(messages);
     var due = new ArrayList<DueDelivery>();
     var early = new ArrayList<DeliveryMessage>();
     for (DeliveryMessage message : messages) {
       // A delivery is handled once, even if several messages name it.
-      if (due.stream().noneMatch(one -> one.message().delivery().equals(message.delivery()))) {
-        report.guard(
+      if (due.stream().noneMatch(one -> one.delivery().id().equals(message.delivery()))) {
+        batch.guard(
             message,
             () ->
                 loaded
                     .apply(message)
-                    .flatMap(context -> triage(message, context, early))
+                    .flatMap(read -> triage(message, read, early))
                     .ifPresent(due::add));
       }
     }
+
     var work = new ArrayList<Runnable>();
-    addGuarded(work, early, report, () -> requeue(early, report));
+    if (!early.isEmpty()) {
+      work.add(() -> batch.guard(early, () -> requeue(early, batch)));
+    }
+    var wanted = new ArrayList<DueDelivery>();
     for (DueDelivery one : due) {
-      one.aborted()
-          .ifPresent(
-              cause ->
-                  addGuarded(
-                      work,
-                      List.of(one.message()),
-                      report,
-                      () -> outcomes.giveUp(one.context().stored(), cause, report)));
+      ErrorCode cause = one.abortCause();
+      if (cause == null) {
+        wanted.add(one);
+      } else {
+        work.add(
+            () -> batch.guard(one.message(), () -> outcomes.giveUp(one.stored(), cause, batch)));
+      }
     }
-    grouped(
-            due.stream().filter(one -> one.aborted().isEmpty()).toList(),
-            one -> one.message().project())
-        .forEach(
-            ofProject ->
-                addGuarded(
-                    work,
-                    messagesOf(ofProject),
-                    report,
-                    () -> handleProject(ofProject, report, deadline)));
+    for (List<DueDelivery> ofProject : Parallel.groups(wanted, one -> one.delivery().project())) {
+      work.add(() -> batch.guard(messagesOf(ofProject), () -> handleProject(ofProject, batch)));
+    }
     parallel.each(work, Runnable::run);
-    trackHealth(List.copyOf(report.attempts));
-    metrics.count(List.copyOf(report.metricNames));
-    var handled = new HashSet<>(messages);
-    handled.removeAll(report.faulty);
-    return handled;
-  }
 
-  private void trackHealth(List<BatchReport.Attempted> all) {
-    parallel.each(
-        grouped(all, one -> one.due().endpointId()),
-        ofEndpoint -> {
-          DueDelivery due = ofEndpoint.get(0).due();
-          health.attempted(
-              due.message().project(),
-              due.endpoint().endpoint(),
-              ofEndpoint.stream().map(BatchReport.Attempted::attempt).toList());
-        });
-  }
-
-  private static void addGuarded(
-      List<Runnable> work, List<DeliveryMessage> messages, BatchReport report, Runnable task) {
-    if (!messages.isEmpty()) {
-      work.add(() -> report.guard(messages, task));
-    }
-  }
-
-  private void requeue(List<DeliveryMessage> messages, BatchReport report) {
-    report.faulty.addAll(queue.requeue(messages));
+    outcomes.trackHealth(batch);
+    metrics.count(batch.metricNames);
+    return batch.faulty;
   }
 
   /**
@@ -121,9 +87,9 @@ record Sender(
    * it should be requeued.
    */
   private Optional<DueDelivery> triage(
-      DeliveryMessage message, DeliveryContext context, List<DeliveryMessage> early) {
+      DeliveryMessage message, DeliveryContext read, List<DeliveryMessage> early) {
     Instant now = clock.instant();
-    Delivery delivery = context.stored().delivery();
+    Delivery delivery = read.stored().delivery();
     if (message.first()
         ? !delivery.awaitsFirstAttempt(now)
         : !delivery.awaitsAttempt(message.due(), now)) {
@@ -139,97 +105,44 @@ record Sender(
       }
       return Optional.empty();
     }
-    return Optional.of(DueDelivery.of(message, context));
+    return Optional.of(DueDelivery.of(message, read));
   }
 
   /** Handles the deliveries of one project together, because they share its tenant limits. */
-  private void handleProject(List<DueDelivery> all, BatchReport report, Deadline deadline) {
-    List<DueDelivery> due = withoutBlocked(all, report);
-    try (BatchPermits batchPermits = admission.batchPermits(all.get(0).message().project())) {
-      List<Plan> plans =
-          parallel
-              .map(
-                  grouped(due, DueDelivery::endpointId),
-                  ofEndpoint -> plan(ofEndpoint, batchPermits, report))
-              .stream()
-              .flatMap(List::stream)
-              .toList();
-
-      batchPermits.acquire(
-          with(AdmissionPolicy.Decision.SEND, plans.stream().filter(Plan::slow).toList()).stream()
-              .map(DueDelivery::endpointId)
-              .toList());
-      List<DeliveryMessage> requeued = messagesOf(with(AdmissionPolicy.Decision.REQUEUE, plans));
-      List<DueDelivery> backlogged = with(AdmissionPolicy.Decision.BACKLOG, plans);
-      List<DueDelivery> sent = with(AdmissionPolicy.Decision.SEND, plans);
-      var work = new ArrayList<Runnable>();
-      addGuarded(work, requeued, report, () -> requeue(requeued, report));
-      addGuarded(
-          work,
-          messagesOf(backlogged),
-          report,
-          () -> admission.backlog(backlogged, report, deadline));
-      addGuarded(
-          work,
-          messagesOf(sent),
-          report,
-          () -> attempts.make(sent, batchPermits, report, deadline));
-      parallel.each(work, Runnable::run);
+  private void handleProject(List<DueDelivery> due, Batch batch) {
+    List<DueDelivery> unblocked = withoutBlocked(due, batch);
+    try (BatchPermits permits = admission.batchPermits(due.get(0).delivery().project())) {
+      parallel.each(
+          admission.decide(unblocked, permits, batch),
+          group -> batch.guard(messagesOf(group.due()), () -> carryOut(group, permits, batch)));
     }
   }
 
   /** Leaves out the deliveries that must wait behind another of their ordering group. */
-  private List<DueDelivery> withoutBlocked(List<DueDelivery> due, BatchReport report) {
-    Set<DeliveryMessage> blocked = ConcurrentHashMap.newKeySet();
-    parallel.each(
-        due.stream()
-            .filter(one -> one.context().stored().delivery().orderingKey() != null)
-            .toList(),
+  private List<DueDelivery> withoutBlocked(List<DueDelivery> due, Batch batch) {
+    List<DueDelivery> ordered =
+        due.stream().filter(one -> one.delivery().orderingKey() != null).toList();
+    // A delivery counts as blocked until it is admitted, so a fault leaves it out too.
+    Set<DeliveryMessage> blocked = new CopyOnWriteArraySet<>(messagesOf(ordered));
+    Consumer<DueDelivery> admit =
         one -> {
-          blocked.add(one.message());
-          report.guard(
-              one.message(),
-              () -> {
-                if (sequencer.admits(one.context().stored())) {
-                  blocked.remove(one.message());
-                }
-              });
-        });
+          if (sequencer.admits(one.stored())) {
+            blocked.remove(one.message());
+          }
+        };
+    parallel.each(ordered, one -> batch.guard(one.message(), () -> admit.accept(one)));
     return due.stream().filter(one -> !blocked.contains(one.message())).toList();
   }
 
-  /** Decides for the deliveries of one endpoint together, because they share its rate limit. */
-  private List<Plan> plan(List<DueDelivery> due, BatchPermits batchPermits, BatchReport report) {
-    var plans = new ArrayList<Plan>();
-    Instant now = clock.instant();
-    AdmissionPolicy admissionPolicy = due.get(0).endpoint().admission();
-    List<DeliveryMessage> messages = messagesOf(due);
-    List<Source> sources = messages.stream().map(DeliveryMessage::source).toList();
-    report.guard(
-        messages,
-        () ->
-            admission
-                .decide(messages.get(0).project(), admissionPolicy, sources, batchPermits, now)
-                .forEach(
-                    decision ->
-                        plans.add(
-                            new Plan(
-                                due.get(plans.size()), decision, admissionPolicy.isSlow(now)))));
-    return plans;
+  private void carryOut(Admission.Group group, BatchPermits permits, Batch batch) {
+    switch (group.decision()) {
+      case SEND -> attempts.make(group.due(), permits, batch);
+      case BACKLOG -> admission.backlog(group.due(), batch);
+      case REQUEUE -> requeue(messagesOf(group.due()), batch);
+    }
   }
 
-  private static List<DueDelivery> with(AdmissionPolicy.Decision decision, List<Plan> plans) {
-    return plans.stream().filter(plan -> plan.decision() == decision).map(Plan::due).toList();
-  }
-
-  private static List<DeliveryMessage> messagesOf(List<DueDelivery> due) {
-    return due.stream().map(DueDelivery::message).toList();
-  }
-
-  private static <T> List<List<T>> grouped(List<T> all, Function<T, ?> key) {
-    return List.copyOf(
-        all.stream()
-            .collect(Collectors.groupingBy(key, LinkedHashMap::new, Collectors.toList()))
-            .values());
+  private void requeue(List<DeliveryMessage> messages, Batch batch) {
+    batch.faulty.addAll(queue.requeue(messages));
   }
 }

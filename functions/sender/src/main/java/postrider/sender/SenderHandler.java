@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.runtime.BatchResponses;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.store.queue.DeliveryMessage;
@@ -40,13 +41,12 @@ public final class SenderHandler implements RequestHandler<SQSEvent, SQSBatchRes
             .log("Could not read a message");
       }
     }
-    Set<DeliveryMessage> handled =
+    Set<DeliveryMessage> faulty =
         sender.handle(messages.values().stream().distinct().toList(), Deadline.of(invocation));
-    return new SQSBatchResponse(
+    return BatchResponses.failing(
         batch.getRecords().stream()
             .map(SQSEvent.SQSMessage::getMessageId)
-            .filter(id -> !handled.contains(messages.get(id)))
-            .map(SQSBatchResponse.BatchItemFailure::new)
+            .filter(id -> !messages.containsKey(id) || faulty.contains(messages.get(id)))
             .toList());
   }
 }

@@ -4,12 +4,25 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Lets work continue after an exception, and throws the first one at the end so that it is seen.
  */
 public final class Faults {
+  private static final Logger LOG = LoggerFactory.getLogger(Faults.class);
+
   private final AtomicReference<@Nullable RuntimeException> first = new AtomicReference<>();
+
+  /** Runs work that nothing depends on, so its fault is only logged with this warning. */
+  public static void logged(String warning, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      LOG.warn(warning, e);
+    }
+  }
 
   public <T> Optional<T> guard(Supplier<T> work) {
     try {

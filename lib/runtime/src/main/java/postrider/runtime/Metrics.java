@@ -2,6 +2,7 @@ package postrider.runtime;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +30,7 @@ public final class Metrics {
   }
 
   /** Writes one record, in which each metric counts as often as it is named. */
-  public void count(List<String> names) {
+  public void count(Collection<String> names) {
     write(
         names.stream()
             .collect(Collectors.groupingBy(name -> name, TreeMap::new, Collectors.counting())));

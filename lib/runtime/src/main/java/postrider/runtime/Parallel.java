@@ -1,5 +1,9 @@
 package postrider.runtime;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -74,5 +78,11 @@ public final class Parallel {
     return IntStream.iterate(0, from -> from < items.size(), from -> from + size)
         .mapToObj(from -> items.subList(from, Math.min(items.size(), from + size)))
         .toList();
+  }
+
+  /** Splits a list into the groups that share a key, in the order of their first items. */
+  public static <T> List<List<T>> groups(List<T> items, Function<T, ?> key) {
+    return List.copyOf(
+        items.stream().collect(groupingBy(key, LinkedHashMap::new, toList())).values());
   }
 }

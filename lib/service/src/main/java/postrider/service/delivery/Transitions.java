@@ -3,6 +3,7 @@ package postrider.service.delivery;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -10,7 +11,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
@@ -18,11 +18,11 @@ import postrider.core.delivery.ServiceEvents;
 import postrider.core.delivery.Transition;
 import postrider.core.event.Envelope;
 import postrider.core.event.Event;
-import postrider.core.id.DeliveryId;
 import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.service.ServiceEventStore;
 import postrider.store.Transactions;
+import postrider.store.Write;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.event.EventStore;
@@ -89,14 +89,7 @@ public record Transitions(
       List<T> items,
       Function<T, Change> change,
       BiConsumer<T, Supplier<Optional<StoredDelivery>>> then) {
-    List<Supplier<Optional<StoredDelivery>>> saves =
-        saveTogether(items.stream().map(change).toList());
-    parallel.each(
-        IntStream.range(0, items.size()).boxed().toList(),
-        i -> then.accept(items.get(i), saves.get(i)));
-  }
-
-  private List<Supplier<Optional<StoredDelivery>>> saveTogether(List<Change> changes) {
+    List<Change> changes = items.stream().map(change).toList();
     List<Change> plain = changes.stream().filter(this::needsOnlyItsRow).toList();
     List<StoredDelivery> next =
         plain.stream().map(one -> revised(one.read(), one.transition().next())).toList();
@@ -104,21 +97,20 @@ public record Transitions(
         plain.size() > 1
             ? deliveries.tryAll(plain.stream().map(Change::read).toList(), next)
             : List.of(false);
-    return changes.stream()
-        .<Supplier<Optional<StoredDelivery>>>map(
-            one -> {
-              int at = plain.indexOf(one);
-              if (at < 0) {
-                return () -> perform(one.read(), one.transition());
-              }
-              // A second try uses the same revision, so that it recognises a first that did
-              // succeed.
-              return () ->
-                  written.get(at)
-                      ? Optional.of(next.get(at))
-                      : save(one.read(), one.transition(), next.get(at));
-            })
-        .toList();
+    Function<Change, Optional<StoredDelivery>> finish =
+        one -> {
+          int at = plain.indexOf(one);
+          if (at < 0) {
+            return perform(one.read(), one.transition());
+          }
+          // A second try uses the same revision, so that it recognises a first that did succeed.
+          return written.get(at)
+              ? Optional.of(next.get(at))
+              : save(one.read(), one.transition(), next.get(at));
+        };
+    parallel.each(
+        IntStream.range(0, items.size()).boxed().toList(),
+        i -> then.accept(items.get(i), () -> finish.apply(changes.get(i))));
   }
 
   private boolean needsOnlyItsRow(Change change) {
@@ -147,24 +139,20 @@ public record Transitions(
             .stream()
             .flatMap(Optional::stream)
             .toList();
-    var done = new Done(written.stream().map(Transition::next).toList(), queue(written).size());
+    var done = new Done(written.stream().map(Transition::next).toList(), queue(written));
     faults.rethrow();
     return done;
   }
 
-  /**
-   * Returns the deliveries whose message may not have been sent. If nobody tries again, the sweeper
-   * will.
-   */
-  private List<DeliveryId> queue(List<Transition> written) {
-    List<DeliveryMessage> messages =
-        written.stream()
-            .flatMap(
-                one ->
-                    Stream.ofNullable(one.source())
-                        .map(source -> DeliveryMessage.of(one.next(), source)))
-            .toList();
-    return queue.send(messages).stream().map(DeliveryMessage::delivery).toList();
+  /** Returns how many messages may not have been sent. If nobody tries again, the sweeper will. */
+  private int queue(List<Transition> written) {
+    var messages = new ArrayList<DeliveryMessage>();
+    for (Transition one : written) {
+      if (one.source() != null) {
+        messages.add(DeliveryMessage.of(one.next(), one.source()));
+      }
+    }
+    return queue.send(messages).size();
   }
 
   private Optional<StoredDelivery> save(StoredDelivery read, Transition transition) {
@@ -180,16 +168,13 @@ public record Transitions(
     Optional<Envelope> serviceEvent =
         Optional.ofNullable(transition.serviceEvent())
             .flatMap(type -> ServiceEvents.about(delivery, type, clock.instant(), random));
-    boolean saved =
-        serviceEvent
-            .map(
-                event ->
-                    List.of(
-                        deliveries.saving(read, next),
-                        serviceEvents.adding(delivery.project(), event)))
-            .map(writes -> transactions.commit(writes).filter(writes.get(0)::equals).isEmpty())
-            .orElseGet(() -> deliveries.save(read, next));
-    return saved ? Optional.of(next) : Optional.empty();
+    if (serviceEvent.isEmpty()) {
+      return deliveries.save(read, next) ? Optional.of(next) : Optional.empty();
+    }
+    Write row = deliveries.saving(read, next);
+    Write event = serviceEvents.adding(delivery.project(), serviceEvent.get());
+    boolean lostRace = transactions.commit(List.of(row, event)).filter(row::equals).isPresent();
+    return lostRace ? Optional.empty() : Optional.of(next);
   }
 
   /**

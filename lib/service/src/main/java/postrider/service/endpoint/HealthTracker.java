@@ -1,17 +1,20 @@
 package postrider.service.endpoint;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.ErrorCode;
 import postrider.core.Refusal;
+import postrider.core.admission.AdmissionPolicy;
+import postrider.core.admission.Breaker;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.State;
@@ -23,14 +26,13 @@ import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.store.delivery.DeliveryStore;
-import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.ordering.BlockingDeliveries;
 import postrider.store.ordering.OrderingGroups;
 
 /**
- * Keeps each endpoint's {@link Health} up to date. It never throws, because a later attempt or a
- * blocked delivery makes up for a missed update.
+ * Keeps each endpoint's {@link Health} and circuit breaker up to date. It never throws, because a
+ * later attempt or a blocked delivery makes up for a missed update.
  */
 @Singleton
 public record HealthTracker(
@@ -42,24 +44,28 @@ public record HealthTracker(
     Parallel parallel,
     Settings settings,
     Clock clock) {
-  private static final Logger LOG = LoggerFactory.getLogger(HealthTracker.class);
 
+  private static final Logger LOG = LoggerFactory.getLogger(HealthTracker.class);
   private static final int PAGE_SIZE = 100;
 
   /** The time for clearing the list of blocking deliveries. The next success clears the rest. */
   private static final Duration TIME_TO_CLEAR = Duration.ofSeconds(10);
 
+  /** Whether {@link #attempted} would have nothing to do, as after most attempts. */
+  public static boolean staysHealthy(Endpoint before, List<Attempt> attempts) {
+    return before.health().equals(Health.OK) && anySucceeded(attempts);
+  }
+
   /** The attempts ran in parallel, so any success among them ends a run of failures. */
+  private static boolean anySucceeded(List<Attempt> attempts) {
+    return attempts.stream().anyMatch(one -> one.outcome().error() == null);
+  }
+
   public void attempted(ProjectId project, Endpoint before, List<Attempt> attempts) {
-    if (attempts.stream().anyMatch(one -> one.outcome().error() == null)) {
+    if (anySucceeded(attempts)) {
       succeeded(project, before);
     } else {
-      logFaults(
-          () ->
-              failed(
-                  project,
-                  before,
-                  attempts.stream().sorted(Comparator.comparing(Attempt::endedAt)).toList()));
+      logFaults(() -> failed(project, before, attempts));
     }
   }
 
@@ -77,7 +83,8 @@ public record HealthTracker(
         });
   }
 
-  private void failed(ProjectId project, Endpoint endpoint, List<Attempt> attempts) {
+  private void failed(ProjectId project, Endpoint endpoint, List<Attempt> unsorted) {
+    List<Attempt> attempts = unsorted.stream().sorted(comparing(Attempt::endedAt)).toList();
     Health before = endpoint.health();
     Instant first = attempts.get(0).endedAt();
     Attempt last = attempts.get(attempts.size() - 1);
@@ -85,16 +92,37 @@ public record HealthTracker(
     if (before.shouldSave(error, first)) {
       store.addHealthFailures(project, endpoint.id(), attempts.size(), first, error);
     }
-    if (before
-        .plus(attempts.size(), first, error)
-        .becomesFailingAt(last.endedAt(), settings.failingAfter())) {
+    Predicate<Health> fails = one -> one.becomesFailingAt(last.endedAt(), settings.failingAfter());
+    if (fails.test(before.plus(attempts.size(), first, error))) {
       endpoints.changeHealth(
-          project,
-          endpoint.id(),
-          now ->
-              now.becomesFailingAt(last.endedAt(), settings.failingAfter())
-                  ? now.asFailing()
-                  : now);
+          project, endpoint.id(), now -> fails.test(now) ? now.asFailing() : now);
+    }
+  }
+
+  public void countForBreaker(Delivery delivery, AdmissionPolicy before, Attempt attempt) {
+    ProjectId project = delivery.project();
+    EndpointId id = delivery.id().endpoint();
+    switch (before.breakerEventOf(attempt, delivery.eventType())) {
+      case FAILURE -> logFaults(() -> countBreakerFailure(project, before, attempt.endedAt()));
+      case STREAK_ENDED -> logFaults(() -> store.clearFailures(project, id));
+      case SUSPENSION_ENDED -> logFaults(() -> endpoints.endSuspension(project, id));
+      case NOTHING -> {}
+    }
+  }
+
+  /**
+   * Counts a failure, unless there are enough to trip the breaker, and suspends the endpoint if
+   * that is due.
+   */
+  private void countBreakerFailure(ProjectId project, AdmissionPolicy before, Instant now) {
+    Breaker breaker = settings.breaker();
+    boolean counting =
+        before.streak().filter(known -> known.count() >= breaker.failures()).isEmpty();
+    if (counting) {
+      store.countFailure(project, before.endpoint().id(), now);
+    }
+    if (counting || before.trips(breaker, now)) {
+      endpoints.suspend(project, before.endpoint().id(), breaker, now);
     }
   }
 
@@ -129,16 +157,11 @@ public record HealthTracker(
   }
 
   private boolean staysListed(ProjectId project, DeliveryId id) {
-    boolean blocks =
-        deliveries
-            .find(project, id)
-            .map(StoredDelivery::delivery)
-            .filter(this::blocksOthers)
-            .isPresent();
-    if (!blocks) {
-      blocking.remove(project, id);
+    if (deliveries.find(project, id).filter(one -> blocksOthers(one.delivery())).isPresent()) {
+      return true;
     }
-    return blocks;
+    blocking.remove(project, id);
+    return false;
   }
 
   private boolean blocksOthers(Delivery delivery) {
@@ -148,8 +171,7 @@ public record HealthTracker(
             .isPresent();
   }
 
-  /** Logs a fault in place of throwing it. The circuit breakers use this too. */
-  public static void logFaults(Runnable work) {
+  private static void logFaults(Runnable work) {
     try {
       work.run();
     } catch (Refusal deleted) {

@@ -61,16 +61,30 @@ public record Sequencer(
       return true;
     }
     Instant now = clock.instant();
-    transitions
-        .perform(
-            read,
-            delivery
-                .blockedTooLong(ahead.get().delivery(), now, policy)
-                .map(Transition::failedWithServiceEvent)
-                .orElseGet(() -> Transition.to(delivery.blocked(now, policy))))
-        .ifPresent(saved -> advanceGroup(saved.delivery()));
+    Transition next =
+        delivery
+            .blockedTooLong(ahead.get().delivery(), now, policy)
+            .map(Transition::failedWithServiceEvent)
+            .orElseGet(() -> Transition.to(delivery.blocked(now, policy)));
+    transitions.perform(read, next).ifPresent(saved -> advanceGroup(saved.delivery()));
     ahead.get().delivery().ifPresent(health::checkBlocking);
     return false;
+  }
+
+  /** Saves a delivery's end, and tells its group. Returns false if another writer came first. */
+  public boolean finish(StoredDelivery read, Delivery next) {
+    Optional<StoredDelivery> written = transitions.perform(read, Transition.to(next));
+    written.ifPresent(any -> saved(next));
+    return written.isPresent();
+  }
+
+  /** A settled delivery lets its group go on. One that has failed otherwise goes on blocking it. */
+  public void saved(Delivery delivery) {
+    if (delivery.isSettled()) {
+      advanceGroup(delivery);
+    } else {
+      health.checkBlocking(delivery);
+    }
   }
 
   /** Advances the delivery's ordering group, if it has one. Doing so again does no harm. */

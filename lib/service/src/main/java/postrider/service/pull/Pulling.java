@@ -105,32 +105,31 @@ public record Pulling(
   /** Ignores deliveries that are finished or gone, so that a repeat does no harm. */
   public void acknowledge(ProjectId project, EndpointId id, List<DeliveryId> ids) {
     Endpoint endpoint = load(project, id).endpoint();
-    ids.stream()
-        .filter(one -> !one.endpoint().equals(id))
-        .findAny()
-        .ifPresent(
-            other -> {
-              throw Refusal.field("deliveryIds", "has " + other + ", which is another endpoint's.");
-            });
+    for (DeliveryId one : ids) {
+      if (!one.endpoint().equals(id)) {
+        throw Refusal.field("deliveryIds", "has " + one + ", which is another endpoint's.");
+      }
+    }
+
     List<StoredDelivery> read = store.findAll(project, ids.stream().distinct().toList());
     // Any refusal comes before the first write.
-    List<Delivery> open =
-        read.stream()
-            .flatMap(
-                one -> one.delivery().acknowledged(clock.instant(), settings.delivery()).stream())
-            .toList();
+    List<Delivery> open = read.stream().flatMap(one -> acknowledged(one).stream()).toList();
     parallel.each(read, this::acknowledge);
     if (!open.isEmpty()) {
       health.succeeded(project, endpoint);
     }
   }
 
+  private Optional<Delivery> acknowledged(StoredDelivery read) {
+    return read.delivery().acknowledged(clock.instant(), settings.delivery());
+  }
+
   private void acknowledge(StoredDelivery read) {
     Delivery delivery = read.delivery();
-    Optional<Delivery> next = delivery.acknowledged(clock.instant(), settings.delivery());
-    if (next.map(done -> transitions.perform(read, Transition.to(done)).isPresent()).orElse(true)) {
-      sequencer.advanceGroup(next.orElse(delivery));
-    } else {
+    Optional<Delivery> next = acknowledged(read);
+    if (next.isEmpty()) {
+      sequencer.advanceGroup(delivery);
+    } else if (!sequencer.finish(read, next.get())) {
       store.find(delivery.project(), delivery.id()).ifPresent(this::acknowledge);
     }
   }
@@ -144,29 +143,17 @@ public record Pulling(
         found
             .filter(one -> one.event().key().equals(delivery.id().event()))
             .map(StoredEvent::envelope);
-    Delivery failed;
-    try {
-      if (envelope.filter(one -> !one.header().erased()).isPresent()) {
+    ErrorCode cause = envelope.isEmpty() ? ErrorCode.EVENT_EXPIRED : ErrorCode.EVENT_ERASED;
+    if (envelope.filter(one -> !one.header().erased()).isPresent()) {
+      try {
         return Optional.of(
             ContentEvaluator.payload(
                 delivery.id(), to, envelope.get(), settings.headerPrefix(), now));
+      } catch (SignedPayload.Undeliverable e) {
+        cause = e.error();
       }
-      failed =
-          delivery.givenUp(
-              envelope.isEmpty() ? ErrorCode.EVENT_EXPIRED : ErrorCode.EVENT_ERASED,
-              now,
-              settings.delivery());
-    } catch (SignedPayload.Undeliverable e) {
-      failed = delivery.givenUp(e.error(), now, settings.delivery());
     }
-    transitions
-        .perform(read, Transition.to(failed))
-        .map(StoredDelivery::delivery)
-        .ifPresent(
-            saved -> {
-              sequencer.advanceGroup(saved);
-              health.checkBlocking(saved);
-            });
+    sequencer.finish(read, delivery.givenUp(cause, now, settings.delivery()));
     return Optional.empty();
   }
 

@@ -8,12 +8,16 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.delivery.Attempt;
+import postrider.runtime.Deadline;
 import postrider.store.queue.DeliveryMessage;
 
-/** Collects what happened to a batch's messages. */
-final class BatchReport {
-  private static final Logger LOG = LoggerFactory.getLogger(BatchReport.class);
+/** The time that a batch of messages has left, and what has happened to them so far. */
+final class Batch {
+  private static final Logger LOG = LoggerFactory.getLogger(Batch.class);
 
+  final Deadline deadline;
+
+  /** The messages that SQS must deliver again. */
   final Set<DeliveryMessage> faulty = ConcurrentHashMap.newKeySet();
 
   /** A metric's name is added once for each time that it counts. */
@@ -25,11 +29,14 @@ final class BatchReport {
   /** The attempts that count towards their endpoints' health. */
   final Queue<Attempted> attempts = new ConcurrentLinkedQueue<>();
 
+  Batch(Deadline deadline) {
+    this.deadline = deadline;
+  }
+
   void attempted(DueDelivery due, Attempt attempt) {
     // A failure to deliver an alert does not count. Otherwise an endpoint that refuses the events
     // about its own health would change health for ever.
-    if (attempt.outcome().error() == null
-        || !due.context().stored().delivery().eventType().isAlert()) {
+    if (attempt.outcome().error() == null || !due.delivery().eventType().isAlert()) {
       attempts.add(new Attempted(due, attempt));
     }
   }
