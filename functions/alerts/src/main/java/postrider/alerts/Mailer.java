@@ -32,7 +32,7 @@ import software.amazon.awssdk.services.sesv2.model.SesV2Exception;
  * mail describes the state when it is sent, so a postponed one is still true.
  */
 @Singleton
-@Requires(condition = MailClient.IsConfigured.class)
+@Requires(condition = AlertClients.HasMail.class)
 record Mailer(
     SesV2Client ses,
     ProjectStore projects,

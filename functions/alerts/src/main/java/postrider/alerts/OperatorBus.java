@@ -11,32 +11,23 @@ import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
 
 /** The EventBridge bus to which the alerts of all projects go. */
 @Singleton
-@Requires(condition = OperatorBusClient.IsConfigured.class)
-final class OperatorBus implements AlertSink {
-  private final EventBridgeClient client;
-  private final String bus;
-
-  OperatorBus(EventBridgeClient client, Variables variables) {
-    this.client = client;
-    this.bus = variables.required(OperatorBusClient.VARIABLE);
-  }
+@Requires(condition = AlertClients.HasBus.class)
+record OperatorBus(EventBridgeClient client, Variables variables) implements AlertSink {
+  /** The variable that holds the bus's name. */
+  static final String NAME = "POSTRIDER_OPERATOR_EVENT_BUS";
 
   /** The detail is the envelope, with the project's id in front. */
   @Override
   public void put(StoredEvent alert) {
     EventHeader header = alert.event().header();
-    String detail =
-        "{\"projectId\":\""
-            + alert.event().project()
-            + "\","
-            + alert.envelope().json().substring(1);
+    String start = "{\"projectId\":\"" + alert.event().project() + "\",";
     var entry =
         PutEventsRequestEntry.builder()
-            .eventBusName(bus)
+            .eventBusName(variables.required(NAME))
             .source("postrider")
             .detailType(header.type().value())
             .time(header.occurredAt())
-            .detail(detail)
+            .detail(start + alert.envelope().json().substring(1))
             .build();
     // PutEvents reports a failed entry under HTTP 200.
     String error = client.putEvents(put -> put.entries(entry)).entries().get(0).errorCode();

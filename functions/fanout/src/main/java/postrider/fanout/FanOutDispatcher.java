@@ -4,7 +4,6 @@ import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -47,22 +46,19 @@ record FanOutDispatcher(
    * Returns how many events at the start of the list are finished. Running it again does no harm.
    */
   int run(List<RoutableEvent> routables, Deadline deadline) {
-    var router =
-        Router.after(
-            endpoints.read(routables.stream().map(one -> one.event().project()).toList()), "");
+    List<ProjectId> projects = routables.stream().map(one -> one.event().project()).toList();
+    var router = Router.after(endpoints.read(projects), "");
     var immediate = new ArrayList<Route>();
-    var deferred = new LinkedHashMap<ProjectId, List<Route>>();
+    var deferred = new ArrayList<Route>();
     var unreadable = new HashSet<ProjectId>();
     int routed = 0;
     for (; routed < routables.size() && deadline.allows(TIME_TO_QUEUE); routed++) {
-      ProjectId project = routables.get(routed).event().project();
+      ProjectId project = projects.get(routed);
       try {
         if (!unreadable.contains(project)) {
           Route route = router.apply(routables.get(routed));
-          (route.stoppedAt() == null && burstLimiter.admits(route)
-                  ? immediate
-                  : deferred.computeIfAbsent(project, first -> new ArrayList<>()))
-              .add(route);
+          boolean atOnce = route.stoppedAt() == null && burstLimiter.admits(route);
+          (atOnce ? immediate : deferred).add(route);
         }
       } catch (UnreadableRow e) {
         unreadable.add(project);
@@ -76,7 +72,7 @@ record FanOutDispatcher(
       }
     }
     Set<EventKey> unsent = fanOut.queue(immediate, Source.FRESH);
-    parallel.each(List.copyOf(deferred.values()), this::defer);
+    parallel.each(Parallel.groups(deferred, route -> route.event().project()), this::defer);
     return (int)
         routables.stream()
             .limit(routed)

@@ -7,7 +7,6 @@ import java.util.Optional;
 import postrider.catalog.CatalogCheck;
 import postrider.core.ErrorCode;
 import postrider.core.Refusal;
-import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.event.Event;
 import postrider.core.event.Publication;
 import postrider.core.id.EventId;
@@ -18,7 +17,6 @@ import postrider.service.publishing.PublishBody;
 import postrider.service.publishing.Publishing;
 import postrider.store.erasure.ErasedEvents;
 import postrider.store.erasure.ErasureMarkers;
-import postrider.store.project.ShardCount;
 
 /**
  * Publishes for a producer that is authorized by its write access to the outbox or the queue. It
@@ -30,8 +28,6 @@ record Ingest(
     CatalogCheck catalog,
     ErasureMarkers erasures,
     ErasedEvents erased,
-    ShardCount shards,
-    DeliveryPolicy policy,
     Clock clock) {
   /**
    * Returns the project, and the erasures that would cover the body if it was sent at {@code
@@ -55,13 +51,7 @@ record Ingest(
       Publication publication =
           PublishBody.read(body, () -> EventId.of("id", defaultId), sentAt, now);
       if (erasure.isPresent()) {
-        Event event =
-            Event.accepted(
-                found.project().id(),
-                publication.envelope().header(),
-                now,
-                shards.forWriting(),
-                policy.retention());
+        Event event = publishing.accepted(found.project(), publication.envelope().header(), now);
         erased.add(event, publication, erasure.get());
       } else {
         publishing.publish(found.project(), publication, catalog, now);

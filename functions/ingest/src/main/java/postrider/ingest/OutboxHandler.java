@@ -8,6 +8,7 @@ import io.micronaut.context.ApplicationContext;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.store.ingest.Outbox;
@@ -35,13 +36,12 @@ public final class OutboxHandler implements RequestHandler<DynamodbEvent, Stream
       var keys = new LinkedHashSet<Outbox.Key>();
       var writes = new HashMap<Outbox.Key, Outbox.Writes>();
       for (var record : event.getRecords()) {
-        Outbox.written(record)
-            .ifPresent(
-                key -> {
-                  keys.add(key);
-                  Outbox.Writes.of(record)
-                      .ifPresent(one -> writes.merge(key, one, Outbox.Writes::and));
-                });
+        Optional<Outbox.Key> key = Outbox.written(record);
+        if (key.isPresent()) {
+          keys.add(key.get());
+          Outbox.Writes.of(record)
+              .ifPresent(one -> writes.merge(key.get(), one, Outbox.Writes::and));
+        }
       }
       relay.relay(List.copyOf(keys), writes, Deadline.of(invocation));
     }

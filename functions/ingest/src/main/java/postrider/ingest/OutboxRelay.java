@@ -106,16 +106,12 @@ record OutboxRelay(
     }
     Outbox.Item item = read.get();
     try {
-      Fields body =
-          Fields.of(
-              item.body()
-                  .orElseThrow(
-                      () ->
-                          Refusal.field(
-                              "body", "must be a string that holds the publish body's JSON.")));
-      ErasureMarkers.Found found =
-          ingest.find(
-              key.projectId(), body, writes.map(own -> own.earliest(item)).orElse(Instant.EPOCH));
+      if (item.body().isEmpty()) {
+        throw Refusal.field("body", "must be a string that holds the publish body's JSON.");
+      }
+      Fields body = Fields.of(item.body().get());
+      Instant earliest = writes.map(own -> own.earliest(item)).orElse(Instant.EPOCH);
+      ErasureMarkers.Found found = ingest.find(key.projectId(), body, earliest);
       if (!found.erasures().isEmpty() && !outbox.find(key).equals(read)) {
         // An erasure may have marked it since it was read.
         relay(key, writes, counts);

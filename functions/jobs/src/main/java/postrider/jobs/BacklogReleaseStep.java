@@ -154,7 +154,7 @@ record BacklogReleaseStep(
    */
   private List<StoredDelivery> giveUp(List<StoredDelivery> read, Instant now) {
     Function<Delivery, Optional<Transition>> giveUp =
-        delivery -> delivery.givenUp(now, settings.delivery()).map(Transition::to);
+        delivery -> delivery.backloggedTooLong(now, settings.delivery()).map(Transition::to);
     List<Delivery> failed = transitions.performAll(read, giveUp).saved();
     metrics.count(Collections.nCopies(failed.size(), "FailedDeliveries"));
     parallel.each(failed, health::checkBlocking);

@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import postrider.core.admission.AdmissionPolicy;
 import postrider.core.admission.AdmissionPolicy.Decision;
 import postrider.core.admission.TenantLimits;
@@ -70,20 +72,17 @@ record Admission(
         Parallel.groups(due, one -> one.endpoint().id()),
         some ->
             batch.guard(messagesOf(some), () -> decided.putAll(decide(some, batchPermits, now))));
+    Function<Decision, List<DueDelivery>> with =
+        decision -> due.stream().filter(one -> decided.get(one.message()) == decision).toList();
     batchPermits.acquire(
-        due.stream()
-            .filter(
-                one -> decided.get(one.message()) == Decision.SEND && one.admission().isSlow(now))
+        with.apply(Decision.SEND).stream()
+            .filter(one -> one.admission().isSlow(now))
             .map(one -> one.endpoint().id())
             .toList());
-    var groups = new ArrayList<Group>();
-    for (Decision decision : List.of(Decision.REQUEUE, Decision.BACKLOG, Decision.SEND)) {
-      groups.add(
-          new Group(
-              decision,
-              due.stream().filter(one -> decided.get(one.message()) == decision).toList()));
-    }
-    return groups.stream().filter(group -> !group.due().isEmpty()).toList();
+    return Stream.of(Decision.REQUEUE, Decision.BACKLOG, Decision.SEND)
+        .map(decision -> new Group(decision, with.apply(decision)))
+        .filter(group -> !group.due().isEmpty())
+        .toList();
   }
 
   /** Decides for the deliveries of one endpoint together, because they share its rate limit. */

@@ -70,25 +70,19 @@ public final class CatalogCheck implements Publishing.Check {
   }
 
   private CachedEntry read(EventType type, @Nullable CachedEntry before) {
-    CatalogEntry entry =
-        store
-            .find(type)
-            .orElseThrow(
-                () ->
-                    Refusal.invalid(
-                            "unknown_event_type",
-                            "The 'type' "
-                                + type
-                                + " is not in the catalog. Check its spelling against GET /event-types, or add it.")
-                        .about("type"));
-    var now =
-        new CachedEntry(
-            entry,
-            before != null && before.entry().equals(entry)
-                ? before.schema()
-                : UnreadableRow.reading(() -> Optional.ofNullable(entry.schema()).map(Schema::new)),
-            clock.instant());
+    CatalogEntry entry = store.find(type).orElseThrow(() -> unknown(type));
+    Optional<Schema> schema =
+        before != null && before.entry().equals(entry)
+            ? before.schema()
+            : UnreadableRow.reading(() -> Optional.ofNullable(entry.schema()).map(Schema::new));
+    var now = new CachedEntry(entry, schema, clock.instant());
     cache.put(type, now);
     return now;
+  }
+
+  private static Refusal unknown(EventType type) {
+    String advice = "Check its spelling against GET /event-types, or add it.";
+    String detail = "The 'type' " + type + " is not in the catalog. " + advice;
+    return Refusal.invalid("unknown_event_type", detail).about("type");
   }
 }

@@ -43,16 +43,16 @@ final class Dialects {
   /** Finds a version by its IRI, ignoring the scheme and a final {@code #}. */
   static VersionFlag named(String iri) {
     UnaryOperator<String> plain = text -> text.replaceAll("^https?://|#$", "");
-    return Stream.of(VersionFlag.values())
-        .filter(version -> plain.apply(version.getId()).equals(plain.apply(iri)))
-        .findAny()
-        .orElseThrow(
-            () ->
-                Refusal.field(
-                    "schema",
-                    "has the '$schema' "
-                        + Text.quoted(iri)
-                        + ". Leave it out, or name draft 4, 6, 7, 2019-09 or 2020-12."));
+    for (VersionFlag version : VersionFlag.values()) {
+      if (plain.apply(version.getId()).equals(plain.apply(iri))) {
+        return version;
+      }
+    }
+    throw Refusal.field(
+        "schema",
+        "has the '$schema' "
+            + Text.quoted(iri)
+            + ". Leave it out, or name draft 4, 6, 7, 2019-09 or 2020-12.");
   }
 
   /** References are not cached: the cache keeps a copy for each path to one, and has no bound. */

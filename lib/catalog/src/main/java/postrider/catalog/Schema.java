@@ -2,6 +2,7 @@ package postrider.catalog;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.re2j.PatternSyntaxException;
+import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SchemaLocation;
@@ -12,6 +13,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
@@ -43,24 +46,16 @@ final class Schema {
    */
   static Schema checked(String json) {
     var schema = new Schema(json);
-    var meta =
-        SchemaLocation.of(
-            Dialects.named(schema.tree.path("$schema").asText(VersionFlag.V202012.getId()))
-                .getId());
-    schema
-        .bounded(
-            "schema",
-            () ->
-                schema
-                    .factory
-                    .getSchema(meta, Dialects.config(new Patterns()))
-                    .validate(schema.tree))
-        .stream()
-        .findFirst()
-        .ifPresent(
-            violation -> {
-              throw Refusal.invalid(explain("schema", violation, "is no valid JSON Schema"));
-            });
+    String dialect = schema.tree.path("$schema").asText(VersionFlag.V202012.getId());
+    var meta = SchemaLocation.of(Dialects.named(dialect).getId());
+    Supplier<JsonSchema> rules =
+        () -> schema.factory.getSchema(meta, Dialects.config(new Patterns()));
+    Set<ValidationMessage> found =
+        schema.bounded("schema", () -> rules.get().validate(schema.tree));
+    if (!found.isEmpty()) {
+      throw Refusal.invalid(explain("schema", found, "is no valid JSON Schema"));
+    }
+
     var unused = schema.bounded("schema", () -> schema.validator.validate(Trees.object()));
     return schema;
   }
@@ -68,21 +63,11 @@ final class Schema {
   /** Refuses a value that violates the schema, and names the first violation. */
   void check(String field, String json) {
     ObjectNode value = Trees.read(field, json);
-    bounded(
-            field,
-            () ->
-                validator.validate(
-                    value,
-                    context -> {
-                      context.getExecutionConfig().setFailFast(true);
-                    }))
-        .stream()
-        .findFirst()
-        .ifPresent(
-            violation -> {
-              throw Refusal.invalid(
-                  "schema_violation", explain(field, violation, "breaks the type's schema"));
-            });
+    Consumer<ExecutionContext> failFast = context -> context.getExecutionConfig().setFailFast(true);
+    Set<ValidationMessage> found = bounded(field, () -> validator.validate(value, failFast));
+    if (!found.isEmpty()) {
+      throw Refusal.invalid("schema_violation", explain(field, found, "breaks the type's schema"));
+    }
   }
 
   /** The memory that the compiled patterns add to the schema's size. */
@@ -96,13 +81,11 @@ final class Schema {
     while (!open.isEmpty()) {
       String start = open.remove();
       if (!seen.contains(start)) {
-        Subschemas.of(tree.at(start), start)
-            .forEach(
-                (pointer, schema) -> {
-                  if (seen.add(pointer)) {
-                    inspect(pointer, schema).ifPresent(open::add);
-                  }
-                });
+        for (var one : Subschemas.of(tree.at(start), start).entrySet()) {
+          if (seen.add(one.getKey())) {
+            inspect(one.getKey(), one.getValue()).ifPresent(open::add);
+          }
+        }
       }
     }
   }
@@ -132,18 +115,20 @@ final class Schema {
         .anyMatch(name -> !schema.path(name).asText("#").startsWith("#"))) {
       throw invalidAt(pointer, "refers to another document. Nothing is fetched");
     }
-    return Optional.ofNullable(schema.path("$ref").textValue())
-        .map(
-            reference ->
-                Trees.pointerIn(reference)
-                    .filter(target -> tree.at(target).isObject() || tree.at(target).isBoolean())
-                    .orElseThrow(
-                        () ->
-                            invalidAt(
-                                pointer,
-                                "has the '$ref' "
-                                    + Text.quoted(reference)
-                                    + ", which is no place in this schema, such as #/$defs/name. Nothing is fetched")));
+    String reference = schema.path("$ref").textValue();
+    if (reference == null) {
+      return Optional.empty();
+    }
+    Optional<String> target =
+        Trees.pointerIn(reference).filter(at -> tree.at(at).isObject() || tree.at(at).isBoolean());
+    if (target.isEmpty()) {
+      throw invalidAt(
+          pointer,
+          "has the '$ref' "
+              + Text.quoted(reference)
+              + ", which is no place in this schema, such as #/$defs/name. Nothing is fetched");
+    }
+    return target;
   }
 
   private <T> T bounded(String field, Supplier<T> work) {
@@ -169,15 +154,10 @@ final class Schema {
     return Refusal.invalid("'schema" + truncated(pointer) + "' " + what + ".");
   }
 
-  private static String explain(String field, ValidationMessage violation, String verdict) {
-    return "'"
-        + field
-        + truncated(violation.getInstanceLocation().toString())
-        + "' "
-        + verdict
-        + ": "
-        + truncated(violation.getError())
-        + ".";
+  private static String explain(String field, Set<ValidationMessage> violations, String verdict) {
+    ValidationMessage first = violations.iterator().next();
+    String place = field + truncated(first.getInstanceLocation().toString());
+    return "'" + place + "' " + verdict + ": " + truncated(first.getError()) + ".";
   }
 
   private static String truncated(String text) {

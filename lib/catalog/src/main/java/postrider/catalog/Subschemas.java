@@ -47,10 +47,9 @@ final class Subschemas {
         if (ONE_OR_A_LIST.contains(keyword.getKey())) {
           collect(keyword.getValue(), below, found);
         } else if (BY_NAME.contains(keyword.getKey())) {
-          keyword
-              .getValue()
-              .properties()
-              .forEach(one -> collect(one.getValue(), below + Trees.step(one.getKey()), found));
+          for (var one : keyword.getValue().properties()) {
+            collect(one.getValue(), below + Trees.step(one.getKey()), found);
+          }
         }
       }
     }

@@ -123,13 +123,11 @@ final class Webhooks {
           if ((target + "/").startsWith(schemaPointer + "/")) {
             return "#" + reference.substring(1).replaceFirst("^(/[^/]*){7}", "");
           }
-          return "#/$defs/"
-              + copies.computeIfAbsent(
-                  target,
-                  first -> {
-                    open.add(target);
-                    return freeName(target, schema, copies.values());
-                  });
+          if (!copies.containsKey(target)) {
+            copies.put(target, freeName(target, schema, copies.values()));
+            open.add(target);
+          }
+          return "#/$defs/" + copies.get(target);
         };
     relink(schema, local);
     ObjectNode definitions = Trees.object();
@@ -185,14 +183,14 @@ final class Webhooks {
   }
 
   private String pointerOf(String reference) {
-    return Trees.pointerIn(reference)
-        .filter(target -> !document.at(target).isMissingNode())
-        .orElseThrow(
-            () ->
-                Refusal.invalid(
-                    "Its '$ref' "
-                        + Text.quoted(reference)
-                        + " is no place in this document. Nothing is fetched."));
+    Optional<String> target = Trees.pointerIn(reference);
+    if (target.isEmpty() || document.at(target.get()).isMissingNode()) {
+      throw Refusal.invalid(
+          "Its '$ref' "
+              + Text.quoted(reference)
+              + " is no place in this document. Nothing is fetched.");
+    }
+    return target.get();
   }
 
   private static JsonNode firstOf(JsonNode values) {

@@ -34,11 +34,11 @@ public final class Faults {
   }
 
   public void run(Runnable work) {
-    count(
-        () -> {
-          work.run();
-          return 0;
-        });
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      first.compareAndSet(null, e);
+    }
   }
 
   /** Returns the count that the work reports, or zero if it throws. */

@@ -4,6 +4,7 @@ import io.micronaut.context.ApplicationContext;
 import io.micronaut.context.ApplicationContextBuilder;
 import io.micronaut.context.env.Environment;
 import java.security.Security;
+import java.util.Optional;
 import org.slf4j.LoggerFactory;
 import postrider.runtime.settings.Variables;
 
@@ -22,11 +23,8 @@ public final class Functions {
    * Runs the primers if Lambda is about to take a snapshot. Otherwise they would only delay a call.
    */
   public static void prime(ApplicationContext beans) {
-    if (!beans
-        .getBean(Variables.class)
-        .get("AWS_LAMBDA_INITIALIZATION_TYPE")
-        .orElse("")
-        .equals("snap-start")) {
+    Optional<String> start = beans.getBean(Variables.class).get("AWS_LAMBDA_INITIALIZATION_TYPE");
+    if (!start.equals(Optional.of("snap-start"))) {
       return;
     }
     for (Primer primer : beans.getBeansOfType(Primer.class)) {

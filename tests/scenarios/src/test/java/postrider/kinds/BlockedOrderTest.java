@@ -4,36 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import postrider.api.Calls;
 import postrider.client.Answer;
 import postrider.core.json.Json;
-import postrider.testing.Hook;
-import postrider.testing.Receiver.Behaviour;
 
 /**
  * What an ordered endpoint's owner is told, and what is kept, while a failed delivery blocks it.
  */
-class BlockedOrderTest extends WithTenant {
-  final Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
-  final Set<String> refused = ConcurrentHashMap.newKeySet();
-
-  BlockedOrderTest() {
-    receiver.does(
-        (request, socket) ->
-            Behaviour.status(refused.contains(request.eventId()) ? 500 : 204)
-                .answer(request, socket));
-  }
-
-  /** The first event's delivery fails for good. */
-  private void block(String... ids) {
-    refused.add(ids[0]);
-    publish(ids);
-    pass(3);
-  }
+class BlockedOrderTest extends WithOrderedEndpoint {
 
   private String healthAfter(String... published) {
     publish(published);

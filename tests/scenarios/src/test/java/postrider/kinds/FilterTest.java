@@ -125,8 +125,12 @@ class FilterTest {
         new Filter(
             Trees.of(Calls.json("{'data':{'a':{'x':[1]},'b':{'x':[1]},'c':{'x':[1]},'d':[2]}}")));
     assertThat(
-            filter.matches(
-                Trees.of(Calls.json("{'data':{'a':%s,'b':%1$s,'c':%1$s,'d':1}}".formatted(ones)))))
+            filter
+                .matchesWithin(
+                    Trees.of(
+                        Calls.json("{'data':{'a':%s,'b':%1$s,'c':%1$s,'d':1}}".formatted(ones))),
+                    Long.MAX_VALUE)
+                .orElseThrow())
         .isFalse();
     assertThat(filter.steps()).isBetween(27_000L, 10 * 27_000L);
   }
@@ -140,7 +144,9 @@ class FilterTest {
   }
 
   private static boolean matches(String pattern, String event) {
-    return new Filter(Trees.of(Calls.json(pattern))).matches(Trees.of(Calls.json(event)));
+    return new Filter(Trees.of(Calls.json(pattern)))
+        .matchesWithin(Trees.of(Calls.json(event)), Long.MAX_VALUE)
+        .orElseThrow();
   }
 
   private String choices() {

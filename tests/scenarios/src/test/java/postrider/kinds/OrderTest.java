@@ -8,9 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -26,25 +24,7 @@ import postrider.testing.Receiver.Behaviour;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItemsRequest;
 
-class OrderTest extends WithTenant {
-  final Hook hook = Hook.create(tenant, receiver, "ordering", "resource");
-
-  /** The receiver refuses these events, until the test removes them. */
-  final Set<String> refused = ConcurrentHashMap.newKeySet();
-
-  OrderTest() {
-    receiver.does(
-        (request, socket) ->
-            Behaviour.status(refused.contains(request.eventId()) ? 500 : 204)
-                .answer(request, socket));
-  }
-
-  /** The first event's delivery fails for good. */
-  void block(String... ids) {
-    refused.add(ids[0]);
-    publish(ids);
-    pass(3);
-  }
+class OrderTest extends WithOrderedEndpoint {
 
   List<String> after(String failed) {
     rig.settle();

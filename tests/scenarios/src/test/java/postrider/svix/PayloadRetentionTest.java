@@ -39,6 +39,13 @@ class PayloadRetentionTest extends WithApplication {
     return svix.get(app + "/msg/" + id).ok().body().contains(text);
   }
 
+  private void assertSentOnceAndThenRemoved(String id) {
+    assertThat(receiver.requests())
+        .singleElement()
+        .matches(request -> request.body().contains(text));
+    assertThat(isServed(id)).isFalse();
+  }
+
   /** This is long enough for a job to check again, and to finish. */
   private static void aQuarterOfAnHourPasses() {
     IntStream.range(0, 5).forEach(i -> rig.advance(Duration.ofMinutes(3)));
@@ -113,10 +120,7 @@ class PayloadRetentionTest extends WithApplication {
     tenant.post(endpoint + "/resume", "").ok();
     aQuarterOfAnHourPasses();
 
-    assertThat(receiver.requests())
-        .singleElement()
-        .matches(request -> request.body().contains(text));
-    assertThat(isServed(id)).isFalse();
+    assertSentOnceAndThenRemoved(id);
   }
 
   @Test
@@ -128,10 +132,7 @@ class PayloadRetentionTest extends WithApplication {
     rig.advance(Duration.ofHours(2));
     aQuarterOfAnHourPasses();
 
-    assertThat(receiver.requests())
-        .singleElement()
-        .matches(request -> request.body().contains(text));
-    assertThat(isServed(id)).isFalse();
+    assertSentOnceAndThenRemoved(id);
   }
 
   @Test

@@ -42,14 +42,7 @@ final class Choices {
   }
 
   static Predicate<Node> anyOf(List<Predicate<Node>> tests) {
-    return node -> {
-      for (Predicate<Node> one : tests) {
-        if (one.test(node)) {
-          return true;
-        }
-      }
-      return false;
-    };
+    return tests.stream().reduce(node -> false, Predicate::or);
   }
 
   int weight() {
@@ -139,12 +132,11 @@ final class Choices {
     boolean anyCase =
         name.matches("prefix|suffix")
             && operand.fields().keySet().equals(Set.of("equals-ignore-case"));
-    String given =
-        Optional.ofNullable((anyCase ? only(operand).getValue() : operand).text())
-            .orElseThrow(
-                () ->
-                    invalid.apply(
-                        "needs a known operator and a string, and has " + Text.quoted(name)));
+    String given = (anyCase ? only(operand).getValue() : operand).text();
+    if (given == null) {
+      throw invalid.apply("needs a known operator and a string, and has " + Text.quoted(name));
+    }
+
     Predicate<String> matches =
         switch (name) {
           case "prefix" -> text -> text.regionMatches(anyCase, 0, given, 0, given.length());
@@ -154,21 +146,19 @@ final class Choices {
                       anyCase, text.length() - given.length(), given, 0, given.length());
           case "equals-ignore-case" -> given::equalsIgnoreCase;
           case "wildcard" -> wildcard(given);
-          case "cidr" -> {
-            Network network =
-                Network.parse(given)
-                    .orElseThrow(
-                        () -> invalid.apply("needs a network such as 10.0.0.0/24 for cidr"));
-            yield text ->
-                addresses
-                    .computeIfAbsent(text, Network::number)
-                    .filter(network::contains)
-                    .isPresent();
-          }
+          case "cidr" -> inNetwork(given);
           default -> throw invalid.apply("has the unknown operator " + Text.quoted(name));
         };
     weight += name.equals("cidr") ? 4 : 1;
     return leaf -> leaf.text() != null && matches.test(leaf.text());
+  }
+
+  private Predicate<String> inNetwork(String cidr) {
+    Network network =
+        Network.parse(cidr)
+            .orElseThrow(() -> invalid.apply("needs a network such as 10.0.0.0/24 for cidr"));
+    return text ->
+        addresses.computeIfAbsent(text, Network::number).filter(network::contains).isPresent();
   }
 
   /** Matches each part at its first occurrence, and never backtracks. */

@@ -38,10 +38,6 @@ public final class Filter {
     return Rules.fitted("filter", json, MAX_BYTES);
   }
 
-  public boolean matches(Node envelope) {
-    return matchesWithin(envelope, Long.MAX_VALUE).orElseThrow();
-  }
-
   /** Stops and returns empty if matching takes more than {@code max} steps. */
   public Optional<Boolean> matchesWithin(Node envelope, long max) {
     steps = 0;
@@ -92,24 +88,24 @@ public final class Filter {
       Rules.requireField("filter", name.split("\\.", 2)[0]);
     }
     String fieldPath = path.isEmpty() ? name : path + "." + name;
-    List<String> dotted = List.of(name.split("\\.", -1));
+    int depth = name.split("\\.", -1).length;
     if (part.isObject()) {
-      count(dotted.size());
+      count(depth);
       Predicate<Node> inner = all(part, fieldPath);
-      return new Search(name, dotted, true, inner, inner.test(NOTHING));
+      return new Search(name, true, inner, inner.test(NOTHING));
     }
     if (part.items().isEmpty()) {
       throw invalid(
           fieldPath, "must be an object, or a list of the values that match, such as [\"paid\"]");
     }
     var choices = new Choices(part.items(), addresses, why -> invalid(fieldPath, why));
-    count(dotted.size() - 1 + choices.weight());
+    count(depth - 1 + choices.weight());
     Predicate<Node> counted =
         leaf -> {
           steps += choices.weight() * (1L + leaf.length() / 8);
           return !isOverBudget() && choices.match(leaf);
         };
-    return new Search(name, dotted, false, counted, choices.matchesAbsent());
+    return new Search(name, false, counted, choices.matchesAbsent());
   }
 
   /**
@@ -124,14 +120,9 @@ public final class Filter {
     private final boolean matchesAbsent;
     private boolean found;
 
-    Search(
-        String name,
-        List<String> dotted,
-        boolean objects,
-        Predicate<Node> wanted,
-        boolean matchesAbsent) {
+    Search(String name, boolean objects, Predicate<Node> wanted, boolean matchesAbsent) {
       this.whole = List.of(name);
-      this.dotted = dotted;
+      this.dotted = List.of(name.split("\\.", -1));
       this.objects = objects;
       this.wanted = wanted;
       this.matchesAbsent = matchesAbsent;

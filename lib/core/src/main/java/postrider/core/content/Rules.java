@@ -53,13 +53,11 @@ final class Rules {
   /** Refuses a field that no envelope has, because it would silently never be found. */
   static void requireField(String field, String name) {
     if (!ENVELOPE_FIELDS.contains(name)) {
+      String known = String.join(", ", ENVELOPE_FIELDS);
       throw Refusal.field(
           field,
-          "has "
-              + Text.quoted(name)
-              + ", which no envelope has. Start with one of "
-              + String.join(", ", ENVELOPE_FIELDS)
-              + ".");
+          "has %s, which no envelope has. Start with one of %s."
+              .formatted(Text.quoted(name), known));
     }
   }
 }

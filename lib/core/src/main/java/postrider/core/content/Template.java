@@ -116,17 +116,18 @@ public final class Template {
     return envelope -> {
       Optional<Node> found = Optional.of(envelope);
       for (String name : names) {
-        found =
-            found.flatMap(
-                node ->
-                    node.isList()
-                            && INDEX.matcher(name).matches()
-                            && Integer.parseInt(name) < node.items().size()
-                        ? Optional.of(node.items().get(Integer.parseInt(name)))
-                        : Optional.ofNullable(node.fields().get(name)));
+        found = found.flatMap(node -> child(node, name));
       }
       return found;
     };
+  }
+
+  private static Optional<Node> child(Node node, String name) {
+    int index = node.isList() && INDEX.matcher(name).matches() ? Integer.parseInt(name) : -1;
+    return Optional.ofNullable(
+        index >= 0 && index < node.items().size()
+            ? node.items().get(index)
+            : node.fields().get(name));
   }
 
   private void addLiteral(String text) {

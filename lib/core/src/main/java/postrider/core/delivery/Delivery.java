@@ -1,6 +1,5 @@
 package postrider.core.delivery;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
@@ -25,6 +24,7 @@ import postrider.core.delivery.State.Pending;
 import postrider.core.delivery.State.Pulled;
 import postrider.core.delivery.State.Waiting;
 import postrider.core.event.Event;
+import postrider.core.event.EventHeader;
 import postrider.core.event.EventType;
 import postrider.core.event.OrderingPosition;
 import postrider.core.id.DeliveryId;
@@ -71,21 +71,23 @@ public record Delivery(
   }
 
   private static Delivery of(Event event, DeliveryId id, Instant createdAt, Instant due) {
-    OrderingPosition orderingPosition = event.header().metadata().orderingPosition();
-    boolean ordered =
-        orderingPosition != null
-            && id.job().isEmpty()
-            && orderingPosition.endpoints().contains(id.endpoint());
+    EventHeader header = event.header();
+    OrderingPosition position = header.metadata().orderingPosition();
+    String orderingKey =
+        position != null && id.job().isEmpty() && position.endpoints().contains(id.endpoint())
+            ? position.orderingKey()
+            : null;
+    var state = new Waiting(due, null);
     return new Delivery(
         event.project(),
         id,
-        event.header().id(),
-        event.header().type(),
+        header.id(),
+        header.type(),
         createdAt,
         List.of(),
         null,
-        new Waiting(due, null),
-        ordered ? requireNonNull(orderingPosition).orderingKey() : null);
+        state,
+        orderingKey);
   }
 
   /** Whether a message from fan-out still has work to do. */
@@ -129,15 +131,12 @@ public record Delivery(
     if (error == null) {
       return after(attempt, new Delivered(now, now.plus(policy.retention())));
     }
-    Optional<Duration> wait =
-        error.isRetried()
-            ? policy.schedule().after(attempt.number(), retryAfter, random)
-            : Optional.empty();
-    return after(
-        attempt,
-        wait.isPresent()
-            ? waiting(now, now.plus(wait.get()), policy)
-            : new Failed(now, now.plus(policy.retention())));
+    State failed = new Failed(now, now.plus(policy.retention()));
+    if (!error.isRetried()) {
+      return after(attempt, failed);
+    }
+    Optional<Duration> wait = policy.schedule().after(attempt.number(), retryAfter, random);
+    return after(attempt, wait.isPresent() ? waiting(now, now.plus(wait.get()), policy) : failed);
   }
 
   /**
@@ -183,20 +182,13 @@ public record Delivery(
       throw Refusal.conflict("not_pulled", "The delivery " + id + " has never been pulled.");
     }
     Instant start = state instanceof Pulled pulled ? pulled.at() : now;
-    return Optional.of(
-        after(
-            pull(start, now, new Outcome(null, null, null)),
-            new Delivered(now, now.plus(policy.retention()))));
+    Attempt success = pull(start, now, new Outcome(null, null, null));
+    return Optional.of(after(success, new Delivered(now, now.plus(policy.retention()))));
   }
 
   private Attempt pull(Instant start, Instant end, Outcome outcome) {
-    return new Attempt(
-        attemptCount() + 1,
-        start,
-        Duration.between(start, Times.later(start, end)),
-        outcome,
-        false,
-        null);
+    Duration duration = Duration.between(start, Times.later(start, end));
+    return new Attempt(attemptCount() + 1, start, duration, outcome, false, null);
   }
 
   /**
@@ -204,10 +196,10 @@ public record Delivery(
    * it has already waited, but after a day at most.
    */
   public Delivery blocked(Instant now, DeliveryPolicy policy) {
+    Instant doubled = now.plus(Duration.between(createdAt, now));
     Instant checkAt =
         Times.earlier(
-            Times.later(now.plus(MIN_BLOCKED_WAIT), now.plus(Duration.between(createdAt, now))),
-            now.plus(Duration.ofDays(1)));
+            Times.later(now.plus(MIN_BLOCKED_WAIT), doubled), now.plus(Duration.ofDays(1)));
     return with(new Blocked(checkAt, Reminder.forWait(now, checkAt, policy)));
   }
 
@@ -282,7 +274,7 @@ public record Delivery(
   /**
    * Fails the delivery if it has been backlogged for longer than the retention. Otherwise empty.
    */
-  public Optional<Delivery> givenUp(Instant now, DeliveryPolicy policy) {
+  public Optional<Delivery> backloggedTooLong(Instant now, DeliveryPolicy policy) {
     return state instanceof Backlogged backlogged
             && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
         ? Optional.of(givenUp(ErrorCode.ENDPOINT_UNAVAILABLE, now, policy))
@@ -291,9 +283,7 @@ public record Delivery(
 
   /** Fails the delivery without an attempt. */
   public Delivery givenUp(ErrorCode cause, Instant now, DeliveryPolicy policy) {
-    var failed = new Failed(now, now.plus(policy.retention()));
-    return new Delivery(
-        project, id, eventId, eventType, createdAt, attempts, cause, failed, orderingKey);
+    return with(attempts, cause, new Failed(now, now.plus(policy.retention())));
   }
 
   /**
@@ -325,14 +315,13 @@ public record Delivery(
       throw beyondRetry(givenUpWith);
     }
     requireIdle(now);
-    if (state instanceof Backlogged
-        || isBlocked()
-        || (state instanceof Pending pending
+    boolean isDue =
+        state instanceof Pending pending
             && !(pending instanceof Leased)
-            && !now.isBefore(pending.dueAt()))) {
-      return Optional.empty();
-    }
-    return Optional.of(with(waiting(now, now, policy)));
+            && !now.isBefore(pending.dueAt());
+    return isDue || state instanceof Backlogged || isBlocked()
+        ? Optional.empty()
+        : Optional.of(with(waiting(now, now, policy)));
   }
 
   public static Refusal beyondRetry(ErrorCode cause) {
@@ -436,8 +425,7 @@ public record Delivery(
         Stream.concat(attempts.stream(), Stream.of(attempt))
             .skip(attempts.size() < MAX_ATTEMPTS_KEPT ? 0 : 1)
             .toList();
-    return new Delivery(
-        project, id, eventId, eventType, createdAt, history, null, next, orderingKey);
+    return with(history, null, next);
   }
 
   private static Waiting waiting(Instant now, Instant due, DeliveryPolicy policy) {
@@ -445,7 +433,11 @@ public record Delivery(
   }
 
   private Delivery with(State next) {
+    return with(attempts, givenUpWith, next);
+  }
+
+  private Delivery with(List<Attempt> history, @Nullable ErrorCode cause, State next) {
     return new Delivery(
-        project, id, eventId, eventType, createdAt, attempts, givenUpWith, next, orderingKey);
+        project, id, eventId, eventType, createdAt, history, cause, next, orderingKey);
   }
 }

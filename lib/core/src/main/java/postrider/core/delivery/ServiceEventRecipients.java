@@ -1,15 +1,15 @@
 package postrider.core.delivery;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.event.EventHeader;
-import postrider.core.event.Resource;
 import postrider.core.event.RoutableEvent;
 import postrider.core.id.DeliveryId;
 import postrider.core.id.EndpointId;
@@ -33,11 +33,11 @@ public final class ServiceEventRecipients {
 
   private ServiceEventRecipients() {}
 
-  /** Returns the endpoints in the given order, without those over the limit for a service event. */
-  public static List<Endpoint> of(RoutableEvent routable, List<Endpoint> all) {
+  /** Says which of the endpoints are within the limit. Other events have no limit. */
+  public static Predicate<Endpoint> of(RoutableEvent routable, List<Endpoint> all) {
     EventHeader event = routable.event().header();
     if (!event.type().isAlert()) {
-      return all;
+      return one -> true;
     }
     Set<EndpointId> chosen =
         all.stream()
@@ -45,16 +45,15 @@ public final class ServiceEventRecipients {
             .sorted(PRIORITY)
             .limit(MAX_RECIPIENTS)
             .map(Endpoint::id)
-            .collect(toSet());
-    Optional<EndpointId> subject =
-        Optional.ofNullable(event.resource())
-            .map(Resource::id)
-            .flatMap(
-                id ->
-                    DeliveryId.parse(id).map(DeliveryId::endpoint).or(() -> EndpointId.parse(id)));
-    return all.stream()
-        .filter(one -> chosen.contains(one.id()) || subject.equals(Optional.of(one.id())))
-        .toList();
+            .collect(toCollection(HashSet::new));
+    if (event.resource() != null) {
+      String subject = event.resource().id();
+      DeliveryId.parse(subject)
+          .map(DeliveryId::endpoint)
+          .or(() -> EndpointId.parse(subject))
+          .ifPresent(chosen::add);
+    }
+    return one -> chosen.contains(one.id());
   }
 
   private static boolean wantsPublishedEvents(Endpoint endpoint) {

@@ -85,17 +85,10 @@ public final class ServiceEvents {
   /** A test event with a type's example, which only this endpoint gets. */
   public static Envelope sample(
       Endpoint endpoint, EventType type, String example, Instant now, RandomGenerator random) {
-    return Envelope.of(
-        new EventHeader(
-            EventId.random(random),
-            type,
-            1,
-            now,
-            resourceOf(endpoint),
-            true,
-            false,
-            EventMetadata.NONE),
-        example);
+    EventId id = EventId.random(random);
+    var header =
+        new EventHeader(id, type, 1, now, resourceOf(endpoint), true, false, EventMetadata.NONE);
+    return Envelope.of(header, example);
   }
 
   private static Resource resourceOf(Endpoint endpoint) {

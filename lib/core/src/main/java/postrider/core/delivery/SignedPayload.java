@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import postrider.core.ErrorCode;
 import postrider.core.endpoint.EndpointWithSecrets;
-import postrider.core.endpoint.Options;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 import postrider.core.id.DeliveryId;
+import postrider.core.signing.Signer;
 
 /** The body and signed headers that an endpoint receives for an event. */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
@@ -51,17 +51,14 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
               + Envelope.MAX_BYTES
               + ". Publish a smaller event.");
     }
-    Options options = to.endpoint().options();
-    byte[] body =
-        shaped
-            .orElseThrow(
-                () ->
-                    new Undeliverable(
-                        ErrorCode.PAYLOAD_TOO_LARGE,
-                        "The endpoint's template makes a body of over "
-                            + Envelope.MAX_BYTES
-                            + " bytes of this event. Change it, and retry."))
-            .getBytes(UTF_8);
+    if (shaped.isEmpty()) {
+      throw new Undeliverable(
+          ErrorCode.PAYLOAD_TOO_LARGE,
+          "The endpoint's template makes a body of over "
+              + Envelope.MAX_BYTES
+              + " bytes of this event. Change it, and retry.");
+    }
+    byte[] body = shaped.get().getBytes(UTF_8);
     EventHeader header = envelope.header();
     var headers = new LinkedHashMap<String, String>();
     headers.put("Content-Type", "application/json");
@@ -73,7 +70,8 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
     if (header.isTest()) {
       headers.put(prefix + "-Test", "true");
     }
-    headers.putAll(options.signer().sign(to.secrets().signing(), prefix, header.id(), now, body));
+    Signer signer = to.endpoint().options().signer();
+    headers.putAll(signer.sign(to.secrets().signing(), prefix, header.id(), now, body));
     return new SignedPayload(headers, body);
   }
 

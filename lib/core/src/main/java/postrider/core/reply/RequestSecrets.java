@@ -33,15 +33,12 @@ public final class RequestSecrets {
     var all = new ArrayList<>(others);
     all.add(secrets.identity().oauth2().clientSecret());
     secrets.signing().forEach(one -> all.add(one.text().replaceFirst("^whsec_", "")));
-    secrets
-        .headers()
-        .values()
-        .forEach(
-            (name, value) -> {
-              if (!name.equalsIgnoreCase("Accept")) {
-                all.addAll(inHeader(value));
-              }
-            });
+    for (var header : secrets.headers().values().entrySet()) {
+      if (!header.getKey().equalsIgnoreCase("Accept")) {
+        all.addAll(inHeader(header.getValue()));
+      }
+    }
+
     return all;
   }
 
@@ -63,14 +60,12 @@ public final class RequestSecrets {
     List<String> all = withStored(to.secrets(), tokens);
     // With the body, which a viewer can read, a signature is enough to send the request again.
     Signer signer = to.endpoint().options().signer();
-    payload
-        .headers()
-        .forEach(
-            (name, value) -> {
-              if (signer.isSignatureHeader(name)) {
-                SIGNATURE.matcher(value).results().forEach(found -> all.add(found.group()));
-              }
-            });
+    for (var header : payload.headers().entrySet()) {
+      if (signer.isSignatureHeader(header.getKey())) {
+        SIGNATURE.matcher(header.getValue()).results().forEach(found -> all.add(found.group()));
+      }
+    }
+
     return all;
   }
 

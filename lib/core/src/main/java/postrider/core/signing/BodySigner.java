@@ -43,11 +43,6 @@ public record BodySigner(String header, String prefix, Encoding encoding) implem
   }
 
   @Override
-  public SecretFormat secretFormat() {
-    return SecretFormat.TEXT;
-  }
-
-  @Override
   public boolean signsTime() {
     return false;
   }
@@ -61,11 +56,10 @@ public record BodySigner(String header, String prefix, Encoding encoding) implem
   public Map<String, String> sign(
       List<SigningSecret> secrets, String headerPrefix, EventId event, Instant now, byte[] body) {
     byte[] digest = secretFormat().hmac(secrets.get(0), "", body);
-    return Map.of(
-        header,
-        prefix
-            + (encoding == Encoding.HEX
-                ? HexFormat.of().formatHex(digest)
-                : Base64.getEncoder().encodeToString(digest)));
+    String signature =
+        encoding == Encoding.HEX
+            ? HexFormat.of().formatHex(digest)
+            : Base64.getEncoder().encodeToString(digest);
+    return Map.of(header, prefix + signature);
   }
 }

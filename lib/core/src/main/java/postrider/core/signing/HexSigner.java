@@ -8,10 +8,6 @@ import postrider.core.id.EventId;
 
 /** Signs the time and the body, and writes the signature in hex. */
 final class HexSigner implements Signer {
-  @Override
-  public SecretFormat secretFormat() {
-    return SecretFormat.TEXT;
-  }
 
   @Override
   public Map<String, String> sign(

@@ -8,7 +8,10 @@ import postrider.core.id.EventId;
 
 /** Signs requests by one {@link Scheme}. */
 public interface Signer {
-  SecretFormat secretFormat();
+  /** Unless a scheme says otherwise, the secret's text is the key. */
+  default SecretFormat secretFormat() {
+    return SecretFormat.TEXT;
+  }
 
   /**
    * The headers that carry the signature.

@@ -1,7 +1,6 @@
 package postrider.runtime.settings;
 
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,18 +14,6 @@ import postrider.core.Text;
 public record Variables(Map<String, String> values) {
   private static final Pattern DURATION =
       Pattern.compile("(\\d{1,9}) *(ms|s|m|h|d)", Pattern.CASE_INSENSITIVE);
-  private static final Map<String, ChronoUnit> UNITS =
-      Map.of(
-          "ms",
-          ChronoUnit.MILLIS,
-          "s",
-          ChronoUnit.SECONDS,
-          "m",
-          ChronoUnit.MINUTES,
-          "h",
-          ChronoUnit.HOURS,
-          "d",
-          ChronoUnit.DAYS);
 
   public Optional<String> get(String name) {
     return Optional.ofNullable(values.get(name))
@@ -79,8 +66,14 @@ public record Variables(Map<String, String> values) {
           "needs a whole number and a unit (ms, s, m, h or d), such as 10s; it has "
               + Text.quoted(text));
     }
-    return Duration.of(
-        Long.parseLong(parts.group(1)), UNITS.get(parts.group(2).toLowerCase(Locale.ROOT)));
+    long amount = Long.parseLong(parts.group(1));
+    return switch (parts.group(2).toLowerCase(Locale.ROOT)) {
+      case "ms" -> Duration.ofMillis(amount);
+      case "s" -> Duration.ofSeconds(amount);
+      case "m" -> Duration.ofMinutes(amount);
+      case "h" -> Duration.ofHours(amount);
+      default -> Duration.ofDays(amount);
+    };
   }
 
   /** Leaves out the values, among which are credentials. */

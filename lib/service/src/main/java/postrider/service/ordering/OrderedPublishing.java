@@ -67,8 +67,8 @@ public record OrderedPublishing(
         Optional<String> filter = one.filterFor(plain.header());
         if (filter.isPresent() && evaluator.steps() >= MAX_STEPS) {
           unfiltered.add(one.id());
-        }
-        if (unfiltered.contains(one.id()) || evaluator.passes(filter)) {
+          ordered.add(one.id());
+        } else if (evaluator.passes(filter)) {
           ordered.add(one.id());
         }
       }

@@ -16,8 +16,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import postrider.core.Refusal;
 import postrider.core.Unavailable;
 import postrider.core.event.Envelope;
@@ -26,6 +24,7 @@ import postrider.core.event.Publication;
 import postrider.core.id.EventId;
 import postrider.core.project.Project;
 import postrider.runtime.Deadline;
+import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
@@ -37,7 +36,6 @@ import postrider.store.event.StoredEvent;
 @Singleton
 public record BatchPublishing(
     Publishing publishing, EventStore events, Parallel parallel, Clock clock) {
-  private static final Logger LOG = LoggerFactory.getLogger(BatchPublishing.class);
 
   /** Publishes each event as if by itself, and reports each result with the event's index. */
   public void publishAll(
@@ -67,13 +65,11 @@ public record BatchPublishing(
               }
               accepted.accept(
                   item.getKey(), Publishing.requireRepeat(envelope, taken.orElse(envelope)));
+            } catch (Refusal e) {
+              failed.accept(item.getKey(), e);
             } catch (RuntimeException e) {
-              if (e instanceof Refusal) {
-                failed.accept(item.getKey(), e);
-              } else {
-                runFailed = true;
-                inDoubt.put(item.getKey(), e);
-              }
+              runFailed = true;
+              inDoubt.put(item.getKey(), e);
             }
           }
         });
@@ -81,18 +77,16 @@ public record BatchPublishing(
       return;
     }
     // These may be stored after all, by an earlier call or by a write whose reply was lost.
-    var stored =
-        new StoredEvents(
-            project,
-            inDoubt.keySet().stream().map(index -> requireNonNull(batch.get(index))).toList());
+    var doubtful = new TreeMap<>(batch);
+    doubtful.keySet().retainAll(inDoubt.keySet());
+    var stored = new StoredEvents(project, doubtful.values());
     stored.readOnce();
     inDoubt.forEach(
         (index, cause) -> {
           Envelope envelope = requireNonNull(batch.get(index)).envelope();
           try {
-            accepted.accept(
-                index,
-                Publishing.requireRepeat(envelope, stored.find(envelope).orElseThrow(() -> cause)));
+            Envelope found = stored.find(envelope).orElseThrow(() -> cause);
+            accepted.accept(index, Publishing.requireRepeat(envelope, found));
           } catch (RuntimeException e) {
             failed.accept(index, e);
           }
@@ -153,11 +147,9 @@ public record BatchPublishing(
      */
     void readOnce() {
       if (!asked.getAndSet(true)) {
-        try {
-          found = events.findAll(project.id(), ids);
-        } catch (RuntimeException e) {
-          LOG.warn("Could not read which of a batch's events are stored", e);
-        }
+        Faults.logged(
+            "Could not read which of a batch's events are stored",
+            () -> found = events.findAll(project.id(), ids));
       }
     }
 

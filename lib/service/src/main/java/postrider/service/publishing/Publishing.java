@@ -64,9 +64,7 @@ public record Publishing(
     Envelope envelope = publication.envelope();
     try {
       check.accept(envelope);
-      Event event =
-          Event.accepted(
-              project.id(), envelope.header(), now, shards.forWriting(), policy.retention());
+      Event event = accepted(project, envelope.header(), now);
       return isOrdered(project, envelope.header())
           ? orderedPublishing.add(event, publication)
           : events.add(event, publication);
@@ -75,6 +73,11 @@ public record Publishing(
       return Optional.of(
           events.find(project.id(), envelope.header().id()).orElseThrow(() -> refusal).envelope());
     }
+  }
+
+  /** Gives an event its key and its expiry. */
+  public Event accepted(Project project, EventHeader header, Instant now) {
+    return Event.accepted(project.id(), header, now, shards.forWriting(), policy.retention());
   }
 
   static boolean isOrdered(Project project, EventHeader event) {

@@ -72,13 +72,9 @@ public final class ContentEvaluator {
   public static SignedPayload payload(
       DeliveryId id, EndpointWithSecrets to, Envelope envelope, String headerPrefix, Instant now) {
     Options options = to.endpoint().options();
-    return SignedPayload.of(
-        id,
-        to,
-        envelope,
-        new ContentEvaluator(() -> envelope).body(options.bodyFormat(), options.template()),
-        headerPrefix,
-        now);
+    Optional<String> body =
+        new ContentEvaluator(() -> envelope).body(options.bodyFormat(), options.template());
+    return SignedPayload.of(id, to, envelope, body, headerPrefix, now);
   }
 
   /**
@@ -93,7 +89,7 @@ public final class ContentEvaluator {
 
   /** Every event passes if there is no filter. */
   public boolean passes(Optional<String> json) {
-    return passesWithin(json, Long.MAX_VALUE).orElseThrow();
+    return json.isEmpty() || passesWithin(json.get(), Long.MAX_VALUE).orElseThrow();
   }
 
   /**
@@ -106,7 +102,7 @@ public final class ContentEvaluator {
 
   private Optional<Exclusion> decideInCall(String json) {
     Optional<Boolean> passes =
-        steps < MAX_STEPS ? passesWithin(Optional.of(json), MAX_STEPS_IN_CALL) : Optional.empty();
+        steps < MAX_STEPS ? passesWithin(json, MAX_STEPS_IN_CALL) : Optional.empty();
     if (passes.isEmpty()) {
       return Optional.of(Exclusion.FILTER_TOO_COSTLY);
     }
@@ -114,13 +110,10 @@ public final class ContentEvaluator {
   }
 
   /** Returns empty if the filter would take more than {@code maxSteps}. */
-  private Optional<Boolean> passesWithin(Optional<String> json, long maxSteps) {
-    if (json.isEmpty()) {
-      return Optional.of(true);
-    }
-    Filter filter = filter(json.get());
+  private Optional<Boolean> passesWithin(String json, long maxSteps) {
+    Filter filter = filter(json);
     Optional<Boolean> matches = filter.matchesWithin(tree(), maxSteps);
-    steps += filter.steps() + 2L * STEPS_TO_PARSE * json.get().length();
+    steps += filter.steps() + 2L * STEPS_TO_PARSE * json.length();
     return matches;
   }
 

@@ -1,13 +1,16 @@
 package postrider.service.routing;
 
+import static java.util.stream.Collectors.toSet;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import postrider.core.delivery.Route;
 import postrider.core.delivery.Source;
+import postrider.core.event.Event;
 import postrider.core.id.EventKey;
 import postrider.store.delivery.Manifests;
 import postrider.store.queue.DeliveryMessage;
@@ -22,29 +25,18 @@ public record FanOut(Manifests manifests, DeliveryQueue queue, Clock clock) {
    * message may not have been sent. If nobody tries again, the reconciler finds their deliveries.
    */
   public Set<EventKey> queue(List<Route> routes, Source source) {
-    List<Manifests.Entry> entries =
-        routes.stream()
-            .filter(route -> !route.endpoints().isEmpty())
-            .map(
-                route ->
-                    new Manifests.Entry(
-                        route.projectDigest(), route.event().key(), route.endpoints()))
-            .toList();
+    Instant now = clock.instant();
+    var entries = new ArrayList<Manifests.Entry>();
+    var messages = new ArrayList<DeliveryMessage>();
+    for (Route route : routes.stream().filter(one -> !one.endpoints().isEmpty()).toList()) {
+      Event event = route.event();
+      entries.add(new Manifests.Entry(route.projectDigest(), event.key(), route.endpoints()));
+      route.deliveries().forEach(id -> messages.add(DeliveryMessage.first(event, id, source, now)));
+    }
     if (entries.isEmpty()) {
       return Set.of();
     }
-    Instant now = clock.instant();
     manifests.add(entries);
-    List<DeliveryMessage> messages =
-        routes.stream()
-            .flatMap(
-                route ->
-                    route
-                        .deliveries()
-                        .map(id -> DeliveryMessage.first(route.event(), id, source, now)))
-            .toList();
-    return queue.send(messages).stream()
-        .map(unsent -> unsent.delivery().event())
-        .collect(Collectors.toSet());
+    return queue.send(messages).stream().map(unsent -> unsent.delivery().event()).collect(toSet());
   }
 }

@@ -1,13 +1,11 @@
 package postrider.service.routing;
 
-import static java.util.stream.Collectors.toSet;
-
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import postrider.core.delivery.Route;
@@ -62,7 +60,7 @@ public final class Router implements Function<RoutableEvent, Route> {
   /** Throws {@link UnreadableRow} for a damaged project. */
   @Override
   public Route apply(RoutableEvent routable) {
-    return route(routable, new ContentEvaluator(routable.envelope()), new HashMap<>());
+    return route(routable, new ContentEvaluator(routable.envelope()), (endpoint, reason) -> {});
   }
 
   /** How many steps the project's content filters have taken so far. */
@@ -73,39 +71,42 @@ public final class Router implements Function<RoutableEvent, Route> {
   /** Returns why each endpoint that was asked about does not get the event. */
   public Map<EndpointId, Exclusion> leftOut(RoutableEvent routable, ContentEvaluator evaluator) {
     var leftOut = new HashMap<EndpointId, Exclusion>();
-    var unused = route(routable, evaluator, leftOut);
+    var unused = route(routable, evaluator, leftOut::put);
     return leftOut;
   }
 
   private Route route(
-      RoutableEvent routable, ContentEvaluator evaluator, Map<EndpointId, Exclusion> leftOut) {
+      RoutableEvent routable,
+      ContentEvaluator evaluator,
+      BiConsumer<EndpointId, Exclusion> leftOut) {
     return reading.routing(routable.event().project(), () -> choose(routable, evaluator, leftOut));
   }
 
   private Route choose(
-      RoutableEvent routable, ContentEvaluator evaluator, Map<EndpointId, Exclusion> leftOut) {
+      RoutableEvent routable,
+      ContentEvaluator evaluator,
+      BiConsumer<EndpointId, Exclusion> leftOut) {
     Event event = routable.event();
     // Who gets a service event depends on the other endpoints, and a job's checkpoint is a position
     // among all of them.
     boolean needsAll = !forReader || event.header().type().isAlert();
     List<Endpoint> all =
         reading.of(routable, id -> needsAll || asked.test(new DeliveryId(event.key(), id)));
-    Set<EndpointId> recipients =
-        ServiceEventRecipients.of(routable, all).stream().map(Endpoint::id).collect(toSet());
+    Predicate<Endpoint> withinLimit = ServiceEventRecipients.of(routable, all);
     var chosen = new ArrayList<EndpointId>();
     String last = "";
     String stoppedAt = null;
     for (Endpoint endpoint : all) {
       var id = new DeliveryId(event.key(), endpoint.id());
       if (asked.test(id)) {
-        Optional<Exclusion> exclusion =
-            endpoint
-                .exclusion(routable)
-                .or(
-                    () ->
-                        recipients.contains(endpoint.id())
-                            ? byFilter(endpoint, event, evaluator)
-                            : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS));
+        Optional<Exclusion> exclusion = endpoint.exclusion(routable);
+        if (exclusion.isEmpty()) {
+          exclusion =
+              withinLimit.test(endpoint)
+                  ? byFilter(endpoint, event, evaluator)
+                  : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS);
+        }
+
         // No job finishes a reader's route, so there an expensive filter leaves out only its own
         // endpoint.
         if (!forReader && exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
@@ -113,7 +114,7 @@ public final class Router implements Function<RoutableEvent, Route> {
           break;
         }
         exclusion.ifPresentOrElse(
-            reason -> leftOut.put(endpoint.id(), reason), () -> chosen.add(endpoint.id()));
+            reason -> leftOut.accept(endpoint.id(), reason), () -> chosen.add(endpoint.id()));
       }
       last = id.digits();
     }
@@ -124,12 +125,10 @@ public final class Router implements Function<RoutableEvent, Route> {
   private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
     // An ordering position is given after the filter has run, and remains valid when the data is
     // erased.
-    Optional<String> filter =
-        endpoint
-            .filterFor(event.header())
-            .filter(
-                any ->
-                    !endpoint.isOrdered() || event.header().metadata().orderingPosition() == null);
+    if (endpoint.isOrdered() && event.header().metadata().orderingPosition() != null) {
+      return Optional.empty();
+    }
+    Optional<String> filter = endpoint.filterFor(event.header());
     if (forReader) {
       return evaluator.exclusionInCall(filter);
     }
