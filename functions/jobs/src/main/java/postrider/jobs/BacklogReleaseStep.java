@@ -31,7 +31,7 @@ import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
-import postrider.service.endpoint.HealthTracker;
+import postrider.service.ordering.Sequencer;
 import postrider.store.admission.PermitStore;
 import postrider.store.admission.RateLimits;
 import postrider.store.backlog.Backlog;
@@ -51,7 +51,7 @@ record BacklogReleaseStep(
     PermitStore permits,
     TenantLimits limits,
     Transitions transitions,
-    HealthTracker health,
+    Sequencer sequencer,
     Metrics metrics,
     Parallel parallel,
     Settings settings,
@@ -157,7 +157,7 @@ record BacklogReleaseStep(
         delivery -> delivery.backloggedTooLong(now, settings.delivery()).map(Transition::to);
     List<Delivery> failed = transitions.performAll(read, giveUp).saved();
     metrics.count(Collections.nCopies(failed.size(), "FailedDeliveries"));
-    parallel.each(failed, health::checkBlocking);
+    parallel.each(failed, sequencer::saved);
     return read.stream().filter(stored -> giveUp.apply(stored.delivery()).isEmpty()).toList();
   }
 

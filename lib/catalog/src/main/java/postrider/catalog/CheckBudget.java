@@ -1,6 +1,7 @@
 package postrider.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.AbstractJsonValidator;
 import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.JsonNodePath;
 import com.networknt.schema.JsonSchema;
@@ -84,51 +85,33 @@ final class CheckBudget {
         throws Exception {
       long size = COMPARING.contains(getValue()) ? weightOf(value) : value.size();
       spend(10 * (1 + size + parent.getSchemaNode().size() / 10));
-      return new MeteredValidator(
-          keyword.newValidator(location, path, value, parent, context), getValue(), size);
-    }
-  }
-
-  private record MeteredValidator(JsonValidator validator, String name, long size)
-      implements JsonValidator {
-    @Override
-    public Set<ValidationMessage> validate(
-        ExecutionContext context, JsonNode node, JsonNode root, JsonNodePath instancePath) {
-      CheckBudget budget = CURRENT.get();
-      long work =
-          COMPARING.contains(name)
-              ? weightOf(node) * (1 + collisionsIn(node))
-              : node.size() + (node.isTextual() ? node.textValue().length() / 16 : 0);
-      if (name.startsWith("unevaluated")) {
-        work +=
-            (long) context.getAnnotations().asMap().getOrDefault(instancePath, List.of()).size()
-                * (1 + node.size() + budget.failures);
-      }
-      spend(budget.keywordCost + size + work);
-      budget.depth++;
-      try {
-        Set<ValidationMessage> found = validator.validate(context, node, root, instancePath);
-        budget.failures += found.isEmpty() ? 0 : 1;
-        spend((long) RETAINED_COST * found.size());
-        return found;
-      } finally {
-        budget.depth--;
-      }
-    }
-
-    @Override
-    public SchemaLocation getSchemaLocation() {
-      return validator.getSchemaLocation();
-    }
-
-    @Override
-    public JsonNodePath getEvaluationPath() {
-      return validator.getEvaluationPath();
-    }
-
-    @Override
-    public String getKeyword() {
-      return validator.getKeyword();
+      JsonValidator validator = keyword.newValidator(location, path, value, parent, context);
+      return new AbstractJsonValidator(location, path, keyword, value) {
+        @Override
+        public Set<ValidationMessage> validate(
+            ExecutionContext run, JsonNode node, JsonNode root, JsonNodePath instancePath) {
+          CheckBudget budget = CURRENT.get();
+          long work =
+              COMPARING.contains(getKeyword())
+                  ? weightOf(node) * (1 + collisionsIn(node))
+                  : node.size() + (node.isTextual() ? node.textValue().length() / 16 : 0);
+          if (getKeyword().startsWith("unevaluated")) {
+            work +=
+                (long) run.getAnnotations().asMap().getOrDefault(instancePath, List.of()).size()
+                    * (1 + node.size() + budget.failures);
+          }
+          spend(budget.keywordCost + size + work);
+          budget.depth++;
+          try {
+            Set<ValidationMessage> found = validator.validate(run, node, root, instancePath);
+            budget.failures += found.isEmpty() ? 0 : 1;
+            spend((long) RETAINED_COST * found.size());
+            return found;
+          } finally {
+            budget.depth--;
+          }
+        }
+      };
     }
   }
 

@@ -34,7 +34,8 @@ import postrider.core.id.ProjectId;
 
 /**
  * One event on its way to one endpoint. Handlers load it, ask it for its next state, and save that
- * on the condition that nobody else has written in between.
+ * on the condition that nobody else has written in between. Most deliveries are only created,
+ * {@link #claimed} and {@link #attempted}, which come first.
  *
  * @param attempts the last 50, oldest first
  * @param givenUpWith why it was failed without an attempt; kept until another attempt ends
@@ -139,13 +140,22 @@ public record Delivery(
     return after(attempt, wait.isPresent() ? waiting(now, now.plus(wait.get()), policy) : failed);
   }
 
-  /**
-   * Records a failed circuit breaker probe. It is listed as an attempt, but never ends the
-   * delivery.
-   */
-  public Delivery probeFailed(Attempt attempt) {
-    return after(attempt, backlogged().state);
+  /** Fails the delivery without an attempt. */
+  public Delivery givenUp(ErrorCode cause, Instant now, DeliveryPolicy policy) {
+    return with(attempts, cause, new Failed(now, now.plus(policy.retention())));
   }
+
+  /**
+   * Fails the delivery because its event was erased or its endpoint deleted. Returns empty if it is
+   * finished and blocks no other, or if an attempt in flight will record its own outcome.
+   */
+  public Optional<Delivery> aborted(ErrorCode cause, Instant now, DeliveryPolicy policy) {
+    return (state instanceof Finished && !isInGroupAt(now)) || state.isLeasedAt(now)
+        ? Optional.empty()
+        : Optional.of(givenUp(cause, now, policy));
+  }
+
+  // The endpoint's backlog, and pulling from it
 
   /**
    * Moves the delivery to its endpoint's backlog. An unacknowledged pull counts as a failed
@@ -160,6 +170,32 @@ public record Delivery(
       return after(pull(pulled.at(), pulled.dueAt(), timeout), backlogged);
     }
     return with(backlogged);
+  }
+
+  /** Releases the delivery from the backlog. Returns empty unless it is backlogged. */
+  public Optional<Delivery> released(Instant now, DeliveryPolicy policy) {
+    return state instanceof Backlogged backlogged
+        ? Optional.of(
+            with(new Waiting(backlogged.nextAttemptAt(), Reminder.forWait(now, now, policy))))
+        : Optional.empty();
+  }
+
+  /**
+   * Fails the delivery if it has been backlogged for longer than the retention. Otherwise empty.
+   */
+  public Optional<Delivery> backloggedTooLong(Instant now, DeliveryPolicy policy) {
+    return state instanceof Backlogged backlogged
+            && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
+        ? Optional.of(givenUp(ErrorCode.ENDPOINT_UNAVAILABLE, now, policy))
+        : Optional.empty();
+  }
+
+  /**
+   * Records a failed circuit breaker probe. It is listed as an attempt, but never ends the
+   * delivery.
+   */
+  public Delivery probeFailed(Attempt attempt) {
+    return after(attempt, backlogged().state);
   }
 
   /** Leases the delivery to a puller. Returns empty unless it is backlogged. */
@@ -190,6 +226,8 @@ public record Delivery(
     Duration duration = Duration.between(start, Times.later(start, end));
     return new Attempt(attemptCount() + 1, start, duration, outcome, false, null);
   }
+
+  // Ordering groups
 
   /**
    * Blocks the delivery behind another of its ordering group. It is checked again after as long as
@@ -242,66 +280,7 @@ public record Delivery(
     return state instanceof Delivered || (givenUpWith != null && givenUpWith.isFinal());
   }
 
-  /** Gives the delivery up so that the rest of its group can go. Returns empty if it is settled. */
-  public Optional<Delivery> skipped(Instant now, DeliveryPolicy policy) {
-    if (state instanceof Delivered) {
-      throw Refusal.conflict(
-          "already_delivered", "This delivery has been delivered, so there is nothing to skip.");
-    }
-    if (orderingKey == null) {
-      throw Refusal.conflict(
-          "not_ordered", "This delivery is in no ordering group, so nothing waits for it.");
-    }
-    requireIdle(now);
-    return isSettled() ? Optional.empty() : Optional.of(givenUp(ErrorCode.SKIPPED, now, policy));
-  }
-
-  private void requireIdle(Instant now) {
-    if (state.isLeasedAt(now) || (state instanceof Pulled pulled && now.isBefore(pulled.dueAt()))) {
-      throw Refusal.conflict(
-          "delivery_in_progress", "This delivery is being attempted. Read it again in a moment.");
-    }
-  }
-
-  /** Releases the delivery from the backlog. Returns empty unless it is backlogged. */
-  public Optional<Delivery> released(Instant now, DeliveryPolicy policy) {
-    return state instanceof Backlogged backlogged
-        ? Optional.of(
-            with(new Waiting(backlogged.nextAttemptAt(), Reminder.forWait(now, now, policy))))
-        : Optional.empty();
-  }
-
-  /**
-   * Fails the delivery if it has been backlogged for longer than the retention. Otherwise empty.
-   */
-  public Optional<Delivery> backloggedTooLong(Instant now, DeliveryPolicy policy) {
-    return state instanceof Backlogged backlogged
-            && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
-        ? Optional.of(givenUp(ErrorCode.ENDPOINT_UNAVAILABLE, now, policy))
-        : Optional.empty();
-  }
-
-  /** Fails the delivery without an attempt. */
-  public Delivery givenUp(ErrorCode cause, Instant now, DeliveryPolicy policy) {
-    return with(attempts, cause, new Failed(now, now.plus(policy.retention())));
-  }
-
-  /**
-   * Fails the delivery because its event was erased or its endpoint deleted. Returns empty if it is
-   * finished and blocks no other, or if an attempt in flight will record its own outcome.
-   */
-  public Optional<Delivery> aborted(ErrorCode cause, Instant now, DeliveryPolicy policy) {
-    return (state instanceof Finished && !isInGroupAt(now)) || state.isLeasedAt(now)
-        ? Optional.empty()
-        : Optional.of(givenUp(cause, now, policy));
-  }
-
-  /** Whether it has failed, and was unfinished at some time in the period. */
-  public boolean failedAfterLivingIn(Period period) {
-    return state instanceof Failed failed
-        && createdAt.isBefore(period.until())
-        && !failed.at().isBefore(period.since());
-  }
+  // Users' requests, which can be refused
 
   /**
    * Makes an attempt due now, without restarting the retry schedule. Empty if one is due anyway.
@@ -339,6 +318,29 @@ public record Delivery(
         });
   }
 
+  /** Gives the delivery up so that the rest of its group can go. Returns empty if it is settled. */
+  public Optional<Delivery> skipped(Instant now, DeliveryPolicy policy) {
+    if (state instanceof Delivered) {
+      throw Refusal.conflict(
+          "already_delivered", "This delivery has been delivered, so there is nothing to skip.");
+    }
+    if (orderingKey == null) {
+      throw Refusal.conflict(
+          "not_ordered", "This delivery is in no ordering group, so nothing waits for it.");
+    }
+    requireIdle(now);
+    return isSettled() ? Optional.empty() : Optional.of(givenUp(ErrorCode.SKIPPED, now, policy));
+  }
+
+  private void requireIdle(Instant now) {
+    if (state.isLeasedAt(now) || (state instanceof Pulled pulled && now.isBefore(pulled.dueAt()))) {
+      throw Refusal.conflict(
+          "delivery_in_progress", "This delivery is being attempted. Read it again in a moment.");
+    }
+  }
+
+  // The sweeper and the jobs
+
   /** Records that the sweeper is about to send a message. Returns empty if no reminder is due. */
   public Optional<Delivery> reminded(Instant now, DeliveryPolicy policy) {
     if (!(state instanceof Pending pending) || pending.isLeasedAt(now)) {
@@ -363,6 +365,13 @@ public record Delivery(
     return state instanceof Leased leased && leased.reminder() == null && !leased.isLeasedAt(now);
   }
 
+  /** Whether it has failed, and was unfinished at some time in the period. */
+  public boolean failedAfterLivingIn(Period period) {
+    return state instanceof Failed failed
+        && createdAt.isBefore(period.until())
+        && !failed.at().isBefore(period.since());
+  }
+
   /**
    * How long the event's row must be kept. A pending delivery is written again at its reminder, and
    * the slack covers an outage until then.
@@ -379,6 +388,8 @@ public record Delivery(
     Instant nextWrite = reminder == null ? due : Times.later(due, reminder.at());
     return Times.later(nextWrite.plus(policy.retention()), nextWrite.plus(MIN_SLACK));
   }
+
+  // What the state means
 
   public boolean isServedAt(Instant now) {
     return !(state instanceof Finished finished) || now.isBefore(finished.expiresAt());
@@ -419,6 +430,8 @@ public record Delivery(
   public Pending pending() {
     return (Pending) state;
   }
+
+  // Copies
 
   private Delivery after(Attempt attempt, State next) {
     List<Attempt> history =

@@ -7,7 +7,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import postrider.core.ErrorCode;
@@ -78,20 +78,22 @@ public record Pulling(
             ? limit
             : rateLimits.take(project, id, rate, Math.min(limit, offered.size()));
     var items = new ArrayList<Item>();
-    for (int at = 0, room = MAX_BYTES; at < offered.size() && items.size() < wanted && room > 0; ) {
-      List<StoredDelivery> next =
-          offered.subList(
-              at, Math.min(offered.size(), at + Math.min(READ_TOGETHER, wanted - items.size())));
+    int room = MAX_BYTES;
+    while (!offered.isEmpty() && items.size() < wanted && room > 0) {
+      int count = Math.min(READ_TOGETHER, wanted - items.size());
+      List<StoredDelivery> next = offered.stream().limit(count).toList();
+      offered = offered.subList(next.size(), offered.size());
       var found =
           events.findAll(project, next.stream().map(one -> one.delivery().eventId()).toList());
       EndpointWithSecrets to = endpoint.withSecrets();
-      var payloads = new LinkedHashMap<DeliveryId, SignedPayload>();
-      for (int i = 0; i < next.size() && room > 0; i++, at++) {
+      var payloads = new HashMap<DeliveryId, SignedPayload>();
+      for (int i = 0; i < next.size() && room > 0; i++) {
         StoredDelivery one = next.get(i);
         Optional<SignedPayload> payload = payload(one, to, found.apply(one.delivery().eventId()));
         payload.ifPresent(made -> payloads.put(one.delivery().id(), made));
         room -= payload.map(made -> made.body().length).orElse(0);
       }
+
       transitions
           .performAll(
               next.stream().filter(one -> payloads.containsKey(one.delivery().id())).toList(),
