@@ -9,13 +9,11 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Period;
-import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Route;
 import postrider.core.delivery.Source;
 import postrider.core.event.RoutableEvent;
 import postrider.core.id.EventKey;
 import postrider.core.id.ProjectId;
-import postrider.core.job.JobRateLimit;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.job.Jobs;
@@ -36,7 +34,6 @@ record FanOutDispatcher(
     BurstLimiter burstLimiter,
     Jobs jobs,
     Quarantine quarantine,
-    TenantLimits limits,
     Parallel parallel) {
   private static final Logger LOG = LoggerFactory.getLogger(FanOutDispatcher.class);
 
@@ -72,20 +69,13 @@ record FanOutDispatcher(
       }
     }
     Set<EventKey> unsent = fanOut.queue(immediate, Source.FRESH);
-    parallel.each(Parallel.groups(deferred, route -> route.event().project()), this::defer);
+    parallel.each(
+        Parallel.groups(deferred, route -> route.event().project()), jobs::deferredFanOut);
     return (int)
         routables.stream()
             .limit(routed)
             .takeWhile(one -> !unsent.contains(one.event().key()))
             .count();
-  }
-
-  private void defer(List<Route> routes) {
-    jobs.deferredFanOut(
-        routes.get(0).event().project(),
-        routes.stream().map(Route::event).toList(),
-        JobRateLimit.deferredFanOut(
-            limits, routes.stream().mapToInt(route -> route.endpoints().size()).sum()));
   }
 
   private static Period periodOf(ProjectId project, List<RoutableEvent> routables) {

@@ -1,9 +1,6 @@
 package postrider.jobs;
 
-import static java.util.Objects.requireNonNull;
-
 import jakarta.inject.Singleton;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -14,19 +11,16 @@ import postrider.core.Times;
 import postrider.core.admission.AdmissionPolicy;
 import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Delivery;
-import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Source;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Hold;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
-import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
@@ -54,8 +48,7 @@ record BacklogReleaseStep(
     Sequencer sequencer,
     Metrics metrics,
     Parallel parallel,
-    Settings settings,
-    Clock clock)
+    Settings settings)
     implements Step<Task.BacklogRelease> {
   private static final Duration MAX_SLEEP = Duration.ofHours(1);
 
@@ -66,21 +59,10 @@ record BacklogReleaseStep(
    *     was sent
    * @param after how far the search for expired deliveries has come
    */
-  record Checkpoint(Instant at, String after) {
-    static Checkpoint of(String checkpoint, Instant start) {
-      String[] parts = (checkpoint + " ").split(" ", -1);
-      return new Checkpoint(checkpoint.isEmpty() ? start : Instant.parse(parts[0]), parts[1]);
+  record Checkpoint(String at, String after) implements Position {
+    Instant timeOr(Instant start) {
+      return at.isEmpty() ? start : Instant.parse(at);
     }
-
-    @Override
-    public String toString() {
-      return at + " " + after;
-    }
-  }
-
-  @Override
-  public Class<Task.BacklogRelease> kind() {
-    return Task.BacklogRelease.class;
   }
 
   /**
@@ -88,64 +70,59 @@ record BacklogReleaseStep(
    * cannot continue it.
    */
   @Override
-  public Progress run(Job job, Task.BacklogRelease task, String checkpoint, Deadline deadline) {
-    ProjectId project = requireNonNull(job.project());
+  public Progress run(Task.BacklogRelease task, StepContext context) {
+    var position = Position.parse(context.checkpoint(), Checkpoint.class);
     return endpoints
-        .admission(project, task.endpoint())
+        .admission(context.project(), task.endpoint())
         .map(
-            admissionPolicy ->
-                admissionPolicy.endpoint().hold() == null && !admissionPolicy.endpoint().isPulled()
-                    ? release(job, project, admissionPolicy, checkpoint)
-                    : watch(job, project, admissionPolicy.endpoint(), checkpoint)
-                        .in(JobRateLimit.IDLE))
-        .orElse(Progress.to(null, JobCounts.NONE));
+            policy ->
+                policy.endpoint().hold() == null && !policy.endpoint().isPulled()
+                    ? release(context, policy, position)
+                    : watch(context, policy.endpoint(), position).in(JobRateLimit.IDLE))
+        .orElse(Progress.DONE);
   }
 
-  private Progress release(
-      Job job, ProjectId project, AdmissionPolicy admissionPolicy, String checkpoint) {
-    Instant now = clock.instant();
-    EndpointId endpoint = admissionPolicy.endpoint().id();
-    Integer rate = admissionPolicy.endpoint().options().rateLimitPerSecond();
-    Duration sinceLast = Duration.between(Checkpoint.of(checkpoint, now).at(), now);
+  private Progress release(StepContext context, AdmissionPolicy policy, Checkpoint position) {
+    ProjectId project = context.project();
+    Instant now = context.now();
+    EndpointId endpoint = policy.endpoint().id();
+    Integer rate = policy.endpoint().options().rateLimitPerSecond();
+    Duration sinceLast = Duration.between(position.timeOr(now), now);
     int limit =
         rate == null ? BUDGET : rateLimits.bucket(project, endpoint, rate).expected(sinceLast);
 
-    if (admissionPolicy.isSlow(now)) {
+    if (policy.isSlow(now)) {
       limit = Math.min(limit, permits.of(project).room(endpoint, Source.RELEASED));
       if (limit == 0) {
-        return Progress.to("", JobCounts.NONE).in(rateLimitOf(admissionPolicy, 0, now));
+        return Progress.to("", JobCounts.NONE).in(rateLimitOf(policy, 0, now));
       }
     }
     List<StoredDelivery> oldest = backlog.oldest(project, endpoint, limit);
     // Even behind a rate limit, a delivery must not wait until its event's row is gone.
     int released =
-        transitions
-            .performAll(
-                giveUp(oldest, now),
-                delivery ->
-                    delivery
-                        .released(now, settings.delivery())
-                        .map(next -> Transition.queued(next, Source.RELEASED)))
-            .written();
-    // A rate is per second, so the time that this step took counts towards the pause.
-    Instant end = clock.instant();
+        queue(
+            giveUp(oldest, now),
+            Source.RELEASED,
+            now); // A rate is per second, so the time that this step took counts towards the pause.
+    Instant end = context.now();
     Duration pause =
         rate == null
             ? Progress.PACE
             : Duration.between(end, Times.later(end, now.plus(Progress.PACE)));
     Progress progress =
         oldest.isEmpty()
-            ? Task.BacklogRelease.idle(Duration.between(job.createdAt(), now), pause)
-            : new Progress(JobCounts.of(released), new Checkpoint(now, "").toString(), pause);
+            ? Task.BacklogRelease.idle(Duration.between(context.job().createdAt(), now), pause)
+            : new Progress(
+                JobCounts.of(released), new Checkpoint(now.toString(), "").text(), pause);
     return progress.in(
-        admissionPolicy.isMarkedSlow(now) || !oldest.isEmpty()
-            ? rateLimitOf(admissionPolicy, released, now)
+        policy.isMarkedSlow(now) || !oldest.isEmpty()
+            ? rateLimitOf(policy, released, now)
             : JobRateLimit.IDLE);
   }
 
-  private JobRateLimit rateLimitOf(AdmissionPolicy admissionPolicy, int released, Instant now) {
+  private JobRateLimit rateLimitOf(AdmissionPolicy policy, int released, Instant now) {
     return JobRateLimit.backlogRelease(
-        admissionPolicy.isMarkedSlow(now), released, limits, settings.delivery().timeout());
+        policy.isMarkedSlow(now), released, limits, settings.delivery().timeout());
   }
 
   /**
@@ -161,43 +138,37 @@ record BacklogReleaseStep(
     return read.stream().filter(stored -> giveUp.apply(stored.delivery()).isEmpty()).toList();
   }
 
-  private Progress watch(Job job, ProjectId project, Endpoint endpoint, String checkpoint) {
-    Instant now = clock.instant();
-    DeliveryPolicy policy = settings.delivery();
-    Checkpoint position = Checkpoint.of(checkpoint, job.createdAt());
-    Instant probedAt = position.at();
+  private Progress watch(StepContext context, Endpoint endpoint, Checkpoint position) {
+    ProjectId project = context.project();
+    Instant now = context.now();
+    Duration retention = settings.delivery().retention();
+    Instant probedAt = position.timeOr(context.job().createdAt());
     List<StoredDelivery> old =
         backlog.acceptedBefore(
-            project, endpoint.id(), now.minus(policy.retention()), position.after(), BUDGET);
+            project, endpoint.id(), now.minus(retention), position.after(), BUDGET);
     giveUp(old, now);
     if (!old.isEmpty()) {
-      return Progress.to(
-          new Checkpoint(probedAt, old.get(old.size() - 1).delivery().id().digits()).toString(),
-          JobCounts.NONE);
+      String last = old.get(old.size() - 1).delivery().id().digits();
+      return Progress.to(new Checkpoint(probedAt.toString(), last).text(), JobCounts.NONE);
     }
 
-    Duration sleep =
-        Collections.max(
-            List.of(
-                Progress.PACE,
-                Collections.min(List.of(MAX_SLEEP, policy.retention().dividedBy(10)))));
+    Duration sleep = Collections.min(List.of(MAX_SLEEP, retention.dividedBy(10)));
+    sleep = Collections.max(List.of(Progress.PACE, sleep));
     if (endpoint.hold() == Hold.SUSPENDED) {
       Duration interval = settings.breaker().probeInterval();
       if (!now.isBefore(probedAt.plus(interval))) {
-        probe(project, endpoint, now);
+        queue(backlog.newest(project, endpoint.id()).stream().toList(), Source.PROBE, now);
         probedAt = now;
       }
       sleep = Collections.min(List.of(sleep, Duration.between(now, probedAt.plus(interval))));
     }
-    return new Progress(JobCounts.NONE, new Checkpoint(probedAt, "").toString(), sleep);
+    return new Progress(JobCounts.NONE, new Checkpoint(probedAt.toString(), "").text(), sleep);
   }
 
-  private void probe(ProjectId project, Endpoint endpoint, Instant now) {
-    transitions.performAll(
-        backlog.newest(project, endpoint.id()).stream().toList(),
-        delivery ->
-            delivery
-                .released(now, settings.delivery())
-                .map(next -> Transition.queued(next, Source.PROBE)));
+  /** Returns how many it has taken out of the backlog. */
+  private int queue(List<StoredDelivery> read, Source source, Instant now) {
+    Function<Delivery, Optional<Transition>> release =
+        one -> one.released(now, settings.delivery()).map(next -> Transition.queued(next, source));
+    return transitions.performAll(read, release).written();
   }
 }

@@ -11,22 +11,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import postrider.core.admission.TenantLimits;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Route;
 import postrider.core.event.Event;
 import postrider.core.event.RoutableEvent;
 import postrider.core.id.DeliveryId;
+import postrider.core.id.EventKey;
 import postrider.core.id.ProjectId;
-import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
-import postrider.runtime.settings.Settings;
 import postrider.service.job.Jobs;
 import postrider.service.routing.ContentEvaluator;
 import postrider.service.routing.Quarantine;
@@ -38,6 +35,7 @@ import postrider.store.endpoint.EndpointCache;
 import postrider.store.erasure.ExpiringEvents;
 import postrider.store.erasure.ExpiringEvents.Found;
 import postrider.store.event.EventStore;
+import postrider.store.job.JobStore;
 import postrider.store.list.ListPage;
 
 /**
@@ -53,10 +51,9 @@ record ExpireStep(
     EndpointCache endpoints,
     EventPurger purger,
     Jobs jobs,
+    JobStore jobStore,
     Quarantine quarantine,
-    TenantLimits limits,
     Parallel parallel,
-    Settings settings,
     Clock clock)
     implements Step<Task.Expire> {
   /**
@@ -82,34 +79,28 @@ record ExpireStep(
   /** An event, and those of its deliveries that have a row. All of these have finished. */
   private record Idle(RoutableEvent routable, Set<DeliveryId> finished) {}
 
-  @Override
-  public Class<Task.Expire> kind() {
-    return Task.Expire.class;
-  }
+  /** The last finished event of this round, and the last routed delivery of the next event. */
+  record Checkpoint(String event, String after) implements Position {}
 
-  /** The position holds the last finished event, and the last routed delivery of the next event. */
   @Override
-  public Progress run(Job job, Task.Expire task, String checkpoint, Deadline deadline) {
-    ProjectId project = requireNonNull(job.project());
-    RepeatedScan scan = RepeatedScan.of(checkpoint);
+  public Progress run(Task.Expire task, StepContext context) {
+    RepeatedScan scan = RepeatedScan.of(context.checkpoint());
     try {
-      return UnreadableRow.reading(() -> page(project, task, scan));
+      return UnreadableRow.reading(() -> page(task, context, scan));
     } catch (UnreadableRow e) {
-      quarantine.alarm(project, e);
-      return new Progress(
-          JobCounts.NONE,
-          checkpoint,
-          Quarantine.RETRY_INTERVAL,
-          rateLimitOf(scan.number(), WORK_PER_EVENT));
+      quarantine.alarm(context.project(), e);
+      return new Progress(JobCounts.NONE, context.checkpoint(), Quarantine.RETRY_INTERVAL)
+          .in(rateLimitOf(scan.number(), WORK_PER_EVENT));
     }
   }
 
-  private Progress page(ProjectId project, Task.Expire task, RepeatedScan before) {
-    String[] position = (before.position() + " ").split(" ", -1);
+  private Progress page(Task.Expire task, StepContext context, RepeatedScan before) {
+    ProjectId project = context.project();
+    var at = Position.parse(before.position(), Checkpoint.class);
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int width = Math.max(1, reading.activeIn(project));
-    Router router = Router.after(reading, position[1]);
-    ListPage<Found> page = expiring.of(project, task, before.number(), position[0], BUDGET / 2);
+    Router router = Router.after(reading, at.after());
+    ListPage<Found> page = expiring.of(project, task, before.number(), at.event(), BUDGET / 2);
     // This many events roughly fill a step if each went to every endpoint.
     int atOnce = Math.max(1, Math.min(MAX_AT_ONCE, WORK_PER_STEP / width));
     List<Found> left = page.items();
@@ -120,10 +111,11 @@ record ExpireStep(
       List<Read> some = parallel.map(left.subList(0, Math.min(atOnce, left.size())), this::read);
       work += some.stream().mapToInt(one -> WORK_PER_EVENT + one.deliveries().size()).sum();
       int budgetPerEvent = BUDGET / some.size();
+      List<Read> erased = some.stream().filter(Read::isLeftToPurge).toList();
       List<Integer> written =
           parallel.map(
-              some.stream().filter(Read::isLeftToPurge).toList(),
-              one -> purge(one, budgetPerEvent));
+              erased,
+              one -> purger.purge(project, one.event().key(), one.deliveries(), budgetPerEvent));
       work += written.stream().mapToLong(rows -> rows).sum() * WORK_PER_STEP / BUDGET;
       if (written.contains(budgetPerEvent)) {
         break;
@@ -136,16 +128,21 @@ record ExpireStep(
       work += (long) idle.size() * width / ENDPOINTS_PER_UNIT;
       work += (router.spent(project) - spent) * WORK_OF_FILTER_BUDGET / ContentEvaluator.MAX_STEPS;
       if (stopped.isPresent()) {
-        reached =
-            lastBefore(stopped.get().event(), page, position[0]) + " " + stopped.get().stoppedAt();
+        List<EventKey> keys = page.items().stream().map(one -> one.event().key()).toList();
+        int index = keys.indexOf(stopped.get().event().key());
+        String last = index == 0 ? at.event() : keys.get(index - 1).value();
+        reached = new Checkpoint(last, requireNonNull(stopped.get().stoppedAt())).text();
         break;
       }
       reached = some.get(some.size() - 1).event().key().value();
       left = left.subList(some.size(), left.size());
     }
     String next = left.isEmpty() ? page.nextCursor() : reached;
+    // The wait grows, so that an endpoint that is paused for a month costs under 80 rounds.
+    Duration overdue = Duration.between(task.due(), clock.instant());
+    Duration wait = Collections.max(List.of(context.indexLag(), overdue.dividedBy(10)));
     return next == null
-        ? scan.end(JobCounts.NONE, waitBetweenRounds(task)).in(rateLimitOf(scan.number() + 1, work))
+        ? scan.end(JobCounts.NONE, wait).in(rateLimitOf(scan.number() + 1, work))
         : scan.to(next, JobCounts.NONE, 0).in(rateLimitOf(scan.number(), work));
   }
 
@@ -156,10 +153,6 @@ record ExpireStep(
   private Read read(Found found) {
     Event event = found.event();
     return new Read(event, found.isLeftToPurge(), deliveries.of(event.project(), event.key()));
-  }
-
-  private int purge(Read read, int budget) {
-    return purger.purge(read.event().project(), read.event().key(), read.deliveries(), budget);
   }
 
   /**
@@ -191,7 +184,11 @@ record ExpireStep(
       }
     }
     parallel.each(done, event -> expiring.removeData(event, round));
-    fanOut(project, unsent);
+    // Their fan-out is late, was lost, or overlapped a change of an endpoint. Just waiting could
+    // keep their data for the whole default retention.
+    if (!unsent.isEmpty() && !jobStore.hasDeferredFanOut(project)) {
+      jobs.deferredFanOut(unsent);
+    }
     return stopped;
   }
 
@@ -202,36 +199,9 @@ record ExpireStep(
     if (stored.stream().anyMatch(one -> one.status() == DeliveryStatus.PENDING)) {
       return Optional.empty();
     }
+    Set<DeliveryId> finished = stored.stream().map(Delivery::id).collect(Collectors.toSet());
     return events
         .routable(event.project(), event.header().id(), event.key())
-        .map(
-            routable ->
-                new Idle(routable, stored.stream().map(Delivery::id).collect(Collectors.toSet())));
-  }
-
-  /**
-   * Fans out events whose fan-out is late, was lost, or overlapped a change of an endpoint. Just
-   * waiting could keep their data for the whole default retention.
-   */
-  private void fanOut(ProjectId project, List<Route> unsent) {
-    if (!unsent.isEmpty() && !jobs.store().hasDeferredFanOut(project)) {
-      jobs.deferredFanOut(
-          project,
-          unsent.stream().map(Route::event).toList(),
-          JobRateLimit.deferredFanOut(
-              limits, unsent.stream().mapToInt(route -> route.endpoints().size()).sum()));
-    }
-  }
-
-  private static String lastBefore(Event event, ListPage<Found> page, String start) {
-    var keys = page.items().stream().map(one -> one.event().key()).toList();
-    int index = keys.indexOf(event.key());
-    return index == 0 ? start : keys.get(index - 1).value();
-  }
-
-  /** The wait grows, so that an endpoint that is paused for a month costs under 80 rounds. */
-  private Duration waitBetweenRounds(Task.Expire task) {
-    return Collections.max(
-        List.of(settings.indexLag(), Duration.between(task.due(), clock.instant()).dividedBy(10)));
+        .map(routable -> new Idle(routable, finished));
   }
 }

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.time.Instant;
 import postrider.core.Period;
 import postrider.core.Times;
-import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 
@@ -12,14 +11,15 @@ import postrider.core.job.Progress;
  * One scan of an index by a job. The first starts at once. The index may not yet show what happened
  * just before the job began, so a second scan follows when it has caught up.
  *
+ * @param until the job looks for nothing that happened after this time
  * @param position how far this scan has come, in the task's own terms; empty at its start
  */
-record IndexScan(Job job, Duration indexLag, boolean second, String position) {
+record IndexScan(StepContext context, Instant until, boolean second, String position) {
   private static final String SECOND = "again:";
 
-  static IndexScan of(Job job, String checkpoint, Duration indexLag) {
-    boolean second = checkpoint.startsWith(SECOND);
-    return new IndexScan(job, indexLag, second, checkpoint.substring(second ? SECOND.length() : 0));
+  static IndexScan of(StepContext context, Instant until) {
+    Stage stage = Stage.of(context.checkpoint(), SECOND);
+    return new IndexScan(context, until, stage.prefix().equals(SECOND), stage.cursor());
   }
 
   /**
@@ -27,7 +27,7 @@ record IndexScan(Job job, Duration indexLag, boolean second, String position) {
    * recognises its own work.
    */
   String mark() {
-    return job.digits() + (second ? "+" : "");
+    return context.job().digits() + (second ? "+" : "");
   }
 
   /** Returns the part of a period of acceptance times that this scan must cover. */
@@ -37,26 +37,23 @@ record IndexScan(Job job, Duration indexLag, boolean second, String position) {
         : period;
   }
 
-  Progress to(String next, JobCounts counts, Duration pause) {
-    return new Progress(counted(counts), second ? SECOND + next : next, pause);
-  }
-
-  /** Ends this scan. The job looks for nothing that happened after {@code until}. */
-  Progress end(JobCounts counts, Instant until, Instant now) {
-    if (second || until.isBefore(unsettledSince())) {
-      return Progress.to(null, counted(counts));
+  /** Turns a step's progress within this scan into the job's. A null position ends the scan. */
+  Progress after(Progress step) {
+    // The second scan counts no skipped items, because the first has counted them.
+    JobCounts counts = second ? JobCounts.of(step.counts().processed()) : step.counts();
+    if (step.checkpoint() != null) {
+      return new Progress(counts, (second ? SECOND : "") + step.checkpoint(), step.pause());
     }
-    Instant settled = job.createdAt().plus(indexLag);
+    if (second || until.isBefore(unsettledSince())) {
+      return Progress.to(null, counts);
+    }
+    Instant now = context.now();
+    Instant settled = context.job().createdAt().plus(context.indexLag());
     return new Progress(counts, SECOND, Duration.between(now, Times.later(now, settled)));
-  }
-
-  /** The second scan counts no skipped items, because the first has counted them. */
-  private JobCounts counted(JobCounts counts) {
-    return second ? JobCounts.of(counts.processed()) : counts;
   }
 
   /** A row is written some time after its timestamp. */
   private Instant unsettledSince() {
-    return job.createdAt().minus(indexLag).minus(Times.SETTLING);
+    return context.job().createdAt().minus(context.indexLag()).minus(Times.SETTLING);
   }
 }

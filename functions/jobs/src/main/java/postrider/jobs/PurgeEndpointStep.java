@@ -1,22 +1,20 @@
 package postrider.jobs;
 
-import static java.util.Objects.requireNonNull;
-
 import jakarta.inject.Singleton;
-import java.time.Clock;
-import java.util.stream.Stream;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import postrider.core.ErrorCode;
+import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.Options;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
-import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
-import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
 import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.ResponseBodies;
@@ -38,8 +36,7 @@ record PurgeEndpointStep(
     ResponseBodies replies,
     DeliveryLists lists,
     Transitions transitions,
-    Settings settings,
-    Clock clock)
+    DeliveryPolicy policy)
     implements Step<Task.PurgeEndpoint> {
   // Each prefix sorts before the keys of stored replies, so a release that does not know it starts
   // again.
@@ -47,73 +44,63 @@ record PurgeEndpointStep(
   private static final String DELIVERIES = "deliveries:";
   private static final String CAPTURED = "captured:";
 
-  @Override
-  public Class<Task.PurgeEndpoint> kind() {
-    return Task.PurgeEndpoint.class;
-  }
-
   /**
    * The position is first the last stored reply that was checked, and later a stage with its
    * cursor.
    */
   @Override
-  public Progress run(Job job, Task.PurgeEndpoint task, String checkpoint, Deadline deadline) {
-    ProjectId project = requireNonNull(job.project());
+  public Progress run(Task.PurgeEndpoint task, StepContext context) {
+    ProjectId project = context.project();
     EndpointId endpoint = task.endpoint();
-    RepeatedScan scan = RepeatedScan.of(checkpoint);
-    String position = scan.position();
-    if (Stream.of(OPTIONS, DELIVERIES, CAPTURED).noneMatch(position::startsWith)) {
+    RepeatedScan scan = RepeatedScan.of(context.checkpoint());
+    Stage stage = Stage.of(scan.position(), OPTIONS, DELIVERIES, CAPTURED);
+    if (stage.prefix().isEmpty()) {
       int removed =
           history.forgetUrls(project, endpoint, BUDGET) + groups.forget(project, endpoint, BUDGET);
       String next =
-          removed > 0 ? position : idempotencyStore.forget(project, endpoint, position, BUDGET);
+          removed > 0
+              ? stage.cursor()
+              : idempotencyStore.forget(project, endpoint, stage.cursor(), BUDGET);
       if (next != null) {
         return scan.to(next, JobCounts.NONE, removed);
       }
-      position = OPTIONS;
+      stage = new Stage(OPTIONS, "");
     }
-    if (position.startsWith(OPTIONS)) {
+    if (stage.prefix().equals(OPTIONS)) {
       // The filters stay for one round, so that fan-out can still route the events from before the
       // deletion.
-      String next =
-          history.forgetOptions(
-              project,
-              endpoint,
-              scan.number() == 1 ? Options::forRouting : Options::withoutFilter,
-              position.substring(OPTIONS.length()));
+      UnaryOperator<Options> kept =
+          scan.number() == 1 ? Options::forRouting : Options::withoutFilter;
+      String next = history.forgetOptions(project, endpoint, kept, stage.cursor());
       if (next != null) {
         return scan.to(OPTIONS + next, JobCounts.NONE, BUDGET);
       }
-      position = DELIVERIES;
+      stage = new Stage(DELIVERIES, "");
     }
-    if (position.startsWith(DELIVERIES)) {
-      return abortDeliveries(project, endpoint, scan, position.substring(DELIVERIES.length()));
+    if (stage.prefix().equals(DELIVERIES)) {
+      return abortDeliveries(context, endpoint, scan, stage.cursor());
     }
-    String next = replies.forget(project, endpoint, position.substring(CAPTURED.length()), BUDGET);
+    String next = replies.forget(project, endpoint, stage.cursor(), BUDGET);
     return next == null
-        ? scan.end(JobCounts.NONE, settings.indexLag())
+        ? scan.end(JobCounts.NONE, context.indexLag())
         : scan.to(CAPTURED + next, JobCounts.NONE, BUDGET);
   }
 
   private Progress abortDeliveries(
-      ProjectId project, EndpointId endpoint, RepeatedScan scan, String cursor) {
+      StepContext context, EndpointId endpoint, RepeatedScan scan, String cursor) {
+    ProjectId project = context.project();
     ListPage<StoredDelivery> page =
-        lists.ofEndpoint(
-            project, endpoint, DeliveryStatus.PENDING, cursor, BUDGET, clock.instant());
-    int written =
-        transitions
-            .performAll(
-                page.items(),
-                delivery ->
-                    delivery
-                        .aborted(ErrorCode.ENDPOINT_DELETED, clock.instant(), settings.delivery())
-                        .map(Transition::to))
-            .written();
+        lists.ofEndpoint(project, endpoint, DeliveryStatus.PENDING, cursor, BUDGET, context.now());
+    int written = transitions.performAll(page.items(), one -> abort(one, context.now())).written();
     if (page.nextCursor() != null) {
       return scan.to(DELIVERIES + page.nextCursor(), JobCounts.of(written), written);
     }
     return history.mayHaveCaptured(project, endpoint)
         ? scan.to(CAPTURED, JobCounts.of(written), written)
-        : scan.end(JobCounts.of(written), settings.indexLag());
+        : scan.end(JobCounts.of(written), context.indexLag());
+  }
+
+  private Optional<Transition> abort(Delivery delivery, Instant now) {
+    return delivery.aborted(ErrorCode.ENDPOINT_DELETED, now, policy).map(Transition::to);
   }
 }

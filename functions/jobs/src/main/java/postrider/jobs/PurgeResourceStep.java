@@ -1,6 +1,5 @@
 package postrider.jobs;
 
-import static java.util.Objects.requireNonNull;
 import static postrider.core.job.Task.PurgeResource.IN_OUTBOX;
 
 import jakarta.inject.Singleton;
@@ -13,9 +12,7 @@ import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
-import postrider.runtime.settings.Settings;
 import postrider.service.erasure.OutboxEraser;
 import postrider.store.erasure.ErasedEvents;
 import postrider.store.list.ListPage;
@@ -26,30 +23,22 @@ import postrider.store.list.ListPage;
  */
 @Singleton
 record PurgeResourceStep(
-    OutboxEraser outbox,
-    ErasedEvents erased,
-    EventPurger purger,
-    Parallel parallel,
-    Settings settings)
+    OutboxEraser outbox, ErasedEvents erased, EventPurger purger, Parallel parallel)
     implements Step<Task.PurgeResource> {
   private static final int PAGE_SIZE = 25;
-
-  @Override
-  public Class<Task.PurgeResource> kind() {
-    return Task.PurgeResource.class;
-  }
 
   /**
    * Each round begins with the outbox, so the position is an outbox item or a cursor of the events.
    * A page is read again until its events are purged.
    */
   @Override
-  public Progress run(Job job, Task.PurgeResource task, String checkpoint, Deadline deadline) {
-    ProjectId project = requireNonNull(job.project());
-    RepeatedScan before = RepeatedScan.of(checkpoint);
+  public Progress run(Task.PurgeResource task, StepContext context) {
+    ProjectId project = context.project();
+    Job job = context.job();
+    RepeatedScan before = RepeatedScan.of(context.checkpoint());
     String cursor = before.position();
     if (cursor.isEmpty() || cursor.startsWith(IN_OUTBOX)) {
-      String after = cursor.isEmpty() ? "" : cursor.substring(IN_OUTBOX.length());
+      String after = Stage.of(cursor, IN_OUTBOX).cursor();
       Optional<String> stoppedAt = outbox.erase(project, task.resourceId(), job, after);
       if (stoppedAt.isPresent()) {
         return before.to(IN_OUTBOX + stoppedAt.get(), JobCounts.NONE, 0);
@@ -69,11 +58,9 @@ record PurgeResourceStep(
     if (written.contains(budgetPerEvent)) {
       return scan.to(scan.position(), JobCounts.NONE, BUDGET);
     }
+    int rows = erasedCount + written.stream().mapToInt(count -> count).sum();
     return page.nextCursor() == null
-        ? scan.end(JobCounts.of(erasedCount), settings.indexLag())
-        : scan.to(
-            page.nextCursor(),
-            JobCounts.of(erasedCount),
-            erasedCount + written.stream().mapToInt(count -> count).sum());
+        ? scan.end(JobCounts.of(erasedCount), context.indexLag())
+        : scan.to(page.nextCursor(), JobCounts.of(erasedCount), rows);
   }
 }

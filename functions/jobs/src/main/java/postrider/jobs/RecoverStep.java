@@ -1,10 +1,8 @@
 package postrider.jobs;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import jakarta.inject.Singleton;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,8 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import postrider.core.ErrorCode;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.State;
 import postrider.core.delivery.Transition;
@@ -25,8 +25,6 @@ import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
-import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
 import postrider.store.delivery.DeliveryLists;
 import postrider.store.delivery.DeliveryStore;
@@ -47,82 +45,75 @@ record RecoverStep(
     ErasedEvents erased,
     EndpointStore endpoints,
     Transitions transitions,
-    Settings settings,
-    Clock clock)
+    DeliveryPolicy policy)
     implements Step<Task.Recover> {
   /** This stands in for the cursor after the last page. */
   private static final String END = "end";
 
-  @Override
-  public Class<Task.Recover> kind() {
-    return Task.Recover.class;
+  /** The list's cursor, and the digits of each delivery to retry, with spaces between them. */
+  record Checkpoint(String cursor, String chosen) implements Position {
+    List<DeliveryId> ids() {
+      return chosen.isEmpty()
+          ? List.of()
+          : Stream.of(chosen.split(" ", -1)).map(DeliveryId::fromDigits).toList();
+    }
   }
 
-  /** The position is the list's cursor, followed by the digits of each delivery to retry. */
   @Override
-  public Progress run(Job job, Task.Recover task, String checkpoint, Deadline deadline) {
-    ProjectId project = requireNonNull(job.project());
+  public Progress run(Task.Recover task, StepContext context) {
+    ProjectId project = context.project();
     if (endpoints.find(project, task.endpoint()).isEmpty()) {
-      return Progress.to(null, JobCounts.NONE);
+      return Progress.DONE;
     }
-    IndexScan scan = IndexScan.of(job, checkpoint, settings.indexLag());
-    List<String> position = List.of(scan.position().split(" ", -1));
-    List<DeliveryId> chosen = position.stream().skip(1).map(DeliveryId::fromDigits).toList();
-    JobCounts counts = retry(deliveries.findAll(project, chosen), task, scan);
-    if (position.get(0).equals(END)) {
-      return scan.end(counts, job.createdAt(), clock.instant());
+    IndexScan scan = IndexScan.of(context, context.job().createdAt());
+    var at = Position.parse(scan.position(), Checkpoint.class);
+    JobCounts counts = retry(deliveries.findAll(project, at.ids()), task, context, scan.mark());
+    if (at.cursor().equals(END)) {
+      return scan.after(Progress.to(null, counts));
     }
 
     ListPage<StoredDelivery> page =
         lists.ofEndpoint(
-            project,
-            task.endpoint(),
-            DeliveryStatus.FAILED,
-            position.get(0),
-            BUDGET,
-            clock.instant());
+            project, task.endpoint(), DeliveryStatus.FAILED, at.cursor(), BUDGET, context.now());
     var next = new StringJoiner(" ").add(requireNonNullElse(page.nextCursor(), END));
     for (StoredDelivery stored : page.items()) {
-      Optional<String> reason = reasonToSkip(stored.delivery(), task, job);
+      Optional<String> reason = reasonToSkip(stored.delivery(), task, context.job());
       if (reason.isEmpty()) {
         next.add(stored.delivery().id().digits());
       }
       counts = counts.plus(reason.map(JobCounts::skipping).orElse(JobCounts.NONE));
     }
-    return next.toString().equals(END)
-        ? scan.end(counts, job.createdAt(), clock.instant())
-        : scan.to(next.toString(), counts, chosen.isEmpty() ? Duration.ZERO : Progress.PACE);
+    String position = next.toString().equals(END) ? null : next.toString();
+    Duration pause = at.chosen().isEmpty() ? Duration.ZERO : Progress.PACE;
+    return scan.after(new Progress(counts, position, pause));
   }
 
-  private JobCounts retry(List<StoredDelivery> chosen, Task.Recover task, IndexScan scan) {
+  private JobCounts retry(
+      List<StoredDelivery> chosen, Task.Recover task, StepContext context, String mark) {
     List<StoredDelivery> open =
         chosen.stream()
-            .filter(stored -> !scan.mark().equals(stored.job()))
-            .filter(stored -> reasonToSkip(stored.delivery(), task, scan.job()).isEmpty())
+            .filter(stored -> !mark.equals(stored.job()))
+            .filter(stored -> reasonToSkip(stored.delivery(), task, context.job()).isEmpty())
             .toList();
     // A delivery that failed before its event was erased does not show the erasure.
     var events = new LinkedHashMap<EventKey, EventId>();
     open.forEach(one -> events.put(one.delivery().id().event(), one.delivery().eventId()));
-    Map<EventKey, ErrorCode> unsendable =
-        erased.unsendable(requireNonNull(scan.job().project()), events);
+    Map<EventKey, ErrorCode> unsendable = erased.unsendable(context.project(), events);
     var sendable = new ArrayList<StoredDelivery>();
     JobCounts left = JobCounts.NONE;
     for (StoredDelivery stored : open) {
       ErrorCode cause = unsendable.get(stored.delivery().id().event());
       if (cause == null) {
-        sendable.add(stored.markedBy(scan.mark()));
+        sendable.add(stored.markedBy(mark));
       } else {
         left = left.plus(JobCounts.skipping(cause.code()));
       }
     }
-    long retried =
-        chosen.stream().filter(stored -> scan.mark().equals(stored.job())).count()
-            + transitions
-                .performAll(
-                    sendable,
-                    delivery ->
-                        delivery.retried(clock.instant(), settings.delivery()).map(Transition::to))
-                .written();
+    long retried = chosen.stream().filter(stored -> mark.equals(stored.job())).count();
+    retried +=
+        transitions
+            .performAll(sendable, one -> one.retried(context.now(), policy).map(Transition::to))
+            .written();
     long others = chosen.size() - retried - (open.size() - sendable.size());
     return left.plus(
         new JobCounts(retried, others > 0 ? Map.of("already_retried", others) : Map.of()));

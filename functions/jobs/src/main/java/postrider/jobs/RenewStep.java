@@ -1,22 +1,19 @@
 package postrider.jobs;
 
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Transition;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
-import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
 import postrider.service.delivery.Transitions;
 import postrider.service.job.Jobs;
@@ -32,35 +29,24 @@ import postrider.store.list.ListPage;
 record RenewStep(
     Backlog backlog, Transitions transitions, Jobs jobs, DeliveryPolicy policy, Parallel parallel)
     implements Step<Task.Renew> {
-  @Override
-  public Class<Task.Renew> kind() {
-    return Task.Renew.class;
-  }
 
   @Override
-  public Progress run(Job job, Task.Renew task, String checkpoint, Deadline deadline) {
-    ListPage<StoredDelivery> page = backlog.ofAllProjects(checkpoint, BUDGET);
+  public Progress run(Task.Renew task, StepContext context) {
+    ListPage<StoredDelivery> page = backlog.ofAllProjects(context.checkpoint(), BUDGET);
+    var outliving = new ArrayList<StoredDelivery>();
+    var endpoints = new LinkedHashMap<ProjectId, List<EndpointId>>();
+    for (StoredDelivery stored : page.items()) {
+      Delivery one = stored.delivery();
+      if (one.needsEventUntil(policy).isAfter(stored.eventKeptUntil())) {
+        outliving.add(stored);
+      }
+      endpoints.computeIfAbsent(one.project(), first -> new ArrayList<>()).add(one.id().endpoint());
+    }
     // Saving a delivery extends its event's life.
-    transitions.performAll(
-        page.items().stream()
-            .filter(
-                stored ->
-                    stored.delivery().needsEventUntil(policy).isAfter(stored.eventKeptUntil()))
-            .toList(),
-        delivery -> Optional.of(Transition.quiet(delivery)));
-    Map<ProjectId, List<EndpointId>> endpoints =
-        page.items().stream()
-            .map(StoredDelivery::delivery)
-            .collect(
-                Collectors.groupingBy(
-                    Delivery::project,
-                    LinkedHashMap::new,
-                    Collectors.mapping(one -> one.id().endpoint(), Collectors.toList())));
+    transitions.performAll(outliving, delivery -> Optional.of(Transition.quiet(delivery)));
     parallel.each(
         List.copyOf(endpoints.entrySet()),
-        ofProject ->
-            jobs.keepReleasing(
-                ofProject.getKey(), ofProject.getValue(), JobRateLimit.backlogRelease(0)));
+        own -> jobs.keepReleasing(own.getKey(), own.getValue(), JobRateLimit.backlogRelease(0)));
     return Progress.to(page.nextCursor(), JobCounts.of(page.items().size()));
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +17,10 @@ import postrider.core.delivery.Route;
 import postrider.core.delivery.Transition;
 import postrider.core.event.Event;
 import postrider.core.id.ProjectId;
-import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
-import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
 import postrider.service.routing.Quarantine;
 import postrider.service.routing.Router;
@@ -47,13 +43,8 @@ record RepairStep(
     Transitions transitions,
     Quarantine quarantine,
     Parallel parallel,
-    Settings settings,
     Clock clock)
     implements Step<Task.Repair> {
-  /** What checking a project takes from the budget, even if it has no events. */
-  private static final int COST_PER_PROJECT = 5;
-
-  private static final Duration TIME_FOR_PAGE = Duration.ofSeconds(20);
 
   /**
    * How far the scan has come. Empty text means "none".
@@ -62,116 +53,83 @@ record RepairStep(
    * @param below the key of the last finished event
    * @param after the last finished delivery of the next event
    */
-  record Checkpoint(String projects, String project, String below, String after) {
-    static Checkpoint parse(String checkpoint) {
-      String[] parts = (checkpoint + "   ").split(" ", -1);
-      return new Checkpoint(parts[0], parts[1], parts[2], parts[3]);
+  record Checkpoint(String projects, String project, String below, String after)
+      implements Position {
+    String within(String nextBelow, String nextAfter) {
+      return new Checkpoint(projects, project, nextBelow, nextAfter).text();
     }
 
-    String checkpoint() {
-      return projects + " " + project + " " + below + " " + after;
+    /** Returns null after the last project. */
+    @Nullable String afterProject() {
+      return projects.isEmpty() ? null : new Checkpoint(projects, "", "", "").text();
     }
-  }
-
-  /**
-   * The result of one page of a project's events.
-   *
-   * @param below where the next page starts, or null if there is none
-   * @param cost what it takes from the budget
-   */
-  private record Page(JobCounts counts, @Nullable String below, String after, int cost) {}
-
-  @Override
-  public Class<Task.Repair> kind() {
-    return Task.Repair.class;
   }
 
   @Override
-  public Progress run(Job job, Task.Repair task, String checkpoint, Deadline deadline) {
-    IndexScan scan = IndexScan.of(job, checkpoint, settings.indexLag());
-    Period period = scan.covering(task.period());
-    Checkpoint position = Checkpoint.parse(scan.position());
-    JobCounts counts = JobCounts.NONE;
-    for (int left = BUDGET; left > 0 && deadline.allows(TIME_FOR_PAGE); left -= COST_PER_PROJECT) {
-      if (position.project().isEmpty()) {
-        position =
-            job.project() == null
-                ? nextProject(position)
-                : new Checkpoint("", job.project().value(), "", "");
-      }
-      if (!position.project().isEmpty()) {
-        var project = new ProjectId(position.project());
-        Page page;
-        try {
-          page = repair(project, period, position, left, scan.mark());
-        } catch (UnreadableRow e) {
-          if (job.project() != null) {
-            quarantine.alarm(project, e);
-            return scan.to(position.checkpoint(), counts, Quarantine.RETRY_INTERVAL);
-          }
-          quarantine.add(project, period, e);
-          page = new Page(JobCounts.skipping("project_set_aside"), null, "", 0);
-        }
-        counts = counts.plus(page.counts());
-        left -= page.cost();
-        position =
-            page.below() == null
-                ? new Checkpoint(position.projects(), "", "", "")
-                : new Checkpoint(
-                    position.projects(), position.project(), page.below(), page.after());
-      }
-      if (position.project().isEmpty() && position.projects().isEmpty()) {
-        return scan.end(counts, period.until(), clock.instant());
-      }
+  public Progress run(Task.Repair task, StepContext context) {
+    IndexScan scan = IndexScan.of(context, task.period().until());
+    return scan.after(
+        Page.fillStep(
+            scan.position(),
+            context.deadline(),
+            (position, budget) -> page(scan, scan.covering(task.period()), position, budget)));
+  }
+
+  private Page page(IndexScan scan, Period period, String position, int budget) {
+    ProjectId only = scan.context().job().project();
+    Checkpoint at = inProject(Position.parse(position, Checkpoint.class), only);
+    if (at.project().isEmpty()) {
+      return new Page(Progress.to(at.afterProject(), JobCounts.NONE), 0);
     }
-    return scan.to(position.checkpoint(), counts, Progress.PACE);
+    var project = new ProjectId(at.project());
+    try {
+      return UnreadableRow.reading(() -> repair(project, period, at, budget, scan.mark()));
+    } catch (UnreadableRow e) {
+      if (only != null) {
+        quarantine.alarm(project, e);
+        return new Page(new Progress(JobCounts.NONE, at.text(), Quarantine.RETRY_INTERVAL), budget);
+      }
+      quarantine.add(project, period, e);
+      return new Page(Progress.to(at.afterProject(), JobCounts.skipping("project_set_aside")), 0);
+    }
   }
 
-  private Checkpoint nextProject(Checkpoint position) {
-    ListPage<ProjectId> next = projects.nextId(position.projects());
-    return new Checkpoint(
-        requireNonNullElse(next.nextCursor(), ""),
-        next.items().stream().map(ProjectId::value).findAny().orElse(""),
-        "",
-        "");
+  /** Moves a position that is between two projects to the start of the next, if there is one. */
+  private Checkpoint inProject(Checkpoint at, @Nullable ProjectId only) {
+    if (!at.project().isEmpty()) {
+      return at;
+    }
+    ListPage<ProjectId> next =
+        only == null ? projects.nextId(at.projects()) : new ListPage<>(List.of(only), null);
+    String project = next.items().stream().map(ProjectId::value).findAny().orElse("");
+    return new Checkpoint(requireNonNullElse(next.nextCursor(), ""), project, "", "");
   }
 
-  private Page repair(
-      ProjectId project, Period period, Checkpoint position, int budget, String mark) {
+  private Page repair(ProjectId project, Period period, Checkpoint at, int budget, String mark) {
     Instant now = clock.instant();
     EndpointCache.Reading reading = endpoints.read(List.of(project));
-    int width = UnreadableRow.reading(() -> reading.activeIn(project));
-    int limit = Math.max(1, budget / Math.max(1, width));
-    List<Event> page =
-        UnreadableRow.reading(
-            () -> events.acceptedIn(project, period, position.below(), limit, now));
+    int limit = Math.max(1, budget / Math.max(1, reading.activeIn(project)));
+    List<Event> page = events.acceptedIn(project, period, at.below(), limit, now);
     // An event that was accepted under a shorter retention has expired sooner, and so have its
     // deliveries.
     List<Event> served = page.stream().filter(event -> event.isServedAt(now)).toList();
     List<Route> routes =
-        UnreadableRow.reading(
-                () ->
-                    parallel.map(
-                        served,
-                        event -> events.routable(project, event.header().id(), event.key())))
-            .stream()
+        parallel.map(served, one -> events.routable(project, one.header().id(), one.key())).stream()
             .flatMap(Optional::stream)
-            .map(Router.after(reading, position.after()))
+            .map(Router.after(reading, at.after()))
             .toList();
     DeliveryBatch batch = DeliveryBatch.of(routes, budget);
-    JobCounts counts = UnreadableRow.reading(() -> create(batch, mark));
+    JobCounts counts = create(batch, mark);
     if (batch.finished() < routes.size()) {
       String below =
           batch.finished() == 0
-              ? position.below()
+              ? at.below()
               : routes.get(batch.finished() - 1).event().key().value();
-      return new Page(counts, below, batch.after(), budget);
+      return new Page(Progress.to(at.within(below, batch.after()), counts), budget);
     }
-    return new Page(
-        counts,
-        page.size() < limit ? null : page.get(limit - 1).key().value(),
-        "",
-        Math.max(page.size(), batch.size()));
+    String next =
+        page.size() < limit ? at.afterProject() : at.within(page.get(limit - 1).key().value(), "");
+    return new Page(Progress.to(next, counts), Math.max(page.size(), batch.size()));
   }
 
   private JobCounts create(DeliveryBatch batch, String mark) {

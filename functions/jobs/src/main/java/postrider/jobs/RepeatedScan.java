@@ -14,10 +14,9 @@ import postrider.core.job.Progress;
  * @param changed whether this round has erased anything, in which case another follows
  * @param position how far this round has come, in the task's own terms; empty at its start
  */
-record RepeatedScan(int number, boolean changed, String position) {
+record RepeatedScan(int number, boolean changed, String position) implements Position {
   static RepeatedScan of(String checkpoint) {
-    String[] parts = (checkpoint.isEmpty() ? "1 false " : checkpoint).split(" ", 3);
-    return new RepeatedScan(Integer.parseInt(parts[0]), Boolean.parseBoolean(parts[1]), parts[2]);
+    return Position.parse(checkpoint.isEmpty() ? "1" : checkpoint, RepeatedScan.class);
   }
 
   RepeatedScan changing(boolean now) {
@@ -28,14 +27,14 @@ record RepeatedScan(int number, boolean changed, String position) {
   Progress to(String next, JobCounts counts, int written) {
     return new Progress(
         counts,
-        number + " " + changed + " " + next,
+        new RepeatedScan(number, changed, next).text(),
         written > Step.BUDGET / 10 ? Progress.PACE : Duration.ZERO);
   }
 
   Progress end(JobCounts counts, Duration indexLag) {
     return new Progress(
         counts,
-        number > 1 && !changed ? null : (number + 1) + " false ",
+        number > 1 && !changed ? null : new RepeatedScan(number + 1, false, "").text(),
         Times.SETTLING.plus(indexLag),
         JobRateLimit.BULK_READING);
   }

@@ -1,20 +1,15 @@
 package postrider.jobs;
 
-import static java.util.Objects.requireNonNull;
-
 import jakarta.inject.Singleton;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Predicate;
 import postrider.core.ErrorCode;
 import postrider.core.Period;
 import postrider.core.delivery.Delivery;
@@ -32,7 +27,6 @@ import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.runtime.Deadline;
 import postrider.runtime.Parallel;
-import postrider.runtime.settings.Settings;
 import postrider.service.delivery.Transitions;
 import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.StoredDelivery;
@@ -50,97 +44,78 @@ record ReplayStep(
     ErasureMarkers erasures,
     ErasedEvents erased,
     Transitions transitions,
-    Parallel parallel,
-    Settings settings,
-    Clock clock)
+    Parallel parallel)
     implements Step<Task.Replay> {
   private static final Duration TIME_FOR_PAGE = Duration.ofSeconds(30);
 
-  @Override
-  public Class<Task.Replay> kind() {
-    return Task.Replay.class;
-  }
+  /** An event, and whether the endpoint's filters and the replay's own let it through. */
+  private record Checked(Event event, boolean wanted) {}
 
+  /**
+   * The position is the key of the last finished event or, without a period, how many ids are
+   * finished.
+   */
   @Override
-  public Progress run(Job job, Task.Replay task, String checkpoint, Deadline deadline) {
-    ProjectId project = requireNonNull(job.project());
+  public Progress run(Task.Replay task, StepContext context) {
+    ProjectId project = context.project();
     Optional<Endpoint> endpoint =
         endpoints.find(project, task.endpoint()).filter(found -> found.disabledAt() == null);
     if (endpoint.isEmpty()) {
-      return Progress.to(null, JobCounts.NONE);
+      return Progress.DONE;
     }
-    IndexScan scan = IndexScan.of(job, checkpoint, settings.indexLag());
     Period period = task.period();
+    // Events are found by their ids with no index, so they need no second scan.
+    IndexScan scan = IndexScan.of(context, period == null ? Instant.EPOCH : period.until());
     int from = period == null && !scan.position().isEmpty() ? Integer.parseInt(scan.position()) : 0;
+    List<EventId> ids = task.eventIds().stream().skip(from).toList();
     List<Event> read =
-        period != null
-            ? events.acceptedIn(
-                project, scan.covering(period), scan.position(), BUDGET, clock.instant())
-            : parallel
-                .map(
-                    task.eventIds().stream().skip(from).toList(),
-                    id -> events.find(project, id).map(StoredEvent::event))
-                .stream()
-                .flatMap(Optional::stream)
-                .toList();
-    var leftOut = new HashSet<EventKey>();
-    List<Event> page = read.subList(0, applyFilter(endpoint.get(), read, leftOut, deadline));
-    Predicate<Event> isWanted =
-        event ->
-            endpoint.get().wants(event.header())
-                && (task.types() == null || task.types().matches(event.header().type()))
-                && !leftOut.contains(event.key());
-    Map<EventKey, ErrorCode> unsendable =
-        unsendableAmong(project, page.stream().filter(isWanted).toList());
-    Queue<JobCounts> perEvent = new ConcurrentLinkedQueue<>();
-    transitions.writeAll(
-        page,
-        event -> {
-          boolean wanted = isWanted.test(event);
-          // An unwanted service event is not counted as skipped, because nobody published it and so
-          // nobody misses it.
-          if (!wanted && period != null && event.header().type().isService()) {
-            return Optional.empty();
-          }
-          if (!event.isServedAt(clock.instant())) {
-            perEvent.add(JobCounts.skipping(ErrorCode.EVENT_EXPIRED.code()));
-            return Optional.empty();
-          }
-          ErrorCode cause =
-              event.header().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
-          if (cause != null) {
-            perEvent.add(JobCounts.skipping(cause.code()));
-            return Optional.empty();
-          }
-          if (!wanted) {
-            perEvent.add(JobCounts.skipping("filtered"));
-            return Optional.empty();
-          }
-          StoredDelivery stored = deliver(scan, task, event);
-          boolean own = scan.mark().equals(stored.job());
-          perEvent.add(
-              own ? JobCounts.of(1) : JobCounts.skipping(stored.delivery().status().code()));
-          return Optional.of(stored.delivery())
-              .filter(delivery -> own && delivery.isUntouched())
-              .map(Transition::to);
-        });
-    JobCounts counts = JobCounts.sum(perEvent.stream());
+        period == null
+            ? parallel.map(ids, id -> events.find(project, id)).stream()
+                .flatMap(found -> found.map(StoredEvent::event).stream())
+                .toList()
+            : events.acceptedIn(
+                project, scan.covering(period), scan.position(), BUDGET, context.now());
+    List<Checked> page = check(task, endpoint.get(), read, context.deadline());
+    JobCounts counts = replay(task, scan, page);
     if (page.size() == read.size() && read.size() < BUDGET) {
-      return period == null
-          ? Progress.to(null, counts)
-          : scan.end(counts, period.until(), clock.instant());
+      return scan.after(Progress.to(null, counts));
     }
-    Event last = page.get(page.size() - 1);
-    return period == null
-        ? Progress.to(
-            Integer.toString(
-                from
-                    + 1
-                    + task.eventIds()
-                        .subList(from, task.eventIds().size())
-                        .indexOf(last.header().id())),
-            counts)
-        : scan.to(last.key().value(), counts, Progress.PACE);
+    Event last = page.get(page.size() - 1).event();
+    String next =
+        period == null
+            ? Integer.toString(from + 1 + ids.indexOf(last.header().id()))
+            : last.key().value();
+    return scan.after(Progress.to(next, counts));
+  }
+
+  private JobCounts replay(Task.Replay task, IndexScan scan, List<Checked> page) {
+    List<Event> wanted = page.stream().filter(Checked::wanted).map(Checked::event).toList();
+    Map<EventKey, ErrorCode> unsendable = unsendableAmong(scan.context().project(), wanted);
+    Queue<JobCounts> counts = new ConcurrentLinkedQueue<>();
+    var sendable = new ArrayList<Event>();
+    for (Checked one : page) {
+      Event event = one.event();
+      ErrorCode cause =
+          event.header().erased() ? ErrorCode.EVENT_ERASED : unsendable.get(event.key());
+      cause = event.isServedAt(scan.context().now()) ? cause : ErrorCode.EVENT_EXPIRED;
+      if (one.wanted() && cause == null) {
+        sendable.add(event);
+      } else if (one.wanted() || task.period() == null || !event.header().type().isService()) {
+        // An unwanted service event is not counted as skipped, because nobody published it and so
+        // nobody misses it.
+        counts.add(JobCounts.skipping(cause == null ? "filtered" : cause.code()));
+      }
+    }
+    transitions.writeAll(
+        sendable,
+        event -> {
+          StoredDelivery stored = deliver(scan, task, event);
+          Delivery delivery = stored.delivery();
+          boolean own = scan.mark().equals(stored.job());
+          counts.add(own ? JobCounts.of(1) : JobCounts.skipping(delivery.status().code()));
+          return Optional.of(delivery).filter(one -> own && one.isUntouched()).map(Transition::to);
+        });
+    return JobCounts.sum(counts.stream());
   }
 
   /**
@@ -155,47 +130,42 @@ record ReplayStep(
     return !ids.isEmpty() && erasures.hasAny(project) ? erased.unsendable(project, ids) : Map.of();
   }
 
-  /**
-   * Adds the events that fail the content filter to {@code leftOut}, until the filter's budget is
-   * used up. Returns how many events it checked.
-   */
-  private int applyFilter(
-      Endpoint endpoint, List<Event> page, Set<EventKey> leftOut, Deadline deadline) {
+  /** Checks the events in order, until the content filter's budget is used up. */
+  private List<Checked> check(
+      Task.Replay task, Endpoint endpoint, List<Event> read, Deadline deadline) {
+    var checked = new ArrayList<Checked>();
     long steps = 0;
-    for (int i = 0; i < page.size(); i++) {
-      Event event = page.get(i);
+    for (Event event : read) {
+      boolean wanted = endpoint.wants(event.header());
       Optional<String> filter = endpoint.filterFor(event.header());
-      if (filter.isPresent() && !event.header().erased() && endpoint.wants(event.header())) {
+      if (wanted && filter.isPresent() && !event.header().erased()) {
         if (steps > 0 && (steps >= ContentEvaluator.MAX_STEPS || !deadline.allows(TIME_FOR_PAGE))) {
-          return i;
+          break;
         }
         Optional<ContentEvaluator> evaluator =
             events
                 .routable(event.project(), event.header().id(), event.key())
                 .map(found -> new ContentEvaluator(found.envelope()));
-        if (evaluator.filter(own -> own.passes(filter)).isEmpty()) {
-          leftOut.add(event.key());
-        }
+        wanted = evaluator.filter(own -> own.passes(filter)).isPresent();
         steps += evaluator.map(ContentEvaluator::steps).orElse(1L);
       }
+      boolean asked = task.types() == null || task.types().matches(event.header().type());
+      checked.add(new Checked(event, wanted && asked));
     }
-    return page.size();
+    return checked;
   }
 
   private StoredDelivery deliver(IndexScan scan, Task.Replay task, Event event) {
-    Instant now = clock.instant();
+    Job job = scan.context().job();
+    Instant now = scan.context().now();
     Delivery fresh = Delivery.of(event, new DeliveryId(event.key(), task.endpoint()), now);
     StoredDelivery first = transitions.create(event, fresh, scan.mark());
     // A delivery that succeeded after the job began may be this job's own.
     boolean again =
         task.includeDelivered()
             && first.delivery().state() instanceof State.Delivered delivered
-            && !delivered.at().isAfter(scan.job().createdAt());
-    return again
-        ? transitions.create(
-            event,
-            Delivery.of(event, fresh.id().sentAgainBy(scan.job().digits()), now),
-            scan.mark())
-        : first;
+            && !delivered.at().isAfter(job.createdAt());
+    DeliveryId second = fresh.id().sentAgainBy(job.digits());
+    return again ? transitions.create(event, Delivery.of(event, second, now), scan.mark()) : first;
   }
 }

@@ -1,14 +1,13 @@
 package postrider.jobs;
 
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
+import postrider.core.job.JobRateLimit;
 import postrider.core.job.Progress;
 import postrider.core.job.Task;
-import postrider.runtime.Deadline;
 import postrider.service.job.Jobs;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
@@ -18,39 +17,33 @@ import postrider.store.project.ProjectStore;
 @Singleton
 record UpgradeStep(ProjectStore projects, EndpointStore endpoints, Jobs jobs)
     implements Step<Task.Upgrade> {
-  /** What a project's page, and each job that is started, takes from the budget. */
+  /** What each job that is started takes from the budget. */
   private static final int COST = 5;
 
-  private static final Duration TIME_FOR_PAGE = Duration.ofSeconds(20);
+  /** The cursor that leads to a project, and the cursor of its endpoints. */
+  record Checkpoint(String project, String endpoints) implements Position {}
 
   @Override
-  public Class<Task.Upgrade> kind() {
-    return Task.Upgrade.class;
+  public Progress run(Task.Upgrade task, StepContext context) {
+    return Page.fillStep(
+        context.checkpoint(), context.deadline(), (position, budget) -> page(position, context));
   }
 
-  /** The checkpoint is the cursor that leads to a project, and the cursor of its endpoints. */
-  @Override
-  public Progress run(Job job, Task.Upgrade task, String checkpoint, Deadline deadline) {
-    String position = checkpoint;
+  private Page page(String position, StepContext context) {
+    var at = Position.parse(position, Checkpoint.class);
+    ListPage<ProjectId> found = projects.nextId(at.project());
+    String next = found.nextCursor();
     int started = 0;
-    for (int pages = 0;
-        (pages + started) * COST < BUDGET && deadline.allows(TIME_FOR_PAGE);
-        pages++) {
-      String[] cursors = (position + " ").split(" ", -1);
-      ListPage<ProjectId> next = projects.nextId(cursors[0]);
-      position = next.nextCursor();
-      for (ProjectId project : next.items()) {
-        ListPage<EndpointId> page = endpoints.deleted(project, cursors[1], BUDGET / COST);
-        page.items().forEach(endpoint -> jobs.restartEndpointPurge(project, endpoint));
-        started += page.items().size();
-        if (page.nextCursor() != null) {
-          position = cursors[0] + " " + page.nextCursor();
-        }
+    for (ProjectId project : found.items()) {
+      ListPage<EndpointId> page = endpoints.deleted(project, at.endpoints(), BUDGET / COST);
+      for (EndpointId id : page.items()) {
+        jobs.restart(Job.purgeEndpoint(project, id, context.now()), JobRateLimit.BULK_READING);
       }
-      if (position == null) {
-        break;
+      started += page.items().size();
+      if (page.nextCursor() != null) {
+        next = new Checkpoint(at.project(), page.nextCursor()).text();
       }
     }
-    return Progress.to(position, JobCounts.of(started));
+    return new Page(Progress.to(next, JobCounts.of(started)), started * COST);
   }
 }

@@ -2,8 +2,10 @@ package postrider.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -12,6 +14,7 @@ import postrider.core.Period;
 import postrider.core.Times;
 import postrider.core.job.Job;
 import postrider.core.job.JobCounts;
+import postrider.core.job.Progress;
 import postrider.core.job.Task;
 
 class IndexScanTest {
@@ -23,22 +26,23 @@ class IndexScanTest {
 
   private static final Period DAY = new Period(NOW.minus(Duration.ofDays(1)), NOW);
   private static final JobCounts COUNTS = new JobCounts(3, Map.of("filtered", 2L));
+  private static final Progress END = Progress.to(null, COUNTS);
   private final Job job = Job.start(null, new Task.Repair(DAY), NOW, new Random(1));
-  private final IndexScan first = at("");
-  private final IndexScan second = at(first.end(JobCounts.NONE, NOW, NOW).checkpoint());
+  private final IndexScan first = at("", NOW, NOW);
+  private final IndexScan second = at(first.after(END).checkpoint(), NOW, NOW);
 
   @Test
   void aSecondScanStartsWhenTheIndexHasCaughtUp() {
-    assertThat(first.end(COUNTS, NOW, NOW.plusSeconds(4)).pause()).hasSeconds(6);
-    assertThat(first.end(COUNTS, NOW, NOW.plusSeconds(40)).pause()).isZero();
+    assertThat(at("", NOW, NOW.plusSeconds(4)).after(END).pause()).hasSeconds(6);
+    assertThat(at("", NOW, NOW.plusSeconds(40)).after(END).pause()).isZero();
     assertThat(second.position()).isEmpty();
-    assertThat(second.end(COUNTS, NOW, NOW).checkpoint()).isNull();
+    assertThat(second.after(END).checkpoint()).isNull();
   }
 
   @Test
   void aPeriodThatHadSettledNeedsOneScan() {
-    assertThat(first.end(COUNTS, UNSETTLED.minusMillis(1), NOW).checkpoint()).isNull();
-    assertThat(first.end(COUNTS, UNSETTLED, NOW).checkpoint()).isNotNull();
+    assertThat(at("", UNSETTLED.minusMillis(1), NOW).after(END).checkpoint()).isNull();
+    assertThat(at("", UNSETTLED, NOW).after(END).checkpoint()).isNotNull();
   }
 
   @Test
@@ -52,23 +56,24 @@ class IndexScanTest {
 
   @Test
   void onlyTheFirstScanCountsSkippedItems() {
-    assertThat(first.to("next", COUNTS, Duration.ZERO).counts()).isEqualTo(COUNTS);
-    assertThat(first.end(COUNTS, NOW, NOW).counts()).isEqualTo(COUNTS);
-    assertThat(second.to("next", COUNTS, Duration.ZERO).counts()).isEqualTo(JobCounts.of(3));
-    assertThat(second.end(COUNTS, NOW, NOW).counts()).isEqualTo(JobCounts.of(3));
+    assertThat(first.after(Progress.to("next", COUNTS)).counts()).isEqualTo(COUNTS);
+    assertThat(first.after(END).counts()).isEqualTo(COUNTS);
+    assertThat(second.after(Progress.to("next", COUNTS)).counts()).isEqualTo(JobCounts.of(3));
+    assertThat(second.after(END).counts()).isEqualTo(JobCounts.of(3));
   }
 
   @Test
   void eachScanKeepsAMarkOfItsOwnFromStepToStep() {
     for (IndexScan scan : List.of(first, second)) {
-      IndexScan next = at(scan.to("a b", COUNTS, Duration.ZERO).checkpoint());
+      IndexScan next = at(scan.after(Progress.to("a b", COUNTS)).checkpoint(), NOW, NOW);
       assertThat(next.position()).isEqualTo("a b");
       assertThat(next.mark()).isEqualTo(scan.mark());
     }
     assertThat(first.mark()).isNotEqualTo(second.mark());
   }
 
-  private IndexScan at(String checkpoint) {
-    return IndexScan.of(job, checkpoint, LAG);
+  private IndexScan at(String checkpoint, Instant until, Instant now) {
+    Clock clock = Clock.fixed(now, ZoneOffset.UTC);
+    return IndexScan.of(new StepContext(job, checkpoint, () -> Duration.ZERO, LAG, clock), until);
   }
 }

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Times;
@@ -24,7 +24,9 @@ import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.service.delivery.Transitions;
 import postrider.store.delivery.DeliveryStore;
+import postrider.store.delivery.DeliveryStore.Visibility;
 import postrider.store.delivery.Manifests;
+import postrider.store.delivery.Manifests.Entry;
 import postrider.store.event.EventStore;
 import postrider.store.project.ProjectStore;
 
@@ -65,39 +67,32 @@ final class DeliveryReconciler {
   }
 
   /** Returns the entries that must be checked again. */
-  List<Manifests.Entry> settle(List<Manifests.Entry> entries, Faults faults) {
+  List<Entry> settle(List<Entry> entries, Faults faults) {
     Map<String, ProjectId> found = projectsOf(entries);
     var ids = new LinkedHashMap<ProjectId, List<DeliveryId>>();
-    for (Manifests.Entry entry : entries) {
-      Optional.ofNullable(found.get(entry.projectDigest()))
-          .ifPresent(
-              project ->
-                  entry
-                      .deliveries()
-                      .forEach(ids.computeIfAbsent(project, first -> new ArrayList<>())::add));
+    for (Entry entry : entries) {
+      ProjectId project = found.get(entry.projectDigest());
+      if (project != null) {
+        entry.deliveries().forEach(ids.computeIfAbsent(project, first -> new ArrayList<>())::add);
+      }
     }
     var visibility = deliveries.visibility(ids);
-    List<Boolean> settled =
-        parallel.map(
-            entries,
-            entry -> {
-              ProjectId project = found.get(entry.projectDigest());
-              return project == null
-                  ? isGone(Times.fromSortable(entry.projectDigest()))
-                  : faults
-                      .guard(() -> settle(project, entry, id -> visibility.apply(project, id)))
-                      .orElse(false);
-            });
-    return IntStream.range(0, entries.size())
-        .filter(i -> !settled.get(i))
-        .mapToObj(entries::get)
+    Predicate<Entry> settle =
+        entry -> {
+          ProjectId project = found.get(entry.projectDigest());
+          return project == null
+              ? isGone(Times.fromSortable(entry.projectDigest()))
+              : faults.guard(() -> settle(project, entry, visibility)).orElse(false);
+        };
+    return parallel.map(entries, one -> Optional.of(one).filter(settle.negate())).stream()
+        .flatMap(Optional::stream)
         .toList();
   }
 
-  private Map<String, ProjectId> projectsOf(List<Manifests.Entry> entries) {
+  private Map<String, ProjectId> projectsOf(List<Entry> entries) {
     var found = new ConcurrentHashMap<String, ProjectId>();
     parallel.each(
-        entries.stream().map(Manifests.Entry::projectDigest).distinct().toList(),
+        entries.stream().map(Entry::projectDigest).distinct().toList(),
         digest ->
             Optional.ofNullable(projectsByDigest.get(digest))
                 .or(() -> projects.withDigest(digest))
@@ -107,18 +102,16 @@ final class DeliveryReconciler {
   }
 
   private boolean settle(
-      ProjectId project,
-      Manifests.Entry entry,
-      Function<DeliveryId, DeliveryStore.Visibility> visibility) {
-    entry
-        .deliveries()
-        .filter(id -> visibility.apply(id) == DeliveryStore.Visibility.UNLISTED)
-        .forEach(id -> deliveries.list(project, id));
-    List<DeliveryId> missing =
-        entry
-            .deliveries()
-            .filter(id -> visibility.apply(id) == DeliveryStore.Visibility.MISSING)
-            .toList();
+      ProjectId project, Entry entry, BiFunction<ProjectId, DeliveryId, Visibility> visibility) {
+    var missing = new ArrayList<DeliveryId>();
+    for (DeliveryId id : entry.deliveries().toList()) {
+      switch (visibility.apply(project, id)) {
+        case UNLISTED -> deliveries.list(project, id);
+        case MISSING -> missing.add(id);
+        default -> {}
+      }
+    }
+
     if (missing.isEmpty() || !projects.isLive(project, entry.projectDigest())) {
       return true;
     }
@@ -126,17 +119,16 @@ final class DeliveryReconciler {
     if (event.isEmpty() && !isGone(entry.event().acceptedAt())) {
       return false;
     }
-    event
-        .filter(one -> one.takesDeliveriesAt(clock.instant()))
-        .ifPresentOrElse(
-            one -> parallel.each(missing, id -> createMissing(one, id)),
-            () ->
-                missing.forEach(
-                    id ->
-                        LOG.atError()
-                            .addKeyValue("project", project)
-                            .addKeyValue("delivery", id)
-                            .log("expired before its audit")));
+    if (event.isPresent() && event.get().takesDeliveriesAt(clock.instant())) {
+      parallel.each(missing, id -> createMissing(event.get(), id));
+      return true;
+    }
+    for (DeliveryId id : missing) {
+      LOG.atError()
+          .addKeyValue("project", project)
+          .addKeyValue("delivery", id)
+          .log("expired before its audit");
+    }
     return true;
   }
 
@@ -145,9 +137,8 @@ final class DeliveryReconciler {
    * row.
    */
   private void createMissing(Event event, DeliveryId id) {
-    Delivery missing =
-        Delivery.fromFanOut(
-            event, id.endpoint(), clock.instant().minus(Manifests.RECONCILED_AFTER));
+    Instant queuedAt = clock.instant().minus(Manifests.RECONCILED_AFTER);
+    Delivery missing = Delivery.fromFanOut(event, id.endpoint(), queuedAt);
     if (!transitions.create(event, missing, null).delivery().isUntouched()) {
       // A sender has leased it since we found it missing.
       deliveries.list(event.project(), id);

@@ -43,12 +43,12 @@ record Recovery(
    */
   int clearDeadLetters() {
     return deadLetters.takeMessages(
-        bodies ->
-            bodies.forEach(
-                body ->
-                    LOG.atError()
-                        .addKeyValue("body", body.substring(0, Math.min(body.length(), 400)))
-                        .log("dead letter")));
+        bodies -> {
+          for (String body : bodies) {
+            String start = body.substring(0, Math.min(body.length(), 400));
+            LOG.atError().addKeyValue("body", start).log("dead letter");
+          }
+        });
   }
 
   /** One job covers all the batches that are waiting, so a long outage does not start thousands. */
@@ -71,7 +71,8 @@ record Recovery(
       parallel.each(
           page.items(),
           load ->
-              faults.run(() -> load.get().ifPresent(stored -> jobs.advance(stored, stored.job()))));
+              faults.run(
+                  () -> load.get().ifPresent(one -> jobs.save(Optional.of(one), one.job()))));
       after = page.nextCursor();
     } while (after != null && deadline.allows(TIME_FOR_THE_REST));
   }

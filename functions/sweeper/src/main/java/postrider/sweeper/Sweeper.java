@@ -4,7 +4,6 @@ import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.delivery.DeliveryPolicy;
@@ -14,6 +13,7 @@ import postrider.runtime.Faults;
 import postrider.runtime.Parallel;
 import postrider.service.delivery.Transitions;
 import postrider.store.delivery.Overdue;
+import postrider.store.delivery.Overdue.PartitionScan;
 
 /**
  * Sends a message for each pending delivery whose reminder is due. It never changes when an attempt
@@ -34,34 +34,31 @@ record Sweeper(
    * others.
    */
   int sweep(Deadline deadline, Faults faults) {
-    var sent = new AtomicInteger();
-
-    List<Overdue.PartitionScan> partitions = overdue.scans(clock.instant());
+    int sent = 0;
+    List<PartitionScan> partitions = overdue.scans(clock.instant());
     while (!partitions.isEmpty() && deadline.allows(TIME_FOR_ROUND)) {
-      parallel.map(
-          partitions,
-          partition ->
-              faults.guard(
-                  () ->
-                      sent.addAndGet(
-                          deadline.allows(TIME_FOR_ROUND) ? sweepPage(partition, faults) : 0)));
-      partitions = partitions.stream().filter(Overdue.PartitionScan::hasMore).toList();
+      List<Integer> counts =
+          parallel.map(
+              partitions,
+              one ->
+                  deadline.allows(TIME_FOR_ROUND) ? faults.count(() -> sweepPage(one, faults)) : 0);
+      sent += counts.stream().mapToInt(count -> count).sum();
+      partitions = partitions.stream().filter(PartitionScan::hasMore).toList();
     }
-    if (sent.get() > 0) {
+    if (sent > 0) {
       LOG.atInfo()
-          .addKeyValue("messages", sent.get())
+          .addKeyValue("messages", sent)
           .addKeyValue("finished", partitions.isEmpty())
           .log("sweep");
     }
-
-    return sent.get();
+    return sent;
   }
 
   /**
    * Writes before it sends. If sending then fails, the next reminder makes up for it, and messages
    * do not multiply.
    */
-  private int sweepPage(Overdue.PartitionScan partition, Faults faults) {
+  private int sweepPage(PartitionScan partition, Faults faults) {
     Transitions.Done done =
         transitions.performAll(
             partition.next().stream()

@@ -15,6 +15,8 @@ public record Progress(
   /** With a bounded step, this pause is what paces a job. */
   public static final Duration PACE = Duration.ofSeconds(1);
 
+  public static final Progress DONE = to(null, JobCounts.NONE);
+
   /** Uses the bulk rate limit. A step that has only read continues with no pause. */
   public Progress(JobCounts counts, @Nullable String checkpoint, Duration pause) {
     this(counts, checkpoint, pause, pause.isZero() ? JobRateLimit.BULK_READING : JobRateLimit.BULK);

@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Period;
 import postrider.core.Times;
@@ -15,8 +17,35 @@ import postrider.core.id.ProjectId;
 
 /** What a job is to do. */
 public sealed interface Task {
-  /** Its name in the API, in logs and in storage. */
-  String kind();
+  /**
+   * The kinds of task. Each constant, in lower case, is a name in the API, in logs and in storage.
+   */
+  enum Kind {
+    REPAIR(Repair.class),
+    RECOVER(Recover.class),
+    REPLAY(Replay.class),
+    DRAIN(BacklogRelease.class),
+    SPREAD(DeferredFanOut.class),
+    RETIRE(PurgeEndpoint.class),
+    SCRUB(PurgeEvent.class),
+    ERASURE(PurgeResource.class),
+    EXPIRE(Expire.class),
+    RENEW(Renew.class),
+    UPGRADE(Upgrade.class),
+    ERASE(PurgeProject.class);
+
+    private final Class<? extends Task> type;
+
+    Kind(Class<? extends Task> type) {
+      this.type = type;
+    }
+  }
+
+  default String kind() {
+    Kind kind =
+        Stream.of(Kind.values()).filter(one -> one.type == getClass()).findAny().orElseThrow();
+    return kind.name().toLowerCase(Locale.ROOT);
+  }
 
   /** Whether a project's customers can start and cancel such jobs. */
   default boolean isCustomerJob() {
@@ -31,11 +60,6 @@ public sealed interface Task {
   /** Runs fan-out again for the events of a period: all, or those of the job's project. */
   record Repair(Period period) implements Task {
     @Override
-    public String kind() {
-      return "repair";
-    }
-
-    @Override
     public Task keptFrom(Instant earliest) {
       return new Repair(period.from(earliest));
     }
@@ -48,11 +72,6 @@ public sealed interface Task {
    *     left deliveries to retry
    */
   record Recover(EndpointId endpoint, Period period, Period asked) implements Task {
-    @Override
-    public String kind() {
-      return "recover";
-    }
-
     public Recover(EndpointId endpoint, Period period) {
       this(endpoint, period, period);
     }
@@ -76,11 +95,6 @@ public sealed interface Task {
       boolean includeDelivered)
       implements Task {
     @Override
-    public String kind() {
-      return "replay";
-    }
-
-    @Override
     public Task keptFrom(Instant earliest) {
       return period == null
           ? this
@@ -93,11 +107,6 @@ public sealed interface Task {
    * suspended, and releases them afterwards.
    */
   record BacklogRelease(EndpointId endpoint) implements Task {
-    @Override
-    public String kind() {
-      return "drain";
-    }
-
     private static final Duration MIN_IDLE_WAIT = Duration.ofMinutes(20);
     private static final Duration MAX_IDLE_AGE = Duration.ofDays(1);
 
@@ -125,11 +134,6 @@ public sealed interface Task {
 
   /** Queues the first attempts of events that fan-out could not queue at once. */
   record DeferredFanOut(List<Entry> events) implements Task {
-    @Override
-    public String kind() {
-      return "spread";
-    }
-
     /** One acceptance of an event. */
     public record Entry(EventId id, EventKey key) {}
   }
@@ -137,20 +141,10 @@ public sealed interface Task {
   /**
    * Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and stored replies.
    */
-  record PurgeEndpoint(EndpointId endpoint) implements Task {
-    @Override
-    public String kind() {
-      return "retire";
-    }
-  }
+  record PurgeEndpoint(EndpointId endpoint) implements Task {}
 
   /** Fails an erased event's pending deliveries, and removes the replies that they captured. */
-  record PurgeEvent(EventKey event) implements Task {
-    @Override
-    public String kind() {
-      return "scrub";
-    }
-  }
+  record PurgeEvent(EventKey event) implements Task {}
 
   /**
    * Erases the events of a resource, and purges each.
@@ -158,11 +152,6 @@ public sealed interface Task {
    * @param resourceId empty once the job is done
    */
   record PurgeResource(String resourceId) implements Task {
-    @Override
-    public String kind() {
-      return "erasure";
-    }
-
     /** In a checkpoint, this prefix precedes the id of the last outbox item that was processed. */
     public static final String IN_OUTBOX = "outbox:";
 
@@ -177,11 +166,6 @@ public sealed interface Task {
    * event loses its data once the retention has passed and its deliveries have finished.
    */
   record Expire(Period period, Duration retention) implements Task {
-    @Override
-    public String kind() {
-      return "expire";
-    }
-
     /** When the retention of the period's last event ends. */
     public Instant due() {
       return period.until().plus(retention);
@@ -189,26 +173,11 @@ public sealed interface Task {
   }
 
   /** Keeps the events of all backlogged deliveries for as long as today's retention needs. */
-  record Renew() implements Task {
-    @Override
-    public String kind() {
-      return "renew";
-    }
-  }
+  record Renew() implements Task {}
 
   /** Purges every deleted endpoint again, since 0.2.0 left its templates, filters and replies. */
-  record Upgrade() implements Task {
-    @Override
-    public String kind() {
-      return "upgrade";
-    }
-  }
+  record Upgrade() implements Task {}
 
   /** Removes every row of a project. */
-  record PurgeProject(ProjectId project) implements Task {
-    @Override
-    public String kind() {
-      return "erase";
-    }
-  }
+  record PurgeProject(ProjectId project) implements Task {}
 }

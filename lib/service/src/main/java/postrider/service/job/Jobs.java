@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Period;
 import postrider.core.Refusal;
 import postrider.core.Times;
+import postrider.core.admission.TenantLimits;
+import postrider.core.delivery.Route;
 import postrider.core.event.Event;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
@@ -38,7 +40,7 @@ import postrider.store.list.PageRequest;
 import postrider.store.queue.JobMessage;
 import postrider.store.queue.JobQueue;
 
-/** Starts jobs and saves their steps. Each write is followed by a message for the next step. */
+/** Starts, saves and cancels jobs. Each write is followed by a message for the next step. */
 @Singleton
 public record Jobs(
     JobStore store,
@@ -46,6 +48,7 @@ public record Jobs(
     JobRateLimiter rateLimiter,
     Transactions transactions,
     Settings settings,
+    TenantLimits limits,
     Parallel parallel,
     Clock clock,
     RandomGenerator random) {
@@ -57,19 +60,14 @@ public record Jobs(
   }
 
   public Job start(@Nullable ProjectId project, Task task, Commit<Job> commit) {
-    Job fresh =
-        create(project, task.keptFrom(clock.instant().minus(settings.delivery().retention())));
+    Instant earliest = clock.instant().minus(settings.delivery().retention());
+    Job fresh = create(project, task.keptFrom(earliest));
     // The slot is reserved in the job's transaction, because a repeated call starts no job.
-    Optional<JobRateLimiter.Reservation> reservation =
-        Optional.ofNullable(project)
-            .map(own -> rateLimiter.reserving(own, JobRateLimit.BULK.forTask(task)));
-    Job job =
-        reservation.map(own -> fresh.due(Times.later(fresh.dueAt(), own.slot()))).orElse(fresh);
-    var unused =
-        start(
-            job,
-            reservation.map(JobRateLimiter.Reservation::write).stream().toList(),
-            writes -> commit.of(job, null, writes));
+    var reserved =
+        project == null ? null : rateLimiter.reserving(project, JobRateLimit.BULK.forTask(task));
+    Job job = reserved == null ? fresh : fresh.due(Times.later(fresh.dueAt(), reserved.slot()));
+    List<Write> with = reserved == null ? List.of() : List.of(reserved.write());
+    var unused = start(job, with, writes -> commit.of(job, null, writes));
     return job;
   }
 
@@ -81,12 +79,10 @@ public record Jobs(
     Instant now = clock.instant();
     // A stream keeps its records for a day.
     Instant recent = Times.earlier(lastSeenRunning.orElse(now), now).minus(Duration.ofHours(25));
+    Instant settled = now.plus(indexLag).plus(Times.SETTLING);
     List<Job> both =
         Stream.of(new Period(recent, now.plusMillis(1)), new Period(Instant.EPOCH, recent))
-            .map(
-                period ->
-                    create(null, new Task.Repair(period))
-                        .due(now.plus(indexLag).plus(Times.SETTLING)))
+            .map(period -> create(null, new Task.Repair(period)).due(settled))
             .toList();
     restart(both);
     return both;
@@ -127,7 +123,7 @@ public record Jobs(
         .filter(one -> one.job().task().isCustomerJob() && !one.job().isDone())
         .filter(one -> one.job().dueAt().isAfter(earliest(one.job(), slot)))
         .max(Comparator.comparing(one -> one.job().dueAt()))
-        .ifPresent(last -> advance(last, last.job().due(earliest(last.job(), slot))));
+        .ifPresent(last -> save(Optional.of(last), last.job().due(earliest(last.job(), slot))));
   }
 
   /** After its first step, a job may be waiting for the indexes as well as for its slot. */
@@ -209,9 +205,12 @@ public record Jobs(
     restart(due);
   }
 
-  /** Leaves the first attempts of a project's events to a job. */
-  public void deferredFanOut(ProjectId project, List<Event> events, JobRateLimit rateLimit) {
-    restart(List.of(withSlot(Job.deferredFanOut(project, events, clock.instant()), rateLimit)));
+  /** Leaves the first attempts of these routes, which are all of one project, to a job. */
+  public void deferredFanOut(List<Route> routes) {
+    List<Event> events = routes.stream().map(Route::event).toList();
+    int deliveries = routes.stream().mapToInt(route -> route.endpoints().size()).sum();
+    Job job = Job.deferredFanOut(events.get(0).project(), events, clock.instant());
+    restart(job, JobRateLimit.deferredFanOut(limits, deliveries));
   }
 
   /** Starts the job unless it exists. If it does, this costs only a read. */
@@ -221,12 +220,9 @@ public record Jobs(
     }
   }
 
-  /** Starts the purge of a deleted endpoint again. */
-  public void restartEndpointPurge(ProjectId project, EndpointId endpoint) {
-    restart(
-        List.of(
-            withSlot(
-                Job.purgeEndpoint(project, endpoint, clock.instant()), JobRateLimit.BULK_READING)));
+  /** Starts the job in the next free slot, in place of any job with the same id. */
+  public void restart(Job job, JobRateLimit rateLimit) {
+    restart(List.of(withSlot(job, rateLimit)));
   }
 
   private void restart(List<Job> jobs) {
@@ -234,37 +230,13 @@ public record Jobs(
     wake(jobs);
   }
 
-  /** Saves the result of a step, and returns the job's new state. */
-  public Job advance(StoredJob read, Progress step) {
-    Job after = read.job().after(step, clock.instant());
-    Job next = after.isDone() ? after : withSlot(after, step.rateLimit());
-    if (!next.task().isCustomerJob()) {
-      advance(read, next);
-      return next;
+  /** Reserves a slot for the job's next step, and delays the job until then. */
+  public Job withSlot(Job job, JobRateLimit rateLimit) {
+    if (job.project() == null) {
+      return job;
     }
-    if (save(Optional.of(read), next)) {
-      return next;
-    }
-    ProjectId project = requireNonNull(next.project());
-    if (!next.isDone()) {
-      rateLimiter.giveBack(project, step.rateLimit());
-    }
-    // A job that was cancelled during this step lacks the step's counts, unless another run has
-    // added them.
-    return store
-        .find(project, next.id())
-        .filter(
-            found -> found.job().cancelled() && found.job().counts().equals(read.job().counts()))
-        .map(cancelled -> advance(cancelled, step))
-        .orElse(next);
-  }
-
-  private Job withSlot(Job job, JobRateLimit rateLimit) {
-    return job.project() == null
-        ? job
-        : job.due(
-            Times.later(
-                job.dueAt(), rateLimiter.reserve(job.project(), rateLimit.forTask(job.task()))));
+    Instant slot = rateLimiter.reserve(job.project(), rateLimit.forTask(job.task()));
+    return job.due(Times.later(job.dueAt(), slot));
   }
 
   /**
@@ -285,16 +257,12 @@ public record Jobs(
     }
   }
 
-  /** Does nothing if somebody else has written the job since it was read. */
-  public void advance(StoredJob read, Job next) {
+  /** Saves the job and queues its next step. Returns false if it has changed since it was read. */
+  public boolean save(Optional<StoredJob> read, Job next) {
     if (next.isDone() && next.isDeletedWhenDone()) {
       store.delete(next);
-    } else {
-      save(Optional.of(read), next);
+      return true;
     }
-  }
-
-  private boolean save(Optional<StoredJob> read, Job next) {
     boolean saved = store.save(read, next);
     if (saved) {
       wake(List.of(next));
@@ -303,11 +271,10 @@ public record Jobs(
   }
 
   private void wake(List<Job> jobs) {
+    Instant now = clock.instant();
     queue.send(
         jobs.stream()
-            .filter(
-                job ->
-                    !job.isDone() && job.reminder(clock.instant(), settings.delivery()).sent() > 0)
+            .filter(job -> !job.isDone() && job.reminder(now, settings.delivery()).sent() > 0)
             .map(JobMessage::of)
             .toList());
   }

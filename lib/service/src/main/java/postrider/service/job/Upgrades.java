@@ -3,7 +3,9 @@ package postrider.service.job;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import postrider.core.job.Task;
 import postrider.store.delivery.LastSweep;
 import postrider.store.job.PendingUpgrade;
@@ -37,14 +39,12 @@ public record Upgrades(
       pendingUpgrade.write();
       return;
     }
-    pendingUpgrade
-        .read()
-        .filter(found -> found.plus(SETTLED_AFTER).isBefore(clock.instant()))
-        .ifPresent(
-            found ->
-                jobs.start(
-                    jobs.create(null, new Task.Upgrade()),
-                    List.of(pendingUpgrade.clearing(found))));
+    Optional<Instant> found = pendingUpgrade.read();
+    if (found.isPresent() && found.get().plus(SETTLED_AFTER).isBefore(clock.instant())) {
+      var unused =
+          jobs.start(
+              jobs.create(null, new Task.Upgrade()), List.of(pendingUpgrade.clearing(found.get())));
+    }
   }
 
   /** Release 0.1.0 recorded no sweeps. A new stack has none either, but it has no projects. */

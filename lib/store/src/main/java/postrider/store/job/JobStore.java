@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
@@ -116,24 +118,17 @@ public record JobStore(
     KeyRange untilNow = KeyRange.between(Instant.EPOCH, clock.instant().plusMillis(1));
     Table.Rows page =
         table.page(ControlTable.BY_TIME, RUNNING, untilNow.above(after), true, PAGE, null);
-    return new ListPage<>(
-        load(page.rows().stream().map(table::keyOf).toList(), untilNow), page.stoppedAt());
-  }
-
-  private List<Supplier<Optional<StoredJob>>> load(List<RowKey> keys, KeyRange untilNow) {
+    List<RowKey> keys = page.rows().stream().map(table::keyOf).toList();
     var rows = batches.get(keys);
-    return keys.stream()
-        .<Supplier<Optional<StoredJob>>>map(
-            key ->
-                () ->
-                    rows.apply(key)
-                        .filter(
-                            row ->
-                                row.find(ControlTable.POSITION)
-                                    .filter(position -> position.compareTo(untilNow.high()) < 0)
-                                    .isPresent())
-                        .map(JobStore::read))
-        .toList();
+    // The index lags, so the job's own row decides.
+    Predicate<Row> isOverdue =
+        row ->
+            row.find(ControlTable.POSITION)
+                .filter(at -> at.compareTo(untilNow.high()) < 0)
+                .isPresent();
+    var jobs = new ArrayList<Supplier<Optional<StoredJob>>>();
+    keys.forEach(key -> jobs.add(() -> rows.apply(key).filter(isOverdue).map(JobStore::read)));
+    return new ListPage<>(jobs, page.stoppedAt());
   }
 
   private RowKey key(@Nullable ProjectId project, String id) {

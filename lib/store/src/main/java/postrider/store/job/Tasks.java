@@ -2,14 +2,13 @@ package postrider.store.job;
 
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Period;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
 import postrider.core.id.EventKey;
-import postrider.core.id.ProjectId;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
@@ -34,10 +33,9 @@ final class Tasks {
           .put("includeDelivered", replay.includeDelivered());
     } else if (task instanceof Task.BacklogRelease backlogRelease) {
       json.put("endpoint", backlogRelease.endpoint());
-    } else if (task instanceof Task.DeferredFanOut deferredFanOut) {
+    } else if (task instanceof Task.DeferredFanOut fanOut) {
       json.put(
-          "events",
-          deferredFanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
+          "events", fanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
     } else if (task instanceof Task.PurgeEndpoint purge) {
       json.put("endpoint", purge.endpoint());
     } else if (task instanceof Task.PurgeEvent purge) {
@@ -53,37 +51,30 @@ final class Tasks {
   }
 
   static Task parse(String json) {
-    Fields fields = Fields.of(json);
-    return switch (fields.text("kind")) {
-      case "repair" -> new Task.Repair(period(fields).orElseThrow());
-      case "recover" -> recover(fields, period(fields).orElseThrow());
-      case "replay" ->
+    Fields in = Fields.of(json);
+    return switch (kind(in.text("kind"))) {
+      case REPAIR -> new Task.Repair(in.partAs(Period.class));
+      case RECOVER -> recover(in, in.partAs(Period.class));
+      case REPLAY ->
           new Task.Replay(
-              endpoint(fields),
-              period(fields).orElse(null),
-              fields.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null),
-              fields.texts("eventIds", 100).orElseThrow().stream().map(EventId::new).toList(),
-              fields.flag("includeDelivered").orElseThrow());
-      case "drain" -> new Task.BacklogRelease(endpoint(fields));
-      case "spread" ->
+              endpoint(in),
+              in.hasValue("since") ? in.partAs(Period.class) : null,
+              in.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null),
+              in.texts("eventIds", 100).orElseThrow().stream().map(EventId::new).toList(),
+              in.flag("includeDelivered").orElseThrow());
+      case DRAIN -> new Task.BacklogRelease(endpoint(in));
+      case SPREAD ->
           new Task.DeferredFanOut(
-              fields.texts("events", Integer.MAX_VALUE).orElseThrow().stream()
-                  .map(
-                      text ->
-                          new Task.DeferredFanOut.Entry(
-                              new EventId(text.substring(EventKey.LENGTH)),
-                              new EventKey(text.substring(0, EventKey.LENGTH))))
+              in.texts("events", Integer.MAX_VALUE).orElseThrow().stream()
+                  .map(Tasks::entry)
                   .toList());
-      case "retire" -> new Task.PurgeEndpoint(endpoint(fields));
-      case "scrub" -> new Task.PurgeEvent(new EventKey(fields.text("event")));
-      case "erasure" -> new Task.PurgeResource(fields.text("resourceId"));
-      case "expire" ->
-          new Task.Expire(period(fields).orElseThrow(), Duration.parse(fields.text("retention")));
-      case "upgrade" -> new Task.Upgrade();
-      case "renew" -> new Task.Renew();
-      case "erase" -> new Task.PurgeProject(new ProjectId(fields.text("project")));
-      default ->
-          throw new IllegalStateException("A job of an unknown kind: " + fields.text("kind"));
+      case RETIRE -> new Task.PurgeEndpoint(endpoint(in));
+      case SCRUB -> new Task.PurgeEvent(new EventKey(in.text("event")));
+      case ERASURE -> in.partAs(Task.PurgeResource.class);
+      case EXPIRE -> new Task.Expire(in.partAs(Period.class), Duration.parse(in.text("retention")));
+      case RENEW -> new Task.Renew();
+      case UPGRADE -> new Task.Upgrade();
+      case ERASE -> in.partAs(Task.PurgeProject.class);
     };
   }
 
@@ -105,8 +96,16 @@ final class Tasks {
     return period == null ? json : json.put("since", period.since()).put("until", period.until());
   }
 
-  private static Optional<Period> period(Fields fields) {
-    return fields.time("since").map(since -> new Period(since, fields.time("until").orElseThrow()));
+  private static Task.Kind kind(String name) {
+    return Stream.of(Task.Kind.values())
+        .filter(kind -> kind.name().equalsIgnoreCase(name))
+        .findAny()
+        .orElseThrow(() -> new IllegalStateException("A job of an unknown kind: " + name));
+  }
+
+  private static Task.DeferredFanOut.Entry entry(String text) {
+    var key = new EventKey(text.substring(0, EventKey.LENGTH));
+    return new Task.DeferredFanOut.Entry(new EventId(text.substring(EventKey.LENGTH)), key);
   }
 
   private static EndpointId endpoint(Fields fields) {
