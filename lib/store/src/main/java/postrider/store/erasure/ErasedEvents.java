@@ -190,8 +190,9 @@ public record ErasedEvents(
 
   /**
    * Returns the next events that were sent before the job began, and have the resource or were
-   * erased by the job. Expired events that are still stored are included. @param checkpoint a
-   * cursor, or empty
+   * erased by the job. Expired events that are still stored are included.
+   *
+   * @param checkpoint a cursor, or empty
    */
   public ListPage<Event> of(
       ProjectId project, String resourceId, Job job, String checkpoint, int limit) {

@@ -29,7 +29,9 @@ public record ExpiringEvents(EventTable table, EventStore events, Lists lists) {
 
   /**
    * Returns the task's next events that still have their data, or lost it in this round or the one
-   * before. @param below the page's cursor, which is an event's key, or empty
+   * before.
+   *
+   * @param below the page's cursor, which is an event's key, or empty
    */
   public ListPage<Found> of(
       ProjectId project, Task.Expire task, int round, String below, int limit) {
