@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.delivery.State;
@@ -40,7 +41,7 @@ public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, S
   }
 
   /**
-   * The oldest of the deliveries whose events were accepted before a time. *
+   * The oldest of the deliveries whose events were accepted before a time.
    *
    * @param after the digits of the last delivery that was dealt with, or empty
    */
@@ -56,7 +57,7 @@ public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, S
 
   /**
    * Returns the next page of a scan of every index partition. A row that cannot be decoded is left
-   * out. *
+   * out.
    *
    * @param checkpoint the cursor of the page before, or empty
    */
@@ -64,15 +65,10 @@ public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, S
     List<String> partitions = IndexPartitions.all(IndexPartitions.WAITING, shards.everUsed());
     String[] parts = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
     int partition = Integer.parseInt(parts[0]);
+    KeyRange rest = KeyRange.ALL.above(parts[1]);
     Table.Rows page =
-        table.page(
-            DeliveryTable.BY_STATE,
-            partitions.get(partition),
-            KeyRange.ALL.above(parts[1]),
-            true,
-            limit,
-            null);
-    List<RowKey> keys = page.rows().stream().map(table::keyOf).toList();
+        table.page(DeliveryTable.BY_STATE, partitions.get(partition), rest, true, limit, null);
+    List<RowKey> keys = page.map(table::keyOf);
     var rows = batches.get(keys);
     var backlogged = new ArrayList<StoredDelivery>();
     for (RowKey key : keys) {
@@ -93,30 +89,18 @@ public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, S
   private List<StoredDelivery> read(
       ProjectId project, EndpointId endpoint, KeyRange range, boolean rising, int limit) {
     Comparator<Row> order = Comparator.comparing(row -> row.get(Column.SK));
+    Function<Integer, List<Row>> ofShard =
+        shard -> {
+          String partition = DeliveryRows.backlogPartition(project, endpoint, shard);
+          return table.page(DeliveryTable.BY_DUE, partition, range, rising, limit, null).rows();
+        };
     List<RowKey> keys =
-        parallel
-            .map(
-                shards.all().boxed().toList(),
-                shard ->
-                    table
-                        .page(
-                            DeliveryTable.BY_DUE,
-                            DeliveryRows.backlogPartition(project, endpoint, shard),
-                            range,
-                            rising,
-                            limit,
-                            null)
-                        .rows())
-            .stream()
+        parallel.map(shards.all().boxed().toList(), ofShard).stream()
             .flatMap(List::stream)
             .sorted(rising ? order : order.reversed())
             .limit(limit)
             .map(table::keyOf)
             .toList();
-    return keys.stream()
-        .map(batches.get(keys))
-        .flatMap(Optional::stream)
-        .map(DeliveryRows::stored)
-        .toList();
+    return batches.existing(keys).map(DeliveryRows::stored).toList();
   }
 }

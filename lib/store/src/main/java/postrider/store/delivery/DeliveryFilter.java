@@ -1,12 +1,13 @@
 package postrider.store.delivery;
 
+import static java.util.Map.entry;
+
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.event.EventType;
-import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
 import postrider.store.list.ListSource;
@@ -14,7 +15,7 @@ import postrider.store.table.KeyRange;
 
 /**
  * Which deliveries to list. The endpoint is as the caller spelt it: an unknown one has no
- * deliveries. The times are of the event's acceptance. *
+ * deliveries. The times are of the event's acceptance.
  *
  * @param blocking only deliveries that have failed at least once, and block their ordering group
  */
@@ -36,35 +37,17 @@ public record DeliveryFilter(
     this(status, endpointId, eventId, eventType, since, until, false);
   }
 
-  /** Returns a filter with no time range. */
-  public static DeliveryFilter of(Optional<DeliveryStatus> status, Optional<EndpointId> endpoint) {
-    return new DeliveryFilter(
-        status,
-        endpoint.map(EndpointId::toString),
-        Optional.empty(),
-        Optional.empty(),
-        Optional.empty(),
-        Optional.empty());
-  }
-
   String listOf(ProjectId project) {
     return ListSource.name(
         "deliveries#" + project,
-        Map.of(
-            "status",
-            status.map(DeliveryStatus::code),
-            "endpointId",
-            endpointId,
-            "eventId",
-            eventId,
-            "eventType",
-            eventType,
-            "since",
-            since,
-            "until",
-            until,
-            "blocking",
-            blocking ? Optional.of("true") : Optional.empty()));
+        Map.ofEntries(
+            entry("status", status.map(DeliveryStatus::code)),
+            entry("endpointId", endpointId),
+            entry("eventId", eventId),
+            entry("eventType", eventType),
+            entry("since", since),
+            entry("until", until),
+            entry("blocking", blocking ? Optional.of("true") : Optional.empty())));
   }
 
   KeyRange range() {

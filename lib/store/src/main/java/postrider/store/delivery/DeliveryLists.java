@@ -2,13 +2,13 @@ package postrider.store.delivery;
 
 import jakarta.inject.Singleton;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
@@ -39,7 +39,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
   /** The filter must name no event. */
   public ListPage<StoredDelivery> list(
       ProjectId project, DeliveryFilter filter, PageRequest request, Instant now) {
-    return page(source(project, filter), filter, delivery -> true, request, now);
+    return page(source(project, filter), request, one -> filter.matches(one, now));
   }
 
   /** Like {@link #list}, with an extra test that the cursor is not bound to. */
@@ -49,47 +49,36 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
       Predicate<Delivery> test,
       PageRequest request,
       Instant now) {
-    return page(source(project, filter).scanning(FILTERED_SCAN), filter, test, request, now);
+    ListSource source = source(project, filter).scanning(FILTERED_SCAN);
+    return page(source, request, one -> filter.matches(one, now) && test.test(one));
   }
 
   /** A page of one event's deliveries, all of which have rows. */
   public ListPage<StoredDelivery> ofEvent(
       Event event, DeliveryFilter filter, PageRequest request, Instant now) {
-    KeyRange range =
-        filter
-            .endpointId()
-            .flatMap(EndpointId::parse)
-            .map(id -> new DeliveryId(event.key(), id).digits())
-            .map(key -> new KeyRange(key, KeyRange.startingWith(key).high()))
-            .orElse(KeyRange.startingWith(event.key().value()));
+    KeyRange range = KeyRange.startingWith(event.key().value());
+    Optional<EndpointId> endpoint = filter.endpointId().flatMap(EndpointId::parse);
+    if (endpoint.isPresent()) {
+      String first = new DeliveryId(event.key(), endpoint.get()).digits();
+      range = new KeyRange(first, KeyRange.startingWith(first).high());
+    }
+    boolean filtered =
+        filter.status().isPresent()
+            || filter.blocking()
+            || filter.endpointId().isPresent()
+            || filter.eventType().isPresent();
+    var part = new Part(Index.TABLE, Keys.of(event.project(), event.key().shard()));
     ListSource source =
-        ListSource.of(
-                filter.listOf(event.project()),
-                table,
-                List.of(new Part(Index.TABLE, Keys.of(event.project(), event.key().shard()))))
+        ListSource.of(filter.listOf(event.project()), table, List.of(part))
             .within(range.and(filter.range()))
-            .scanning(
-                filter.status().isPresent()
-                        || filter.blocking()
-                        || filter.endpointId().isPresent()
-                        || filter.eventType().isPresent()
-                    ? Endpoint.MAX_ACTIVE
-                    : 0);
-    return page(source, filter, delivery -> true, request, now);
+            .scanning(filtered ? Endpoint.MAX_ACTIVE : 0);
+    return page(source, request, one -> filter.matches(one, now));
   }
 
   private ListPage<StoredDelivery> page(
-      ListSource source,
-      DeliveryFilter filter,
-      Predicate<Delivery> test,
-      PageRequest request,
-      Instant now) {
+      ListSource source, PageRequest request, Predicate<Delivery> test) {
     Function<Row, Optional<StoredDelivery>> read =
-        row ->
-            Optional.of(DeliveryRows.stored(row))
-                .filter(
-                    stored ->
-                        filter.matches(stored.delivery(), now) && test.test(stored.delivery()));
+        row -> Optional.of(DeliveryRows.stored(row)).filter(one -> test.test(one.delivery()));
     return source.parts().stream().allMatch(part -> part.index().equals(Index.TABLE))
         ? lists.page(source, request, rows -> read)
         : lists.rows(source, request, read);
@@ -117,7 +106,14 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
       String checkpoint,
       int limit,
       Instant now) {
-    var filter = DeliveryFilter.of(Optional.of(status), Optional.of(endpoint));
+    var filter =
+        new DeliveryFilter(
+            Optional.of(status),
+            Optional.of(endpoint.toString()),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty());
     return list(
         project, filter, PageRequest.resuming(filter.listOf(project), checkpoint, limit), now);
   }
@@ -132,66 +128,52 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
 
   private ListSource source(ProjectId project, DeliveryFilter filter) {
     Optional<EndpointId> endpoint = filter.endpointId().flatMap(EndpointId::parse);
-    Optional<DeliveryStatus> indexed =
-        filter.status().filter(status -> status != DeliveryStatus.DELIVERED);
     List<Part> parts =
         endpoint.isEmpty() && filter.endpointId().isPresent()
             ? List.of()
-            : indexed
-                .map(status -> parts(project, endpoint, status))
-                .orElseGet(() -> parts(project, endpoint));
-    boolean filtered =
-        filter.blocking() || filter.eventType().isPresent() || !indexed.equals(filter.status());
+            : parts(project, endpoint, filter.status());
+    boolean delivered = filter.status().equals(Optional.of(DeliveryStatus.DELIVERED));
+    boolean filtered = delivered || filter.blocking() || filter.eventType().isPresent();
     return ListSource.of(filter.listOf(project), table, parts)
         .within(filter.range())
         .scanning(filtered ? FILTERED_SCAN : 0);
   }
 
-  /** Returns the partitions that contain deliveries of every status. */
-  List<Part> parts(ProjectId project, Optional<EndpointId> endpoint) {
-    return shards
-        .all()
-        .mapToObj(
-            shard ->
-                endpoint
-                    .map(
-                        id ->
-                            new Part(
-                                DeliveryTable.BY_ENDPOINT,
-                                DeliveryRows.endpointPartition(project, id, shard)))
-                    .orElse(new Part(Index.TABLE, Keys.of(project, shard))))
-        .toList();
+  /**
+   * Returns the partitions to read. Delivered rows have no index of their own, so for those it
+   * returns the partitions of every status.
+   */
+  List<Part> parts(
+      ProjectId project, Optional<EndpointId> endpoint, Optional<DeliveryStatus> status) {
+    DeliveryStatus wanted = status.orElse(DeliveryStatus.DELIVERED);
+    return shards.all().boxed().flatMap(shard -> parts(project, endpoint, wanted, shard)).toList();
   }
 
-  /** Returns the partitions that contain the pending or the failed deliveries. */
-  List<Part> parts(ProjectId project, Optional<EndpointId> endpoint, DeliveryStatus status) {
-    Clause own =
-        endpoint.map(id -> Clause.of("contains(?, ?)", Column.SK, id.digits())).orElse(null);
-    var parts = new ArrayList<Part>();
-    for (int shard : shards.all().toArray()) {
-      BiFunction<String, String, Part> statePart =
-          (state, mark) ->
-              new Part(
-                  DeliveryTable.BY_STATE,
-                  IndexPartitions.of(state, project, shard),
-                  project + "#" + mark,
-                  own);
-      if (status == DeliveryStatus.PENDING) {
-        parts.addAll(
-            List.of(
-                statePart.apply(IndexPartitions.NEW, ""),
-                statePart.apply(IndexPartitions.WAITING, "")));
-      } else {
-        parts.add(statePart.apply(IndexPartitions.FAILED, ""));
-        parts.add(
-            endpoint
-                .map(
-                    id ->
-                        new Part(
-                            DeliveryTable.BY_DUE, DeliveryRows.failedPartition(project, id, shard)))
-                .orElse(statePart.apply(IndexPartitions.FAILED, IndexPartitions.LISTED_TWICE)));
-      }
-    }
-    return parts;
+  private static Stream<Part> parts(
+      ProjectId project, Optional<EndpointId> endpoint, DeliveryStatus status, int shard) {
+    Clause own = endpoint.map(id -> Clause.contains(Column.SK, id.digits())).orElse(null);
+    BiFunction<String, String, Part> byState =
+        (state, mark) -> {
+          String partition = IndexPartitions.of(state, project, shard);
+          return new Part(DeliveryTable.BY_STATE, partition, project + "#" + mark, own);
+        };
+    return switch (status) {
+      case PENDING ->
+          Stream.of(
+              byState.apply(IndexPartitions.NEW, ""), byState.apply(IndexPartitions.WAITING, ""));
+      case FAILED ->
+          Stream.of(
+              byState.apply(IndexPartitions.FAILED, ""),
+              endpoint
+                  .map(id -> DeliveryRows.failedPartition(project, id, shard))
+                  .map(partition -> new Part(DeliveryTable.BY_DUE, partition))
+                  .orElse(byState.apply(IndexPartitions.FAILED, IndexPartitions.LISTED_TWICE)));
+      case DELIVERED ->
+          Stream.of(
+              endpoint
+                  .map(id -> DeliveryRows.endpointPartition(project, id, shard))
+                  .map(partition -> new Part(DeliveryTable.BY_ENDPOINT, partition))
+                  .orElse(new Part(Index.TABLE, Keys.of(project, shard))));
+    };
   }
 }

@@ -10,7 +10,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import postrider.core.delivery.Delivery;
 import postrider.core.event.Envelope;
-import postrider.core.id.EndpointId;
+import postrider.core.id.DeliveryId;
 import postrider.store.endpoint.EndpointRows;
 import postrider.store.endpoint.StoredEndpoint;
 import postrider.store.erasure.ErasedEvents;
@@ -79,40 +79,32 @@ public record DeliveryLoader(
 
   private Optional<DeliveryContext> deliveryContext(
       DeliveryMessage message, Row project, Function<RowKey, Optional<Row>> rows, Instant now) {
-    EndpointId endpoint = message.delivery().endpoint();
+    DeliveryId id = message.delivery();
     Supplier<Optional<Row>> event =
-        () ->
-            rows.apply(eventKey(message))
-                .filter(row -> EventRows.isOf(row, message.delivery().event()));
-    Supplier<Row> endpointRow =
-        () ->
-            rows.apply(endpointKey(message))
-                .orElseThrow(
-                    () ->
-                        new IllegalStateException(
-                            "A pending delivery needs the missing row of " + endpoint));
-    return rows.apply(deliveryKey(message))
-        .map(DeliveryRows::stored)
-        .or(
-            () ->
-                (message.first() ? event.get() : Optional.<Row>empty())
-                    .map(EventRows::event)
-                    .filter(found -> found.takesDeliveriesAt(now))
-                    .map(
-                        found ->
-                            StoredDelivery.unwritten(
-                                found, Delivery.fromFanOut(found, endpoint, now))))
-        .map(
-            stored ->
-                new DeliveryContext(
-                    stored,
-                    () -> endpoints.forSending(project, endpointRow.get()),
-                    () -> event.get().map(row -> EventRows.stored(row).envelope()),
-                    event
-                        .get()
-                        .filter(row -> erased.isErased(Optional.of(project), row))
-                        .isPresent(),
-                    now));
+        () -> rows.apply(eventKey(message)).filter(row -> EventRows.isOf(row, id.event()));
+    Optional<StoredDelivery> stored = rows.apply(deliveryKey(message)).map(DeliveryRows::stored);
+    if (stored.isEmpty() && message.first()) {
+      stored =
+          event
+              .get()
+              .map(EventRows::event)
+              .filter(it -> it.takesDeliveriesAt(now))
+              .map(it -> StoredDelivery.unwritten(it, Delivery.fromFanOut(it, id.endpoint(), now)));
+    }
+    if (stored.isEmpty()) {
+      return Optional.empty();
+    }
+    Supplier<StoredEndpoint> endpoint =
+        () -> endpoints.forSending(project, endpointRow(message, rows));
+    Supplier<Optional<Envelope>> envelope = () -> event.get().map(EventRows::envelope);
+    boolean isErased =
+        event.get().filter(row -> erased.isErased(Optional.of(project), row)).isPresent();
+    return Optional.of(new DeliveryContext(stored.get(), endpoint, envelope, isErased, now));
+  }
+
+  private Row endpointRow(DeliveryMessage message, Function<RowKey, Optional<Row>> rows) {
+    String missing = "A pending delivery needs the missing row of " + message.delivery().endpoint();
+    return rows.apply(endpointKey(message)).orElseThrow(() -> new IllegalStateException(missing));
   }
 
   private RowKey deliveryKey(DeliveryMessage message) {

@@ -1,28 +1,11 @@
 package postrider.store.delivery;
 
-import static postrider.store.table.DeliveryTable.ATTEMPTS;
-import static postrider.store.table.DeliveryTable.CREATED_AT;
-import static postrider.store.table.DeliveryTable.DUE;
-import static postrider.store.table.DeliveryTable.DUE_POSITION;
-import static postrider.store.table.DeliveryTable.ENDPOINT;
-import static postrider.store.table.DeliveryTable.EVENT_ID;
-import static postrider.store.table.DeliveryTable.EVENT_KEPT_UNTIL;
-import static postrider.store.table.DeliveryTable.EVENT_TYPE;
-import static postrider.store.table.DeliveryTable.FINISHED_AT;
-import static postrider.store.table.DeliveryTable.LEASE_UNTIL;
-import static postrider.store.table.DeliveryTable.MESSAGES_SENT;
-import static postrider.store.table.DeliveryTable.NEXT_ATTEMPT_AT;
-import static postrider.store.table.DeliveryTable.STATE;
-import static postrider.store.table.DeliveryTable.STATE_POSITION;
-import static postrider.store.table.DeliveryTable.STATUS;
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -76,70 +59,73 @@ public final class DeliveryRows {
 
   static Row row(DeliveryTable table, StoredDelivery stored) {
     Delivery delivery = stored.delivery();
-    int shard = delivery.id().event().shard();
+    ErrorCode cause = delivery.givenUpWith();
     List<String> urls =
-        delivery.attempts().stream()
-            .map(attempt -> Objects.toString(attempt.urlDigest(), ""))
-            .toList();
+        delivery.attempts().stream().map(one -> Objects.toString(one.urlDigest(), "")).toList();
     Row row =
         Row.at(key(table, delivery.project(), delivery.id()))
             .set(Column.REVISION, stored.revision())
-            .setTime(EVENT_KEPT_UNTIL, stored.eventKeptUntil())
-            .set(EVENT_ID, delivery.eventId().value())
-            .set(EVENT_TYPE, delivery.eventType().value())
-            .setTime(CREATED_AT, delivery.createdAt())
-            .set(STATUS, status(delivery))
-            .set(ATTEMPTS, delivery.attempts().stream().map(DeliveryRows::text).toList())
+            .setTime(DeliveryTable.EVENT_KEPT_UNTIL, stored.eventKeptUntil())
+            .set(DeliveryTable.EVENT_ID, delivery.eventId().value())
+            .set(DeliveryTable.EVENT_TYPE, delivery.eventType().value())
+            .setTime(DeliveryTable.CREATED_AT, delivery.createdAt())
+            .set(DeliveryTable.STATUS, status(delivery))
+            .set(
+                DeliveryTable.ATTEMPTS,
+                delivery.attempts().stream().map(DeliveryRows::text).toList())
             .set(DeliveryTable.ATTEMPT_URLS, urls.isEmpty() ? null : urls)
-            .set(
-                DeliveryTable.GIVEN_UP_WITH,
-                delivery.givenUpWith() == null ? null : delivery.givenUpWith().code())
+            .set(DeliveryTable.GIVEN_UP_WITH, cause == null ? null : cause.code())
             .set(DeliveryTable.JOB, stored.job())
-            .set(DeliveryTable.ORDERING_KEY, delivery.orderingKey())
-            .set(ENDPOINT, endpointPartition(delivery.project(), delivery.id().endpoint(), shard));
-    String position = position(delivery.project(), delivery.id());
-    Consumer<String> list =
-        state ->
-            row.set(STATE, IndexPartitions.of(state, delivery.project(), shard))
-                .set(STATE_POSITION, position);
+            .set(DeliveryTable.ORDERING_KEY, delivery.orderingKey());
+    setIndexKeys(row, delivery.project(), delivery.id(), delivery.state());
     if (delivery.state() instanceof State.Finished finished) {
-      if (finished instanceof State.Failed) {
-        row.set(STATE, IndexPartitions.of(IndexPartitions.FAILED, delivery.project(), shard))
-            .set(
-                STATE_POSITION,
-                delivery.project() + "#" + IndexPartitions.LISTED_TWICE + delivery.id().digits())
-            .set(DUE, failedPartition(delivery.project(), delivery.id().endpoint(), shard))
-            .set(DUE_POSITION, delivery.id().digits());
-      }
-      return row.setTime(FINISHED_AT, finished.at())
+      // Otherwise a repair would resend an event that is still served under a longer retention.
+      Instant remembered =
+          Event.rememberedUntil(delivery.id().event(), stored.eventKeptUntil().minus(Event.MARGIN));
+      return row.setTime(DeliveryTable.FINISHED_AT, finished.at())
           .setTime(Column.EXPIRES_AT, finished.expiresAt())
-          .deleteAfter(
-              Times.later(
-                  finished.expiresAt(),
-                  // Otherwise a repair would resend an event that is still served under a longer
-                  // retention.
-                  Event.rememberedUntil(
-                      delivery.id().event(), stored.eventKeptUntil().minus(Event.MARGIN))));
+          .deleteAfter(Times.later(finished.expiresAt(), remembered));
     }
     if (delivery.state() instanceof State.Backlogged backlogged) {
-      list.accept(IndexPartitions.WAITING);
-      return row.setTime(NEXT_ATTEMPT_AT, backlogged.nextAttemptAt())
-          .set(DUE, backlogPartition(delivery.project(), delivery.id().endpoint(), shard))
-          .set(DUE_POSITION, delivery.id().digits());
+      return row.setTime(DeliveryTable.NEXT_ATTEMPT_AT, backlogged.nextAttemptAt());
     }
-    State.Pending pending = delivery.pending();
-    Reminder reminder = pending.reminder();
-    list.accept(reminder == null ? IndexPartitions.NEW : IndexPartitions.WAITING);
-    if (reminder != null) {
-      row.set(DUE, IndexPartitions.of(IndexPartitions.DUE, delivery.project(), shard))
-          .set(DUE_POSITION, Times.sortable(reminder.at()) + "#" + position)
-          .set(MESSAGES_SENT, (long) reminder.sent());
-    }
-    return row.setTime(NEXT_ATTEMPT_AT, pending.dueAt())
-        .setTime(LEASE_UNTIL, pending instanceof State.Leased leased ? leased.until() : null)
-        .set(DeliveryTable.BLOCKED, pending instanceof State.Blocked ? "y" : null)
+    State.Pending state = delivery.pending();
+    return row.setTime(DeliveryTable.NEXT_ATTEMPT_AT, state.dueAt())
         .setTime(
-            DeliveryTable.PULLED_AT, pending instanceof State.Pulled pulled ? pulled.at() : null);
+            DeliveryTable.LEASE_UNTIL, state instanceof State.Leased leased ? leased.until() : null)
+        .set(DeliveryTable.BLOCKED, state instanceof State.Blocked ? "y" : null)
+        .setTime(
+            DeliveryTable.PULLED_AT, state instanceof State.Pulled pulled ? pulled.at() : null);
+  }
+
+  private static void setIndexKeys(Row row, ProjectId project, DeliveryId id, State state) {
+    int shard = id.event().shard();
+    row.set(DeliveryTable.ENDPOINT, endpointPartition(project, id.endpoint(), shard));
+    if (state instanceof State.Delivered) {
+      return;
+    }
+    String list = IndexPartitions.WAITING;
+    String position = position(project, id);
+    if (state instanceof State.Failed) {
+      list = IndexPartitions.FAILED;
+      position = project + "#" + IndexPartitions.LISTED_TWICE + id.digits();
+      row.set(DeliveryTable.DUE, failedPartition(project, id.endpoint(), shard))
+          .set(DeliveryTable.DUE_POSITION, id.digits());
+    } else if (state instanceof State.Pending pending) {
+      Reminder reminder = pending.reminder();
+      if (reminder == null) {
+        list = IndexPartitions.NEW;
+      } else {
+        row.set(DeliveryTable.DUE, IndexPartitions.of(IndexPartitions.DUE, project, shard))
+            .set(DeliveryTable.DUE_POSITION, Times.sortable(reminder.at()) + "#" + position)
+            .set(DeliveryTable.MESSAGES_SENT, (long) reminder.sent());
+      }
+    } else {
+      row.set(DeliveryTable.DUE, backlogPartition(project, id.endpoint(), shard))
+          .set(DeliveryTable.DUE_POSITION, id.digits());
+    }
+    row.set(DeliveryTable.STATE, IndexPartitions.of(list, project, shard))
+        .set(DeliveryTable.STATE_POSITION, position);
   }
 
   public static StoredDelivery stored(Row row) {
@@ -151,9 +137,9 @@ public final class DeliveryRows {
         new Delivery(
             Keys.project(row.get(Column.PK)),
             id(row),
-            new EventId(row.get(EVENT_ID)),
-            new EventType(row.get(EVENT_TYPE)),
-            row.time(CREATED_AT),
+            new EventId(row.get(DeliveryTable.EVENT_ID)),
+            new EventType(row.get(DeliveryTable.EVENT_TYPE)),
+            row.time(DeliveryTable.CREATED_AT),
             attempts(row),
             givenUpWith(row),
             state(row),
@@ -161,12 +147,12 @@ public final class DeliveryRows {
     return new StoredDelivery(
         delivery,
         row.get(Column.REVISION),
-        row.time(EVENT_KEPT_UNTIL),
+        row.time(DeliveryTable.EVENT_KEPT_UNTIL),
         row.find(DeliveryTable.JOB).orElse(null));
   }
 
   private static List<Attempt> attempts(Row row) {
-    List<String> texts = row.get(ATTEMPTS);
+    List<String> texts = row.get(DeliveryTable.ATTEMPTS);
     List<String> urls =
         row.find(DeliveryTable.ATTEMPT_URLS).orElse(Collections.nCopies(texts.size(), ""));
     return IntStream.range(0, texts.size())
@@ -178,7 +164,10 @@ public final class DeliveryRows {
   private static @Nullable ErrorCode givenUpWith(Row row) {
     return row.find(DeliveryTable.GIVEN_UP_WITH)
         .map(ErrorCode::of)
-        .orElse(row.get(STATUS).equals("givenUp") ? ErrorCode.ENDPOINT_UNAVAILABLE : null);
+        .orElse(
+            row.get(DeliveryTable.STATUS).equals("givenUp")
+                ? ErrorCode.ENDPOINT_UNAVAILABLE
+                : null);
   }
 
   private static String status(Delivery delivery) {
@@ -191,23 +180,25 @@ public final class DeliveryRows {
   }
 
   private static State state(Row row) {
-    return switch (row.get(STATUS)) {
-      case "delivered" -> new State.Delivered(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
+    return switch (row.get(DeliveryTable.STATUS)) {
+      case "delivered" ->
+          new State.Delivered(row.time(DeliveryTable.FINISHED_AT), row.time(Column.EXPIRES_AT));
       case "failed", "givenUp" ->
-          new State.Failed(row.time(FINISHED_AT), row.time(Column.EXPIRES_AT));
-      case "held" -> new State.Backlogged(row.time(NEXT_ATTEMPT_AT));
+          new State.Failed(row.time(DeliveryTable.FINISHED_AT), row.time(Column.EXPIRES_AT));
+      case "held" -> new State.Backlogged(row.time(DeliveryTable.NEXT_ATTEMPT_AT));
       default -> pending(row);
     };
   }
 
   /** These states share one status. Each but waiting has a column that the others lack. */
   private static State.Pending pending(Row row) {
-    Instant dueAt = row.time(NEXT_ATTEMPT_AT);
+    Instant dueAt = row.time(DeliveryTable.NEXT_ATTEMPT_AT);
     Optional<Reminder> reminder =
-        row.find(DUE_POSITION)
-            .map(at -> new Reminder(Times.fromSortable(at), row.get(MESSAGES_SENT).intValue()));
-    if (row.find(LEASE_UNTIL).isPresent()) {
-      return new State.Leased(dueAt, row.time(LEASE_UNTIL), reminder.orElse(null));
+        row.find(DeliveryTable.DUE_POSITION)
+            .map(Times::fromSortable)
+            .map(at -> new Reminder(at, row.get(DeliveryTable.MESSAGES_SENT).intValue()));
+    if (row.find(DeliveryTable.LEASE_UNTIL).isPresent()) {
+      return new State.Leased(dueAt, row.time(DeliveryTable.LEASE_UNTIL), reminder.orElse(null));
     }
     if (row.find(DeliveryTable.BLOCKED).isPresent()) {
       return new State.Blocked(dueAt, reminder.orElseThrow());

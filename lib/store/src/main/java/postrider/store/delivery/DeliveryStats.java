@@ -44,16 +44,15 @@ public record DeliveryStats(
    */
   private static final Duration UNLISTED_FOR = DeliveryStore.UNLISTED_CLAIMS_END.plusMinutes(1);
 
+  private static final Optional<DeliveryStatus> ALL = Optional.empty();
+  private static final Optional<DeliveryStatus> FAILED = Optional.of(DeliveryStatus.FAILED);
+  private static final Optional<DeliveryStatus> PENDING = Optional.of(DeliveryStatus.PENDING);
+
   /** The figures cover the whole period only if the cursor is null. */
   public record Page(Stats stats, @Nullable String nextCursor) {}
 
-  private enum Kind {
-    ALL,
-    FAILED,
-    PENDING
-  }
-
-  private record Scan(Kind kind, ListSource.Part part, KeyRange range) {}
+  /** Counts the deliveries of one status, or all if that is empty. */
+  private record Scan(Optional<DeliveryStatus> status, ListSource.Part part, KeyRange range) {}
 
   /**
    * The cursor contains the position reached and also the period, because the default period moves
@@ -67,11 +66,10 @@ public record DeliveryStats(
       @Nullable String cursor,
       Instant now) {
     String name = "stats#" + project + "#" + endpoint.map(EndpointId::digits).orElse("");
+    String end = Times.sortable(asked.until());
     String position =
         cursor == null
-            ? Times.sortable(asked.since())
-                + Times.sortable(asked.until())
-                + Times.sortable(asked.until())
+            ? Times.sortable(asked.since()) + end + end
             : Cursor.position(name, cursor, 33);
     var whole =
         new Period(Times.fromSortable(position), Times.fromSortable(position.substring(11)));
@@ -107,25 +105,20 @@ public record DeliveryStats(
   private List<Scan> scans(
       ProjectId project, Optional<EndpointId> endpoint, KeyRange range, Instant now) {
     var scans = new ArrayList<Scan>();
-    lists.parts(project, endpoint).forEach(part -> scans.add(new Scan(Kind.ALL, part, range)));
-    lists
-        .parts(project, endpoint, DeliveryStatus.FAILED)
-        .forEach(part -> scans.add(new Scan(Kind.FAILED, part, range)));
-    lists
-        .parts(project, endpoint, DeliveryStatus.PENDING)
-        .forEach(part -> scans.add(new Scan(Kind.PENDING, part, range)));
+    for (Optional<DeliveryStatus> status : List.of(ALL, FAILED, PENDING)) {
+      lists
+          .parts(project, endpoint, status)
+          .forEach(one -> scans.add(new Scan(status, one, range)));
+    }
+
+    String prefix = project + "#" + endpoint.map(EndpointId::digits).orElse("");
     Clause unlisted =
-        Clause.of(
-            "? = ? AND attribute_not_exists(?) AND begins_with(?, ?)",
-            DeliveryTable.STATUS,
-            DeliveryStatus.PENDING.code(),
-            DeliveryTable.STATE,
-            DeliveryTable.ENDPOINT,
-            project + "#" + endpoint.map(EndpointId::digits).orElse(""));
+        DeliveryStore.IS_UNLISTED.and(
+            Clause.of("begins_with(?, ?)", DeliveryTable.ENDPOINT, prefix));
     KeyRange recent = range.above(Times.sortable(now.minus(UNLISTED_FOR)));
-    lists
-        .parts(project, Optional.empty())
-        .forEach(part -> scans.add(new Scan(Kind.PENDING, part.filtered(unlisted), recent)));
+    for (ListSource.Part part : lists.parts(project, Optional.empty(), ALL)) {
+      scans.add(new Scan(PENDING, part.filtered(unlisted), recent));
+    }
     return scans;
   }
 
@@ -140,16 +133,16 @@ public record DeliveryStats(
   }
 
   private static Stats.Counts bucket(Instant start, List<Scan> scans, List<BucketCounter> counted) {
-    ToLongFunction<Kind> sum =
-        kind ->
+    ToLongFunction<Optional<DeliveryStatus>> sum =
+        status ->
             IntStream.range(0, scans.size())
-                .filter(i -> scans.get(i).kind() == kind)
+                .filter(i -> scans.get(i).status().equals(status))
                 .mapToLong(i -> counted.get(i).counts().getOrDefault(start, 0L))
                 .sum();
-    long failed = sum.applyAsLong(Kind.FAILED);
-    long pending = sum.applyAsLong(Kind.PENDING);
+    long failed = sum.applyAsLong(FAILED);
+    long pending = sum.applyAsLong(PENDING);
     // The indexes lag by different amounts, so the difference can be negative.
     return new Stats.Counts(
-        start, Math.max(0, sum.applyAsLong(Kind.ALL) - failed - pending), failed, pending);
+        start, Math.max(0, sum.applyAsLong(ALL) - failed - pending), failed, pending);
   }
 }

@@ -22,12 +22,18 @@ import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import postrider.store.table.Statements;
+import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
 
 /** Creates, loads and saves deliveries. Every write is conditional. */
 @Singleton
 public record DeliveryStore(DeliveryTable table, Batches batches, Statements statements) {
   /** How long after its event's acceptance the lease of an unlisted claim may end. */
   static final Duration UNLISTED_CLAIMS_END = Duration.ofMinutes(2);
+
+  /** The row is pending, and is not in {@code byState}. */
+  static final Clause IS_UNLISTED =
+      Clause.holds(DeliveryTable.STATUS, DeliveryStatus.PENDING.code())
+          .and(Clause.absent(DeliveryTable.STATE));
 
   /** Whether the sweeper can see a delivery, as the reconciler finds it. */
   public enum Visibility {
@@ -48,24 +54,18 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   /** Adds or saves each in one call, and says which of them are known to be written. */
   public List<Boolean> tryAll(List<StoredDelivery> read, List<StoredDelivery> next) {
     return statements.run(
-        IntStream.range(0, read.size())
-            .mapToObj(
-                i ->
-                    read.get(i).isWritten()
-                        ? Statements.replacing(
-                            table, asRead(read.get(i)), DeliveryRows.row(table, next.get(i)))
-                        : Statements.inserting(table, firstRow(next.get(i))))
-            .toList());
+        IntStream.range(0, read.size()).mapToObj(i -> write(read.get(i), next.get(i))).toList());
   }
 
-  /**
-   * The revision does not tell whether the row is in {@code byState}, so those columns always count
-   * as changed.
-   */
-  private Row asRead(StoredDelivery read) {
-    return DeliveryRows.row(table, read)
-        .set(DeliveryTable.STATE, "")
-        .set(DeliveryTable.STATE_POSITION, "");
+  private BatchStatementRequest write(StoredDelivery read, StoredDelivery next) {
+    if (!read.isWritten()) {
+      return Statements.inserting(table, firstRow(next));
+    }
+    // The revision does not tell whether the row is in byState, so those columns always count as
+    // changed.
+    Row before = DeliveryRows.row(table, read);
+    before.set(DeliveryTable.STATE, "").set(DeliveryTable.STATE_POSITION, "");
+    return Statements.replacing(table, before, DeliveryRows.row(table, next));
   }
 
   /**
@@ -83,54 +83,38 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
 
   /** Shows an unlisted delivery to the sweeper. Its revision stays, so its sender can go on. */
   public void list(ProjectId project, DeliveryId id) {
-    table.update(
-        DeliveryRows.key(table, project, id),
-        Clause.of(
-            "SET ? = ?, ? = ?",
-            DeliveryTable.STATE,
-            IndexPartitions.of(IndexPartitions.NEW, project, id.event().shard()),
-            DeliveryTable.STATE_POSITION,
-            DeliveryRows.position(project, id)),
-        Clause.of(
-            "? = ? AND attribute_not_exists(?)",
-            DeliveryTable.STATUS,
-            DeliveryStatus.PENDING.code(),
-            DeliveryTable.STATE));
+    String partition = IndexPartitions.of(IndexPartitions.NEW, project, id.event().shard());
+    Clause change =
+        Clause.set(DeliveryTable.STATE, partition)
+            .andSet(DeliveryTable.STATE_POSITION, DeliveryRows.position(project, id));
+    table.update(key(project, id), change, IS_UNLISTED);
   }
 
   /** The answer may be slightly stale. That does no harm, because a safe delivery stays safe. */
   public BiFunction<ProjectId, DeliveryId, Visibility> visibility(
       Map<ProjectId, List<DeliveryId>> ids) {
     var keys = new ArrayList<RowKey>();
-    ids.forEach(
-        (project, own) -> own.forEach(id -> keys.add(DeliveryRows.key(table, project, id))));
+    ids.forEach((project, own) -> own.forEach(id -> keys.add(key(project, id))));
     var rows = batches.getEventuallyConsistent(keys, DeliveryTable.STATUS, DeliveryTable.STATE);
     return (project, id) ->
-        rows.apply(DeliveryRows.key(table, project, id))
-            .map(
-                row ->
-                    row.find(DeliveryTable.STATE).isEmpty()
-                            && row.get(DeliveryTable.STATUS).equals(DeliveryStatus.PENDING.code())
-                        ? Visibility.UNLISTED
-                        : Visibility.SAFE)
-            .orElse(Visibility.MISSING);
+        rows.apply(key(project, id)).map(DeliveryStore::visibilityOf).orElse(Visibility.MISSING);
+  }
+
+  private static Visibility visibilityOf(Row row) {
+    boolean unlisted =
+        row.find(DeliveryTable.STATE).isEmpty()
+            && row.get(DeliveryTable.STATUS).equals(DeliveryStatus.PENDING.code());
+    return unlisted ? Visibility.UNLISTED : Visibility.SAFE;
   }
 
   public Optional<StoredDelivery> find(ProjectId project, DeliveryId id) {
-    return DeliveryRows.key(table, project, id).get().map(DeliveryRows::stored);
+    return key(project, id).get().map(DeliveryRows::stored);
   }
 
   /** Leaves out the deliveries that do not exist. */
   public List<StoredDelivery> findAll(ProjectId project, List<DeliveryId> ids) {
-    return read(ids.stream().map(id -> DeliveryRows.key(table, project, id)).toList());
-  }
-
-  List<StoredDelivery> read(List<RowKey> keys) {
-    return keys.stream()
-        .map(batches.get(keys))
-        .flatMap(Optional::stream)
-        .map(DeliveryRows::stored)
-        .toList();
+    List<RowKey> keys = ids.stream().map(id -> key(project, id)).toList();
+    return batches.existing(keys).map(DeliveryRows::stored).toList();
   }
 
   /** All deliveries of an event, read consistently. */
@@ -149,5 +133,9 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
   public Write saving(StoredDelivery read, StoredDelivery next) {
     return table.putting(
         DeliveryRows.row(table, next), Clause.unchanged(read.revision(), next.revision()));
+  }
+
+  private RowKey key(ProjectId project, DeliveryId id) {
+    return DeliveryRows.key(table, project, id);
   }
 }

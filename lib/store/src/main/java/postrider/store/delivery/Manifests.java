@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,7 +22,6 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.Gzip;
-import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -67,17 +67,11 @@ public record Manifests(
   /** Once this returns, the reconciler will see the entries. */
   public void add(List<Entry> entries) {
     Instant now = clock.instant();
-    var key =
-        new RowKey(
-            table,
-            partition(random.nextInt(PARTITIONS)),
-            Times.sortable(now) + Bytes.randomHex(random, 12));
-    table.put(
-        Row.at(key)
-            .set(
-                DeliveryTable.QUEUED,
-                Gzip.zip(entries.stream().map(Manifests::line).collect(Collectors.joining("\n"))))
-            .deleteAfter(now.plus(policy.retention()).plus(Event.MARGIN)));
+    String partition = PREFIX + random.nextInt(PARTITIONS);
+    var key = new RowKey(table, partition, Times.sortable(now) + Bytes.randomHex(random, 12));
+    String lines = entries.stream().map(Manifests::line).collect(Collectors.joining("\n"));
+    Instant keptUntil = now.plus(policy.retention()).plus(Event.MARGIN);
+    table.put(Row.at(key).set(DeliveryTable.QUEUED, Gzip.zip(lines)).deleteAfter(keptUntil));
     if (clock.instant().isAfter(now.plus(WRITE_TIMEOUT))) {
       throw SdkClientException.create("A manifest was written too late for the reconciler");
     }
@@ -89,20 +83,8 @@ public record Manifests(
     if (range.isEmpty()) {
       return new ListPage<>(List.of(), null);
     }
-    Table.Rows page = table.page(Index.TABLE, partition(partition), range, true, limit, null);
-    return new ListPage<>(
-        page.rows().stream()
-            .map(Row::known)
-            .map(
-                row ->
-                    new Manifest(
-                        row.get(Column.SK),
-                        Gzip.unzip(row.get(DeliveryTable.QUEUED))
-                            .lines()
-                            .map(Manifests::entry)
-                            .toList()))
-            .toList(),
-        page.stoppedAt());
+    Table.Rows page = table.page(PREFIX + partition, range, limit);
+    return new ListPage<>(page.map(Manifests::manifest), page.stoppedAt());
   }
 
   /** Returns each partition's last reconciled position, or an empty string if it has none. */
@@ -122,22 +104,20 @@ public record Manifests(
     return control.deploymentKey("audit");
   }
 
-  private static String partition(int number) {
-    return PREFIX + number;
+  private static Manifest manifest(Row row) {
+    String lines = Gzip.unzip(row.known().get(DeliveryTable.QUEUED));
+    return new Manifest(row.get(Column.SK), lines.lines().map(Manifests::entry).toList());
   }
 
   private static String line(Entry entry) {
-    return Stream.concat(
-            Stream.of(entry.projectDigest(), entry.event().value()),
-            entry.endpoints().stream().map(EndpointId::digits))
-        .collect(Collectors.joining(" "));
+    var line = new StringJoiner(" ").add(entry.projectDigest()).add(entry.event().value());
+    entry.endpoints().forEach(endpoint -> line.add(endpoint.digits()));
+    return line.toString();
   }
 
   private static Entry entry(String line) {
-    List<String> parts = List.of(line.split(" ", -1));
-    return new Entry(
-        parts.get(0),
-        new EventKey(parts.get(1)),
-        parts.stream().skip(2).map(EndpointId::new).toList());
+    String[] parts = line.split(" ", -1);
+    List<EndpointId> endpoints = Stream.of(parts).skip(2).map(EndpointId::new).toList();
+    return new Entry(parts[0], new EventKey(parts[1]), endpoints);
   }
 }

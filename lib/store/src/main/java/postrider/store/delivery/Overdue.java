@@ -1,12 +1,11 @@
 package postrider.store.delivery;
 
 import jakarta.inject.Singleton;
-import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Batches;
@@ -24,7 +23,8 @@ import postrider.store.table.Table;
  * reminder has come, and new ones that should have been attempted by now.
  */
 @Singleton
-public final class Overdue {
+public record Overdue(
+    DeliveryTable table, Batches batches, ShardCount shardCount, DeliveryPolicy policy) {
   private static final int PAGE = 100;
 
   /** Reads one partition, a page at a time. */
@@ -57,12 +57,10 @@ public final class Overdue {
             page.rows().stream().reduce((earlier, later) -> later).filter(last -> !isOld(last));
         // A project's new rows are in order of acceptance, so every row after a recent one is
         // recent too.
+        Optional<String> project = recent.map(row -> Keys.project(row.get(Column.PK)) + "#");
         rest =
             rest.above(
-                recent
-                    .map(
-                        row -> KeyRange.startingWith(Keys.project(row.get(Column.PK)) + "#").high())
-                    .orElse(page.stoppedAt()));
+                project.map(KeyRange::startingWith).map(KeyRange::high).orElse(page.stoppedAt()));
         done = false;
       }
       return keys.stream()
@@ -76,31 +74,17 @@ public final class Overdue {
     }
   }
 
-  private final DeliveryTable table;
-  private final Batches batches;
-  private final ShardCount shardCount;
-  private final Duration lostAfter;
-
-  Overdue(DeliveryTable table, Batches batches, ShardCount shardCount, DeliveryPolicy policy) {
-    this.table = table;
-    this.batches = batches;
-    this.shardCount = shardCount;
-    this.lostAfter = policy.lostAfter();
-  }
-
   public List<PartitionScan> scans(Instant now) {
     int shards = shardCount.everUsed();
     KeyRange untilNow = KeyRange.between(Instant.EPOCH, now.plusMillis(1));
-    return Stream.concat(
-            IndexPartitions.all(IndexPartitions.DUE, shards).stream()
-                .map(
-                    partition ->
-                        new PartitionScan(DeliveryTable.BY_DUE, partition, untilNow, Instant.MAX)),
-            IndexPartitions.all(IndexPartitions.NEW, shards).stream()
-                .map(
-                    partition ->
-                        new PartitionScan(
-                            DeliveryTable.BY_STATE, partition, KeyRange.ALL, now.minus(lostAfter))))
-        .toList();
+    Instant lostBefore = now.minus(policy.lostAfter());
+    var scans = new ArrayList<PartitionScan>();
+    for (String partition : IndexPartitions.all(IndexPartitions.DUE, shards)) {
+      scans.add(new PartitionScan(DeliveryTable.BY_DUE, partition, untilNow, Instant.MAX));
+    }
+    for (String partition : IndexPartitions.all(IndexPartitions.NEW, shards)) {
+      scans.add(new PartitionScan(DeliveryTable.BY_STATE, partition, KeyRange.ALL, lostBefore));
+    }
+    return scans;
   }
 }

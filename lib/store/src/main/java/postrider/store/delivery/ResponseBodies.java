@@ -57,8 +57,11 @@ public record ResponseBodies(
 
   /** Removes up to {@code limit} of an event's response bodies, and returns how many. */
   public int forget(ProjectId project, EventKey event, int limit) {
-    return batches.deleteSome(
-        table, Keys.ofResponses(project, event.shard()), event.value(), limit);
+    return forget(project, event, event.value(), limit);
+  }
+
+  private int forget(ProjectId project, EventKey event, String prefix, int limit) {
+    return batches.deleteSome(table, Keys.ofResponses(project, event.shard()), prefix, limit);
   }
 
   /**
@@ -70,21 +73,15 @@ public record ResponseBodies(
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
     ListPage<DeliveryId> page =
         lists.page(
-            ListSource.of("", table, deliveries.parts(project, Optional.of(endpoint))),
+            ListSource.of(
+                "", table, deliveries.parts(project, Optional.of(endpoint), Optional.empty())),
             PageRequest.past(after.isEmpty() ? null : after, false, limit / 2),
             keys -> key -> Optional.of(DeliveryRows.id(key)));
     List<DeliveryId> open = page.items();
     for (int left = limit; left > 0 && !open.isEmpty(); ) {
       int perDelivery = Math.max(1, Math.min(MAX_PER_DELIVERY, left / open.size()));
       List<Integer> removed =
-          parallel.map(
-              open,
-              id ->
-                  batches.deleteSome(
-                      table,
-                      Keys.ofResponses(project, id.event().shard()),
-                      id.digits(),
-                      perDelivery));
+          parallel.map(open, id -> forget(project, id.event(), id.digits(), perDelivery));
       left -= removed.stream().mapToInt(count -> count).sum();
       open =
           IntStream.range(0, open.size())
@@ -108,13 +105,12 @@ public record ResponseBodies(
     Function<DeliveryAttempt, RowKey> key = one -> key(one.delivery(), one.attempt().startedAt());
     var rows =
         batches.get(attempts.stream().filter(one -> one.attempt().captured()).map(key).toList());
-    return one ->
-        rows.apply(key.apply(one))
-            .map(
-                row ->
-                    new Body(
-                        row.get(DeliveryTable.RESPONSE_BODY),
-                        row.find(DeliveryTable.MASKED).isPresent()));
+    return one -> rows.apply(key.apply(one)).map(ResponseBodies::body);
+  }
+
+  private static Body body(Row row) {
+    return new Body(
+        row.get(DeliveryTable.RESPONSE_BODY), row.find(DeliveryTable.MASKED).isPresent());
   }
 
   private RowKey key(Delivery delivery, Instant startedAt) {

@@ -9,12 +9,10 @@ import java.util.List;
 import java.util.Optional;
 import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
 import postrider.store.table.Batches;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
@@ -108,23 +106,18 @@ public record ActiveEndpointIndex(
    * disabled.
    */
   private List<Row> indexed(ProjectId project, Instant since) {
+    String partition = table.projectKey(project).pk();
     var keys = new LinkedHashSet<RowKey>();
     KeyRange rest = KeyRange.startingWith(PREFIX).above(PREFIX + Times.sortable(since));
     while (!rest.isEmpty()) {
-      Table.Rows page =
-          table.page(
-              Index.TABLE, table.projectKey(project).pk(), rest, false, Integer.MAX_VALUE, null);
-      page.rows()
-          .forEach(
-              row ->
-                  keys.add(
-                      rows.key(project, new EndpointId(row.get(Column.SK).split("#", -1)[2]))));
+      Table.Rows page = table.page(Index.TABLE, partition, rest, false, Integer.MAX_VALUE, null);
+      keys.addAll(page.map(row -> rows.key(project, EndpointRows.idIn(row))));
       if (page.stoppedAt() == null) {
         break;
       }
       rest = rest.below(page.stoppedAt());
     }
-    return keys.stream().map(batches.get(List.copyOf(keys))).flatMap(Optional::stream).toList();
+    return batches.existing(List.copyOf(keys)).toList();
   }
 
   private RowKey key(ProjectId project, Endpoint endpoint) {

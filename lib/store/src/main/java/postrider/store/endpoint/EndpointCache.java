@@ -71,11 +71,9 @@ public final class EndpointCache {
     public List<Endpoint> of(RoutableEvent routable, Predicate<EndpointId> wanted) {
       Event event = routable.event();
       return live(event.project())
-          .map(row -> snapshot(row, event.header().occurredAt(), mayWrite))
-          .map(
-              snapshot ->
-                  snapshot.endpoints().stream().filter(one -> wanted.test(one.endpoint().id())))
-          .map(some -> at(some.toList(), routable))
+          .map(row -> snapshot(row, event.header().occurredAt(), mayWrite).endpoints())
+          .map(all -> all.stream().filter(one -> wanted.test(one.endpoint().id())).toList())
+          .map(some -> at(some, routable))
           .orElse(List.of());
     }
 
@@ -143,39 +141,33 @@ public final class EndpointCache {
     // active.
     Predicate<Dated> changed =
         one -> one.optionsSince().isAfter(time) && one.endpoint().inactivity(routable).isEmpty();
-    Function<Dated, Endpoint> then =
-        one ->
-            changed.test(one)
-                ? history.at(routable.event().project(), one.endpoint(), time)
-                : one.endpoint();
-    return endpoints.stream().anyMatch(changed)
-        ? parallel.map(endpoints, then)
-        : endpoints.stream().map(Dated::endpoint).toList();
+    if (endpoints.stream().noneMatch(changed)) {
+      return endpoints.stream().map(Dated::endpoint).toList();
+    }
+    ProjectId project = routable.event().project();
+    return parallel.map(
+        endpoints,
+        one -> changed.test(one) ? history.at(project, one.endpoint(), time) : one.endpoint());
   }
 
   private Snapshot snapshot(Row projectRow, Instant occurredAt, boolean mayWrite) {
     ProjectId project = ControlTable.projectOf(projectRow);
     long version = projectRow.get(ControlTable.ENDPOINTS_VERSION);
-    Snapshot snapshot = snapshots.get(project);
-    if (snapshot == null
-        || snapshot.version() != version
-        || occurredAt.isBefore(snapshot.since())) {
-      // The list is read after its version, so it can be newer than that version but never older.
-      ActiveEndpointIndex.Result loaded = activeIndex.load(projectRow, occurredAt, mayWrite);
-      snapshot =
-          new Snapshot(
-              version,
-              loaded.since(),
-              loaded.endpoints().stream()
-                  .map(
-                      row ->
-                          new Dated(
-                              endpointRows.read(row).copy().labels(Labels.NONE).build(),
-                              EndpointHistory.optionsSince(row)))
-                  .sorted(Comparator.comparing(one -> one.endpoint().id().digits()))
-                  .toList());
-      snapshots.put(project, snapshot);
+    Snapshot cached = snapshots.get(project);
+    if (cached != null && cached.version() == version && !occurredAt.isBefore(cached.since())) {
+      return cached;
     }
+    // The list is read after its version, so it can be newer than that version but never older.
+    ActiveEndpointIndex.Result loaded = activeIndex.load(projectRow, occurredAt, mayWrite);
+    Comparator<Dated> byId = Comparator.comparing(one -> one.endpoint().id().digits());
+    List<Dated> endpoints = loaded.endpoints().stream().map(this::dated).sorted(byId).toList();
+    var snapshot = new Snapshot(version, loaded.since(), endpoints);
+    snapshots.put(project, snapshot);
     return snapshot;
+  }
+
+  private Dated dated(Row row) {
+    Endpoint endpoint = endpointRows.read(row).copy().labels(Labels.NONE).build();
+    return new Dated(endpoint, EndpointHistory.optionsSince(row));
   }
 }

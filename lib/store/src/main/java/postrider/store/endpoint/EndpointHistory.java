@@ -23,7 +23,6 @@ import postrider.store.Write;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -52,18 +51,12 @@ public record EndpointHistory(
     if (!after.options().equals(before.options()) && now.isAfter(optionsSince(changed))) {
       changed.setTime(ControlTable.OPTIONS_SINCE, now);
       Options kept = after.isDeleted() ? before.options().forRouting() : before.options();
-      steps.add(
-          table.putting(
-              Row.at(table.key(project, optionsPrefix(before.id()) + Times.sortable(now)))
-                  .set(ControlTable.OPTIONS, EndpointCodec.json(kept).toString()),
-              null));
+      Row row = Row.at(table.key(project, optionsPrefix(before.id()) + Times.sortable(now)));
+      steps.add(table.putting(row.set(ControlTable.OPTIONS, json(kept)), null));
     }
     if (!after.target().address().equals(before.target().address()) && !after.isDeleted()) {
-      steps.add(
-          table.putting(
-              Row.at(urlKey(project, before.id(), before.target().digest()))
-                  .set(ControlTable.URL, before.target().address()),
-              null));
+      Row row = Row.at(urlKey(project, before.id(), before.target().digest()));
+      steps.add(table.putting(row.set(ControlTable.URL, before.target().address()), null));
     }
     return steps;
   }
@@ -74,37 +67,25 @@ public record EndpointHistory(
 
   /** Returns the endpoint with the options that it had at the given time. */
   Endpoint at(ProjectId project, Endpoint today, Instant time) {
-    String prefix = optionsPrefix(today.id());
-    KeyRange later = KeyRange.startingWith(prefix).above(prefix + Times.sortable(time));
-    return table
-        .page(Index.TABLE, table.projectKey(project).pk(), later, true, 1, null)
-        .rows()
-        .stream()
-        .map(row -> today.with(EndpointRows.options(row)))
-        .findAny()
-        .orElse(today);
+    String after = optionsPrefix(today.id()) + Times.sortable(time);
+    List<Row> replaced = options(project, today.id(), after, 1).rows();
+    return replaced.isEmpty() ? today : today.with(EndpointRows.options(replaced.get(0)));
   }
 
   /** Looks up each attempt's URL. An attempt that was recorded in format 1 has none. */
   public Function<Attempt, Optional<String>> urls(
       ProjectId project, Endpoint today, List<Attempt> attempts) {
     String current = today.target().digest();
-    var found =
-        batches.get(
-            attempts.stream()
-                .flatMap(attempt -> Stream.ofNullable(attempt.urlDigest()))
+    Function<Attempt, Optional<RowKey>> earlier =
+        attempt ->
+            Optional.ofNullable(attempt.urlDigest())
                 .filter(digest -> !digest.equals(current))
-                .map(digest -> urlKey(project, today.id(), digest))
-                .toList());
+                .map(digest -> urlKey(project, today.id(), digest));
+    var found = batches.get(attempts.stream().map(earlier).flatMap(Optional::stream).toList());
     return attempt ->
-        Optional.ofNullable(attempt.urlDigest())
-            .flatMap(
-                digest ->
-                    digest.equals(current)
-                        ? Optional.of(today.target().address())
-                        : found
-                            .apply(urlKey(project, today.id(), digest))
-                            .map(row -> row.get(ControlTable.URL)));
+        current.equals(attempt.urlDigest())
+            ? Optional.of(today.target().address())
+            : earlier.apply(attempt).flatMap(found).map(row -> row.get(ControlTable.URL));
   }
 
   /** Removes up to {@code limit} of an endpoint's earlier URLs, and returns how many. */
@@ -119,7 +100,7 @@ public record EndpointHistory(
    */
   public @Nullable String forgetOptions(
       ProjectId project, EndpointId id, UnaryOperator<Options> left, String after) {
-    Table.Rows page = options(project, id, after);
+    Table.Rows page = options(project, id, after, PAGE);
     parallel.each(page.rows(), row -> cut(row, left));
     if (page.stoppedAt() == null) {
       rows.key(project, id).get().ifPresent(row -> cut(row, left));
@@ -129,32 +110,29 @@ public record EndpointHistory(
 
   private void cut(Row row, UnaryOperator<Options> left) {
     Options whole = EndpointRows.options(row.known());
-    if (!left.apply(whole).equals(whole)) {
-      table.update(
-          table.keyOf(row),
-          Clause.of(
-              "SET ? = ?", ControlTable.OPTIONS, EndpointCodec.json(left.apply(whole)).toString()),
-          // This must not overwrite an erasure, or a later step that has trimmed more.
-          Clause.holds(ControlTable.OPTIONS, row.get(ControlTable.OPTIONS)));
+    Options trimmed = left.apply(whole);
+    if (!trimmed.equals(whole)) {
+      // This must not overwrite an erasure, or a later step that has trimmed more.
+      Clause same = Clause.holds(ControlTable.OPTIONS, row.get(ControlTable.OPTIONS));
+      table.update(table.keyOf(row), Clause.set(ControlTable.OPTIONS, json(trimmed)), same);
     }
   }
 
   /** Returns false only if the endpoint has never captured response bodies. */
   public boolean mayHaveCaptured(ProjectId project, EndpointId id) {
-    Table.Rows page = options(project, id, "");
+    Table.Rows page = options(project, id, "", PAGE);
     return page.stoppedAt() != null
         || Stream.concat(page.rows().stream(), rows.key(project, id).get().stream())
             .anyMatch(row -> EndpointRows.options(row).captureResponseBody());
   }
 
-  private Table.Rows options(ProjectId project, EndpointId id, String after) {
-    return table.page(
-        Index.TABLE,
-        table.projectKey(project).pk(),
-        KeyRange.startingWith(optionsPrefix(id)).above(after),
-        true,
-        PAGE,
-        null);
+  private Table.Rows options(ProjectId project, EndpointId id, String after, int limit) {
+    KeyRange rest = KeyRange.startingWith(optionsPrefix(id)).above(after);
+    return table.page(table.projectKey(project).pk(), rest, limit);
+  }
+
+  private static String json(Options options) {
+    return EndpointCodec.json(options).toString();
   }
 
   private RowKey urlKey(ProjectId project, EndpointId id, String digest) {

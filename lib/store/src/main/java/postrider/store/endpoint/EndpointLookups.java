@@ -3,10 +3,12 @@ package postrider.store.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Labels;
@@ -19,9 +21,7 @@ import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.table.Batches;
 import postrider.store.table.Clause;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -41,31 +41,22 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
    * Returns the writes that reserve new names. The condition of each fails if its name is taken.
    */
   public List<Write> reserving(ProjectId project, Labels before, Endpoint after) {
-    return after.labels().names().stream()
-        .filter(name -> !before.names().contains(name))
-        .map(
-            name ->
-                table.putting(
-                    Row.at(aliasKey(project, name)).set(ControlTable.ENDPOINT, after.id().digits()),
-                    Clause.ABSENT))
+    return aliasKeys(project, after.labels(), before)
+        .map(key -> Row.at(key).set(ControlTable.ENDPOINT, after.id().digits()))
+        .map(row -> table.putting(row, Clause.ABSENT))
         .toList();
   }
 
   /** Returns the writes that free old names and update the list of failing endpoints. */
   List<Write> following(ProjectId project, Endpoint before, Endpoint after) {
     var steps = new ArrayList<Write>();
-    before.labels().names().stream()
-        .filter(name -> !after.labels().names().contains(name))
-        .forEach(name -> steps.add(table.deleting(aliasKey(project, name))));
-    if (before.isActiveAndFailing() != after.isActiveAndFailing()) {
-      RowKey key = table.key(project, FAILING + "#" + after.id().digits());
-      steps.add(
-          after.isActiveAndFailing()
-              ? table.putting(
-                  ControlTable.listed(
-                      key, FAILING, after.id().digits(), requireNonNull(after.health().since())),
-                  null)
-              : table.deleting(key));
+    aliasKeys(project, before.labels(), after.labels()).map(table::deleting).forEach(steps::add);
+    RowKey key = table.key(project, FAILING + "#" + after.id().digits());
+    if (after.isActiveAndFailing() && !before.isActiveAndFailing()) {
+      Instant since = requireNonNull(after.health().since());
+      steps.add(table.putting(ControlTable.listed(key, FAILING, after.id().digits(), since), null));
+    } else if (before.isActiveAndFailing() && !after.isActiveAndFailing()) {
+      steps.add(table.deleting(key));
     }
     return steps;
   }
@@ -78,38 +69,27 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
         this::failingKey,
         (row, project) ->
             Optional.of(rows.read(row))
-                .filter(
-                    one -> one.isActiveAndFailing() && (hold.isEmpty() || one.hold() == hold.get()))
+                .filter(Endpoint::isActiveAndFailing)
+                .filter(one -> hold.isEmpty() || one.hold() == hold.get())
                 .map(one -> new EndpointStore.InProject(ControlTable.projectOf(row), one)));
   }
 
   /** Returns up to {@code limit} of a project's failing endpoints, read consistently. */
   public List<Endpoint> failingIn(ProjectId project, int limit) {
+    KeyRange all = KeyRange.startingWith(FAILING + "#");
     List<RowKey> keys =
-        table
-            .page(
-                Index.TABLE,
-                table.projectKey(project).pk(),
-                KeyRange.startingWith(FAILING + "#"),
-                true,
-                limit,
-                null)
-            .rows()
-            .stream()
-            .map(this::failingKey)
-            .toList();
-    return keys.stream()
-        .map(batches.get(keys))
-        .flatMap(Optional::stream)
-        .map(rows::read)
-        .filter(Endpoint::isActiveAndFailing)
-        .toList();
+        table.page(table.projectKey(project).pk(), all, limit).map(this::failingKey);
+    return batches.existing(keys).map(rows::read).filter(Endpoint::isActiveAndFailing).toList();
   }
 
   private RowKey failingKey(Row lookup) {
-    return rows.key(
-        ControlTable.projectOf(lookup),
-        new EndpointId(lookup.get(Column.SK).substring(FAILING.length() + 1)));
+    return rows.key(ControlTable.projectOf(lookup), EndpointRows.idIn(lookup));
+  }
+
+  private Stream<RowKey> aliasKeys(ProjectId project, Labels of, Labels except) {
+    return of.names().stream()
+        .filter(name -> !except.names().contains(name))
+        .map(name -> aliasKey(project, name));
   }
 
   private RowKey aliasKey(ProjectId project, String alias) {

@@ -22,6 +22,7 @@ import postrider.core.endpoint.SvixTraits;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.store.secret.Vault;
+import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -35,6 +36,12 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
     return table.key(project, PREFIX + id.digits());
   }
 
+  /** Reads the id that ends the sort key, in an endpoint's row or in one that leads to it. */
+  static EndpointId idIn(Row row) {
+    String key = row.get(Column.SK);
+    return new EndpointId(key.substring(key.lastIndexOf('#') + 1));
+  }
+
   static String listOf(ProjectId project) {
     return "endpoints#" + project;
   }
@@ -45,20 +52,15 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
 
   Row create(ProjectId project, EndpointWithSecrets withSecrets) {
     Endpoint endpoint = withSecrets.endpoint();
+    RowKey key = key(project, endpoint.id());
     Row row =
-        ControlTable.listed(
-            key(project, endpoint.id()),
-            listOf(project),
-            endpoint.id().digits(),
-            endpoint.createdAt());
+        ControlTable.listed(key, listOf(project), endpoint.id().digits(), endpoint.createdAt());
     return update(seal(row, withSecrets.secrets()), endpoint);
   }
 
-  Row seal(Row row, Secrets secrets) {
-    return hint(row, secrets.hints())
-        .set(
-            ControlTable.SEALED,
-            vault.seal(table.keyOf(row), EndpointCodec.json(secrets).toString()));
+  private Row seal(Row row, Secrets secrets) {
+    var sealed = vault.seal(table.keyOf(row), EndpointCodec.json(secrets).toString());
+    return hint(row, secrets.hints()).set(ControlTable.SEALED, sealed);
   }
 
   /** Replaces the endpoint's secrets. */
@@ -80,10 +82,9 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   }
 
   Row update(Row row, AdmissionPolicy next) {
+    Instant slowUntil = next.slowUntil();
     return update(row, next.endpoint())
-        .setTime(
-            ControlTable.SLOW_UNTIL,
-            next.slowUntil().equals(Instant.EPOCH) ? null : next.slowUntil())
+        .setTime(ControlTable.SLOW_UNTIL, slowUntil.equals(Instant.EPOCH) ? null : slowUntil)
         .set(ControlTable.FAILURES, next.streak().map(Breaker.Streak::count).orElse(null))
         .setTime(ControlTable.FAILING_SINCE, next.streak().map(Breaker.Streak::since).orElse(null));
   }
@@ -96,15 +97,14 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
       hint(row, endpoint.hints()).set(ControlTable.SEALED, null).set(ControlTable.LIST, null);
     }
     SvixTraits svix = endpoint.labels().svix();
+    String options = EndpointCodec.json(endpoint.options()).toString();
+    List<String> pauses = endpoint.pauses().stream().sorted().map(Text::code).toList();
+    boolean onlyRequested = Set.of(Pause.REQUESTED).containsAll(endpoint.pauses());
     return row.set(ControlTable.NAME, endpoint.name())
         .set(ControlTable.URL, endpoint.target().address())
         .set(ControlTable.TARGET, EndpointCodec.json(endpoint.target()))
         .setTime(ControlTable.DISABLED_AT, endpoint.disabledAt())
-        .set(
-            ControlTable.OPTIONS,
-            endpoint.options().equals(Options.NONE)
-                ? null
-                : EndpointCodec.json(endpoint.options()).toString())
+        .set(ControlTable.OPTIONS, endpoint.options().equals(Options.NONE) ? null : options)
         .setTime(ControlTable.DELETED_AT, endpoint.deletedAt())
         .set(ControlTable.ALIAS, endpoint.labels().alias())
         .set(ControlTable.SVIX, svix == null ? null : EndpointCodec.json(svix).toString())
@@ -115,11 +115,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
         .set(ControlTable.LAST_ERROR, health.lastError() == null ? null : health.lastError().code())
         .set(ControlTable.FAILING, health.failing() ? "y" : null)
         .set(ControlTable.HOLD, hold == null ? null : Text.code(hold))
-        .set(
-            ControlTable.PAUSES,
-            Set.of(Pause.REQUESTED).containsAll(endpoint.pauses())
-                ? null
-                : endpoint.pauses().stream().sorted().map(Text::code).toList())
+        .set(ControlTable.PAUSES, onlyRequested ? null : pauses)
         .set(ControlTable.TAG, hold == null ? null : tagOf(hold))
         .set(ControlTable.TAG_POSITION, hold == null ? null : row.get(ControlTable.POSITION));
   }
@@ -164,12 +160,8 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   }
 
   private static Set<Pause> pauses(Row row) {
-    return row.find(ControlTable.PAUSES)
-        .map(
-            codes ->
-                Set.copyOf(
-                    codes.stream().map(code -> Text.choice("pauses", code, Pause.class)).toList()))
-        .orElse(Set.of(Pause.REQUESTED));
+    List<String> codes = row.find(ControlTable.PAUSES).orElse(List.of(Text.code(Pause.REQUESTED)));
+    return Set.copyOf(codes.stream().map(one -> Text.choice("pauses", one, Pause.class)).toList());
   }
 
   static Options options(Row row) {
@@ -196,9 +188,8 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
   }
 
   private Secrets secrets(Row row) {
-    return EndpointCodec.secrets(
-            vault.open(table.keyOf(row), row.get(ControlTable.SEALED)),
-            row.findTime(ControlTable.ACTIVATES_AT).orElse(null))
-        .at(clock.instant());
+    String json = vault.open(table.keyOf(row), row.get(ControlTable.SEALED));
+    Instant activatesAt = row.findTime(ControlTable.ACTIVATES_AT).orElse(null);
+    return EndpointCodec.secrets(json, activatesAt).at(clock.instant());
   }
 }

@@ -27,9 +27,9 @@ import postrider.store.table.Batches;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
+import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
 /** Stores endpoints. Every write gives the row a new revision, so that no change undoes another. */
@@ -48,10 +48,7 @@ public record EndpointStore(
 
   /** Returns nothing for a deleted endpoint. */
   public Optional<StoredEndpoint> load(ProjectId project, EndpointId id) {
-    return rows.key(project, id)
-        .get()
-        .map(rows::stored)
-        .filter(stored -> !stored.endpoint().isDeleted());
+    return rows.key(project, id).get().map(rows::stored).filter(one -> !one.endpoint().isDeleted());
   }
 
   public Optional<Endpoint> find(ProjectId project, EndpointId id) {
@@ -62,14 +59,13 @@ public record EndpointStore(
    * Reads in one call which of these endpoints are not deleted. The answer may be slightly stale.
    */
   public Predicate<EndpointId> existing(ProjectId project, List<EndpointId> ids) {
-    var found =
-        batches.getEventuallyConsistent(
-            ids.stream().map(id -> rows.key(project, id)).toList(), ControlTable.DELETED_AT);
-    return id ->
-        found
-            .apply(rows.key(project, id))
-            .filter(row -> row.find(ControlTable.DELETED_AT).isEmpty())
-            .isPresent();
+    List<RowKey> keys = ids.stream().map(id -> rows.key(project, id)).toList();
+    var found = batches.getEventuallyConsistent(keys, ControlTable.DELETED_AT);
+    return id -> found.apply(rows.key(project, id)).filter(row -> !isDeleted(row)).isPresent();
+  }
+
+  private static boolean isDeleted(Row row) {
+    return row.find(ControlTable.DELETED_AT).isPresent();
   }
 
   /** Returns the admission policy as a sender would see it. */
@@ -90,25 +86,15 @@ public record EndpointStore(
 
   /**
    * Returns the deleted endpoints among the next {@code limit}. It decodes none, so no damaged row
-   * can stop a job. *
+   * can stop a job.
    *
    * @param after the cursor of the page before, or empty
    */
   public ListPage<EndpointId> deleted(ProjectId project, String after, int limit) {
-    Table.Rows page =
-        table.page(
-            Index.TABLE,
-            table.projectKey(project).pk(),
-            KeyRange.startingWith(EndpointRows.PREFIX).above(after),
-            true,
-            limit,
-            null);
-    return new ListPage<>(
-        page.rows().stream()
-            .filter(row -> row.find(ControlTable.DELETED_AT).isPresent())
-            .map(row -> new EndpointId(row.get(Column.SK).substring(EndpointRows.PREFIX.length())))
-            .toList(),
-        page.stoppedAt());
+    KeyRange rest = KeyRange.startingWith(EndpointRows.PREFIX).above(after);
+    Table.Rows page = table.page(table.projectKey(project).pk(), rest, limit);
+    Stream<Row> deleted = page.rows().stream().filter(EndpointStore::isDeleted);
+    return new ListPage<>(deleted.map(EndpointRows::idIn).toList(), page.stoppedAt());
   }
 
   /** Returns the endpoint's position in its project's list. */
@@ -137,22 +123,14 @@ public record EndpointStore(
   public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int max) {
     boolean ordered = withSecrets.endpoint().isOrdered();
     Clause room = Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, max);
+    if (ordered) {
+      Clause few = Clause.of("? < ?", ControlTable.ORDERED_ENDPOINTS, Endpoint.MAX_ORDERED);
+      room = room.and(Clause.either(Clause.absent(ControlTable.ORDERED_ENDPOINTS), few));
+    }
+    Row row = rows.create(project, withSecrets).set(Column.REVISION, random.nextLong());
     return List.of(
-        counting(
-            project,
-            1,
-            ordered ? 1 : 0,
-            ordered
-                ? room.and(
-                    Clause.of(
-                        "(attribute_not_exists(?) OR ? < ?)",
-                        ControlTable.ORDERED_ENDPOINTS,
-                        ControlTable.ORDERED_ENDPOINTS,
-                        Endpoint.MAX_ORDERED))
-                : room),
-        table.putting(
-            rows.create(project, withSecrets).set(Column.REVISION, random.nextLong()),
-            Clause.ABSENT),
+        counting(project, 1, ordered ? 1 : 0, room),
+        table.putting(row, Clause.ABSENT),
         activeIndex.entering(project, withSecrets.endpoint()));
   }
 
@@ -165,88 +143,60 @@ public record EndpointStore(
     Row row = rows.update(secrets == null ? read.row() : rows.reseal(read, secrets), next);
     long revision = random.nextLong();
     Clause unchanged = Clause.unchanged(row.get(Column.REVISION), revision);
-    boolean disabling = !Objects.equals(read.endpoint().disabledAt(), next.endpoint().disabledAt());
-    var writes = new ArrayList<>(history.keeping(read.endpoint(), next.endpoint(), row));
+    ProjectId project = ControlTable.projectOf(row);
+    Endpoint before = read.endpoint();
+    Endpoint after = next.endpoint();
+    boolean disabling = !Objects.equals(before.disabledAt(), after.disabledAt());
+    int ordered = after.isOrdered() && after.isDeleted() ? -1 : 0;
+    var writes = new ArrayList<>(history.keeping(before, after, row));
     writes.add(table.putting(row.set(Column.REVISION, revision), unchanged));
-    writes.add(
-        counting(
-            ControlTable.projectOf(row),
-            disabling ? -1 : 0,
-            next.endpoint().isOrdered() && next.endpoint().isDeleted() ? -1 : 0,
-            Clause.PRESENT));
-    writes.addAll(lookups.following(ControlTable.projectOf(row), read.endpoint(), next.endpoint()));
+    writes.add(counting(project, disabling ? -1 : 0, ordered, Clause.PRESENT));
+    writes.addAll(lookups.following(project, before, after));
     if (disabling) {
-      writes.add(activeIndex.leaving(ControlTable.projectOf(row), read.endpoint()));
-      writes.add(activeIndex.entering(ControlTable.projectOf(row), next.endpoint()));
+      writes.add(activeIndex.leaving(project, before));
+      writes.add(activeIndex.entering(project, after));
     }
     return writes;
   }
 
   /** Also moves the version by which {@link EndpointCache} knows that its list is stale. */
   private Write counting(ProjectId project, int active, int ordered, Clause condition) {
-    var changes =
-        new ArrayList<Object>(
-            List.of(
-                ControlTable.ENDPOINTS_VERSION,
-                1,
-                ControlTable.ACTIVE_INDEX_VERSION,
-                1,
-                ControlTable.ACTIVE_ENDPOINTS,
-                active));
+    Clause change =
+        Clause.of("ADD ? ?", ControlTable.ENDPOINTS_VERSION, 1)
+            .andAdd(ControlTable.ACTIVE_INDEX_VERSION, 1)
+            .andAdd(ControlTable.ACTIVE_ENDPOINTS, active);
     if (ordered != 0) {
-      changes.addAll(List.of(ControlTable.ORDERED_ENDPOINTS, ordered));
+      change = change.andAdd(ControlTable.ORDERED_ENDPOINTS, ordered);
     }
-    return table.updating(
-        table.projectKey(project),
-        Clause.of("ADD ? ?" + ", ? ?".repeat(changes.size() / 2 - 1), changes.toArray()),
-        condition);
+    return table.updating(table.projectKey(project), change, condition);
   }
 
   public void markSlow(ProjectId project, EndpointId id, Instant until) {
-    mark(project, id, ", ? = ?", ControlTable.SLOW_UNTIL, until);
+    mark(project, id, newRevision().andSet(ControlTable.SLOW_UNTIL, until));
   }
 
   public void markQuick(ProjectId project, EndpointId id) {
-    table.update(
-        rows.key(project, id),
-        Clause.of(
-            "SET ? = ? REMOVE ?", Column.REVISION, random.nextLong(), ControlTable.SLOW_UNTIL),
-        Clause.of("attribute_exists(?)", ControlTable.SLOW_UNTIL));
+    Clause change = newRevision().andRemove(ControlTable.SLOW_UNTIL);
+    table.update(rows.key(project, id), change, Clause.present(ControlTable.SLOW_UNTIL));
   }
 
   public void countFailure(ProjectId project, EndpointId id, Instant now) {
-    Column<Long> since = ControlTable.FAILING_SINCE;
-    mark(
-        project,
-        id,
-        ", ? = if_not_exists(?, ?) ADD ? ?",
-        since,
-        since,
-        now,
-        ControlTable.FAILURES,
-        1);
+    Clause since = newRevision().andSetIfAbsent(ControlTable.FAILING_SINCE, now);
+    mark(project, id, since.andAdd(ControlTable.FAILURES, 1));
   }
 
   public void clearFailures(ProjectId project, EndpointId id) {
-    mark(project, id, " REMOVE ?, ?", ControlTable.FAILING_SINCE, ControlTable.FAILURES);
+    mark(project, id, newRevision().andRemove(ControlTable.FAILING_SINCE, ControlTable.FAILURES));
   }
 
   public void addHealthFailures(
       ProjectId project, EndpointId id, int count, Instant first, ErrorCode error) {
-    Column<Long> since = ControlTable.HEALTH_FAILURES_SINCE;
-    mark(
-        project,
-        id,
-        ", ? = ?, ? = ?, ? = if_not_exists(?, ?) ADD ? ?",
-        ControlTable.HEALTH_FAILURE_AT,
-        first,
-        ControlTable.LAST_ERROR,
-        error.code(),
-        since,
-        since,
-        first,
-        ControlTable.HEALTH_FAILURES,
-        count);
+    Clause change =
+        newRevision()
+            .andSet(ControlTable.HEALTH_FAILURE_AT, first)
+            .andSet(ControlTable.LAST_ERROR, error.code())
+            .andSetIfAbsent(ControlTable.HEALTH_FAILURES_SINCE, first);
+    mark(project, id, change.andAdd(ControlTable.HEALTH_FAILURES, count));
   }
 
   /**
@@ -254,24 +204,22 @@ public record EndpointStore(
    * that.
    */
   public boolean clearHealthFailures(ProjectId project, EndpointId id) {
-    return table.update(
-        rows.key(project, id),
-        Clause.of(
-            "SET ? = ? REMOVE ?, ?, ?, ?",
-            Column.REVISION,
-            random.nextLong(),
-            ControlTable.HEALTH_FAILURE_AT,
-            ControlTable.HEALTH_FAILURES,
-            ControlTable.HEALTH_FAILURES_SINCE,
-            ControlTable.LAST_ERROR),
-        Clause.of(
-            "attribute_exists(?) AND attribute_not_exists(?)", Column.PK, ControlTable.FAILING));
+    Clause change =
+        newRevision()
+            .andRemove(
+                ControlTable.HEALTH_FAILURE_AT,
+                ControlTable.HEALTH_FAILURES,
+                ControlTable.HEALTH_FAILURES_SINCE,
+                ControlTable.LAST_ERROR);
+    Clause notFailing = Clause.PRESENT.and(Clause.absent(ControlTable.FAILING));
+    return table.update(rows.key(project, id), change, notFailing);
   }
 
-  private void mark(ProjectId project, EndpointId id, String change, Object... arguments) {
-    Object[] all =
-        Stream.concat(Stream.of(Column.REVISION, random.nextLong()), Stream.of(arguments))
-            .toArray();
-    table.update(rows.key(project, id), Clause.of("SET ? = ?" + change, all), Clause.PRESENT);
+  private Clause newRevision() {
+    return Clause.set(Column.REVISION, random.nextLong());
+  }
+
+  private void mark(ProjectId project, EndpointId id, Clause change) {
+    table.update(rows.key(project, id), change, Clause.PRESENT);
   }
 }

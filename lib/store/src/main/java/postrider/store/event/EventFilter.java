@@ -5,6 +5,7 @@ import static java.util.Map.entry;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventType;
 import postrider.core.id.ProjectId;
@@ -29,8 +30,10 @@ public record EventFilter(
             entry("until", until)));
   }
 
-  boolean matches(EventHeader header) {
-    return type.map(header.type()::equals).orElse(true)
+  boolean matches(Event event, Instant now) {
+    EventHeader header = event.header();
+    return event.isServedAt(now)
+        && type.map(header.type()::equals).orElse(true)
         && service.map(wanted -> wanted == header.type().isService()).orElse(true)
         && resourceId
             .map(id -> header.resource() != null && header.resource().id().equals(id))

@@ -68,7 +68,7 @@ public final class EventRows {
         event,
         row.findTime(EventTable.SENT_AT).orElse(event.key().acceptedAt()),
         row.findTime(EventTable.OCCURRED_BY).orElse(event.header().occurredAt()),
-        () -> stored(row).envelope());
+        () -> envelope(row));
   }
 
   /** An id that has expired can be published again, and its row is then another event's. */
@@ -82,6 +82,10 @@ public final class EventRows {
 
   public static StoredEvent stored(Row row) {
     return row.decode(EventRows::decodeWithData);
+  }
+
+  public static Envelope envelope(Row row) {
+    return stored(row).envelope();
   }
 
   private static StoredEvent decodeWithData(Row row) {

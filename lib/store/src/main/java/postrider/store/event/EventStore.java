@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import postrider.core.Period;
 import postrider.core.Times;
@@ -21,6 +22,7 @@ import postrider.runtime.settings.Settings;
 import postrider.store.Write;
 import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
+import postrider.store.list.ListSource.Part;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
 import postrider.store.project.ShardCount;
@@ -31,6 +33,7 @@ import postrider.store.table.EventTable;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
+import postrider.store.table.RowKey;
 
 /**
  * Stores events. Once {@link #add} returns, the event is durable and the stream will fan it out.
@@ -46,9 +49,8 @@ public record EventStore(
    */
   public Optional<Envelope> add(Event event, Publication publication) {
     Row row = EventRows.row(table, event, publication);
-    return Optional.of(table.putIfAbsent(row))
-        .filter(stored -> !stored.equals(row))
-        .map(stored -> EventRows.stored(stored).envelope());
+    Row stored = table.putIfAbsent(row);
+    return stored.equals(row) ? Optional.empty() : Optional.of(EventRows.envelope(stored));
   }
 
   public Write adding(Event event, Publication publication) {
@@ -99,20 +101,14 @@ public record EventStore(
   /** Keeps the row of the delivery's event until at least the given time. */
   public void keep(Delivery delivery, Instant until) {
     long ttl = until.getEpochSecond() + 1;
-    table.update(
-        EventRows.key(table, delivery.project(), delivery.eventId()),
-        Clause.of("SET ? = ?", Column.TTL, ttl),
-        Clause.of(
-            "? < ? AND ? = ?",
-            Column.TTL,
-            ttl,
-            EventTable.POSITION,
-            delivery.id().event().value()));
+    Clause same = Clause.holds(EventTable.POSITION, delivery.id().event().value());
+    RowKey key = EventRows.key(table, delivery.project(), delivery.eventId());
+    table.update(key, Clause.set(Column.TTL, ttl), Clause.of("? < ?", Column.TTL, ttl).and(same));
   }
 
   public ListPage<Event> list(
       ProjectId project, EventFilter filter, PageRequest request, Instant now) {
-    return page(project, filter, header -> true, 0, request, now);
+    return page(source(project, filter, now), request, event -> filter.matches(event, now));
   }
 
   /** Like {@link #list}, with an extra test that the cursor is not bound to. */
@@ -122,65 +118,42 @@ public record EventStore(
       Predicate<EventHeader> test,
       PageRequest request,
       Instant now) {
-    return page(project, filter, test, FILTERED_SCAN, request, now);
+    ListSource source = source(project, filter, now).scanning(FILTERED_SCAN);
+    return page(source, request, event -> filter.matches(event, now) && test.test(event.header()));
   }
 
-  private ListPage<Event> page(
-      ProjectId project,
-      EventFilter filter,
-      Predicate<EventHeader> test,
-      int scan,
-      PageRequest request,
-      Instant now) {
+  private ListSource source(ProjectId project, EventFilter filter, Instant now) {
+    Instant since = retained(filter.since().orElse(Instant.EPOCH), now);
+    KeyRange range = KeyRange.between(Optional.of(since), filter.until());
+    ListSource all = byTime(filter.listOf(project), project).within(range);
+    return filter.rowFilter().map(all::filtered).orElse(all);
+  }
 
-    Instant oldest =
-        Times.later(
-            filter.since().orElse(Instant.EPOCH), now.minus(settings.delivery().retention()));
-    ListSource all =
-        byTime(filter.listOf(project), project)
-            .within(KeyRange.between(Optional.of(oldest), filter.until()))
-            .scanning(scan);
-    ListSource source = filter.rowFilter().map(rowFilter -> all.filtered(rowFilter)).orElse(all);
+  private Instant retained(Instant since, Instant now) {
+    return Times.later(since, now.minus(settings.delivery().retention()));
+  }
+
+  private ListPage<Event> page(ListSource source, PageRequest request, Predicate<Event> test) {
     return lists.page(
-        source,
-        request,
-        rows ->
-            row ->
-                Optional.of(EventRows.event(row))
-                    .filter(
-                        event ->
-                            event.isServedAt(now)
-                                && filter.matches(event.header())
-                                && test.test(event.header())));
+        source, request, rows -> row -> Optional.of(EventRows.event(row)).filter(test));
   }
 
   /**
    * Returns the next events of a period, newest first, for a job that scans them. Fewer than the
    * limit means that there are no more. It stops at the retention, beyond which deliveries have
-   * expired. *
+   * expired.
    *
    * @param below the key of the last event that was dealt with, or empty
    */
   public List<Event> acceptedIn(
       ProjectId project, Period period, String below, int limit, Instant now) {
-    KeyRange range =
-        KeyRange.between(
-            Times.later(period.since(), now.minus(settings.delivery().retention())),
-            period.until());
+    KeyRange range = KeyRange.between(retained(period.since(), now), period.until());
     ListSource source = byTime("", project).within(below.isEmpty() ? range : range.below(below));
-    return lists
-        .page(
-            source, new PageRequest(limit, null), rows -> row -> Optional.of(EventRows.event(row)))
-        .items();
+    return page(source, new PageRequest(limit, null), event -> true).items();
   }
 
   public ListSource byTime(String name, ProjectId project) {
-    return ListSource.of(
-        name,
-        table,
-        shards
-            .all()
-            .mapToObj(shard -> new ListSource.Part(EventTable.BY_TIME, Keys.of(project, shard)))
-            .toList());
+    IntFunction<Part> part = shard -> new Part(EventTable.BY_TIME, Keys.of(project, shard));
+    return ListSource.of(name, table, shards.all().mapToObj(part).toList());
   }
 }

@@ -50,18 +50,13 @@ public record EventStream(EventTable table) {
       return Optional.empty();
     }
     var item = new HashMap<String, AttributeValue>();
-    record
-        .getDynamodb()
-        .getNewImage()
-        .forEach(
-            (name, value) ->
-                item.put(
-                    name,
-                    AttributeValue.builder()
-                        .s(value.getS())
-                        .n(value.getN())
-                        .b(value.getB() == null ? null : SdkBytes.fromByteBuffer(value.getB()))
-                        .build()));
+    for (var column : record.getDynamodb().getNewImage().entrySet()) {
+      var value = column.getValue();
+      SdkBytes bytes = value.getB() == null ? null : SdkBytes.fromByteBuffer(value.getB());
+      item.put(
+          column.getKey(),
+          AttributeValue.builder().s(value.getS()).n(value.getN()).b(bytes).build());
+    }
     return Optional.of(table.read(item)).filter(row -> row.find(EventTable.RESTORED).isEmpty());
   }
 }

@@ -101,16 +101,12 @@ public record StoredHeader(
 
   /** The header has this field, at any depth. */
   public static Clause has(String name, Object value) {
-    return contains(field(name, value));
+    return Clause.contains(EventTable.HEAD, field(name, value));
   }
 
   /** A resource has a type too, but no comma before it. */
   static Clause hasTypePrefix(String prefix) {
-    return contains(",\"type\":\"" + prefix);
-  }
-
-  private static Clause contains(String text) {
-    return Clause.of("contains(?, ?)", EventTable.HEAD, text);
+    return Clause.contains(EventTable.HEAD, ",\"type\":\"" + prefix);
   }
 
   private static List<String> digits(List<EndpointId> ids) {

@@ -7,11 +7,11 @@ import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.store.table.Column;
 import postrider.store.table.DeliveryTable;
-import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.Table;
 
 /**
  * Lists an ordered endpoint's failed deliveries that were seen to block others. An entry can be out
@@ -34,12 +34,8 @@ public record BlockingDeliveries(DeliveryTable table) {
 
   public List<DeliveryId> oldest(ProjectId project, EndpointId endpoint, int limit) {
     String prefix = prefix(endpoint);
-    return table
-        .page(Index.TABLE, partition(project), KeyRange.startingWith(prefix), true, limit, null)
-        .rows()
-        .stream()
-        .map(row -> DeliveryId.fromDigits(row.get(Column.SK).substring(prefix.length())))
-        .toList();
+    Table.Rows page = table.page(partition(project), KeyRange.startingWith(prefix), limit);
+    return page.map(row -> DeliveryId.fromDigits(row.get(Column.SK).substring(prefix.length())));
   }
 
   private RowKey key(ProjectId project, DeliveryId id) {

@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import postrider.core.delivery.Delivery;
 import postrider.core.event.Event;
 import postrider.core.event.OrderingPosition;
@@ -26,6 +25,7 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.Table;
 
 /**
  * The ordering groups of ordered endpoints, one for each resource. A delivery has a row in its
@@ -39,7 +39,7 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
   private static final String HEAD = "#";
 
   /**
-   * A delivery in its ordering group. *
+   * A delivery in its ordering group.
    *
    * @param rememberedUntil after this time, a delivery with no row has expired
    */
@@ -52,55 +52,38 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
 
   /** Returns a sequence number above all that are now in this group, at any of these endpoints. */
   public long nextSequence(ProjectId project, String group, List<EndpointId> endpoints) {
-    long last =
-        parallel.map(endpoints, endpoint -> one(project, endpoint, group, "", false)).stream()
-            .flatMap(Optional::stream)
-            .mapToLong(
-                entry ->
-                    HexFormat.fromHexDigitsToLong(
-                        entry.orderingKey().substring(OrderingPosition.GROUP_DIGITS)))
-            .max()
-            .orElse(0);
-    return last + 1;
+    return parallel
+        .map(endpoints, one -> entries(project, one, group, KeyRange.ALL, false, 1))
+        .stream()
+        .flatMap(List::stream)
+        .map(last -> last.orderingKey().substring(OrderingPosition.GROUP_DIGITS))
+        .mapToLong(sequence -> HexFormat.fromHexDigitsToLong(sequence) + 1)
+        .max()
+        .orElse(1);
   }
 
   /** Returns the writes that belong in the transaction that stores the event. */
-  public List<Write> entering(Event event, OrderingPosition orderingPosition) {
-    return orderingPosition.endpoints().stream()
-        .map(
-            endpoint ->
-                table.putting(
-                    Row.at(
-                            key(
-                                event.project(),
-                                new DeliveryId(event.key(), endpoint),
-                                orderingPosition.orderingKey()))
-                        .setTime(
-                            Column.EXPIRES_AT,
-                            Event.rememberedUntil(event.key(), event.expiresAt())),
-                    null))
+  public List<Write> entering(Event event, OrderingPosition position) {
+    Instant rememberedUntil = Event.rememberedUntil(event.key(), event.expiresAt());
+    return position.endpoints().stream()
+        .map(one -> key(event.project(), new DeliveryId(event.key(), one), position.orderingKey()))
+        .map(key -> table.putting(Row.at(key).setTime(Column.EXPIRES_AT, rememberedUntil), null))
         .toList();
   }
 
   /** Returns the head of this delivery's group, or its first entry if it has no head. */
   public Optional<Entry> first(Delivery delivery) {
-    return one(
-        delivery.project(), delivery.id().endpoint(), groupOf(orderingKeyOf(delivery)), "", true);
+    return nearest(delivery, KeyRange.ALL, true);
   }
 
   public Optional<Entry> before(Delivery delivery) {
-    return one(
-        delivery.project(),
-        delivery.id().endpoint(),
-        groupOf(orderingKeyOf(delivery)),
-        requireNonNull(key(delivery).sk()),
-        false);
+    return nearest(delivery, KeyRange.ALL.below(requireNonNull(key(delivery).sk())), false);
   }
 
   /** Returns the first delivery that is blocked by this one, which is the head. */
   public Optional<DeliveryId> behind(ProjectId project, DeliveryId id, String orderingKey) {
     // The three rows are the head row, the head's own entry and the next entry.
-    return some(project, id.endpoint(), groupOf(orderingKey), "", true, 3)
+    return entries(project, id.endpoint(), groupOf(orderingKey), KeyRange.ALL, true, 3).stream()
         .map(Entry::id)
         .filter(other -> !other.equals(id))
         .findFirst();
@@ -144,62 +127,47 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
    * Removes up to about {@code limit} rows of an endpoint's ordering groups, and returns how many.
    */
   public int forget(ProjectId project, EndpointId endpoint, int limit) {
+    int each = limit / Keys.ORDERING_PARTITIONS;
     return Keys.ofOrdering(project).stream()
-        .mapToInt(
-            partition ->
-                batches.deleteSome(
-                    table, partition, endpoint.digits(), limit / Keys.ORDERING_PARTITIONS))
+        .mapToInt(partition -> batches.deleteSome(table, partition, endpoint.digits(), each))
         .sum();
   }
 
-  private Optional<Entry> one(
-      ProjectId project, EndpointId endpoint, String group, String below, boolean rising) {
-    return some(project, endpoint, group, below, rising, 1).findAny();
+  private Optional<Entry> nearest(Delivery delivery, KeyRange within, boolean rising) {
+    String group = groupOf(requireNonNull(delivery.orderingKey()));
+    EndpointId endpoint = delivery.id().endpoint();
+    return entries(delivery.project(), endpoint, group, within, rising, 1).stream().findAny();
   }
 
-  private Stream<Entry> some(
+  private List<Entry> entries(
       ProjectId project,
       EndpointId endpoint,
       String group,
-      String below,
+      KeyRange within,
       boolean rising,
       int limit) {
-    String prefix = endpoint.digits() + group;
-    KeyRange all = KeyRange.startingWith(prefix);
-    return table
-        .page(
-            Index.TABLE,
-            partition(project, group),
-            below.isEmpty() ? all : all.below(below),
-            rising,
-            limit,
-            null)
-        .rows()
-        .stream()
-        .map(Row::known)
-        .map(
-            row -> {
-              Optional<String> head = row.find(DeliveryTable.ORDERING_KEY);
-              String text = head.orElse(row.get(Column.SK).substring(endpoint.digits().length()));
-              int end = text.length() - EventKey.LENGTH;
-              return new Entry(
-                  project,
-                  new DeliveryId(new EventKey(text.substring(end)), endpoint),
-                  text.substring(0, end),
-                  row.time(Column.EXPIRES_AT),
-                  head.isPresent());
-            });
+    KeyRange range = KeyRange.startingWith(endpoint.digits() + group).and(within);
+    Table.Rows page =
+        table.page(Index.TABLE, partition(project, group), range, rising, limit, null);
+    return page.map(row -> entry(project, endpoint, row.known()));
+  }
+
+  private static Entry entry(ProjectId project, EndpointId endpoint, Row row) {
+    Optional<String> head = row.find(DeliveryTable.ORDERING_KEY);
+    String text = head.orElse(row.get(Column.SK).substring(endpoint.digits().length()));
+    int end = text.length() - EventKey.LENGTH;
+    var id = new DeliveryId(new EventKey(text.substring(end)), endpoint);
+    Instant rememberedUntil = row.time(Column.EXPIRES_AT);
+    return new Entry(project, id, text.substring(0, end), rememberedUntil, head.isPresent());
   }
 
   private RowKey key(Delivery delivery) {
-    return key(delivery.project(), delivery.id(), orderingKeyOf(delivery));
+    return key(delivery.project(), delivery.id(), requireNonNull(delivery.orderingKey()));
   }
 
   private RowKey key(ProjectId project, DeliveryId id, String orderingKey) {
-    return new RowKey(
-        table,
-        partition(project, groupOf(orderingKey)),
-        id.endpoint().digits() + orderingKey + id.event().value());
+    String sortKey = id.endpoint().digits() + orderingKey + id.event().value();
+    return new RowKey(table, partition(project, groupOf(orderingKey)), sortKey);
   }
 
   private RowKey headKey(Entry entry) {
@@ -211,10 +179,6 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
   private static String partition(ProjectId project, String group) {
     return Keys.ofOrdering(project)
         .get(HexFormat.fromHexDigit(group.charAt(0)) % Keys.ORDERING_PARTITIONS);
-  }
-
-  private static String orderingKeyOf(Delivery delivery) {
-    return requireNonNull(delivery.orderingKey());
   }
 
   private static String groupOf(String orderingKey) {

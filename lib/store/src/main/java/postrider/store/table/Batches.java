@@ -33,6 +33,11 @@ public record Batches(
     return read(keys, KeysAndAttributes.builder().consistentRead(true).build());
   }
 
+  /** Reads consistently, and returns the rows that exist, in the order of their keys. */
+  public Stream<Row> existing(List<RowKey> keys) {
+    return keys.stream().map(get(keys)).flatMap(Optional::stream);
+  }
+
   /** Reads some columns, consistently. */
   public Function<RowKey, Optional<Row>> getColumns(List<RowKey> keys, Column<?>... columns) {
     return read(keys, projecting(columns).consistentRead(true).build());

@@ -2,6 +2,7 @@ package postrider.store.table;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -16,8 +17,8 @@ import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
  * anything else as a value, so no text is ever spliced in.
  */
 public final class Clause {
-  public static final Clause ABSENT = of("attribute_not_exists(?)", Column.PK);
-  public static final Clause PRESENT = of("attribute_exists(?)", Column.PK);
+  public static final Clause ABSENT = absent(Column.PK);
+  public static final Clause PRESENT = present(Column.PK);
 
   private final String template;
   private final List<Object> arguments;
@@ -41,7 +42,25 @@ public final class Clause {
 
   /** The column has this value, or is absent if the value is null. */
   public static Clause holds(Column<?> column, @Nullable Object value) {
-    return value == null ? of("attribute_not_exists(?)", column) : of("? = ?", column, value);
+    return value == null ? absent(column) : of("? = ?", column, value);
+  }
+
+  public static Clause absent(Column<?> column) {
+    return of("attribute_not_exists(?)", column);
+  }
+
+  public static Clause present(Column<?> column) {
+    return of("attribute_exists(?)", column);
+  }
+
+  public static Clause contains(Column<String> column, String text) {
+    return of("contains(?, ?)", column, text);
+  }
+
+  /** Unlike {@link #or}, this has brackets, so it can be joined to another condition. */
+  public static Clause either(Clause one, Clause other) {
+    Clause both = one.or(other);
+    return new Clause("(" + both.template + ")", both.arguments);
   }
 
   /** Neither condition may have an OR outside brackets. */
@@ -61,6 +80,20 @@ public final class Clause {
 
   public Clause not() {
     return new Clause("NOT (" + template + ")", arguments);
+  }
+
+  public static Clause set(Column<?> column, Object value) {
+    return of("SET ? = ?", column, value);
+  }
+
+  public Clause andSet(Column<?> column, Object value) {
+    return joined(", ", of("? = ?", column, value));
+  }
+
+  /** This must come after all that is set. */
+  public Clause andRemove(Column<?>... columns) {
+    String names = String.join(", ", Collections.nCopies(columns.length, "?"));
+    return joined(" REMOVE ", new Clause(names, List.of((Object[]) columns)));
   }
 
   /** Sets each column, or removes it if its value is null. */
@@ -83,6 +116,15 @@ public final class Clause {
     return new Clause(set + remove.toString(), arguments);
   }
 
+  public Clause andSetIfAbsent(Column<?> column, Object value) {
+    return joined(", ", of("? = if_not_exists(?, ?)", column, column, value));
+  }
+
+  /** This must come last, apart from other additions. */
+  public Clause andAdd(Column<Long> column, long amount) {
+    return joined(template.contains("ADD ") ? ", " : " ADD ", of("? ?", column, amount));
+  }
+
   /** The prefix keeps apart the placeholders of two clauses in one request. */
   Expression toExpression(String prefix) {
     Expression.Builder expression = Expression.builder();
@@ -98,6 +140,11 @@ public final class Clause {
       text = text.substring(0, at) + placeholder + text.substring(at + 1);
     }
     return expression.expression(text).build();
+  }
+
+  /** All parts of the expression are null if there is no clause. */
+  static Expression expressionOf(@Nullable Clause clause, String prefix) {
+    return clause == null ? Expression.builder().build() : clause.toExpression(prefix);
   }
 
   private static AttributeValue value(Object value) {

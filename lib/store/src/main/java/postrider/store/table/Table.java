@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import postrider.store.Write;
 import software.amazon.awssdk.enhanced.dynamodb.AttributeValueType;
@@ -30,7 +31,11 @@ import software.amazon.awssdk.services.dynamodb.model.Update;
 /** A table of {@link Row}s. Every read of the table itself is consistent. */
 public abstract class Table {
   /** One page of a query, and the sort key at which it stopped if there may be more. */
-  public record Rows(List<Row> rows, @Nullable String stoppedAt) {}
+  public record Rows(List<Row> rows, @Nullable String stoppedAt) {
+    public <T> List<T> map(Function<Row, T> read) {
+      return rows.stream().map(read).toList();
+    }
+  }
 
   private final DynamoDbClient client;
   private final DynamoDbTable<EnhancedDocument> table;
@@ -204,6 +209,11 @@ public abstract class Table {
   public Optional<Row> first(Index index, String partition, String prefix) {
     var range = new KeyRange(prefix, KeyRange.startingWith(prefix).high());
     return page(index, partition, range, true, 1, null).rows().stream().findAny();
+  }
+
+  /** The first of a partition's rows in the range, from the table itself. */
+  public Rows page(String partition, KeyRange range, int limit) {
+    return page(Index.TABLE, partition, range, true, limit, null);
   }
 
   /** One page of a partition's rows in the range, by rising or falling sort key. */
