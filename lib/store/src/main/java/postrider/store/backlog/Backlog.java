@@ -62,7 +62,7 @@ public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, S
    * @param checkpoint the cursor of the page before, or empty
    */
   public ListPage<StoredDelivery> ofAllProjects(String checkpoint, int limit) {
-    List<String> partitions = IndexPartitions.all(IndexPartitions.WAITING, shards.everUsed());
+    List<String> partitions = IndexPartitions.WAITING.all(shards.everUsed());
     String[] parts = (checkpoint.isEmpty() ? "0 " : checkpoint).split(" ", -1);
     int partition = Integer.parseInt(parts[0]);
     KeyRange rest = KeyRange.ALL.above(parts[1]);

@@ -152,11 +152,9 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
   private static Stream<Part> parts(
       ProjectId project, Optional<EndpointId> endpoint, DeliveryStatus status, int shard) {
     Clause own = endpoint.map(id -> Clause.contains(Column.SK, id.digits())).orElse(null);
-    BiFunction<String, String, Part> byState =
-        (state, mark) -> {
-          String partition = IndexPartitions.of(state, project, shard);
-          return new Part(DeliveryTable.BY_STATE, partition, project + "#" + mark, own);
-        };
+    BiFunction<IndexPartitions, String, Part> byState =
+        (state, mark) ->
+            new Part(DeliveryTable.BY_STATE, state.of(project, shard), project + "#" + mark, own);
     return switch (status) {
       case PENDING ->
           Stream.of(

@@ -46,7 +46,7 @@ public final class DeliveryRows {
   }
 
   static String failedPartition(ProjectId project, EndpointId endpoint, int shard) {
-    return IndexPartitions.FAILED + "#" + endpointPartition(project, endpoint, shard);
+    return "failed#" + endpointPartition(project, endpoint, shard);
   }
 
   static String position(ProjectId project, DeliveryId id) {
@@ -62,6 +62,7 @@ public final class DeliveryRows {
     ErrorCode cause = delivery.givenUpWith();
     List<String> urls =
         delivery.attempts().stream().map(one -> Objects.toString(one.urlDigest(), "")).toList();
+    List<String> attempts = delivery.attempts().stream().map(DeliveryRows::text).toList();
     Row row =
         Row.at(key(table, delivery.project(), delivery.id()))
             .set(Column.REVISION, stored.revision())
@@ -70,9 +71,7 @@ public final class DeliveryRows {
             .set(DeliveryTable.EVENT_TYPE, delivery.eventType().value())
             .setTime(DeliveryTable.CREATED_AT, delivery.createdAt())
             .set(DeliveryTable.STATUS, status(delivery))
-            .set(
-                DeliveryTable.ATTEMPTS,
-                delivery.attempts().stream().map(DeliveryRows::text).toList())
+            .set(DeliveryTable.ATTEMPTS, attempts)
             .set(DeliveryTable.ATTEMPT_URLS, urls.isEmpty() ? null : urls)
             .set(DeliveryTable.GIVEN_UP_WITH, cause == null ? null : cause.code())
             .set(DeliveryTable.JOB, stored.job())
@@ -104,7 +103,7 @@ public final class DeliveryRows {
     if (state instanceof State.Delivered) {
       return;
     }
-    String list = IndexPartitions.WAITING;
+    IndexPartitions list = IndexPartitions.WAITING;
     String position = position(project, id);
     if (state instanceof State.Failed) {
       list = IndexPartitions.FAILED;
@@ -116,7 +115,7 @@ public final class DeliveryRows {
       if (reminder == null) {
         list = IndexPartitions.NEW;
       } else {
-        row.set(DeliveryTable.DUE, IndexPartitions.of(IndexPartitions.DUE, project, shard))
+        row.set(DeliveryTable.DUE, IndexPartitions.DUE.of(project, shard))
             .set(DeliveryTable.DUE_POSITION, Times.sortable(reminder.at()) + "#" + position)
             .set(DeliveryTable.MESSAGES_SENT, (long) reminder.sent());
       }
@@ -124,7 +123,7 @@ public final class DeliveryRows {
       row.set(DeliveryTable.DUE, backlogPartition(project, id.endpoint(), shard))
           .set(DeliveryTable.DUE_POSITION, id.digits());
     }
-    row.set(DeliveryTable.STATE, IndexPartitions.of(list, project, shard))
+    row.set(DeliveryTable.STATE, list.of(project, shard))
         .set(DeliveryTable.STATE_POSITION, position);
   }
 
@@ -162,12 +161,10 @@ public final class DeliveryRows {
 
   /** Format 1 knew one cause, and did not name it. */
   private static @Nullable ErrorCode givenUpWith(Row row) {
+    boolean givenUp = row.get(DeliveryTable.STATUS).equals("givenUp");
     return row.find(DeliveryTable.GIVEN_UP_WITH)
         .map(ErrorCode::of)
-        .orElse(
-            row.get(DeliveryTable.STATUS).equals("givenUp")
-                ? ErrorCode.ENDPOINT_UNAVAILABLE
-                : null);
+        .orElse(givenUp ? ErrorCode.ENDPOINT_UNAVAILABLE : null);
   }
 
   private static String status(Delivery delivery) {

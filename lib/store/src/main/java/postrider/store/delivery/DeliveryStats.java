@@ -106,18 +106,16 @@ public record DeliveryStats(
       ProjectId project, Optional<EndpointId> endpoint, KeyRange range, Instant now) {
     var scans = new ArrayList<Scan>();
     for (Optional<DeliveryStatus> status : List.of(ALL, FAILED, PENDING)) {
-      lists
-          .parts(project, endpoint, status)
-          .forEach(one -> scans.add(new Scan(status, one, range)));
+      for (ListSource.Part part : lists.parts(project, endpoint, status)) {
+        scans.add(new Scan(status, part, range));
+      }
     }
 
     String prefix = project + "#" + endpoint.map(EndpointId::digits).orElse("");
-    Clause unlisted =
-        DeliveryStore.IS_UNLISTED.and(
-            Clause.of("begins_with(?, ?)", DeliveryTable.ENDPOINT, prefix));
+    Clause own = Clause.of("begins_with(?, ?)", DeliveryTable.ENDPOINT, prefix);
     KeyRange recent = range.above(Times.sortable(now.minus(UNLISTED_FOR)));
     for (ListSource.Part part : lists.parts(project, Optional.empty(), ALL)) {
-      scans.add(new Scan(PENDING, part.filtered(unlisted), recent));
+      scans.add(new Scan(PENDING, part.filtered(DeliveryStore.IS_UNLISTED.and(own)), recent));
     }
     return scans;
   }

@@ -83,7 +83,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
 
   /** Shows an unlisted delivery to the sweeper. Its revision stays, so its sender can go on. */
   public void list(ProjectId project, DeliveryId id) {
-    String partition = IndexPartitions.of(IndexPartitions.NEW, project, id.event().shard());
+    String partition = IndexPartitions.NEW.of(project, id.event().shard());
     Clause change =
         Clause.set(DeliveryTable.STATE, partition)
             .andSet(DeliveryTable.STATE_POSITION, DeliveryRows.position(project, id));

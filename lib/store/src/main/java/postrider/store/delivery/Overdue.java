@@ -79,10 +79,10 @@ public record Overdue(
     KeyRange untilNow = KeyRange.between(Instant.EPOCH, now.plusMillis(1));
     Instant lostBefore = now.minus(policy.lostAfter());
     var scans = new ArrayList<PartitionScan>();
-    for (String partition : IndexPartitions.all(IndexPartitions.DUE, shards)) {
+    for (String partition : IndexPartitions.DUE.all(shards)) {
       scans.add(new PartitionScan(DeliveryTable.BY_DUE, partition, untilNow, Instant.MAX));
     }
-    for (String partition : IndexPartitions.all(IndexPartitions.NEW, shards)) {
+    for (String partition : IndexPartitions.NEW.all(shards)) {
       scans.add(new PartitionScan(DeliveryTable.BY_STATE, partition, KeyRange.ALL, lostBefore));
     }
     return scans;

@@ -70,9 +70,8 @@ public record ActiveEndpointIndex(
     List<Row> all = table.all(marker.pk(), EndpointRows.PREFIX);
     List<Row> active =
         all.stream().filter(row -> row.find(ControlTable.DISABLED_AT).isEmpty()).toList();
-    if (mayWrite
-        && completeSince.isEmpty()
-        && (all.size() > 2 * active.size() || size(all) > 2 * size(active))) {
+    boolean mostlyDisabled = all.size() > 2 * active.size() || size(all) > 2 * size(active);
+    if (mayWrite && completeSince.isEmpty() && mostlyDisabled) {
       parallel.each(active, row -> table.put(Row.at(key(project, rows.read(row)))));
       table.put(
           Row.at(marker)

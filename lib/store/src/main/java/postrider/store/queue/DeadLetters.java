@@ -6,13 +6,13 @@ import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 
 /** The two queues in which AWS leaves what it has given up on. */
 @Singleton
@@ -38,18 +38,15 @@ public record DeadLetters(SqsClient sqs, Variables variables) {
       bodies.accept(messages.stream().map(Message::body).toList());
     }
     for (List<Message> batch : Parallel.chunks(messages, Messages.BATCH)) {
-      var entries =
-          IntStream.range(0, batch.size())
-              .mapToObj(
-                  i ->
-                      DeleteMessageBatchRequestEntry.builder()
-                          .id("m" + i)
-                          .receiptHandle(batch.get(i).receiptHandle())
-                          .build())
-              .toList();
+      var entries = Messages.entries(batch, DeadLetters::deletion);
       sqs.deleteMessageBatch(delete -> delete.queueUrl(url).entries(entries));
     }
     return messages.size();
+  }
+
+  private static DeleteMessageBatchRequestEntry deletion(String id, Message message) {
+    String handle = message.receiptHandle();
+    return DeleteMessageBatchRequestEntry.builder().id("m" + id).receiptHandle(handle).build();
   }
 
   /**
@@ -58,19 +55,12 @@ public record DeadLetters(SqsClient sqs, Variables variables) {
    */
   private List<Message> receive(String url) {
     var count = QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES;
-    int waiting =
-        Integer.parseInt(
-            requireNonNull(
-                sqs.getQueueAttributes(get -> get.queueUrl(url).attributeNames(count))
-                    .attributes()
-                    .get(count)));
+    var queue = sqs.getQueueAttributes(get -> get.queueUrl(url).attributeNames(count));
+    int waiting = Integer.parseInt(requireNonNull(queue.attributes().get(count)));
+    var poll = ReceiveMessageRequest.builder().queueUrl(url).maxNumberOfMessages(Messages.BATCH);
     var messages = new ArrayList<Message>();
     for (int polls = 0; polls < MAX_POLLS && messages.size() < waiting; polls++) {
-      List<Message> batch =
-          sqs.receiveMessage(
-                  receive ->
-                      receive.queueUrl(url).maxNumberOfMessages(Messages.BATCH).waitTimeSeconds(1))
-              .messages();
+      List<Message> batch = sqs.receiveMessage(poll.waitTimeSeconds(1).build()).messages();
       if (batch.isEmpty()) {
         break;
       }

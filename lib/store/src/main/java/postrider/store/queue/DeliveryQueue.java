@@ -3,10 +3,10 @@ package postrider.store.queue;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.core.Times;
@@ -40,34 +40,25 @@ public final class DeliveryQueue {
 
   /** Returns the messages that may not have been sent. If nobody tries again, the sweeper will. */
   public List<DeliveryMessage> send(List<DeliveryMessage> messages) {
-    return post(
-        messages.stream().map(message -> new Post(message, message, message.due())).toList());
+    return post(messages.stream().map(one -> new Post(one, one, one.due())).toList());
   }
 
   /** Puts messages on the slow queue, and returns those that may not have got there. */
   public List<DeliveryMessage> requeue(List<DeliveryMessage> messages) {
     Instant soon = clock.instant().plusSeconds(1);
-    return post(
-        messages.stream()
-            .map(
-                message ->
-                    new Post(
-                        message,
-                        message.requeued(),
-                        message.source() == Source.RELEASED
-                            ? Times.later(soon, message.due())
-                            : message.due()))
-            .toList());
+    var posts = new ArrayList<Post>();
+    for (DeliveryMessage one : messages) {
+      Instant visibleAt =
+          one.source() == Source.RELEASED ? Times.later(soon, one.due()) : one.due();
+      posts.add(new Post(one, one.requeued(), visibleAt));
+    }
+    return post(posts);
   }
 
   private List<DeliveryMessage> post(List<Post> posts) {
-    List<List<Post>> batches =
-        posts.stream()
-            .collect(Collectors.partitioningBy(post -> post.sent().slow()))
-            .values()
-            .stream()
-            .flatMap(sameQueue -> Parallel.chunks(sameQueue, Messages.BATCH).stream())
-            .toList();
+    var byQueue = posts.stream().collect(Collectors.partitioningBy(post -> post.sent().slow()));
+    var batches = new ArrayList<List<Post>>();
+    byQueue.values().forEach(own -> batches.addAll(Parallel.chunks(own, Messages.BATCH)));
     return parallel.map(batches, this::sendBatch).stream()
         .flatMap(List::stream)
         .map(Post::given)
@@ -86,19 +77,16 @@ public final class DeliveryQueue {
 
   /** SendMessageBatch can fail in part under HTTP 200. */
   private List<Post> trySend(List<Post> batch) {
-    var entries = IntStream.range(0, batch.size()).mapToObj(i -> entry(i, batch.get(i))).toList();
-    return sqs
-        .sendMessageBatch(
-            send -> send.queueUrl(batch.get(0).sent().slow() ? slowUrl : freshUrl).entries(entries))
-        .failed()
-        .stream()
+    String url = batch.get(0).sent().slow() ? slowUrl : freshUrl;
+    var entries = Messages.entries(batch, this::entry);
+    return sqs.sendMessageBatch(send -> send.queueUrl(url).entries(entries)).failed().stream()
         .map(failure -> batch.get(Integer.parseInt(failure.id())))
         .toList();
   }
 
-  private SendMessageBatchRequestEntry entry(int index, Post post) {
+  private SendMessageBatchRequestEntry entry(String id, Post post) {
     DeliveryMessage message = post.sent();
-    return Messages.entry(index, message.body(), clock.instant(), post.visibleAt())
+    return Messages.entry(id, message.body(), clock.instant(), post.visibleAt())
         // On a standard queue this turns on fair queuing. A group's id has at most 128 characters.
         .messageGroupId(
             message.slow()

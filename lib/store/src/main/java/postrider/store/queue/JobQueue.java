@@ -2,9 +2,9 @@ package postrider.store.queue;
 
 import jakarta.inject.Singleton;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import postrider.runtime.Parallel;
@@ -32,13 +32,10 @@ public final class JobQueue {
   }
 
   private void sendBatch(List<JobMessage> batch) {
+    Instant now = clock.instant();
     var entries =
-        IntStream.range(0, batch.size())
-            .mapToObj(
-                i ->
-                    Messages.entry(i, batch.get(i).body(), clock.instant(), batch.get(i).due())
-                        .build())
-            .toList();
+        Messages.entries(
+            batch, (id, one) -> Messages.entry(id, one.body(), now, one.due()).build());
     try {
       sqs.sendMessageBatch(send -> send.queueUrl(url).entries(entries))
           .failed()

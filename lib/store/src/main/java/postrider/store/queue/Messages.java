@@ -2,6 +2,9 @@ package postrider.store.queue;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import postrider.core.delivery.Reminder;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
@@ -28,13 +31,18 @@ final class Messages {
     return fields.partAs(record);
   }
 
+  /** Makes the entries of a batch call. Each has its index as its id. */
+  static <T, E> List<E> entries(List<T> batch, BiFunction<String, T, E> entry) {
+    return IntStream.range(0, batch.size())
+        .mapToObj(i -> entry.apply(Integer.toString(i), batch.get(i)))
+        .toList();
+  }
+
   /** The delay is rounded up, so that a message is never early. */
   static SendMessageBatchRequestEntry.Builder entry(
-      int index, String body, Instant now, Instant due) {
+      String id, String body, Instant now, Instant due) {
     long seconds = Duration.between(now, due).plusMillis(999).toSeconds();
-    return SendMessageBatchRequestEntry.builder()
-        .id(Integer.toString(index))
-        .messageBody(body)
-        .delaySeconds((int) Math.max(0, Math.min(seconds, Reminder.MAX_DELAY.toSeconds())));
+    int delay = (int) Math.max(0, Math.min(seconds, Reminder.MAX_DELAY.toSeconds()));
+    return SendMessageBatchRequestEntry.builder().id(id).messageBody(body).delaySeconds(delay);
   }
 }
