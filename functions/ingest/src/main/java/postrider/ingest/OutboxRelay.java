@@ -17,16 +17,16 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Metrics;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
+import postrider.store.deployment.Checkpoints;
 import postrider.store.erasure.ErasureMarkers;
 import postrider.store.erasure.ErasureMarkers.Marker;
 import postrider.store.ingest.Outbox;
-import postrider.store.ingest.ScanPosition;
 
 /** Publishes outbox items and removes them. */
 @Singleton
 record OutboxRelay(
     Outbox outbox,
-    ScanPosition position,
+    Checkpoints checkpoints,
     Ingest ingest,
     Parallel parallel,
     Metrics metrics,
@@ -78,7 +78,7 @@ record OutboxRelay(
    * many there are.
    */
   void scan(Deadline deadline) {
-    Optional<Outbox.Key> start = position.read();
+    Optional<Outbox.Key> start = checkpoints.outboxScan();
     while (deadline.allows(TIME_FOR_ITEM)) {
       Outbox.Page page = outbox.pageAfter(start);
       List<Result> results = relay(page.waiting(), Map.of(), deadline);
@@ -88,7 +88,7 @@ record OutboxRelay(
       }
       Optional<Outbox.Key> end =
           untried < 0 ? page.end() : Optional.of(page.waiting().get(untried - 1));
-      position.move(start, end);
+      checkpoints.moveOutboxScan(start, end);
       if (end.isEmpty() || !results.contains(Result.HANDLED)) {
         return;
       }

@@ -13,7 +13,7 @@ import postrider.runtime.Metrics;
 import postrider.service.backlog.RetentionChanges;
 import postrider.service.job.Upgrades;
 import postrider.service.routing.FanOutGaps;
-import postrider.store.delivery.LastSweep;
+import postrider.store.deployment.Checkpoints;
 
 /** Lambda's entry point for the schedule. It ignores the event. */
 public final class SweeperHandler implements RequestHandler<Map<String, Object>, Integer> {
@@ -23,7 +23,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
   private final RetentionChanges retention;
   private final FanOutGaps gaps;
   private final Upgrades upgrades;
-  private final LastSweep lastSweep;
+  private final Checkpoints checkpoints;
   private final Metrics metrics;
 
   /** Lambda calls this when it takes a version's snapshot, which is before the first sweep. */
@@ -39,7 +39,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     this.retention = beans.getBean(RetentionChanges.class);
     this.gaps = beans.getBean(FanOutGaps.class);
     this.upgrades = beans.getBean(Upgrades.class);
-    this.lastSweep = beans.getBean(LastSweep.class);
+    this.checkpoints = beans.getBean(Checkpoints.class);
     this.metrics = beans.getBean(Metrics.class);
   }
 
@@ -62,7 +62,7 @@ public final class SweeperHandler implements RequestHandler<Map<String, Object>,
     int sent = faults.count(() -> sweeper.sweep(Deadline.of(invocation), faults));
     faults.rethrow();
     if (reconciled) {
-      lastSweep.write();
+      checkpoints.recordSweep();
       metrics.count(List.of("Sweeps"));
     }
     return sent;

@@ -69,7 +69,7 @@ class BudgetTest {
   void anIdleStackCostsLessThanEightDollarsAMonth() throws IOException {
     Usage usage = bench.idleMonth();
 
-    assertThat(usage.writeUnits()).as("each sweep's LastSweep row").isEqualTo(30 * 24 * 60);
+    assertThat(usage.writeUnits()).as("each sweep's checkpoint").isEqualTo(30 * 24 * 60);
     assertThat(usage.of(Item.ALARMS)).isPositive();
     assertThat(counted(usage)).isLessThan(8);
   }

@@ -10,12 +10,12 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Routes;
-import postrider.store.delivery.LastSweep;
+import postrider.store.deployment.Checkpoints;
 
 @Controller("/status")
 @Routes
 @Tag(name = "Jobs")
-record StatusController(LastSweep lastSweep, Clock clock) {
+record StatusController(Checkpoints checkpoints, Clock clock) {
   /**
    * The state of the background work.
    *
@@ -30,8 +30,8 @@ record StatusController(LastSweep lastSweep, Clock clock) {
   StackStatus getStatus(Access.AllProjectsReader access) {
     Instant now = clock.instant();
     return new StackStatus(
-        lastSweep
-            .read()
+        checkpoints
+            .lastSweep()
             .map(last -> Math.max(0, Duration.between(last, now).toSeconds()))
             .orElse(null));
   }

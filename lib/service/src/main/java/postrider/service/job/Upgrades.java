@@ -7,20 +7,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import postrider.core.job.Task;
-import postrider.store.delivery.LastSweep;
-import postrider.store.job.PendingUpgrade;
+import postrider.store.deployment.Checkpoints;
 import postrider.store.project.ProjectStore;
 
 /**
  * Notices that an earlier release may have run, and starts a job that removes what it left behind.
  */
 @Singleton
-public record Upgrades(
-    LastSweep sweeps,
-    PendingUpgrade pendingUpgrade,
-    ProjectStore projects,
-    Jobs jobs,
-    Clock clock) {
+public record Upgrades(Checkpoints checkpoints, ProjectStore projects, Jobs jobs, Clock clock) {
   /**
    * After this long a deployment has finished or been rolled back. The previous release cannot run
    * the job.
@@ -36,21 +30,22 @@ public record Upgrades(
   /** This must run before the sweep is recorded. */
   public void follow() {
     if (mayFollowEarlierRelease()) {
-      pendingUpgrade.write();
+      checkpoints.recordPendingUpgrade();
       return;
     }
-    Optional<Instant> found = pendingUpgrade.read();
+    Optional<Instant> found = checkpoints.pendingUpgrade();
     if (found.isPresent() && found.get().plus(SETTLED_AFTER).isBefore(clock.instant())) {
       var unused =
           jobs.start(
-              jobs.create(null, new Task.Upgrade()), List.of(pendingUpgrade.clearing(found.get())));
+              jobs.create(null, new Task.Upgrade()),
+              List.of(checkpoints.clearingPendingUpgrade(found.get())));
     }
   }
 
   /** Release 0.1.0 recorded no sweeps. A new stack has none either, but it has no projects. */
   private boolean mayFollowEarlierRelease() {
-    return sweeps
-        .readOwn()
+    return checkpoints
+        .lastOwnSweep()
         .map(last -> last.plus(MAX_SWEEP_GAP).isBefore(clock.instant()))
         .orElseGet(() -> !projects.nextId("").items().isEmpty());
   }

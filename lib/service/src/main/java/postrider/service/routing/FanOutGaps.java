@@ -13,7 +13,7 @@ import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.runtime.Cached;
 import postrider.service.job.Jobs;
-import postrider.store.delivery.FanOutCheckpoint;
+import postrider.store.deployment.Checkpoints;
 
 /**
  * The stream drops an event after 24 hours without telling anyone. So fan-out saves a checkpoint,
@@ -32,13 +32,13 @@ public final class FanOutGaps {
 
   private static final Duration MAX_GAP = Duration.ofHours(24).minus(MARGIN);
 
-  private final FanOutCheckpoint checkpoint;
+  private final Checkpoints checkpoints;
   private final Jobs jobs;
   private final Clock clock;
   private final Cached<Instant> lastSaved;
 
-  FanOutGaps(FanOutCheckpoint checkpoint, Jobs jobs, Clock clock) {
-    this.checkpoint = checkpoint;
+  FanOutGaps(Checkpoints checkpoints, Jobs jobs, Clock clock) {
+    this.checkpoints = checkpoints;
     this.jobs = jobs;
     this.clock = clock;
     this.lastSaved = new Cached<>(clock, Duration.ofHours(1));
@@ -51,7 +51,7 @@ public final class FanOutGaps {
   public void reached(Instant acceptedAt) {
     lastSaved.get(
         () -> {
-          checkpoint.moveOn(acceptedAt, clock.instant().minus(MAX_GAP));
+          checkpoints.moveFanOut(acceptedAt, clock.instant().minus(MAX_GAP));
           return acceptedAt;
         });
   }
@@ -59,13 +59,13 @@ public final class FanOutGaps {
   /** Starts the repair of a gap, if there is one. */
   public void repair() {
     Instant now = clock.instant();
-    Optional<Instant> reached = checkpoint.read();
+    Optional<Instant> reached = checkpoints.fanOut();
     if (reached.isEmpty()) {
-      checkpoint.moveOn(now, now);
+      checkpoints.moveFanOut(now, now);
     } else if (reached.get().isBefore(now.minus(MAX_GAP))) {
       var gap = new Period(reached.get().minus(MARGIN), now);
       Job job = jobs.create(null, new Task.Repair(gap));
-      if (jobs.start(job, List.of(checkpoint.replacing(reached.get(), now))).isEmpty()) {
+      if (jobs.start(job, List.of(checkpoints.replacingFanOut(reached.get(), now))).isEmpty()) {
         LOG.atInfo()
             .addKeyValue("job", job.id())
             .addKeyValue("since", gap.since())

@@ -4,14 +4,14 @@ import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Optional;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
 
 /** The row that says from where this deployment is restored, and how far the restore has got. */
 @Singleton
 public record RestoreState(ControlTable table) {
   /**
-   * The restore's progress. *
+   * The restore's progress.
    *
    * @param stage empty once the restore is done
    * @param after where the stage goes on, or empty
@@ -22,15 +22,13 @@ public record RestoreState(ControlTable table) {
     }
   }
 
+  /** The list holds the stage, and the key after which that goes on. */
+  record Stored(String name, List<String> stage) implements StoredRecord {}
+
   public Optional<Progress> read() {
     return key()
-        .get()
-        .map(
-            row ->
-                new Progress(
-                    row.get(ControlTable.NAME),
-                    row.get(ControlTable.STAGE).get(0),
-                    row.get(ControlTable.STAGE).get(1)));
+        .get(Stored.class)
+        .map(row -> new Progress(row.name(), row.stage().get(0), row.stage().get(1)));
   }
 
   public boolean isUnderWay() {
@@ -38,10 +36,7 @@ public record RestoreState(ControlTable table) {
   }
 
   public void write(Progress state) {
-    table.put(
-        Row.at(key())
-            .set(ControlTable.NAME, state.source())
-            .set(ControlTable.STAGE, List.of(state.stage(), state.after())));
+    key().put(new Stored(state.source(), List.of(state.stage(), state.after())));
   }
 
   private RowKey key() {

@@ -175,17 +175,9 @@ public record ErasedEvents(
    * Returns whether the event now has this mark.
    */
   public boolean erase(Event event, String job, String mark) {
+    Clause own = Clause.of("? IN (?, ?)", EventTable.ERASED_BY, mark, ON_ARRIVAL);
     return table.update(
-        key(event),
-        change(event.header().afterErasure(), job, mark),
-        Clause.of(
-            "? = ? AND (attribute_not_exists(?) OR ? IN (?, ?))",
-            EventTable.POSITION,
-            event.key().value(),
-            EventTable.ERASED_BY,
-            EventTable.ERASED_BY,
-            mark,
-            ON_ARRIVAL));
+        key(event), change(event.header().afterErasure(), job, mark), unerasedOr(event, own));
   }
 
   /**
@@ -238,24 +230,20 @@ public record ErasedEvents(
   }
 
   static Clause change(EventHeader left, @Nullable String job, String mark) {
-    return Clause.of(
-        "SET ? = ?, ? = ? REMOVE ?, ?",
-        EventTable.HEAD,
-        erasedHeader(left, job),
-        EventTable.ERASED_BY,
-        mark,
-        EventTable.DATA,
-        EventTable.ZIPPED_DATA);
+    return Clause.set(EventTable.HEAD, erasedHeader(left, job))
+        .andSet(EventTable.ERASED_BY, mark)
+        .andRemove(EventTable.DATA, EventTable.ZIPPED_DATA);
   }
 
   /** Nobody has erased it, though its own retention may have ended. */
   static Clause intact(Event event) {
-    return Clause.of(
-        "? = ? AND (attribute_not_exists(?) OR begins_with(?, ?))",
-        EventTable.POSITION,
-        event.key().value(),
-        EventTable.ERASED_BY,
-        EventTable.ERASED_BY,
-        ExpiringEvents.MARK);
+    return unerasedOr(
+        event, Clause.of("begins_with(?, ?)", EventTable.ERASED_BY, ExpiringEvents.MARK));
+  }
+
+  /** The row still holds this event, which has its data or else a mark that passes the test. */
+  private static Clause unerasedOr(Event event, Clause marked) {
+    return Clause.holds(EventTable.POSITION, event.key().value())
+        .and(Clause.either(Clause.absent(EventTable.ERASED_BY), marked));
   }
 }

@@ -19,6 +19,8 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
+import software.amazon.awssdk.enhanced.dynamodb.mapper.annotations.DynamoDbAttribute;
 
 /**
  * Stores a marker for each erasure of a resource, which shows that an event is covered before the
@@ -35,14 +37,9 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
    *
    * @param outboxSeenBy when it had marked all of the resource's outbox items; empty until it has
    */
-  public record Marker(String job, Instant at, Optional<Instant> outboxSeenBy) {
-    private static Marker of(Row row) {
-      return new Marker(
-          row.get(ControlTable.ERASED_BY),
-          row.time(ControlTable.CREATED_AT),
-          row.findTime(ControlTable.OUTBOX_SEEN_BY));
-    }
-
+  public record Marker(
+      @DynamoDbAttribute("erasedBy") String job, Instant at, Optional<Instant> outboxSeenBy)
+      implements StoredRecord {
     /**
      * Use this for an item that is not known to be newer than the erasure. Putting an item again
      * removes its mark.
@@ -58,49 +55,37 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   /** Returns the writes that record an erasure. A condition fails if the project is gone. */
   public List<Write> adding(ProjectId project, String resourceId, Job job, boolean outboxSeen) {
     Instant at = job.createdAt();
+    var marker = new Marker(job.id(), at, outboxSeen ? Optional.of(at) : Optional.empty());
+    Row row = Row.at(key(project, resourceId, job)).with(marker);
     return List.of(
-        table.putting(
-            Row.at(key(project, resourceId, job))
-                .set(ControlTable.ERASED_BY, job.id())
-                .setTime(ControlTable.CREATED_AT, at)
-                .setTime(ControlTable.OUTBOX_SEEN_BY, outboxSeen ? at : null)
-                .deleteAfter(at.plus(MAX_TIME_QUEUED).plus(policy.retention())),
-            null),
+        table.putting(row.deleteAfter(at.plus(MAX_TIME_QUEUED).plus(policy.retention())), null),
         // With the margin, it does not matter which of two erasures that overlap writes last.
         table.updating(
             table.projectKey(project),
-            Clause.of("SET ? = ?", ControlTable.ERASURES_UNTIL, at.plus(Times.SETTLING)),
+            Clause.set(ControlTable.ERASURES_UNTIL, at.plus(Times.SETTLING)),
             Clause.PRESENT));
   }
 
   public Optional<Marker> of(ProjectId project, String resourceId, Job job) {
-    return key(project, resourceId, job).get().map(Marker::of);
+    return key(project, resourceId, job).get(Marker.class);
   }
 
   /** An earlier time is kept. */
   public void saveOutboxSeen(ProjectId project, String resourceId, Job job, Instant now) {
     table.update(
         key(project, resourceId, job),
-        Clause.of("SET ? = ?", ControlTable.OUTBOX_SEEN_BY, now),
-        Clause.of(
-            "attribute_exists(?) AND attribute_not_exists(?)",
-            ControlTable.ERASED_BY,
-            ControlTable.OUTBOX_SEEN_BY));
+        Clause.set(ControlTable.OUTBOX_SEEN_BY, now),
+        Clause.present(ControlTable.ERASED_BY).and(Clause.absent(ControlTable.OUTBOX_SEEN_BY)));
   }
 
   /** Reads the project once for both answers. Empty if it is gone. */
   public Optional<Found> find(ProjectId project, Optional<String> resourceId, Instant earliest) {
-    return table
-        .projectKey(project)
-        .get()
-        .flatMap(
-            row ->
-                ProjectStore.read(row)
-                    .map(
-                        live ->
-                            new Found(
-                                live,
-                                resourceId.map(id -> since(row, id, earliest)).orElse(List.of()))));
+    Optional<Row> row = table.projectKey(project).get();
+    return row.flatMap(ProjectStore::read)
+        .map(
+            live ->
+                new Found(
+                    live, resourceId.map(id -> since(row.get(), id, earliest)).orElse(List.of())));
   }
 
   public boolean hasAny(ProjectId project) {
@@ -119,7 +104,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
     return table
         .all(project.get(Column.PK), prefix(ControlTable.projectOf(project), resourceId))
         .stream()
-        .map(Marker::of)
+        .map(row -> row.as(Marker.class))
         .filter(marker -> !marker.at().isBefore(sentAt))
         .toList();
   }

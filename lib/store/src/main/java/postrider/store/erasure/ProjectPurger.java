@@ -3,9 +3,8 @@ package postrider.store.erasure;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.store.Write;
@@ -13,7 +12,6 @@ import postrider.store.admission.PermitStore;
 import postrider.store.ingest.Outbox;
 import postrider.store.project.ShardCount;
 import postrider.store.table.Clause;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.EventTable;
@@ -21,6 +19,7 @@ import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Keys;
 import postrider.store.table.ProjectTag;
+import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
 /** Marks a project as being erased, and removes its rows. */
@@ -33,34 +32,45 @@ public record ProjectPurger(
     ShardCount shardCount,
     Parallel parallel) {
 
+  /** A partition with rows of the project. A row is deleted only if the condition holds. */
+  private record Partition(Table table, Index index, String key, @Nullable Clause condition) {
+    Partition(Table table, String key) {
+      this(table, Index.TABLE, key, null);
+    }
+
+    List<RowKey> keys(int limit) {
+      return table.page(index, key, KeyRange.ALL, true, limit, null).rows().stream()
+          .map(table::keyOf)
+          .toList();
+    }
+  }
+
   /** Once this write is committed, the project counts as absent, but its id is still taken. */
   public Write beginning(ProjectId project, String job) {
     return control.updating(
         control.projectKey(project),
-        Clause.of("SET ? = ?", ControlTable.ERASED_BY, job),
-        Clause.of(
-            "attribute_exists(?) AND attribute_not_exists(?)", Column.PK, ControlTable.ERASED_BY));
+        Clause.set(ControlTable.ERASED_BY, job),
+        Clause.PRESENT.and(Clause.absent(ControlTable.ERASED_BY)));
   }
 
   /**
    * Deletes up to about {@code limit} rows, never the project's own, and says how many it found.
    */
   public int deleteSome(ProjectId project, String job, int limit) {
+    RowKey own = control.projectKey(project);
     List<Runnable> deletes = new ArrayList<>();
-    for (Supplier<Stream<Runnable>> source : sources(project, limit)) {
+    for (Partition partition : partitions(project)) {
       if (deletes.size() < limit) {
-        source.get().forEach(deletes::add);
+        partition.keys(limit).stream()
+            .filter(key -> !key.equals(own))
+            .forEach(key -> deletes.add(() -> key.table().delete(key, partition.condition())));
       }
     }
+
     List<Outbox.Key> items = outbox.keysOf(project, limit);
     // This check comes after the rows were found, so they cannot belong to a new project with the
     // same id.
-    if (control
-        .projectKey(project)
-        .get()
-        .flatMap(row -> row.find(ControlTable.ERASED_BY))
-        .filter(job::equals)
-        .isEmpty()) {
+    if (own.get().flatMap(row -> row.find(ControlTable.ERASED_BY)).filter(job::equals).isEmpty()) {
       return 0;
     }
     parallel.each(deletes, Runnable::run);
@@ -71,41 +81,23 @@ public record ProjectPurger(
 
   /** Frees the id. */
   public void finish(ProjectId project, String job) {
-    control.delete(control.projectKey(project), Clause.of("? = ?", ControlTable.ERASED_BY, job));
+    control.delete(control.projectKey(project), Clause.holds(ControlTable.ERASED_BY, job));
   }
 
   /** The control table comes first, because the project's jobs could still make other rows. */
-  private List<Supplier<Stream<Runnable>>> sources(ProjectId project, int limit) {
-    var sources = new ArrayList<Supplier<Stream<Runnable>>>();
-    sources.add(() -> rows(control, Index.TABLE, control.projectKey(project).pk(), project, limit));
-    sources.add(() -> rows(control, Index.TABLE, PermitStore.partition(project), project, limit));
-    sources.add(() -> tagged(ProjectTag.of(project), limit));
-    Keys.ofOrdering(project)
-        .forEach(
-            partition ->
-                sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit)));
+  private List<Partition> partitions(ProjectId project) {
+    var all = new ArrayList<Partition>();
+    all.add(new Partition(control, control.projectKey(project).pk()));
+    all.add(new Partition(control, PermitStore.partition(project)));
+    // The index lags, and meanwhile a stored reply's key may have been used for another project.
+    String tag = ProjectTag.of(project);
+    all.add(new Partition(control, ControlTable.BY_TAG, tag, Clause.holds(ControlTable.TAG, tag)));
+    Keys.ofOrdering(project).forEach(key -> all.add(new Partition(deliveries, key)));
     for (int shard : IntStream.range(0, shardCount.everUsed()).toArray()) {
-      String partition = Keys.of(project, shard);
-      String replies = Keys.ofResponses(project, shard);
-      sources.add(() -> rows(deliveries, Index.TABLE, partition, project, limit));
-      sources.add(() -> rows(deliveries, Index.TABLE, replies, project, limit));
-      sources.add(() -> rows(events, EventTable.BY_TIME, partition, project, limit));
+      all.add(new Partition(deliveries, Keys.of(project, shard)));
+      all.add(new Partition(deliveries, Keys.ofResponses(project, shard)));
+      all.add(new Partition(events, EventTable.BY_TIME, Keys.of(project, shard), null));
     }
-    return sources;
-  }
-
-  /** The index lags, and meanwhile a stored reply's key may have been used for another project. */
-  private Stream<Runnable> tagged(String tag, int limit) {
-    return control.page(ControlTable.BY_TAG, tag, KeyRange.ALL, true, limit, null).rows().stream()
-        .map(control::keyOf)
-        .map(key -> () -> control.delete(key, Clause.of("? = ?", ControlTable.TAG, tag)));
-  }
-
-  private Stream<Runnable> rows(
-      Table table, Index index, String partition, ProjectId project, int limit) {
-    return table.page(index, partition, KeyRange.ALL, true, limit, null).rows().stream()
-        .map(table::keyOf)
-        .filter(key -> !key.equals(control.projectKey(project)))
-        .map(key -> () -> table.delete(key));
+    return all;
   }
 }

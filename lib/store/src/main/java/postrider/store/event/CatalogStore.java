@@ -17,6 +17,7 @@ import postrider.store.list.PageRequest;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
 
 /**
  * The deployment's event types. Each has a partition of its own, since every publish may read it.
@@ -26,7 +27,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   private static final String LIST = "eventTypes";
 
   /**
-   * An entry, with what only the Svix API knows of it. *
+   * An entry, with what only the Svix API knows of it.
    *
    * @param archived if true, only the Svix API shows the entry
    * @param versions the schemas as they were given, or null if they follow from the entry's schema
@@ -44,6 +45,22 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   /** An entry, and the time at which its name was first added to the catalog. */
   public record DatedEntry(StoredEntry kept, Instant createdAt) {}
 
+  /** The content is the entry as JSON. */
+  record Stored(String content, boolean archived, @Nullable String versions)
+      implements StoredRecord {
+    StoredEntry entry() {
+      Fields fields = Fields.of(content);
+      var entry =
+          new CatalogEntry(
+              new EventType(fields.text("name")),
+              fields.optionalText("description").orElse(null),
+              fields.optionalRawObject("schema").orElse(null),
+              fields.optionalRawObject("example").orElse(null),
+              fields.flag("deprecated").orElseThrow());
+      return new StoredEntry(entry, archived, versions);
+    }
+  }
+
   public Optional<CatalogEntry> find(EventType name) {
     return key(name).get().flatMap(CatalogStore::current);
   }
@@ -54,15 +71,13 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
 
   /** An entry that is replaced keeps its position in the list. */
   public DatedEntry save(StoredEntry kept) {
-    Row fresh =
-        filled(
-            ControlTable.listed(key(kept.entry().name()), LIST, kept.name(), clock.instant()),
-            kept);
-    Row existing = table.putIfAbsent(fresh);
-    if (!read(existing).kept().equals(kept)) {
+    Row fresh = ControlTable.listed(key(kept.entry().name()), LIST, kept.name(), clock.instant());
+    Row existing = table.putIfAbsent(filled(fresh, kept));
+    DatedEntry before = read(existing);
+    if (!before.kept().equals(kept)) {
       table.put(filled(existing, kept));
     }
-    return new DatedEntry(kept, existing.time(ControlTable.CREATED_AT));
+    return new DatedEntry(kept, before.createdAt());
   }
 
   public void delete(EventType name) {
@@ -96,9 +111,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   }
 
   private static Row filled(Row row, StoredEntry kept) {
-    return row.set(ControlTable.CONTENT, kept.entry().json())
-        .set(ControlTable.ARCHIVED, kept.archived() ? "y" : null)
-        .set(ControlTable.VERSIONS, kept.versions());
+    return row.with(new Stored(kept.entry().json(), kept.archived(), kept.versions()));
   }
 
   private static Optional<CatalogEntry> current(Row row) {
@@ -106,23 +119,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   }
 
   private static DatedEntry read(Row row) {
-    return row.decode(CatalogStore::decode);
-  }
-
-  private static DatedEntry decode(Row row) {
-    Fields stored = Fields.of(row.get(ControlTable.CONTENT));
-    var entry =
-        new CatalogEntry(
-            new EventType(stored.text("name")),
-            stored.optionalText("description").orElse(null),
-            stored.optionalRawObject("schema").orElse(null),
-            stored.optionalRawObject("example").orElse(null),
-            stored.flag("deprecated").orElseThrow());
-    return new DatedEntry(
-        new StoredEntry(
-            entry,
-            row.find(ControlTable.ARCHIVED).isPresent(),
-            row.find(ControlTable.VERSIONS).orElse(null)),
-        row.time(ControlTable.CREATED_AT));
+    return row.decode(
+        own -> new DatedEntry(own.as(Stored.class).entry(), own.time(ControlTable.CREATED_AT)));
   }
 }

@@ -14,11 +14,15 @@ import java.util.Optional;
 import postrider.core.Times;
 import postrider.core.id.ProjectId;
 import postrider.runtime.settings.Variables;
+import postrider.store.table.Clause;
+import postrider.store.table.Column;
+import postrider.store.table.RawTable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
-import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.DynamoDbException;
+import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
+import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
 import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 
 /**
@@ -32,6 +36,13 @@ public record Outbox(DynamoDbClient client, Variables variables) {
 
   /** An erasure may have to write each item of a page before it checks the time again. */
   private static final int ERASURES_PAGE = 1000;
+
+  private static final Column<String> ID = Column.text("id");
+  private static final Column<String> BODY = Column.text("body");
+  private static final Column<String> REASON = Column.text("rejectedReason");
+  private static final Column<String> REJECTED_AT = Column.text("rejectedAt");
+  private static final Column<Long> REJECTED_UNTIL = Column.number("rejectedUntil");
+  private static final Column<Long> SEEN_AT = Column.number("seenByErasureAt");
 
   public record Key(String projectId, String id) {
     private static Key of(Map<String, AttributeValue> item) {
@@ -53,11 +64,17 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     private static Item of(Map<String, AttributeValue> item) {
       return new Item(
           Key.of(item),
-          Optional.ofNullable(item.get("body")).map(AttributeValue::s),
-          item.containsKey("rejectedReason"),
-          Optional.ofNullable(item.get("seenByErasureAt"))
+          Optional.ofNullable(item.get(BODY.name())).map(AttributeValue::s),
+          item.containsKey(REASON.name()),
+          Optional.ofNullable(item.get(SEEN_AT.name()))
               .map(AttributeValue::n)
               .map(millis -> Instant.ofEpochMilli(Long.parseLong(millis))));
+    }
+
+    /** A write's condition that no producer has put another body there meanwhile. */
+    private Clause unchanged() {
+      return body.map(text -> Clause.holds(BODY, text))
+          .orElse(Clause.present(ID).and(Clause.of("NOT attribute_type(?, ?)", BODY, "S")));
     }
 
     public boolean wasSeenBy(Instant time) {
@@ -81,7 +98,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
 
   /**
    * What the stream says of an item, in times that are rounded down to the second. The item may
-   * have been written again since. *
+   * have been written again since.
    *
    * @param last the latest write, which may be an erasure's mark
    * @param inserted the latest write that only a producer can have made, or else the epoch
@@ -122,13 +139,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
 
   /** Returns nothing for a rejected item. */
   public Optional<Item> find(Key key) {
-    return Optional.of(
-            client
-                .getItem(get -> get.tableName(table()).key(key.attributes()).consistentRead(true))
-                .item())
-        .filter(item -> !item.isEmpty())
-        .map(Item::of)
-        .filter(item -> !item.rejected());
+    return table().get(key.attributes()).map(Item::of).filter(item -> !item.rejected());
   }
 
   /**
@@ -137,22 +148,12 @@ public record Outbox(DynamoDbClient client, Variables variables) {
    * @param after the id of an item, or empty
    */
   public Mentions mentioning(ProjectId project, String text, String after) {
-    QueryResponse page =
-        client.query(
-            query ->
-                query
-                    .tableName(table())
-                    .consistentRead(true)
-                    .limit(ERASURES_PAGE)
-                    .exclusiveStartKey(
-                        after.isEmpty() ? null : new Key(project.value(), after).attributes())
-                    .keyConditionExpression("projectId = :project")
-                    .filterExpression("contains(body, :text) OR contains(body, :escape)")
-                    .expressionAttributeValues(
-                        Map.of(
-                            ":project", AttributeValue.fromS(project.value()),
-                            ":text", AttributeValue.fromS(text),
-                            ":escape", AttributeValue.fromS("\\"))));
+    var query =
+        queryOf(project, ERASURES_PAGE, Map.of(":text", text, ":escape", "\\"))
+            .exclusiveStartKey(
+                after.isEmpty() ? null : new Key(project.value(), after).attributes())
+            .filterExpression("contains(body, :text) OR contains(body, :escape)");
+    QueryResponse page = client.query(query.build());
     return new Mentions(
         page.items().stream().map(Item::of).toList(),
         Optional.ofNullable(page.lastEvaluatedKey().get("id")).map(AttributeValue::s));
@@ -161,11 +162,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
   /** Records that an erasure has seen the item. An earlier mark is kept. */
   public void mark(Item item, Instant now) {
     try {
-      update(
-          item,
-          "SET seenByErasureAt = :value",
-          "body = :body AND attribute_not_exists(seenByErasureAt)",
-          AttributeValue.fromN(Long.toString(now.toEpochMilli())));
+      update(item, Clause.set(SEEN_AT, now), Clause.absent(SEEN_AT));
     } catch (DynamoDbException e) {
       // An item that is too full for a mark must not stop the erasure of the others.
       if (!isTooLarge(e)) {
@@ -178,33 +175,17 @@ public record Outbox(DynamoDbClient client, Variables variables) {
   public void eraseRejected(Item item) {
     update(
         item,
-        "SET rejectedReason = :value REMOVE body",
-        "body = :body AND attribute_exists(rejectedReason)",
-        AttributeValue.fromS("Its resource has been erased."));
+        Clause.set(REASON, "Its resource has been erased.").andRemove(BODY),
+        Clause.present(REASON));
   }
 
   private static boolean isTooLarge(DynamoDbException e) {
     return "ValidationException".equals(e.awsErrorDetails().errorCode());
   }
 
-  private void update(Item item, String change, String condition, AttributeValue value) {
-    try {
-      client.updateItem(
-          update ->
-              update
-                  .tableName(table())
-                  .key(item.key().attributes())
-                  .updateExpression(change)
-                  .conditionExpression(condition)
-                  .expressionAttributeValues(
-                      Map.of(
-                          ":body",
-                          AttributeValue.fromS(item.body().orElseThrow()),
-                          ":value",
-                          value)));
-    } catch (ConditionalCheckFailedException changed) {
-      // The item has been processed, or a producer has replaced its body.
-    }
+  /** Does nothing if the item has been processed, or a producer has replaced its body. */
+  private void update(Item item, Clause change, Clause condition) {
+    table().update(item.key().attributes(), change, item.unchanged().and(condition));
   }
 
   /** Reads up to 1 MB. Rejected items count towards that, and are billed. */
@@ -212,7 +193,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     ScanResponse page =
         client.scan(
             scan ->
-                scan.tableName(table())
+                scan.tableName(table().name())
                     .exclusiveStartKey(start.map(Key::attributes).orElse(null))
                     .projectionExpression("projectId, id")
                     .filterExpression("attribute_not_exists(rejectedReason)"));
@@ -221,20 +202,9 @@ public record Outbox(DynamoDbClient client, Variables variables) {
         Optional.of(page.lastEvaluatedKey()).filter(key -> !key.isEmpty()).map(Key::of));
   }
 
-  /** Leaves an item alone if a producer has put another body there meanwhile. */
+  /** Leaves the item alone if it has a new body, which has a stream record of its own. */
   public void remove(Item item) {
-    try {
-      client.deleteItem(
-          delete ->
-              delete
-                  .tableName(table())
-                  .key(item.key().attributes())
-                  .conditionExpression("body = :body")
-                  .expressionAttributeValues(
-                      Map.of(":body", AttributeValue.fromS(item.body().orElseThrow()))));
-    } catch (ConditionalCheckFailedException changed) {
-      // The new body has a stream record of its own.
-    }
+    table().delete(item.key().attributes(), item.unchanged());
   }
 
   /**
@@ -243,7 +213,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
    */
   public boolean reject(Item item, String reason, Instant now) {
     try {
-      return markRejected(item, reason, now, Optional.empty());
+      return table().update(item.key().attributes(), rejection(reason, now), item.unchanged());
     } catch (DynamoDbException e) {
       String body = item.body().orElse("");
       if (!isTooLarge(e) || body.length() < 2 * ROOM_FOR_REASON) {
@@ -251,90 +221,51 @@ public record Outbox(DynamoDbClient client, Variables variables) {
       }
       // The item is at DynamoDB's size limit.
       String start = body.substring(0, body.offsetByCodePoints(body.length(), -ROOM_FOR_REASON));
-      return markRejected(
-          item,
-          reason + " The end of 'body' was cut to make room for this.",
-          now,
-          Optional.of(start));
+      Clause cut = rejection(reason + " The end of 'body' was cut to make room for this.", now);
+      return table().update(item.key().attributes(), cut.andSet(BODY, start), item.unchanged());
     }
   }
 
-  private boolean markRejected(Item item, String reason, Instant now, Optional<String> cutBody) {
-    var values =
-        new HashMap<>(
-            Map.of(
-                ":reason",
-                AttributeValue.fromS(reason),
-                ":at",
-                AttributeValue.fromS(Times.format(now)),
-                ":ttl",
-                AttributeValue.fromN(Long.toString(now.plus(REJECTED_KEPT).getEpochSecond())),
-                ":body",
-                AttributeValue.fromS(item.body().orElse("S"))));
-    cutBody.ifPresent(body -> values.put(":cut", AttributeValue.fromS(body)));
-    String unchanged =
-        item.body().isPresent()
-            ? "body = :body"
-            : "attribute_exists(id) AND NOT attribute_type(body, :body)";
-    try {
-      client.updateItem(
-          update ->
-              update
-                  .tableName(table())
-                  .key(item.key().attributes())
-                  .updateExpression(
-                      "SET rejectedReason = :reason, rejectedAt = :at, rejectedUntil = :ttl"
-                          + (cutBody.isPresent() ? ", body = :cut" : ""))
-                  .conditionExpression(unchanged)
-                  .expressionAttributeValues(values));
-      return true;
-    } catch (ConditionalCheckFailedException changed) {
-      return false;
-    }
+  private static Clause rejection(String reason, Instant now) {
+    return Clause.set(REASON, reason)
+        .andSet(REJECTED_AT, Times.format(now))
+        .andSet(REJECTED_UNTIL, now.plus(REJECTED_KEPT).getEpochSecond());
   }
 
   /** Retries every rejected item, as if it had been put again. */
   public void tryRejectedAgain() {
-    for (var item :
-        client
-            .scanPaginator(
-                scan ->
-                    scan.tableName(table())
-                        .consistentRead(true)
-                        .filterExpression("attribute_exists(rejectedReason)"))
-            .items()) {
-      client.updateItem(
-          update ->
-              update
-                  .tableName(table())
-                  .key(Key.of(item).attributes())
-                  .updateExpression("REMOVE rejectedReason, rejectedAt, rejectedUntil"));
+    var rejected =
+        ScanRequest.builder()
+            .tableName(table().name())
+            .consistentRead(true)
+            .filterExpression("attribute_exists(rejectedReason)");
+    Clause change = Clause.of("REMOVE ?, ?, ?", REASON, REJECTED_AT, REJECTED_UNTIL);
+    for (var item : client.scanPaginator(rejected.build()).items()) {
+      table().update(Key.of(item).attributes(), change, null);
     }
   }
 
   public List<Key> keysOf(ProjectId project, int limit) {
-    return client
-        .query(
-            query ->
-                query
-                    .tableName(table())
-                    .consistentRead(true)
-                    .limit(limit)
-                    .projectionExpression("projectId, id")
-                    .keyConditionExpression("projectId = :project")
-                    .expressionAttributeValues(
-                        Map.of(":project", AttributeValue.fromS(project.value()))))
-        .items()
-        .stream()
-        .map(Key::of)
-        .toList();
+    var query = queryOf(project, limit, Map.of()).projectionExpression("projectId, id");
+    return client.query(query.build()).items().stream().map(Key::of).toList();
+  }
+
+  private QueryRequest.Builder queryOf(ProjectId project, int limit, Map<String, String> texts) {
+    var values = new HashMap<>(Map.of(":project", AttributeValue.fromS(project.value())));
+    texts.forEach((name, text) -> values.put(name, AttributeValue.fromS(text)));
+    return QueryRequest.builder()
+        .tableName(table().name())
+        .consistentRead(true)
+        .limit(limit)
+        .keyConditionExpression("projectId = :project")
+        .expressionAttributeValues(values);
   }
 
   public void delete(Key key) {
-    client.deleteItem(delete -> delete.tableName(table()).key(key.attributes()));
+    table().delete(key.attributes(), null);
   }
 
-  private String table() {
-    return variables.required("POSTRIDER_OUTBOX_TABLE");
+  private RawTable table() {
+    return new RawTable(client, variables.required("POSTRIDER_OUTBOX_TABLE"));
   }
 }

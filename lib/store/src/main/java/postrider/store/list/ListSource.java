@@ -13,7 +13,7 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Table;
 
 /**
- * Where a list's rows are. *
+ * Where a list's rows are.
  *
  * @param name the list and its filters, to which a cursor is bound
  * @param range the positions that it covers

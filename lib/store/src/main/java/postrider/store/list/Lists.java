@@ -58,7 +58,7 @@ public record Lists(Batches batches, Parallel parallel) {
 
   /**
    * Like {@link #rows}, for control rows of several projects. Each row is read with its project's
-   * row, and is dropped unless the project is live. *
+   * row, and is dropped unless the project is live.
    *
    * @param rowOf the row that an entry of the index stands for
    */
@@ -88,7 +88,7 @@ public record Lists(Batches batches, Parallel parallel) {
   }
 
   /**
-   * A page of items. *
+   * A page of items.
    *
    * @param reader takes a round's index rows, and returns a function that makes an item of each
    */

@@ -1,8 +1,13 @@
 package postrider.store.project;
 
+import static java.util.stream.Collectors.toSet;
+
 import jakarta.inject.Singleton;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
 import postrider.core.id.ProjectId;
 import postrider.core.project.ApiKey;
@@ -13,29 +18,50 @@ import postrider.store.list.ListPage;
 import postrider.store.list.ListSource;
 import postrider.store.list.Lists;
 import postrider.store.list.PageRequest;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.ProjectTag;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
 
 /** Stores API keys. They belong to the deployment, since one key can cover all projects. */
 @Singleton
 public record ApiKeyStore(ControlTable table, Lists lists) {
   private static final String LIST = "apiKeys";
 
-  public Write adding(ApiKey key) {
-    Row row =
-        ControlTable.listed(keyOf(key.id()), LIST, key.id(), key.createdAt())
-            .set(ControlTable.NAME, key.name())
-            .set(ControlTable.KEY_HASH, key.hash());
-    Rights rights = key.rights();
-    if (!rights.isDefault()) {
-      row.set(ControlTable.SCOPES, rights.scopeCodes())
-          .setTime(Column.EXPIRES_AT, rights.expiresAt());
+  /** The scopes are absent if the rights are the default, which is to publish with no expiry. */
+  record Stored(
+      String id,
+      String name,
+      String hash,
+      Instant at,
+      Optional<String> project,
+      Optional<List<String>> scopes,
+      @Nullable Instant exp)
+      implements StoredRecord {
+    static Stored of(ApiKey key) {
+      Rights rights = key.rights();
+      var project = Optional.ofNullable(rights.project()).map(ProjectId::value);
+      var scopes = Optional.of(rights).filter(any -> !any.isDefault()).map(Rights::scopeCodes);
+      return new Stored(
+          key.id(), key.name(), key.hash(), key.createdAt(), project, scopes, rights.expiresAt());
     }
-    return table.putting(
-        ProjectTag.mark(row, rights.project(), row.get(ControlTable.POSITION)), null);
+
+    ApiKey key() {
+      Set<Scope> granted = scopes.map(Stored::parse).orElse(Rights.DEFAULT_SCOPES);
+      var rights = new Rights(project.map(ProjectId::new).orElse(null), granted, exp);
+      return new ApiKey(id, name, rights, hash, at);
+    }
+
+    private static Set<Scope> parse(List<String> codes) {
+      return codes.stream().map(code -> Text.choice("scopes", code, Scope.class)).collect(toSet());
+    }
+  }
+
+  public Write adding(ApiKey key) {
+    Row row = ControlTable.listed(keyOf(key.id()), LIST, key.id(), key.createdAt());
+    ProjectTag.mark(row, key.rights().project(), row.get(ControlTable.POSITION));
+    return table.putting(row.with(Stored.of(key)), null);
   }
 
   public Optional<ApiKey> find(String id) {
@@ -55,24 +81,6 @@ public record ApiKeyStore(ControlTable table, Lists lists) {
   }
 
   private static ApiKey read(Row row) {
-    return row.decode(ApiKeyStore::decode);
-  }
-
-  private static ApiKey decode(Row row) {
-    return new ApiKey(
-        row.get(ControlTable.ID),
-        row.get(ControlTable.NAME),
-        new Rights(
-            row.find(ControlTable.PROJECT).map(ProjectId::new).orElse(null),
-            row.find(ControlTable.SCOPES)
-                .map(
-                    codes ->
-                        codes.stream()
-                            .map(code -> Text.choice("scopes", code, Scope.class))
-                            .collect(Collectors.toSet()))
-                .orElse(Rights.DEFAULT_SCOPES),
-            row.findTime(Column.EXPIRES_AT).orElse(null)),
-        row.get(ControlTable.KEY_HASH),
-        row.time(ControlTable.CREATED_AT));
+    return row.decode(own -> own.as(Stored.class).key());
   }
 }

@@ -15,6 +15,7 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
 
 /** Records which projects are waiting for a mail, and when each was last sent one. */
 @Singleton
@@ -28,6 +29,9 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
 
   /** A project's latest health change, which it has not been told of. */
   public record Unsent(ProjectId project, EndpointId endpoint, long revision) {}
+
+  /** A project's last mail. The next one waits until the row expires. */
+  record Sent(long rev, String content, boolean goodNews, Instant exp) implements StoredRecord {}
 
   /** Replaces any unsent change that the project has. */
   public Unsent add(ProjectId project, EndpointId endpoint) {
@@ -68,32 +72,21 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
     Instant now = clock.instant();
     long own = random.nextLong();
     // The row is left to expire, so its key names no project.
-    var key =
-        new RowKey(
-            table,
-            "mail#" + ControlTable.position(project.id().value(), project.createdAt()),
-            "mail");
+    var key = new RowKey(table, "mail#" + ProjectStore.positionOf(project), "mail");
     if (key.get()
         .flatMap(last -> last.find(ControlTable.CONTENT))
         .equals(Optional.of(contentDigest))) {
       return true;
     }
     Clause free =
-        Clause.of(
-            "attribute_not_exists(?) OR ? <= ? OR ? = ?",
-            Column.PK,
-            Column.EXPIRES_AT,
-            now,
-            Column.REVISION,
-            own);
-    if (!table.put(
+        Clause.ABSENT
+            .or(Clause.of("? <= ?", Column.EXPIRES_AT, now))
+            .or(Clause.holds(Column.REVISION, own));
+    Row mail =
         Row.at(key)
-            .set(Column.REVISION, own)
-            .set(ControlTable.CONTENT, contentDigest)
-            .set(ControlTable.GOOD_NEWS, goodNews ? "y" : null)
-            .setTime(Column.EXPIRES_AT, now.plus(MIN_INTERVAL))
-            .deleteAfter(now.plus(KEPT)),
-        goodNews ? free : free.or(Clause.holds(ControlTable.GOOD_NEWS, "y")))) {
+            .with(new Sent(own, contentDigest, goodNews, now.plus(MIN_INTERVAL)))
+            .deleteAfter(now.plus(KEPT));
+    if (!table.put(mail, goodNews ? free : free.or(Clause.holds(ControlTable.GOOD_NEWS, "y")))) {
       return false;
     }
     try {

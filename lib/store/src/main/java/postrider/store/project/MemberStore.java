@@ -1,6 +1,7 @@
 package postrider.store.project;
 
 import jakarta.inject.Singleton;
+import java.time.Instant;
 import java.util.Optional;
 import postrider.core.Bytes;
 import postrider.core.Text;
@@ -17,10 +18,19 @@ import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
 
 /** Who is a member of which project. */
 @Singleton
 public record MemberStore(ControlTable table, Lists lists) {
+
+  /** The role is absent for an editor. */
+  record Stored(String id, Optional<String> role, Instant at) implements StoredRecord {
+    Member member() {
+      Role given = role.map(code -> Text.choice("role", code, Role.class)).orElse(Role.EDITOR);
+      return new Member(new Subject(id), given, at);
+    }
+  }
 
   /** A member that exists keeps the time at which it was added, and takes the role. */
   public void add(Project project, Member member) {
@@ -44,19 +54,13 @@ public record MemberStore(ControlTable table, Lists lists) {
   }
 
   private Row row(Project project, Member member) {
-    Row row =
-        ControlTable.listed(
-                key(project.id(), member.subject()),
-                listOf(project.id()),
-                member.subject().value(),
-                member.createdAt())
-            .set(ControlTable.TAG, tagOf(member.subject()))
-            .set(
-                ControlTable.TAG_POSITION,
-                ControlTable.position(project.id().value(), project.createdAt()));
-    return member.role() == Role.EDITOR
-        ? row
-        : row.set(ControlTable.ROLE, Text.code(member.role()));
+    Subject subject = member.subject();
+    var role = Optional.of(member.role()).filter(given -> given != Role.EDITOR).map(Text::code);
+    return ControlTable.listed(
+            key(project.id(), subject), listOf(project.id()), subject.value(), member.createdAt())
+        .with(new Stored(subject.value(), role, member.createdAt()))
+        .set(ControlTable.TAG, tagOf(subject))
+        .set(ControlTable.TAG_POSITION, ProjectStore.positionOf(project));
   }
 
   /** Adding a member again changes nothing. Returns the stored role. */
@@ -78,16 +82,7 @@ public record MemberStore(ControlTable table, Lists lists) {
   }
 
   private static Member read(Row row) {
-    return row.decode(MemberStore::decode);
-  }
-
-  private static Member decode(Row row) {
-    return new Member(
-        new Subject(row.get(ControlTable.ID)),
-        row.find(ControlTable.ROLE)
-            .map(code -> Text.choice("role", code, Role.class))
-            .orElse(Role.EDITOR),
-        row.time(ControlTable.CREATED_AT));
+    return row.decode(own -> own.as(Stored.class).member());
   }
 
   /**

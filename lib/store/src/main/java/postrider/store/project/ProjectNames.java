@@ -41,7 +41,7 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
         table.projectKey(project.id()),
         Clause.setting(changes),
         Clause.PRESENT
-            .and(Clause.holds(ControlTable.ERASED_BY, null))
+            .and(Clause.absent(ControlTable.ERASED_BY))
             .and(Clause.holds(ControlTable.UID, read.uid()))
             .and(Clause.holds(ControlTable.FORMER_ID, read.formerId())));
   }
@@ -62,9 +62,7 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
 
   private Write reserving(Project project, ProjectId name) {
     Row row = Row.at(table.projectKey(name));
-    return table.putting(
-        ProjectTag.mark(
-            row, project.id(), ControlTable.position(name.value(), project.createdAt())),
-        Clause.ABSENT);
+    String position = ControlTable.position(name.value(), project.createdAt());
+    return table.putting(ProjectTag.mark(row, project.id(), position), Clause.ABSENT);
   }
 }

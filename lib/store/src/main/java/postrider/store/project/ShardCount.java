@@ -10,10 +10,9 @@ import org.slf4j.LoggerFactory;
 import postrider.runtime.Cached;
 import postrider.runtime.settings.Settings;
 import postrider.store.table.Clause;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Row;
 import postrider.store.table.RowKey;
+import postrider.store.table.StoredRecord;
 import software.amazon.awssdk.core.exception.SdkException;
 
 /**
@@ -23,6 +22,8 @@ import software.amazon.awssdk.core.exception.SdkException;
 @Singleton
 public final class ShardCount {
   private static final Logger LOG = LoggerFactory.getLogger(ShardCount.class);
+
+  public record Stored(int shards) implements StoredRecord {}
 
   private final ControlTable table;
   private final int configured;
@@ -61,15 +62,13 @@ public final class ShardCount {
   }
 
   public void raiseTo(int shards) {
-    table.put(
-        Row.at(key()).set(ControlTable.SHARDS, (long) shards),
-        Clause.of("attribute_not_exists(?) OR ? < ?", Column.PK, ControlTable.SHARDS, shards));
+    key()
+        .put(new Stored(shards), Clause.ABSENT.or(Clause.of("? < ?", ControlTable.SHARDS, shards)));
   }
 
   /** The result is higher than the setting if that was lowered, for example by a rollback. */
   public int everUsed() {
-    return Math.max(
-        configured, key().get().map(row -> row.get(ControlTable.SHARDS).intValue()).orElse(0));
+    return Math.max(configured, key().get(Stored.class).map(Stored::shards).orElse(0));
   }
 
   /**

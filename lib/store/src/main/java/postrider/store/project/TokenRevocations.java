@@ -5,6 +5,7 @@ import java.time.Clock;
 import java.time.Instant;
 import postrider.core.id.ProjectId;
 import postrider.store.table.Clause;
+import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -23,15 +24,10 @@ public record TokenRevocations(ControlTable table, Clock clock) {
   }
 
   public void revoke(ProjectId project, String link, Instant expiresAt) {
+    Column<Long> until = ControlTable.LOGOUTS_UNTIL;
+    Clause later = Clause.either(Clause.absent(until), Clause.of("? < ?", until, expiresAt));
     table.update(
-        table.projectKey(project),
-        Clause.of("SET ? = ?", ControlTable.LOGOUTS_UNTIL, expiresAt),
-        Clause.PRESENT.and(
-            Clause.of(
-                "(attribute_not_exists(?) OR ? < ?)",
-                ControlTable.LOGOUTS_UNTIL,
-                ControlTable.LOGOUTS_UNTIL,
-                expiresAt)));
+        table.projectKey(project), Clause.set(until, expiresAt), Clause.PRESENT.and(later));
     table.put(Row.at(key(project, link)).deleteAfter(expiresAt));
   }
 

@@ -19,7 +19,7 @@ import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 @Prototype
 public record Inputs(DynamoDbClient dynamo, SqsClient sqs, Variables variables, Parallel parallel) {
   public void moveOutbox(SourceTables old, IntConsumer progress) {
-    String from = old.outbox().tableName();
+    String from = old.outbox().name();
     String to = variables.required("POSTRIDER_OUTBOX_TABLE");
     int count = 0;
     for (var page : dynamo.scanPaginator(scan -> scan.tableName(from).consistentRead(true))) {

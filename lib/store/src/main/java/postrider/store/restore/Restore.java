@@ -11,11 +11,10 @@ import postrider.core.Refusal;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Variables;
 import postrider.store.backlog.RetentionState;
-import postrider.store.delivery.LastSweep;
 import postrider.store.delivery.Manifests;
+import postrider.store.deployment.Checkpoints;
 import postrider.store.deployment.RestoreState;
 import postrider.store.ingest.Outbox;
-import postrider.store.job.PendingUpgrade;
 import postrider.store.list.PageRequest;
 import postrider.store.project.ProjectStore;
 import postrider.store.project.ShardCount;
@@ -26,10 +25,9 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.DeliveryTable;
 import postrider.store.table.EventTable;
 import postrider.store.table.Keys;
+import postrider.store.table.RawTable;
 import postrider.store.table.Row;
-import postrider.store.table.WholeTable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
-import software.amazon.awssdk.services.dynamodb.model.TableDescription;
 import software.amazon.awssdk.services.sqs.SqsClient;
 
 /**
@@ -46,20 +44,18 @@ public record Restore(
     ShardCount shards,
     ProjectStore projects,
     RetentionState retention,
-    LastSweep sweeps,
-    PendingUpgrade upgrade,
+    Checkpoints checkpoints,
     RestoreState restoreState,
     Outbox outbox,
     Variables variables,
     Parallel parallel) {
   private static final String FIRST = "keys";
 
-  private record Stage(
-      String name, WholeTable from, @Nullable Clause filter, Consumer<Row> write) {}
+  private record Stage(String name, RawTable from, @Nullable Clause filter, Consumer<Row> write) {}
 
   public SourceTables find(String prefix) {
     SourceTables old = SourceTables.find(dynamo, sqs, prefix);
-    if (old.control().tableName().equals(control.whole().name())) {
+    if (old.control().name().equals(control.raw().name())) {
       throw Refusal.invalid("Those are this stack's own tables. Restore into a new stack.");
     }
     return old;
@@ -67,7 +63,7 @@ public record Restore(
 
   /**
    * Copies the rows, resuming from the last checkpoint. Manifests are left out, as the reconciler
-   * may be past them: {@code repair} must find the deliveries that have no row. *
+   * may be past them: {@code repair} must find the deliveries that have no row.
    *
    * @param progress is told a stage, and how many of its rows this run has copied
    * @param repair is told when the other deployment last swept, if it recorded that
@@ -75,7 +71,7 @@ public record Restore(
    */
   public boolean copy(
       SourceTables old, ObjIntConsumer<String> progress, Consumer<Optional<Instant>> repair) {
-    String source = old.control().tableName();
+    String source = old.control().name();
     RestoreState.Progress state = restoreState.read().orElseGet(() -> begin(old));
     if (!state.source().equals(source)) {
       throw Refusal.invalid(
@@ -87,10 +83,10 @@ public record Restore(
       return false;
     }
     if (state.stage().equals(FIRST)) {
-      whole(old.control()).get(keys.key()).map(Row::known).ifPresent(keys::adopt);
-      whole(old.control())
+      old.control().get(keys.key()).map(Row::known).ifPresent(keys::adopt);
+      old.control()
           .get(shards.key())
-          .ifPresent(row -> shards.raiseTo(row.get(ControlTable.SHARDS).intValue()));
+          .ifPresent(row -> shards.raiseTo(row.as(ShardCount.Stored.class).shards()));
     }
     for (Stage stage :
         stages(old).stream()
@@ -100,7 +96,7 @@ public record Restore(
       int count = 0;
       do {
         restoreState.write(new RestoreState.Progress(source, stage.name(), after));
-        WholeTable.Page page = stage.from().page(stage.filter(), after);
+        RawTable.Page page = stage.from().scan(stage.filter(), after);
         parallel.each(page.rows(), stage.write());
         count += page.rows().size();
         progress.accept(stage.name(), count);
@@ -108,11 +104,11 @@ public record Restore(
       } while (!after.isEmpty());
     }
     // If this stack has a different retention, the sweeper then renews the backlogged deliveries.
-    whole(old.control()).get(retention.key()).ifPresent(control::put);
+    old.control().get(retention.key()).ifPresent(control::put);
     // There is no sure sign that the other deployment had cleaned up after its last upgrade.
-    upgrade.write();
-    Optional<Row> swept = whole(old.control()).get(sweeps.key());
-    repair.accept(swept.map(row -> row.time(ControlTable.CREATED_AT)));
+    checkpoints.recordPendingUpgrade();
+    Optional<Row> swept = old.control().get(checkpoints.sweepKey());
+    repair.accept(swept.map(row -> row.as(Checkpoints.Sweep.class).at()));
     // Items that producers wrote before their project was copied have been rejected.
     outbox.tryRejectedAgain();
     restoreState.write(new RestoreState.Progress(source, "", ""));
@@ -120,13 +116,10 @@ public record Restore(
   }
 
   private RestoreState.Progress begin(SourceTables old) {
-    if (!projects
-        .list(Optional.empty(), PageRequest.resuming("projects", "", 1))
-        .items()
-        .isEmpty()) {
+    if (!projects.list(Optional.empty(), new PageRequest(1, null)).items().isEmpty()) {
       throw Refusal.invalid("This stack has projects of its own. Restore into a new stack.");
     }
-    var state = new RestoreState.Progress(old.control().tableName(), FIRST, "");
+    var state = new RestoreState.Progress(old.control().name(), FIRST, "");
     restoreState.write(state);
     return state;
   }
@@ -134,8 +127,8 @@ public record Restore(
   private List<Stage> stages(SourceTables old) {
     Clause job =
         Clause.of("begins_with(?, ?) OR begins_with(?, ?)", Column.PK, "job#", Column.SK, "job#");
-    Clause groupRow = Clause.of("contains(?, ?)", Column.PK, Keys.ORDERING_SUFFIX);
-    Clause blocked = Clause.of("attribute_exists(?)", DeliveryTable.BLOCKED);
+    Clause groupRow = Clause.contains(Column.PK, Keys.ORDERING_SUFFIX);
+    Clause blocked = Clause.present(DeliveryTable.BLOCKED);
     Clause manifest = Clause.of("begins_with(?, ?)", Column.PK, Manifests.PREFIX);
     Consumer<Row> toControl = into("CONTROL");
     Consumer<Row> toEvents = into("EVENTS");
@@ -143,35 +136,26 @@ public record Restore(
     return List.of(
         new Stage(
             "projects and endpoints",
-            whole(old.control()),
+            old.control(),
             job.not().and(Clause.holds(Column.PK, keys.key().pk()).not()),
             toControl),
         new Stage(
             "events",
-            whole(old.events()),
+            old.events(),
             null,
             row -> toEvents.accept(row.set(EventTable.RESTORED, "y"))),
-        new Stage("places in lines", whole(old.deliveries()), groupRow, toDeliveries),
+        new Stage("places in lines", old.deliveries(), groupRow, toDeliveries),
         // Blocked deliveries are copied before the deliveries ahead of them, which wake them.
-        new Stage("deliveries that wait in line", whole(old.deliveries()), blocked, toDeliveries),
+        new Stage("deliveries that wait in line", old.deliveries(), blocked, toDeliveries),
         new Stage(
             "other deliveries",
-            whole(old.deliveries()),
+            old.deliveries(),
             groupRow.not().and(blocked.not()).and(manifest.not()),
             toDeliveries),
-        new Stage("jobs", whole(old.control()), job, toControl));
+        new Stage("jobs", old.control(), job, toControl));
   }
 
   private Consumer<Row> into(String table) {
-    var own = new WholeTable(dynamo, variable(table + "_TABLE"));
-    return own::add;
-  }
-
-  private String variable(String output) {
-    return variables.required("POSTRIDER_" + output);
-  }
-
-  private WholeTable whole(TableDescription table) {
-    return new WholeTable(dynamo, table.tableName());
+    return new RawTable(dynamo, variables.required("POSTRIDER_" + table + "_TABLE"))::add;
   }
 }

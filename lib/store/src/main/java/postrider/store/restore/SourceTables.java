@@ -3,9 +3,11 @@ package postrider.store.restore;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.store.table.RawTable;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.ResourceNotFoundException;
 import software.amazon.awssdk.services.dynamodb.model.RestoreSummary;
@@ -20,16 +22,16 @@ import software.amazon.awssdk.services.sqs.SqsClient;
  * @param stream the stream of the events table, or of the table from which that was restored
  */
 public record SourceTables(
-    TableDescription control,
-    TableDescription events,
-    TableDescription deliveries,
-    TableDescription outbox,
+    RawTable control,
+    RawTable events,
+    RawTable deliveries,
+    RawTable outbox,
     Optional<String> ingestQueue,
     Optional<String> rejectedQueue,
     Optional<String> stream) {
 
   public List<String> tables() {
-    return Stream.of(control, events, deliveries, outbox).map(TableDescription::tableName).toList();
+    return Stream.of(control, events, deliveries, outbox).map(RawTable::name).toList();
   }
 
   static SourceTables find(DynamoDbClient dynamo, SqsClient sqs, String prefix) {
@@ -39,12 +41,14 @@ public record SourceTables(
             .toList();
     List<String> queues =
         sqs.listQueues(list -> list.queueNamePrefix(prefix.replace('.', '-'))).queueUrls();
+    Function<String, RawTable> named =
+        word -> new RawTable(dynamo, table(dynamo, tables, prefix, word).tableName());
     TableDescription events = table(dynamo, tables, prefix, "events");
     return new SourceTables(
-        table(dynamo, tables, prefix, "control"),
-        events,
-        table(dynamo, tables, prefix, "deliveries"),
-        table(dynamo, tables, prefix, "outbox"),
+        named.apply("control"),
+        new RawTable(dynamo, events.tableName()),
+        named.apply("deliveries"),
+        named.apply("outbox"),
         one(queues, prefix, "ingestqueue"),
         one(queues, prefix, "rejectedqueue"),
         streamOf(dynamo, events));
@@ -64,16 +68,10 @@ public record SourceTables(
 
   private static TableDescription table(
       DynamoDbClient dynamo, List<String> names, String prefix, String word) {
-    String name =
-        one(names, prefix, word)
-            .orElseThrow(
-                () ->
-                    Refusal.invalid(
-                        "No table of this account and region begins with "
-                            + Text.quoted(prefix)
-                            + " and goes on with a name that has '"
-                            + word
-                            + "'."));
+    String missing =
+        "No table of this account and region begins with %s and goes on with a name that has '%s'."
+            .formatted(Text.quoted(prefix), word);
+    String name = one(names, prefix, word).orElseThrow(() -> Refusal.invalid(missing));
     TableDescription table = dynamo.describeTable(describe -> describe.tableName(name)).table();
     if (table.tableStatus() == TableStatus.CREATING) {
       throw Refusal.invalid("DynamoDB is still filling " + name + ". Wait until it is ACTIVE.");
@@ -93,10 +91,8 @@ public record SourceTables(
             .toList();
     if (found.size() > 1) {
       throw Refusal.invalid(
-          Text.quoted(prefix)
-              + " fits "
-              + String.join(" and ", found)
-              + ". Give more of the name.");
+          "%s fits %s. Give more of the name."
+              .formatted(Text.quoted(prefix), String.join(" and ", found)));
     }
     return found.stream().findAny();
   }

@@ -59,7 +59,7 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
             .deleteAfter(now.plus(kept));
     return table.putting(
         ProjectTag.mark(row, owner, ControlTable.position(key.pk(), now)),
-        Clause.of("attribute_not_exists(?) OR ? <= ?", Column.PK, Column.EXPIRES_AT, now));
+        Clause.ABSENT.or(Clause.of("? <= ?", Column.EXPIRES_AT, now)));
   }
 
   public Optional<StoredReply> find(IdempotentCall call) {
@@ -81,7 +81,7 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
    * checkpoint, or null at the end.
    */
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
-    Clause own = Clause.of("? = ?", ControlTable.ENDPOINT, endpoint.digits());
+    Clause own = Clause.holds(ControlTable.ENDPOINT, endpoint.digits());
     Table.Rows page =
         table.page(
             Index.TABLE,

@@ -25,18 +25,7 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
 
   /** Adds the keys of another deployment's row, wrapped again by our KMS key. */
   public void adopt(Row theirs) {
-    List<SdkBytes> wrapped =
-        keysIn(theirs).stream()
-            .map(
-                key ->
-                    kms.encrypt(
-                            again ->
-                                again
-                                    .plaintext(SdkBytes.fromByteArray(unwrap(key)))
-                                    .keyId(kmsKey())
-                                    .encryptionContext(KMS_CONTEXT))
-                        .ciphertextBlob())
-            .toList();
+    List<SdkBytes> wrapped = keysIn(theirs).stream().map(key -> wrap(unwrap(key))).toList();
     List<SdkBytes> own = keysIn(table.putIfAbsent(row(wrapped)));
     if (!replace(own, Stream.concat(own.stream(), wrapped.stream()).distinct().toList())) {
       throw new Contention();
@@ -48,11 +37,10 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
   }
 
   List<SdkBytes> read() {
-    return keysIn(
-        key()
-            .get()
-            .orElseThrow(
-                () -> new IllegalStateException("The control table has lost its data key")));
+    return key()
+        .get()
+        .map(KeyRing::keysIn)
+        .orElseThrow(() -> new IllegalStateException("The control table has lost its data key"));
   }
 
   /** Of several first writers one wins, and all use its key. */
@@ -66,7 +54,7 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
         Clause.holds(ControlTable.SEALED, read.get(0))
             .and(
                 read.size() == 1
-                    ? Clause.holds(ControlTable.FORMER_KEYS, null)
+                    ? Clause.absent(ControlTable.FORMER_KEYS)
                     : Clause.of("size(?) = ?", ControlTable.FORMER_KEYS, read.size() - 1));
     // The SDK may have repeated a write that had succeeded.
     return table.put(row(next), unchanged) || read().equals(next);
@@ -75,6 +63,12 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
   SdkBytes generate() {
     return kms.generateDataKeyWithoutPlaintext(
             key -> key.keyId(kmsKey()).keySpec(DataKeySpec.AES_256).encryptionContext(KMS_CONTEXT))
+        .ciphertextBlob();
+  }
+
+  private SdkBytes wrap(byte[] key) {
+    SdkBytes plain = SdkBytes.fromByteArray(key);
+    return kms.encrypt(wrap -> wrap.plaintext(plain).keyId(kmsKey()).encryptionContext(KMS_CONTEXT))
         .ciphertextBlob();
   }
 

@@ -14,9 +14,9 @@ import postrider.store.deployment.RestoreState;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
+import postrider.store.table.RawTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
-import postrider.store.table.WholeTable;
 import software.amazon.awssdk.core.SdkBytes;
 
 /**
@@ -53,13 +53,12 @@ public record KeyRotation(
    */
   public List<String> finish(List<SdkBytes> begun, IntConsumer progress) {
     Clause secrets =
-        Clause.of(
-            "attribute_exists(?) AND ? <> ?", ControlTable.SEALED, Column.PK, ring.key().pk());
+        Clause.present(ControlTable.SEALED).and(Clause.of("? <> ?", Column.PK, ring.key().pk()));
     var damaged = new ArrayList<String>();
     String after = "";
     int count = 0;
     do {
-      WholeTable.Page page = table.whole().page(secrets, after);
+      RawTable.Page page = table.raw().scan(secrets, after);
       parallel
           .map(page.rows(), row -> reseal(row.known()))
           .forEach(row -> row.ifPresent(damaged::add));
@@ -79,15 +78,10 @@ public record KeyRotation(
     if (text.isEmpty()) {
       return Optional.of(key.pk() + " " + key.sk());
     }
-    table.update(
-        key,
-        Clause.of(
-            "SET ? = ?, ? = ?",
-            ControlTable.SEALED,
-            vault.seal(key, text.get()),
-            Column.REVISION,
-            random.nextLong()),
-        Clause.holds(ControlTable.SEALED, before));
+    Clause change =
+        Clause.set(ControlTable.SEALED, vault.seal(key, text.get()))
+            .andSet(Column.REVISION, random.nextLong());
+    table.update(key, change, Clause.holds(ControlTable.SEALED, before));
     return Optional.empty();
   }
 

@@ -22,7 +22,8 @@ import software.amazon.awssdk.services.secretsmanager.SecretsManagerClient;
  */
 @Singleton
 @Requires(classes = SecretsManagerClient.class)
-final class LongSettings implements BeanCreatedEventListener<Variables> {
+record LongSettings(BeanProvider<SecretsManagerClient> secrets, Clock clock)
+    implements BeanCreatedEventListener<Variables> {
   /** Maps the variable that names a secret to the setting in that secret. */
   private static final Map<String, String> SETTINGS =
       Map.of(
@@ -33,14 +34,6 @@ final class LongSettings implements BeanCreatedEventListener<Variables> {
    * A permission that the same deployment has added can take a while to work. Start-up has 130 s.
    */
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(45);
-
-  private final BeanProvider<SecretsManagerClient> secrets;
-  private final Clock clock;
-
-  LongSettings(BeanProvider<SecretsManagerClient> secrets, Clock clock) {
-    this.secrets = secrets;
-    this.clock = clock;
-  }
 
   @Override
   public Variables onCreated(BeanCreatedEvent<Variables> event) {

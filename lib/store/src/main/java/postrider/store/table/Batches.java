@@ -76,27 +76,20 @@ public record Batches(
   /** BatchGetItem can leave keys unread under HTTP 200. Those are not absent: ask again. */
   private void readInto(
       Map<RowKey, Map<String, AttributeValue>> items, List<RowKey> keys, KeysAndAttributes how) {
-    var tables = new HashMap<String, Table>();
+    Map<String, List<RowKey>> byTable =
+        keys.stream().collect(Collectors.groupingBy(key -> key.table().name()));
     var unread = new TreeMap<String, KeysAndAttributes>();
-    keys.stream()
-        .collect(Collectors.groupingBy(RowKey::table))
-        .forEach(
-            (table, own) -> {
-              tables.put(table.name(), table);
-              unread.put(
-                  table.name(),
-                  how.toBuilder().keys(own.stream().map(RowKey::attributes).toList()).build());
-            });
-    for (Retries retries = new Retries(clock, random);
-        ;
-        retries.afterFailure("BatchGetItem kept leaving keys unread")) {
+    byTable.forEach(
+        (name, own) ->
+            unread.put(
+                name, how.toBuilder().keys(own.stream().map(RowKey::attributes).toList()).build()));
+    Retries retries = new Retries(clock, random);
+    while (true) {
       var reply = client.batchGetItem(get -> get.requestItems(unread));
-      reply
-          .responses()
-          .forEach(
-              (name, found) ->
-                  found.forEach(
-                      item -> items.put(keyOf(requireNonNull(tables.get(name)), item), item)));
+      for (var found : reply.responses().entrySet()) {
+        Table table = requireNonNull(byTable.get(found.getKey())).get(0).table();
+        found.getValue().forEach(item -> items.put(table.keyOf(new Row(item)), item));
+      }
       unread.clear();
       reply
           .unprocessedKeys()
@@ -104,16 +97,12 @@ public record Batches(
       if (unread.isEmpty()) {
         return;
       }
+
       // A reply's size is limited, so large rows take many calls with nothing wrong.
       if (reply.responses().values().stream().anyMatch(found -> !found.isEmpty())) {
         retries = new Retries(clock, random);
       }
+      retries.afterFailure("BatchGetItem kept leaving keys unread");
     }
-  }
-
-  private static RowKey keyOf(Table table, Map<String, AttributeValue> item) {
-    AttributeValue sk = item.get(Column.SK.name());
-    return new RowKey(
-        table, requireNonNull(item.get(Column.PK.name())).s(), sk == null ? null : sk.s());
   }
 }

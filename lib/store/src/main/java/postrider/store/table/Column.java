@@ -26,7 +26,7 @@ public record Column<T>(String name, AttributeConverter<T> converter) {
    */
   public static final Column<Long> REVISION = number("rev");
 
-  static Column<String> text(String name) {
+  public static Column<String> text(String name) {
     return of(name, EnhancedType.of(String.class));
   }
 
@@ -34,7 +34,7 @@ public record Column<T>(String name, AttributeConverter<T> converter) {
     return of(name, EnhancedType.listOf(String.class));
   }
 
-  static Column<Long> number(String name) {
+  public static Column<Long> number(String name) {
     return of(name, EnhancedType.of(Long.class));
   }
 

@@ -133,14 +133,6 @@ public final class ControlTable extends Table {
    */
   public static final Column<Long> SLOW_UNTIL = Column.number("slowUntil");
 
-  public static final Column<String> KEY_HASH = Column.text("hash");
-
-  /** On an API key whose rights are not the default, which is to publish with no expiry. */
-  public static final Column<List<String>> SCOPES = Column.texts("scopes");
-
-  /** On a member who is not an editor. */
-  public static final Column<String> ROLE = Column.text("role");
-
   /** On a project: how often its portal links have been revoked. */
   public static final Column<Long> REVOCATIONS = Column.number("revocations");
 
@@ -155,18 +147,12 @@ public final class ControlTable extends Table {
   /** On a project: when the last of its logged-out portal links expires. */
   public static final Column<Long> LOGOUTS_UNTIL = Column.number("logoutsUntil");
 
-  /** On an entry of the catalog that only the Svix API shows. */
-  public static final Column<String> ARCHIVED = Column.text("archived");
-
-  /** On an entry of the catalog: the Svix API's schemas, unless they follow from the entry. */
-  public static final Column<String> VERSIONS = Column.text("versions");
-
   public static final Column<String> ALERT_EMAIL = Column.text("alertEmail");
 
   /** Set if a project's last mail said that no endpoint is failing. */
   public static final Column<String> GOOD_NEWS = Column.text("goodNews");
 
-  /** The portal's appearance, or an entry of the catalog, as JSON. */
+  /** The portal's appearance as JSON, or a digest of a project's last mail. */
   public static final Column<String> CONTENT = Column.text("content");
 
   /**
@@ -188,12 +174,6 @@ public final class ControlTable extends Table {
 
   public static final Column<String> CANCELLED = Column.text("cancelled");
   public static final Column<Long> DUE_AT = Column.number("dueAt");
-
-  /** On a restore's row: its stage, and the key after which that goes on. */
-  public static final Column<List<String>> STAGE = Column.texts("stage");
-
-  /** On the last sweep's row, since format 3: the newest format that its sweeper knew. */
-  public static final Column<Long> SWEEPER_FORMAT = Column.number("sweeperFormat");
 
   public static final Column<Long> SHARDS = Column.number("shards");
   public static final Column<Long> RETENTION = Column.number("retention");

@@ -2,8 +2,8 @@ package postrider.store.table;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
@@ -11,18 +11,19 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.store.UnreadableRow;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
 import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /**
- * One item of a table or an index, with typed columns. A table holds many kinds of item, so no one
- * schema fits it. A column that we do not know stays as it is.
+ * One item of a table or an index. A table holds many kinds of item, so a row is read and written
+ * as a {@link StoredRecord}, or else column by column. A column that we do not know stays as it is.
  */
 public final class Row {
   /** The newest format that this code can read. */
   public static final long FORMAT = 3;
 
-  private final SortedMap<String, AttributeValue> item;
+  private final NavigableMap<String, AttributeValue> item;
 
   Row(Map<String, AttributeValue> item) {
     this.item = new TreeMap<>(item);
@@ -40,6 +41,18 @@ public final class Row {
   /** For a row that the releases before this format would misread, and must refuse. */
   public Row inFormat(long format) {
     return set(Column.FORMAT, format);
+  }
+
+  /** Sets the record's columns, and removes those for which it has no value. */
+  public Row with(StoredRecord record) {
+    TableSchema<StoredRecord> schema = RecordSchemas.of(record.getClass());
+    schema.attributeNames().forEach(item::remove);
+    item.putAll(schema.itemToMap(record, true));
+    return this;
+  }
+
+  public <R extends StoredRecord> R as(Class<R> record) {
+    return decode(row -> RecordSchemas.<R>of(record).mapToItem(item, true));
   }
 
   public <T> Row set(Column<T> column, @Nullable T value) {
@@ -79,7 +92,7 @@ public final class Row {
     return Instant.ofEpochMilli(get(column));
   }
 
-  SortedMap<String, AttributeValue> item() {
+  NavigableMap<String, AttributeValue> item() {
     return item;
   }
 

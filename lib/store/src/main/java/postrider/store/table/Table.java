@@ -23,6 +23,7 @@ import software.amazon.awssdk.enhanced.dynamodb.model.TransactWriteItemsEnhanced
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
+import software.amazon.awssdk.services.dynamodb.model.Delete;
 import software.amazon.awssdk.services.dynamodb.model.ReturnValuesOnConditionCheckFailure;
 import software.amazon.awssdk.services.dynamodb.model.Select;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
@@ -37,7 +38,7 @@ public abstract class Table {
     }
   }
 
-  private final DynamoDbClient client;
+  private final RawTable raw;
   private final DynamoDbTable<EnhancedDocument> table;
 
   /** The indexes include {@link Index#TABLE} if the table has a sort key. */
@@ -51,7 +52,7 @@ public abstract class Table {
       }
       schema.addIndexSortKey(index.name(), index.sort().name(), AttributeValueType.S);
     }
-    this.client = client;
+    this.raw = new RawTable(client, name);
     this.table =
         DynamoDbEnhancedClient.builder()
             .dynamoDbClient(client)
@@ -70,9 +71,7 @@ public abstract class Table {
   }
 
   Optional<Row> get(RowKey key) {
-    return Optional.ofNullable(table.getItem(get -> get.key(enhanced(key)).consistentRead(true)))
-        .map(Row::new)
-        .map(Row::known);
+    return raw.get(key).map(Row::known);
   }
 
   /** Writes the row over whatever is there. */
@@ -82,13 +81,9 @@ public abstract class Table {
 
   /** Writes the row if the condition holds, and says whether it did. */
   public boolean put(Row row, Clause condition) {
-    try {
-      table.putItem(
-          put -> put.item(row.document()).conditionExpression(condition.toExpression("c")));
-      return true;
-    } catch (ConditionalCheckFailedException e) {
-      return false;
-    }
+    Expression check = condition.toExpression("c");
+    return RawTable.passes(
+        () -> table.putItem(put -> put.item(row.document()).conditionExpression(check)));
   }
 
   /** Writes the row unless there is one at its key, and returns the one that is there now. */
@@ -107,36 +102,17 @@ public abstract class Table {
   }
 
   public void delete(RowKey key) {
-    table.deleteItem(enhanced(key));
+    delete(key, null);
   }
 
   /** Deletes the row if the condition holds. */
-  public void delete(RowKey key, Clause condition) {
-    try {
-      table.deleteItem(
-          delete -> delete.key(enhanced(key)).conditionExpression(condition.toExpression("c")));
-    } catch (ConditionalCheckFailedException e) {
-      // The row is gone, or is no longer the row that was meant.
-    }
+  public void delete(RowKey key, @Nullable Clause condition) {
+    raw.delete(key.attributes(), condition);
   }
 
   /** Changes the row if the condition holds, and says whether it did. */
   public boolean update(RowKey key, Clause change, @Nullable Clause condition) {
-    Update update = updating(key, change, condition).step().update();
-    try {
-      client.updateItem(
-          request ->
-              request
-                  .tableName(name())
-                  .key(update.key())
-                  .updateExpression(update.updateExpression())
-                  .conditionExpression(update.conditionExpression())
-                  .expressionAttributeNames(update.expressionAttributeNames())
-                  .expressionAttributeValues(update.expressionAttributeValues()));
-      return true;
-    } catch (ConditionalCheckFailedException e) {
-      return false;
-    }
+    return raw.update(key.attributes(), change, condition);
   }
 
   /** A put, as a step of a transaction. With no condition, it overwrites whatever is there. */
@@ -145,12 +121,8 @@ public abstract class Table {
         TransactPutItemEnhancedRequest.builder(EnhancedDocument.class)
             .item(row.document())
             .conditionExpression(condition == null ? null : condition.toExpression("c"));
-    return new Write(
-        TransactWriteItemsEnhancedRequest.builder()
-            .addPutItem(table, put.build())
-            .build()
-            .transactWriteItems()
-            .get(0));
+    var request = TransactWriteItemsEnhancedRequest.builder().addPutItem(table, put.build());
+    return new Write(request.build().transactWriteItems().get(0));
   }
 
   /** A delete, as a step of a transaction. */
@@ -159,41 +131,21 @@ public abstract class Table {
   }
 
   public Write deleting(RowKey key, @Nullable Clause condition) {
-    Expression check =
-        condition == null ? Expression.builder().build() : condition.toExpression("c");
-    return new Write(
-        TransactWriteItem.builder()
-            .delete(
-                delete ->
-                    delete
-                        .tableName(name())
-                        .key(key.attributes())
-                        .conditionExpression(check.expression())
-                        .expressionAttributeNames(check.expressionNames())
-                        .expressionAttributeValues(check.expressionValues()))
-            .build());
+    Expression check = Clause.expressionOf(condition, "c");
+    var delete =
+        Delete.builder()
+            .tableName(name())
+            .key(key.attributes())
+            .conditionExpression(check.expression())
+            .expressionAttributeNames(check.expressionNames())
+            .expressionAttributeValues(check.expressionValues());
+    return new Write(TransactWriteItem.builder().delete(delete.build()).build());
   }
 
   /** An update, as a step of a transaction. */
   public Write updating(RowKey key, Clause change, @Nullable Clause condition) {
-    Expression set = change.toExpression("u");
-    Expression check =
-        condition == null ? Expression.builder().build() : condition.toExpression("c");
-    return new Write(
-        TransactWriteItem.builder()
-            .update(
-                update ->
-                    update
-                        .tableName(name())
-                        .key(key.attributes())
-                        .updateExpression(set.expression())
-                        .conditionExpression(check.expression())
-                        .expressionAttributeNames(
-                            Expression.joinNames(set.expressionNames(), check.expressionNames()))
-                        .expressionAttributeValues(
-                            Expression.joinValues(
-                                set.expressionValues(), check.expressionValues())))
-            .build());
+    Update update = raw.updateOf(key.attributes(), change, condition);
+    return new Write(TransactWriteItem.builder().update(update).build());
   }
 
   /** Every row of a partition whose sort key starts with the prefix. */
@@ -269,18 +221,12 @@ public abstract class Table {
     return last == null ? null : requireNonNull(last.get(index.sort().name())).s();
   }
 
-  public WholeTable whole() {
-    return new WholeTable(client, name());
+  public RawTable raw() {
+    return raw;
   }
 
   String name() {
     return table.tableName();
-  }
-
-  private static Key enhanced(RowKey key) {
-    return key.sk() == null
-        ? Key.builder().partitionValue(key.pk()).build()
-        : key(key.pk(), key.sk());
   }
 
   private static Key key(String partition, String sort) {

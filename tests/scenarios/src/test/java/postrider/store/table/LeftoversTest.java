@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
 import postrider.core.json.Json;
 import postrider.store.Transactions;
-import postrider.store.job.PendingUpgrade;
+import postrider.store.deployment.Checkpoints;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;
@@ -104,11 +104,11 @@ class LeftoversTest {
       next.sweep();
       // This imitates an earlier clean-up. No row is overwritten, so the source's marker is not
       // copied.
-      PendingUpgrade pendingUpgrade = next.bean(PendingUpgrade.class);
-      pendingUpgrade.write();
+      Checkpoints checkpoints = next.bean(Checkpoints.class);
+      checkpoints.recordPendingUpgrade();
       assertThat(
               next.bean(Transactions.class)
-                  .commit(List.of(pendingUpgrade.clearing(rig.clock.instant()))))
+                  .commit(List.of(checkpoints.clearingPendingUpgrade(rig.clock.instant()))))
           .isEmpty();
       next.restore(rig.prefix(), () -> {});
 

@@ -31,7 +31,7 @@ import postrider.core.job.Task;
 import postrider.core.json.Json;
 import postrider.dev.run.Invocation;
 import postrider.service.job.Jobs;
-import postrider.store.job.PendingUpgrade;
+import postrider.store.deployment.Checkpoints;
 import postrider.store.ordering.BlockingDeliveries;
 import postrider.store.project.MailStore;
 import postrider.store.project.ProjectStore;
@@ -404,7 +404,7 @@ class MakeExport {
     job(act(endpointOf("failed"), "recover", PERIOD));
     job(act(endpointOf("delivered"), "replay", "{\"eventIds\":[\"delivered\"]}"));
     rig.bean(Jobs.class).repairLater(new ProjectId("acme"), Period.at(rig.clock.instant()));
-    rig.bean(PendingUpgrade.class).write();
+    rig.bean(Checkpoints.class).recordPendingUpgrade();
     var unused = rig.bean(Jobs.class).start(null, new Task.Upgrade());
     rig.queues.messages().addAll(probes);
   }

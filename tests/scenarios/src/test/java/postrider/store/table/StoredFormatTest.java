@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.amazonaws.services.lambda.runtime.events.DynamodbEvent;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import io.micronaut.json.JsonMapper;
 import io.micronaut.json.tree.JsonNode;
 import java.io.IOException;
@@ -61,6 +64,20 @@ class StoredFormatTest {
         });
 
     assertThat(everywhere).containsAll(columns(Column.class));
+    List<JavaClass> records =
+        new ClassFileImporter()
+                .withImportOption(new ImportOption.DoNotIncludeTests())
+                .importPackages("postrider.store")
+                .stream()
+                .filter(type -> type.isRecord() && type.isAssignableTo(StoredRecord.class))
+                .toList();
+    assertThat(records).isNotEmpty();
+    for (JavaClass record : records) {
+      assertThat(export.rows("CONTROL").stream().flatMap(row -> row.keySet().stream()))
+          .as(record.getName())
+          .containsAll(
+              RecordSchemas.of(record.reflect().asSubclass(StoredRecord.class)).attributeNames());
+    }
     assertThat(values("DELIVERIES", "is"))
         .contains("pending", "held", "delivered", "failed", "givenUp");
     String[] jobKinds =
