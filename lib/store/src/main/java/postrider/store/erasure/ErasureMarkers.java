@@ -101,9 +101,8 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
     if (project.findTime(ControlTable.ERASURES_UNTIL).map(sentAt::isAfter).orElse(true)) {
       return List.of();
     }
-    return table
-        .all(project.get(Column.PK), prefix(ControlTable.projectOf(project), resourceId))
-        .stream()
+    String prefix = prefix(ControlTable.projectOf(project), resourceId);
+    return table.all(project.get(Column.PK), prefix).stream()
         .map(row -> row.as(Marker.class))
         .filter(marker -> !marker.at().isBefore(sentAt))
         .toList();

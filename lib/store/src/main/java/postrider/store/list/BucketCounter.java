@@ -28,23 +28,12 @@ public record BucketCounter(Map<Instant, Long> counts, @Nullable String reached)
       Table table, ListSource.Part part, KeyRange range, Buckets buckets, int calls) {
     var counts = new HashMap<Instant, Long>();
     Function<String, Instant> bucketOf = position -> buckets.startOf(Times.fromSortable(position));
-    Table.Rows few =
-        table.page(
-            part.index(),
-            part.partition(),
-            part.keysOf(range),
-            false,
-            FIRST_PAGE_ROWS,
-            part.filter());
-    few.rows()
-        .forEach(
-            row ->
-                counts.merge(
-                    bucketOf.apply(part.positionOf(row.get(part.index().sort()))), 1L, Long::sum));
+    ListSource.Slice few = part.read(table, range, false, FIRST_PAGE_ROWS);
+    few.rows().keySet().forEach(position -> counts.merge(bucketOf.apply(position), 1L, Long::sum));
     if (few.stoppedAt() == null) {
       return new BucketCounter(counts, null);
     }
-    String reached = part.positionOf(few.stoppedAt());
+    String reached = few.stoppedAt();
     Instant bucket = bucketOf.apply(reached);
     for (int left = calls; !range.below(reached).isEmpty(); ) {
       if (left == 0) {

@@ -10,6 +10,7 @@ import postrider.store.table.Clause;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
+import postrider.store.table.Row;
 import postrider.store.table.Table;
 
 /**
@@ -35,14 +36,25 @@ public record ListSource(String name, Table table, List<Part> parts, KeyRange ra
       return new Part(index, partition, prefix, by);
     }
 
-    public KeyRange keysOf(KeyRange positions) {
+    /** Reads the next rows of the part that lie in a range of positions. */
+    Slice read(Table table, KeyRange range, boolean rising, int limit) {
+      Table.Rows page = table.page(index, partition, keysOf(range), rising, limit, filter);
+      var rows = new TreeMap<String, Row>();
+      page.rows().forEach(row -> rows.put(positionOf(row.get(index.sort())), row));
+      return new Slice(rows, page.stoppedAt() == null ? null : positionOf(page.stoppedAt()));
+    }
+
+    KeyRange keysOf(KeyRange positions) {
       return new KeyRange(prefix + positions.low(), prefix + positions.high());
     }
 
-    public String positionOf(String sortKey) {
+    String positionOf(String sortKey) {
       return sortKey.substring(prefix.length());
     }
   }
+
+  /** Rows by their positions, and the position at which the read stopped if there may be more. */
+  record Slice(Map<String, Row> rows, @Nullable String stoppedAt) {}
 
   public static ListSource of(String name, Table table, List<Part> parts) {
     return new ListSource(name, table, parts, KeyRange.ALL, 0);

@@ -3,23 +3,20 @@ package postrider.store.list;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import postrider.runtime.Parallel;
+import postrider.store.list.ListSource.Slice;
 import postrider.store.table.Batches;
 import postrider.store.table.ControlTable;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
-import postrider.store.table.Table;
 
 /**
  * Merges a list's partitions, by default newest first. A cursor is a sort key that never changes,
@@ -36,11 +33,6 @@ public record Lists(Batches batches, Parallel parallel) {
 
   /** Sorts above every position, because each begins with a time. */
   private static final String TOP = "ff";
-
-  /**
-   * Rows in the order asked for, and the position at which the read stopped if there may be more.
-   */
-  private record Slice(SortedMap<String, Row> rows, @Nullable String stoppedAt) {}
 
   /**
    * A page of a keys-only index, with each row as the table has it now. Empty results are dropped.
@@ -73,17 +65,14 @@ public record Lists(Batches batches, Parallel parallel) {
         source,
         request,
         keys -> {
-          var rows =
-              batches.get(
-                  keys.stream()
-                      .flatMap(key -> Stream.of(rowOf.apply(key), projectKey.apply(key)))
-                      .toList());
+          Stream<RowKey> both =
+              keys.stream().flatMap(key -> Stream.of(rowOf.apply(key), projectKey.apply(key)));
+          var rows = batches.get(both.toList());
           return key ->
               rows.apply(projectKey.apply(key))
                   .filter(ControlTable::isLiveProject)
                   .flatMap(
-                      project ->
-                          rows.apply(rowOf.apply(key)).flatMap(row -> read.apply(row, project)));
+                      live -> rows.apply(rowOf.apply(key)).flatMap(row -> read.apply(row, live)));
         });
   }
 
@@ -103,7 +92,6 @@ public record Lists(Batches batches, Parallel parallel) {
             .orElse(source.range());
     var items = new ArrayList<T>();
     for (int round = 1; !range.isEmpty(); round++) {
-
       Slice slice = slice(source, range, request);
       Function<Row, Optional<T>> read = reader.apply(List.copyOf(slice.rows().values()));
       String reached = TOP;
@@ -129,14 +117,11 @@ public record Lists(Batches batches, Parallel parallel) {
   public static <T> ListPage<T> of(
       String name, List<T> all, Function<T, String> position, PageRequest request) {
     Optional<String> start = request.start(name);
+    Comparator<String> order = request.order();
     List<T> rest =
         all.stream()
-            .filter(
-                item ->
-                    start
-                        .map(from -> request.order().compare(from, position.apply(item)) < 0)
-                        .orElse(true))
-            .sorted(Comparator.comparing(position, request.order()))
+            .filter(item -> start.isEmpty() || order.compare(start.get(), position.apply(item)) < 0)
+            .sorted(Comparator.comparing(position, order))
             .toList();
     return rest.size() <= request.limit()
         ? new ListPage<>(rest, null)
@@ -154,28 +139,16 @@ public record Lists(Batches batches, Parallel parallel) {
     int count = Math.max(source.scan(), request.limit() + 1);
     var merged = new TreeMap<String, Row>(request.order());
     var frontiers = new TreeSet<String>(request.order());
-    Iterator<Table.Rows> pages =
-        parallel
-            .map(
-                source.parts(),
-                part ->
-                    source
-                        .table()
-                        .page(
-                            part.index(),
-                            part.partition(),
-                            part.keysOf(range),
-                            request.oldestFirst(),
-                            part.filter() == null ? count : Math.max(count, FILTERED_SCAN),
-                            part.filter()))
-            .iterator();
-    for (ListSource.Part part : source.parts()) {
-      Table.Rows page = pages.next();
-      page.rows().forEach(row -> merged.put(part.positionOf(row.get(part.index().sort())), row));
-      if (page.stoppedAt() != null) {
-        frontiers.add(part.positionOf(page.stoppedAt()));
-      }
+    Function<ListSource.Part, Slice> read =
+        part -> {
+          int limit = part.filter() == null ? count : Math.max(count, FILTERED_SCAN);
+          return part.read(source.table(), range, request.oldestFirst(), limit);
+        };
+    for (Slice page : parallel.map(source.parts(), read)) {
+      merged.putAll(page.rows());
+      Optional.ofNullable(page.stoppedAt()).ifPresent(frontiers::add);
     }
+
     if (merged.size() > count) {
       frontiers.add(List.copyOf(merged.keySet()).get(count - 1));
     }

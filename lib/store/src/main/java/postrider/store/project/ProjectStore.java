@@ -82,11 +82,8 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
 
   /** Returns false once the project is being erased, and also if a new project has taken its id. */
   public boolean isLive(ProjectId project, String digest) {
-    return table
-        .projectKey(project)
-        .get()
-        .filter(row -> ControlTable.isLiveProject(row) && digestOf(row).equals(digest))
-        .isPresent();
+    Optional<Row> live = table.projectKey(project).get().filter(ControlTable::isLiveProject);
+    return live.isPresent() && digestOf(live.get()).equals(digest);
   }
 
   /** Returns the project's creation time followed by a hash of its id. */
@@ -150,21 +147,19 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
   }
 
   private static Optional<Project> decode(Row row) {
-    return Optional.of(row)
-        .filter(ControlTable::isLiveProject)
-        .map(
-            live ->
-                new Project(
-                    new ProjectId(row.get(ControlTable.ID)),
-                    new Profile(
-                        row.get(ControlTable.NAME),
-                        ControlTable.metadataOf(row),
-                        row.find(ControlTable.ALERT_EMAIL).map(EmailAddress::new).orElse(null)),
-                    row.time(ControlTable.CREATED_AT),
-                    row.find(ControlTable.REVOCATIONS).orElse(0L),
-                    new OtherNames(
-                        row.find(ControlTable.UID).orElse(null),
-                        row.find(ControlTable.FORMER_ID).orElse(null)),
-                    row.find(ControlTable.ORDERED_ENDPOINTS).isPresent()));
+    if (!ControlTable.isLiveProject(row)) {
+      return Optional.empty();
+    }
+    EmailAddress email = row.find(ControlTable.ALERT_EMAIL).map(EmailAddress::new).orElse(null);
+    return Optional.of(
+        new Project(
+            new ProjectId(row.get(ControlTable.ID)),
+            new Profile(row.get(ControlTable.NAME), ControlTable.metadataOf(row), email),
+            row.time(ControlTable.CREATED_AT),
+            row.find(ControlTable.REVOCATIONS).orElse(0L),
+            new OtherNames(
+                row.find(ControlTable.UID).orElse(null),
+                row.find(ControlTable.FORMER_ID).orElse(null)),
+            row.find(ControlTable.ORDERED_ENDPOINTS).isPresent()));
   }
 }

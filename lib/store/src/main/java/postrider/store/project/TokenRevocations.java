@@ -3,7 +3,9 @@ package postrider.store.project;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Optional;
 import postrider.core.id.ProjectId;
+import postrider.core.project.Project;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
@@ -33,17 +35,12 @@ public record TokenRevocations(ControlTable table, Clock clock) {
 
   /** This takes a second read only in a project in which an individual link was revoked. */
   public boolean isLive(ProjectId project, String stamp, String link) {
-    return table
-        .projectKey(project)
-        .get()
-        .filter(
-            row ->
-                ProjectStore.read(row).filter(live -> live.linkStamp().equals(stamp)).isPresent())
-        .filter(
-            row ->
-                row.findTime(ControlTable.LOGOUTS_UNTIL).filter(clock.instant()::isBefore).isEmpty()
-                    || key(project, link).get().isEmpty())
-        .isPresent();
+    Optional<Row> row = table.projectKey(project).get();
+    if (row.flatMap(ProjectStore::read).map(Project::linkStamp).filter(stamp::equals).isEmpty()) {
+      return false;
+    }
+    Optional<Instant> until = row.flatMap(own -> own.findTime(ControlTable.LOGOUTS_UNTIL));
+    return until.filter(clock.instant()::isBefore).isEmpty() || key(project, link).get().isEmpty();
   }
 
   public void revokeDeveloperToken(String token, Instant expiresAt) {

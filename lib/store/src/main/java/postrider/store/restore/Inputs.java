@@ -11,6 +11,7 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+import software.amazon.awssdk.services.sqs.model.ReceiveMessageRequest;
 
 /**
  * Moves what producers have left in another deployment's outbox and queues, which hold the only
@@ -45,44 +46,33 @@ public record Inputs(DynamoDbClient dynamo, SqsClient sqs, Variables variables, 
     if (to.equals(from)) {
       throw Refusal.invalid(from + " is this stack's own queue.");
     }
+    var receive =
+        ReceiveMessageRequest.builder()
+            .queueUrl(from)
+            .maxNumberOfMessages(10)
+            .waitTimeSeconds(1)
+            .messageAttributeNames("All");
     List<Message> batch;
     int count = 0;
     do {
-      batch =
-          sqs.receiveMessage(
-                  receive ->
-                      receive
-                          .queueUrl(from)
-                          .maxNumberOfMessages(10)
-                          .waitTimeSeconds(1)
-                          .messageAttributeNames("All"))
-              .messages();
-      parallel.each(
-          batch,
-          message -> {
-            sqs.sendMessage(
-                send ->
-                    send.queueUrl(to)
-                        .messageBody(message.body())
-                        .messageAttributes(message.messageAttributes()));
-            sqs.deleteMessage(
-                delete -> delete.queueUrl(from).receiptHandle(message.receiptHandle()));
-          });
+      batch = sqs.receiveMessage(receive.build()).messages();
+      parallel.each(batch, message -> move(message, from, to));
       count += batch.size();
       progress.accept(count);
     } while (!batch.isEmpty());
-    return sqs
-        .getQueueAttributes(
-            get ->
-                get.queueUrl(from)
-                    .attributeNames(
-                        QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES,
-                        QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_NOT_VISIBLE,
-                        QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_DELAYED))
-        .attributes()
-        .values()
-        .stream()
-        .mapToInt(Integer::parseInt)
-        .sum();
+    var counts =
+        List.of(
+            QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES,
+            QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_NOT_VISIBLE,
+            QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES_DELAYED);
+    var left = sqs.getQueueAttributes(get -> get.queueUrl(from).attributeNames(counts));
+    return left.attributes().values().stream().mapToInt(Integer::parseInt).sum();
+  }
+
+  private void move(Message message, String from, String to) {
+    var attributes = message.messageAttributes();
+    sqs.sendMessage(
+        send -> send.queueUrl(to).messageBody(message.body()).messageAttributes(attributes));
+    sqs.deleteMessage(delete -> delete.queueUrl(from).receiptHandle(message.receiptHandle()));
   }
 }

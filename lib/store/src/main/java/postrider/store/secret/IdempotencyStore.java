@@ -82,14 +82,9 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
    */
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
     Clause own = Clause.holds(ControlTable.ENDPOINT, endpoint.digits());
+    KeyRange rest = KeyRange.startingWith("receipt#").above(after);
     Table.Rows page =
-        table.page(
-            Index.TABLE,
-            table.projectKey(project).pk(),
-            KeyRange.startingWith("receipt#").above(after),
-            true,
-            limit,
-            own);
+        table.page(Index.TABLE, table.projectKey(project).pk(), rest, true, limit, own);
     parallel.each(page.rows(), row -> table.delete(table.keyOf(row), own));
     return page.stoppedAt();
   }

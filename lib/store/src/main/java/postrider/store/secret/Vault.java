@@ -66,15 +66,9 @@ public final class Vault {
   }
 
   public String open(RowKey owner, SdkBytes sealed) {
-    return tryToOpen(owner, sealed)
-        .orElseThrow(
-            () ->
-                new IllegalStateException(
-                    "The secret of "
-                        + owner.pk()
-                        + " "
-                        + owner.sk()
-                        + " is not sealed under this data key"));
+    String failure =
+        "The secret of " + owner.pk() + " " + owner.sk() + " is not sealed under this data key";
+    return tryToOpen(owner, sealed).orElseThrow(() -> new IllegalStateException(failure));
   }
 
   /**

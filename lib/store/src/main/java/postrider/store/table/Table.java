@@ -1,6 +1,7 @@
 package postrider.store.table;
 
 import static java.util.Objects.requireNonNull;
+import static software.amazon.awssdk.services.dynamodb.model.ReturnValuesOnConditionCheckFailure.ALL_OLD;
 
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,6 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.Delete;
-import software.amazon.awssdk.services.dynamodb.model.ReturnValuesOnConditionCheckFailure;
 import software.amazon.awssdk.services.dynamodb.model.Select;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.Update;
@@ -88,13 +88,13 @@ public abstract class Table {
 
   /** Writes the row unless there is one at its key, and returns the one that is there now. */
   public Row putIfAbsent(Row row) {
+    Expression absent = Clause.ABSENT.toExpression("c");
     try {
       table.putItem(
           put ->
               put.item(row.document())
-                  .conditionExpression(Clause.ABSENT.toExpression("c"))
-                  .returnValuesOnConditionCheckFailure(
-                      ReturnValuesOnConditionCheckFailure.ALL_OLD));
+                  .conditionExpression(absent)
+                  .returnValuesOnConditionCheckFailure(ALL_OLD));
       return row;
     } catch (ConditionalCheckFailedException e) {
       return read(e.item());
@@ -176,11 +176,9 @@ public abstract class Table {
       boolean rising,
       int limit,
       @Nullable Clause filter) {
+    var query = query(partition, range, rising, limit, filter);
     Page<EnhancedDocument> page =
-        first(
-            index,
-            query(partition, range, rising, limit, filter)
-                .consistentRead(index.equals(Index.TABLE) ? true : null));
+        first(index, query.consistentRead(index.equals(Index.TABLE) ? true : null));
     return new Rows(page.items().stream().map(Row::new).toList(), stoppedAt(index, page));
   }
 
@@ -209,11 +207,10 @@ public abstract class Table {
   }
 
   private Page<EnhancedDocument> first(Index index, QueryEnhancedRequest.Builder query) {
-    return (index.equals(Index.TABLE)
-            ? table.query(query.build())
-            : table.index(index.name()).query(query.build()))
-        .iterator()
-        .next();
+    QueryEnhancedRequest request = query.build();
+    var pages =
+        index.equals(Index.TABLE) ? table.query(request) : table.index(index.name()).query(request);
+    return pages.iterator().next();
   }
 
   private static @Nullable String stoppedAt(Index index, Page<EnhancedDocument> page) {
