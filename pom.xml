@@ -18,7 +18,7 @@
     <module>lib/store</module>
     <module>lib/service</module>
     <module>lib/catalog</module>
-    <module>lib/roles</module>
+    <module>lib/destination</module>
     <module>console</module>
     <module>functions/api</module>
     <module>functions/fanout</module>

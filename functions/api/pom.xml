@@ -17,7 +17,7 @@
     </dependency>
     <dependency>
       <groupId>postrider</groupId>
-      <artifactId>postrider-roles</artifactId>
+      <artifactId>postrider-destination</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -65,6 +65,7 @@
             </path>
           </annotationProcessorPaths>
           <compilerArgs combine.children="append">
+            <arg>-Amicronaut.openapi.config.file=${project.basedir}/openapi.properties</arg>
             <arg>-Amicronaut.openapi.json.format=true</arg>
             <arg>-Amicronaut.openapi.filename=openapi</arg>
           </compilerArgs>

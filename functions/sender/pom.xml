@@ -17,21 +17,8 @@
     </dependency>
     <dependency>
       <groupId>postrider</groupId>
-      <artifactId>postrider-roles</artifactId>
+      <artifactId>postrider-destination</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>software.amazon.awssdk</groupId>
-      <artifactId>eventbridge</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.httpcomponents.client5</groupId>
-      <artifactId>httpclient5</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.github.seancfoley</groupId>
-      <artifactId>ipaddress</artifactId>
-      <version>5.6.2</version>
     </dependency>
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

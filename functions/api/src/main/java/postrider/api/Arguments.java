@@ -13,6 +13,7 @@ import io.micronaut.web.router.MethodBasedRouteMatch;
 import io.micronaut.web.router.RouteAttributes;
 import io.micronaut.web.router.RouteMatch;
 import jakarta.inject.Singleton;
+import jakarta.validation.constraints.Size;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,9 +21,12 @@ import postrider.api.access.Access;
 import postrider.api.access.Authorizer;
 import postrider.api.http.Call;
 import postrider.api.http.Paging;
+import postrider.api.http.Query;
 import postrider.api.svix.SvixCall;
 import postrider.core.Refusal;
 import postrider.core.Text;
+import postrider.runtime.json.Binder;
+import postrider.runtime.json.Fields;
 
 /**
  * Binds controllers' parameters from the raw {@link Call}, in place of Micronaut's lenient binders.
@@ -58,30 +62,48 @@ record Arguments(Authorizer authorizer) implements RequestBinderRegistry {
     if (argument.getType() == SvixCall.class) {
       return Optional.of(new SvixCall(call));
     }
+
+    if (argument.getType() == Paging.class) {
+      return Optional.of(Paging.of(call.query()));
+    }
     if (argument.isAnnotationPresent(Body.class)) {
-      return Optional.of(
-          argument.isOptional()
-              ? Optional.of(call).filter(Call::hasBody).map(Call::fields)
-              : call.fields());
+      return body(argument, call);
     }
-    if (argument.isAnnotationPresent(QueryValue.class)) {
-      return text(argument, Optional.ofNullable(call.query().get(argument.getName())));
+    if (!argument.isAnnotationPresent(Header.class)
+        && !argument.isAnnotationPresent(QueryValue.class)) {
+      return Optional.empty();
     }
-    if (argument.isAnnotationPresent(Header.class)) {
-      return text(
-          argument,
-          call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow()));
-    }
-    return argument.getType() == Paging.class
-        ? Optional.of(Paging.of(call.query()))
-        : Optional.empty();
+    Optional<String> text =
+        argument.isAnnotationPresent(Header.class)
+            ? call.header(argument.getAnnotationMetadata().stringValue(Header.class).orElseThrow())
+            : Optional.ofNullable(call.query().get(argument.getName()));
+    // A missing required value is bound as an empty string, so that the route gives its own error.
+    return Optional.of(
+        argument.isOptional() ? text.map(given -> converted(argument, given)) : text.orElse(""));
   }
 
-  /**
-   * A missing required value is bound as an empty string, so that the route gives its own error.
-   */
-  private static Optional<?> text(Argument<?> argument, Optional<String> value) {
-    return Optional.of(argument.isOptional() ? value : value.orElse(""));
+  private static Optional<?> body(Argument<?> argument, Call call) {
+    if (argument.isOptional()) {
+      return Optional.of(
+          Optional.of(call).filter(Call::hasBody).map(any -> call.fields().as(itemOf(argument))));
+    }
+    return Optional.of(
+        argument.getType() == Fields.class ? call.fields() : call.fields().as(argument.getType()));
+  }
+
+  private static Object converted(Argument<?> argument, String text) {
+    String name = argument.getName();
+    argument
+        .getAnnotationMetadata()
+        .intValue(Size.class, "max")
+        .ifPresent(max -> Text.sized(name, text, max));
+    return itemOf(argument) == Boolean.class
+        ? Query.flag(name, text)
+        : Binder.fromText(itemOf(argument)).orElseThrow().apply(name, text);
+  }
+
+  private static Class<?> itemOf(Argument<?> optional) {
+    return optional.getFirstTypeVariable().orElseThrow().getType();
   }
 
   private static void refuseUnknownInput(Call call, List<Argument<?>> parameters) {

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -19,14 +20,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import postrider.core.ErrorCode;
-import postrider.core.Text;
-import postrider.core.endpoint.Hold;
-import postrider.core.endpoint.Options;
-import postrider.core.project.Role;
-import postrider.core.project.Scope;
-import postrider.core.signing.BodySigner;
-import postrider.core.signing.Scheme;
+import postrider.api.idempotency.IdempotencyKey;
+import postrider.destination.DestinationTypes;
 
 /**
  * The document that the compiler generates from the controllers, with the API's conventions stated
@@ -39,40 +34,27 @@ final class OpenApiDocument {
 
   private static final String SCHEMAS = "#/components/schemas/";
 
-  /** The allowed values, by the name of a field or parameter, in whichever schema it appears. */
-  private static final Map<String, Enum<?>[]> ENUM_FIELDS =
-      Map.of(
-          "bodyFormat",
-          Options.BodyFormat.values(),
-          "signatureScheme",
-          Scheme.values(),
-          "hold",
-          Hold.values(),
-          "ordering",
-          Options.Ordering.values(),
-          "signatureEncoding",
-          BodySigner.Encoding.values(),
-          "role",
-          Role.values(),
-          "scopes",
-          Scope.values(),
-          "errorCode",
-          ErrorCode.values(),
-          "lastErrorCode",
-          ErrorCode.values());
-
   /** The only fields that a reply may lack: receivers get an envelope as it was stored. */
   private static final Set<String> OPTIONAL_IN_ENVELOPE = Set.of("test", "erased", "erasedBy");
 
   private final String json;
 
-  OpenApiDocument(JsonMapper mapper) throws IOException {
+  OpenApiDocument(JsonMapper mapper, DestinationTypes types) throws IOException {
     Map<String, Object> document;
     try (InputStream generated = getClass().getResourceAsStream("/META-INF/swagger/openapi.json")) {
       document = object(mapper.readValue(requireNonNull(generated), Map.class));
     }
     Map<String, Object> components = object(document.get("components"));
     Map<String, Object> schemas = object(components.get("schemas"));
+
+    visit(document, node -> inline(node, schemas));
+    var used = new HashSet<String>();
+    collect(document.get("paths"), schemas, used);
+    schemas.keySet().retainAll(used);
+    for (String name : List.of("Endpoint", "EndpointRequests.NewEndpoint")) {
+      object(object(object(schemas.get(name)).get("properties")).get("kind"))
+          .put("enum", types.kinds());
+    }
 
     var inRequests = new HashSet<String>();
     for (Object path : object(document.get("paths")).values()) {
@@ -102,13 +84,13 @@ final class OpenApiDocument {
     if (List.of(PUBLIC).equals(route.get("tags"))) {
       route.put("security", List.of());
     }
-    // A parameter can be left out, but has no way to say null.
-    visit(route.get("parameters"), node -> node.remove("nullable"));
     visit(
         route.get("parameters"),
         node -> {
-          if (node.get("name") instanceof String name) {
-            addEnumValues(name, object(node.get("schema")));
+          // A parameter can be left out, but has no way to say null.
+          node.remove("nullable");
+          if (IdempotencyKey.HEADER.equals(node.get("name"))) {
+            object(node.get("schema")).put("pattern", IdempotencyKey.PATTERN);
           }
         });
     // Some generators take a bare object for one that must be empty.
@@ -135,19 +117,14 @@ final class OpenApiDocument {
           node.remove("required");
           if (node.get("properties") instanceof Map<?, ?> properties) {
             var required = new LinkedHashMap<>(object(properties));
-            required.forEach((field, type) -> addEnumValues(field, object(type)));
-            // Java's Object is any value here too.
-            object(properties)
-                .computeIfPresent(
-                    "template",
-                    (field, type) ->
-                        new HashMap<>(
-                            Map.of(
-                                "description",
-                                "Any JSON, with placeholders such as {{data.total}}, that becomes the body; or null.")));
+            properties.values().forEach(field -> describeField(object(field), request));
             if (request) {
               node.put("additionalProperties", false);
               required.values().removeIf(field -> object(field).containsKey("nullable"));
+            }
+            // Java's Object is any value here too.
+            if (properties.get("template") instanceof Map<?, ?> template) {
+              template.keySet().removeAll(List.of("type", "nullable"));
             }
             if (name.equals("Envelope")) {
               required.keySet().removeAll(OPTIONAL_IN_ENVELOPE);
@@ -166,18 +143,27 @@ final class OpenApiDocument {
         });
   }
 
-  /** Adds the allowed values to the schema of a field that is an enum. */
-  private static void addEnumValues(String field, Map<String, Object> type) {
-    if (type.containsKey("items")) {
-      addEnumValues(field, object(type.get("items")));
-    } else if (ENUM_FIELDS.containsKey(field)) {
-      var values =
-          new ArrayList<@Nullable String>(
-              Stream.of(ENUM_FIELDS.get(field)).map(Text::code).toList());
-      if (type.containsKey("nullable")) {
-        values.add(null);
-      }
-      type.put("enum", values);
+  private static void describeField(Map<String, Object> field, boolean request) {
+    if (request && "boolean".equals(field.get("type"))) {
+      field.put("nullable", true);
+    }
+    if (field.get("enum") instanceof List<?> values && field.containsKey("nullable")) {
+      field.put("enum", Stream.concat(values.stream(), Stream.of((Object) null)).toList());
+    }
+  }
+
+  /** Replaces a reference to an enum or an id by the string that stands for it in JSON. */
+  private static void inline(Map<String, Object> node, Map<String, Object> schemas) {
+    List<?> parts = node.get("allOf") instanceof List<?> all ? all : List.of(new HashMap<>(node));
+    String name = target(object(parts.get(0))).orElse("");
+    Object values = object(schemas.getOrDefault(name, Map.of())).get("enum");
+    if (values != null || name.equals("String")) {
+      parts.forEach(part -> node.putAll(object(part)));
+      node.keySet().removeAll(List.of("allOf", "$ref"));
+      node.put("type", "string");
+    }
+    if (values instanceof List<?> all) {
+      node.put("enum", all.stream().map(one -> one.toString().toLowerCase(Locale.ROOT)).toList());
     }
   }
 

@@ -46,9 +46,13 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Kind.INVALID, code, detail);
   }
 
-  /** A field or a parameter breaks a rule, such as "is required." */
+  /** A field or a parameter breaks a rule, such as "must be a string." */
   public static Refusal field(String name, String rule) {
     return invalid("'" + name + "' " + rule).about(name);
+  }
+
+  public static Refusal required(String name) {
+    return field(name, "is required.");
   }
 
   /** {@code reason} says why a credential that was once valid no longer is. */

@@ -2,6 +2,7 @@ package postrider.core;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -55,19 +56,20 @@ public final class Text {
   }
 
   /** The constant that the text names, in any letter case. */
-  public static <E> E choice(String field, String text, Class<E> kind) {
-    List<E> all = List.of(kind.getEnumConstants());
+  public static <E extends Enum<E>> E choice(String field, String text, Class<E> kind) {
+    return choice(field, text, List.of(kind.getEnumConstants()), Text::code);
+  }
+
+  public static <T> T choice(String field, String text, List<T> all, Function<T, String> name) {
     return all.stream()
-        .filter(constant -> ((Enum<?>) constant).name().equalsIgnoreCase(text))
+        .filter(one -> name.apply(one).equalsIgnoreCase(text))
         .findAny()
         .orElseThrow(
             () ->
                 Refusal.field(
                     field,
                     "must be one of "
-                        + all.stream()
-                            .map(constant -> code((Enum<?>) constant))
-                            .collect(Collectors.joining(", "))
+                        + all.stream().map(name).collect(Collectors.joining(", "))
                         + "; it is "
                         + quoted(text)
                         + "."));

@@ -3,8 +3,10 @@ package postrider.service;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Unavailable;
 import postrider.core.id.EndpointId;
@@ -31,22 +33,17 @@ public record Idempotency(
   /**
    * Returns this call's reply, or the stored reply of the call that used the key first. A repeat
    * gets that even if it would now be refused, for example because its endpoint has been disabled.
-   */
-  public <T> String once(
-      Optional<IdempotentCall> call, Function<T, String> reply, Function<Commit<T>, T> make) {
-    return once(call, reply, any -> Optional.empty(), make);
-  }
-
-  /**
-   * For a reply that shows an endpoint's URL or secret, and so must not outlive the endpoint.
    *
-   * @param endpointIn finds that endpoint in a reply, which an earlier release may have stored
+   * @param endpointIn finds the endpoint whose URL or secret a reply shows, and which the reply
+   *     must not outlive. An earlier release may have stored the reply
+   * @param committed is told what was made, and its project if the call is not within one
    */
   public <T> String once(
       Optional<IdempotentCall> call,
+      Function<Commit<T>, T> make,
       Function<T, String> reply,
       Function<String, Optional<EndpointId>> endpointIn,
-      Function<Commit<T>, T> make) {
+      BiConsumer<T, @Nullable ProjectId> committed) {
     Commit<T> commit =
         (made, owner, writes) -> {
           Optional<Write> storedReply =
@@ -61,6 +58,9 @@ public record Idempotency(
           if (failed.isPresent() && failed.equals(storedReply)) {
             throw new Unavailable(
                 "This 'Idempotency-Key' was in use until a moment ago. Send the call again.");
+          }
+          if (failed.isEmpty()) {
+            committed.accept(made, owner);
           }
           return failed;
         };

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import postrider.api.endpoint.EndpointRequests;
+import postrider.api.endpoint.EndpointDefaults;
 import postrider.dev.Home;
 import postrider.runtime.settings.BadSetting;
 import postrider.runtime.settings.Settings;
@@ -119,7 +119,7 @@ class ParametersTest {
     boolean starts = true;
     try {
       var given = new Variables(Map.of(settings().get(parameter), value));
-      var unused = new EndpointRequests(Settings.from(given), given);
+      var unused = new EndpointDefaults(Settings.from(given), given);
     } catch (BadSetting e) {
       starts = false;
     }

@@ -7,10 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import postrider.api.endpoint.EndpointRequests;
+import postrider.api.endpoint.EndpointRequests.NewEndpoint;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Options;
+import postrider.runtime.Functions;
 import postrider.runtime.json.Fields;
-import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 import postrider.store.endpoint.EndpointCodec;
 
@@ -36,8 +37,11 @@ public final class EndpointTarget {
           START
               + "\"oauth2\":{\"tokenUrl\":\"https://a.example/t\",\"clientId\":\"a\",\"clientSecret\":\"b\"}}");
 
-  private static final Variables NONE = new Variables(Map.of());
-  private static final EndpointRequests REQUESTS = new EndpointRequests(Settings.from(NONE), NONE);
+  private static final EndpointRequests REQUESTS =
+      Functions.lazyContext()
+          .singletons(new Variables(Map.of("POSTRIDER_ACCOUNT", "0".repeat(12))))
+          .start()
+          .getBean(EndpointRequests.class);
 
   private EndpointTarget() {}
 
@@ -60,16 +64,19 @@ public final class EndpointTarget {
         .values()
         .forEach((name, value) -> assertThat(name + ": " + value).matches("[!-9;-~]+: [ -~]*"));
     // The form of the request that idempotency compares must create the same endpoint again.
+    NewEndpoint request = Fields.of(body).as(NewEndpoint.class);
     EndpointWithSecrets again =
         create(
             Fields.of(
-                EndpointRequests.request(REQUESTS.ofNew(Fields.of(body), false, Instant.EPOCH))));
+                REQUESTS.canonical(request, REQUESTS.ofNew(request, false, "", Instant.EPOCH))));
     assertThat(again.endpoint()).isEqualTo(withSecrets.endpoint());
     assertThat(again.secrets()).isEqualTo(withSecrets.secrets());
   }
 
   private static EndpointWithSecrets create(Fields body) {
     return EndpointWithSecrets.create(
-        REQUESTS.ofNew(body, false, Instant.EPOCH), Instant.EPOCH, new Random(1));
+        REQUESTS.ofNew(body.as(NewEndpoint.class), false, "", Instant.EPOCH),
+        Instant.EPOCH,
+        new Random(1));
   }
 }

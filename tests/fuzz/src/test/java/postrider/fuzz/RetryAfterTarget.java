@@ -8,7 +8,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import postrider.sender.http.RetryAfter;
+import postrider.destination.RetryAfter;
 
 /**
  * No header causes an exception or exceeds the cap, and a number or an HTTP date gives the wait

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import postrider.sender.http.Resolver;
+import postrider.destination.http.Resolver;
 
 /** The tests' resolver. It knows only the names that it is given, and never asks DNS. */
 public final class Names implements Resolver {

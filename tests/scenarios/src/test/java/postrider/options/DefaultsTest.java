@@ -7,7 +7,7 @@ import static postrider.options.Signatures.verifies;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import postrider.api.endpoint.EndpointRequests;
+import postrider.api.endpoint.EndpointDefaults;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 import postrider.testing.Hook;
@@ -42,7 +42,7 @@ class DefaultsTest extends WithOptions {
   void badDefaultsStopStartUpAndNameTheSetting(String defaults) {
     var variables = new Variables(Rig.strict("ENDPOINT_DEFAULTS", defaults));
 
-    assertThatThrownBy(() -> new EndpointRequests(Settings.from(variables), variables))
+    assertThatThrownBy(() -> new EndpointDefaults(Settings.from(variables), variables))
         .hasMessageContaining("POSTRIDER_ENDPOINT_DEFAULTS");
   }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -73,13 +74,19 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
             null,
             null);
     for (int i = 0; i < count; i++) {
-      var target = new Target.Http(receiver.url("127.0.0.1", "/" + i));
+      var target = Target.http(receiver.url("127.0.0.1", "/" + i));
       beans
           .getBean(Endpoints.class)
           .create(
               project(),
               new EndpointSpec(
-                  "Endpoint", target, options, Labels.NONE, Identity.Change.NONE, Optional.empty()),
+                  "Endpoint",
+                  target,
+                  options,
+                  Labels.NONE,
+                  Identity.Change.NONE,
+                  Optional.empty(),
+                  Set.of()),
               (setup, owner, writes) -> beans.getBean(Transactions.class).commit(writes));
     }
   }

@@ -107,6 +107,6 @@ class DeadlineTest {
   private static boolean isSending() {
     return Thread.getAllStackTraces().values().stream()
         .flatMap(Stream::of)
-        .anyMatch(frame -> frame.getClassName().startsWith("postrider.sender.http."));
+        .anyMatch(frame -> frame.getClassName().startsWith("postrider.destination.http."));
   }
 }

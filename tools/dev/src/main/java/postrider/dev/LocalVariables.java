@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import postrider.api.endpoint.EndpointRequests;
+import postrider.api.endpoint.EndpointDefaults;
 import postrider.core.Text;
 import postrider.runtime.settings.BadSetting;
 import postrider.runtime.settings.Mode;
@@ -30,7 +30,7 @@ final class LocalVariables {
         .get(TrustedRoots.VARIABLE)
         .ifPresent(file -> variables.put(TrustedRoots.VARIABLE, pem(file)));
     var given = new Variables(variables);
-    var unused = new EndpointRequests(Settings.from(given), given);
+    var unused = new EndpointDefaults(Settings.from(given), given);
     return variables;
   }
 

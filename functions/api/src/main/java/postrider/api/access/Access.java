@@ -19,7 +19,7 @@ public sealed interface Access extends Principal {
   record Anyone() implements Access {}
 
   /** Any valid credential. A route that then does more asks the authorizer again. */
-  record Known(AuditLog auditLog) implements Access {}
+  record Known(AuditLog auditLog) implements Audited {}
 
   /** A credential that reads some project. */
   record Browser(Caller caller) implements Access {}
@@ -27,22 +27,24 @@ public sealed interface Access extends Principal {
   /** The scope {@code read}, in all projects. */
   record AllProjectsReader() implements Access {}
 
-  /** For a change outside any one project. */
-  sealed interface Global extends Access {
+  /** For a call that may change something. */
+  sealed interface Audited extends Access {
     AuditLog auditLog();
+
+    default Caller who() {
+      return auditLog().who();
+    }
   }
 
   /** The scope {@code provision}, in all projects. */
-  record Provisioner(AuditLog auditLog) implements Global {}
+  record Provisioner(AuditLog auditLog) implements Audited {}
 
   /** The admin key. */
-  record Admin(AuditLog auditLog) implements Global {}
+  record Admin(AuditLog auditLog) implements Audited {}
 
   /** A scope in the project that the path names. */
-  sealed interface InProject extends Access {
+  sealed interface InProject extends Audited {
     Project project();
-
-    AuditLog auditLog();
 
     default ProjectId projectId() {
       return project().id();

@@ -2,7 +2,6 @@ package postrider.api.access;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,12 +23,6 @@ public record AuditLog(
 
   public void changed(String what, Object target) {
     write(what, target, null);
-  }
-
-  /** Logs a change that has produced a result, and returns that result. */
-  public <T> T of(String what, T result, Function<T, Object> target) {
-    changed(what, target.apply(result));
-    return result;
   }
 
   /** Sets the project, for a route whose path names none. */

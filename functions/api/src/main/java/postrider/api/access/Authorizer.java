@@ -105,7 +105,7 @@ public record Authorizer(
    * hides whether the project exists.
    */
   public Access.Provisioner toCreate(Access.Known access) {
-    if (!access.auditLog().who().coversAll()) {
+    if (!access.who().coversAll()) {
       throw access.auditLog().refused(Refusal.notFound("project"));
     }
     return provisioner(access.auditLog());

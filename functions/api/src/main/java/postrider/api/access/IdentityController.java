@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
-import postrider.core.Text;
 import postrider.core.id.ProjectId;
 import postrider.core.project.Scope;
 import postrider.store.project.MemberStore;
@@ -36,19 +35,19 @@ record IdentityController(MemberStore members) {
       @Nullable String name,
       @Nullable String projectId,
       boolean allProjects,
-      List<String> scopes) {}
+      List<Scope> scopes) {}
 
   /** Describes the credential. A developer's scopes are those of the strongest role. */
   @Get("/me")
   Identity getIdentity(Access.Known access) {
-    Caller caller = access.auditLog().who();
+    Caller caller = access.who();
     return identity(caller, caller::holds);
   }
 
   /** Describes the credential, with the scopes that it has in this project. */
   @Get("/projects/{projectId}/me")
   Identity getIdentityInProject(Access.Reader access) {
-    Caller caller = access.auditLog().who();
+    Caller caller = access.who();
     return identity(
         caller,
         caller instanceof Caller.Developer developer
@@ -65,6 +64,6 @@ record IdentityController(MemberStore members) {
         caller.name().orElse(null),
         caller.onlyProject().map(ProjectId::value).orElse(null),
         caller.coversAll(),
-        Stream.of(Scope.values()).filter(holds).map(Text::code).toList());
+        Stream.of(Scope.values()).filter(holds).toList());
   }
 }

@@ -6,7 +6,6 @@ import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import postrider.core.Bytes;
-import postrider.core.destination.Target;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.store.endpoint.EndpointStore;
@@ -37,10 +36,7 @@ public record PullTokens(EndpointStore endpoints) {
             project ->
                 endpoints
                     .find(project, endpoint)
-                    .filter(
-                        found ->
-                            found.target() instanceof Target.Pull pull
-                                && Bytes.sameSecret(Bytes.hash(parts.group(2)), pull.tokenHash()))
+                    .filter(found -> found.target().acceptsPullToken(parts.group(2)))
                     .isPresent())
         .map(project -> new Caller.Puller(project, endpoint));
   }

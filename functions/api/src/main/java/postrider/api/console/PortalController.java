@@ -8,12 +8,14 @@ import io.micronaut.http.annotation.Put;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Routes;
+import postrider.core.Text;
 import postrider.core.project.Portal;
-import postrider.runtime.json.Fields;
+import postrider.runtime.json.PatchField;
 import postrider.store.project.PortalStore;
 
 @Controller("/portal")
@@ -29,10 +31,18 @@ record PortalController(PortalStore store) {
    * @param origins the origins that may frame the console, and call the API from a browser
    */
   record NewPortal(
-      @Schema(minLength = 1, maxLength = 256) @Nullable String name,
-      @Nullable String color,
-      @Nullable String logo,
-      @Nullable List<String> origins) {}
+      @Size(min = 1, max = 256) PatchField<String> name,
+      PatchField<String> color,
+      PatchField<String> logo,
+      @Size(max = Portal.MAX_ORIGINS) PatchField<List<String>> origins) {
+    Portal onto(Portal now) {
+      return new Portal(
+          name.map(Text::name).apply(now.name()),
+          color.map(Portal::checkedColor).apply(now.color()),
+          logo.map(Portal::checkedLogo).apply(now.logo()),
+          origins.map(Portal::checkedOrigins).apply(now.origins(), List.of()));
+    }
+  }
 
   /** How the console looks, and who may embed it. */
   @Serdeable.Serializable
@@ -52,27 +62,16 @@ record PortalController(PortalStore store) {
 
   /** Sets the portal's branding and origins. They take effect within 10 seconds. */
   @Put
-  View putPortal(Access.Admin access, @Body @Schema(implementation = NewPortal.class) Fields body) {
-    Portal portal = changed(Portal.NONE, body);
+  View putPortal(Access.Admin access, @Body NewPortal body) {
+    Portal portal = body.onto(Portal.NONE);
     store.save(portal);
     return audited(access, portal);
   }
 
   /** Changes the fields that are given, and no other. They take effect within 10 seconds. */
   @Patch
-  View changePortal(
-      Access.Admin access, @Body @Schema(implementation = NewPortal.class) Fields body) {
-    return audited(access, store.change(current -> changed(current, body)));
-  }
-
-  private static Portal changed(Portal current, Fields body) {
-    body.only("name", "color", "logo", "origins");
-    Portal next = body.has("name") ? current.withName(body.optionalText("name")) : current;
-    next = body.has("color") ? next.withColor(body.optionalText("color")) : next;
-    next = body.has("logo") ? next.withLogo(body.optionalText("logo")) : next;
-    return body.has("origins")
-        ? next.withOrigins(body.texts("origins", Portal.MAX_ORIGINS).orElse(List.of()))
-        : next;
+  View changePortal(Access.Admin access, @Body NewPortal body) {
+    return audited(access, store.change(body::onto));
   }
 
   private static View audited(Access.Admin access, Portal portal) {

@@ -3,10 +3,11 @@ package postrider.api.delivery;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import postrider.core.ErrorCode;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Outcome;
+import postrider.service.delivery.AttemptDetails;
 
 /**
  * One try at a delivery.
@@ -23,19 +24,19 @@ record AttemptView(
     Instant startedAt,
     long durationMs,
     @Nullable Integer statusCode,
-    @Nullable String errorCode,
+    @Nullable ErrorCode errorCode,
     @Nullable String errorDetail,
     @Nullable String responseBody) {
-  static AttemptView of(Attempt attempt, Optional<String> url, Optional<String> responseBody) {
+  static AttemptView of(Attempt attempt, AttemptDetails.Details details) {
     Outcome outcome = attempt.outcome();
     return new AttemptView(
         attempt.number(),
-        url.orElse(null),
+        details.url().orElse(null),
         attempt.startedAt(),
         attempt.duration().toMillis(),
         outcome.statusCode(),
-        outcome.error() == null ? null : outcome.error().code(),
+        outcome.error(),
         outcome.detail(),
-        responseBody.orElse(null));
+        details.reply().orElse(null));
   }
 }

@@ -3,16 +3,15 @@ package postrider.api.delivery;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import postrider.core.ErrorCode;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
+import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.State;
 import postrider.service.ordering.Sequencer;
-import postrider.service.resending.Resending;
+import postrider.service.resending.DeliveryDetails;
 
 /**
  * One event on its way to one endpoint.
@@ -33,15 +32,12 @@ record DeliveryView(
     String eventId,
     String eventType,
     Instant eventAcceptedAt,
-    @Schema(
-            type = "string",
-            allowableValues = {"pending", "delivered", "failed"})
-        String status,
+    DeliveryStatus status,
     int attemptCount,
     @Nullable Instant nextAttemptAt,
     @Nullable Instant lastAttemptAt,
     @Nullable Integer lastStatusCode,
-    @Nullable String lastErrorCode,
+    @Nullable ErrorCode lastErrorCode,
     Instant createdAt,
     @Nullable Instant deliveredAt,
     @Nullable Instant failedAt,
@@ -50,13 +46,9 @@ record DeliveryView(
     @Nullable String firstInLine,
     boolean canRetry,
     boolean canSkip) {
-  static DeliveryView of(Delivery delivery, Resending resending) {
-    return of(delivery, resending, resending.retriable(delivery.project(), List.of(delivery)));
-  }
-
-  static DeliveryView of(Delivery delivery, Resending resending, Predicate<Delivery> retriable) {
-    Sequencer sequencer = resending.sequencer();
-    Optional<Sequencer.Wait> wait = sequencer.waitOf(delivery);
+  static DeliveryView of(DeliveryDetails details) {
+    Delivery delivery = details.delivery();
+    Optional<Sequencer.Wait> wait = details.blockedBy();
     Optional<Attempt> last = delivery.lastAttempt();
     return new DeliveryView(
         delivery.id().toString(),
@@ -64,19 +56,19 @@ record DeliveryView(
         delivery.eventId().value(),
         delivery.eventType().value(),
         delivery.id().event().acceptedAt(),
-        delivery.status().code(),
+        delivery.status(),
         delivery.attemptCount(),
         delivery.nextAttemptAt().orElse(null),
         last.map(Attempt::startedAt).orElse(null),
         last.map(attempt -> attempt.outcome().statusCode()).orElse(null),
-        delivery.lastError().map(ErrorCode::code).orElse(null),
+        delivery.lastError().orElse(null),
         delivery.createdAt(),
         delivery.state() instanceof State.Delivered delivered ? delivered.at() : null,
         delivery.state() instanceof State.Failed failed ? failed.at() : null,
-        delivery.isInGroupAt(sequencer.clock().instant()),
+        details.inGroup(),
         wait.map(own -> own.ahead().toString()).orElse(null),
         wait.map(own -> own.first().toString()).orElse(null),
-        retriable.test(delivery),
-        resending.canSkip(delivery));
+        details.canRetry(),
+        details.canSkip());
   }
 }

@@ -3,6 +3,7 @@ package postrider.api.delivery;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.QueryValue;
+import io.micronaut.serde.annotation.SerdeImport;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -26,13 +27,10 @@ import postrider.store.delivery.DeliveryStats;
 @Controller("/projects/{projectId}")
 @Routes
 @Tag(name = "Deliveries")
+@SerdeImport(Stats.StatsBucket.class)
 record StatsController(
     DeliveryStats stats, Endpoints endpoints, DeliveryPolicy policy, Clock clock) {
   private static final Duration DEFAULT_PERIOD = Duration.ofHours(24);
-
-  @Serdeable.Serializable
-  @Schema(name = "StatsBucket")
-  record Bucket(Instant start, long delivered, long failed, long pending) {}
 
   /**
    * Delivery counts for the events that were accepted between since and until.
@@ -54,7 +52,7 @@ record StatsController(
       Instant until,
       Instant keptSince,
       long bucketSeconds,
-      List<Bucket> buckets,
+      List<Stats.StatsBucket> buckets,
       @Nullable String nextCursor) {}
 
   /**
@@ -66,11 +64,11 @@ record StatsController(
   @Get("/stats")
   View getProjectStats(
       Access.Reader access,
-      @QueryValue @Schema(format = "date-time") Optional<String> since,
-      @QueryValue @Schema(format = "date-time") Optional<String> until,
+      @QueryValue Optional<Instant> since,
+      @QueryValue Optional<Instant> until,
       @QueryValue Optional<String> timeZone,
       @QueryValue Optional<String> cursor) {
-    return view(access, Optional.empty(), Query.span(since, until), Query.zone(timeZone), cursor);
+    return view(access, Optional.empty(), since, until, timeZone, cursor);
   }
 
   /**
@@ -83,38 +81,37 @@ record StatsController(
   View getEndpointStats(
       Access.Reader access,
       String endpointId,
-      @QueryValue @Schema(format = "date-time") Optional<String> since,
-      @QueryValue @Schema(format = "date-time") Optional<String> until,
+      @QueryValue Optional<Instant> since,
+      @QueryValue Optional<Instant> until,
       @QueryValue Optional<String> timeZone,
       @QueryValue Optional<String> cursor) {
-    EndpointId id =
-        endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId)).id();
-    return view(access, Optional.of(id), Query.span(since, until), Query.zone(timeZone), cursor);
+    EndpointId id = endpoints.get(access.projectId(), endpointId).id();
+    return view(access, Optional.of(id), since, until, timeZone, cursor);
   }
 
   private View view(
       Access.Reader access,
       Optional<EndpointId> endpoint,
-      Query.Span span,
-      ZoneId zone,
+      Optional<Instant> since,
+      Optional<Instant> until,
+      Optional<String> timeZone,
       Optional<String> cursor) {
+    Query.requireInOrder(since, until);
+    ZoneId zone = Query.zone(timeZone);
     Instant now = clock.instant();
-    Period period =
-        Period.served(span.since(), span.until(), DEFAULT_PERIOD, policy.retention(), now);
+    Period period = Period.served(since, until, DEFAULT_PERIOD, policy.retention(), now);
     DeliveryStats.Page page =
         stats.page(access.projectId(), endpoint, period, zone, cursor.orElse(null), now);
     Stats found = page.stats();
     return new View(
-        found.total(Stats.Counts::delivered),
-        found.total(Stats.Counts::failed),
-        found.total(Stats.Counts::pending),
+        found.total(Stats.StatsBucket::delivered),
+        found.total(Stats.StatsBucket::failed),
+        found.total(Stats.StatsBucket::pending),
         found.period().since(),
         found.period().until(),
         now.minus(policy.retention()),
         found.width().toSeconds(),
-        found.buckets().stream()
-            .map(one -> new Bucket(one.start(), one.delivered(), one.failed(), one.pending()))
-            .toList(),
+        found.buckets(),
         page.nextCursor());
   }
 }

@@ -1,7 +1,5 @@
 package postrider.api.endpoint;
 
-import static java.util.Objects.requireNonNull;
-
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
@@ -13,35 +11,33 @@ import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.http.annotation.RequestBean;
 import io.micronaut.http.annotation.Status;
-import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.access.PullTokens;
+import postrider.api.endpoint.EndpointView.EndpointWithSecret;
+import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Routes;
-import postrider.api.http.Views;
+import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
-import postrider.core.Text;
-import postrider.core.destination.Target;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Hold;
 import postrider.core.id.EndpointId;
-import postrider.core.signing.SigningSecret;
-import postrider.roles.Roles;
+import postrider.destination.DestinationTypes;
 import postrider.runtime.json.Fields;
-import postrider.service.Idempotency;
+import postrider.service.Commit;
 import postrider.service.endpoint.Endpoints;
 import postrider.store.endpoint.EndpointLookups;
 import postrider.store.endpoint.EndpointStore;
@@ -54,9 +50,8 @@ record EndpointController(
     EndpointStore store,
     EndpointLookups lookups,
     EndpointRequests requests,
-    Idempotency idempotency,
-    Roles roles,
-    Views views,
+    Creations creations,
+    DestinationTypes types,
     Clock clock,
     RandomGenerator random) {
   static final String ALL = "/projects/{projectId}/webhook-endpoints";
@@ -67,7 +62,7 @@ record EndpointController(
    *
    * @param stagedSecretPrefix as rotate-secret gave it; the call is refused if another is staged
    */
-  record Activation(@Nullable String stagedSecretPrefix) {}
+  record Activation(Optional<String> stagedSecretPrefix) {}
 
   /**
    * The body may be left out.
@@ -76,52 +71,40 @@ record EndpointController(
    * @param activateAfterSeconds activates the new secret after this time, with no further call
    */
   record Rotation(
-      @Nullable String signingSecret,
-      @Schema(minimum = "0", maximum = "2592000") @Nullable Long activateAfterSeconds) {}
+      Optional<String> signingSecret,
+      @Min(0) @Max(2_592_000) Optional<Long> activateAfterSeconds) {}
 
   /**
    * Creates an endpoint. Only this reply, and its replay within 24 hours, shows the signing secret.
    */
   @Post(ALL)
   @Status(HttpStatus.CREATED)
-  @ApiResponse(
-      responseCode = "201",
-      content = @Content(schema = @Schema(implementation = EndpointView.EndpointWithSecret.class)))
-  String createEndpoint(
+  JsonOf<EndpointWithSecret> createEndpoint(
       Access.Manager access,
-      @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) String key,
-      @Body @Schema(implementation = EndpointRequests.NewEndpoint.class) Fields body) {
-    EndpointSpec spec = requests.ofNew(body, access.auditLog().who().viaSvix(), clock.instant());
+      @Header(IdempotencyKey.HEADER) String key,
+      @Body EndpointRequests.NewEndpoint body) {
     String secret = PullTokens.secret(random);
-    return idempotency.<EndpointWithSecrets>once(
-        Optional.of(IdempotencyKey.call(key, access, "create", EndpointRequests.request(spec))),
-        withSecrets ->
-            withSecret(
-                access,
-                withSecrets,
-                withSecrets.secrets().current(),
-                withSecrets.endpoint().isPulled()
-                    ? PullTokens.of(access.projectId(), withSecrets.endpoint().id(), secret)
-                    : null),
-        EndpointController::endpointIn,
-        commit ->
-            access
-                .auditLog()
-                .of(
-                    "endpoint.create",
-                    endpoints.create(
-                        access.projectId(),
-                        withCheckedRole(spec.at(spec.target().with(secret))),
-                        commit),
-                    withSecrets -> withSecrets.endpoint().id()));
+    EndpointSpec spec = requests.ofNew(body, access.who().viaSvix(), secret, clock.instant());
+    return creations.once(
+        IdempotencyKey.of(access, Optional.of(key), "create", requests.canonical(body, spec))
+            .showingEndpoint(),
+        (Commit<EndpointWithSecrets> commit) ->
+            endpoints.create(access.projectId(), verified(spec), commit),
+        "endpoint.create",
+        made -> made.endpoint().id(),
+        made ->
+            new EndpointWithSecret(
+                view(access, made.endpoint()),
+                made.secrets().current().text(),
+                made.endpoint().isPulled()
+                    ? PullTokens.of(access.projectId(), made.endpoint().id(), secret)
+                    : null));
   }
 
   /** Lists the endpoints, disabled ones too. */
   @Get(ALL)
   Page<EndpointView> listEndpoints(Access.Reader access, @RequestBean Paging paging) {
-    return Page.of(
-        store.list(access.projectId(), paging.request()),
-        endpoint -> EndpointView.of(access.projectId(), endpoint, roles));
+    return Page.of(store.list(access.projectId(), paging.request()), one -> view(access, one));
   }
 
   /**
@@ -131,18 +114,18 @@ record EndpointController(
   @Get("/webhook-endpoints")
   Page<EndpointView> listTroubledEndpoints(
       Access.AllProjectsReader access,
-      @QueryValue Optional<String> hold,
+      @QueryValue Optional<Hold> hold,
       @QueryValue @Schema(type = "string", allowableValues = "failing") Optional<String> health,
       @RequestBean Paging paging) {
-    Optional<Hold> wantedHold = hold.map(text -> Text.choice("hold", text, Hold.class));
-    if (!health.map("failing"::equalsIgnoreCase).orElse(wantedHold.isPresent())) {
+
+    if (!health.map("failing"::equalsIgnoreCase).orElse(hold.isPresent())) {
       throw Refusal.invalid("Give 'health' as failing, or 'hold' as paused or suspended, or both.");
     }
     return Page.of(
         health.isPresent()
-            ? lookups.failing(wantedHold, paging.request())
-            : store.listPausedOrSuspended(wantedHold.orElseThrow(), paging.request()),
-        found -> EndpointView.of(found.project(), found.endpoint(), roles));
+            ? lookups.failing(hold, paging.request())
+            : store.listPausedOrSuspended(hold.orElseThrow(), paging.request()),
+        found -> EndpointView.of(found.project(), found.endpoint(), types));
   }
 
   /** Deletes an endpoint with its URL, secrets and headers. Its pending deliveries fail. */
@@ -157,10 +140,7 @@ record EndpointController(
   /** Gives an endpoint. */
   @Get(ONE)
   EndpointView getEndpoint(Access.Reader access, String endpointId) {
-    return EndpointView.of(
-        access.projectId(),
-        endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId)),
-        roles);
+    return view(access, endpoints.get(access.projectId(), endpointId));
   }
 
   /** Changes an endpoint, for the events and attempts that come afterwards. */
@@ -179,9 +159,7 @@ record EndpointController(
                 id,
                 current -> {
                   EndpointSpec spec = requests.ofChange(body, current.endpoint(), clock.instant());
-                  return spec.target().equals(current.endpoint().target())
-                      ? spec
-                      : withCheckedRole(spec);
+                  return spec.target().equals(current.endpoint().target()) ? spec : verified(spec);
                 }));
   }
 
@@ -211,44 +189,33 @@ record EndpointController(
 
   /** Stages the next signing secret, in place of any that was staged, and shows it. */
   @Post(ONE + "/rotate-secret")
-  @ApiResponse(
-      responseCode = "200",
-      content = @Content(schema = @Schema(implementation = EndpointView.EndpointWithSecret.class)))
-  String rotateSecret(
+  JsonOf<EndpointWithSecret> rotateSecret(
       Access.Manager access,
       String endpointId,
-      @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) String key,
-      @Body @Schema(implementation = Rotation.class) Optional<Fields> body) {
+      @Header(IdempotencyKey.HEADER) String key,
+      @Body Optional<Rotation> body) {
     EndpointId id = endpoints.id(access.projectId(), endpointId);
-    Fields given = body.orElse(Fields.of("{}")).only("signingSecret", "activateAfterSeconds");
-    Optional<String> secret = given.optionalText("signingSecret");
+    Optional<String> secret = body.flatMap(Rotation::signingSecret);
     Optional<Duration> overlap =
-        given.integer("activateAfterSeconds", 0, 2_592_000).map(Duration::ofSeconds);
+        body.flatMap(Rotation::activateAfterSeconds).map(Duration::ofSeconds);
     String request =
         id + overlap.map(time -> " " + time).orElse("") + secret.map(text -> "=" + text).orElse("");
-    return idempotency.<EndpointWithSecrets>once(
-        Optional.of(IdempotencyKey.call(key, access, "rotate", request)),
-        withSecrets ->
-            withSecret(access, withSecrets, requireNonNull(withSecrets.secrets().staged()), null),
-        EndpointController::endpointIn,
-        commit ->
-            access
-                .auditLog()
-                .of(
-                    "endpoint.rotateSecret",
-                    endpoints.rotateSecret(access.projectId(), id, secret, overlap, commit),
-                    withSecrets -> id));
+    return creations.once(
+        IdempotencyKey.of(access, Optional.of(key), "rotate", request).showingEndpoint(),
+        (Commit<EndpointWithSecrets> commit) ->
+            endpoints.rotateSecret(access.projectId(), id, secret, overlap, commit),
+        "endpoint.rotateSecret",
+        made -> id,
+        made ->
+            new EndpointWithSecret(
+                view(access, made.endpoint()), made.secrets().newest().text(), null));
   }
 
   /** Switches to the staged secret. The body may be left out. */
   @Post(ONE + "/activate-secret")
   EndpointView activateSecret(
-      Access.Manager access,
-      String endpointId,
-      @Body @Schema(implementation = Activation.class) Optional<Fields> body) {
-    Optional<String> prefix =
-        body.flatMap(
-            fields -> fields.only("stagedSecretPrefix").optionalText("stagedSecretPrefix"));
+      Access.Manager access, String endpointId, @Body Optional<Activation> body) {
+    Optional<String> prefix = body.flatMap(Activation::stagedSecretPrefix);
     return changed(
         access,
         "endpoint.activateSecret",
@@ -256,10 +223,8 @@ record EndpointController(
         id -> endpoints.activateSecret(access.projectId(), id, prefix));
   }
 
-  private EndpointSpec withCheckedRole(EndpointSpec spec) {
-    if (spec.target() instanceof Target.Aws aws) {
-      roles.check(aws, () -> Duration.ofSeconds(5));
-    }
+  private EndpointSpec verified(EndpointSpec spec) {
+    types.of(spec.target()).verify(spec.target());
     return spec;
   }
 
@@ -270,20 +235,10 @@ record EndpointController(
       Function<EndpointId, Endpoint> change) {
     Endpoint endpoint = change.apply(endpoints.id(access.projectId(), endpointId));
     access.auditLog().changed(what, endpoint.id());
-    return EndpointView.of(access.projectId(), endpoint, roles);
+    return view(access, endpoint);
   }
 
-  private static Optional<EndpointId> endpointIn(String reply) {
-    return EndpointId.parse(Fields.of(reply).text("id"));
-  }
-
-  private String withSecret(
-      Access.Manager access,
-      EndpointWithSecrets withSecrets,
-      SigningSecret secret,
-      @Nullable String pullToken) {
-    return views.joined(
-        EndpointView.of(access.projectId(), withSecrets.endpoint(), roles),
-        new EndpointView.EndpointWithSecret(secret.text(), pullToken));
+  private EndpointView view(Access.InProject access, Endpoint endpoint) {
+    return EndpointView.of(access.projectId(), endpoint, types);
   }
 }

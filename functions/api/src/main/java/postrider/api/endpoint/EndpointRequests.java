@@ -3,15 +3,17 @@ package postrider.api.endpoint;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.swagger.v3.oas.annotations.media.Schema;
 import jakarta.inject.Singleton;
+import jakarta.validation.constraints.Size;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
-import postrider.core.Text;
 import postrider.core.destination.ClientTls;
 import postrider.core.destination.ExtraHeaders;
+import postrider.core.destination.HttpHosts;
 import postrider.core.destination.Identity;
 import postrider.core.destination.OAuth;
 import postrider.core.destination.Target;
@@ -20,166 +22,207 @@ import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
 import postrider.core.endpoint.SvixTraits;
-import postrider.core.json.Json;
 import postrider.core.project.Metadata;
 import postrider.core.signing.Scheme;
 import postrider.core.signing.SigningSecret;
+import postrider.destination.DestinationType;
+import postrider.destination.DestinationTypes;
+import postrider.destination.aws.AwsDestination;
+import postrider.runtime.json.Binder;
 import postrider.runtime.json.Fields;
-import postrider.runtime.settings.BadSetting;
+import postrider.runtime.json.PatchField;
 import postrider.runtime.settings.Settings;
-import postrider.runtime.settings.Variables;
 import postrider.store.endpoint.EndpointCodec;
 
 /** Reads the bodies that create and change an endpoint. */
 @Singleton
 public final class EndpointRequests {
-  private static final String DEFAULTS = "POSTRIDER_ENDPOINT_DEFAULTS";
-
   /**
    * An endpoint to create.
    *
-   * @param alias your own id for it, unique in the project, which works in place of its id
-   * @param metadata up to 4 KiB of your own strings
+   * @param kind http by default
+   * @param signingSecret one that the receiver has already; by default a new one
    */
-  record NewEndpoint(
-      @Schema(minLength = 1, maxLength = 256) String name,
-      @JsonUnwrapped TargetRequest.Given targetRequest,
-      @Schema(pattern = Labels.ALIAS_PATTERN) @Nullable String alias,
-      @Nullable Map<String, String> metadata,
-      @JsonUnwrapped OptionsShape.Given options,
-      @JsonUnwrapped OptionsShape.Fixed fixed) {}
+  public record NewEndpoint(
+      @Size(min = 1, max = 256) String name,
+      @JsonUnwrapped Common common,
+      Optional<String> kind,
+      @Schema(
+              description =
+                  "with resource, the events of one resource come one at a time, in order")
+          Optional<Options.Ordering> ordering,
+      Optional<String> signingSecret,
+      @JsonUnwrapped OptionsShape.Signing signing) {}
 
   /**
    * An absent field keeps its value, and null resets an option. The name, the URL and the target
    * cannot be null.
    */
   record EndpointChange(
-      @Schema(minLength = 1, maxLength = 256) @Nullable String name,
-      @JsonUnwrapped TargetRequest.Given targetRequest,
-      @Schema(pattern = Labels.ALIAS_PATTERN) @Nullable String alias,
-      @Nullable Map<String, String> metadata,
-      @JsonUnwrapped OptionsShape.Given options) {}
+      @Size(min = 1, max = 256) PatchField<String> name, @JsonUnwrapped Common common) {}
 
-  private final TargetRequest targetRequest;
-  private final Settings settings;
-  private final Options defaultOptions;
-  private final Optional<ExtraHeaders> defaultHeaders;
+  /**
+   * The fields that both requests have.
+   *
+   * @param url for the kind http, which needs it
+   * @param target for the kinds in an AWS account, which need it
+   * @param alias your own id for it, unique in the project, which works in place of its id
+   * @param metadata up to 4 KiB of your own strings
+   */
+  record Common(
+      @Schema(maxLength = 2048, example = "https://example.com/webhooks") PatchField<String> url,
+      @Schema(implementation = AwsDestination.NewTarget.class) PatchField<Fields> target,
+      PatchField<NewClient> oauth2,
+      PatchField<NewTls> tls,
+      @Schema(pattern = Labels.ALIAS_PATTERN) PatchField<String> alias,
+      PatchField<Map<String, String>> metadata,
+      @JsonUnwrapped OptionsShape.Given options) {
+    Target target(DestinationType type, Optional<Target> current, String random) {
+      refuseUnlessTaken(type, "url", url.value());
+      refuseUnlessTaken(type, "target", target.value());
+      refuseUnlessTaken(type, "headers", options.headers().value());
+      refuseUnlessTaken(type, "oauth2", oauth2.value());
+      refuseUnlessTaken(type, "tls", tls.value());
+      refuseUnlessTaken(
+          type, "captureResponseBody", options.captureResponseBody().value().filter(on -> on));
+      refuseUnlessTaken(type, "circuitBreaker", options.circuitBreaker().value().filter(on -> on));
+      return type.read(url, target, current, random);
+    }
 
-  /** A signing secret cannot be a default: all tenants would share it. */
-  public EndpointRequests(Settings settings, Variables variables) {
-    this.settings = settings;
-    this.targetRequest = new TargetRequest(settings);
-    try {
-      Fields defaults =
-          OptionsShape.only(
-              Fields.of(variables.get(DEFAULTS).orElse("{}")),
-              "signatureScheme",
-              "signatureHeader",
-              "signaturePrefix",
-              "signatureEncoding");
-      this.defaultOptions = OptionsShape.read(defaults, Options.NONE, settings.headerPrefix());
-      this.defaultHeaders = OptionsShape.headers(defaults, settings.headerPrefix());
-    } catch (Refusal e) {
-      throw new BadSetting(
-          DEFAULTS,
-          "must be a JSON object of endpoint options: " + e.detail().replaceFirst("\\.$", ""));
+    Labels labels(Labels now, @Nullable SvixTraits svix) {
+      return new Labels(
+          alias.apply(now.alias()),
+          metadata.map(Metadata::checked).apply(now.metadata(), Metadata.NONE),
+          svix);
+    }
+
+    Identity.Change identity(Settings settings, Instant now) {
+      return new Identity.Change(
+          options.checkedHeaders(settings.headerPrefix()),
+          oauth2.map(given -> given.checked(settings.httpHosts())).ifGiven(OAuth.NONE),
+          tls.map(given -> given.checked(now)).ifGiven(ClientTls.NONE));
     }
   }
 
-  public Options defaultOptions() {
-    return defaultOptions;
+  /**
+   * An OAuth 2 client. Each request then has a bearer token from the client-credentials grant. The
+   * API never returns these values.
+   */
+  record NewClient(
+      String tokenUrl,
+      String clientId,
+      String clientSecret,
+      @Nullable String scope,
+      @Nullable String audience) {
+    OAuth checked(HttpHosts httpHosts) {
+      return new OAuth(tokenUrl, clientId, clientSecret, scope, audience).checked(httpHosts);
+    }
   }
 
-  public Optional<ExtraHeaders> defaultHeaders() {
-    return defaultHeaders;
+  /** TLS certificates and a key, each in PEM format. The API never returns these values. */
+  record NewTls(
+      @Nullable String clientCertificate, @Nullable String clientKey, @Nullable String trustedCa) {
+    ClientTls checked(Instant now) {
+      return new ClientTls(clientCertificate, clientKey, trustedCa).checked(now);
+    }
   }
 
-  /** Reads a new endpoint. With {@code likeSvix}, the defaults are those of the Svix API. */
-  public EndpointSpec ofNew(Fields body, boolean likeSvix, Instant now) {
-    String name = only(body, OptionsShape.namesOf(OptionsShape.Fixed.class)).text("name");
-    Target.Kind kind = body.choice("kind", Target.Kind.class).orElse(Target.Kind.HTTP);
-    Target target = targetRequest.target(body, kind, Optional.empty());
-    Options options =
-        OptionsShape.read(
-            body, likeSvix ? defaultOptions.likeSvix() : defaultOptions, settings.headerPrefix());
+  private final DestinationTypes types;
+  private final EndpointDefaults defaults;
+  private final Settings settings;
+
+  public EndpointRequests(DestinationTypes types, EndpointDefaults defaults, Settings settings) {
+    this.types = types;
+    this.defaults = defaults;
+    this.settings = settings;
+  }
+
+  /**
+   * Reads a new endpoint.
+   *
+   * @param likeSvix whether the defaults are those of the Svix API
+   * @param random the secret part of the target, if its kind has one
+   */
+  public EndpointSpec ofNew(NewEndpoint body, boolean likeSvix, String random, Instant now) {
+    Common common = body.common();
+    DestinationType type = types.named(body.kind().orElse(Target.HTTP));
+    Target target = common.target(type, Optional.empty(), random);
+    Options base = likeSvix ? defaults.options().likeSvix() : defaults.options();
+    Options options = body.signing().onto(common.options().onto(base), settings.headerPrefix());
     boolean svix = likeSvix && options.signatureScheme() == Scheme.SVIX;
-    Identity.Change given = targetRequest.identity(body, now);
+    Identity.Change given = common.identity(settings, now);
+    // A default applies only to the kinds that can use it.
     return new EndpointSpec(
-        name,
+        body.name(),
         target,
-        kind == Target.Kind.HTTP ? options : options.withoutHttpOptions(kind != Target.Kind.PULL),
-        labels(
-            body, new Labels(null, Metadata.NONE, svix ? new SvixTraits(null, null) : null), false),
+        options
+            .copy()
+            .ordering(body.ordering().orElse(null))
+            .captureResponseBody(options.captureResponseBody() && type.takes("captureResponseBody"))
+            .circuitBreaker(options.circuitBreaker() && type.takes("circuitBreaker"))
+            .build(),
+        common.labels(Labels.NONE, svix ? new SvixTraits(null, null) : null),
         new Identity.Change(
-            given.headers().or(() -> defaultHeaders.filter(any -> kind == Target.Kind.HTTP)),
+            given.headers().or(() -> defaults.headers().filter(any -> type.takes("headers"))),
             given.oauth2(),
             given.tls()),
-        body.optionalText("signingSecret").map(options.signatureScheme()::imported));
+        body.signingSecret().map(options.signatureScheme()::imported),
+        Set.of());
   }
 
-  EndpointSpec ofChange(Fields body, Endpoint now, Instant time) {
-    OptionsShape.namesOf(OptionsShape.Fixed.class)
-        .filter(body::has)
-        .findFirst()
-        .ifPresent(
-            fixed -> {
-              throw Refusal.field(fixed, "can be given only when an endpoint is created.");
-            });
+  EndpointSpec ofChange(Fields fields, Endpoint current, Instant now) {
+    for (String name : Binder.names(NewEndpoint.class)) {
+      if (fields.has(name) && !Binder.names(EndpointChange.class).contains(name)) {
+        throw Refusal.field(name, "can be given only when an endpoint is created.");
+      }
+    }
+    EndpointChange body = fields.as(EndpointChange.class);
+    Common common = body.common();
+    String name = body.name().required("name", Optional.of(current.name()));
+    SvixTraits svix = current.labels().svix();
     return new EndpointSpec(
-        only(body, Stream.empty()).has("name") ? body.text("name") : now.name(),
-        targetRequest.target(body, now.target().kind(), Optional.of(now.target())),
-        OptionsShape.read(body, now.options(), settings.headerPrefix()),
-        labels(body, now.labels(), body.hasValue("name") && !body.text("name").equals(now.name())),
-        targetRequest.identity(body, time),
-        Optional.empty());
-  }
-
-  private static Fields only(Fields body, Stream<String> more) {
-    return OptionsShape.only(
-        body,
-        Stream.of(
-                Stream.of("name"),
-                OptionsShape.namesOf(TargetRequest.Given.class),
-                Stream.of("alias", "metadata"),
-                more)
-            .flatMap(names -> names)
-            .toArray(String[]::new));
+        name,
+        common.target(types.of(current.target()), Optional.of(current.target()), ""),
+        common.options().onto(current.options()),
+        // A new name replaces the description that the Svix API shows.
+        common.labels(
+            current.labels(),
+            svix == null || name.equals(current.name())
+                ? svix
+                : new SvixTraits(null, svix.formerId())),
+        common.identity(settings, now),
+        Optional.empty(),
+        Set.of());
   }
 
   /** The request in a canonical form, so that idempotency treats equivalent requests as equal. */
-  public static String request(EndpointSpec spec) {
+  public String canonical(NewEndpoint body, EndpointSpec spec) {
     Target target = spec.target();
     Identity.Change identity = spec.identity();
-    boolean http = target.kind() == Target.Kind.HTTP;
+    var given = new LinkedHashMap<>(types.of(target).show(target).orElse(Map.of()));
+    body.common().target().value().ifPresent(fields -> given.keySet().retainAll(fields.names()));
     return EndpointCodec.with(
             EndpointCodec.json(spec.options()),
             identity.oauth2().orElse(OAuth.NONE),
             identity.tls().orElse(ClientTls.NONE))
         .put("name", spec.name())
-        .put("url", http ? target.address() : null)
-        .putUnlessNull("kind", http ? null : Text.code(target.kind()))
-        .putUnlessNull(
-            "target",
-            target instanceof Target.Aws aws
-                ? Json.object().put("arn", aws.address()).put("roleArn", aws.roleArn())
-                : null)
+        .put("url", target.isHttp() ? target.address() : null)
+        .putUnlessNull("kind", target.isHttp() ? null : target.kind())
+        .putUnlessNull("target", given.isEmpty() ? null : given)
         .put(
-            "headers", http ? Json.of(identity.headers().orElse(ExtraHeaders.NONE).values()) : null)
+            "headers",
+            target.isHttp() ? identity.headers().orElse(ExtraHeaders.NONE).values() : null)
         .put("signingSecret", spec.signingSecret().map(SigningSecret::text).orElse(null))
         .putUnlessNull("alias", spec.labels().alias())
         .putUnlessNull("metadata", spec.labels().metadata().json())
         .toString();
   }
 
-  private static Labels labels(Fields body, Labels now, boolean renamed) {
-    SvixTraits svix = now.svix();
-    return new Labels(
-        body.has("alias") ? body.optionalText("alias").orElse(null) : now.alias(),
-        body.has("metadata") ? body.metadata("metadata").orElse(Metadata.NONE) : now.metadata(),
-        renamed && svix != null ? new SvixTraits(null, svix.formerId()) : svix);
-  }
-
-  public Target url(Fields body) {
-    return Target.Http.checked(body.text("url"), settings.httpHosts());
+  /** Refuses a field that would have no effect on this kind of endpoint. */
+  private static void refuseUnlessTaken(DestinationType type, String field, Optional<?> value) {
+    if (value.isPresent() && !type.takes(field)) {
+      throw Refusal.invalid("An endpoint of the kind " + type.kind() + " has no '" + field + "'.")
+          .about(field);
+    }
   }
 }

@@ -2,22 +2,23 @@ package postrider.api.endpoint;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.micronaut.serde.annotation.Serdeable;
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import postrider.core.Text;
+import postrider.core.ErrorCode;
 import postrider.core.destination.Target;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Health;
+import postrider.core.endpoint.Hold;
 import postrider.core.id.ProjectId;
-import postrider.roles.Roles;
+import postrider.destination.DestinationTypes;
 
 /**
  * Where a project's events are sent.
  *
  * @param url null unless its kind is http
- * @param hold why nothing is being sent: paused, or suspended by the circuit breaker
  * @param pausedWhileMuted it was disabled through the Svix API, and stays paused until it is
  *     unmuted
  * @param secretPrefix the start of the signing secret, to tell secrets apart
@@ -31,18 +32,16 @@ record EndpointView(
     String projectId,
     @Nullable String alias,
     String name,
-    @Schema(
-            type = "string",
-            allowableValues = {"http", "pull", "sqs", "eventbridge"})
-        String kind,
+    String kind,
     @Nullable String url,
-    @Nullable TargetView target,
+    @Schema(implementation = AwsTarget.class) @Nullable Map<String, String> target,
     Map<String, String> metadata,
     @Schema(
             type = "string",
             allowableValues = {"active", "disabled"})
         String status,
-    @Nullable String hold,
+    @Schema(description = "why nothing is being sent: paused, or suspended by the circuit breaker")
+        @Nullable Hold hold,
     boolean pausedWhileMuted,
     HealthView health,
     String secretPrefix,
@@ -56,7 +55,6 @@ record EndpointView(
    * success makes it healthy again.
    *
    * @param failingSince the first of those attempts; null while it is ok
-   * @param lastErrorCode null once an attempt has succeeded
    */
   @Serdeable.Serializable
   @Schema(name = "EndpointHealth")
@@ -66,12 +64,13 @@ record EndpointView(
               allowableValues = {"ok", "failing"})
           String state,
       @Nullable Instant failingSince,
-      @Nullable String lastErrorCode) {
+      @Schema(description = "null once an attempt has succeeded")
+          @Nullable ErrorCode lastErrorCode) {
     static HealthView of(Health health) {
       return new HealthView(
           health.failing() ? "failing" : "ok",
           health.failing() ? health.since() : null,
-          health.lastError() == null ? null : health.lastError().code());
+          health.lastError());
     }
   }
 
@@ -82,42 +81,36 @@ record EndpointView(
    */
   @Serdeable.Serializable
   @Schema(allOf = EndpointView.class)
-  record EndpointWithSecret(String signingSecret, @Nullable String pullToken) {}
+  record EndpointWithSecret(
+      @JsonUnwrapped @Hidden EndpointView endpoint,
+      String signingSecret,
+      @Nullable String pullToken) {}
 
   /**
    * A queue or a bus, with the two policies that its role needs.
    *
    * @param externalId the role's trust policy must require this value
    */
-  @Serdeable.Serializable
-  @Schema(name = "AwsTarget")
-  record TargetView(
+  record AwsTarget(
       String arn,
       String roleArn,
       String externalId,
       String trustPolicy,
       String permissionsPolicy) {}
 
-  static EndpointView of(ProjectId project, Endpoint endpoint, Roles roles) {
+  static EndpointView of(ProjectId project, Endpoint endpoint, DestinationTypes types) {
     Target target = endpoint.target();
     return new EndpointView(
         endpoint.id().toString(),
         project.value(),
         endpoint.labels().alias(),
         endpoint.name(),
-        Text.code(target.kind()),
-        target instanceof Target.Http ? target.address() : null,
-        target instanceof Target.Aws aws
-            ? new TargetView(
-                aws.address(),
-                aws.roleArn(),
-                aws.externalId(),
-                roles.trustPolicy(aws).toString(),
-                aws.permission().toString())
-            : null,
+        target.kind(),
+        target.isHttp() ? target.address() : null,
+        types.of(target).show(target).orElse(null),
         endpoint.labels().metadata().values(),
         endpoint.disabledAt() == null ? "active" : "disabled",
-        endpoint.hold() == null ? null : Text.code(endpoint.hold()),
+        endpoint.hold(),
         endpoint.isPausedWhileMuted(),
         HealthView.of(endpoint.health()),
         endpoint.hints().secretPrefix(),

@@ -2,26 +2,29 @@ package postrider.api.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
-import java.lang.reflect.RecordComponent;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.Size;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
-import postrider.core.Text;
 import postrider.core.destination.ExtraHeaders;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Options;
+import postrider.core.endpoint.Options.BodyFormat;
+import postrider.core.endpoint.OptionsBuilder;
 import postrider.core.event.Channels;
+import postrider.core.json.Json;
 import postrider.core.signing.BodySigner;
 import postrider.core.signing.Scheme;
-import postrider.runtime.json.Fields;
+import postrider.runtime.json.PatchField;
 import postrider.runtime.json.Trees;
 import postrider.service.routing.ContentEvaluator;
 
@@ -35,49 +38,98 @@ final class OptionsShape {
    * The options that can be changed. An absent field keeps its value, and null resets it.
    *
    * @param eventTypes exact types, and prefixes with a final "*"; by default all published events
-   * @param bodyFormat envelope (the default) or data
    * @param channels up to 10; the endpoint then gets only events that have one of them
    * @param muted while this is true, new events create no delivery to the endpoint
+   */
+  record Given(
+      @Size(max = EventTypes.MAX_PATTERNS) PatchField<List<String>> eventTypes,
+      PatchField<Map<String, String>> headers,
+      @Min(1) @Max(Options.MAX_RATE) PatchField<Integer> rateLimitPerSecond,
+      PatchField<Boolean> captureResponseBody,
+      PatchField<Boolean> circuitBreaker,
+      @Schema(description = "envelope (the default) or data") PatchField<BodyFormat> bodyFormat,
+      PatchField<Boolean> muted,
+      @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels,
+      @JsonUnwrapped Content content) {
+    Options onto(Options now) {
+      return content
+          .onto(now)
+          .copy()
+          .eventTypes(eventTypes.map(EventTypes::new).apply(now.eventTypes()))
+          .rateLimitPerSecond(rateLimitPerSecond.apply(now.rateLimitPerSecond()))
+          .captureResponseBody(captureResponseBody.apply(now.captureResponseBody(), false))
+          .circuitBreaker(circuitBreaker.apply(now.circuitBreaker(), false))
+          .bodyFormat(bodyFormat.apply(now.bodyFormat(), BodyFormat.ENVELOPE))
+          .muted(muted.apply(now.muted(), false))
+          .channels(channels.map(Channels::checked).apply(now.channels(), Channels.NONE))
+          .build();
+    }
+
+    /** The new headers, or empty if the request does not change them. */
+    Optional<ExtraHeaders> checkedHeaders(String ourPrefix) {
+      return headers
+          .map(given -> ExtraHeaders.checked(given, ourPrefix))
+          .ifGiven(ExtraHeaders.NONE);
+    }
+  }
+
+  /**
+   * The options that a preview takes too.
+   *
    * @param filter an EventBridge event pattern, matched against the envelope
    * @param template any JSON, with placeholders such as {{data.total}}, that becomes the body
    */
-  record Given(
-      @Nullable List<String> eventTypes,
-      @Nullable Map<String, String> headers,
-      @Schema(minimum = "1", maximum = "500") @Nullable Integer rateLimitPerSecond,
-      @Nullable Boolean captureResponseBody,
-      @Nullable Boolean circuitBreaker,
-      @Nullable String bodyFormat,
-      @Nullable Boolean muted,
-      @Nullable List<String> channels,
-      @Nullable Map<String, Object> filter,
-      @Nullable Object template) {}
+  record Content(PatchField<Json.RawObject> filter, PatchField<Json.Raw> template) {
+    Options onto(Options now) {
+      return now.copy()
+          .filter(filter.map(it -> ContentEvaluator.checkedFilter(it.text())).apply(now.filter()))
+          .template(
+              template.map(it -> ContentEvaluator.checkedTemplate(it.text())).apply(now.template()))
+          .build();
+    }
+  }
 
   /**
-   * The options that can be given only when an endpoint is created.
+   * How requests are signed, which can be given only when an endpoint is created.
    *
-   * @param kind http by default
-   * @param ordering with resource, the events of one resource come one at a time, in order
-   * @param signatureScheme timestamped by default
-   * @param signingSecret one that the receiver has already; by default a new one
    * @param signatureHeader under the scheme body; X-Webhook-Signature by default
    */
-  record Fixed(
-      @Schema(
-              type = "string",
-              allowableValues = {"http", "pull", "sqs", "eventbridge"})
-          @Nullable String kind,
-      @Nullable String ordering,
-      @Nullable String signatureScheme,
-      @Nullable String signingSecret,
-      @Nullable String signatureHeader,
-      @Nullable String signaturePrefix,
-      @Nullable String signatureEncoding) {}
+  record Signing(
+      @Schema(description = "timestamped by default") PatchField<Scheme> signatureScheme,
+      PatchField<String> signatureHeader,
+      PatchField<String> signaturePrefix,
+      PatchField<BodySigner.Encoding> signatureEncoding) {
+    Options onto(Options now, String ourPrefix) {
+      Scheme scheme = signatureScheme.apply(now.signatureScheme(), Scheme.TIMESTAMPED);
+      OptionsBuilder next = now.copy().signatureScheme(scheme);
+      if (scheme != Scheme.BODY) {
+        refuse("signatureHeader", signatureHeader);
+        refuse("signaturePrefix", signaturePrefix);
+        refuse("signatureEncoding", signatureEncoding);
+        return next.bodySignature(null).build();
+      }
+      BodySigner current = requireNonNullElse(now.bodySignature(), BodySigner.DEFAULT);
+      BodySigner signer =
+          BodySigner.checked(
+              signatureHeader.apply(current.header(), BodySigner.DEFAULT.header()),
+              signaturePrefix.apply(current.prefix(), BodySigner.DEFAULT.prefix()),
+              signatureEncoding.apply(current.encoding(), BodySigner.DEFAULT.encoding()),
+              name -> ExtraHeaders.isFree(name, ourPrefix));
+      return next.bodySignature(signer).build();
+    }
+
+    private static void refuse(String name, PatchField<?> field) {
+      if (field.value().isPresent()) {
+        throw Refusal.field(name, "is only for the 'signatureScheme' body.");
+      }
+    }
+  }
 
   /**
    * An endpoint's current options.
    *
    * @param headers with their values masked, as are those of oauth2 and tls
+   * @param template any JSON, with placeholders such as {{data.total}}, that becomes the body
    */
   @Serdeable.Serializable
   record Shown(
@@ -86,16 +138,16 @@ final class OptionsShape {
       @Nullable Integer rateLimitPerSecond,
       boolean captureResponseBody,
       boolean circuitBreaker,
-      String bodyFormat,
-      String signatureScheme,
+      BodyFormat bodyFormat,
+      Scheme signatureScheme,
       boolean muted,
       @Nullable List<String> channels,
       @Nullable Map<String, @Nullable Object> filter,
       @Nullable Object template,
-      @Nullable String ordering,
+      Options.@Nullable Ordering ordering,
       @Nullable String signatureHeader,
       @Nullable String signaturePrefix,
-      @Nullable String signatureEncoding,
+      BodySigner.@Nullable Encoding signatureEncoding,
       @Nullable Map<String, String> oauth2,
       @Nullable Map<String, String> tls) {}
 
@@ -110,16 +162,16 @@ final class OptionsShape {
         options.rateLimitPerSecond(),
         options.captureResponseBody(),
         options.circuitBreaker(),
-        Text.code(options.bodyFormat()),
-        Text.code(options.signatureScheme()),
+        options.bodyFormat(),
+        options.signatureScheme(),
         options.muted(),
         options.channels().orNull(),
         options.filter() == null ? null : Trees.of(options.filter()).plainFields(""),
         options.template() == null ? null : Trees.of(options.template()).plain(""),
-        options.ordering() == null ? null : Text.code(options.ordering()),
+        options.ordering(),
         body == null ? null : body.header(),
         body == null ? null : body.prefix(),
-        body == null ? null : Text.code(body.encoding()),
+        body == null ? null : body.encoding(),
         masked(endpoint, "oauth2."),
         masked(endpoint, "tls."));
   }
@@ -130,91 +182,5 @@ final class OptionsShape {
         .filter(name -> name.startsWith(part))
         .forEach(name -> fields.put(name.substring(part.length()), ExtraHeaders.MASK));
     return fields.isEmpty() ? null : fields;
-  }
-
-  /** Refuses any field that is neither an option nor one of these. */
-  static Fields only(Fields body, String... others) {
-    return body.only(Stream.concat(Stream.of(others), namesOf(Given.class)).toArray(String[]::new));
-  }
-
-  static Stream<String> namesOf(Class<? extends Record> shape) {
-    return Stream.of(shape.getRecordComponents()).map(RecordComponent::getName);
-  }
-
-  static Options read(Fields body, Options current, String ourPrefix) {
-    Scheme scheme =
-        body.choice("signatureScheme", Scheme.class)
-            .orElse(base(body, "signatureScheme", current).signatureScheme());
-    return new Options(
-        body.has("eventTypes")
-            ? body.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null)
-            : current.eventTypes(),
-        body.has("rateLimitPerSecond")
-            ? body.integer("rateLimitPerSecond", 1, Options.MAX_RATE)
-                .map(Long::intValue)
-                .orElse(null)
-            : current.rateLimitPerSecond(),
-        body.flag("captureResponseBody")
-            .orElse(base(body, "captureResponseBody", current).captureResponseBody()),
-        body.flag("circuitBreaker").orElse(base(body, "circuitBreaker", current).circuitBreaker()),
-        body.choice("bodyFormat", Options.BodyFormat.class)
-            .orElse(base(body, "bodyFormat", current).bodyFormat()),
-        scheme,
-        body.flag("muted").orElse(base(body, "muted", current).muted()),
-        body.has("channels") ? body.channels(Channels.MAX_NAMES) : current.channels(),
-        filter(body, current),
-        template(body, current),
-        body.choice("ordering", Options.Ordering.class)
-            .orElse(base(body, "ordering", current).ordering()),
-        bodySignature(body, scheme, current, ourPrefix));
-  }
-
-  static @Nullable String filter(Fields body, Options current) {
-    return body.optionalRawObject("filter")
-        .map(ContentEvaluator::checkedFilter)
-        .orElse(base(body, "filter", current).filter());
-  }
-
-  static @Nullable String template(Fields body, Options current) {
-    return body.raw("template")
-        .map(ContentEvaluator::checkedTemplate)
-        .orElse(base(body, "template", current).template());
-  }
-
-  private static @Nullable BodySigner bodySignature(
-      Fields body, Scheme scheme, Options current, String ourPrefix) {
-    if (scheme != Scheme.BODY) {
-      Stream.of("signatureHeader", "signaturePrefix", "signatureEncoding")
-          .filter(body::hasValue)
-          .findFirst()
-          .ifPresent(
-              name -> {
-                throw Refusal.field(name, "is only for the 'signatureScheme' body.");
-              });
-      return null;
-    }
-    Function<String, BodySigner> base =
-        name -> requireNonNullElse(base(body, name, current).bodySignature(), BodySigner.DEFAULT);
-    return BodySigner.checked(
-        body.optionalText("signatureHeader").orElse(base.apply("signatureHeader").header()),
-        body.optionalText("signaturePrefix").orElse(base.apply("signaturePrefix").prefix()),
-        body.choice("signatureEncoding", BodySigner.Encoding.class)
-            .orElse(base.apply("signatureEncoding").encoding()),
-        name -> ExtraHeaders.isFree(name, ourPrefix));
-  }
-
-  /**
-   * Where a field without a value gets one: the defaults if it is null, and the current options if
-   * it is absent.
-   */
-  private static Options base(Fields body, String name, Options current) {
-    return body.has(name) ? Options.NONE : current;
-  }
-
-  /** The new headers, or empty if the body does not change them. */
-  static Optional<ExtraHeaders> headers(Fields body, String ourPrefix) {
-    return body.object("headers")
-        .map(given -> ExtraHeaders.checked(given.each(given::text), ourPrefix))
-        .or(() -> Optional.of(ExtraHeaders.NONE).filter(none -> body.has("headers")));
   }
 }

@@ -1,15 +1,18 @@
 package postrider.api.endpoint;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Post;
 import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.Size;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +21,18 @@ import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
+import postrider.core.event.Channels;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventType;
+import postrider.core.event.Resource;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
-import postrider.runtime.json.Fields;
-import postrider.runtime.settings.Settings;
+import postrider.core.json.Json;
+import postrider.runtime.json.PatchField;
 import postrider.service.endpoint.Endpoints;
 import postrider.service.publishing.PublishBody;
 import postrider.service.routing.ContentEvaluator;
@@ -36,11 +42,7 @@ import postrider.store.event.EventStore;
 @Routes
 @Tag(name = "Endpoints")
 record PreviewController(
-    Endpoints endpoints,
-    EventStore events,
-    EndpointRequests requests,
-    Settings settings,
-    Clock clock) {
+    Endpoints endpoints, EventStore events, EndpointDefaults defaults, Clock clock) {
   /**
    * The event to preview: an event's id, or else a type and data. A filter or a template given here
    * replaces the endpoint's, and null previews without one.
@@ -48,18 +50,26 @@ record PreviewController(
    * @param endpoint other event types or channels for the endpoint
    */
   record NewPreview(
-      @Schema(pattern = EventId.PATTERN) @Nullable String eventId,
-      @Schema(pattern = EventType.PATTERN) @Nullable String type,
-      @Nullable Map<String, Object> data,
-      @Nullable List<String> channels,
-      @Nullable Map<String, String> resource,
-      @Nullable Long version,
-      @Nullable Map<String, Object> filter,
-      @Nullable Object template,
-      @Nullable Subscription endpoint) {}
+      @Schema(pattern = EventId.PATTERN) Optional<EventId> eventId,
+      @Schema(pattern = EventType.PATTERN) Optional<EventType> type,
+      Optional<Json.RawObject> data,
+      @Size(max = PublishBody.MAX_CHANNELS) Optional<List<String>> channels,
+      Optional<Resource> resource,
+      @Min(1) @Max(EventHeader.MAX_VERSION) Optional<Long> version,
+      @JsonUnwrapped OptionsShape.Content content,
+      Optional<Subscription> endpoint) {}
 
   /** Each field replaces the endpoint's value for this preview, and null previews without it. */
-  record Subscription(@Nullable List<String> eventTypes, @Nullable List<String> channels) {}
+  record Subscription(
+      @Size(max = EventTypes.MAX_PATTERNS) PatchField<List<String>> eventTypes,
+      @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels) {
+    Options onto(Options now) {
+      return now.copy()
+          .eventTypes(eventTypes.map(EventTypes::new).apply(now.eventTypes()))
+          .channels(channels.map(Channels::checked).apply(now.channels(), Channels.NONE))
+          .build();
+    }
+  }
 
   /**
    * What the endpoint would get.
@@ -72,33 +82,21 @@ record PreviewController(
 
   /** Shows what an endpoint would get of an event, and sends nothing. */
   @Post(EndpointController.ONE + "/preview")
-  Preview previewEndpoint(
-      Access.Reader access,
-      String endpointId,
-      @Body @Schema(implementation = NewPreview.class) Fields body) {
-    Endpoint endpoint =
-        endpoints.get(access.projectId(), endpoints.id(access.projectId(), endpointId));
+  Preview previewEndpoint(Access.Reader access, String endpointId, @Body NewPreview body) {
+    Endpoint endpoint = endpoints.get(access.projectId(), endpointId);
     return preview(access.projectId(), Optional.of(endpoint), body);
   }
 
   /** Shows what an endpoint that does not exist yet would get of an event. */
   @Post("/projects/{projectId}/preview")
-  Preview previewNewEndpoint(
-      Access.Reader access, @Body @Schema(implementation = NewPreview.class) Fields body) {
+  Preview previewNewEndpoint(Access.Reader access, @Body NewPreview body) {
     return preview(access.projectId(), Optional.empty(), body);
   }
 
-  private Preview preview(ProjectId project, Optional<Endpoint> saved, Fields body) {
-    body.only(OptionsShape.namesOf(NewPreview.class).toArray(String[]::new));
-    Options stored = saved.map(Endpoint::options).orElseGet(requests::defaultOptions);
-    Options subscribed =
-        body.object("endpoint")
-            .map(given -> given.only("eventTypes", "channels"))
-            .map(given -> OptionsShape.read(given, stored, settings.headerPrefix()))
-            .orElse(stored);
-    // Only the filter and the template are options here. The body's channels belong to the event.
+  private Preview preview(ProjectId project, Optional<Endpoint> saved, NewPreview body) {
+    Options stored = saved.map(Endpoint::options).orElseGet(defaults::options);
     Options options =
-        OptionsShape.read(body.without("channels"), subscribed, settings.headerPrefix());
+        body.content().onto(body.endpoint().map(given -> given.onto(stored)).orElse(stored));
     Optional<Endpoint> endpoint = saved.map(one -> one.with(options));
     Envelope envelope = envelope(project, body);
     var evaluator = new ContentEvaluator(() -> envelope);
@@ -114,7 +112,9 @@ record PreviewController(
             .orElseGet(() -> options.mismatch(event))
             .or(() -> evaluator.exclusionInCall(filter));
     if (mismatch.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
-      throw tooExpensive();
+      throw Refusal.field(
+          "filter",
+          "takes too long on this event for a preview. Try it on one with shorter lists.");
     }
     return new Preview(
         mismatch.isEmpty(),
@@ -135,27 +135,27 @@ record PreviewController(
                             + " bytes of this event.")));
   }
 
-  private static Refusal tooExpensive() {
-    return Refusal.field(
-        "filter", "takes too long on this event for a preview. Try it on one with shorter lists.");
-  }
-
-  private Envelope envelope(ProjectId project, Fields body) {
+  private Envelope envelope(ProjectId project, NewPreview body) {
     Instant now = clock.instant();
-    if (body.hasValue("eventId")
-        == Stream.of("type", "data", "channels", "resource", "version").anyMatch(body::hasValue)) {
+    if (body.eventId().isPresent()
+        == Stream.of(body.type(), body.data(), body.channels(), body.resource(), body.version())
+            .anyMatch(Optional::isPresent)) {
       throw Refusal.invalid("Give either 'eventId', or 'type' and 'data'.");
     }
-    if (!body.hasValue("eventId")) {
-      return PublishBody.read(
-              body.without("eventId").without("filter").without("template").without("endpoint"),
-              () -> new EventId("preview"),
-              now,
-              now)
-          .envelope();
+    if (body.eventId().isEmpty()) {
+      var event =
+          new PublishBody(
+              Optional.empty(),
+              body.type().orElseThrow(() -> Refusal.required("type")),
+              body.version(),
+              Optional.empty(),
+              body.resource(),
+              body.channels(),
+              body.data().orElseThrow(() -> Refusal.required("data")));
+      return event.publication(() -> new EventId("preview"), now, now).envelope();
     }
     return events
-        .find(project, EventId.of("eventId", body.text("eventId")))
+        .find(project, body.eventId().get())
         .filter(found -> found.event().isServedAt(now) && !found.event().header().erased())
         .orElseThrow(
             () ->

@@ -16,9 +16,11 @@ import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
+import postrider.api.http.JsonOf;
+import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Routes;
 import postrider.catalog.Catalog;
@@ -45,11 +47,11 @@ record CatalogController(Catalog catalog, CatalogStore store) {
    * @param example an example of the data, which a test can send
    */
   record NewEventType(
-      @Nullable String name,
+      Optional<String> name,
       @Schema(maxLength = 4096) @Nullable String description,
-      @Nullable Map<String, Object> schema,
-      @Nullable Map<String, Object> example,
-      @Nullable Boolean deprecated) {}
+      Optional<Json.RawObject> schema,
+      Optional<Json.RawObject> example,
+      boolean deprecated) {}
 
   /** An entry of the catalog. */
   @Schema(name = "EventType")
@@ -60,60 +62,42 @@ record CatalogController(Catalog catalog, CatalogStore store) {
       @Nullable Map<String, Object> example,
       boolean deprecated) {}
 
-  /** A page of a list, newest first. It may be short: only a null nextCursor ends the list. */
-  record EventTypePage(List<EntrySchema> items, @Nullable String nextCursor) {}
-
   /** The types that were added or replaced. */
   @Serdeable.Serializable
   record Imported(List<String> names) {}
 
   /** Lists the catalog. */
   @Get("/event-types")
-  @ApiResponse(
-      responseCode = "200",
-      content = @Content(schema = @Schema(implementation = EventTypePage.class)))
-  String listEventTypes(Access.Known access, @RequestBean Paging paging) {
+  JsonOf<Page<EntrySchema>> listEventTypes(Access.Known access, @RequestBean Paging paging) {
     ListPage<CatalogEntry> page = store.list(paging.request());
-    return Json.append(
-        Json.object().put("nextCursor", page.nextCursor()).toString(),
-        "items",
-        page.items().stream().map(CatalogEntry::json).collect(Collectors.joining(",", "[", "]")));
+    var items = page.items().stream().map(CatalogEntry::json).map(Json.Raw::new).toList();
+    return new JsonOf<>(
+        Json.object().put("nextCursor", page.nextCursor()).put("items", items).toString());
   }
 
   /** Gives an entry of the catalog. */
   @Get(ONE)
-  @ApiResponse(
-      responseCode = "200",
-      content = @Content(schema = @Schema(implementation = EntrySchema.class)))
-  String getEventType(Access.Known access, String name) {
-    return find(name).json();
+  JsonOf<EntrySchema> getEventType(Access.Known access, String name) {
+    return new JsonOf<>(find(name).json());
   }
 
   /** Adds an entry to the catalog, or replaces it. */
   @Put(ONE)
-  @ApiResponse(
-      responseCode = "200",
-      content = @Content(schema = @Schema(implementation = EntrySchema.class)))
-  String putEventType(
-      Access.Provisioner access,
-      String name,
-      @Body @Schema(implementation = NewEventType.class) Fields body) {
-    if (!body.only("name", "description", "schema", "example", "deprecated")
-        .optionalText("name")
-        .orElse(name)
-        .equals(name)) {
+  JsonOf<EntrySchema> putEventType(
+      Access.Provisioner access, String name, @Body NewEventType body) {
+    if (!body.name().orElse(name).equals(name)) {
       throw Refusal.field("name", "must be the same as in the path, or be left out.");
     }
     var entry =
         new CatalogEntry(
             EventType.of("name", name),
-            body.optionalText("description").orElse(null),
-            body.optionalRawObject("schema").orElse(null),
-            body.optionalRawObject("example").orElse(null),
-            body.flag("deprecated").orElse(false));
+            body.description(),
+            body.schema().map(Json.RawObject::text).orElse(null),
+            body.example().map(Json.RawObject::text).orElse(null),
+            body.deprecated());
     catalog.put(CatalogStore.StoredEntry.of(entry));
     access.auditLog().changed("eventType.put", name);
-    return entry.json();
+    return new JsonOf<>(entry.json());
   }
 
   /** Takes an entry out of the catalog. Events of its type stay. */
@@ -128,12 +112,9 @@ record CatalogController(Catalog catalog, CatalogStore store) {
   @Post("/event-types/import")
   Imported importEventTypes(
       Access.Provisioner access, @Body @Schema(implementation = Object.class) Fields body) {
-    return access
-        .auditLog()
-        .of(
-            "eventType.import",
-            new Imported(catalog.importFrom(body.json())),
-            imported -> imported.names().size());
+    List<String> names = catalog.importFrom(body.json());
+    access.auditLog().changed("eventType.import", names.size());
+    return new Imported(names);
   }
 
   /** Gives the catalog as the webhooks of an OpenAPI document. It writes version 3.1. */

@@ -4,6 +4,7 @@ import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
@@ -12,7 +13,7 @@ import postrider.core.event.Resource;
 /** An event without its data. */
 @Serdeable.Serializable
 @Schema(name = "Event")
-record EventView(
+public record EventView(
     String id,
     String type,
     long version,
@@ -27,6 +28,25 @@ record EventView(
   record ResourceView(
       @Schema(minLength = 1, maxLength = 256) String type,
       @Schema(minLength = 1, maxLength = 256) String id) {}
+
+  /**
+   * The body that receivers get.
+   *
+   * @param test present only when the catalog's example is sent as a test
+   * @param erased present only once the event is erased; its data is then null
+   * @param erasedBy present only if a job has erased the event
+   */
+  @Schema(name = "Envelope")
+  public record EnvelopeSchema(
+      String id,
+      String type,
+      long version,
+      Instant occurredAt,
+      @Nullable ResourceView resource,
+      boolean test,
+      boolean erased,
+      String erasedBy,
+      @Nullable Map<String, Object> data) {}
 
   static EventView of(Event event) {
     EventHeader header = event.header();

@@ -63,6 +63,9 @@ record PublishController(
     }
   }
 
+  /** Up to 100 events. */
+  record NewEvents(List<PublishBody> events) {}
+
   @Serdeable.Serializable
   record BatchResults(List<BatchResult> results) {}
 
@@ -71,8 +74,8 @@ record PublishController(
   @Status(HttpStatus.ACCEPTED)
   AcceptedEvent publishEvent(
       Access.Publisher access,
-      @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) Optional<String> key,
-      @Body @Schema(implementation = EventSchemas.NewEvent.class) Fields body) {
+      @Header(IdempotencyKey.HEADER) Optional<String> key,
+      @Body PublishBody body) {
     Instant now = clock.instant();
     return AcceptedEvent.of(
         publishing.publish(access.project(), read(body, key, "", now), catalog, now));
@@ -85,16 +88,17 @@ record PublishController(
   @Post("/events/batch")
   BatchResults publishEvents(
       Access.Publisher access,
-      @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) Optional<String> key,
-      @Body @Schema(implementation = EventSchemas.NewEvents.class) Fields body) {
+      @Header(IdempotencyKey.HEADER) Optional<String> key,
+      @Body @Schema(implementation = NewEvents.class) Fields body) {
     Instant now = clock.instant();
 
+    // Each event is bound by itself, so that a bad one does not refuse the others.
     List<Supplier<Fields>> items = body.only("events").objects("events", MAX_IN_BATCH);
     var results = new BatchResult[items.size()];
     var valid = new TreeMap<Integer, Publication>();
     for (int i = 0; i < items.size(); i++) {
       try {
-        valid.put(i, read(items.get(i).get(), key, ":" + i, now));
+        valid.put(i, read(items.get(i).get().as(PublishBody.class), key, ":" + i, now));
       } catch (Refusal refusal) {
         results[i] = BatchResult.of(refusal);
       }
@@ -110,9 +114,8 @@ record PublishController(
   }
 
   /** The key plays no part for an event that has an id, and is then not checked either. */
-  private Publication read(Fields body, Optional<String> key, String suffix, Instant now) {
-    return PublishBody.read(
-        body,
+  private Publication read(PublishBody body, Optional<String> key, String suffix, Instant now) {
+    return body.publication(
         () ->
             key.map(text -> EventId.forKey(IdempotencyKey.checked(text) + suffix))
                 .orElseGet(() -> EventId.random(random)),

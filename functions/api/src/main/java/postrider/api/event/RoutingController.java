@@ -5,27 +5,27 @@ import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.http.annotation.RequestBean;
 import io.micronaut.serde.annotation.Serdeable;
-import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Size;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Routes;
-import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
 import postrider.service.endpoint.Endpoints;
 import postrider.service.resending.RoutingReasons;
+import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
 
 @Controller("/projects/{projectId}/events/{eventId}/routing")
 @Routes
 @Tag(name = "Events")
-record RoutingController(RoutingReasons reasons, Endpoints endpoints) {
+record RoutingController(RoutingReasons reasons, Endpoints endpoints, EndpointStore store) {
   /**
    * How an event was routed for one endpoint.
    *
@@ -55,21 +55,21 @@ record RoutingController(RoutingReasons reasons, Endpoints endpoints) {
   Page<Routing> listRouting(
       Access.Reader access,
       String eventId,
-      @QueryValue @Schema(minLength = 1, maxLength = 256) Optional<String> endpointId,
+      @QueryValue @Size(min = 1, max = 256) Optional<String> endpointId,
       @RequestBean Paging paging) {
     ProjectId project = access.projectId();
-    EventId id = EventId.parse(eventId).orElseThrow(() -> Refusal.notFound("event"));
+    EventId id = EventId.inPath(eventId);
     ListPage<Endpoint> page =
         endpointId
-            .map(text -> only(project, Text.sized("endpointId", text, 256)))
-            .orElseGet(() -> endpoints.store().list(project, paging.request()));
+            .map(text -> only(project, text))
+            .orElseGet(() -> store.list(project, paging.request()));
     var reasonOf = reasons.of(project, id, page.items());
     return Page.of(page, endpoint -> Routing.of(endpoint, reasonOf.apply(endpoint)));
   }
 
   private ListPage<Endpoint> only(ProjectId project, String name) {
     Optional<Endpoint> found =
-        endpoints.named(project, name).flatMap(id -> endpoints.store().find(project, id));
+        endpoints.named(project, name).flatMap(id -> store.find(project, id));
     return new ListPage<>(found.stream().toList(), null);
   }
 }

@@ -2,12 +2,6 @@ package postrider.api.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.micronaut.http.HttpRequest;
-import io.micronaut.http.HttpResponse;
-import io.micronaut.http.HttpStatus;
-import io.micronaut.http.MediaType;
-import io.micronaut.http.MutableHttpResponse;
-import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.server.exceptions.NotAllowedException;
 import io.micronaut.http.server.exceptions.NotFoundException;
 import java.util.TreeSet;
@@ -19,29 +13,11 @@ import postrider.core.Unavailable;
 import postrider.store.Contention;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/** Turns whatever went wrong into a problem reply. */
-@Controller
+/** Says what went wrong as a {@link Problem}. */
 public final class Problems {
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
-  @io.micronaut.http.annotation.Error(global = true)
-  HttpResponse<?> reply(HttpRequest<?> request, Throwable failure) {
-    Problem problem = of(failure);
-    MutableHttpResponse<?> reply =
-        Call.of(request).isSvix()
-            ? SvixProblems.reply(problem, failure instanceof NotFoundException)
-            : HttpResponse.status(HttpStatus.valueOf(problem.status()))
-                .contentType(MediaType.APPLICATION_JSON_PROBLEM_TYPE)
-                .body(problem);
-    if (failure instanceof NotAllowedException wrongMethod) {
-      reply.header("Allow", allowed(wrongMethod));
-    }
-    return switch (problem.status()) {
-      case 401 -> reply.header("WWW-Authenticate", "Bearer");
-      case 503 -> reply.header("Retry-After", "1");
-      default -> reply;
-    };
-  }
+  private Problems() {}
 
   /** What to tell the caller. A fault of ours is logged. */
   public static Problem of(Throwable failure) {
@@ -80,7 +56,7 @@ public final class Problems {
             "Postrider has a fault. The API function's log has the cause.");
   }
 
-  private static String allowed(NotAllowedException wrongMethod) {
+  public static String allowed(NotAllowedException wrongMethod) {
     return String.join(", ", new TreeSet<>(wrongMethod.getAllowedMethods()));
   }
 }

@@ -6,24 +6,15 @@ import java.time.ZoneId;
 import java.util.Optional;
 import postrider.core.Refusal;
 import postrider.core.Text;
-import postrider.core.Times;
 
 /** Reads query parameters that several routes have. */
 public final class Query {
   private Query() {}
 
-  /** The times {@code t} with {@code since <= t < until}. Either end may be open. */
-  public record Span(Optional<Instant> since, Optional<Instant> until) {}
-
-  public static Span span(Optional<String> since, Optional<String> until) {
-    var span =
-        new Span(
-            since.map(text -> Times.parse("since", text)),
-            until.map(text -> Times.parse("until", text)));
-    if (span.since().isPresent() && span.until().filter(span.since().get()::isAfter).isPresent()) {
+  public static void requireInOrder(Optional<Instant> since, Optional<Instant> until) {
+    if (since.isPresent() && until.filter(since.get()::isAfter).isPresent()) {
       throw Refusal.field("since", "is after 'until'.");
     }
-    return span;
   }
 
   public static ZoneId zone(Optional<String> timeZone) {

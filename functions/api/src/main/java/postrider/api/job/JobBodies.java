@@ -1,10 +1,11 @@
 package postrider.api.job;
 
 import io.swagger.v3.oas.annotations.media.Schema;
+import jakarta.validation.constraints.Size;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import postrider.core.Period;
 import postrider.core.Refusal;
 import postrider.core.endpoint.EventTypes;
@@ -12,10 +13,9 @@ import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
-import postrider.runtime.json.Fields;
 
 /** The bodies that start jobs. */
-final class JobBodies {
+public final class JobBodies {
   private JobBodies() {}
 
   /**
@@ -23,8 +23,18 @@ final class JobBodies {
    *
    * @param until by default, and at the latest, the job's start
    */
-  @Schema(name = "Period")
-  record PeriodSchema(Instant since, @Nullable Instant until) {}
+  @Schema(name = "PeriodSchema")
+  public record PeriodBody(Instant since, Optional<Instant> until) {
+    public Period period(Instant now) {
+      return Period.ofJob(since, until, now);
+    }
+
+    Json canonical() {
+      return new Replay(
+              Optional.of(since), until, Optional.empty(), Optional.empty(), Optional.empty())
+          .canonical();
+    }
+  }
 
   /**
    * Which events to replay: those accepted in a period, or else those in eventIds.
@@ -33,56 +43,53 @@ final class JobBodies {
    *     eventIds
    */
   record Replay(
-      @Nullable Instant since,
-      @Nullable Instant until,
-      @Nullable List<String> eventTypes,
-      @Nullable Boolean includeDelivered,
-      @Nullable List<String> eventIds) {}
-
-  record NewErasure(@Schema(minLength = 1, maxLength = 256) String resourceId) {}
-
-  static Period period(Fields body, Instant now) {
-    return Period.ofJob(
-        body.time("since").orElseThrow(() -> body.missing("since")), body.time("until"), now);
-  }
-
-  static Task.Replay replay(EndpointId endpoint, Fields body, Instant now) {
-    body.only("since", "until", "eventTypes", "includeDelivered", "eventIds");
-    Optional<List<String>> ids = body.texts("eventIds", 100);
-    if (ids.isEmpty()) {
+      Optional<Instant> since,
+      Optional<Instant> until,
+      @Size(max = EventTypes.MAX_PATTERNS) Optional<List<String>> eventTypes,
+      Optional<Boolean> includeDelivered,
+      @Size(max = 100) Optional<List<EventId>> eventIds) {
+    Task.Replay task(EndpointId endpoint, Instant now) {
+      if (eventIds.isEmpty()) {
+        Period period =
+            Period.ofJob(since.orElseThrow(() -> Refusal.required("since")), until, now);
+        return new Task.Replay(
+            endpoint,
+            period,
+            eventTypes.map(EventTypes::new).orElse(null),
+            List.of(),
+            includeDelivered.orElse(false));
+      }
+      if (eventIds.get().isEmpty()
+          || Stream.of(since, until, eventTypes, includeDelivered).anyMatch(Optional::isPresent)) {
+        throw Refusal.field(
+            "eventIds", "must hold 1 to 100 ids, and cannot be given with other fields.");
+      }
       return new Task.Replay(
-          endpoint,
-          period(body, now),
-          body.texts("eventTypes", EventTypes.MAX_PATTERNS).map(EventTypes::new).orElse(null),
-          List.of(),
-          body.flag("includeDelivered").orElse(false));
+          endpoint, null, null, eventIds.get().stream().distinct().toList(), true);
     }
-    if (ids.get().isEmpty() || body.names().stream().filter(body::hasValue).count() > 1) {
-      throw Refusal.field(
-          "eventIds", "must hold 1 to 100 ids, and cannot be given with other fields.");
+
+    /**
+     * The request in a canonical form, for idempotency. It is not taken from the task, whose {@code
+     * until} moves with the clock if it was left out or is in the future.
+     */
+    Json canonical() {
+      return Json.object()
+          .put("since", since.orElse(null))
+          .put("until", until.orElse(null))
+          .put("eventTypes", sorted(eventTypes))
+          .put("eventIds", sorted(eventIds))
+          .put("includeDelivered", includeDelivered.orElse(false));
     }
-    List<EventId> events =
-        ids.get().stream().distinct().map(id -> EventId.of("eventIds", id)).toList();
-    return new Task.Replay(endpoint, null, null, events, true);
+
+    private static List<String> sorted(Optional<? extends List<?>> given) {
+      return given.stream()
+          .flatMap(List::stream)
+          .map(Object::toString)
+          .distinct()
+          .sorted()
+          .toList();
+    }
   }
 
-  /**
-   * The request in a canonical form, for idempotency. It is not taken from the task, whose {@code
-   * until} moves with the clock if it was left out or is in the future.
-   */
-  static Json request(Fields body) {
-    return Json.object()
-        .put("since", body.time("since").orElse(null))
-        .put("until", body.time("until").orElse(null))
-        .put("eventTypes", set(body, "eventTypes"))
-        .put("eventIds", set(body, "eventIds"))
-        .put("includeDelivered", body.flag("includeDelivered").orElse(false));
-  }
-
-  private static List<String> set(Fields body, String name) {
-    return body.texts(name, Integer.MAX_VALUE).orElse(List.of()).stream()
-        .distinct()
-        .sorted()
-        .toList();
-  }
+  record NewErasure(@Size(min = 1, max = 256) String resourceId) {}
 }

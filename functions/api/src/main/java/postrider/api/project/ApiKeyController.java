@@ -1,5 +1,6 @@
 package postrider.api.project;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.micronaut.http.HttpStatus;
 import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
@@ -10,20 +11,21 @@ import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.RequestBean;
 import io.micronaut.http.annotation.Status;
 import io.micronaut.serde.annotation.Serdeable;
-import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Size;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
+import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Routes;
-import postrider.api.http.Views;
+import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
 import postrider.core.Text;
@@ -32,15 +34,14 @@ import postrider.core.json.Json;
 import postrider.core.project.ApiKey;
 import postrider.core.project.Rights;
 import postrider.core.project.Scope;
-import postrider.runtime.json.Fields;
-import postrider.service.Idempotency;
+import postrider.service.Commit;
 import postrider.service.project.Projects;
 import postrider.store.project.ApiKeyStore;
 
 @Controller("/api-keys")
 @Routes
 @Tag(name = "Credentials")
-record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempotency, Views views) {
+record ApiKeyController(Projects projects, ApiKeyStore keys, Creations creations) {
   /**
    * Give either projectId or allProjects.
    *
@@ -48,11 +49,19 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
    * @param expiresAt by default it lasts until it is deleted
    */
   record NewApiKey(
-      @Schema(minLength = 1, maxLength = 256) String name,
-      @Schema(pattern = ProjectId.PATTERN) @Nullable String projectId,
-      @Nullable Boolean allProjects,
-      @Nullable List<String> scopes,
-      @Nullable Instant expiresAt) {}
+      @Size(min = 1, max = 256) String name,
+      @Schema(pattern = ProjectId.PATTERN) @Nullable ProjectId projectId,
+      boolean allProjects,
+      @Size(max = 20) Optional<List<Scope>> scopes,
+      @Nullable Instant expiresAt) {
+    Rights rights() {
+      if (allProjects == (projectId != null)) {
+        throw Refusal.invalid("Give exactly one of 'projectId' and 'allProjects': true.");
+      }
+      return new Rights(
+          projectId, scopes.map(Set::copyOf).orElse(Rights.DEFAULT_SCOPES), expiresAt);
+    }
+  }
 
   /**
    * @param keyPrefix the start of the key, to tell keys apart
@@ -65,7 +74,7 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
       String keyPrefix,
       @Nullable String projectId,
       boolean allProjects,
-      List<String> scopes,
+      List<Scope> scopes,
       Instant createdAt,
       @Nullable Instant expiresAt) {
     static View of(ApiKey key) {
@@ -76,7 +85,7 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
           key.prefix(),
           rights.project() == null ? null : rights.project().value(),
           rights.project() == null,
-          rights.scopeCodes(),
+          rights.scopes().stream().sorted().toList(),
           key.createdAt(),
           rights.expiresAt());
     }
@@ -84,38 +93,27 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
 
   @Serdeable.Serializable
   @Schema(allOf = View.class)
-  record CreatedApiKey(String key) {}
+  record CreatedApiKey(@JsonUnwrapped @Hidden View view, String key) {}
 
   /** Creates an API key. Only this reply, and its replay within 24 hours, shows it. */
   @Post
   @Status(HttpStatus.CREATED)
-  @ApiResponse(
-      responseCode = "201",
-      content = @Content(schema = @Schema(implementation = CreatedApiKey.class)))
-  String createApiKey(
+  JsonOf<CreatedApiKey> createApiKey(
       Access.Admin access,
-      @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN)
-          Optional<String> idempotencyKey,
-      @Body @Schema(implementation = NewApiKey.class) Fields body) {
-    String name =
-        Text.name(
-            body.only("name", "projectId", "allProjects", "scopes", "expiresAt").text("name"));
-    Rights rights = rights(body);
+      @Header(IdempotencyKey.HEADER) Optional<String> key,
+      @Body NewApiKey body) {
+    String name = Text.name(body.name());
+    Rights rights = body.rights();
     Json request = Json.object().put("name", name).put("projectId", rights.project());
     if (!rights.isDefault()) {
       request.put("scopes", rights.scopeCodes()).put("expiresAt", rights.expiresAt());
     }
-    return idempotency.<Projects.Issued>once(
-        idempotencyKey.map(text -> IdempotencyKey.call(text, access, "apiKey", request.toString())),
-        issued -> views.joined(View.of(issued.key()), new CreatedApiKey(issued.text())),
-        commit ->
-            access
-                .auditLog()
-                .in(rights.project())
-                .of(
-                    "apiKey.create",
-                    projects.issueKey(name, rights, commit),
-                    issued -> issued.key().id()));
+    return creations.once(
+        IdempotencyKey.of(access, key, "apiKey", request),
+        (Commit<Projects.Issued> commit) -> projects.issueKey(name, rights, commit),
+        "apiKey.create",
+        issued -> issued.key().id(),
+        issued -> new CreatedApiKey(View.of(issued.key()), issued.text()));
   }
 
   /** Lists the API keys, without their text. */
@@ -135,22 +133,5 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Idempotency idempot
             .orElseThrow(() -> Refusal.notFound("API key"));
     keys.delete(id);
     access.auditLog().in(key.rights().project()).changed("apiKey.delete", id);
-  }
-
-  private static Rights rights(Fields body) {
-    Optional<String> project = body.optionalText("projectId");
-    if (body.flag("allProjects").orElse(false) == project.isPresent()) {
-      throw Refusal.invalid("Give exactly one of 'projectId' and 'allProjects': true.");
-    }
-    return new Rights(
-        project.map(id -> ProjectId.of("projectId", id)).orElse(null),
-        body.texts("scopes", 20)
-            .map(
-                codes ->
-                    codes.stream()
-                        .map(code -> Text.choice("scopes", code, Scope.class))
-                        .collect(Collectors.toSet()))
-            .orElse(Rights.DEFAULT_SCOPES),
-        body.time("expiresAt").orElse(null));
   }
 }

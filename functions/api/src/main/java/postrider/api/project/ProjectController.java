@@ -12,20 +12,20 @@ import io.micronaut.http.annotation.QueryValue;
 import io.micronaut.http.annotation.RequestBean;
 import io.micronaut.http.annotation.Status;
 import io.micronaut.serde.annotation.Serdeable;
-import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
-import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Size;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.access.Caller;
+import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Routes;
-import postrider.api.http.Views;
+import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Text;
 import postrider.core.id.ProjectId;
@@ -35,32 +35,37 @@ import postrider.core.project.Metadata;
 import postrider.core.project.OtherNames;
 import postrider.core.project.Profile;
 import postrider.core.project.Project;
-import postrider.runtime.json.Fields;
-import postrider.service.Idempotency;
+import postrider.runtime.json.PatchField;
 import postrider.service.project.Projects;
 import postrider.store.project.ProjectStore;
 
 @Controller("/projects")
 @Routes
 @Tag(name = "Projects")
-record ProjectController(
-    Projects projects, ProjectStore store, Idempotency idempotency, Views views) {
+record ProjectController(Projects projects, ProjectStore store, Creations creations) {
   /**
    * @param id your own id for the tenant; one is generated if there is none
    * @param metadata up to 4 KiB of your own strings, which all who read the project can see
    * @param alertEmail gets a mail when an endpoint becomes failing or healthy
    */
   record NewProject(
-      @Schema(pattern = ProjectId.PATTERN) @Nullable String id,
-      @Schema(minLength = 1, maxLength = 256) String name,
-      @Nullable Map<String, String> metadata,
-      @Nullable String alertEmail) {}
+      @Schema(type = "string", pattern = ProjectId.PATTERN) Optional<ProjectId> id,
+      @Size(min = 1, max = 256) String name,
+      Optional<Map<String, String>> metadata,
+      @Nullable EmailAddress alertEmail) {}
 
   /** An absent field keeps its value, and null removes it. The name cannot be null. */
   record ProjectChange(
-      @Schema(minLength = 1, maxLength = 256) @Nullable String name,
-      @Nullable Map<String, String> metadata,
-      @Nullable String alertEmail) {}
+      @Size(min = 1, max = 256) PatchField<String> name,
+      PatchField<Map<String, String>> metadata,
+      PatchField<EmailAddress> alertEmail) {
+    Profile onto(Profile now) {
+      return new Profile(
+          name.map(Text::name).required("name", Optional.of(now.name())),
+          metadata.map(Metadata::checked).apply(now.metadata(), Metadata.NONE),
+          alertEmail.apply(now.alertEmail()));
+    }
+  }
 
   @Serdeable.Serializable
   @Schema(name = "Project")
@@ -84,35 +89,28 @@ record ProjectController(
   /** Creates a project. */
   @Post
   @Status(HttpStatus.CREATED)
-  @ApiResponse(
-      responseCode = "201",
-      content = @Content(schema = @Schema(implementation = View.class)))
-  String createProject(
+  JsonOf<View> createProject(
       Access.Provisioner access,
-      @Header(IdempotencyKey.HEADER) @Schema(pattern = IdempotencyKey.PATTERN) Optional<String> key,
-      @Body @Schema(implementation = NewProject.class) Fields body) {
-    Profile profile =
-        changed(
-            new Profile(
-                body.only("id", "name", "metadata", "alertEmail").text("name"),
-                Metadata.NONE,
-                null),
-            body);
-    Optional<ProjectId> id = body.optionalText("id").map(ProjectId::new);
+      @Header(IdempotencyKey.HEADER) Optional<String> key,
+      @Body NewProject body) {
+    var profile =
+        new Profile(
+            Text.name(body.name()),
+            Metadata.checked(body.metadata().orElse(Map.of())),
+            body.alertEmail());
     Json request =
         Json.object()
-            .put("id", id.orElse(null))
+            .put("id", body.id().orElse(null))
             .put("name", profile.name())
             .putUnlessNull("metadata", profile.metadata().json())
             .putUnlessNull(
-                "alertEmail", profile.alertEmail() == null ? null : profile.alertEmail().value());
-    return idempotency.<Project>once(
-        key.map(text -> IdempotencyKey.call(text, access, "project", request.toString())),
-        project -> views.json(View.of(project)),
-        commit -> {
-          Project project = projects.create(id, profile, OtherNames.NONE, commit);
-          return access.auditLog().in(project.id()).of("project.create", project, Project::id);
-        });
+                "alertEmail", body.alertEmail() == null ? null : body.alertEmail().value());
+    return creations.once(
+        IdempotencyKey.of(access, key, "project", request),
+        commit -> projects.create(body.id(), profile, OtherNames.NONE, commit),
+        "project.create",
+        Project::id,
+        View::of);
   }
 
   /**
@@ -123,9 +121,9 @@ record ProjectController(
   @Get
   Page<View> listProjects(
       Access.Browser access,
-      @QueryValue @Schema(minLength = 1, maxLength = 256) Optional<String> q,
+      @QueryValue @Size(min = 1, max = 256) Optional<String> q,
       @RequestBean Paging paging) {
-    Optional<String> text = q.map(given -> Text.sized("q", given, 256).strip());
+    Optional<String> text = q.map(String::strip);
     Caller caller = access.caller();
     if (caller instanceof Caller.Developer developer) {
       return Page.of(store.listOf(developer.subject(), text, paging.request()), View::of);
@@ -145,10 +143,9 @@ record ProjectController(
 
   /** Changes a project. */
   @Patch("/{projectId}")
-  View changeProject(
-      Access.Owner access, @Body @Schema(implementation = ProjectChange.class) Fields body) {
+  View changeProject(Access.Owner access, @Body ProjectChange body) {
     Project before = access.project();
-    Profile next = changed(before.profile(), body.only("name", "metadata", "alertEmail"));
+    Profile next = body.onto(before.profile());
     store.change(before, next);
     access.auditLog().changed("project.change", before.id());
     return View.of(before.with(next, before.names()));
@@ -167,18 +164,7 @@ record ProjectController(
   @Delete("/{projectId}")
   @Status(HttpStatus.ACCEPTED)
   void eraseProject(Access.Eraser access) {
-    projects.erase(access.project().id());
-    access.auditLog().changed("project.erase", access.project().id());
-  }
-
-  private static Profile changed(Profile current, Fields body) {
-    return new Profile(
-        body.has("name") ? Text.name(body.text("name")) : current.name(),
-        body.has("metadata") ? body.metadata("metadata").orElse(Metadata.NONE) : current.metadata(),
-        body.has("alertEmail")
-            ? body.optionalText("alertEmail")
-                .map(text -> EmailAddress.of("alertEmail", text))
-                .orElse(null)
-            : current.alertEmail());
+    projects.erase(access.projectId());
+    access.auditLog().changed("project.erase", access.projectId());
   }
 }

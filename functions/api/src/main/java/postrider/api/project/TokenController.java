@@ -10,18 +10,18 @@ import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import postrider.api.access.Access;
-import postrider.api.access.AuditLog;
 import postrider.api.access.Logouts;
 import postrider.api.access.Tokens;
 import postrider.api.http.Routes;
 import postrider.core.project.Role;
 import postrider.core.project.Subject;
-import postrider.runtime.json.Fields;
 import postrider.store.project.TokenRevocations;
 
 @Controller
@@ -33,17 +33,16 @@ record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logo
    */
   record NewToken(
       @Schema(minLength = 1, maxLength = 255, pattern = "^[^/]+$") String subject,
-      @Schema(minimum = "60", maximum = "86400") @Nullable Long expiresInSeconds) {}
+      @Min(60) @Max(86_400) Optional<Long> expiresInSeconds) {}
 
   /**
    * @param subject your own name for the person, for the audit log
-   * @param role editor by default
    * @param expiresInSeconds 3600 by default
    */
   record NewPortalLink(
       @Schema(minLength = 1, maxLength = 255, pattern = "^[^/]+$") String subject,
-      @Nullable String role,
-      @Schema(minimum = "60", maximum = "604800") @Nullable Long expiresInSeconds) {}
+      @Schema(description = "editor by default") Optional<Role> role,
+      @Min(60) @Max(604_800) Optional<Long> expiresInSeconds) {}
 
   /**
    * A developer token, or a portal link.
@@ -61,15 +60,12 @@ record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logo
   Token createToken(
       Access.Provisioner access,
       @Parameter(hidden = true) @Header("Host") String host,
-      @Body @Schema(implementation = NewToken.class) Fields body) {
-    var subject = new Subject(body.only("subject", "expiresInSeconds").text("subject"));
-    Instant expiresAt = expiry(body, 86_400, access.auditLog());
-    return access
-        .auditLog()
-        .of(
-            "token.create",
-            view(tokens.mint(access.auditLog().who(), subject, expiresAt), expiresAt, host),
-            token -> subject);
+      @Body NewToken body) {
+    var subject = new Subject(body.subject());
+    Instant expiresAt = expiry(access, body.expiresInSeconds());
+    String token = tokens.mint(access.who(), subject, expiresAt);
+    access.auditLog().changed("token.create", subject);
+    return new Token(token, expiresAt, tokens.consoleUrl(host, token));
   }
 
   /** Mints a token for this project alone, which needs no membership. */
@@ -78,20 +74,13 @@ record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logo
   Token createPortalLink(
       Access.Owner access,
       @Parameter(hidden = true) @Header("Host") String host,
-      @Body @Schema(implementation = NewPortalLink.class) Fields body) {
-    var subject = new Subject(body.only("subject", "role", "expiresInSeconds").text("subject"));
-    Role role = body.choice("role", Role.class).orElse(Role.EDITOR);
-    Instant expiresAt = expiry(body, 604_800, access.auditLog());
-    return access
-        .auditLog()
-        .of(
-            "portalLink.create",
-            view(
-                tokens.mintLink(
-                    access.auditLog().who(), subject, access.project(), role, expiresAt, false),
-                expiresAt,
-                host),
-            token -> subject);
+      @Body NewPortalLink body) {
+    var subject = new Subject(body.subject());
+    Role role = body.role().orElse(Role.EDITOR);
+    Instant expiresAt = expiry(access, body.expiresInSeconds());
+    String token = tokens.mintLink(access.who(), subject, access.project(), role, expiresAt, false);
+    access.auditLog().changed("portalLink.create", subject);
+    return new Token(token, expiresAt, tokens.consoleUrl(host, token));
   }
 
   /** Revokes all portal links that the project has had so far. */
@@ -109,15 +98,8 @@ record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logo
     logouts.logOut(access);
   }
 
-  private Instant expiry(Fields body, long max, AuditLog auditLog) {
-    long seconds = body.integer("expiresInSeconds", 60, max).orElse(3600L);
-    return auditLog
-        .who()
-        .capExpiry(clock.instant().plusSeconds(seconds))
-        .truncatedTo(ChronoUnit.SECONDS);
-  }
-
-  private Token view(String token, Instant expiresAt, String host) {
-    return new Token(token, expiresAt, tokens.consoleUrl(host, token));
+  private Instant expiry(Access.Audited access, Optional<Long> seconds) {
+    Instant end = clock.instant().plusSeconds(seconds.orElse(3600L));
+    return access.who().capExpiry(end).truncatedTo(ChronoUnit.SECONDS);
   }
 }

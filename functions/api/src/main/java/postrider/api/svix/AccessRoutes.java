@@ -6,10 +6,13 @@ import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.Size;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import postrider.api.access.Access;
 import postrider.api.access.Logouts;
 import postrider.api.access.Tokens;
@@ -20,16 +23,21 @@ import postrider.core.project.Project;
 import postrider.core.project.Role;
 import postrider.core.project.Scope;
 import postrider.core.project.Subject;
-import postrider.runtime.json.Fields;
 
 @Controller(Call.SVIX)
 @Hidden
 record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, Clock clock) {
-  private static final long WEEK_SECONDS = Duration.ofDays(7).toSeconds();
+  private static final long WEEK_SECONDS = 604_800;
   private static final String VIEW = "ViewBase";
   private static final List<String> EDIT =
       List.of(
           VIEW, "ViewEndpointSecret", "ManageEndpointSecret", "CreateAttempts", "ManageEndpoint");
+
+  private record PortalAccess(
+      Optional<String> sessionId,
+      @Min(60) @Max(WEEK_SECONDS) Optional<Long> expiry,
+      @Size(max = 20) Optional<List<String>> capabilities,
+      boolean readOnly) {}
 
   @Get(uris = {"/health", "/health/ping"})
   @Status(HttpStatus.NO_CONTENT)
@@ -39,23 +47,16 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
   @Post(uris = {"/auth/app-portal-access/{appId}", "/auth/dashboard-access/{appId}"})
   String portalAccess(Access.Known access, String appId, SvixCall call) {
     Project project = applications.namedOrInline(Scope.PROVISION, access, appId, call);
-    Fields body = call.body();
+    PortalAccess body = call.body(PortalAccess.class);
     // It is only a name for the audit log.
-    String session = body.optionalText("sessionId").orElse("");
+    String session = body.sessionId().orElse("");
     var subject = new Subject(session.matches("[^/]{1,255}") ? session : "app-portal");
     Instant end =
-        access
-            .auditLog()
-            .who()
-            .capExpiry(
-                clock
-                    .instant()
-                    .plusSeconds(body.integer("expiry", 60, WEEK_SECONDS).orElse(WEEK_SECONDS)));
-    String token =
-        tokens.mintLink(access.auditLog().who(), subject, project, role(body), end, true);
+        access.who().capExpiry(clock.instant().plusSeconds(body.expiry().orElse(WEEK_SECONDS)));
+    String token = tokens.mintLink(access.who(), subject, project, role(body), end, true);
     access.auditLog().in(project.id()).changed("portalLink.create", subject);
     return Json.object()
-        .put("url", tokens.consoleUrl(call.call().header("Host").orElse(""), token))
+        .put("url", tokens.consoleUrl(call.host().orElse(""), token))
         .put("token", token)
         .toString();
   }
@@ -67,9 +68,9 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
   }
 
   /** Chooses a role that allows no more than the capabilities that were asked for. */
-  private static Role role(Fields body) {
-    List<String> asked = body.texts("capabilities", 20).orElse(EDIT);
-    if (body.flag("readOnly").orElse(false) || asked.equals(List.of(VIEW))) {
+  private static Role role(PortalAccess body) {
+    List<String> asked = body.capabilities().orElse(EDIT);
+    if (body.readOnly() || asked.equals(List.of(VIEW))) {
       return Role.VIEWER;
     }
     if (!asked.containsAll(EDIT)) {

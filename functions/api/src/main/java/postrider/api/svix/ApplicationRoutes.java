@@ -14,10 +14,11 @@ import java.util.Optional;
 import postrider.api.access.Access;
 import postrider.api.access.Authorizer;
 import postrider.api.http.Call;
+import postrider.api.idempotency.IdempotencyKey;
+import postrider.api.svix.Applications.Body;
 import postrider.core.id.ProjectId;
 import postrider.core.project.Project;
 import postrider.core.project.Scope;
-import postrider.runtime.json.Fields;
 import postrider.service.project.Projects;
 import postrider.store.project.ProjectStore;
 
@@ -40,12 +41,13 @@ record ApplicationRoutes(
 
   @Post
   HttpResponse<String> create(Access.Provisioner access, SvixCall call) {
-    Fields body = call.body();
-    return reply(
-        call.flag("get_if_exists", false)
-            ? applications.existingOrNew(access, body, Applications.uid(body), call.key())
-            : new Applications.Upserted(
-                applications.create(access, body, Applications.uid(body), call.key()), true));
+    Body body = call.body(Body.class);
+    IdempotencyKey key = call.once(access, "project");
+    if (!call.flag("get_if_exists", false)) {
+      return reply(true, applications.create(body, body.uid().value(), key));
+    }
+    Applications.Upserted result = applications.existingOrNew(body, key);
+    return reply(result.created(), result.project());
   }
 
   @Get("/{appId}")
@@ -58,21 +60,18 @@ record ApplicationRoutes(
     Optional<Project> found = authorizer.find(Scope.PROVISION, access, appId);
     if (found.isPresent()) {
       return reply(
-          new Applications.Upserted(
-              applications.change(found.get(), call.body(), true, access.auditLog()), false));
+          false, applications.change(found.get(), call.body(Body.class), true, access.auditLog()));
     }
-    Access.Provisioner provisioner = authorizer.toCreate(access);
-    Fields body = call.body();
-    Optional<ProjectId> uid = Applications.uid(body).or(() -> ProjectId.parse(appId));
+    IdempotencyKey key = SvixCall.always(authorizer.toCreate(access));
+    Body body = call.body(Body.class);
     return reply(
-        new Applications.Upserted(
-            applications.create(provisioner, body, uid, Optional.empty()), true));
+        true, applications.create(body, body.uid().value().or(() -> ProjectId.parse(appId)), key));
   }
 
   @Patch("/{appId}")
   String patch(Access.Owner access, SvixCall call) {
     return Applications.view(
-            applications.change(access.project(), call.body(), false, access.auditLog()))
+            applications.change(access.project(), call.body(Body.class), false, access.auditLog()))
         .toString();
   }
 
@@ -83,7 +82,7 @@ record ApplicationRoutes(
     access.auditLog().changed("project.erase", access.projectId());
   }
 
-  private static HttpResponse<String> reply(Applications.Upserted result) {
-    return SvixCall.reply(result.created(), Applications.view(result.project()));
+  private static HttpResponse<String> reply(boolean created, Project project) {
+    return SvixCall.reply(created, Applications.view(project));
   }
 }

@@ -3,24 +3,28 @@ package postrider.api.svix;
 import static java.util.Objects.requireNonNullElse;
 
 import jakarta.inject.Singleton;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.access.AuditLog;
 import postrider.api.access.Authorizer;
+import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.Unavailable;
 import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
+import postrider.core.project.EmailAddress;
 import postrider.core.project.Metadata;
 import postrider.core.project.OtherNames;
 import postrider.core.project.Profile;
 import postrider.core.project.Project;
 import postrider.core.project.Scope;
 import postrider.runtime.json.Fields;
-import postrider.service.Idempotency;
+import postrider.runtime.json.PatchField;
 import postrider.service.project.Projects;
 import postrider.store.project.ProjectNames;
 import postrider.store.project.ProjectStore;
@@ -32,7 +36,27 @@ record Applications(
     Projects projects,
     ProjectNames names,
     ProjectStore store,
-    Idempotency idempotency) {
+    Creations creations) {
+  /** An application as it is given. Only the import sends {@code importedId}. */
+  record Body(
+      PatchField<String> name,
+      PatchField<ProjectId> uid,
+      PatchField<Map<String, String>> metadata,
+      Optional<ProjectId> importedId) {
+    /** What is left out stays as it is in {@code now}, if there is one. */
+    Profile profile(Optional<Profile> now, @Nullable EmailAddress alertEmail) {
+      return new Profile(
+          name.map(Text::name).required("name", now.map(Profile::name)),
+          metadata
+              .map(Metadata::checked)
+              .apply(now.map(Profile::metadata).orElse(Metadata.NONE), Metadata.NONE),
+          alertEmail);
+    }
+  }
+
+  /** The application is bound only if it has to be created. */
+  private record Inline(Optional<Fields> application) {}
+
   /** A project, and whether this call has made it. */
   record Upserted(Project project, boolean created) {}
 
@@ -54,83 +78,62 @@ record Applications(
    * describes.
    */
   Project namedOrInline(Scope scope, Access.Known access, String name, SvixCall call) {
-    return authorizer
-        .find(scope, access, name)
-        .map(
-            found ->
-                call.body()
-                        .object("application")
-                        .flatMap(inline -> inline.optionalText("uid"))
-                        .filter(name::equals)
-                        .isPresent()
-                    ? requireCurrentUid(found, name)
-                    : found)
-        .orElseGet(
-            () -> {
-              Fields inline =
-                  call.body()
-                      .object("application")
-                      .orElseThrow(() -> access.auditLog().refused(Refusal.notFound("project")));
-              Access.Provisioner provisioner = authorizer.toCreate(access);
-              if (!inline.optionalText("uid").equals(Optional.of(name))) {
-                throw Refusal.field("application.uid", "must be the same as in the path.");
-              }
-              return existingOrNew(provisioner, inline, uid(inline), Optional.empty()).project();
-            });
+    Optional<Project> found = authorizer.find(scope, access, name);
+    Optional<Fields> inline = call.body(Inline.class).application();
+    boolean sameUid = inline.flatMap(given -> given.optionalText("uid")).equals(Optional.of(name));
+    if (found.isPresent()) {
+      return sameUid ? requireCurrentUid(found.get(), name) : found.get();
+    }
+    Fields given = inline.orElseThrow(() -> access.auditLog().refused(Refusal.notFound("project")));
+    Access.Provisioner provisioner = authorizer.toCreate(access);
+    if (!sameUid) {
+      throw Refusal.field("application.uid", "must be the same as in the path.");
+    }
+    return existingOrNew(given.partAs(Body.class), SvixCall.always(provisioner)).project();
   }
 
   /** Finds or creates the project. Calls that race to create it all get the same one. */
-  Upserted existingOrNew(
-      Access.Provisioner access, Fields body, Optional<ProjectId> uid, Optional<String> key) {
+  Upserted existingOrNew(Body body, IdempotencyKey key) {
+    Optional<ProjectId> uid = body.uid().value();
     Supplier<Optional<Upserted>> existing =
         () ->
             uid.flatMap(names::find)
                 .map(found -> new Upserted(requireCurrentUid(found, uid.get().value()), false));
     try {
-      return existing.get().orElseGet(() -> new Upserted(create(access, body, uid, key), true));
+      return existing.get().orElseGet(() -> new Upserted(create(body, uid, key), true));
     } catch (Refusal | Unavailable e) {
       return existing.get().orElseThrow(() -> e);
     }
   }
 
-  Project create(
-      Access.Provisioner access, Fields body, Optional<ProjectId> uid, Optional<String> key) {
-    var profile =
-        new Profile(
-            Text.name(body.text("name")), body.metadata("metadata").orElse(Metadata.NONE), null);
-    Optional<ProjectId> former = formerId(body);
+  Project create(Body body, Optional<ProjectId> uid, IdempotencyKey key) {
+    Profile profile = body.profile(Optional.empty(), null);
+    Optional<ProjectId> former = body.importedId();
     Optional<ProjectId> id = uid.or(() -> former);
     var others =
         new OtherNames(
             uid.isEmpty() && former.isPresent() ? "" : null,
             former.filter(name -> !id.equals(former)).map(ProjectId::value).orElse(null));
-    String reply =
-        idempotency.<Project>once(
-            key.map(text -> IdempotencyKey.call(text, access, "svix project", "")),
-            project -> Json.object().put("id", project.id()).toString(),
-            commit -> {
-              Project project = projects.create(id, profile, others, commit);
-              return access.auditLog().in(project.id()).of("project.create", project, Project::id);
-            });
+    var reply =
+        creations.once(
+            key,
+            commit -> projects.create(id, profile, others, commit),
+            "project.create",
+            Project::id,
+            project -> Json.object().put("id", project.id()));
     return store
-        .find(new ProjectId(Fields.of(reply).text("id")))
+        .find(new ProjectId(Fields.of(reply.text()).text("id")))
         .orElseThrow(() -> Refusal.notFound("project"));
   }
 
   /** With {@code replace}, as for a PUT, metadata that is left out is removed. */
-  Project change(Project before, Fields body, boolean replace, AuditLog auditLog) {
+  Project change(Project before, Body body, boolean replace, AuditLog auditLog) {
     Profile now = before.profile();
-    var profile =
-        new Profile(
-            replace || body.has("name") ? Text.name(body.text("name")) : now.name(),
-            replace || body.has("metadata")
-                ? body.metadata("metadata").orElse(Metadata.NONE)
-                : now.metadata(),
-            now.alertEmail());
+    Profile profile = body.profile(Optional.of(now).filter(any -> !replace), now.alertEmail());
     var others =
         new OtherNames(
-            body.has("uid") ? uid(body).map(ProjectId::value).orElse("") : before.names().uid(),
-            formerId(body).map(ProjectId::value).orElse(before.names().formerId()));
+            body.uid().map(ProjectId::value).ifGiven("").orElse(before.names().uid()),
+            body.importedId().map(ProjectId::value).orElse(before.names().formerId()));
     if (!others.besides(before.id()).stream()
         .allMatch(before.names().besides(before.id())::contains)) {
       // A new name is then unavailable to every other project, so adding one needs a provisioner.
@@ -156,13 +159,5 @@ record Applications(
           "That 'uid' is the id of an application which has another uid now. Choose a new one.");
     }
     return found;
-  }
-
-  static Optional<ProjectId> uid(Fields body) {
-    return body.optionalText("uid").map(text -> ProjectId.of("uid", text));
-  }
-
-  private static Optional<ProjectId> formerId(Fields body) {
-    return body.optionalText("importedId").map(text -> ProjectId.of("importedId", text));
   }
 }

@@ -64,9 +64,8 @@ record AttemptRoutes(
                     AttemptViews.deliveryAt(at)
                         .orElseThrow(
                             () ->
-                                Refusal.invalid(
-                                    "invalid_query",
-                                    "'iterator' must be one that this list has given.")));
+                                Refusal.field("iterator", "must be one that this list has given.")
+                                    .withCode("invalid_query")));
     ListPage<StoredDelivery> further =
         lists.listMatching(
             access.projectId(),

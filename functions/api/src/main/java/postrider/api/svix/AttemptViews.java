@@ -1,38 +1,25 @@
 package postrider.api.svix;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import jakarta.inject.Singleton;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.DeliveryAttempt;
-import postrider.core.endpoint.Endpoint;
 import postrider.core.id.DeliveryId;
-import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
-import postrider.runtime.Parallel;
-import postrider.service.delivery.CapturedReplies;
-import postrider.store.endpoint.EndpointHistory;
-import postrider.store.endpoint.EndpointStore;
+import postrider.service.delivery.AttemptDetails;
+import postrider.store.event.StoredEvent;
 
 /** Attempts as Svix names and shows them. */
 @Singleton
-record AttemptViews(
-    Messages messages,
-    EndpointStore endpoints,
-    EndpointHistory history,
-    CapturedReplies responses,
-    Parallel parallel) {
+record AttemptViews(Messages messages, AttemptDetails attempts) {
   static final String PREFIX = "atmpt_";
   private static final int DELIVERY_DIGITS = 65;
   private static final Pattern POSITION = Pattern.compile("[0-9a-f]{73}");
@@ -65,78 +52,42 @@ record AttemptViews(
       ProjectId project, List<DeliveryAttempt> all, MessageFilter filter, boolean withMessage) {
     var contents =
         messages.reader(project, all.stream().map(one -> one.delivery().eventId()).toList());
-    var live = new ConcurrentHashMap<EndpointId, Endpoint>();
-    var fieldsByEndpoint = new ConcurrentHashMap<EndpointId, Function<Attempt, Json>>();
-    Map<EndpointId, List<Attempt>> byEndpoint =
-        all.stream()
-            .collect(
-                Collectors.groupingBy(
-                    one -> one.delivery().id().endpoint(),
-                    Collectors.mapping(DeliveryAttempt::attempt, Collectors.toList())));
-    parallel.each(
-        List.copyOf(byEndpoint.entrySet()),
-        own -> {
-          Optional<Endpoint> endpoint = endpoints.find(project, own.getKey());
-          endpoint.ifPresent(found -> live.put(own.getKey(), found));
-          fieldsByEndpoint.put(
-              own.getKey(), endpointFields(project, own.getKey(), endpoint, own.getValue()));
-        });
-    var replies =
-        responses.of(
-            all.stream()
-                .filter(
-                    one -> filter.withContent() && live.containsKey(one.delivery().id().endpoint()))
-                .toList());
-    return one -> {
-      Attempt attempt = one.attempt();
-      DeliveryId delivery = one.delivery().id();
-      return contents
-          .apply(one.delivery().eventId())
-          .filter(
-              found ->
-                  found.event().key().equals(delivery.event())
-                      && filter.takes(found.event().header()))
-          .map(
-              message ->
-                  SvixStatus.of(attempt)
-                      .added(
-                          requireNonNull(fieldsByEndpoint.get(delivery.endpoint())).apply(attempt))
-                      .put("id", PREFIX + position(one))
-                      .put("msgId", one.delivery().eventId())
-                      .put("timestamp", attempt.startedAt())
-                      .put("triggerType", delivery.job().isEmpty() ? 0 : 1)
-                      .put("responseStatusCode", statusCode(attempt))
-                      .put("responseDurationMs", attempt.duration().toMillis())
-                      .put(
-                          "response",
-                          response(
-                              attempt,
-                              replies.apply(one).filter(any -> !message.event().header().erased())))
-                      .putUnlessNull(
-                          "msg",
-                          withMessage ? Messages.view(message, filter.withContent()) : null));
-    };
+    var details = attempts.of(project, all, filter.withContent());
+    return one ->
+        contents
+            .apply(one.delivery().eventId())
+            .filter(found -> filter.takes(found.event(), one.delivery()))
+            .map(
+                message ->
+                    view(one, details.apply(one), message)
+                        .putUnlessNull(
+                            "msg",
+                            withMessage ? Messages.view(message, filter.withContent()) : null));
+  }
+
+  private static Json view(
+      DeliveryAttempt one, AttemptDetails.Details details, StoredEvent message) {
+    Attempt attempt = one.attempt();
+    // If there was no HTTP status, Svix puts the error in the place of the reply.
+    String error = statusCode(attempt) == 0 ? Objects.toString(attempt.outcome().detail(), "") : "";
+    return SvixStatus.of(attempt)
+        .added(Json.object())
+        .put("id", PREFIX + position(one))
+        .put("msgId", one.delivery().eventId())
+        .put(
+            "endpointId",
+            details.endpoint().map(SvixEndpoints::idOf).orElse(one.endpoint().toString()))
+        .put("url", details.url().orElse(""))
+        .put("timestamp", attempt.startedAt())
+        .put("triggerType", one.delivery().id().job().isEmpty() ? 0 : 1)
+        .put("responseStatusCode", statusCode(attempt))
+        .put("responseDurationMs", attempt.duration().toMillis())
+        .put(
+            "response",
+            details.reply().filter(any -> !message.event().header().erased()).orElse(error));
   }
 
   static int statusCode(Attempt attempt) {
     return requireNonNullElse(attempt.outcome().statusCode(), 0);
-  }
-
-  /** If there was no HTTP status, Svix puts the error in this field. */
-  private static String response(Attempt attempt, Optional<String> reply) {
-    return reply.orElse(
-        statusCode(attempt) == 0 ? Objects.toString(attempt.outcome().detail(), "") : "");
-  }
-
-  private Function<Attempt, Json> endpointFields(
-      ProjectId project, EndpointId id, Optional<Endpoint> endpoint, List<Attempt> attempts) {
-    var urls =
-        endpoint
-            .map(found -> history.urls(project, found, attempts))
-            .orElse(attempt -> Optional.empty());
-    return attempt ->
-        Json.object()
-            .put("endpointId", endpoint.map(SvixEndpoints::idOf).orElse(id.toString()))
-            .put("url", urls.apply(attempt).orElse(""));
   }
 }

@@ -19,7 +19,6 @@ import postrider.core.delivery.DeliveryStatus;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
-import postrider.core.id.ProjectId;
 import postrider.runtime.Parallel;
 import postrider.service.delivery.Deliveries;
 import postrider.service.resending.Resending;
@@ -49,15 +48,13 @@ record DeliveryRoutes(
     Optional<SvixStatus> asked = SvixStatus.asked(call);
     SvixPaging paging = SvixPaging.timed(call);
     Optional<DeliveryStatus> indexed =
-        asked.flatMap(
-            status ->
-                Optional.ofNullable(
-                    Map.of(
-                            SvixStatus.PENDING,
-                            DeliveryStatus.PENDING,
-                            SvixStatus.FAIL,
-                            DeliveryStatus.FAILED)
-                        .get(status)));
+        asked.map(
+            Map.of(
+                    SvixStatus.PENDING,
+                    DeliveryStatus.PENDING,
+                    SvixStatus.FAIL,
+                    DeliveryStatus.FAILED)
+                ::get);
     ListPage<StoredDelivery> page =
         lists.listMatching(
             access.projectId(),
@@ -83,10 +80,7 @@ record DeliveryRoutes(
         stored ->
             contents
                 .apply(stored.delivery().eventId())
-                .filter(
-                    found ->
-                        found.event().key().equals(stored.delivery().id().event())
-                            && filter.takes(found.event().header()))
+                .filter(found -> filter.takes(found.event(), stored.delivery()))
                 .map(
                     found ->
                         SvixStatus.added(
@@ -99,7 +93,9 @@ record DeliveryRoutes(
     SvixPaging paging = SvixPaging.of(call, false, false);
     Function<Delivery, String> position = delivery -> delivery.id().endpoint().digits();
     ListPage<Delivery> page =
-        paging.pageOf(List.copyOf(latest(access.projectId(), event).values()), position);
+        paging.pageOf(
+            List.copyOf(Deliveries.latest(deliveries.of(access.projectId(), event)).values()),
+            position);
     List<Optional<Endpoint>> found =
         parallel.map(
             page.items(), delivery -> endpoints.find(access.projectId(), delivery.id().endpoint()));
@@ -112,7 +108,6 @@ record DeliveryRoutes(
                 .map(endpoint -> SvixStatus.added(SvixEndpoints.view(endpoint), delivery)));
   }
 
-  /** Sends, retries or sends again, depending on the state of the latest delivery. */
   @Post("/msg/{msgId}/endpoint/{endpointId}/resend")
   @Status(HttpStatus.ACCEPTED)
   String resend(Access.Manager access, String msgId, String endpointId) {
@@ -121,30 +116,13 @@ record DeliveryRoutes(
     if (endpoint.options().muted()) {
       throw Refusal.conflict("endpoint_disabled", "The endpoint is disabled. Enable it first.");
     }
-    Optional<Delivery> last =
-        Optional.ofNullable(latest(access.projectId(), event).get(endpoint.id()));
-    try {
-      if (last.map(Resending::mayBeSentAgain).orElse(true)) {
-        access
-            .auditLog()
-            .changed(
-                "delivery.send",
-                resending
-                    .send(access.projectId(), endpoint.id(), event, last.map(Delivery::id))
-                    .id());
-      } else if (resending.retry(access.projectId(), last.get().id())) {
-        access.auditLog().changed("delivery.retry", last.get().id());
-      }
-    } catch (Refusal refusal) {
-      // Each of these says that it has just been sent, or is being sent.
-      if (!refusal.code().matches("already_sent|already_delivered|delivery_in_progress")) {
-        throw refusal;
-      }
-    }
+    resending
+        .resend(access.projectId(), endpoint.id(), event)
+        .ifPresent(
+            done ->
+                access
+                    .auditLog()
+                    .changed(done.created() ? "delivery.send" : "delivery.retry", done.delivery()));
     return "{}";
-  }
-
-  private Map<EndpointId, Delivery> latest(ProjectId project, EventId event) {
-    return Deliveries.latest(deliveries.of(project, event));
   }
 }

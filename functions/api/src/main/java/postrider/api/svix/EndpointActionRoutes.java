@@ -7,15 +7,18 @@ import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
+import jakarta.validation.constraints.Max;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import postrider.api.access.Access;
 import postrider.api.http.Call;
+import postrider.api.http.JsonOf;
+import postrider.api.idempotency.Creations;
+import postrider.api.job.JobBodies;
 import postrider.core.Period;
 import postrider.core.Refusal;
 import postrider.core.Times;
@@ -30,9 +33,7 @@ import postrider.core.id.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
-import postrider.runtime.json.Fields;
 import postrider.service.Commit;
-import postrider.service.Idempotency;
 import postrider.service.endpoint.Endpoints;
 import postrider.service.job.Jobs;
 import postrider.service.resending.Resending;
@@ -48,12 +49,17 @@ record EndpointActionRoutes(
     Resending resending,
     CatalogStore catalog,
     DeliveryStats stats,
-    Idempotency idempotency,
+    Creations creations,
     DeliveryPolicy policy,
     Clock clock) {
   /** Svix can send this type even though it is not in the catalog. */
   private static final CatalogEntry PING =
       new CatalogEntry(new EventType("svix.ping"), null, null, "{\"success\":true}", false);
+
+  private record Rotation(
+      Optional<String> key, @Max(2_592_000) Optional<Long> gracePeriodSeconds) {}
+
+  private record Example(@Max(0) Optional<Integer> exampleIndex, EventType eventType) {}
 
   @Get("/secret")
   String secret(Access.Manager access, String endpointId) {
@@ -66,22 +72,16 @@ record EndpointActionRoutes(
   @Post("/secret/rotate")
   HttpResponse<String> rotate(Access.Manager access, String endpointId, SvixCall call) {
     EndpointId id = requireCreatedViaSvix(svixEndpoints.get(access, endpointId)).id();
-    Fields body = call.body();
-    Optional<String> key = EndpointBodies.secret(body, "key");
-    Duration grace =
-        Duration.ofSeconds(body.integer("gracePeriodSeconds", 0, 2_592_000).orElse(86_400L));
-    var unused =
-        idempotency.<EndpointWithSecrets>once(
-            call.once(access, "rotate " + id),
-            withSecrets -> "{}",
-            commit ->
-                access
-                    .auditLog()
-                    .of(
-                        "endpoint.rotateSecret",
-                        endpoints.rotateSecretWithOverlap(
-                            access.projectId(), id, key, grace, commit),
-                        withSecrets -> id));
+    Rotation body = call.body(Rotation.class);
+    Optional<String> key = body.key().map(text -> EndpointBodies.secret("key", text));
+    Duration grace = Duration.ofSeconds(body.gracePeriodSeconds().orElse(86_400L));
+    creations.once(
+        call.once(access, "rotate " + id),
+        (Commit<EndpointWithSecrets> commit) ->
+            endpoints.rotateSecretWithOverlap(access.projectId(), id, key, grace, commit),
+        "endpoint.rotateSecret",
+        made -> id,
+        made -> Json.object());
     return call.readsRotatedSecret()
         ? HttpResponse.ok(secret(access, endpointId))
         : HttpResponse.noContent();
@@ -94,7 +94,7 @@ record EndpointActionRoutes(
     Optional<Instant> since = call.time("since");
     Optional<Instant> until = call.time("until");
     if (since.isPresent() && until.filter(since.get()::isAfter).isPresent()) {
-      throw Refusal.invalid("invalid_query", "'since' is after 'until'.");
+      throw Refusal.field("since", "is after 'until'.").withCode("invalid_query");
     }
     DeliveryStats.Page page =
         stats.page(
@@ -106,15 +106,16 @@ record EndpointActionRoutes(
             now);
     if (page.nextCursor() != null) {
       throw Refusal.invalid(
-          "invalid_query",
-          "There are too many to count. Give a 'since' of "
-              + Times.format(page.stats().period().since())
-              + " or later.");
+              "invalid_query",
+              "There are too many to count. Give a 'since' of "
+                  + Times.format(page.stats().period().since())
+                  + " or later.")
+          .about("since");
     }
     return Json.object()
-        .put("success", page.stats().total(Stats.Counts::delivered))
-        .put("pending", page.stats().total(Stats.Counts::pending))
-        .put("fail", page.stats().total(Stats.Counts::failed))
+        .put("success", page.stats().total(Stats.StatsBucket::delivered))
+        .put("pending", page.stats().total(Stats.StatsBucket::pending))
+        .put("fail", page.stats().total(Stats.StatsBucket::failed))
         .put("sending", 0)
         .put("canceled", 0)
         .toString();
@@ -122,76 +123,55 @@ record EndpointActionRoutes(
 
   @Post("/recover")
   @Status(HttpStatus.ACCEPTED)
-  String recover(Access.Manager access, String endpointId, SvixCall call) {
+  JsonOf<Json> recover(Access.Manager access, String endpointId, SvixCall call) {
     var task = new Task.Recover(svixEndpoints.get(access, endpointId).id(), period(call));
-    return start(
-        access,
-        call,
+    return creations.job(
+        call.once(access, task.kind() + " " + task.endpoint()),
         task,
-        task.endpoint(),
-        commit -> jobs.start(access.projectId(), task, commit));
+        commit -> jobs.start(access.projectId(), task, commit),
+        EndpointActionRoutes::view);
   }
 
   @Post("/replay-missing")
   @Status(HttpStatus.ACCEPTED)
-  String replayMissing(Access.Manager access, String endpointId, SvixCall call) {
+  JsonOf<Json> replayMissing(Access.Manager access, String endpointId, SvixCall call) {
     var task =
         new Task.Replay(
             svixEndpoints.get(access, endpointId).id(), period(call), null, List.of(), false);
-    return start(
-        access,
-        call,
+    return creations.job(
+        call.once(access, task.kind() + " " + task.endpoint()),
         task,
-        task.endpoint(),
-        commit -> resending.replay(access.projectId(), task, commit));
+        commit -> resending.replay(access.projectId(), task, commit),
+        EndpointActionRoutes::view);
   }
 
   @Post("/send-example")
-  String sendExample(Access.Manager access, String endpointId, SvixCall call) {
+  JsonOf<Json> sendExample(Access.Manager access, String endpointId, SvixCall call) {
     EndpointId id = svixEndpoints.get(access, endpointId).id();
-    Fields body = call.body();
-    var unusedIndex = body.integer("exampleIndex", 0, 0);
-    EventType type = EventType.of("eventType", body.text("eventType"));
+    EventType type = call.body(Example.class).eventType();
     CatalogEntry entry =
         type.equals(PING.name())
             ? PING
             : catalog.find(type).orElseThrow(() -> Refusal.notFound("event type"));
-    return idempotency.<EventHeader>once(
+    return creations.once(
         call.once(access, "test " + id),
-        test -> Messages.view(test, test.occurredAt(), Optional.empty()).toString(),
-        commit ->
-            access
-                .auditLog()
-                .of(
-                    "endpoint.test",
-                    endpoints.test(access.projectId(), id, Optional.of(entry), commit),
-                    test -> id));
+        (Commit<EventHeader> commit) ->
+            endpoints.test(access.projectId(), id, Optional.of(entry), commit),
+        "endpoint.test",
+        test -> id,
+        test -> Messages.view(test, test.occurredAt(), Optional.empty()));
   }
 
-  private String start(
-      Access.Manager access,
-      SvixCall call,
-      Task task,
-      EndpointId id,
-      Function<Commit<Job>, Job> start) {
-    return idempotency.<Job>once(
-        call.once(access, task.kind() + " " + id),
-        job ->
-            Json.object()
-                .put("id", job.id())
-                .put("status", "running")
-                .put("task", "endpoint." + task.kind())
-                .put("updatedAt", job.createdAt())
-                .toString(),
-        commit -> access.auditLog().of(task.kind() + ".start", start.apply(commit), Job::id));
+  private static Json view(Job job) {
+    return Json.object()
+        .put("id", job.id())
+        .put("status", "running")
+        .put("task", "endpoint." + job.task().kind())
+        .put("updatedAt", job.createdAt());
   }
 
   private Period period(SvixCall call) {
-    Fields body = call.body();
-    return Period.ofJob(
-        body.time("since").orElseThrow(() -> body.missing("since")),
-        body.time("until"),
-        clock.instant());
+    return call.body(JobBodies.PeriodBody.class).period(clock.instant());
   }
 
   /** The native API promises that an endpoint's secret is shown only once. */

@@ -1,13 +1,18 @@
 package postrider.api.svix;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import jakarta.inject.Singleton;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Min;
+import jakarta.validation.constraints.Size;
 import java.util.Base64;
-import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import postrider.api.endpoint.EndpointRequests;
+import postrider.api.endpoint.EndpointDefaults;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.destination.ExtraHeaders;
@@ -26,81 +31,129 @@ import postrider.core.event.Channels;
 import postrider.core.project.Metadata;
 import postrider.core.signing.Scheme;
 import postrider.core.signing.SigningSecret;
-import postrider.runtime.json.Fields;
+import postrider.runtime.json.PatchField;
 import postrider.runtime.settings.Settings;
 
 /** Reads the bodies that create and change an endpoint. */
 @Singleton
-record EndpointBodies(EndpointRequests requests, Settings settings) {
+record EndpointBodies(EndpointDefaults defaults, Settings settings) {
   private static final int MAX_NAME_LENGTH = 256;
 
-  EndpointSpec ofNew(Fields body, Optional<String> defaultUid) {
-    Target target = requests.url(body);
-    String description = description(body);
+  /** Only the import sends {@code importedId} and {@code paused}. */
+  record NewEndpoint(
+      @JsonUnwrapped Change fields,
+      Optional<Map<String, String>> headers,
+      Optional<String> importedId,
+      boolean paused) {}
+
+  /** Clients of 1.x send filterTypes and rateLimit in place of eventTypes and throttleRate. */
+  record Change(
+      PatchField<String> url,
+      PatchField<String> description,
+      PatchField<String> uid,
+      PatchField<Map<String, String>> metadata,
+      @Size(max = EventTypes.MAX_STORED) PatchField<List<String>> eventTypes,
+      @Size(max = EventTypes.MAX_STORED) PatchField<List<String>> filterTypes,
+      @Min(1) @Max(65_535) PatchField<Integer> throttleRate,
+      @Min(1) @Max(65_535) PatchField<Integer> rateLimit,
+      Optional<Boolean> disabled,
+      @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels,
+      Optional<String> secret) {
+    /** With {@code replace}, each of these options that is left out is reset. */
+    Options onto(Options now, boolean replace) {
+      Options kept = replace ? Options.NONE : now;
+      return now.copy()
+          .eventTypes(either(eventTypes, filterTypes).map(EventTypes::new).apply(kept.eventTypes()))
+          .rateLimitPerSecond(
+              either(throttleRate, rateLimit)
+                  .map(rate -> Math.min(rate, Options.MAX_RATE))
+                  .apply(kept.rateLimitPerSecond()))
+          .muted(disabled.orElse(kept.muted()))
+          .channels(channels.map(Channels::checked).apply(kept.channels(), Channels.NONE))
+          .build();
+    }
+
+    /** Muting alone would let the retries of a disabled endpoint go on. */
+    Set<Pause> pauses() {
+      return disabled.orElse(false) ? Set.of(Pause.WHILE_MUTED) : Set.of();
+    }
+
+    String checkedDescription() {
+      return description
+          .value()
+          .filter(text -> !text.isEmpty())
+          .map(text -> Text.sized("description", text, 4096))
+          .orElse("");
+    }
+
+    Metadata checkedMetadata(Metadata kept) {
+      return metadata.map(Metadata::checked).apply(kept, Metadata.NONE);
+    }
+
+    private static <T> PatchField<T> either(PatchField<T> current, PatchField<T> legacy) {
+      return current.value().isPresent() || !legacy.isGiven() ? current : legacy;
+    }
+  }
+
+  EndpointSpec ofNew(NewEndpoint body, Optional<String> defaultUid) {
+    Change given = body.fields();
+    Target target = target(given, Optional.empty());
+    String description = given.checkedDescription();
     String name = nameOf(description, target);
-    Optional<String> former = body.optionalText("importedId");
-    if (!former.map(SvixEndpoints::isName).orElse(true)) {
+    if (!body.importedId().map(SvixEndpoints::isName).orElse(true)) {
       throw Refusal.field("importedId", "must be an endpoint's id.");
+    }
+    var pauses = new HashSet<>(given.pauses());
+    if (body.paused()) {
+      pauses.add(Pause.REQUESTED);
     }
     return new EndpointSpec(
         name,
         target,
-        options(body, requests.defaultOptions().likeSvix(), false),
+        given.onto(defaults.options().likeSvix(), false),
         new Labels(
-            body.optionalText("uid").or(() -> defaultUid).orElse(null),
-            body.metadata("metadata").orElse(Metadata.NONE),
-            traits(description, name, former.orElse(null))),
-        Identity.Change.of(
-            body.object("headers")
-                .map(given -> headers(given.each(given::text)))
-                .or(requests::defaultHeaders)),
-        secret(body, "secret").map(SigningSecret::new),
-        pauses(body, body.flag("paused").orElse(false)));
+            given.uid().value().or(() -> defaultUid).orElse(null),
+            given.checkedMetadata(Metadata.NONE),
+            traits(description, name, body.importedId().orElse(null))),
+        Identity.Change.of(body.headers().map(this::headers).or(defaults::headers)),
+        given.secret().map(text -> new SigningSecret(secret("secret", text))),
+        pauses);
   }
 
   /** With {@code replace}, as for a PUT, every field that is left out is reset, except the uid. */
-  EndpointSpec ofChange(Fields body, EndpointWithSecrets read, boolean replace) {
-    SvixCall.refuse(body, "secret", "rotate it instead");
+  EndpointSpec ofChange(Change body, EndpointWithSecrets read, boolean replace) {
+    SvixCall.refuse("secret", body.secret(), "rotate it instead");
     Endpoint current = SvixEndpoints.changeable(read.endpoint());
-    Target target = replace || body.has("url") ? requests.url(body) : current.target();
+    Target target = target(body, Optional.of(current.target()).filter(any -> !replace));
     if (!read.secrets().headers().values().isEmpty() && !target.isSameServerAs(current.target())) {
       throw Refusal.invalid(
-          "The new 'url' has another host or port, to which headers never follow. Remove them first, and set them again afterwards.");
+              "The new 'url' has another host or port, to which headers never follow. Remove them first, and set them again afterwards.")
+          .about("url");
     }
     SvixTraits svix = current.labels().svix();
     String name = current.name();
-    if (replace || body.has("description")) {
-      String description = description(body);
+    if (replace || body.description().isGiven()) {
+      String description = body.checkedDescription();
       name = nameOf(description, target);
       svix = svix == null ? null : traits(description, name, svix.formerId());
     }
     var labels =
         new Labels(
-            body.has("uid") ? body.optionalText("uid").orElse(null) : current.labels().alias(),
-            replace || body.has("metadata")
-                ? body.metadata("metadata").orElse(Metadata.NONE)
-                : current.labels().metadata(),
+            body.uid().apply(current.labels().alias()),
+            body.checkedMetadata(replace ? Metadata.NONE : current.labels().metadata()),
             svix);
     return new EndpointSpec(
         name,
         target,
-        options(body, current.options(), replace),
+        body.onto(current.options(), replace),
         labels,
         Identity.Change.NONE,
         Optional.empty(),
-        pauses(body, false));
+        body.pauses());
   }
 
-  /** Muting alone would let the retries of a disabled endpoint go on. */
-  private static Set<Pause> pauses(Fields body, boolean requested) {
-    var pauses = EnumSet.noneOf(Pause.class);
-    if (requested) {
-      pauses.add(Pause.REQUESTED);
-    }
-    if (body.flag("disabled").orElse(false)) {
-      pauses.add(Pause.WHILE_MUTED);
-    }
-    return pauses;
+  private Target target(Change body, Optional<Target> kept) {
+    return body.url().map(url -> Target.http(url, settings.httpHosts())).required("url", kept);
   }
 
   ExtraHeaders headers(Map<String, String> given) {
@@ -108,57 +161,15 @@ record EndpointBodies(EndpointRequests requests, Settings settings) {
   }
 
   /** Svix also accepts a secret without its prefix or its padding. */
-  static Optional<String> secret(Fields body, String field) {
-    return body.optionalText(field)
-        .map(
-            text -> {
-              try {
-                byte[] key = Base64.getDecoder().decode(text.replaceFirst("^whsec_", ""));
-                return Scheme.SVIX
-                    .imported("whsec_" + Base64.getEncoder().encodeToString(key))
-                    .text();
-              } catch (IllegalArgumentException | Refusal e) {
-                throw Refusal.field(
-                    field,
-                    "must be 24 to 75 bytes in base64, after an optional whsec_. Asymmetric keys are not supported.");
-              }
-            });
-  }
-
-  private static Options options(Fields body, Options current, boolean replace) {
-    String types = spelling(body, "eventTypes", "filterTypes");
-    String rate = spelling(body, "throttleRate", "rateLimit");
-    return new Options(
-        replace || body.has(types)
-            ? body.texts(types, EventTypes.MAX_STORED).map(EventTypes::new).orElse(null)
-            : current.eventTypes(),
-        replace || body.has(rate)
-            ? body.integer(rate, 1, 65_535)
-                .map(given -> (int) Math.min(given, Options.MAX_RATE))
-                .orElse(null)
-            : current.rateLimitPerSecond(),
-        current.captureResponseBody(),
-        current.circuitBreaker(),
-        current.bodyFormat(),
-        current.signatureScheme(),
-        body.flag("disabled").orElse(!replace && current.muted()),
-        replace || body.has("channels") ? body.channels(Channels.MAX_NAMES) : current.channels(),
-        current.filter(),
-        current.template(),
-        current.ordering(),
-        current.bodySignature());
-  }
-
-  /** Returns a field's current name, unless the body has only the name from Svix 1.x. */
-  private static String spelling(Fields body, String currentName, String legacyName) {
-    return body.hasValue(currentName) || !body.has(legacyName) ? currentName : legacyName;
-  }
-
-  private static String description(Fields body) {
-    return body.optionalText("description")
-        .filter(text -> !text.isEmpty())
-        .map(text -> Text.sized("description", text, 4096))
-        .orElse("");
+  static String secret(String field, String text) {
+    try {
+      byte[] key = Base64.getDecoder().decode(text.replaceFirst("^whsec_", ""));
+      return Scheme.SVIX.imported("whsec_" + Base64.getEncoder().encodeToString(key)).text();
+    } catch (IllegalArgumentException | Refusal e) {
+      throw Refusal.field(
+          field,
+          "must be 24 to 75 bytes in base64, after an optional whsec_. Asymmetric keys are not supported.");
+    }
   }
 
   private static String nameOf(String description, Target target) {

@@ -10,15 +10,21 @@ import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.Put;
 import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
+import jakarta.validation.constraints.Size;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import postrider.api.access.Access;
 import postrider.api.http.Call;
+import postrider.api.idempotency.Creations;
+import postrider.api.idempotency.IdempotencyKey;
+import postrider.api.svix.EndpointBodies.Change;
+import postrider.api.svix.EndpointBodies.NewEndpoint;
 import postrider.core.destination.Identity;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointSpec;
@@ -27,10 +33,9 @@ import postrider.core.endpoint.Labels;
 import postrider.core.id.EndpointId;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
-import postrider.service.Idempotency;
+import postrider.service.Commit;
 import postrider.service.endpoint.Endpoints;
 import postrider.store.endpoint.EndpointStore;
-import postrider.store.secret.IdempotentCall;
 
 @Controller(Call.SVIX + "/app/{appId}/endpoint")
 @Hidden
@@ -39,10 +44,13 @@ record EndpointRoutes(
     EndpointBodies bodies,
     Endpoints endpoints,
     EndpointStore store,
-    Idempotency idempotency) {
+    Creations creations) {
   /** As in Svix, these values are never shown again. */
   private static final Pattern SENSITIVE =
       Pattern.compile("(?i)(proxy-)?authorization|(www|proxy)-authenticate|x-auth-token|x-api-key");
+
+  /** A header whose value is null is removed. */
+  private record Headers(Fields headers, @Size(max = 100) Optional<List<String>> deleteHeaders) {}
 
   @Get
   String list(Access.Reader access, SvixCall call) {
@@ -55,25 +63,25 @@ record EndpointRoutes(
 
   @Post
   HttpResponse<String> create(Access.Manager access, SvixCall call) {
-    return create(access, bodies.ofNew(call.body(), Optional.empty()), call.once(access, "create"));
+    return create(
+        access,
+        bodies.ofNew(call.body(NewEndpoint.class), Optional.empty()),
+        call.once(access, "create"));
   }
 
   /** Only the id is stored as the reply, so that no URL outlives its endpoint. */
   private HttpResponse<String> create(
-      Access.Manager access, EndpointSpec spec, Optional<IdempotentCall> once) {
-    String reply =
-        idempotency.<EndpointWithSecrets>once(
-            once,
-            withSecrets -> Json.object().put("id", withSecrets.endpoint().id()).toString(),
-            commit ->
-                access
-                    .auditLog()
-                    .of(
-                        "endpoint.create",
-                        endpoints.create(access.projectId(), spec, commit),
-                        withSecrets -> withSecrets.endpoint().id()));
-    return SvixCall.reply(
-        true, SvixEndpoints.view(svixEndpoints.get(access, Fields.of(reply).text("id"))));
+      Access.Manager access, EndpointSpec spec, IdempotencyKey key) {
+    var reply =
+        creations.once(
+            key,
+            (Commit<EndpointWithSecrets> commit) ->
+                endpoints.create(access.projectId(), spec, commit),
+            "endpoint.create",
+            made -> made.endpoint().id(),
+            made -> Json.object().put("id", made.endpoint().id()));
+    Endpoint endpoint = svixEndpoints.get(access, Fields.of(reply.text()).text("id"));
+    return SvixCall.reply(true, SvixEndpoints.view(endpoint));
   }
 
   @Get("/{endpointId}")
@@ -83,15 +91,14 @@ record EndpointRoutes(
 
   @Put("/{endpointId}")
   HttpResponse<String> put(Access.Manager access, String endpointId, SvixCall call) {
-    Fields body = call.body();
+    Optional<Endpoint> found = svixEndpoints.find(access.projectId(), endpointId);
+    if (found.isPresent()) {
+      return SvixCall.reply(
+          false,
+          change(access, found.get(), now -> bodies.ofChange(call.body(Change.class), now, true)));
+    }
     Optional<String> uid = Optional.of(endpointId).filter(Labels::isAlias);
-    return svixEndpoints
-        .find(access.projectId(), endpointId)
-        .map(
-            found ->
-                SvixCall.reply(
-                    false, change(access, found, now -> bodies.ofChange(body, now, true))))
-        .orElseGet(() -> create(access, bodies.ofNew(body, uid), Optional.empty()));
+    return create(access, bodies.ofNew(call.body(NewEndpoint.class), uid), SvixCall.always(access));
   }
 
   @Patch("/{endpointId}")
@@ -99,7 +106,7 @@ record EndpointRoutes(
     return change(
             access,
             svixEndpoints.get(access, endpointId),
-            now -> bodies.ofChange(call.body(), now, false))
+            now -> bodies.ofChange(call.body(Change.class), now, false))
         .toString();
   }
 
@@ -144,8 +151,8 @@ record EndpointRoutes(
       SvixCall call,
       UnaryOperator<Map<String, String>> kept) {
     Endpoint endpoint = svixEndpoints.get(access, endpointId);
-    Fields body = call.body();
-    Fields given = body.object("headers").orElseThrow(() -> body.missing("headers"));
+    Headers body = call.body(Headers.class);
+    Fields given = body.headers();
     var unused =
         change(
             access,
@@ -153,13 +160,10 @@ record EndpointRoutes(
             now -> {
               var all = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
               all.putAll(kept.apply(now.secrets().headers().values()));
-              given
-                  .names()
-                  .forEach(
-                      name ->
-                          all.compute(
-                              name, (same, before) -> given.optionalText(name).orElse(null)));
-              body.texts("deleteHeaders", 100).orElse(List.of()).forEach(all::remove);
+              for (String name : given.names()) {
+                all.compute(name, (same, before) -> given.optionalText(name).orElse(null));
+              }
+              body.deleteHeaders().orElse(List.of()).forEach(all::remove);
               Endpoint same = SvixEndpoints.changeable(now.endpoint());
               return new EndpointSpec(
                   same.name(),
@@ -167,18 +171,15 @@ record EndpointRoutes(
                   same.options(),
                   same.labels(),
                   Identity.Change.of(Optional.of(bodies.headers(all))),
-                  Optional.empty());
+                  Optional.empty(),
+                  Set.of());
             });
   }
 
   private Json change(
       Access.Manager access, Endpoint endpoint, Function<EndpointWithSecrets, EndpointSpec> spec) {
-    return SvixEndpoints.view(
-        access
-            .auditLog()
-            .of(
-                "endpoint.change",
-                endpoints.change(access.projectId(), endpoint.id(), spec),
-                Endpoint::id));
+    Endpoint changed = endpoints.change(access.projectId(), endpoint.id(), spec);
+    access.auditLog().changed("endpoint.change", changed.id());
+    return SvixEndpoints.view(changed);
   }
 }

@@ -12,6 +12,7 @@ import io.micronaut.http.annotation.Post;
 import io.micronaut.http.annotation.Put;
 import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
+import jakarta.validation.constraints.Size;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -25,6 +26,7 @@ import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
+import postrider.runtime.json.PatchField;
 import postrider.runtime.settings.Settings;
 import postrider.store.event.CatalogStore;
 import postrider.store.event.CatalogStore.DatedEntry;
@@ -34,6 +36,16 @@ import postrider.store.event.CatalogStore.StoredEntry;
 @Hidden
 record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
   private static final String ONE = "/{name:.+}";
+
+  private record Named(EventType name) {}
+
+  private record Body(
+      Optional<String> description,
+      PatchField<Fields> schemas,
+      Optional<Boolean> deprecated,
+      Optional<Boolean> archived,
+      Optional<Json.Raw> featureFlag,
+      @Size(max = 100) Optional<List<String>> featureFlags) {}
 
   @Get
   String list(Access.Known access, SvixCall call) {
@@ -50,12 +62,11 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
 
   @Post
   HttpResponse<String> create(Access.Provisioner access, SvixCall call) {
-    Fields body = call.body();
-    EventType name = EventType.of("name", body.text("name"));
+    EventType name = call.body(Named.class).name();
     if (store.find(name).isPresent()) {
       throw Refusal.conflict("event_type_exists", "An event type with this name exists already.");
     }
-    return SvixCall.reply(true, save(access, body, blank(name)));
+    return SvixCall.reply(true, save(access, call, blank(name)));
   }
 
   @Get(ONE)
@@ -68,19 +79,19 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
 
   /** A type that had a feature flag is imported archived, and customers must not see it. */
   private static boolean seesArchived(Access.Known access) {
-    return access.auditLog().who().coversAll();
+    return access.who().coversAll();
   }
 
   @Put(ONE)
   HttpResponse<String> put(Access.Provisioner access, String name, SvixCall call) {
     EventType type = EventType.of("name", name);
     boolean isNew = store.load(type).isEmpty();
-    return SvixCall.reply(isNew, save(access, call.body(), blank(type)));
+    return SvixCall.reply(isNew, save(access, call, blank(type)));
   }
 
   @Patch(ONE)
   String patch(Access.Provisioner access, String name, SvixCall call) {
-    return save(access, call.body(), find(name).kept()).toString();
+    return save(access, call, find(name).kept()).toString();
   }
 
   @Delete(ONE)
@@ -105,28 +116,26 @@ record EventTypeRoutes(Catalog catalog, CatalogStore store, Settings settings) {
     return StoredEntry.of(new CatalogEntry(name, null, null, null, false));
   }
 
-  private Json save(Access.Provisioner access, Fields body, StoredEntry base) {
+  private Json save(Access.Provisioner access, SvixCall call, StoredEntry base) {
+    Body body = call.body(Body.class);
     String hidden = "every customer sees the whole catalog";
-    SvixCall.refuse(body, "featureFlag", hidden);
-    if (!body.texts("featureFlags", 100).orElse(List.of()).isEmpty()) {
-      SvixCall.refuse(body, "featureFlags", hidden);
-    }
+    SvixCall.refuse("featureFlag", body.featureFlag(), hidden);
+    SvixCall.refuse("featureFlags", body.featureFlags().filter(all -> !all.isEmpty()), hidden);
     CatalogEntry current = base.entry();
     SchemaVersions schemas =
-        body.has("schemas")
-            ? SchemaVersions.read(body, settings.strictCatalog())
+        body.schemas().isGiven()
+            ? SchemaVersions.read(body.schemas().value(), settings.strictCatalog())
             : new SchemaVersions(current.schema(), current.example(), base.versions());
     var entry =
         new CatalogEntry(
             current.name(),
-            body.optionalText("description").orElse(current.description()),
+            body.description().orElse(current.description()),
             schemas.schema(),
             schemas.example(),
-            body.flag("deprecated").orElse(current.deprecated()));
+            body.deprecated().orElse(current.deprecated()));
     DatedEntry saved =
         catalog.put(
-            new StoredEntry(
-                entry, body.flag("archived").orElse(base.archived()), schemas.versions()));
+            new StoredEntry(entry, body.archived().orElse(base.archived()), schemas.versions()));
     access.auditLog().changed("eventType.put", current.name());
     return view(saved, true);
   }

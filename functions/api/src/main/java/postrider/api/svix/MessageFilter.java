@@ -3,6 +3,8 @@ package postrider.api.svix;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import postrider.core.delivery.Delivery;
+import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventType;
 
@@ -33,6 +35,11 @@ record MessageFilter(
   boolean takes(EventHeader event) {
     return takes(event.type())
         && channel.map(event.metadata().channels().names()::contains).orElse(true);
+  }
+
+  /** False too if the event has only the id of the one that the delivery was for. */
+  boolean takes(Event event, Delivery delivery) {
+    return event.key().equals(delivery.id().event()) && takes(event.header());
   }
 
   boolean covers(Instant time) {

@@ -61,10 +61,10 @@ record MessageRoutes(
     Project project = applications.namedOrInline(Scope.PUBLISH, access, appId, call);
     boolean withContent = call.flag("with_content", true);
     Instant now = clock.instant();
-    Caller caller = access.auditLog().who();
+    Caller caller = access.who();
     String key = call.keyOf(caller).orElseGet(() -> Bytes.randomHex(random, 32));
     Publication publication =
-        MessageBodies.read(call.body(), project, key, policy.retention(), now);
+        call.body(NewMessage.class).publication(project, key, policy.retention(), now);
     Envelope own = publication.envelope();
     Duration retention = own.header().metadata().retention();
     if (retention != null) {

@@ -22,10 +22,10 @@ record SchemaVersions(
    * Svix validates no event, and accepts any schema. A catalog that is not strict does too, but
    * does not show a schema that it cannot use.
    */
-  static SchemaVersions read(Fields body, boolean strict) {
-    Optional<String> text = body.optionalRawObject("schemas");
+  static SchemaVersions read(Optional<Fields> given, boolean strict) {
+    Optional<String> text = given.map(Fields::json);
     CatalogEntry.requireSize("schemas", text.orElse(null));
-    Fields all = body.object("schemas").orElse(Fields.of("{}"));
+    Fields all = given.orElse(Fields.of("{}"));
     Optional<String> newest =
         all.names().stream().max(Comparator.comparing(String::length).thenComparing(name -> name));
     if (newest.isEmpty()) {

@@ -20,17 +20,16 @@ import postrider.core.Text;
 import postrider.core.Times;
 import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
-import postrider.store.secret.IdempotentCall;
 
 /** A call to the Svix API. As in Svix, unknown fields and parameters are ignored. */
 public record SvixCall(Call call) {
-  Fields body() {
-    return call.hasBody() ? call.fields() : Fields.of("{}");
+  <R> R body(Class<R> shape) {
+    return (call.hasBody() ? call.fields() : Fields.of("{}")).partAs(shape);
   }
 
   /** A hash of the idempotency key, since Svix accepts any text as a key. */
-  Optional<String> key() {
-    return call.header("Idempotency-Key").filter(key -> !key.isEmpty()).map(Bytes::hash);
+  private Optional<String> key() {
+    return call.header(IdempotencyKey.HEADER).filter(key -> !key.isEmpty()).map(Bytes::hash);
   }
 
   /** A hash of the key and the caller, so that two callers' keys never collide. */
@@ -39,8 +38,13 @@ public record SvixCall(Call call) {
   }
 
   /** Whatever fields a repeat has, it gets the first reply. */
-  Optional<IdempotentCall> once(Access.InProject access, String route) {
-    return key().map(key -> IdempotencyKey.call(key, access, "svix " + route, ""));
+  IdempotencyKey once(Access.Audited access, String route) {
+    return IdempotencyKey.of(access, key(), "svix " + route, "");
+  }
+
+  /** For a call that is safe to repeat as it is, and so ignores any key. */
+  static IdempotencyKey always(Access.Audited access) {
+    return IdempotencyKey.of(access, Optional.empty(), "", "");
   }
 
   /**
@@ -67,7 +71,7 @@ public record SvixCall(Call call) {
     try {
       return text(name).map(reader);
     } catch (Refusal refusal) {
-      throw Refusal.invalid("invalid_query", refusal.detail());
+      throw refusal.withCode("invalid_query");
     }
   }
 
@@ -87,15 +91,20 @@ public record SvixCall(Call call) {
   void refuse(String... filters) {
     for (String name : filters) {
       if (text(name).filter(value -> !value.equalsIgnoreCase("false")).isPresent()) {
-        throw Refusal.invalid("invalid_query", "Postrider has no filter '" + name + "'.");
+        throw Refusal.invalid("invalid_query", "Postrider has no filter '" + name + "'.")
+            .about(name);
       }
     }
   }
 
+  Optional<String> host() {
+    return call.header("Host");
+  }
+
   /** Refuses an unsupported field that would change who gets what. */
-  static void refuse(Fields body, String name, String why) {
-    if (body.hasValue(name)) {
-      throw Refusal.invalid("Postrider has no '" + name + "': " + why + ".");
+  static void refuse(String name, Optional<?> value, String why) {
+    if (value.isPresent()) {
+      throw Refusal.invalid("Postrider has no '" + name + "': " + why + ".").about(name);
     }
   }
 

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Optional;
 import postrider.api.access.Access;
 import postrider.core.Refusal;
-import postrider.core.destination.Target;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Labels;
@@ -49,7 +48,7 @@ record SvixEndpoints(Endpoints endpoints, EndpointStore store, EndpointLookups l
   }
 
   static Endpoint changeable(Endpoint endpoint) {
-    if (endpoint.target().kind() != Target.Kind.HTTP) {
+    if (!endpoint.target().isHttp()) {
       throw Refusal.conflict(
           "conflict", "The endpoint has no URL, so only the native API can change it.");
     }

@@ -8,10 +8,6 @@ public enum DeliveryStatus {
   DELIVERED,
   FAILED;
 
-  public static DeliveryStatus parse(String text) {
-    return Text.choice("status", text, DeliveryStatus.class);
-  }
-
   public String code() {
     return Text.code(this);
   }

@@ -11,10 +11,10 @@ import postrider.core.Period;
  *
  * @param buckets oldest first, each from its start to that of the next
  */
-public record Stats(Period period, Duration width, List<Counts> buckets) {
-  public record Counts(Instant start, long delivered, long failed, long pending) {}
+public record Stats(Period period, Duration width, List<StatsBucket> buckets) {
+  public record StatsBucket(Instant start, long delivered, long failed, long pending) {}
 
-  public long total(ToLongFunction<Counts> count) {
+  public long total(ToLongFunction<StatsBucket> count) {
     return buckets.stream().mapToLong(count).sum();
   }
 }

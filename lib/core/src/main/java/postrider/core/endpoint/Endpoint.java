@@ -139,7 +139,7 @@ public record Endpoint(
   public Endpoint deleted(Instant now) {
     return blank(id, createdAt)
         .name("deleted")
-        .target(new Target.Http(""))
+        .target(Target.http(""))
         .disabledAt(requireNonNullElse(disabledAt, now))
         .deletedAt(now)
         .options(options.blank())
@@ -195,7 +195,7 @@ public record Endpoint(
   }
 
   public boolean isPulled() {
-    return target instanceof Target.Pull;
+    return target.isPull();
   }
 
   /** The content filter that the event must pass. A test passes any. */

@@ -24,18 +24,4 @@ public record EndpointSpec(
   public EndpointSpec {
     Text.name(name);
   }
-
-  public EndpointSpec(
-      String name,
-      Target target,
-      Options options,
-      Labels labels,
-      Identity.Change identity,
-      Optional<SigningSecret> signingSecret) {
-    this(name, target, options, labels, identity, signingSecret, Set.of());
-  }
-
-  public EndpointSpec at(Target other) {
-    return new EndpointSpec(name, other, options, labels, identity, signingSecret, pauses);
-  }
 }

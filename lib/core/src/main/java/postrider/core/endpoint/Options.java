@@ -99,11 +99,6 @@ public record Options(
         .build();
   }
 
-  /** Removes the options that apply only to HTTP requests. */
-  public Options withoutHttpOptions(boolean keepsBreaker) {
-    return copy().captureResponseBody(false).circuitBreaker(circuitBreaker && keepsBreaker).build();
-  }
-
   public OptionsBuilder copy() {
     return OptionsBuilder.builder(this);
   }

@@ -1,7 +1,6 @@
 package postrider.core.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
@@ -45,17 +44,13 @@ public record CatalogEntry(
   }
 
   public String json() {
-    return Json.append(
-        Json.append(
-            Json.object()
-                .put("name", name)
-                .put("description", description)
-                .put("deprecated", deprecated)
-                .toString(),
-            "schema",
-            requireNonNullElse(schema, "null")),
-        "example",
-        requireNonNullElse(example, "null"));
+    return Json.object()
+        .put("name", name)
+        .put("description", description)
+        .put("deprecated", deprecated)
+        .put("schema", Json.raw(schema))
+        .put("example", Json.raw(example))
+        .toString();
   }
 
   public static void requireSize(String field, @Nullable String json) {

@@ -1,6 +1,7 @@
 package postrider.core.event;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
@@ -15,6 +16,10 @@ public record Channels(List<String> names) {
   public static final int MAX_NAMES = 10;
   public static final String PATTERN = "^[A-Za-z0-9_:+.-]{1,128}$";
   private static final Pattern VALID = Pattern.compile(PATTERN);
+
+  public static Channels checked(Optional<List<String>> given) {
+    return given.map(Channels::checked).orElse(NONE);
+  }
 
   public static Channels checked(List<String> given) {
     if (given.isEmpty()) {

@@ -3,6 +3,8 @@ package postrider.core.id;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import postrider.core.Bytes;
+import postrider.core.Refusal;
+import postrider.core.Text;
 
 /**
  * A delivery's id. It is derived from the event and the endpoint, so a repeated fan-out cannot
@@ -23,6 +25,13 @@ public record DeliveryId(EventKey event, EndpointId endpoint, String job) {
     return Optional.of(text)
         .filter(VALID.asMatchPredicate())
         .map(id -> fromDigits(id.substring(4)));
+  }
+
+  public static DeliveryId of(String field, String text) {
+    return parse(text)
+        .orElseThrow(
+            () ->
+                Refusal.field(field, "has " + Text.quoted(text) + ", which is no delivery's id."));
   }
 
   public static DeliveryId fromDigits(String digits) {

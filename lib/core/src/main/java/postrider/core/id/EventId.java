@@ -5,6 +5,7 @@ import java.util.UUID;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import postrider.core.Bytes;
+import postrider.core.Refusal;
 import postrider.core.Text;
 
 /**
@@ -25,6 +26,11 @@ public record EventId(String value) {
 
   public static Optional<EventId> parse(String text) {
     return Optional.of(text).filter(VALID.asMatchPredicate()).map(EventId::new);
+  }
+
+  /** An id in a path names no event if it is not valid. */
+  public static EventId inPath(String text) {
+    return parse(text).orElseThrow(() -> Refusal.notFound("event"));
   }
 
   /**

@@ -25,6 +25,10 @@ public final class Json {
   /** The text of a JSON object, exactly as it was written. */
   public record RawObject(String text) {}
 
+  public static @Nullable Raw raw(@Nullable String text) {
+    return text == null ? null : new Raw(text);
+  }
+
   public static Json object() {
     return new Json();
   }
@@ -36,8 +40,8 @@ public final class Json {
   }
 
   /**
-   * A value is null, a number, a boolean, a list, raw JSON or another object; all else becomes a
-   * string.
+   * A value is null, a number, a boolean, a list, a map, raw JSON or another object; all else
+   * becomes a string.
    */
   public Json put(String name, @Nullable Object value) {
     fields.put(name, value);
@@ -68,7 +72,11 @@ public final class Json {
   }
 
   private static void write(JsonGenerator out, @Nullable Object value) throws IOException {
-    if (value instanceof Json object) {
+    if (value instanceof Map<?, ?> map) {
+      var json = new Json();
+      map.forEach((name, item) -> json.put(name.toString(), item));
+      write(out, json);
+    } else if (value instanceof Json object) {
       out.writeStartObject();
       for (var field : object.fields.entrySet()) {
         out.writeFieldName(field.getKey());

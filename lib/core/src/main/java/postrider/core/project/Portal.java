@@ -3,7 +3,6 @@ package postrider.core.project;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
@@ -25,30 +24,18 @@ public record Portal(
   private static final String PNG_URL = "data:image/png;base64,";
   private static final Pattern COLOR = Pattern.compile("#([0-9a-f]{3}){1,2}");
 
-  public Portal withName(Optional<String> given) {
-    return new Portal(given.map(Text::name).orElse(null), color, logo, origins);
+  public static List<String> checkedOrigins(List<String> given) {
+    return given.stream().map(Portal::origin).distinct().toList();
   }
 
-  public Portal withColor(Optional<String> given) {
-    return new Portal(name, given.map(Portal::color).orElse(null), logo, origins);
-  }
-
-  public Portal withLogo(Optional<String> given) {
-    return new Portal(name, color, given.map(Portal::logo).orElse(null), origins);
-  }
-
-  public Portal withOrigins(List<String> given) {
-    return new Portal(name, color, logo, given.stream().map(Portal::origin).distinct().toList());
-  }
-
-  private static String color(String text) {
+  public static String checkedColor(String text) {
     String hex =
         Text.matching(
             "color", text.strip().toLowerCase(Locale.ROOT), COLOR, "a hex colour such as #0a66c2");
     return hex.length() == 4 ? hex.replaceAll("\\w", "$0$0") : hex;
   }
 
-  private static String logo(String url) {
+  public static String checkedLogo(String url) {
     byte[] png;
     try {
       png =

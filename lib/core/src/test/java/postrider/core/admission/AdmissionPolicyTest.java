@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -99,11 +100,12 @@ class AdmissionPolicyTest {
     var spec =
         new EndpointSpec(
             "n",
-            new Target.Http("https://example.com"),
+            Target.http("https://example.com"),
             options,
             Labels.NONE,
             Identity.Change.NONE,
-            Optional.empty());
+            Optional.empty(),
+            Set.of());
     return EndpointWithSecrets.create(spec, NOW, new Random(1)).endpoint();
   }
 }

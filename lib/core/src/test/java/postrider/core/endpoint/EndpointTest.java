@@ -33,7 +33,7 @@ class EndpointTest {
         new Endpoint(
             new EndpointId("0".repeat(16)),
             "n",
-            new Target.Http("https://example.com"),
+            Target.http("https://example.com"),
             Instant.ofEpochMilli(3),
             null,
             null,

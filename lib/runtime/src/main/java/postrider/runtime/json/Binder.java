@@ -3,7 +3,6 @@ package postrider.runtime.json;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
-import jakarta.validation.constraints.NotNull;
 import jakarta.validation.constraints.Size;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
@@ -26,10 +25,10 @@ import postrider.core.json.Json;
 /**
  * Binds JSON objects to records. It coerces nothing, and each refusal names its field.
  *
- * <p>A component is required, unless it is an {@link Optional}, a {@link Patch}, nullable, or a
- * {@code boolean}, which is false by default. It can be a boolean, an integer, {@link Json.Raw},
- * {@link Json.RawObject}, a record, a type that {@link #fromText} reads, a list of either of the
- * last two, or a map of strings. {@link Min}, {@link Max}, {@link Size}, {@link NotNull} and {@link
+ * <p>A component is required, unless it is an {@link Optional}, a {@link PatchField}, nullable, or
+ * a {@code boolean}, which is false by default. It can be a boolean, an integer, {@link Json.Raw},
+ * {@link Json.RawObject}, {@link Fields}, a record, a type that {@link #fromText} reads, a list of
+ * either of the last two, or a map of strings. {@link Min}, {@link Max}, {@link Size} and {@link
  * JsonUnwrapped} apply.
  */
 public final class Binder {
@@ -51,8 +50,12 @@ public final class Binder {
   private Binder() {}
 
   static <R> R bind(Fields in, Class<R> record, boolean strict) {
-    return create(
-        strict ? in.only(PLANS.get(record).names().toArray(String[]::new)) : in, record, strict);
+    return create(strict ? in.only(names(record).toArray(String[]::new)) : in, record, strict);
+  }
+
+  /** The names of the fields that a record takes. */
+  public static List<String> names(Class<?> record) {
+    return PLANS.get(record).names();
   }
 
   /**
@@ -67,7 +70,9 @@ public final class Binder {
       return Optional.of(Times::parse);
     }
     if (type.isEnum()) {
-      return Optional.of((field, text) -> Text.choice(field, text, type));
+      return Optional.of(
+          (field, text) ->
+              Text.choice(field, text, List.of((Enum<?>[]) type.getEnumConstants()), Text::code));
     }
     try {
       Method of = type.getMethod("of", String.class, String.class);
@@ -90,7 +95,7 @@ public final class Binder {
     RecordComponent[] components = record.getRecordComponents();
     for (RecordComponent one : components) {
       boolean unwrapped = one.getAccessor().isAnnotationPresent(JsonUnwrapped.class);
-      names.addAll(unwrapped ? PLANS.get(one.getType()).names() : List.of(one.getName()));
+      names.addAll(unwrapped ? names(one.getType()) : List.of(one.getName()));
       readers.add(
           unwrapped ? (in, strict) -> Optional.of(create(in, one.getType(), strict)) : reader(one));
     }
@@ -105,22 +110,21 @@ public final class Binder {
     String name = component.getName();
     Class<?> type = component.getType();
     Method rules = component.getAccessor();
-    boolean wrapped = type == Optional.class || type == Patch.class;
+    boolean wrapped = type == Optional.class || type == PatchField.class;
     Reader value =
         value(
             name, wrapped ? itemOf(component.getGenericType()) : component.getGenericType(), rules);
     boolean nullable = component.getAnnotatedType().isAnnotationPresent(Nullable.class);
-    boolean notNull = rules.isAnnotationPresent(NotNull.class);
+
     return (in, strict) -> {
       Optional<?> read = value.read(in, strict);
-      if (read.isEmpty()
-          && (wrapped ? notNull && in.has(name) : !nullable && type != boolean.class)) {
+      if (wrapped) {
+        return Optional.of(type == PatchField.class ? new PatchField<>(in.has(name), read) : read);
+      }
+      if (read.isEmpty() && !nullable) {
         throw in.missing(name);
       }
-      if (wrapped) {
-        return Optional.of(type == Patch.class ? new Patch<>(in.has(name), read) : read);
-      }
-      return type == boolean.class && read.isEmpty() ? Optional.of(false) : read;
+      return read;
     };
   }
 
@@ -131,7 +135,8 @@ public final class Binder {
             .map(Size::max)
             .orElse(Integer.MAX_VALUE);
     if (type == boolean.class || type == Boolean.class) {
-      return (in, strict) -> in.flag(name);
+      return (in, strict) ->
+          in.flag(name).or(() -> Optional.of(false).filter(no -> type.isPrimitive()));
     }
     boolean isInt = type == int.class || type == Integer.class;
     if (isInt || type == long.class || type == Long.class) {
@@ -148,6 +153,9 @@ public final class Binder {
     }
     if (type == Json.RawObject.class) {
       return (in, strict) -> in.optionalRawObject(name).map(Json.RawObject::new);
+    }
+    if (type == Fields.class) {
+      return (in, strict) -> in.object(name);
     }
     if (type == Map.class) {
       return (in, strict) -> in.object(name).map(all -> all.each(all::text));

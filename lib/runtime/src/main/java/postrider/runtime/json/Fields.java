@@ -98,7 +98,8 @@ public final class Fields {
           throw Nesting.tooDeep();
         }
         if (values.put(name, value) != null) {
-          throw malformed("The field " + Text.quoted(path + name) + " is repeated.");
+          throw malformed("The field " + Text.quoted(path + name) + " is repeated.")
+              .about(path + name);
         }
         if (values.size() > MAX_FIELDS) {
           throw malformed("The object has more than " + MAX_FIELDS + " fields.");
@@ -155,12 +156,13 @@ public final class Fields {
     for (String name : values.keySet()) {
       if (!List.of(known).contains(name)) {
         throw Refusal.invalid(
-            "unknown_field",
-            "Unknown field "
-                + Text.quoted(path + name)
-                + (known.length == 0
-                    ? ". This call takes no fields."
-                    : ". The fields are: " + String.join(", ", known) + "."));
+                "unknown_field",
+                "Unknown field "
+                    + Text.quoted(path + name)
+                    + (known.length == 0
+                        ? ". This call takes no fields."
+                        : ". The fields are: " + String.join(", ", known) + "."))
+            .about(path + name);
       }
     }
     return this;
@@ -331,7 +333,7 @@ public final class Fields {
   }
 
   public Refusal missing(String name) {
-    return Refusal.field(path + name, "is required.");
+    return Refusal.required(path + name);
   }
 
   private Optional<String> get(String name, String rule, JsonToken... kinds) {

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import jakarta.validation.constraints.Max;
 import jakarta.validation.constraints.Min;
-import jakarta.validation.constraints.NotNull;
 import jakarta.validation.constraints.Size;
 import java.time.Instant;
 import java.util.List;
@@ -24,7 +23,7 @@ import postrider.core.project.Role;
 class BinderTest {
   record Owner(@Size(min = 1, max = 3) String name) {}
 
-  record Changes(Patch<String> note, @NotNull Patch<String> title) {}
+  record Changes(Optional<String> title) {}
 
   record Body(
       EventId id,
@@ -38,6 +37,8 @@ class BinderTest {
       Optional<Json.RawObject> data,
       @JsonUnwrapped Changes changes) {}
 
+  record Patch(PatchField<String> note) {}
+
   private static Fields fields(String more) {
     return Fields.of(("{'id':'a'" + more + "}").replace('\'', '"'));
   }
@@ -46,7 +47,7 @@ class BinderTest {
   void everyKindOfComponentIsRead() {
     Body body =
         fields(
-                ",'urgent':true,'count':9,'at':'2027-01-01T01:00:00+01:00','roles':['Viewer'],'owner':{'name':'b'},'others':[{'name':'c'}],'tags':{'k':'v'},'data':{ 'n':10.50},'note':'d'")
+                ",'urgent':true,'count':9,'at':'2027-01-01T01:00:00+01:00','roles':['Viewer'],'owner':{'name':'b'},'others':[{'name':'c'}],'tags':{'k':'v'},'data':{ 'n':10.50},'title':'d'")
             .as(Body.class);
 
     assertThat(body)
@@ -61,14 +62,13 @@ class BinderTest {
                 Optional.of(List.of(new Owner("c"))),
                 Optional.of(Map.of("k", "v")),
                 Optional.of(new Json.RawObject("{ \"n\":10.50}")),
-                new Changes(
-                    new Patch<>(true, Optional.of("d")), new Patch<>(false, Optional.empty()))));
+                new Changes(Optional.of("d"))));
   }
 
   @Test
   void aPatchTellsAnAbsentFieldFromNull() {
-    assertThat(fields("").as(Body.class).changes().note().apply("now", "default")).isEqualTo("now");
-    assertThat(fields(",'note':null").as(Body.class).changes().note().apply("now", "default"))
+    assertThat(fields("").partAs(Patch.class).note().apply("now", "default")).isEqualTo("now");
+    assertThat(fields(",'note':null").partAs(Patch.class).note().apply("now", "default"))
         .isEqualTo("default");
   }
 
@@ -94,7 +94,7 @@ class BinderTest {
         ",'owner':{'name':'long'} | owner.name | must have 1 to 3 characters",
         ",'tags':{'k':1} | tags.k | must be a string",
         ",'data':[] | data | must be a JSON object",
-        ",'title':null | title | is required"
+        ",'title':1 | title | must be a string"
       })
   void aRefusalNamesItsField(String more, String field, String rule) {
     assertThatThrownBy(() -> fields(more).as(Body.class))
@@ -107,6 +107,6 @@ class BinderTest {
   void anUnknownFieldIsRefusedWithTheListOfKnownOnes() {
     assertThatThrownBy(() -> fields(",'nte':1").as(Body.class))
         .hasMessage(
-            "Unknown field 'nte'. The fields are: id, urgent, count, at, roles, owner, others, tags, data, note, title.");
+            "Unknown field 'nte'. The fields are: id, urgent, count, at, roles, owner, others, tags, data, title.");
   }
 }

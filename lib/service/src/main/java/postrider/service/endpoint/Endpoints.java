@@ -17,6 +17,7 @@ import postrider.core.Refusal;
 import postrider.core.Times;
 import postrider.core.admission.Breaker;
 import postrider.core.delivery.ServiceEvents;
+import postrider.core.destination.Target;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EndpointWithSecrets;
@@ -69,6 +70,11 @@ public record Endpoints(
 
   public Endpoint get(ProjectId project, EndpointId id) {
     return store.find(project, id).orElseThrow(() -> Refusal.notFound("endpoint"));
+  }
+
+  /** Returns the endpoint with this id or alias. */
+  public Endpoint get(ProjectId project, String name) {
+    return get(project, id(project, name));
   }
 
   /** Returns the endpoint that an id or an alias names. It does not check that an id exists. */
@@ -130,13 +136,7 @@ public record Endpoints(
         id,
         read ->
             new Change(
-                read.endpoint()
-                    .pulled()
-                    .copy()
-                    .target(read.endpoint().target().with(secret))
-                    .build(),
-                null,
-                null));
+                read.endpoint().pulled().copy().target(Target.pull(secret)).build(), null, null));
   }
 
   public Endpoint disable(ProjectId project, EndpointId id) {

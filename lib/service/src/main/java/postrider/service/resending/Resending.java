@@ -5,6 +5,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import postrider.core.ErrorCode;
 import postrider.core.Refusal;
@@ -29,7 +30,9 @@ import postrider.service.endpoint.Endpoints;
 import postrider.service.job.Jobs;
 import postrider.service.ordering.Sequencer;
 import postrider.service.routing.ContentEvaluator;
+import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
+import postrider.store.endpoint.EndpointStore;
 import postrider.store.erasure.ErasedEvents;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
@@ -38,6 +41,8 @@ import postrider.store.event.StoredEvent;
 @Singleton
 public record Resending(
     Deliveries deliveries,
+    DeliveryStore store,
+    EndpointStore endpointStore,
     EventStore events,
     ErasedEvents erasedEvents,
     Endpoints endpoints,
@@ -80,11 +85,15 @@ public record Resending(
     }
   }
 
+  public DeliveryDetails details(Delivery delivery) {
+    return details(delivery.project(), List.of(delivery)).get(0);
+  }
+
   /**
-   * Tells for which of these deliveries a retry would be accepted, and would bring an attempt
-   * forward.
+   * A retry counts as possible if it would bring an attempt forward, and a skip if it would take
+   * the delivery out of its ordering group.
    */
-  public Predicate<Delivery> retriable(ProjectId project, List<Delivery> all) {
+  public List<DeliveryDetails> details(ProjectId project, List<Delivery> all) {
     Instant now = clock.instant();
     List<Delivery> open =
         all.stream()
@@ -92,16 +101,18 @@ public record Resending(
             .toList();
     Predicate<Delivery> erased = erasedEvents.among(project, open);
     Predicate<EndpointId> exists =
-        endpoints.store().existing(project, open.stream().map(one -> one.id().endpoint()).toList());
-    return one -> open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint());
-  }
-
-  /**
-   * Returns whether a skip would be accepted, and would take the delivery out of its ordering
-   * group.
-   */
-  public boolean canSkip(Delivery delivery) {
-    return Refusal.orFalse(() -> delivery.skipped(clock.instant(), policy).isPresent());
+        endpointStore.existing(project, open.stream().map(one -> one.id().endpoint()).toList());
+    Function<Delivery, DeliveryDetails> details =
+        one ->
+            new DeliveryDetails(
+                one,
+                one.isInGroupAt(now),
+                sequencer.waitOf(one),
+                open.contains(one) && !erased.test(one) && exists.test(one.id().endpoint()),
+                Refusal.orFalse(() -> one.skipped(now, policy).isPresent()));
+    // Only an ordered delivery needs a read of its own.
+    boolean anyOrdered = all.stream().anyMatch(one -> one.orderingKey() != null);
+    return anyOrdered ? parallel.map(all, details) : all.stream().map(details).toList();
   }
 
   /**
@@ -112,11 +123,12 @@ public record Resending(
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
       Optional<Delivery> skipped = stored.delivery().skipped(clock.instant(), policy);
-      if (skipped
-          .map(next -> transitions.perform(stored, Transition.to(next)).isPresent())
-          .orElse(true)) {
-        sequencer.advanceGroup(skipped.orElse(stored.delivery()));
-        return skipped.isPresent();
+      if (skipped.isEmpty()) {
+        sequencer.advanceGroup(stored.delivery());
+        return false;
+      }
+      if (sequencer.finish(stored, skipped.get())) {
+        return true;
       }
     }
   }
@@ -149,8 +161,34 @@ public record Resending(
     return fresh;
   }
 
+  /** What {@link #resend} has done: it created this delivery, or else retried it. */
+  public record Resent(DeliveryId delivery, boolean created) {}
+
+  /**
+   * Sends, retries or sends again, whichever the event's latest delivery to the endpoint calls for.
+   * Returns empty if the event has just been sent, or is being sent.
+   */
+  public Optional<Resent> resend(ProjectId project, EndpointId endpoint, EventId event) {
+    Optional<Delivery> last =
+        Optional.ofNullable(Deliveries.latest(deliveries.of(project, event)).get(endpoint));
+    try {
+      if (last.map(Resending::mayBeSentAgain).orElse(true)) {
+        return Optional.of(
+            new Resent(send(project, endpoint, event, last.map(Delivery::id)).id(), true));
+      }
+      return last.map(Delivery::id)
+          .filter(id -> retry(project, id))
+          .map(id -> new Resent(id, false));
+    } catch (Refusal refusal) {
+      if (refusal.code().matches("already_sent|already_delivered|delivery_in_progress")) {
+        return Optional.empty();
+      }
+      throw refusal;
+    }
+  }
+
   /** Returns whether {@link #send} accepts this delivery as {@code after}. */
-  public static boolean mayBeSentAgain(Delivery last) {
+  static boolean mayBeSentAgain(Delivery last) {
     return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
   }
 
@@ -161,7 +199,7 @@ public record Resending(
   public boolean canSendAgain(Delivery delivery, StoredEvent stored) {
     ProjectId project = delivery.project();
     return mayBeSentAgain(delivery)
-        && deliveries.store().find(project, delivery.id().next()).isEmpty()
+        && store.find(project, delivery.id().next()).isEmpty()
         && !erasedEvents.among(project, List.of(delivery)).test(delivery)
         && Refusal.orFalse(
             () ->
@@ -218,7 +256,7 @@ public record Resending(
     if (delivery.status() == DeliveryStatus.DELIVERED) {
       return Optional.empty();
     }
-    if (endpoints.store().find(delivery.project(), delivery.id().endpoint()).isEmpty()) {
+    if (endpointStore.find(delivery.project(), delivery.id().endpoint()).isEmpty()) {
       return Optional.of(ErrorCode.ENDPOINT_DELETED);
     }
     return erasedEvents

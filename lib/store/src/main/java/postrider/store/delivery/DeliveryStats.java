@@ -93,7 +93,7 @@ public record DeliveryStats(
 
     Instant until =
         Times.earlier(whole.until(), Times.fromSortable(top).plusMillis(top.length() > 11 ? 1 : 0));
-    List<Stats.Counts> buckets =
+    List<Stats.StatsBucket> buckets =
         Stream.iterate(oldest, start -> since.isBefore(until) && start.isBefore(until), cut::after)
             .map(start -> bucket(start, scans, start.equals(oldest) ? partly : counted))
             .toList();
@@ -130,7 +130,8 @@ public record DeliveryStats(
                 : BucketCounter.of(table, scan.part(), scan.range().and(within), cut, calls));
   }
 
-  private static Stats.Counts bucket(Instant start, List<Scan> scans, List<BucketCounter> counted) {
+  private static Stats.StatsBucket bucket(
+      Instant start, List<Scan> scans, List<BucketCounter> counted) {
     ToLongFunction<Optional<DeliveryStatus>> sum =
         status ->
             IntStream.range(0, scans.size())
@@ -140,7 +141,7 @@ public record DeliveryStats(
     long failed = sum.applyAsLong(FAILED);
     long pending = sum.applyAsLong(PENDING);
     // The indexes lag by different amounts, so the difference can be negative.
-    return new Stats.Counts(
+    return new Stats.StatsBucket(
         start, Math.max(0, sum.applyAsLong(ALL) - failed - pending), failed, pending);
   }
 }

@@ -1,10 +1,14 @@
 package postrider.store.endpoint;
 
-import java.lang.reflect.RecordComponent;
+import static java.util.Objects.requireNonNull;
+
+import jakarta.validation.constraints.Min;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
 import postrider.core.destination.ClientTls;
@@ -25,6 +29,30 @@ import postrider.runtime.json.Fields;
 
 /** Converts an endpoint's options and secrets to stored JSON and back. */
 public final class EndpointCodec {
+  private record StoredOptions(
+      Optional<List<String>> eventTypes,
+      @Min(1) @Nullable Integer rateLimitPerSecond,
+      boolean captureResponseBody,
+      boolean circuitBreaker,
+      Options.BodyFormat bodyFormat,
+      Scheme signatureScheme,
+      boolean muted,
+      Optional<List<String>> channels,
+      Optional<Json.Raw> filter,
+      Optional<Json.Raw> template,
+      Options.@Nullable Ordering ordering,
+      Optional<String> signatureHeader,
+      Optional<String> signaturePrefix,
+      Optional<BodySigner.Encoding> signatureEncoding) {}
+
+  private record StoredSecrets(
+      String current,
+      Optional<String> staged,
+      Optional<Map<String, String>> retiring,
+      Map<String, String> headers,
+      Optional<OAuth> oauth2,
+      Optional<ClientTls> tls) {}
+
   private EndpointCodec() {}
 
   /** Stored replies are matched by this text, so write a new option only where it is in use. */
@@ -39,8 +67,8 @@ public final class EndpointCodec {
         .put("signatureScheme", Text.code(options.signatureScheme()))
         .putUnlessNull("muted", options.muted() ? true : null)
         .putUnlessNull("channels", options.channels().orNull())
-        .putUnlessNull("filter", raw(options.filter()))
-        .putUnlessNull("template", raw(options.template()))
+        .putUnlessNull("filter", Json.raw(options.filter()))
+        .putUnlessNull("template", Json.raw(options.template()))
         .putUnlessNull(
             "ordering", options.ordering() == null ? null : Text.code(options.ordering()))
         .putUnlessNull("signatureHeader", body == null ? null : body.header())
@@ -48,46 +76,17 @@ public final class EndpointCodec {
         .putUnlessNull("signatureEncoding", body == null ? null : Text.code(body.encoding()));
   }
 
-  private static Json.@Nullable Raw raw(@Nullable String json) {
-    return json == null ? null : new Json.Raw(json);
-  }
-
   /** Returns null for a URL, which has a column of its own. */
   static @Nullable String json(Target target) {
-    Json json = Json.object().put("kind", Text.code(target.kind()));
-    if (target instanceof Target.Aws aws) {
-      return json.put("roleArn", aws.roleArn()).put("externalId", aws.externalId()).toString();
-    }
-    return target instanceof Target.Pull pull
-        ? json.put("tokenHash", pull.tokenHash()).toString()
-        : null;
+    return target.isHttp()
+        ? null
+        : Json.of(new TreeMap<>(target.settings())).put("kind", target.kind()).toString();
   }
 
   static Target target(String address, String json) {
     Fields stored = Fields.of(json);
-    Target.Kind kind = stored.choice("kind", Target.Kind.class).orElseThrow();
-    return kind == Target.Kind.PULL
-        ? new Target.Pull(stored.text("tokenHash"))
-        : new Target.Aws(kind, address, stored.text("roleArn"), stored.text("externalId"));
-  }
-
-  private static OAuth oauth2(Fields given) {
-    return new OAuth(
-        given.only("tokenUrl", "clientId", "clientSecret", "scope", "audience").text("tokenUrl"),
-        given.text("clientId"),
-        given.text("clientSecret"),
-        given.optionalText("scope").orElse(null),
-        given.optionalText("audience").orElse(null));
-  }
-
-  private static ClientTls tls(Fields given) {
-    return new ClientTls(
-        given
-            .only("clientCertificate", "clientKey", "trustedCa")
-            .optionalText("clientCertificate")
-            .orElse(null),
-        given.optionalText("clientKey").orElse(null),
-        given.optionalText("trustedCa").orElse(null));
+    Map<String, String> settings = stored.each(stored::text);
+    return new Target(requireNonNull(settings.remove("kind")), address, settings);
   }
 
   /** Adds the OAuth and TLS settings, each only if it is set. */
@@ -98,30 +97,27 @@ public final class EndpointCodec {
 
   /** Refuses an option of a later release, since to ignore it could send the wrong events. */
   public static Options options(String json) {
-    Fields stored = Fields.of(json);
-    stored.only(
-        Stream.concat(
-                Stream.of(Options.class.getRecordComponents()).map(RecordComponent::getName),
-                Stream.of("signatureHeader", "signaturePrefix", "signatureEncoding"))
-            .toArray(String[]::new));
+    StoredOptions stored = Fields.of(json).as(StoredOptions.class);
     return new Options(
-        stored.texts("eventTypes", EventTypes.MAX_STORED).map(EventTypes::new).orElse(null),
-        stored.integer("rateLimitPerSecond", 1, Options.MAX_RATE).map(Long::intValue).orElse(null),
-        stored.flag("captureResponseBody").orElseThrow(),
-        stored.flag("circuitBreaker").orElseThrow(),
-        stored.choice("bodyFormat", Options.BodyFormat.class).orElseThrow(),
-        stored.choice("signatureScheme", Scheme.class).orElseThrow(),
-        stored.flag("muted").orElse(false),
-        stored.channels(Channels.MAX_NAMES),
-        stored.raw("filter").orElse(null),
-        stored.raw("template").orElse(null),
-        stored.choice("ordering", Options.Ordering.class).orElse(null),
+        stored.eventTypes().map(EventTypes::new).orElse(null),
+        stored.rateLimitPerSecond(),
+        stored.captureResponseBody(),
+        stored.circuitBreaker(),
+        stored.bodyFormat(),
+        stored.signatureScheme(),
+        stored.muted(),
+        Channels.checked(stored.channels()),
+        stored.filter().map(Json.Raw::text).orElse(null),
+        stored.template().map(Json.Raw::text).orElse(null),
+        stored.ordering(),
         stored
-            .choice("signatureEncoding", BodySigner.Encoding.class)
+            .signatureEncoding()
             .map(
                 encoding ->
                     new BodySigner(
-                        stored.text("signatureHeader"), stored.text("signaturePrefix"), encoding))
+                        stored.signatureHeader().orElseThrow(),
+                        stored.signaturePrefix().orElseThrow(),
+                        encoding))
             .orElse(null));
   }
 
@@ -132,10 +128,7 @@ public final class EndpointCodec {
   }
 
   static SvixTraits traits(String json) {
-    Fields stored = Fields.of(json);
-    return new SvixTraits(
-        stored.optionalText("description").orElse(null),
-        stored.optionalText("formerId").orElse(null));
+    return Fields.of(json).partAs(SvixTraits.class);
   }
 
   public static Json json(Secrets secrets) {
@@ -149,27 +142,22 @@ public final class EndpointCodec {
   }
 
   public static Secrets secrets(String json, @Nullable Instant activatesAt) {
-    Fields stored = Fields.of(json);
-    Fields headers = stored.object("headers").orElseThrow();
-    var values = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
-    values.putAll(headers.each(headers::text));
+    StoredSecrets stored = Fields.of(json).partAs(StoredSecrets.class);
+    var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+    headers.putAll(stored.headers());
     var retiring = new LinkedHashMap<SigningSecret, Instant>();
     stored
-        .object("retiring")
-        .ifPresent(
-            all ->
-                all.names()
-                    .forEach(
-                        text ->
-                            retiring.put(new SigningSecret(text), all.time(text).orElseThrow())));
+        .retiring()
+        .orElse(Map.of())
+        .forEach((secret, end) -> retiring.put(new SigningSecret(secret), Instant.parse(end)));
     return new Secrets(
-        new SigningSecret(stored.text("current")),
-        stored.optionalText("staged").map(SigningSecret::new).orElse(null),
+        new SigningSecret(stored.current()),
+        stored.staged().map(SigningSecret::new).orElse(null),
         activatesAt,
         retiring,
         new Identity(
-            new ExtraHeaders(values),
-            stored.object("oauth2").map(EndpointCodec::oauth2).orElse(OAuth.NONE),
-            stored.object("tls").map(EndpointCodec::tls).orElse(ClientTls.NONE)));
+            new ExtraHeaders(headers),
+            stored.oauth2().orElse(OAuth.NONE),
+            stored.tls().orElse(ClientTls.NONE)));
   }
 }

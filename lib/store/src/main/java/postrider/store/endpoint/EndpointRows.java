@@ -133,7 +133,7 @@ public record EndpointRows(ControlTable table, Vault vault, Clock clock) {
         row.get(ControlTable.NAME),
         row.find(ControlTable.TARGET)
             .map(json -> EndpointCodec.target(address, json))
-            .orElse(new Target.Http(address)),
+            .orElse(Target.http(address)),
         row.time(ControlTable.CREATED_AT),
         row.findTime(ControlTable.DISABLED_AT).orElse(null),
         row.findTime(ControlTable.DELETED_AT).orElse(null),

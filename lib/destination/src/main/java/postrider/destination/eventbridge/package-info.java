@@ -1,0 +1,2 @@
+/** The kind eventbridge: a customer's bus. */
+package postrider.destination.eventbridge;

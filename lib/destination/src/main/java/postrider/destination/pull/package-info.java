@@ -1,0 +1,2 @@
+/** The kind pull, whose owner fetches the deliveries. */
+package postrider.destination.pull;

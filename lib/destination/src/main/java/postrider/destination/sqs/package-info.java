@@ -1,0 +1,2 @@
+/** The kind sqs: a customer's queue. */
+package postrider.destination.sqs;
