@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import postrider.api.Calls;
 import postrider.client.Answer;
 import postrider.client.Api;
 import postrider.core.json.Json;
@@ -178,6 +179,14 @@ class PendingErasureTest extends Outage {
     Json again = Json.object().put("after", id);
     assertProblem(delivered.post("events/covered/send", again), 409, "event_erased", "erased");
     assertProblem(hook().post("events/covered/send", "{}"), 409, "event_erased", "erased");
+    Hook late = hook();
+    assertProblem(
+        late.post("replay", Json.object().put("eventIds", List.of("covered"))),
+        400,
+        "invalid_request",
+        "erased");
+    assertThat(Calls.texts(tenant.all("/events/covered/routing"), "canSend")).containsOnly("false");
+    assertThat(Calls.texts(tenant.all("/events/other/routing"), "canSend")).contains("true");
     tenant.retry(failed.deliveryOf("other")).ok();
     delivered.post("events/other/send", "{}").ok();
   }

@@ -34,7 +34,6 @@ import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointStore;
 import postrider.store.erasure.ErasedEvents;
-import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
 /** Sends again when a user asks: one delivery at once, or many through a job. */
@@ -43,7 +42,6 @@ public record Resending(
     Deliveries deliveries,
     DeliveryStore store,
     EndpointStore endpointStore,
-    EventStore events,
     ErasedEvents erasedEvents,
     Endpoints endpoints,
     Transitions transitions,
@@ -200,7 +198,7 @@ public record Resending(
     ProjectId project = delivery.project();
     return mayBeSentAgain(delivery)
         && store.find(project, delivery.id().next()).isEmpty()
-        && !erasedEvents.among(project, List.of(delivery)).test(delivery)
+        && !erasedEvents.isErased(stored.event())
         && Refusal.orFalse(
             () ->
                 canSend(
@@ -248,10 +246,6 @@ public record Resending(
     }
   }
 
-  private Optional<StoredEvent> served(ProjectId project, EventId id) {
-    return events.find(project, id).filter(found -> found.event().isServedAt(clock.instant()));
-  }
-
   private Optional<ErrorCode> abortCause(Delivery delivery) {
     if (delivery.status() == DeliveryStatus.DELIVERED) {
       return Optional.empty();
@@ -272,7 +266,11 @@ public record Resending(
     parallel.each(
         task.eventIds(),
         id -> {
-          Optional<Event> event = served(project, id).map(StoredEvent::event);
+          Optional<Event> event =
+              erasedEvents
+                  .find(project, id)
+                  .map(StoredEvent::event)
+                  .filter(found -> found.isServedAt(clock.instant()));
           if (event.isEmpty()) {
             throw Refusal.field(
                 "eventIds", "has " + id + ", which is no event of this project, or has expired.");

@@ -25,12 +25,17 @@ import postrider.service.routing.Router;
 import postrider.store.delivery.DeliveryStore;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.EndpointCache;
+import postrider.store.erasure.ErasedEvents;
 import postrider.store.event.EventStore;
 
 /** Says why endpoints did not get an event, and whether it can be sent to them by hand. */
 @Singleton
 public record RoutingReasons(
-    EventStore events, EndpointCache endpoints, DeliveryStore deliveries, Clock clock) {
+    EventStore events,
+    ErasedEvents erased,
+    EndpointCache endpoints,
+    DeliveryStore deliveries,
+    Clock clock) {
   /**
    * The answer for one endpoint.
    *
@@ -56,7 +61,7 @@ public record RoutingReasons(
             deliveries.of(project, event.key()).stream().map(StoredDelivery::delivery).toList());
     Function<Endpoint, Optional<Delivery>> last =
         endpoint -> Optional.ofNullable(latest.get(endpoint.id()));
-    if (event.header().erased()) {
+    if (erased.isErased(event)) {
       return endpoint ->
           new Reason(
               Optional.of(Exclusion.EVENT_ERASED), false, last.apply(endpoint).map(Delivery::id));

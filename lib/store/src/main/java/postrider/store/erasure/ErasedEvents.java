@@ -136,6 +136,11 @@ public record ErasedEvents(
     return one -> causes.get(one.id().event()) == ErrorCode.EVENT_ERASED;
   }
 
+  public boolean isErased(Event event) {
+    return unsendable(event.project(), Map.of(event.key(), event.header().id()))
+        .containsValue(ErrorCode.EVENT_ERASED);
+  }
+
   /** Decides from the rows of the event and of its project. It may also read erasure markers. */
   public boolean isErased(Optional<Row> project, Row event) {
     return EventRows.isErased(event) || isCovered(project, event);
