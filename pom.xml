@@ -29,6 +29,7 @@
     <module>functions/alerts</module>
     <module>receivers/java</module>
     <module>tools/client</module>
+    <module>tools/maintenance</module>
     <module>tools/dev</module>
     <module>tools/bench</module>
     <module>tools/cli</module>

@@ -12,6 +12,11 @@
   <dependencies>
     <dependency>
       <groupId>postrider</groupId>
+      <artifactId>postrider-maintenance</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>postrider</groupId>
       <artifactId>postrider-bench</artifactId>
       <version>${project.version}</version>
     </dependency>

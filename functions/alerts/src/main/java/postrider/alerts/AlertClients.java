@@ -8,18 +8,13 @@ import io.micronaut.context.condition.ConditionContext;
 import jakarta.inject.Singleton;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
-import software.amazon.awssdk.http.SdkHttpClient;
-import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
+import postrider.store.ClientFactory;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
-import software.amazon.awssdk.services.eventbridge.EventBridgeClientBuilder;
 import software.amazon.awssdk.services.sesv2.SesV2Client;
-import software.amazon.awssdk.services.sesv2.SesV2ClientBuilder;
 
 /** Creates each client only if its sink is configured, because creating one takes time. */
 @Factory
-record AlertClients(
-    SdkHttpClient http, AwsCredentialsProviderChain credentials, AwsRegionProviderChain region) {
+record AlertClients(ClientFactory clients) {
   public static final class HasMail implements Condition {
     @Override
     public boolean matches(ConditionContext context) {
@@ -35,34 +30,16 @@ record AlertClients(
   }
 
   @Singleton
-  @Requires(condition = HasMail.class)
-  SesV2ClientBuilder mailBuilder() {
-    return SesV2Client.builder()
-        .httpClient(http)
-        .credentialsProvider(credentials)
-        .region(region.getRegion());
-  }
-
-  @Singleton
   @Bean(preDestroy = "close")
   @Requires(condition = HasMail.class)
-  SesV2Client mail(SesV2ClientBuilder builder) {
-    return builder.build();
-  }
-
-  @Singleton
-  @Requires(condition = HasBus.class)
-  EventBridgeClientBuilder busBuilder() {
-    return EventBridgeClient.builder()
-        .httpClient(http)
-        .credentialsProvider(credentials)
-        .region(region.getRegion());
+  SesV2Client mail() {
+    return clients.create(SesV2Client.builder());
   }
 
   @Singleton
   @Bean(preDestroy = "close")
   @Requires(condition = HasBus.class)
-  EventBridgeClient bus(EventBridgeClientBuilder builder) {
-    return builder.build();
+  EventBridgeClient bus() {
+    return clients.create(EventBridgeClient.builder());
   }
 }

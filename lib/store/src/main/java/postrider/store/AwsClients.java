@@ -8,17 +8,14 @@ import io.micronaut.context.event.BeanCreatedEventListener;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
-import software.amazon.awssdk.auth.credentials.AwsCredentialsProviderChain;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.http.SdkHttpClient;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.http.apache5.ProxyConfiguration;
-import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.dynamodb.model.TransactionConflictException;
 import software.amazon.awssdk.services.kms.KmsClient;
-import software.amazon.awssdk.services.kms.KmsClientBuilder;
 
 /** Configures what Micronaut's SDK factories do not: the HTTP client, KMS, timeouts and retries. */
 @Factory
@@ -49,18 +46,9 @@ public final class AwsClients {
   }
 
   @Singleton
-  KmsClientBuilder kmsBuilder(
-      SdkHttpClient http, AwsCredentialsProviderChain credentials, AwsRegionProviderChain region) {
-    return KmsClient.builder()
-        .httpClient(http)
-        .credentialsProvider(credentials)
-        .region(region.getRegion());
-  }
-
-  @Singleton
   @Bean(preDestroy = "close")
-  KmsClient kms(KmsClientBuilder builder) {
-    return builder.build();
+  KmsClient kms(ClientFactory clients) {
+    return clients.create(KmsClient.builder());
   }
 
   /** Applies to each client's builder that is a bean, and can be applied to any other. */

@@ -25,12 +25,10 @@ import postrider.dev.run.Gateway;
 import postrider.dev.run.Handlers;
 import postrider.dev.run.Invocation;
 import postrider.dev.run.StreamSource;
-import postrider.runtime.settings.Settings;
-import postrider.service.job.Jobs;
+import postrider.maintenance.Inputs;
+import postrider.maintenance.Restore;
+import postrider.maintenance.SourceTables;
 import postrider.store.delivery.Manifests;
-import postrider.store.restore.Inputs;
-import postrider.store.restore.Restore;
-import postrider.store.restore.SourceTables;
 import postrider.store.table.Gzip;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
@@ -325,11 +323,7 @@ public final class Rig implements AutoCloseable {
   public boolean restore(String prefix, Runnable meanwhile) {
     Restore restore = bean(Restore.class);
     SourceTables old = restore.find(prefix);
-    boolean copied =
-        restore.copy(
-            old,
-            (stage, count) -> meanwhile.run(),
-            swept -> bean(Jobs.class).repairCopied(swept, bean(Settings.class).indexLag()));
+    boolean copied = restore.copy(old, (stage, count) -> meanwhile.run(), job -> {});
     bean(Inputs.class).moveOutbox(old, count -> {});
     return copied;
   }

@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import postrider.client.Answer;
-import postrider.store.secret.KeyRotation;
+import postrider.maintenance.KeyRotation;
 import postrider.testing.Hook;
 import postrider.testing.Receiver;
 import postrider.testing.Rig;

@@ -1,6 +1,6 @@
 package postrider.destination.aws;
 
-import io.micronaut.context.BeanProvider;
+import io.micronaut.core.util.SupplierUtil;
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -20,11 +20,13 @@ import postrider.runtime.Caches;
 import postrider.runtime.settings.Mode;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
+import postrider.store.ClientFactory;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.AssumeRoleRequest;
 import software.amazon.awssdk.services.sts.model.Credentials;
 import software.amazon.awssdk.services.sts.model.StsException;
 
@@ -53,14 +55,14 @@ public final class Roles {
     Instant until = Instant.EPOCH;
   }
 
-  private final BeanProvider<StsClient> sts;
+  private final Supplier<StsClient> sts;
   private final Clock clock;
   private final boolean enabled;
   private final String account;
   private final Map<AwsTarget, Session> sessions = Caches.bounded(MAX_SESSIONS);
 
-  Roles(BeanProvider<StsClient> sts, Variables variables, Settings settings, Clock clock) {
-    this.sts = sts;
+  Roles(ClientFactory clients, Variables variables, Settings settings, Clock clock) {
+    this.sts = SupplierUtil.memoized(() -> clients.create(StsClient.builder()));
     this.clock = clock;
     enabled = settings.awsDestinations();
     // Locally, the account is the emulator's.
@@ -149,19 +151,16 @@ public final class Roles {
 
   private Optional<AwsCredentials> assume(
       AwsTarget target, @Nullable String externalId, Supplier<Duration> timeLeft) {
+    var request =
+        AssumeRoleRequest.builder()
+            .roleArn(target.roleArn())
+            .externalId(externalId)
+            .roleSessionName("webhooks")
+            .durationSeconds((int) SESSION_DURATION.toSeconds())
+            .policy(target.permission().toString())
+            .overrideConfiguration(call -> call.apiCallTimeout(timeLeft.get()));
     try {
-      Credentials given =
-          sts.get()
-              .assumeRole(
-                  assume ->
-                      assume
-                          .roleArn(target.roleArn())
-                          .externalId(externalId)
-                          .roleSessionName("webhooks")
-                          .durationSeconds((int) SESSION_DURATION.toSeconds())
-                          .policy(target.permission().toString())
-                          .overrideConfiguration(call -> call.apiCallTimeout(timeLeft.get())))
-              .credentials();
+      Credentials given = sts.get().assumeRole(request.build()).credentials();
       return Optional.of(
           AwsSessionCredentials.create(
               given.accessKeyId(), given.secretAccessKey(), given.sessionToken()));

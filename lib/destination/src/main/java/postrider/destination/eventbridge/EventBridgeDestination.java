@@ -9,10 +9,10 @@ import postrider.core.event.EventHeader;
 import postrider.destination.Outgoing;
 import postrider.destination.aws.AwsDestination;
 import postrider.destination.aws.AwsTarget;
-import postrider.destination.aws.CustomerClients;
 import postrider.destination.aws.Roles;
 import postrider.runtime.Parallel;
 import postrider.runtime.settings.Settings;
+import postrider.store.ClientFactory;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.services.eventbridge.EventBridgeClient;
 import software.amazon.awssdk.services.eventbridge.model.PutEventsRequestEntry;
@@ -30,10 +30,9 @@ final class EventBridgeDestination extends AwsDestination {
   private final Function<String, EventBridgeClient> clients;
   private final String source;
 
-  EventBridgeDestination(
-      Roles roles, Parallel parallel, CustomerClients clients, Settings settings) {
+  EventBridgeDestination(Roles roles, Parallel parallel, ClientFactory clients, Settings settings) {
     super(EVENTBRIDGE, roles, parallel);
-    this.clients = clients.byRegion(EventBridgeClient::builder);
+    this.clients = clients.forCustomers(EventBridgeClient::builder);
     this.source = settings.headerPrefix().toLowerCase(Locale.ROOT) + ".webhooks";
   }
 

@@ -10,9 +10,9 @@ import postrider.core.event.Resource;
 import postrider.destination.Outgoing;
 import postrider.destination.aws.AwsDestination;
 import postrider.destination.aws.AwsTarget;
-import postrider.destination.aws.CustomerClients;
 import postrider.destination.aws.Roles;
 import postrider.runtime.Parallel;
+import postrider.store.ClientFactory;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
@@ -30,9 +30,9 @@ final class SqsDestination extends AwsDestination {
 
   private final Function<String, SqsClient> clients;
 
-  SqsDestination(Roles roles, Parallel parallel, CustomerClients clients) {
+  SqsDestination(Roles roles, Parallel parallel, ClientFactory clients) {
     super(SQS, roles, parallel);
-    this.clients = clients.byRegion(SqsClient::builder);
+    this.clients = clients.forCustomers(SqsClient::builder);
   }
 
   @Override

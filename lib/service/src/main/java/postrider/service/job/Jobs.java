@@ -71,23 +71,6 @@ public record Jobs(
     return job;
   }
 
-  /**
-   * Repairs all events that a restore has copied, once the indexes show them. The recent ones,
-   * which the old deployment may not have fanned out, get their own job so that they finish sooner.
-   */
-  public List<Job> repairCopied(Optional<Instant> lastSeenRunning, Duration indexLag) {
-    Instant now = clock.instant();
-    // A stream keeps its records for a day.
-    Instant recent = Times.earlier(lastSeenRunning.orElse(now), now).minus(Duration.ofHours(25));
-    Instant settled = now.plus(indexLag).plus(Times.SETTLING);
-    List<Job> both =
-        Stream.of(new Period(recent, now.plusMillis(1)), new Period(Instant.EPOCH, recent))
-            .map(period -> create(null, new Task.Repair(period)).due(settled))
-            .toList();
-    restart(both);
-    return both;
-  }
-
   /** Commits the writes, and in the same transaction starts the job that cleans up after them. */
   public Optional<Write> follow(List<Write> writes, Job job) {
     return start(withSlot(job, JobRateLimit.BULK_READING), writes);
@@ -225,7 +208,8 @@ public record Jobs(
     restart(List.of(withSlot(job, rateLimit)));
   }
 
-  private void restart(List<Job> jobs) {
+  /** Starts each job in place of any job with the same id. */
+  public void restart(List<Job> jobs) {
     parallel.each(jobs, store::start);
     wake(jobs);
   }

@@ -54,6 +54,7 @@ public record ActiveEndpointIndex(
    */
   Result load(Row projectRow, Instant occurredAt, boolean mayWrite) {
     ProjectId project = ControlTable.projectOf(projectRow);
+    // The index is complete for as long as the difference of these versions stays the same.
     long gap =
         projectRow.get(ControlTable.ENDPOINTS_VERSION)
             - projectRow.find(ControlTable.ACTIVE_INDEX_VERSION).orElse(0L);

@@ -44,12 +44,12 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
   }
 
   /** Of several first writers one wins, and all use its key. */
-  List<SdkBytes> readOrCreate() {
+  public List<SdkBytes> readOrCreate() {
     return keysIn(key().get().orElseGet(() -> table.putIfAbsent(row(List.of(generate())))));
   }
 
   /** False if the ring is no longer as it was read. */
-  boolean replace(List<SdkBytes> read, List<SdkBytes> next) {
+  public boolean replace(List<SdkBytes> read, List<SdkBytes> next) {
     Clause unchanged =
         Clause.holds(ControlTable.SEALED, read.get(0))
             .and(
@@ -60,7 +60,7 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
     return table.put(row(next), unchanged) || read().equals(next);
   }
 
-  SdkBytes generate() {
+  public SdkBytes generate() {
     return kms.generateDataKeyWithoutPlaintext(
             key -> key.keyId(kmsKey()).keySpec(DataKeySpec.AES_256).encryptionContext(KMS_CONTEXT))
         .ciphertextBlob();
@@ -82,6 +82,7 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
     return variables.required("POSTRIDER_KMS_KEY");
   }
 
+  /** The keys after the first are stored in Base64, wrapped like it. */
   private Row row(List<SdkBytes> keys) {
     List<String> former =
         keys.stream()

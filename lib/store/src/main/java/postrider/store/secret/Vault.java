@@ -30,7 +30,7 @@ import software.amazon.awssdk.core.SdkBytes;
 @Singleton
 public final class Vault {
   /** How soon a new data key takes over. */
-  static final Duration RING_LIFETIME = Duration.ofMinutes(1);
+  public static final Duration RING_LIFETIME = Duration.ofMinutes(1);
 
   /** How soon disabling the KMS key takes effect. */
   private static final Duration KEY_LIFETIME = Duration.ofMinutes(15);
@@ -60,7 +60,7 @@ public final class Vault {
   }
 
   /** Returns nothing if no key decrypts the value. */
-  Optional<String> tryToOpen(RowKey owner, SdkBytes sealed) {
+  public Optional<String> tryToOpen(RowKey owner, SdkBytes sealed) {
     return open(recent.get(ring::read), owner, sealed.asByteArray())
         .or(() -> open(ring.read(), owner, sealed.asByteArray()));
   }

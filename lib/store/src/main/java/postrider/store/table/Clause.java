@@ -143,7 +143,7 @@ public final class Clause {
   }
 
   /** All parts of the expression are null if there is no clause. */
-  static Expression expressionOf(@Nullable Clause clause, String prefix) {
+  public static Expression expressionOf(@Nullable Clause clause, String prefix) {
     return clause == null ? Expression.builder().build() : clause.toExpression(prefix);
   }
 

@@ -45,6 +45,6 @@ public final class EventTable extends Table {
   public static final Index BY_TIME = new Index("byTime", LIST, POSITION);
 
   EventTable(DynamoDbClient client, Variables variables) {
-    super(client, variables.required("POSTRIDER_EVENTS_TABLE"), BY_TIME);
+    super(client, variables.required("POSTRIDER_EVENTS_TABLE"));
   }
 }

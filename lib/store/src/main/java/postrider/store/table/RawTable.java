@@ -1,49 +1,19 @@
 package postrider.store.table;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.enhanced.dynamodb.Expression;
-import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.DeleteItemRequest;
-import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
+import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
 import software.amazon.awssdk.services.dynamodb.model.Update;
 import software.amazon.awssdk.services.dynamodb.model.UpdateItemRequest;
 
 /** Any table by its name, whatever its keys are and whichever release wrote its rows. */
 public record RawTable(DynamoDbClient client, String name) {
-  private static final int PAGE = 1000;
-
-  /**
-   * The rows may be of any format. The next page is after {@code end}, which is empty on the last
-   * page.
-   */
-  public record Page(List<Row> rows, String end) {}
-
-  /** This is for an operator's commands. No function may scan the main tables. */
-  public Page scan(@Nullable Clause filter, String after) {
-    Expression only = Clause.expressionOf(filter, "f");
-    ScanResponse page =
-        client.scan(
-            scan ->
-                scan.tableName(name)
-                    .consistentRead(true)
-                    .limit(PAGE)
-                    .exclusiveStartKey(
-                        after.isEmpty() ? null : EnhancedDocument.fromJson(after).toMap())
-                    .filterExpression(only.expression())
-                    .expressionAttributeNames(only.expressionNames())
-                    .expressionAttributeValues(only.expressionValues()));
-    return new Page(
-        page.items().stream().map(Row::new).toList(),
-        page.lastEvaluatedKey().isEmpty()
-            ? ""
-            : EnhancedDocument.fromAttributeValueMap(page.lastEvaluatedKey()).toJson());
-  }
 
   /** Reads the row that has the same key in this table. */
   public Optional<Row> get(RowKey key) {
@@ -55,13 +25,19 @@ public record RawTable(DynamoDbClient client, String name) {
     return item.isEmpty() ? Optional.empty() : Optional.of(item);
   }
 
-  /** Adds the row unless one exists at its key, which may have changed since it was added. */
-  public void add(Row row) {
-    String absent = "attribute_not_exists(" + Column.PK.name() + ")";
-    passes(
-        () ->
-            client.putItem(
-                put -> put.tableName(name).item(row.item()).conditionExpression(absent)));
+  /** Writes the row if the condition holds, and says whether it did. */
+  public boolean put(Row row, @Nullable Clause condition) {
+    return passes(() -> client.putItem(putOf(row, condition).build()));
+  }
+
+  PutItemRequest.Builder putOf(Row row, @Nullable Clause condition) {
+    Expression check = Clause.expressionOf(condition, "c");
+    return PutItemRequest.builder()
+        .tableName(name)
+        .item(row.item())
+        .conditionExpression(check.expression())
+        .expressionAttributeNames(check.expressionNames())
+        .expressionAttributeValues(check.expressionValues());
   }
 
   /** Changes the row if the condition holds, and says whether it did. */
@@ -108,7 +84,7 @@ public record RawTable(DynamoDbClient client, String name) {
   }
 
   /** Makes a conditional write, and says whether its condition held. */
-  static boolean passes(Runnable write) {
+  private static boolean passes(Runnable write) {
     try {
       write.run();
       return true;

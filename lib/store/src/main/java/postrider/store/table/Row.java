@@ -12,7 +12,6 @@ import postrider.core.Refusal;
 import postrider.store.UnreadableRow;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
-import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 /**
@@ -25,12 +24,8 @@ public final class Row {
 
   private final NavigableMap<String, AttributeValue> item;
 
-  Row(Map<String, AttributeValue> item) {
+  public Row(Map<String, AttributeValue> item) {
     this.item = new TreeMap<>(item);
-  }
-
-  Row(EnhancedDocument document) {
-    this(document.toMap());
   }
 
   /** A new row. It is in format 2, which release 0.2.0 can read after a rollback. */
@@ -94,10 +89,6 @@ public final class Row {
 
   NavigableMap<String, AttributeValue> item() {
     return item;
-  }
-
-  EnhancedDocument document() {
-    return EnhancedDocument.fromAttributeValueMap(item);
   }
 
   /** Refuses a row of a later release, which this one would misread. */

@@ -1,6 +1,5 @@
 package postrider.store.table;
 
-import static java.util.Objects.requireNonNull;
 import static software.amazon.awssdk.services.dynamodb.model.ReturnValuesOnConditionCheckFailure.ALL_OLD;
 
 import java.util.List;
@@ -9,22 +8,14 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import postrider.store.Write;
-import software.amazon.awssdk.enhanced.dynamodb.AttributeValueType;
-import software.amazon.awssdk.enhanced.dynamodb.DynamoDbEnhancedClient;
-import software.amazon.awssdk.enhanced.dynamodb.DynamoDbTable;
 import software.amazon.awssdk.enhanced.dynamodb.Expression;
-import software.amazon.awssdk.enhanced.dynamodb.Key;
-import software.amazon.awssdk.enhanced.dynamodb.TableSchema;
-import software.amazon.awssdk.enhanced.dynamodb.document.EnhancedDocument;
-import software.amazon.awssdk.enhanced.dynamodb.model.Page;
-import software.amazon.awssdk.enhanced.dynamodb.model.QueryConditional;
-import software.amazon.awssdk.enhanced.dynamodb.model.QueryEnhancedRequest;
-import software.amazon.awssdk.enhanced.dynamodb.model.TransactPutItemEnhancedRequest;
-import software.amazon.awssdk.enhanced.dynamodb.model.TransactWriteItemsEnhancedRequest;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.Delete;
+import software.amazon.awssdk.services.dynamodb.model.Put;
+import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
+import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.Select;
 import software.amazon.awssdk.services.dynamodb.model.TransactWriteItem;
 import software.amazon.awssdk.services.dynamodb.model.Update;
@@ -39,26 +30,9 @@ public abstract class Table {
   }
 
   private final RawTable raw;
-  private final DynamoDbTable<EnhancedDocument> table;
 
-  /** The indexes include {@link Index#TABLE} if the table has a sort key. */
-  Table(DynamoDbClient client, String name, Index... indexes) {
-    var schema =
-        TableSchema.documentSchemaBuilder()
-            .addIndexPartitionKey(Index.TABLE.name(), Column.PK.name(), AttributeValueType.S);
-    for (Index index : indexes) {
-      if (!index.equals(Index.TABLE)) {
-        schema.addIndexPartitionKey(index.name(), index.partition().name(), AttributeValueType.S);
-      }
-      schema.addIndexSortKey(index.name(), index.sort().name(), AttributeValueType.S);
-    }
+  Table(DynamoDbClient client, String name) {
     this.raw = new RawTable(client, name);
-    this.table =
-        DynamoDbEnhancedClient.builder()
-            .dynamoDbClient(client)
-            .extensions()
-            .build()
-            .table(name, schema.build());
   }
 
   public RowKey keyOf(Row row) {
@@ -76,25 +50,19 @@ public abstract class Table {
 
   /** Writes the row over whatever is there. */
   public void put(Row row) {
-    table.putItem(row.document());
+    raw.put(row, null);
   }
 
   /** Writes the row if the condition holds, and says whether it did. */
   public boolean put(Row row, Clause condition) {
-    Expression check = condition.toExpression("c");
-    return RawTable.passes(
-        () -> table.putItem(put -> put.item(row.document()).conditionExpression(check)));
+    return raw.put(row, condition);
   }
 
   /** Writes the row unless there is one at its key, and returns the one that is there now. */
   public Row putIfAbsent(Row row) {
-    Expression absent = Clause.ABSENT.toExpression("c");
+    var put = raw.putOf(row, Clause.ABSENT).returnValuesOnConditionCheckFailure(ALL_OLD);
     try {
-      table.putItem(
-          put ->
-              put.item(row.document())
-                  .conditionExpression(absent)
-                  .returnValuesOnConditionCheckFailure(ALL_OLD));
+      raw.client().putItem(put.build());
       return row;
     } catch (ConditionalCheckFailedException e) {
       return read(e.item());
@@ -117,12 +85,15 @@ public abstract class Table {
 
   /** A put, as a step of a transaction. With no condition, it overwrites whatever is there. */
   public Write putting(Row row, @Nullable Clause condition) {
+    Expression check = Clause.expressionOf(condition, "c");
     var put =
-        TransactPutItemEnhancedRequest.builder(EnhancedDocument.class)
-            .item(row.document())
-            .conditionExpression(condition == null ? null : condition.toExpression("c"));
-    var request = TransactWriteItemsEnhancedRequest.builder().addPutItem(table, put.build());
-    return new Write(request.build().transactWriteItems().get(0));
+        Put.builder()
+            .tableName(name())
+            .item(row.item())
+            .conditionExpression(check.expression())
+            .expressionAttributeNames(check.expressionNames())
+            .expressionAttributeValues(check.expressionValues());
+    return new Write(TransactWriteItem.builder().put(put.build()).build());
   }
 
   /** A delete, as a step of a transaction. */
@@ -150,10 +121,10 @@ public abstract class Table {
 
   /** Every row of a partition whose sort key starts with the prefix. */
   public List<Row> all(String partition, String prefix) {
-    var keys = QueryConditional.sortBeginsWith(key(partition, prefix));
-    return table.query(query -> query.queryConditional(keys).consistentRead(true)).items().stream()
-        .map(Row::new)
-        .map(Row::known)
+    var query =
+        query(Index.TABLE, partition, Clause.of("begins_with(?, ?)", Column.SK, prefix), null);
+    return raw.client().queryPaginator(query.consistentRead(true).build()).items().stream()
+        .map(this::read)
         .toList();
   }
 
@@ -176,9 +147,10 @@ public abstract class Table {
       boolean rising,
       int limit,
       @Nullable Clause filter) {
-    var query = query(partition, range, rising, limit, filter);
-    Page<EnhancedDocument> page =
-        first(index, query.consistentRead(index.equals(Index.TABLE) ? true : null));
+    var query =
+        query(index, partition, within(index, range), filter).scanIndexForward(rising).limit(limit);
+    QueryResponse page =
+        raw.client().query(query.consistentRead(index.equals(Index.TABLE) ? true : null).build());
     return new Rows(page.items().stream().map(Row::new).toList(), stoppedAt(index, page));
   }
 
@@ -191,31 +163,33 @@ public abstract class Table {
   /** One call that returns no rows. It may be a moment old, also on the table itself. */
   public Count count(
       Index index, String partition, KeyRange range, int limit, @Nullable Clause filter) {
-    Page<EnhancedDocument> page =
-        first(index, query(partition, range, false, limit, filter).select(Select.COUNT));
+    var query =
+        query(index, partition, within(index, range), filter).scanIndexForward(false).limit(limit);
+    QueryResponse page = raw.client().query(query.select(Select.COUNT).build());
     return new Count(page.count(), stoppedAt(index, page));
   }
 
-  private static QueryEnhancedRequest.Builder query(
-      String partition, KeyRange range, boolean rising, int limit, @Nullable Clause filter) {
-    return QueryEnhancedRequest.builder()
-        .queryConditional(
-            QueryConditional.sortBetween(key(partition, range.low()), key(partition, range.high())))
-        .scanIndexForward(rising)
-        .limit(limit)
-        .filterExpression(filter == null ? null : filter.toExpression("f"));
+  private QueryRequest.Builder query(
+      Index index, String partition, Clause sortKey, @Nullable Clause filter) {
+    Expression keys = Clause.holds(index.partition(), partition).and(sortKey).toExpression("k");
+    Expression only = Clause.expressionOf(filter, "f");
+    return QueryRequest.builder()
+        .tableName(name())
+        .indexName(index.name())
+        .keyConditionExpression(keys.expression())
+        .filterExpression(only.expression())
+        .expressionAttributeNames(
+            Expression.joinNames(keys.expressionNames(), only.expressionNames()))
+        .expressionAttributeValues(
+            Expression.joinValues(keys.expressionValues(), only.expressionValues()));
   }
 
-  private Page<EnhancedDocument> first(Index index, QueryEnhancedRequest.Builder query) {
-    QueryEnhancedRequest request = query.build();
-    var pages =
-        index.equals(Index.TABLE) ? table.query(request) : table.index(index.name()).query(request);
-    return pages.iterator().next();
+  private static Clause within(Index index, KeyRange range) {
+    return Clause.of("? BETWEEN ? AND ?", index.sort(), range.low(), range.high());
   }
 
-  private static @Nullable String stoppedAt(Index index, Page<EnhancedDocument> page) {
-    Map<String, AttributeValue> last = page.lastEvaluatedKey();
-    return last == null ? null : requireNonNull(last.get(index.sort().name())).s();
+  private static @Nullable String stoppedAt(Index index, QueryResponse page) {
+    return new Row(page.lastEvaluatedKey()).find(index.sort()).orElse(null);
   }
 
   public RawTable raw() {
@@ -223,10 +197,6 @@ public abstract class Table {
   }
 
   String name() {
-    return table.tableName();
-  }
-
-  private static Key key(String partition, String sort) {
-    return Key.builder().partitionValue(partition).sortValue(sort).build();
+    return raw.name();
   }
 }

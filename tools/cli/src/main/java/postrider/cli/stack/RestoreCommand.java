@@ -9,11 +9,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import postrider.cli.Terminal;
 import postrider.client.Stop;
-import postrider.runtime.settings.Settings;
-import postrider.service.job.Jobs;
-import postrider.store.restore.Inputs;
-import postrider.store.restore.Restore;
-import postrider.store.restore.SourceTables;
+import postrider.maintenance.Inputs;
+import postrider.maintenance.Restore;
+import postrider.maintenance.SourceTables;
 import software.amazon.awssdk.services.lambda.LambdaClient;
 
 @Command(
@@ -64,16 +62,9 @@ public final class RestoreCommand implements Callable<Integer> {
             restore.copy(
                 old,
                 progress,
-                swept ->
-                    beans
-                        .getBean(Jobs.class)
-                        .repairCopied(swept, beans.getBean(Settings.class).indexLag())
-                        .forEach(
-                            job ->
-                                terminal.note(
-                                    "The repair "
-                                        + job.id()
-                                        + " will look for events that have no delivery.")));
+                job ->
+                    terminal.note(
+                        "The repair " + job.id() + " will look for events that have no delivery."));
         Inputs inputs = beans.getBean(Inputs.class);
         inputs.moveOutbox(old, count -> progress.accept("outbox items", count));
         hidden =

@@ -4,7 +4,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import postrider.cli.Terminal;
-import postrider.store.secret.KeyRotation;
+import postrider.maintenance.KeyRotation;
 
 @Command(
     name = "rotate-data-key",

@@ -1,4 +1,4 @@
-package postrider.store.restore;
+package postrider.maintenance;
 
 import java.util.List;
 import java.util.Locale;

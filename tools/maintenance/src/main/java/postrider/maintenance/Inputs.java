@@ -1,4 +1,4 @@
-package postrider.store.restore;
+package postrider.maintenance;
 
 import io.micronaut.context.annotation.Prototype;
 import java.util.HashMap;

@@ -1,4 +1,4 @@
-package postrider.store.secret;
+package postrider.maintenance;
 
 import io.micronaut.context.annotation.Prototype;
 import java.time.Duration;
@@ -11,10 +11,11 @@ import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.runtime.Parallel;
 import postrider.store.deployment.RestoreState;
+import postrider.store.secret.KeyRing;
+import postrider.store.secret.Vault;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.RawTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import software.amazon.awssdk.core.SdkBytes;
@@ -58,7 +59,7 @@ public record KeyRotation(
     String after = "";
     int count = 0;
     do {
-      RawTable.Page page = table.raw().scan(secrets, after);
+      var page = TableScan.of(table.raw(), secrets, after);
       parallel
           .map(page.rows(), row -> reseal(row.known()))
           .forEach(row -> row.ifPresent(damaged::add));

@@ -1,15 +1,24 @@
-package postrider.store.restore;
+package postrider.maintenance;
 
 import io.micronaut.context.annotation.Prototype;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.core.Period;
 import postrider.core.Refusal;
+import postrider.core.Times;
+import postrider.core.job.Job;
+import postrider.core.job.Task;
 import postrider.runtime.Parallel;
+import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
+import postrider.service.job.Jobs;
 import postrider.store.backlog.RetentionState;
 import postrider.store.delivery.Manifests;
 import postrider.store.deployment.Checkpoints;
@@ -47,11 +56,23 @@ public record Restore(
     Checkpoints checkpoints,
     RestoreState restoreState,
     Outbox outbox,
+    Jobs jobs,
+    Settings settings,
     Variables variables,
-    Parallel parallel) {
+    Parallel parallel,
+    Clock clock) {
   private static final String FIRST = "keys";
 
-  private record Stage(String name, RawTable from, @Nullable Clause filter, Consumer<Row> write) {}
+  /** The checkpoint stores the name, so that must never change. */
+  private record Stage(String name, RawTable from, @Nullable Clause filter, Consumer<Row> write) {
+    String label() {
+      return switch (name) {
+        case "places in lines" -> "ordering groups";
+        case "deliveries that wait in line" -> "blocked deliveries";
+        default -> name;
+      };
+    }
+  }
 
   public SourceTables find(String prefix) {
     SourceTables old = SourceTables.find(dynamo, sqs, prefix);
@@ -63,14 +84,13 @@ public record Restore(
 
   /**
    * Copies the rows, resuming from the last checkpoint. Manifests are left out, as the reconciler
-   * may be past them: {@code repair} must find the deliveries that have no row.
+   * may be past them: a repair must find the deliveries that have no row.
    *
    * @param progress is told a stage, and how many of its rows this run has copied
-   * @param repair is told when the other deployment last swept, if it recorded that
+   * @param repairs is told each repair job that this starts
    * @return false if the restore had already finished
    */
-  public boolean copy(
-      SourceTables old, ObjIntConsumer<String> progress, Consumer<Optional<Instant>> repair) {
+  public boolean copy(SourceTables old, ObjIntConsumer<String> progress, Consumer<Job> repairs) {
     String source = old.control().name();
     RestoreState.Progress state = restoreState.read().orElseGet(() -> begin(old));
     if (!state.source().equals(source)) {
@@ -96,10 +116,10 @@ public record Restore(
       int count = 0;
       do {
         restoreState.write(new RestoreState.Progress(source, stage.name(), after));
-        RawTable.Page page = stage.from().scan(stage.filter(), after);
+        var page = TableScan.of(stage.from(), stage.filter(), after);
         parallel.each(page.rows(), stage.write());
         count += page.rows().size();
-        progress.accept(stage.name(), count);
+        progress.accept(stage.label(), count);
         after = page.end();
       } while (!after.isEmpty());
     }
@@ -108,11 +128,28 @@ public record Restore(
     // There is no sure sign that the other deployment had cleaned up after its last upgrade.
     checkpoints.recordPendingUpgrade();
     Optional<Row> swept = old.control().get(checkpoints.sweepKey());
-    repair.accept(swept.map(row -> row.as(Checkpoints.Sweep.class).at()));
+    repair(swept.map(row -> row.as(Checkpoints.Sweep.class).at())).forEach(repairs);
     // Items that producers wrote before their project was copied have been rejected.
     outbox.tryRejectedAgain();
     restoreState.write(new RestoreState.Progress(source, "", ""));
     return true;
+  }
+
+  /**
+   * Repairs all events that were copied, once the indexes show them. The recent ones, which the old
+   * deployment may not have fanned out, get their own job so that they finish sooner.
+   */
+  private List<Job> repair(Optional<Instant> lastSeenRunning) {
+    Instant now = clock.instant();
+    // A stream keeps its records for a day.
+    Instant recent = Times.earlier(lastSeenRunning.orElse(now), now).minus(Duration.ofHours(25));
+    Instant settled = now.plus(settings.indexLag()).plus(Times.SETTLING);
+    List<Job> both =
+        Stream.of(new Period(recent, now.plusMillis(1)), new Period(Instant.EPOCH, recent))
+            .map(period -> jobs.create(null, new Task.Repair(period)).due(settled))
+            .toList();
+    jobs.restart(both);
+    return both;
   }
 
   private RestoreState.Progress begin(SourceTables old) {
@@ -156,6 +193,8 @@ public record Restore(
   }
 
   private Consumer<Row> into(String table) {
-    return new RawTable(dynamo, variables.required("POSTRIDER_" + table + "_TABLE"))::add;
+    var to = new RawTable(dynamo, variables.required("POSTRIDER_" + table + "_TABLE"));
+    // A row that exists may have changed since it was copied.
+    return row -> to.put(row, Clause.ABSENT);
   }
 }
