@@ -58,15 +58,13 @@ record Mailer(
   @Override
   public void sendPostponed() {
     var faults = new Faults();
-    parallel.each(
-        mailStore.unsent(),
-        unsent ->
-            faults.run(
-                () ->
-                    subscribed(unsent.project())
-                        .ifPresentOrElse(
-                            project -> mail(project, unsent), () -> mailStore.remove(unsent))));
+    parallel.each(mailStore.unsent(), unsent -> faults.run(() -> sendPostponed(unsent)));
     faults.rethrow();
+  }
+
+  private void sendPostponed(MailStore.Unsent unsent) {
+    subscribed(unsent.project())
+        .ifPresentOrElse(project -> mail(project, unsent), () -> mailStore.remove(unsent));
   }
 
   private Optional<Project> subscribed(ProjectId id) {

@@ -54,15 +54,7 @@ public final class ApiHandler
   @Override
   public APIGatewayV2HTTPResponse handleRequest(APIGatewayV2HTTPEvent event, Context invocation) {
     Call call = Call.of(event);
-    APIGatewayV2HTTPResponse reply =
-        portals
-            .preflight(call)
-            .orElseGet(
-                () ->
-                    micronaut
-                        .exchange(call, new APIGatewayV2HTTPResponse())
-                        .getResponse()
-                        .getNativeResponse());
+    APIGatewayV2HTTPResponse reply = portals.preflight(call).orElseGet(() -> route(call));
     var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
     headers.put("Cache-Control", "no-store");
     headers.put("X-Content-Type-Options", "nosniff");
@@ -74,5 +66,10 @@ public final class ApiHandler
     reply.setHeaders(headers);
     reply.setMultiValueHeaders(null); // not part of payload format 2.0
     return reply;
+  }
+
+  private APIGatewayV2HTTPResponse route(Call call) {
+    var exchange = micronaut.exchange(call, new APIGatewayV2HTTPResponse());
+    return exchange.getResponse().getNativeResponse();
   }
 }

@@ -65,10 +65,8 @@ final class OpenApiDocument {
     var names = new HashMap<String, String>();
     schemas.keySet().forEach(name -> names.put(name, shortName(name, schemas)));
     // Collecting to a map refuses two schemas with one name.
-    components.put(
-        "schemas",
-        new TreeMap<>(
-            schemas.keySet().stream().collect(Collectors.toMap(names::get, schemas::get))));
+    var renamed = schemas.keySet().stream().collect(Collectors.toMap(names::get, schemas::get));
+    components.put("schemas", new TreeMap<>(renamed));
     visit(
         document,
         node -> target(node).ifPresent(name -> node.put("$ref", SCHEMAS + names.get(name))));
@@ -94,13 +92,8 @@ final class OpenApiDocument {
           }
         });
     // Some generators take a bare object for one that must be empty.
-    visit(
-        route,
-        node ->
-            node.replace(
-                "schema",
-                Map.of("type", "object"),
-                new HashMap<>(Map.of("type", "object", "additionalProperties", true))));
+    var open = Map.of("type", "object", "additionalProperties", true);
+    visit(route, node -> node.replace("schema", Map.of("type", "object"), new HashMap<>(open)));
     collect(route.get("requestBody"), schemas, inRequests);
   }
 
@@ -128,13 +121,8 @@ final class OpenApiDocument {
             }
             if (name.equals("Envelope")) {
               required.keySet().removeAll(OPTIONAL_IN_ENVELOPE);
-              object(properties)
-                  .put(
-                      "data",
-                      new HashMap<>(
-                          Map.of(
-                              "description",
-                              "An object; null once erased; any JSON if it came through the Svix API.")));
+              String any = "An object; null once erased; any JSON if it came through the Svix API.";
+              object(properties).put("data", new HashMap<>(Map.of("description", any)));
             }
             if (!required.isEmpty()) {
               node.put("required", List.copyOf(required.keySet()));
@@ -180,12 +168,8 @@ final class OpenApiDocument {
   /** Adds the names of all schemas that can be reached from the value. */
   private static void collect(
       @Nullable Object value, Map<String, Object> schemas, Set<String> names) {
-    visit(
-        value,
-        node ->
-            target(node)
-                .filter(names::add)
-                .ifPresent(name -> collect(schemas.get(name), schemas, names)));
+    Consumer<String> follow = name -> collect(schemas.get(name), schemas, names);
+    visit(value, node -> target(node).filter(names::add).ifPresent(follow));
   }
 
   private static Optional<String> target(Map<String, Object> node) {

@@ -72,14 +72,13 @@ record BacklogReleaseStep(
   @Override
   public Progress run(Task.BacklogRelease task, StepContext context) {
     var position = Position.parse(context.checkpoint(), Checkpoint.class);
-    return endpoints
-        .admission(context.project(), task.endpoint())
-        .map(
-            policy ->
-                policy.endpoint().hold() == null && !policy.endpoint().isPulled()
-                    ? release(context, policy, position)
-                    : watch(context, policy.endpoint(), position).in(JobRateLimit.IDLE))
-        .orElse(Progress.DONE);
+    AdmissionPolicy policy = endpoints.admission(context.project(), task.endpoint()).orElse(null);
+    if (policy == null) {
+      return Progress.DONE;
+    }
+    return policy.endpoint().hold() == null && !policy.endpoint().isPulled()
+        ? release(context, policy, position)
+        : watch(context, policy.endpoint(), position).in(JobRateLimit.IDLE);
   }
 
   private Progress release(StepContext context, AdmissionPolicy policy, Checkpoint position) {
@@ -99,11 +98,8 @@ record BacklogReleaseStep(
     }
     List<StoredDelivery> oldest = backlog.oldest(project, endpoint, limit);
     // Even behind a rate limit, a delivery must not wait until its event's row is gone.
-    int released =
-        queue(
-            giveUp(oldest, now),
-            Source.RELEASED,
-            now); // A rate is per second, so the time that this step took counts towards the pause.
+    int released = queue(giveUp(oldest, now), Source.RELEASED, now);
+    // A rate is per second, so the time that this step took counts towards the pause.
     Instant end = context.now();
     Duration pause =
         rate == null

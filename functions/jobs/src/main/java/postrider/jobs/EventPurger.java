@@ -39,13 +39,9 @@ record EventPurger(
   /** Does the same for a caller that has just read all the event's deliveries. */
   int purge(ProjectId project, EventKey event, List<StoredDelivery> all, int budget) {
     Function<Delivery, Optional<Transition>> abort =
-        delivery ->
-            delivery
-                .aborted(ErrorCode.EVENT_ERASED, clock.instant(), policy)
-                .map(
-                    delivery.status() == DeliveryStatus.FAILED
-                        ? Transition::quiet
-                        : Transition::to);
+        one ->
+            one.aborted(ErrorCode.EVENT_ERASED, clock.instant(), policy)
+                .map(one.status() == DeliveryStatus.FAILED ? Transition::quiet : Transition::to);
     List<StoredDelivery> pending =
         all.stream()
             .filter(stored -> abort.apply(stored.delivery()).isPresent())

@@ -8,6 +8,7 @@ import io.micronaut.context.ApplicationContext;
 import java.util.ArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import postrider.runtime.BatchResponses;
 import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.store.queue.JobMessage;
@@ -28,15 +29,15 @@ public final class JobHandler implements RequestHandler<SQSEvent, SQSBatchRespon
 
   @Override
   public SQSBatchResponse handleRequest(SQSEvent batch, Context invocation) {
-    var failures = new ArrayList<SQSBatchResponse.BatchItemFailure>();
+    var failures = new ArrayList<String>();
     for (SQSEvent.SQSMessage record : batch.getRecords()) {
       try {
         runner.step(JobMessage.parse(record.getBody()), Deadline.of(invocation));
       } catch (RuntimeException e) {
         LOG.error("A job's step failed, and will be done again", e);
-        failures.add(new SQSBatchResponse.BatchItemFailure(record.getMessageId()));
+        failures.add(record.getMessageId());
       }
     }
-    return new SQSBatchResponse(failures);
+    return BatchResponses.failing(failures);
   }
 }

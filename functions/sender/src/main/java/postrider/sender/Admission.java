@@ -146,11 +146,8 @@ record Admission(
   }
 
   private JobRateLimit rateLimitOf(DueDelivery due) {
-    return JobRateLimit.backlogRelease(
-        due.admission().isMarkedSlow(clock.instant()),
-        0,
-        tenantLimits,
-        settings.delivery().timeout());
+    boolean slow = due.admission().isMarkedSlow(clock.instant());
+    return JobRateLimit.backlogRelease(slow, 0, tenantLimits, settings.delivery().timeout());
   }
 
   private static void requireTime(Batch batch) {

@@ -9,6 +9,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import postrider.core.id.EventId;
 import postrider.core.signing.Scheme;
+import postrider.core.signing.Signer;
 import postrider.runtime.Primer;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.TrustedRoots;
@@ -22,14 +23,9 @@ record SenderPrimer(Settings settings, Clock clock, RandomGenerator random) impl
 
   @Override
   public void prime() throws SSLException {
-    Scheme.TIMESTAMPED
-        .signer()
-        .sign(
-            List.of(Scheme.TIMESTAMPED.generate(random)),
-            "",
-            new EventId("primer"),
-            clock.instant(),
-            new byte[0]);
+    var secrets = List.of(Scheme.TIMESTAMPED.generate(random));
+    Signer signer = Scheme.TIMESTAMPED.signer();
+    signer.sign(secrets, "", new EventId("primer"), clock.instant(), new byte[0]);
     SSLEngine tls = TrustedRoots.context(settings.trustedRoots().trustManager()).createSSLEngine();
     tls.setUseClientMode(true);
     tls.wrap(ByteBuffer.allocate(0), ByteBuffer.allocate(tls.getSession().getPacketBufferSize()));

@@ -104,11 +104,8 @@ final class Schema {
       } catch (PatternSyntaxException e) {
         throw invalidAt(
             pointer,
-            "has the pattern "
-                + Text.quoted(text)
-                + ", which cannot be used: "
-                + e.getDescription()
-                + ". Patterns are RE2's, with no lookaround or backreference");
+            "has the pattern %s, which cannot be used: %s. Patterns are RE2's, with no lookaround or backreference"
+                .formatted(Text.quoted(text), e.getDescription()));
       }
     }
     if (Stream.of("$dynamicRef", "$recursiveRef")

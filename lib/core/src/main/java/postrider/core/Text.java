@@ -61,17 +61,12 @@ public final class Text {
   }
 
   public static <T> T choice(String field, String text, List<T> all, Function<T, String> name) {
-    return all.stream()
-        .filter(one -> name.apply(one).equalsIgnoreCase(text))
-        .findAny()
-        .orElseThrow(
-            () ->
-                Refusal.field(
-                    field,
-                    "must be one of "
-                        + all.stream().map(name).collect(Collectors.joining(", "))
-                        + "; it is "
-                        + quoted(text)
-                        + "."));
+    for (T one : all) {
+      if (name.apply(one).equalsIgnoreCase(text)) {
+        return one;
+      }
+    }
+    String names = all.stream().map(name).collect(Collectors.joining(", "));
+    throw Refusal.field(field, "must be one of " + names + "; it is " + quoted(text) + ".");
   }
 }

@@ -27,22 +27,14 @@ public final class Times {
 
   /** Reads a time to the millisecond: RFC 3339, or another unambiguous format. */
   public static Instant parse(String field, String text) {
-    WrittenTime written =
-        WrittenTime.of(text)
-            .orElseThrow(
-                () ->
-                    refusal(
-                        field,
-                        "must be an RFC 3339 time with an offset, such as 2026-09-26T12:00:00Z",
-                        text));
+    String rule = "must be an RFC 3339 time with an offset, such as 2026-09-26T12:00:00Z";
+    WrittenTime written = WrittenTime.of(text).orElseThrow(() -> refusal(field, rule, text));
     if (!written.hasOffset()) {
       throw refusal(
           field, "has no offset. End it with Z for UTC, or with an offset such as +02:00", text);
     }
-    Instant time =
-        written
-            .instant()
-            .orElseThrow(() -> refusal(field, "names a day or an hour that does not exist", text));
+    String impossible = "names a day or an hour that does not exist";
+    Instant time = written.instant().orElseThrow(() -> refusal(field, impossible, text));
     if (time.isBefore(FIRST) || time.isAfter(LAST)) {
       throw refusal(field, "is outside the years 0000 to 9999", text);
     }

@@ -45,21 +45,15 @@ public final class Metrics {
     if (stack.isEmpty() || counts.isEmpty()) {
       return;
     }
+    List<?> metrics = counts.keySet().stream().map(name -> Map.of("Name", name)).toList();
     Json directive =
         Json.object()
             .put("Namespace", "Postrider")
             .put("Dimensions", List.of(List.of("Stack")))
-            .put(
-                "Metrics",
-                counts.keySet().stream().map(name -> Json.object().put("Name", name)).toList());
-    var line =
-        LOG.atInfo()
-            .addKeyValue(
-                "_aws",
-                Json.object()
-                    .put("Timestamp", clock.millis())
-                    .put("CloudWatchMetrics", List.of(directive)))
-            .addKeyValue("Stack", stack.get());
+            .put("Metrics", metrics);
+    Json aws =
+        Json.object().put("Timestamp", clock.millis()).put("CloudWatchMetrics", List.of(directive));
+    var line = LOG.atInfo().addKeyValue("_aws", aws).addKeyValue("Stack", stack.get());
     for (var count : counts.entrySet()) {
       line = line.addKeyValue(count.getKey(), count.getValue());
     }

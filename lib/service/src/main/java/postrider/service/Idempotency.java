@@ -93,11 +93,8 @@ public record Idempotency(
               + ", which is being erased. Its id and the key are free once that is done.");
     }
     ProjectId within = call.within();
-    if (within != null
-        && endpointIn
-            .apply(storedReply.reply().get())
-            .filter(id -> endpoints.find(within, id).isEmpty())
-            .isPresent()) {
+    Optional<EndpointId> shown = endpointIn.apply(storedReply.reply().get());
+    if (within != null && shown.isPresent() && endpoints.find(within, shown.get()).isEmpty()) {
       throw Refusal.conflict(
           "endpoint_deleted",
           "This 'Idempotency-Key' was used for an endpoint that has been deleted since. Use a new key.");

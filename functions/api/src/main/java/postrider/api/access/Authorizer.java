@@ -29,16 +29,10 @@ public record Authorizer(
       return new Access.Anyone();
     }
     UriRouteMatch<?, ?> route = (UriRouteMatch<?, ?>) match;
-    ProjectId project =
-        Optional.ofNullable((String) route.getVariableValues().get("projectId"))
-            .flatMap(ProjectId::parse)
-            .orElse(null);
+    String id = (String) route.getVariableValues().getOrDefault("projectId", "");
+    String template = route.getHttpMethod() + " " + route.getRouteInfo().getUriMatchTemplate();
     var anonymous =
-        new AuditLog(
-            null,
-            route.getHttpMethod() + " " + route.getRouteInfo().getUriMatchTemplate(),
-            project,
-            call.sourceAddress());
+        new AuditLog(null, template, ProjectId.parse(id).orElse(null), call.sourceAddress());
     Caller caller = identify(call, anonymous);
     AuditLog auditLog = anonymous.by(caller);
     if (route.getVariableValues().get("appId") instanceof String name
@@ -46,17 +40,14 @@ public record Authorizer(
       auditLog = auditLog.in(named(name).map(Project::id).orElse(null));
     }
 
-    if (kind == Access.Puller.class) {
-      return new Access.Puller(
-          caller instanceof Caller.Puller token
-              ? ownProject(token, auditLog)
-              : requireProject(Scope.MANAGE, auditLog),
-          auditLog);
+    if (caller instanceof Caller.Puller token) {
+      String other = "another credential: a pull token can only pull and acknowledge";
+      require(kind == Access.Puller.class, other, auditLog);
+      return new Access.Puller(ownProject(token, auditLog), auditLog);
     }
-    require(
-        !(caller instanceof Caller.Puller),
-        "another credential: a pull token can only pull and acknowledge",
-        auditLog);
+    if (kind == Access.Puller.class) {
+      return new Access.Puller(requireProject(Scope.MANAGE, auditLog), auditLog);
+    }
     if (kind == Access.Publisher.class) {
       return new Access.Publisher(requireProject(Scope.PUBLISH, auditLog), auditLog);
     }
@@ -136,10 +127,8 @@ public record Authorizer(
   }
 
   private static void requireEverywhere(Scope scope, AuditLog auditLog) {
-    require(
-        auditLog.who().holds(scope) && auditLog.who().coversAll(),
-        keyWith(scope) + " in all projects",
-        auditLog);
+    Caller who = auditLog.who();
+    require(who.holds(scope) && who.coversAll(), keyWith(scope) + " in all projects", auditLog);
   }
 
   private static String needs(Scope scope) {

@@ -4,40 +4,39 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Times;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.core.project.ApiKey;
+import postrider.core.project.Rights;
 import postrider.core.project.Role;
 import postrider.core.project.Scope;
 import postrider.core.project.Subject;
 
-/**
- * Whoever presented a valid credential. The text form, which starts with the kind, names them in
- * the audit log.
- */
+/** Whoever presented a valid credential. Its text form names them in the audit log. */
 public sealed interface Caller {
-  /** Whether the caller has this scope in some project. */
-  boolean holds(Scope scope);
+  /** The most that the credential allows. A developer also needs a role in the project. */
+  Rights rights();
 
-  default String kind() {
-    return toString().split(":", 2)[0];
-  }
-
-  /** The API key's name, or the token's subject. */
-  default Optional<String> name() {
-    return Optional.empty();
+  default boolean holds(Scope scope) {
+    return rights().holds(scope);
   }
 
   /** Whether its scopes hold in every project. */
   default boolean coversAll() {
-    return false;
+    return rights().project() == null && !(this instanceof Developer);
   }
 
   /** The project to which the credential itself is bound. */
   default Optional<ProjectId> onlyProject() {
-    return Optional.empty();
+    return Optional.ofNullable(rights().project());
+  }
+
+  /** Caps a new token's expiry, so that the token does not outlast this credential. */
+  default Instant capExpiry(Instant end) {
+    return Times.earlier(end, requireNonNullElse(rights().expiresAt(), end));
   }
 
   /** Whether it was minted through the Svix API, so that its holder expects Svix's requests. */
@@ -45,25 +44,10 @@ public sealed interface Caller {
     return false;
   }
 
-  /** Empty unless the credential is a token that we minted. */
-  default Optional<TokenOrigin> minted() {
-    return Optional.empty();
-  }
-
-  /** Caps a new token's expiry, so that the token does not outlast this credential. */
-  default Instant capExpiry(Instant end) {
-    return end;
-  }
-
   record Administrator() implements Caller {
     @Override
-    public boolean holds(Scope scope) {
-      return true;
-    }
-
-    @Override
-    public boolean coversAll() {
-      return true;
+    public Rights rights() {
+      return new Rights(null, Set.of(Scope.values()), null);
     }
 
     @Override
@@ -72,25 +56,23 @@ public sealed interface Caller {
     }
   }
 
-  /**
-   * A developer, whose role in each project comes from a membership.
-   *
-   * @param token null if the OIDC issuer made it
-   */
+  record ApiKeyCaller(ApiKey key) implements Caller {
+    @Override
+    public Rights rights() {
+      return key.rights();
+    }
+
+    @Override
+    public String toString() {
+      return "apiKey:" + key.id();
+    }
+  }
+
+  /** The token is null if the OIDC issuer made it. */
   record Developer(Subject subject, @Nullable TokenOrigin token) implements Caller {
     @Override
-    public Optional<TokenOrigin> minted() {
-      return Optional.ofNullable(token);
-    }
-
-    @Override
-    public boolean holds(Scope scope) {
-      return Role.EDITOR.holds(scope);
-    }
-
-    @Override
-    public Optional<String> name() {
-      return Optional.of(subject.value());
+    public Rights rights() {
+      return new Rights(null, Set.of(Role.EDITOR.scope()), null);
     }
 
     @Override
@@ -109,23 +91,8 @@ public sealed interface Caller {
       boolean viaSvix)
       implements Caller {
     @Override
-    public Optional<TokenOrigin> minted() {
-      return Optional.of(token);
-    }
-
-    @Override
-    public boolean holds(Scope scope) {
-      return role.holds(scope);
-    }
-
-    @Override
-    public Optional<ProjectId> onlyProject() {
-      return Optional.of(project);
-    }
-
-    @Override
-    public Optional<String> name() {
-      return Optional.of(subject.value());
+    public Rights rights() {
+      return new Rights(project, Set.of(role.scope()), null);
     }
 
     @Override
@@ -134,50 +101,16 @@ public sealed interface Caller {
     }
   }
 
-  /**
-   * The holder of a pull endpoint's token, which can only pull from that endpoint and acknowledge.
-   */
+  /** The holder of a pull endpoint's token, which has no scope: it only pulls and acknowledges. */
   record Puller(ProjectId project, EndpointId endpoint) implements Caller {
     @Override
-    public boolean holds(Scope scope) {
-      return false;
+    public Rights rights() {
+      return new Rights(project, Set.of(), null);
     }
 
     @Override
     public String toString() {
       return "pull:" + endpoint;
-    }
-  }
-
-  record ApiKeyCaller(ApiKey key) implements Caller {
-    @Override
-    public boolean holds(Scope scope) {
-      return key.rights().holds(scope);
-    }
-
-    @Override
-    public boolean coversAll() {
-      return key.rights().project() == null;
-    }
-
-    @Override
-    public Optional<ProjectId> onlyProject() {
-      return Optional.ofNullable(key.rights().project());
-    }
-
-    @Override
-    public Instant capExpiry(Instant end) {
-      return Times.earlier(end, requireNonNullElse(key.rights().expiresAt(), end));
-    }
-
-    @Override
-    public Optional<String> name() {
-      return Optional.of(key.name());
-    }
-
-    @Override
-    public String toString() {
-      return "apiKey:" + key.id();
     }
   }
 }

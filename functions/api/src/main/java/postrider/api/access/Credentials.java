@@ -41,29 +41,32 @@ record Credentials(
       return new Caller.Administrator();
     }
     if (credential.startsWith(PullTokens.PREFIX)) {
-      return pullTokens
-          .verify(credential)
-          .orElseThrow(
-              () -> unauthorized("The pull token has been replaced, or its endpoint deleted."));
+      String gone = "The pull token has been replaced, or its endpoint deleted.";
+      return pullTokens.verify(credential).orElseThrow(() -> unauthorized(gone));
     }
     Caller person = tokens.verify(credential);
-    person.minted().ifPresent(token -> requireNotRevoked(person, token));
+    if (person instanceof Caller.PortalUser user) {
+      requireKeyOf(user.token());
+      requireLive(
+          revocations.isLive(user.project(), user.stamp(), user.token().id()),
+          "The portal link has been revoked or logged out.");
+    } else if (person instanceof Caller.Developer developer && developer.token() != null) {
+      requireKeyOf(developer.token());
+      requireLive(
+          revocations.isLiveDeveloperToken(developer.token().id()),
+          "The developer token has been logged out.");
+    }
     return person;
   }
 
-  private void requireNotRevoked(Caller person, TokenOrigin token) {
-    if (token.apiKey() != null && apiKeys.find(token.apiKey()).isEmpty()) {
-      throw Refusal.unauthorized(
-          "revoked", "The API key that minted this token has been deleted. Get a new one.");
-    }
-    if (person instanceof Caller.PortalUser portalUser) {
-      if (!revocations.isLive(portalUser.project(), portalUser.stamp(), token.id())) {
-        throw Refusal.unauthorized(
-            "revoked", "The portal link has been revoked or logged out. Get a new one.");
-      }
-    } else if (!revocations.isLiveDeveloperToken(token.id())) {
-      throw Refusal.unauthorized(
-          "revoked", "The developer token has been logged out. Get a new one.");
+  private void requireKeyOf(TokenOrigin token) {
+    boolean exists = token.apiKey() == null || apiKeys.find(token.apiKey()).isPresent();
+    requireLive(exists, "The API key that minted this token has been deleted.");
+  }
+
+  private static void requireLive(boolean live, String otherwise) {
+    if (!live) {
+      throw Refusal.unauthorized("revoked", otherwise + " Get a new one.");
     }
   }
 

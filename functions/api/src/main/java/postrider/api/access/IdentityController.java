@@ -6,12 +6,14 @@ import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.id.ProjectId;
+import postrider.core.project.Role;
 import postrider.core.project.Scope;
 import postrider.store.project.MemberStore;
 
@@ -48,22 +50,29 @@ record IdentityController(MemberStore members) {
   @Get("/projects/{projectId}/me")
   Identity getIdentityInProject(Access.Reader access) {
     Caller caller = access.who();
-    return identity(
-        caller,
-        caller instanceof Caller.Developer developer
-            ? members
-                    .roleOf(access.projectId(), developer.subject())
-                    .orElseThrow(() -> Refusal.notFound("project"))
-                ::holds
-            : caller::holds);
+    if (caller instanceof Caller.Developer developer) {
+      Optional<Role> role = members.roleOf(access.projectId(), developer.subject());
+      return identity(caller, role.orElseThrow(() -> Refusal.notFound("project"))::holds);
+    }
+    return identity(caller, caller::holds);
   }
 
   private static Identity identity(Caller caller, Predicate<Scope> holds) {
     return new Identity(
-        caller.kind(),
-        caller.name().orElse(null),
+        caller.toString().split(":", 2)[0],
+        nameOf(caller),
         caller.onlyProject().map(ProjectId::value).orElse(null),
         caller.coversAll(),
         Stream.of(Scope.values()).filter(holds).toList());
+  }
+
+  private static @Nullable String nameOf(Caller caller) {
+    if (caller instanceof Caller.Developer developer) {
+      return developer.subject().value();
+    }
+    if (caller instanceof Caller.PortalUser user) {
+      return user.subject().value();
+    }
+    return caller instanceof Caller.ApiKeyCaller holder ? holder.key().name() : null;
   }
 }

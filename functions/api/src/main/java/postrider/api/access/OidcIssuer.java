@@ -51,13 +51,8 @@ final class OidcIssuer {
   OidcIssuer(Oidc oidc, Settings settings, Clock clock) {
     this.oidc = oidc;
     this.localHttp = settings.httpHosts();
-    this.http =
-        new DefaultResourceRetriever(
-            TIMEOUT_MILLIS,
-            TIMEOUT_MILLIS,
-            MAX_BYTES,
-            true,
-            TrustedRoots.context(settings.trustedRoots().trustManager()).getSocketFactory());
+    var tls = TrustedRoots.context(settings.trustedRoots().trustManager()).getSocketFactory();
+    this.http = new DefaultResourceRetriever(TIMEOUT_MILLIS, TIMEOUT_MILLIS, MAX_BYTES, true, tls);
     this.known = new Cached<>(clock, Duration.ofMinutes(5));
     this.latest = new Cached<>(clock, Duration.ofSeconds(10));
   }
@@ -96,12 +91,8 @@ final class OidcIssuer {
   }
 
   private JWKSet latestKeys() {
-    return latest
-        .get(this::fetch)
-        .orElseThrow(
-            () ->
-                new Unavailable(
-                    "The OIDC issuer's keys could not be fetched, so the token cannot be checked."));
+    String failure = "The OIDC issuer's keys could not be fetched, so the token cannot be checked.";
+    return latest.get(this::fetch).orElseThrow(() -> new Unavailable(failure));
   }
 
   private Optional<JWKSet> fetch() {

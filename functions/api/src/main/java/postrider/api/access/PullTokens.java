@@ -31,13 +31,10 @@ public record PullTokens(EndpointStore endpoints) {
       return Optional.empty();
     }
     var endpoint = new EndpointId(parts.group(1));
-    return ProjectId.parse(parts.group(3))
-        .filter(
-            project ->
-                endpoints
-                    .find(project, endpoint)
-                    .filter(found -> found.target().acceptsPullToken(parts.group(2)))
-                    .isPresent())
-        .map(project -> new Caller.Puller(project, endpoint));
+    Optional<ProjectId> project = ProjectId.parse(parts.group(3));
+    return project
+        .flatMap(id -> endpoints.find(id, endpoint))
+        .filter(found -> found.target().acceptsPullToken(parts.group(2)))
+        .map(found -> new Caller.Puller(project.get(), endpoint));
   }
 }

@@ -68,16 +68,13 @@ public final class Tokens {
 
   public String mintLink(
       Caller by, Subject subject, Project project, Role role, Instant expiresAt, boolean viaSvix) {
-    return sign(
-        by,
-        PORTAL_ISSUER,
+    var claims =
         new JWTClaimsSet.Builder()
             .claim("project", project.id().value())
             .claim("role", Text.code(role))
             .claim("stamp", project.linkStamp())
-            .claim("svix", viaSvix ? true : null),
-        subject,
-        expiresAt);
+            .claim("svix", viaSvix ? true : null);
+    return sign(by, PORTAL_ISSUER, claims, subject, expiresAt);
   }
 
   /** A browser sends no fragment, so the token reaches no access log. */
@@ -89,8 +86,7 @@ public final class Tokens {
       Caller by, String issuer, JWTClaimsSet.Builder claims, Subject subject, Instant expiresAt) {
     claims
         .jwtID(Bytes.randomHex(random, 16))
-        .claim(
-            "key", by instanceof Caller.ApiKeyCaller apiKeyCaller ? apiKeyCaller.key().id() : null)
+        .claim("key", by instanceof Caller.ApiKeyCaller holder ? holder.key().id() : null)
         .issuer(issuer)
         .subject(subject.value())
         .issueTime(Date.from(clock.instant()))

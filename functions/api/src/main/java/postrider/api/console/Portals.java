@@ -20,6 +20,16 @@ import software.amazon.awssdk.core.exception.SdkException;
 @Singleton
 public final class Portals {
   private static final Logger LOG = LoggerFactory.getLogger(Portals.class);
+  private static final Map<String, List<String>> PREFLIGHT =
+      Map.of(
+          "Access-Control-Allow-Methods",
+          List.of("GET, POST, PUT, PATCH, DELETE"),
+          "Access-Control-Allow-Headers",
+          List.of(
+              "Authorization, Content-Type, Idempotency-Key, Svix-Req-Id, Svix-Retry-Count, User-Agent"),
+          "Access-Control-Max-Age",
+          List.of("600"));
+
   private final PortalStore store;
   private final Cached<Portal> known;
 
@@ -42,18 +52,13 @@ public final class Portals {
    * The CORS headers for an allowed origin. Cookies are never credentials, so they are not allowed.
    */
   public Map<String, String> headersFor(Call call) {
-    return call.header("Origin")
-        .filter(origin -> current().origins().contains(origin))
-        .map(
-            origin ->
-                Map.of(
-                    "Access-Control-Allow-Origin",
-                    origin,
-                    "Access-Control-Expose-Headers",
-                    "Retry-After",
-                    "Vary",
-                    "Origin"))
-        .orElse(Map.of());
+    String origin = call.header("Origin").orElse("");
+    return origin.isEmpty() || !current().origins().contains(origin)
+        ? Map.of()
+        : Map.ofEntries(
+            Map.entry("Access-Control-Allow-Origin", origin),
+            Map.entry("Access-Control-Expose-Headers", "Retry-After"),
+            Map.entry("Vary", "Origin"));
   }
 
   /** The reply to a CORS preflight request, if this is one from an allowed origin. */
@@ -62,23 +67,7 @@ public final class Portals {
         || headersFor(call).isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(
-        APIGatewayV2HTTPResponse.builder()
-            .withStatusCode(204)
-            .withMultiValueHeaders(
-                Map.of(
-                    "Access-Control-Allow-Methods",
-                    List.of("GET", "POST", "PUT", "PATCH", "DELETE"),
-                    "Access-Control-Allow-Headers",
-                    List.of(
-                        "Authorization",
-                        "Content-Type",
-                        "Idempotency-Key",
-                        "Svix-Req-Id",
-                        "Svix-Retry-Count",
-                        "User-Agent"),
-                    "Access-Control-Max-Age",
-                    List.of("600")))
-            .build());
+    var reply = APIGatewayV2HTTPResponse.builder().withStatusCode(204);
+    return Optional.of(reply.withMultiValueHeaders(PREFLIGHT).build());
   }
 }

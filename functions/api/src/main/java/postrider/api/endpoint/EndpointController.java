@@ -132,7 +132,7 @@ record EndpointController(
   @Delete(ONE)
   @Status(HttpStatus.NO_CONTENT)
   void deleteEndpoint(Access.Manager access, String endpointId) {
-    EndpointId id = endpoints.id(access.projectId(), endpointId);
+    EndpointId id = id(access, endpointId);
     endpoints.delete(access.projectId(), id);
     access.auditLog().changed("endpoint.delete", id);
   }
@@ -149,42 +149,34 @@ record EndpointController(
       Access.Manager access,
       String endpointId,
       @Body @Schema(implementation = EndpointRequests.EndpointChange.class) Fields body) {
-    return changed(
-        access,
-        "endpoint.change",
-        endpointId,
-        id ->
-            endpoints.change(
-                access.projectId(),
-                id,
-                current -> {
-                  EndpointSpec spec = requests.ofChange(body, current.endpoint(), clock.instant());
-                  return spec.target().equals(current.endpoint().target()) ? spec : verified(spec);
-                }));
+    Function<EndpointWithSecrets, EndpointSpec> change =
+        current -> {
+          EndpointSpec spec = requests.ofChange(body, current.endpoint(), clock.instant());
+          return spec.target().equals(current.endpoint().target()) ? spec : verified(spec);
+        };
+    Endpoint changed = endpoints.change(access.projectId(), id(access, endpointId), change);
+    return audited(access, "endpoint.change", changed);
   }
 
   /** Disables an endpoint for good. Its pending deliveries go on. */
   @Post(ONE + "/disable")
   EndpointView disableEndpoint(Access.Manager access, String endpointId) {
-    return changed(
-        access, "endpoint.disable", endpointId, id -> endpoints.disable(access.projectId(), id));
+    Endpoint disabled = endpoints.disable(access.projectId(), id(access, endpointId));
+    return audited(access, "endpoint.disable", disabled);
   }
 
   /** Pauses sending. New deliveries are still created, and wait in the endpoint's backlog. */
   @Post(ONE + "/pause")
   EndpointView pauseEndpoint(Access.Manager access, String endpointId) {
-    return changed(
-        access,
-        "endpoint.pause",
-        endpointId,
-        id -> endpoints.hold(access.projectId(), id, Hold.PAUSED));
+    Endpoint paused = endpoints.hold(access.projectId(), id(access, endpointId), Hold.PAUSED);
+    return audited(access, "endpoint.pause", paused);
   }
 
   /** Ends a pause or a suspension, and releases the backlog at a steady pace. */
   @Post(ONE + "/resume")
   EndpointView resumeEndpoint(Access.Manager access, String endpointId) {
-    return changed(
-        access, "endpoint.resume", endpointId, id -> endpoints.hold(access.projectId(), id, null));
+    Endpoint resumed = endpoints.hold(access.projectId(), id(access, endpointId), null);
+    return audited(access, "endpoint.resume", resumed);
   }
 
   /** Stages the next signing secret, in place of any that was staged, and shows it. */
@@ -194,7 +186,7 @@ record EndpointController(
       String endpointId,
       @Header(IdempotencyKey.HEADER) String key,
       @Body Optional<Rotation> body) {
-    EndpointId id = endpoints.id(access.projectId(), endpointId);
+    EndpointId id = id(access, endpointId);
     Optional<String> secret = body.flatMap(Rotation::signingSecret);
     Optional<Duration> overlap =
         body.flatMap(Rotation::activateAfterSeconds).map(Duration::ofSeconds);
@@ -216,11 +208,8 @@ record EndpointController(
   EndpointView activateSecret(
       Access.Manager access, String endpointId, @Body Optional<Activation> body) {
     Optional<String> prefix = body.flatMap(Activation::stagedSecretPrefix);
-    return changed(
-        access,
-        "endpoint.activateSecret",
-        endpointId,
-        id -> endpoints.activateSecret(access.projectId(), id, prefix));
+    Endpoint next = endpoints.activateSecret(access.projectId(), id(access, endpointId), prefix);
+    return audited(access, "endpoint.activateSecret", next);
   }
 
   private EndpointSpec verified(EndpointSpec spec) {
@@ -228,12 +217,11 @@ record EndpointController(
     return spec;
   }
 
-  private EndpointView changed(
-      Access.Manager access,
-      String what,
-      String endpointId,
-      Function<EndpointId, Endpoint> change) {
-    Endpoint endpoint = change.apply(endpoints.id(access.projectId(), endpointId));
+  private EndpointId id(Access.Manager access, String idOrAlias) {
+    return endpoints.id(access.projectId(), idOrAlias);
+  }
+
+  private EndpointView audited(Access.Manager access, String what, Endpoint endpoint) {
     access.auditLog().changed(what, endpoint.id());
     return view(access, endpoint);
   }

@@ -36,7 +36,8 @@ import postrider.store.endpoint.EndpointCodec;
 
 /** Reads the bodies that create and change an endpoint. */
 @Singleton
-public final class EndpointRequests {
+public record EndpointRequests(
+    DestinationTypes types, EndpointDefaults defaults, Settings settings) {
   /**
    * An endpoint to create.
    *
@@ -127,16 +128,6 @@ public final class EndpointRequests {
     }
   }
 
-  private final DestinationTypes types;
-  private final EndpointDefaults defaults;
-  private final Settings settings;
-
-  public EndpointRequests(DestinationTypes types, EndpointDefaults defaults, Settings settings) {
-    this.types = types;
-    this.defaults = defaults;
-    this.settings = settings;
-  }
-
   /**
    * Reads a new endpoint.
    *
@@ -152,6 +143,7 @@ public final class EndpointRequests {
     boolean svix = likeSvix && options.signatureScheme() == Scheme.SVIX;
     Identity.Change given = common.identity(settings, now);
     // A default applies only to the kinds that can use it.
+    var headers = given.headers().or(() -> defaults.headers().filter(any -> type.takes("headers")));
     return new EndpointSpec(
         body.name(),
         target,
@@ -162,10 +154,7 @@ public final class EndpointRequests {
             .circuitBreaker(options.circuitBreaker() && type.takes("circuitBreaker"))
             .build(),
         common.labels(Labels.NONE, svix ? new SvixTraits(null, null) : null),
-        new Identity.Change(
-            given.headers().or(() -> defaults.headers().filter(any -> type.takes("headers"))),
-            given.oauth2(),
-            given.tls()),
+        new Identity.Change(headers, given.oauth2(), given.tls()),
         body.signingSecret().map(options.signatureScheme()::imported),
         Set.of());
   }
@@ -180,16 +169,15 @@ public final class EndpointRequests {
     Common common = body.common();
     String name = body.name().required("name", Optional.of(current.name()));
     SvixTraits svix = current.labels().svix();
+    if (svix != null && !name.equals(current.name())) {
+      // A new name replaces the description that the Svix API shows.
+      svix = new SvixTraits(null, svix.formerId());
+    }
     return new EndpointSpec(
         name,
         common.target(types.of(current.target()), Optional.of(current.target()), ""),
         common.options().onto(current.options()),
-        // A new name replaces the description that the Svix API shows.
-        common.labels(
-            current.labels(),
-            svix == null || name.equals(current.name())
-                ? svix
-                : new SvixTraits(null, svix.formerId())),
+        common.labels(current.labels(), svix),
         common.identity(settings, now),
         Optional.empty(),
         Set.of());

@@ -116,23 +116,15 @@ record PreviewController(
           "filter",
           "takes too long on this event for a preview. Try it on one with shorter lists.");
     }
-    return new Preview(
-        mismatch.isEmpty(),
-        mismatch
-            .or(
-                () ->
-                    endpoint.filter(one -> one.disabledAt() != null).map(any -> Exclusion.DISABLED))
-            .or(() -> Optional.of(Exclusion.MUTED).filter(any -> muted))
-            .map(Text::code)
-            .orElse(null),
-        evaluator
-            .body(options.bodyFormat(), options.template())
-            .orElseThrow(
-                () ->
-                    Refusal.tooLarge(
-                        "'template' makes a body of over "
-                            + Envelope.MAX_BYTES
-                            + " bytes of this event.")));
+    Optional<String> text = evaluator.body(options.bodyFormat(), options.template());
+    if (text.isEmpty()) {
+      throw Refusal.tooLarge(
+          "'template' makes a body of over " + Envelope.MAX_BYTES + " bytes of this event.");
+    }
+    boolean disabled = endpoint.map(Endpoint::disabledAt).isPresent();
+    Exclusion reason =
+        mismatch.orElse(disabled ? Exclusion.DISABLED : muted ? Exclusion.MUTED : null);
+    return new Preview(mismatch.isEmpty(), reason == null ? null : Text.code(reason), text.get());
   }
 
   private Envelope envelope(ProjectId project, NewPreview body) {
@@ -154,14 +146,11 @@ record PreviewController(
               body.data().orElseThrow(() -> Refusal.required("data")));
       return event.publication(() -> new EventId("preview"), now, now).envelope();
     }
+    String gone = "is no event of this project, or one that has expired or been erased.";
     return events
         .find(project, body.eventId().get())
         .filter(found -> found.event().isServedAt(now) && !found.event().header().erased())
-        .orElseThrow(
-            () ->
-                Refusal.field(
-                    "eventId",
-                    "is no event of this project, or one that has expired or been erased."))
+        .orElseThrow(() -> Refusal.field("eventId", gone))
         .envelope();
   }
 }

@@ -115,11 +115,11 @@ record PublishController(
 
   /** The key plays no part for an event that has an id, and is then not checked either. */
   private Publication read(PublishBody body, Optional<String> key, String suffix, Instant now) {
-    return body.publication(
+    Supplier<EventId> defaultId =
         () ->
-            key.map(text -> EventId.forKey(IdempotencyKey.checked(text) + suffix))
-                .orElseGet(() -> EventId.random(random)),
-        now,
-        now);
+            key.isPresent()
+                ? EventId.forKey(IdempotencyKey.checked(key.get()) + suffix)
+                : EventId.random(random);
+    return body.publication(defaultId, now, now);
   }
 }

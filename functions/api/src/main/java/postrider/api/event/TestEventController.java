@@ -55,14 +55,7 @@ record TestEventController(Endpoints endpoints, CatalogStore catalog, Creations 
   }
 
   private CatalogEntry entry(EventType type) {
-    return catalog
-        .find(type)
-        .orElseThrow(
-            () ->
-                Refusal.invalid(
-                    "unknown_event_type",
-                    "The 'type' "
-                        + type
-                        + " is not in the catalog, which GET /event-types lists."));
+    String missing = "The 'type' " + type + " is not in the catalog, which GET /event-types lists.";
+    return catalog.find(type).orElseThrow(() -> Refusal.invalid("unknown_event_type", missing));
   }
 }

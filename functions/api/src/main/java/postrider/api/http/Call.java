@@ -61,14 +61,9 @@ public final class Call extends APIGatewayV2HTTPEvent {
     }
     var call = new Call(event);
     // Two slashes at the start would be read as a host.
+    var shown = RequestContext.Http.builder().withPath(path.replaceFirst("^//", "/%2F"));
     call.setRequestContext(
-        RequestContext.builder()
-            .withHttp(
-                RequestContext.Http.builder()
-                    .withMethod(http.getMethod())
-                    .withPath(path.replaceFirst("^//", "/%2F"))
-                    .build())
-            .build());
+        RequestContext.builder().withHttp(shown.withMethod(http.getMethod()).build()).build());
     call.setHeaders(Map.of());
     return call;
   }
@@ -141,14 +136,13 @@ public final class Call extends APIGatewayV2HTTPEvent {
   }
 
   private int contentLength() {
-    return header("Content-Length")
-        .filter(length -> length.matches("\\d{1,9}"))
-        .map(Integer::parseInt)
-        .orElseThrow(
-            () ->
-                Refusal.invalid(
-                    "invalid_json",
-                    "The body has bytes that are not UTF-8, or U+FFFD. To send that character, give a Content-Length or escape it."));
+    String length = header("Content-Length").orElse("");
+    if (!length.matches("\\d{1,9}")) {
+      throw Refusal.invalid(
+          "invalid_json",
+          "The body has bytes that are not UTF-8, or U+FFFD. To send that character, give a Content-Length or escape it.");
+    }
+    return Integer.parseInt(length);
   }
 
   private static String decode(String text) {

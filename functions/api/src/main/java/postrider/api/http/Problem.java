@@ -28,7 +28,11 @@ public record Problem(
     return of(status, refusal.code(), refusal.reason(), refusal.detail());
   }
 
-  static Problem of(int status, String code, @Nullable String reason, String detail) {
+  static Problem of(int status, String code, String detail) {
+    return of(status, code, null, detail);
+  }
+
+  private static Problem of(int status, String code, @Nullable String reason, String detail) {
     return new Problem(
         "about:blank", HttpStatus.getDefaultReason(status), status, code, reason, detail);
   }

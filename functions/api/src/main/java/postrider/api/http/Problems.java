@@ -25,35 +25,28 @@ public final class Problems {
       return Problem.of(refusal);
     }
     if (failure instanceof Unavailable) {
-      return Problem.of(503, "unavailable", null, requireNonNull(failure.getMessage()));
+      return Problem.of(503, "unavailable", requireNonNull(failure.getMessage()));
     }
     if (failure instanceof NotFoundException) {
-      return Problem.of(
-          404, "not_found", null, "No such route. GET /openapi.json lists the routes.");
+      return Problem.of(404, "not_found", "No such route. GET /openapi.json lists the routes.");
     }
     if (failure instanceof NotAllowedException wrongMethod) {
       return Problem.of(
-          405, "method_not_allowed", null, "This path takes only " + allowed(wrongMethod) + ".");
+          405, "method_not_allowed", "This path takes only " + allowed(wrongMethod) + ".");
     }
     if (failure instanceof Contention) {
-      return Problem.of(
-          503,
-          "contention",
-          null,
-          "Too many calls are changing this at once. Nothing was changed: send it again.");
+      String detail =
+          "Too many calls are changing this at once. Nothing was changed: send it again.";
+      return Problem.of(503, "contention", detail);
     }
     LOG.error("A call failed", failure);
-    return failure instanceof SdkException || failure instanceof CancellationException
-        ? Problem.of(
-            503,
-            "unavailable",
-            null,
-            "An AWS service failed us. The call may or may not have taken effect: send it again.")
-        : Problem.of(
-            500,
-            "internal_error",
-            null,
-            "Postrider has a fault. The API function's log has the cause.");
+    if (failure instanceof SdkException || failure instanceof CancellationException) {
+      String detail =
+          "An AWS service failed us. The call may or may not have taken effect: send it again.";
+      return Problem.of(503, "unavailable", detail);
+    }
+    return Problem.of(
+        500, "internal_error", "Postrider has a fault. The API function's log has the cause.");
   }
 
   public static String allowed(NotAllowedException wrongMethod) {

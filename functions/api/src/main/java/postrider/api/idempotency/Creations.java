@@ -2,11 +2,14 @@ package postrider.api.idempotency;
 
 import jakarta.inject.Singleton;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import postrider.api.access.AuditLog;
 import postrider.api.http.JsonOf;
 import postrider.api.http.Views;
 import postrider.core.id.EndpointId;
+import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.runtime.json.Fields;
@@ -32,17 +35,13 @@ public record Creations(Idempotency idempotency, Views views) {
       Function<T, Object> target,
       Function<T, V> view) {
     AuditLog log = key.auditLog();
+    Function<String, Optional<EndpointId>> endpointIn =
+        reply ->
+            key.showsEndpoint() ? EndpointId.parse(Fields.of(reply).text("id")) : Optional.empty();
+    BiConsumer<T, @Nullable ProjectId> audit =
+        (made, owner) -> (owner == null ? log : log.in(owner)).changed(what, target.apply(made));
     return new JsonOf<>(
-        idempotency.once(
-            key.call(),
-            make,
-            made -> views.json(view.apply(made)),
-            reply ->
-                key.showsEndpoint()
-                    ? EndpointId.parse(Fields.of(reply).text("id"))
-                    : Optional.empty(),
-            (made, owner) ->
-                (owner == null ? log : log.in(owner)).changed(what, target.apply(made))));
+        idempotency.once(key.call(), make, view.andThen(views::json), endpointIn, audit));
   }
 
   public <V> JsonOf<V> job(

@@ -39,13 +39,9 @@ public record IdempotencyKey(
       Access.Audited access, Optional<String> header, String route, Object request) {
     AuditLog log = access.auditLog();
     ProjectId within = access instanceof Access.InProject own ? own.projectId() : null;
-    return new IdempotencyKey(
-        log,
-        header.map(
-            key ->
-                new IdempotentCall(
-                    within, checked(key) + " " + route + " " + log.who(), request.toString())),
-        false);
+    Optional<String> scope = header.map(key -> checked(key) + " " + route + " " + log.who());
+    var call = scope.map(text -> new IdempotentCall(within, text, request.toString()));
+    return new IdempotencyKey(log, call, false);
   }
 
   public IdempotencyKey showingEndpoint() {

@@ -52,12 +52,8 @@ public final class JobBodies {
       if (eventIds.isEmpty()) {
         Period period =
             Period.ofJob(since.orElseThrow(() -> Refusal.required("since")), until, now);
-        return new Task.Replay(
-            endpoint,
-            period,
-            eventTypes.map(EventTypes::new).orElse(null),
-            List.of(),
-            includeDelivered.orElse(false));
+        EventTypes types = eventTypes.map(EventTypes::new).orElse(null);
+        return new Task.Replay(endpoint, period, types, List.of(), includeDelivered.orElse(false));
       }
       if (eventIds.get().isEmpty()
           || Stream.of(since, until, eventTypes, includeDelivered).anyMatch(Optional::isPresent)) {
@@ -82,12 +78,8 @@ public final class JobBodies {
     }
 
     private static List<String> sorted(Optional<? extends List<?>> given) {
-      return given.stream()
-          .flatMap(List::stream)
-          .map(Object::toString)
-          .distinct()
-          .sorted()
-          .toList();
+      Stream<String> all = given.stream().flatMap(List::stream).map(Object::toString);
+      return all.distinct().sorted().toList();
     }
   }
 

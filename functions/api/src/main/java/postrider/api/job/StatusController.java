@@ -6,7 +6,6 @@ import io.micronaut.serde.annotation.Serdeable;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Routes;
@@ -28,11 +27,7 @@ record StatusController(Checkpoints checkpoints, Clock clock) {
   /** Says whether the sweeper is running, which it does each minute. */
   @Get
   StackStatus getStatus(Access.AllProjectsReader access) {
-    Instant now = clock.instant();
-    return new StackStatus(
-        checkpoints
-            .lastSweep()
-            .map(last -> Math.max(0, Duration.between(last, now).toSeconds()))
-            .orElse(null));
+    var since = checkpoints.lastSweep().map(last -> Duration.between(last, clock.instant()));
+    return new StackStatus(since.map(time -> Math.max(0, time.toSeconds())).orElse(null));
   }
 }

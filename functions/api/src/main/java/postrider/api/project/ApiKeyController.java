@@ -58,6 +58,9 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Creations creations
       if (allProjects == (projectId != null)) {
         throw Refusal.invalid("Give exactly one of 'projectId' and 'allProjects': true.");
       }
+      if (scopes.filter(List::isEmpty).isPresent()) {
+        throw Refusal.field("scopes", "must not be empty. Leave it out for a key that publishes.");
+      }
       return new Rights(
           projectId, scopes.map(Set::copyOf).orElse(Rights.DEFAULT_SCOPES), expiresAt);
     }
@@ -126,11 +129,8 @@ record ApiKeyController(Projects projects, ApiKeyStore keys, Creations creations
   @Delete("/{id}")
   @Status(HttpStatus.NO_CONTENT)
   void deleteApiKey(Access.Admin access, String id) {
-    ApiKey key =
-        Optional.of(id)
-            .filter(ApiKey::isId)
-            .flatMap(keys::find)
-            .orElseThrow(() -> Refusal.notFound("API key"));
+    Optional<ApiKey> found = ApiKey.isId(id) ? keys.find(id) : Optional.empty();
+    ApiKey key = found.orElseThrow(() -> Refusal.notFound("API key"));
     keys.delete(id);
     access.auditLog().in(key.rights().project()).changed("apiKey.delete", id);
   }

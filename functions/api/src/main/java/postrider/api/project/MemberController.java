@@ -33,7 +33,6 @@ record MemberController(Members members, MemberStore store) {
 
   record Named(@Schema(minLength = 1, maxLength = 255, pattern = "^[^/]+$") String subject) {}
 
-  /*   */
   record NewMember(
       @Schema(minLength = 1, maxLength = 255, pattern = "^[^/]+$") String subject,
       @Schema(

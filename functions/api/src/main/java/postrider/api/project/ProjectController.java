@@ -18,6 +18,7 @@ import jakarta.validation.constraints.Size;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.access.Caller;
@@ -93,16 +94,14 @@ record ProjectController(Projects projects, ProjectStore store, Creations creati
       Access.Provisioner access,
       @Header(IdempotencyKey.HEADER) Optional<String> key,
       @Body NewProject body) {
-    var profile =
-        new Profile(
-            Text.name(body.name()),
-            Metadata.checked(body.metadata().orElse(Map.of())),
-            body.alertEmail());
+    String name = Text.name(body.name());
+    Metadata metadata = Metadata.checked(body.metadata().orElse(Map.of()));
+    var profile = new Profile(name, metadata, body.alertEmail());
     Json request =
         Json.object()
             .put("id", body.id().orElse(null))
-            .put("name", profile.name())
-            .putUnlessNull("metadata", profile.metadata().json())
+            .put("name", name)
+            .putUnlessNull("metadata", metadata.json())
             .putUnlessNull(
                 "alertEmail", body.alertEmail() == null ? null : body.alertEmail().value());
     return creations.once(
@@ -128,17 +127,12 @@ record ProjectController(Projects projects, ProjectStore store, Creations creati
     if (caller instanceof Caller.Developer developer) {
       return Page.of(store.listOf(developer.subject(), text, paging.request()), View::of);
     }
-    return caller.coversAll()
-        ? Page.of(store.list(text, paging.request()), View::of)
-        : new Page<>(
-            caller
-                .onlyProject()
-                .flatMap(store::find)
-                .filter(project -> text.map(project::isFoundBy).orElse(true))
-                .map(View::of)
-                .stream()
-                .toList(),
-            null);
+    if (caller.coversAll()) {
+      return Page.of(store.list(text, paging.request()), View::of);
+    }
+    Stream<Project> own = caller.onlyProject().flatMap(store::find).stream();
+    Stream<Project> found = own.filter(project -> text.map(project::isFoundBy).orElse(true));
+    return new Page<>(found.map(View::of).toList(), null);
   }
 
   /** Changes a project. */

@@ -8,14 +8,17 @@ import io.micronaut.http.annotation.Status;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import postrider.api.access.Access;
 import postrider.api.http.Call;
 import postrider.core.Refusal;
 import postrider.core.Times;
+import postrider.core.delivery.Attempt;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.id.DeliveryId;
@@ -58,24 +61,16 @@ record AttemptRoutes(
     SvixPaging paging = SvixPaging.of(call, false, false);
     PageRequest request = paging.request();
     Optional<DeliveryId> start =
-        Optional.ofNullable(request.cursor())
-            .map(
-                at ->
-                    AttemptViews.deliveryAt(at)
-                        .orElseThrow(
-                            () ->
-                                Refusal.field("iterator", "must be one that this list has given.")
-                                    .withCode("invalid_query")));
+        Optional.ofNullable(request.cursor()).flatMap(AttemptViews::deliveryAt);
+    if (start.isEmpty() && request.cursor() != null) {
+      throw Refusal.field("iterator", "must be one that this list has given.")
+          .withCode("invalid_query");
+    }
+    Optional<Instant> since = filter.after().map(time -> time.minus(LOOK_BACK));
     ListPage<StoredDelivery> further =
         lists.listMatching(
             access.projectId(),
-            new DeliveryFilter(
-                Optional.empty(),
-                Optional.of(endpoint.toString()),
-                Optional.empty(),
-                Optional.empty(),
-                filter.after().map(time -> time.minus(LOOK_BACK)),
-                filter.before()),
+            DeliveryFilter.of(endpoint, Optional.empty(), since, filter.before()),
             delivery -> wanted.apply(delivery).findAny().isPresent(),
             PageRequest.past(
                 start.map(DeliveryId::digits).orElse(null), request.oldestFirst(), request.limit()),
@@ -94,11 +89,8 @@ record AttemptRoutes(
                 .toList(),
             AttemptViews::position);
     if (page.nextCursor() == null && further.nextCursor() != null) {
-      page =
-          new ListPage<>(
-              page.items(),
-              AttemptViews.position(
-                  further.nextCursor(), request.oldestFirst() ? Integer.MAX_VALUE : 0));
+      int number = request.oldestFirst() ? Integer.MAX_VALUE : 0;
+      page = new ListPage<>(page.items(), AttemptViews.position(further.nextCursor(), number));
     }
     return paging.reply(
         page,
@@ -164,18 +156,13 @@ record AttemptRoutes(
     Optional<Integer> codes =
         call.matching("status_code_class", "0|[1-5]00", "0, 100, 200, 300, 400 or 500")
             .map(Integer::parseInt);
+    Predicate<Attempt> matches =
+        one ->
+            filter.covers(one.startedAt())
+                && status.map(SvixStatus.of(one)::equals).orElse(true)
+                && codes.map(code -> code == AttemptViews.statusCode(one) / 100 * 100).orElse(true);
     return delivery ->
         DeliveryAttempt.of(delivery, delivery.attempts()).stream()
-            .filter(
-                one ->
-                    filter.takes(delivery.eventType()) && filter.covers(one.attempt().startedAt()))
-            .filter(one -> status.map(SvixStatus.of(one.attempt())::equals).orElse(true))
-            .filter(
-                one ->
-                    codes
-                        .map(
-                            hundred ->
-                                hundred == AttemptViews.statusCode(one.attempt()) / 100 * 100)
-                        .orElse(true));
+            .filter(one -> filter.takes(delivery.eventType()) && matches.test(one.attempt()));
   }
 }

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import postrider.core.delivery.Attempt;
 import postrider.core.delivery.DeliveryAttempt;
 import postrider.core.id.DeliveryId;
@@ -38,10 +39,8 @@ record AttemptViews(Messages messages, AttemptDetails attempts) {
   static Optional<DeliveryId> deliveryAt(String position) {
     return Optional.of(position)
         .filter(POSITION.asMatchPredicate())
-        .map(
-            valid ->
-                DeliveryId.fromDigits(
-                    valid.substring(0, DELIVERY_DIGITS).replaceFirst("0{16}$", "")));
+        .map(valid -> valid.substring(0, DELIVERY_DIGITS).replaceFirst("0{16}$", ""))
+        .map(DeliveryId::fromDigits);
   }
 
   /**
@@ -53,16 +52,15 @@ record AttemptViews(Messages messages, AttemptDetails attempts) {
     var contents =
         messages.reader(project, all.stream().map(one -> one.delivery().eventId()).toList());
     var details = attempts.of(project, all, filter.withContent());
+    Function<StoredEvent, @Nullable Json> msg =
+        found -> withMessage ? Messages.view(found, filter.withContent()) : null;
     return one ->
         contents
             .apply(one.delivery().eventId())
             .filter(found -> filter.takes(found.event(), one.delivery()))
             .map(
-                message ->
-                    view(one, details.apply(one), message)
-                        .putUnlessNull(
-                            "msg",
-                            withMessage ? Messages.view(message, filter.withContent()) : null));
+                found ->
+                    view(one, details.apply(one), found).putUnlessNull("msg", msg.apply(found)));
   }
 
   private static Json view(

@@ -19,6 +19,7 @@ import postrider.core.delivery.DeliveryStatus;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
+import postrider.core.json.Json;
 import postrider.runtime.Parallel;
 import postrider.service.delivery.Deliveries;
 import postrider.service.resending.Resending;
@@ -41,50 +42,36 @@ record DeliveryRoutes(
     Parallel parallel,
     Clock clock) {
 
+  /** The statuses that have an index of their own. */
+  private static final Map<SvixStatus, DeliveryStatus> INDEXED =
+      Map.of(SvixStatus.PENDING, DeliveryStatus.PENDING, SvixStatus.FAIL, DeliveryStatus.FAILED);
+
   @Get("/endpoint/{endpointId}/msg")
   String messagesOf(Access.Reader access, String endpointId, SvixCall call) {
     EndpointId endpoint = svixEndpoints.get(access, endpointId).id();
     MessageFilter filter = MessageFilter.of(call);
     Optional<SvixStatus> asked = SvixStatus.asked(call);
     SvixPaging paging = SvixPaging.timed(call);
-    Optional<DeliveryStatus> indexed =
-        asked.map(
-            Map.of(
-                    SvixStatus.PENDING,
-                    DeliveryStatus.PENDING,
-                    SvixStatus.FAIL,
-                    DeliveryStatus.FAILED)
-                ::get);
+    Optional<DeliveryStatus> indexed = asked.map(INDEXED::get);
     ListPage<StoredDelivery> page =
         lists.listMatching(
             access.projectId(),
-            new DeliveryFilter(
-                indexed,
-                Optional.of(endpoint.toString()),
-                Optional.empty(),
-                Optional.empty(),
-                filter.since(),
-                filter.before()),
+            DeliveryFilter.of(endpoint, indexed, filter.since(), filter.before()),
             delivery ->
                 filter.takes(delivery.eventType())
                     && asked.map(SvixStatus.of(delivery)::equals).orElse(true),
             paging.request(),
             clock.instant());
-    var contents =
-        messages.reader(
-            access.projectId(),
-            page.items().stream().map(stored -> stored.delivery().eventId()).toList());
-    return paging.reply(
-        page,
-        stored -> stored.delivery().id().digits(),
-        stored ->
+    List<EventId> ids = page.items().stream().map(one -> one.delivery().eventId()).toList();
+    var contents = messages.reader(access.projectId(), ids);
+    Function<Delivery, Optional<Json>> view =
+        one ->
             contents
-                .apply(stored.delivery().eventId())
-                .filter(found -> filter.takes(found.event(), stored.delivery()))
-                .map(
-                    found ->
-                        SvixStatus.added(
-                            Messages.view(found, filter.withContent()), stored.delivery())));
+                .apply(one.eventId())
+                .filter(found -> filter.takes(found.event(), one))
+                .map(found -> SvixStatus.added(Messages.view(found, filter.withContent()), one));
+    return paging.reply(
+        page, one -> one.delivery().id().digits(), one -> view.apply(one.delivery()));
   }
 
   @Get("/msg/{msgId}/endpoint")
@@ -116,13 +103,11 @@ record DeliveryRoutes(
     if (endpoint.options().muted()) {
       throw Refusal.conflict("endpoint_disabled", "The endpoint is disabled. Enable it first.");
     }
-    resending
-        .resend(access.projectId(), endpoint.id(), event)
-        .ifPresent(
-            done ->
-                access
-                    .auditLog()
-                    .changed(done.created() ? "delivery.send" : "delivery.retry", done.delivery()));
+    var done = resending.resend(access.projectId(), endpoint.id(), event);
+    if (done.isPresent()) {
+      String what = done.get().created() ? "delivery.send" : "delivery.retry";
+      access.auditLog().changed(what, done.get().delivery());
+    }
     return "{}";
   }
 }

@@ -174,10 +174,8 @@ record EndpointBodies(EndpointDefaults defaults, Settings settings) {
 
   private static String nameOf(String description, Target target) {
     String text = description.isBlank() ? HttpUrl.of(target.address()).host() : description.strip();
-    return text.substring(
-        0,
-        text.offsetByCodePoints(
-            0, Math.min(text.codePointCount(0, text.length()), MAX_NAME_LENGTH)));
+    int length = Math.min(text.codePointCount(0, text.length()), MAX_NAME_LENGTH);
+    return text.substring(0, text.offsetByCodePoints(0, length));
   }
 
   private static SvixTraits traits(String description, String name, @Nullable String formerId) {

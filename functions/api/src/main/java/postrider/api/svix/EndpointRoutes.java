@@ -63,10 +63,8 @@ record EndpointRoutes(
 
   @Post
   HttpResponse<String> create(Access.Manager access, SvixCall call) {
-    return create(
-        access,
-        bodies.ofNew(call.body(NewEndpoint.class), Optional.empty()),
-        call.once(access, "create"));
+    EndpointSpec spec = bodies.ofNew(call.body(NewEndpoint.class), Optional.empty());
+    return create(access, spec, call.once(access, "create"));
   }
 
   /** Only the id is stored as the reply, so that no URL outlives its endpoint. */
@@ -93,9 +91,7 @@ record EndpointRoutes(
   HttpResponse<String> put(Access.Manager access, String endpointId, SvixCall call) {
     Optional<Endpoint> found = svixEndpoints.find(access.projectId(), endpointId);
     if (found.isPresent()) {
-      return SvixCall.reply(
-          false,
-          change(access, found.get(), now -> bodies.ofChange(call.body(Change.class), now, true)));
+      return SvixCall.reply(false, change(access, found.get(), call, true));
     }
     Optional<String> uid = Optional.of(endpointId).filter(Labels::isAlias);
     return create(access, bodies.ofNew(call.body(NewEndpoint.class), uid), SvixCall.always(access));
@@ -103,11 +99,7 @@ record EndpointRoutes(
 
   @Patch("/{endpointId}")
   String patch(Access.Manager access, String endpointId, SvixCall call) {
-    return change(
-            access,
-            svixEndpoints.get(access, endpointId),
-            now -> bodies.ofChange(call.body(Change.class), now, false))
-        .toString();
+    return change(access, svixEndpoints.get(access, endpointId), call, false).toString();
   }
 
   @Delete("/{endpointId}")
@@ -122,12 +114,10 @@ record EndpointRoutes(
   String headers(Access.Manager access, String endpointId) {
     EndpointWithSecrets withSecrets = svixEndpoints.getWithSecrets(access, endpointId);
     var shown = new TreeMap<>(withSecrets.secrets().headers().values());
+    boolean allHidden = withSecrets.endpoint().labels().svix() == null;
     List<String> hidden =
         shown.keySet().stream()
-            .filter(
-                name ->
-                    withSecrets.endpoint().labels().svix() == null
-                        || SENSITIVE.matcher(name).matches())
+            .filter(name -> allHidden || SENSITIVE.matcher(name).matches())
             .toList();
     hidden.forEach(shown::remove);
     return Json.object().put("headers", Json.of(shown)).put("sensitive", hidden).toString();
@@ -153,27 +143,30 @@ record EndpointRoutes(
     Endpoint endpoint = svixEndpoints.get(access, endpointId);
     Headers body = call.body(Headers.class);
     Fields given = body.headers();
-    var unused =
-        change(
-            access,
-            endpoint,
-            now -> {
-              var all = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
-              all.putAll(kept.apply(now.secrets().headers().values()));
-              for (String name : given.names()) {
-                all.compute(name, (same, before) -> given.optionalText(name).orElse(null));
-              }
-              body.deleteHeaders().orElse(List.of()).forEach(all::remove);
-              Endpoint same = SvixEndpoints.changeable(now.endpoint());
-              return new EndpointSpec(
-                  same.name(),
-                  same.target(),
-                  same.options(),
-                  same.labels(),
-                  Identity.Change.of(Optional.of(bodies.headers(all))),
-                  Optional.empty(),
-                  Set.of());
-            });
+    Function<EndpointWithSecrets, EndpointSpec> spec =
+        now -> {
+          var all = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
+          all.putAll(kept.apply(now.secrets().headers().values()));
+          for (String name : given.names()) {
+            all.compute(name, (same, before) -> given.optionalText(name).orElse(null));
+          }
+          body.deleteHeaders().orElse(List.of()).forEach(all::remove);
+          Endpoint it = SvixEndpoints.changeable(now.endpoint());
+          var headers = Identity.Change.of(Optional.of(bodies.headers(all)));
+          return new EndpointSpec(
+              it.name(),
+              it.target(),
+              it.options(),
+              it.labels(),
+              headers,
+              Optional.empty(),
+              Set.of());
+        };
+    change(access, endpoint, spec);
+  }
+
+  private Json change(Access.Manager access, Endpoint endpoint, SvixCall call, boolean replace) {
+    return change(access, endpoint, now -> bodies.ofChange(call.body(Change.class), now, replace));
   }
 
   private Json change(

@@ -39,10 +39,9 @@ record Messages(EventStore events, Clock clock) {
   }
 
   private static EventId id(Project project, String source) {
-    return new EventId(
-        "msg_"
-            + Bytes.hash(project.id() + " " + project.createdAt().toEpochMilli() + " " + source)
-                .substring(0, 27));
+    String hash =
+        Bytes.hash(project.id() + " " + project.createdAt().toEpochMilli() + " " + source);
+    return new EventId("msg_" + hash.substring(0, 27));
   }
 
   /** Finds a message by its id or its eventId. */

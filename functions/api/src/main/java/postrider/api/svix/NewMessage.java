@@ -14,6 +14,7 @@ import postrider.core.event.EventHeader;
 import postrider.core.event.EventMetadata;
 import postrider.core.event.EventType;
 import postrider.core.event.Publication;
+import postrider.core.id.EventId;
 import postrider.core.json.Json;
 import postrider.core.project.Project;
 import postrider.runtime.json.Fields;
@@ -34,20 +35,18 @@ record NewMessage(
     Optional<RawMessage> transformationsParams,
     PatchField<Json.Raw> payload,
     PatchField<Json.Raw> data) {
+  private static final String JSON_HEADER = "(?i)content-type:application/json(; *charset=utf-8)?";
+
   /** What the Svix clients' helpers for raw messages send. */
   record RawMessage(Optional<Map<String, String>> headers, Optional<String> rawPayload) {
     RawMessage {
-      headers
-          .orElse(Map.of())
-          .forEach(
-              (name, value) -> {
-                if (!(name + ":" + value)
-                    .matches("(?i)content-type:application/json(; *charset=utf-8)?")) {
-                  throw Refusal.field(
-                      "transformationsParams.headers",
-                      "is not supported: a message has no headers of its own, and is sent as JSON.");
-                }
-              });
+      for (var one : headers.orElse(Map.of()).entrySet()) {
+        if (!(one.getKey() + ":" + one.getValue()).matches(JSON_HEADER)) {
+          throw Refusal.field(
+              "transformationsParams.headers",
+              "is not supported: a message has no headers of its own, and is sent as JSON.");
+        }
+      }
       if (!rawPayload.map(NewMessage::isJson).orElse(true)) {
         throw Refusal.field(
             "transformationsParams.rawPayload", "must be JSON, of at most 200 levels.");
@@ -57,15 +56,11 @@ record NewMessage(
 
   Publication publication(Project project, String key, Duration defaultRetention, Instant now) {
     SvixCall.refuse("deliverAt", deliverAt, "it sends each message at once");
-    var header =
-        new EventHeader(
-            eventId
-                .map(text -> Messages.idOfReference(project, text))
-                .orElseGet(() -> Messages.idOfKey(project, key)),
-            eventType,
-            1,
-            now,
-            null);
+    EventId id =
+        eventId.isPresent()
+            ? Messages.idOfReference(project, eventId.get())
+            : Messages.idOfKey(project, key);
+    var header = new EventHeader(id, eventType, 1, now, null);
     var metadata =
         new EventMetadata(
             Channels.checked(channels),

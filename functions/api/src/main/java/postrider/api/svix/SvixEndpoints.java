@@ -26,14 +26,10 @@ record SvixEndpoints(Endpoints endpoints, EndpointStore store, EndpointLookups l
    * one of ours.
    */
   Optional<Endpoint> find(ProjectId project, String name) {
-    return EndpointId.parse(name)
-        .flatMap(id -> store.find(project, id))
-        .or(
-            () ->
-                Optional.of(name)
-                    .filter(SvixEndpoints::isName)
-                    .flatMap(text -> lookups.withAlias(project, text))
-                    .flatMap(id -> store.find(project, id)));
+    Optional<Endpoint> byId = EndpointId.parse(name).flatMap(id -> store.find(project, id));
+    return byId.isPresent() || !isName(name)
+        ? byId
+        : lookups.withAlias(project, name).flatMap(id -> store.find(project, id));
   }
 
   Endpoint get(Access.InProject access, String name) {

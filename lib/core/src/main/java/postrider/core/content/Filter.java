@@ -165,11 +165,8 @@ public final class Filter {
   private static Refusal tooComplex(String use, int max) {
     return Refusal.field(
         "filter",
-        "is too complex"
-            + use
-            + ": its fields and operators may count "
-            + max
-            + ", a wildcard one more for each 4 characters, and a number for each 20.");
+        "is too complex%s: its fields and operators may count %s, a wildcard one more for each 4 characters, and a number for each 20."
+            .formatted(use, max));
   }
 
   private static Refusal invalid(String path, String why) {

@@ -16,14 +16,13 @@ record Network(BigInteger first, BigInteger last) {
       return Optional.empty();
     }
     int fixed = 1 + Integer.parseInt(parts[1]);
-    return number(parts[0])
-        .filter(one -> one.bitLength() >= fixed)
-        .map(
-            one -> {
-              BigInteger free =
-                  BigInteger.ONE.shiftLeft(one.bitLength() - fixed).subtract(BigInteger.ONE);
-              return new Network(one.andNot(free), one.or(free));
-            });
+    BigInteger address = number(parts[0]).orElse(BigInteger.ZERO);
+    if (address.bitLength() < fixed) {
+      return Optional.empty();
+    }
+    BigInteger free =
+        BigInteger.ONE.shiftLeft(address.bitLength() - fixed).subtract(BigInteger.ONE);
+    return Optional.of(new Network(address.andNot(free), address.or(free)));
   }
 
   boolean contains(BigInteger address) {

@@ -78,17 +78,10 @@ public record Delivery(
         position != null && id.job().isEmpty() && position.endpoints().contains(id.endpoint())
             ? position.orderingKey()
             : null;
+    ProjectId project = event.project();
     var state = new Waiting(due, null);
     return new Delivery(
-        event.project(),
-        id,
-        header.id(),
-        header.type(),
-        createdAt,
-        List.of(),
-        null,
-        state,
-        orderingKey);
+        project, id, header.id(), header.type(), createdAt, List.of(), null, state, orderingKey);
   }
 
   /** Whether a message from fan-out still has work to do. */

@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import postrider.core.ErrorCode;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.event.CatalogEntry;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventMetadata;
@@ -84,10 +85,12 @@ public final class ServiceEvents {
 
   /** A test event with a type's example, which only this endpoint gets. */
   public static Envelope sample(
-      Endpoint endpoint, EventType type, String example, Instant now, RandomGenerator random) {
+      Endpoint endpoint, CatalogEntry type, Instant now, RandomGenerator random) {
+    String example = type.exampleToSend();
     EventId id = EventId.random(random);
     var header =
-        new EventHeader(id, type, 1, now, resourceOf(endpoint), true, false, EventMetadata.NONE);
+        new EventHeader(
+            id, type.name(), 1, now, resourceOf(endpoint), true, false, EventMetadata.NONE);
     return Envelope.of(header, example);
   }
 

@@ -45,11 +45,8 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
     if (size > Envelope.MAX_BYTES) {
       throw new Undeliverable(
           ErrorCode.PAYLOAD_TOO_LARGE,
-          "The envelope has "
-              + size
-              + " bytes; the limit is "
-              + Envelope.MAX_BYTES
-              + ". Publish a smaller event.");
+          "The envelope has %s bytes; the limit is %s. Publish a smaller event."
+              .formatted(size, Envelope.MAX_BYTES));
     }
     if (shaped.isEmpty()) {
       throw new Undeliverable(

@@ -17,14 +17,11 @@ public record Transition(Delivery next, @Nullable EventType serviceEvent, @Nulla
    */
   public static Transition to(Delivery next) {
     boolean queued = next.state() instanceof State.Pending pending && pending.hasMessage();
+    ErrorCode cause = next.givenUpWith();
+    boolean asked = cause == ErrorCode.ENDPOINT_DELETED || cause == ErrorCode.SKIPPED;
+    boolean reported = next.status() == DeliveryStatus.FAILED && !asked;
     return new Transition(
-        next,
-        next.status() == DeliveryStatus.FAILED
-                && next.givenUpWith() != ErrorCode.ENDPOINT_DELETED
-                && next.givenUpWith() != ErrorCode.SKIPPED
-            ? EventType.DELIVERY_FAILED
-            : null,
-        queued ? Source.SLOW : null);
+        next, reported ? EventType.DELIVERY_FAILED : null, queued ? Source.SLOW : null);
   }
 
   /**

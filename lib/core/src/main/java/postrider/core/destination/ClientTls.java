@@ -32,19 +32,16 @@ public record ClientTls(
       return new ClientTls(null, null, roots);
     }
     var rest = new ArrayList<>(Pem.certificates("tls.clientCertificate", clientCertificate));
+    String mismatch =
+        "is damaged, or does not belong to 'tls.clientCertificate'. It must be that certificate's RSA, EC or Ed25519 key.";
     X509Certificate leaf =
         rest.stream()
             .filter(one -> Pem.key(clientKey, one).isPresent())
             .findFirst()
-            .orElseThrow(
-                () ->
-                    Refusal.field(
-                        "tls.clientKey",
-                        "is damaged, or does not belong to 'tls.clientCertificate'. It must be that certificate's RSA, EC or Ed25519 key."));
-    if (leaf.getNotAfter().toInstant().isBefore(now)) {
-      throw Refusal.field(
-          "tls.clientCertificate",
-          "expired on " + Times.format(leaf.getNotAfter().toInstant()) + ".");
+            .orElseThrow(() -> Refusal.field("tls.clientKey", mismatch));
+    Instant expiry = leaf.getNotAfter().toInstant();
+    if (expiry.isBefore(now)) {
+      throw Refusal.field("tls.clientCertificate", "expired on " + Times.format(expiry) + ".");
     }
     var chain = new ArrayList<X509Certificate>();
     for (Optional<X509Certificate> next = Optional.of(leaf); next.isPresent(); ) {

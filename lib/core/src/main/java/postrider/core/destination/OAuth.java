@@ -18,14 +18,12 @@ public record OAuth(
   public static final OAuth NONE = new OAuth("", "", "", null, null);
 
   public OAuth checked(HttpHosts localHttp) {
-    fields()
-        .forEach(
-            (name, value) -> {
-              if (Text.sized("oauth2." + name, value, 2048).matches("\\*+")) {
-                throw Refusal.field(
-                    "oauth2." + name, "has a masked value: give the real one again.");
-              }
-            });
+    for (var one : fields().entrySet()) {
+      String name = "oauth2." + one.getKey();
+      if (Text.sized(name, one.getValue(), 2048).matches("\\*+")) {
+        throw Refusal.field(name, "has a masked value: give the real one again.");
+      }
+    }
     try {
       HttpUrl.parse(tokenUrl, localHttp);
     } catch (Refusal refusal) {

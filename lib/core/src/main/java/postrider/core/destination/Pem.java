@@ -36,10 +36,8 @@ public final class Pem {
     var all = new ArrayList<X509Certificate>();
     for (MatchResult block : blocks(text, "CERTIFICATE")) {
       try {
-        all.add(
-            (X509Certificate)
-                CertificateFactory.getInstance("X.509")
-                    .generateCertificate(new ByteArrayInputStream(bytes(block))));
+        var in = new ByteArrayInputStream(bytes(block));
+        all.add((X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(in));
       } catch (CertificateException | IllegalArgumentException e) {
         throw Refusal.field(field, "holds a certificate that cannot be read.");
       }
@@ -53,22 +51,16 @@ public final class Pem {
 
   /** Returns the private key, or empty if it does not belong to the certificate. */
   public static Optional<PrivateKey> key(String text, X509Certificate certificate) {
-    MatchResult block =
-        blocks(text, ".*PRIVATE KEY").stream()
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    Refusal.field(
-                        "tls.clientKey",
-                        "holds no PEM private key, from -----BEGIN PRIVATE KEY----- to its END line."));
+    List<MatchResult> keys = blocks(text, ".*PRIVATE KEY");
+    if (keys.isEmpty()) {
+      throw badKey("holds no PEM private key, from -----BEGIN PRIVATE KEY----- to its END line.");
+    }
+    MatchResult block = keys.get(0);
     if (block.group().contains("ENCRYPTED")) {
-      throw Refusal.field(
-          "tls.clientKey",
-          "is protected by a password. Remove that with: openssl pkey -in key.pem");
+      throw badKey("is protected by a password. Remove that with: openssl pkey -in key.pem");
     }
     if (block.group(1).startsWith("OPENSSH")) {
-      throw Refusal.field(
-          "tls.clientKey", "is an OpenSSH key. Give the certificate's key as PKCS#8 or PKCS#1.");
+      throw badKey("is an OpenSSH key. Give the certificate's key as PKCS#8 or PKCS#1.");
     }
     PublicKey known = certificate.getPublicKey();
     try {
@@ -87,6 +79,10 @@ public final class Pem {
     } catch (GeneralSecurityException | IllegalArgumentException | ProviderException e) {
       return Optional.empty();
     }
+  }
+
+  private static Refusal badKey(String why) {
+    return Refusal.field("tls.clientKey", why);
   }
 
   static String of(List<X509Certificate> certificates) {
@@ -113,12 +109,8 @@ public final class Pem {
     byte[] info = known.getEncoded();
     int start = 2 + (info[1] < 0 ? info[1] & 0x7f : 0);
     var hex = HexFormat.of();
-    return hex.parseHex(
-        der(
-            "30",
-            "020100"
-                + hex.formatHex(info, start, start + 2 + info[start + 1])
-                + der("04", hex.formatHex(key))));
+    String algorithm = hex.formatHex(info, start, start + 2 + info[start + 1]);
+    return hex.parseHex(der("30", "020100" + algorithm + der("04", hex.formatHex(key))));
   }
 
   /** Encodes a DER value in hex. DER requires the shortest form of a length. */
@@ -138,12 +130,7 @@ public final class Pem {
   }
 
   private static String block(String label, byte[] der) {
-    return "-----BEGIN "
-        + label
-        + "-----\n"
-        + Base64.getEncoder().encodeToString(der)
-        + "\n-----END "
-        + label
-        + "-----\n";
+    String text = Base64.getEncoder().encodeToString(der);
+    return "-----BEGIN " + label + "-----\n" + text + "\n-----END " + label + "-----\n";
   }
 }

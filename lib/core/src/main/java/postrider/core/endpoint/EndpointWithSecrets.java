@@ -19,32 +19,17 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
   private static final int MAX_OLD_SECRETS = 10;
 
   public static EndpointWithSecrets create(EndpointSpec spec, Instant now, RandomGenerator random) {
-    var secrets =
-        new Secrets(
-            spec.signingSecret().orElseGet(() -> spec.options().signatureScheme().generate(random)),
-            null,
-            null,
-            Map.of(),
-            Identity.NONE.changed(spec.identity(), true, signatureHeader(spec)));
+    Scheme scheme = spec.options().signatureScheme();
+    SigningSecret secret = spec.signingSecret().orElseGet(() -> scheme.generate(random));
+    Identity identity = Identity.NONE.changed(spec.identity(), true, signatureHeader(spec));
+    var secrets = new Secrets(secret, null, null, Map.of(), identity);
     return of(Endpoint.blank(EndpointId.random(random), now), spec, secrets);
   }
 
   public EndpointWithSecrets changed(EndpointSpec spec) {
-    Identity identity =
-        secrets
-            .identity()
-            .changed(
-                spec.identity(),
-                spec.target().isSameServerAs(endpoint.target()),
-                signatureHeader(spec));
-    var next =
-        new Secrets(
-            secrets.current(),
-            secrets.staged(),
-            secrets.activatesAt(),
-            secrets.retiring(),
-            identity);
-    return of(endpoint.active().copy(), spec, next);
+    boolean sameServer = spec.target().isSameServerAs(endpoint.target());
+    Identity next = secrets.identity().changed(spec.identity(), sameServer, signatureHeader(spec));
+    return of(endpoint.active().copy(), spec, secrets.with(next));
   }
 
   private static EndpointWithSecrets of(
@@ -58,11 +43,8 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
   public EndpointWithSecrets rotated(
       Optional<String> given, @Nullable Instant activatesAt, RandomGenerator random) {
     Scheme scheme = endpoint.options().signatureScheme();
-    return with(
-        secrets.current(),
-        given.map(scheme::imported).orElseGet(() -> scheme.generate(random)),
-        activatesAt,
-        secrets.retiring());
+    SigningSecret next = given.map(scheme::imported).orElseGet(() -> scheme.generate(random));
+    return with(secrets.current(), next, activatesAt, secrets.retiring());
   }
 
   /**

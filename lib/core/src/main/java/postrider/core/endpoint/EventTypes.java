@@ -24,11 +24,8 @@ public record EventTypes(List<String> patterns) {
       throw Refusal.field("eventTypes", "must not be empty. Use null for all published events.");
     }
     for (String pattern : patterns) {
-      Text.matching(
-          "eventTypes",
-          pattern,
-          VALID,
-          "event types, prefixes with a final '*', or '*'; it has " + Text.quoted(pattern));
+      String rule = "event types, prefixes with a final '*', or '*'; it has ";
+      Text.matching("eventTypes", pattern, VALID, rule + Text.quoted(pattern));
     }
     if (patterns.stream().mapToInt(String::length).sum() > MAX_CHARACTERS) {
       throw Refusal.field(

@@ -16,14 +16,12 @@ public record Labels(@Nullable String alias, Metadata metadata, @Nullable SvixTr
   public static final Labels NONE = new Labels(null, Metadata.NONE, null);
   public static final String ALIAS_PATTERN = "^(?!\\.+$|ep_[0-9a-f]{16}$)[A-Za-z0-9_:.-]{1,256}$";
   private static final Pattern ALIAS = Pattern.compile(ALIAS_PATTERN);
+  private static final String ALIAS_RULE =
+      "1 to 256 of the characters A-Z, a-z, 0-9, '_', ':', '.' and '-', but not dots alone, nor shaped like an endpoint's id";
 
   public Labels {
     if (alias != null) {
-      Text.matching(
-          "alias",
-          alias,
-          ALIAS,
-          "1 to 256 of the characters A-Z, a-z, 0-9, '_', ':', '.' and '-', but not dots alone, nor shaped like an endpoint's id");
+      Text.matching("alias", alias, ALIAS, ALIAS_RULE);
     }
   }
 

@@ -52,6 +52,10 @@ public record Secrets(
         : new Secrets(staged, null, null, left, identity);
   }
 
+  Secrets with(Identity other) {
+    return new Secrets(current, staged, activatesAt, retiring, other);
+  }
+
   public SigningSecret newest() {
     return requireNonNullElse(staged, current);
   }

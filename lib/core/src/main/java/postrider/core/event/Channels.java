@@ -16,6 +16,8 @@ public record Channels(List<String> names) {
   public static final int MAX_NAMES = 10;
   public static final String PATTERN = "^[A-Za-z0-9_:+.-]{1,128}$";
   private static final Pattern VALID = Pattern.compile(PATTERN);
+  private static final String RULE =
+      "names of 1 to 128 of the characters A-Z, a-z, 0-9, '_', ':', '+', '.' and '-'; it has ";
 
   public static Channels checked(Optional<List<String>> given) {
     return given.map(Channels::checked).orElse(NONE);
@@ -25,14 +27,7 @@ public record Channels(List<String> names) {
     if (given.isEmpty()) {
       throw Refusal.field("channels", "must not be empty. Use null for none.");
     }
-    for (String name : given) {
-      Text.matching(
-          "channels",
-          name,
-          VALID,
-          "names of 1 to 128 of the characters A-Z, a-z, 0-9, '_', ':', '+', '.' and '-'; it has "
-              + Text.quoted(name));
-    }
+    given.forEach(name -> Text.matching("channels", name, VALID, RULE + Text.quoted(name)));
     return new Channels(given.stream().distinct().sorted().toList());
   }
 

@@ -37,15 +37,8 @@ public record EventHeader(
   }
 
   public EventHeader afterErasure() {
-    return new EventHeader(
-        id,
-        type,
-        version,
-        occurredAt,
-        null,
-        sample,
-        true,
-        EventMetadata.NONE.with(metadata.orderingPosition()));
+    EventMetadata kept = EventMetadata.NONE.with(metadata.orderingPosition());
+    return new EventHeader(id, type, version, occurredAt, null, sample, true, kept);
   }
 
   /**
@@ -67,11 +60,7 @@ public record EventHeader(
         .put("type", type)
         .put("version", version)
         .put("occurredAt", occurredAt)
-        .put(
-            "resource",
-            resource == null
-                ? null
-                : Json.object().put("type", resource.type()).put("id", resource.id()))
+        .put("resource", resource == null ? null : resource.toJson())
         .putUnlessNull("test", sample ? true : null)
         .putUnlessNull("erased", erased ? true : null);
   }

@@ -8,6 +8,8 @@ import postrider.core.Text;
 public record EventType(String value) {
   public static final String PATTERN = "^[A-Za-z0-9_.:/-]{1,128}$";
   private static final Pattern VALID = Pattern.compile(PATTERN);
+  private static final String RULE =
+      "1 to 128 of the characters A-Z, a-z, 0-9, '_', '.', ':', '/' and '-'";
 
   public static final EventType DELIVERY_FAILED = new EventType("webhook_delivery.failed");
   public static final EventType DELIVERY_EXPIRED = new EventType("webhook_delivery.expired");
@@ -20,20 +22,15 @@ public record EventType(String value) {
   public static final EventType ENDPOINT_TEST = new EventType("webhook_endpoint.test");
 
   public EventType {
-    check("type", value);
+    Text.matching("type", value, VALID, RULE);
   }
 
   public static EventType of(String field, String text) {
-    return new EventType(check(field, text));
+    return new EventType(Text.matching(field, text, VALID, RULE));
   }
 
   public static Optional<EventType> parse(String text) {
     return Optional.of(text).filter(VALID.asMatchPredicate()).map(EventType::new);
-  }
-
-  private static String check(String field, String text) {
-    return Text.matching(
-        field, text, VALID, "1 to 128 of the characters A-Z, a-z, 0-9, '_', '.', ':', '/' and '-'");
   }
 
   /** Whether this is one of the types that only Postrider records. */

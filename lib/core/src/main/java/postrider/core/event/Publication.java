@@ -46,11 +46,8 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
     int size = envelope.bytes().length;
     if (size > Envelope.MAX_BYTES) {
       throw Refusal.tooLarge(
-              "With this 'data' the envelope has "
-                  + size
-                  + " bytes; the limit is "
-                  + Envelope.MAX_BYTES
-                  + ". Send a link to large content.")
+              "With this 'data' the envelope has %s bytes; the limit is %s. Send a link to large content."
+                  .formatted(size, Envelope.MAX_BYTES))
           .about("data");
     }
     Instant sent = Times.earlier(sentAt, now);
@@ -60,12 +57,8 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
 
   public Publication with(OrderingPosition orderingPosition) {
     EventHeader header = envelope.header();
+    EventHeader next = header.with(header.metadata().with(orderingPosition));
     return new Publication(
-        new Envelope(
-            header.with(header.metadata().with(orderingPosition)),
-            envelope.head(),
-            envelope.data()),
-        sentAt,
-        occurredBy);
+        new Envelope(next, envelope.head(), envelope.data()), sentAt, occurredBy);
   }
 }

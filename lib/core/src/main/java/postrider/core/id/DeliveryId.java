@@ -28,10 +28,8 @@ public record DeliveryId(EventKey event, EndpointId endpoint, String job) {
   }
 
   public static DeliveryId of(String field, String text) {
-    return parse(text)
-        .orElseThrow(
-            () ->
-                Refusal.field(field, "has " + Text.quoted(text) + ", which is no delivery's id."));
+    String wrong = "has " + Text.quoted(text) + ", which is no delivery's id.";
+    return parse(text).orElseThrow(() -> Refusal.field(field, wrong));
   }
 
   public static DeliveryId fromDigits(String digits) {

@@ -15,13 +15,15 @@ import postrider.core.Text;
 public record EventId(String value) {
   public static final String PATTERN = "^(?!\\.+$)[A-Za-z0-9_:.-]{1,256}$";
   private static final Pattern VALID = Pattern.compile(PATTERN);
+  private static final String RULE =
+      "a valid event id: 1 to 256 of the characters A-Z, a-z, 0-9, '_', ':', '.' and '-', but not dots alone";
 
   public EventId {
-    check("id", value);
+    Text.matching("id", value, VALID, RULE);
   }
 
   public static EventId of(String field, String text) {
-    return new EventId(check(field, text));
+    return new EventId(Text.matching(field, text, VALID, RULE));
   }
 
   public static Optional<EventId> parse(String text) {
@@ -46,14 +48,6 @@ public record EventId(String value) {
     long high = (random.nextLong() & ~0xF000L) | 0x4000L;
     long low = (random.nextLong() >>> 2) | Long.MIN_VALUE;
     return new EventId(new UUID(high, low).toString());
-  }
-
-  private static String check(String field, String text) {
-    return Text.matching(
-        field,
-        text,
-        VALID,
-        "a valid event id: 1 to 256 of the characters A-Z, a-z, 0-9, '_', ':', '.' and '-', but not dots alone");
   }
 
   @Override

@@ -13,13 +13,15 @@ import postrider.core.Text;
 public record ProjectId(String value) {
   public static final String PATTERN = "^(?!\\.+$)[A-Za-z0-9_.-]{1,256}$";
   private static final Pattern VALID = Pattern.compile(PATTERN);
+  private static final String RULE =
+      "1 to 256 of the characters A-Z, a-z, 0-9, '_', '.' and '-', but not dots alone";
 
   public ProjectId {
-    check("id", value);
+    Text.matching("id", value, VALID, RULE);
   }
 
   public static ProjectId of(String field, String text) {
-    return new ProjectId(check(field, text));
+    return new ProjectId(Text.matching(field, text, VALID, RULE));
   }
 
   public static Optional<ProjectId> parse(String text) {
@@ -28,14 +30,6 @@ public record ProjectId(String value) {
 
   public static ProjectId random(RandomGenerator random) {
     return new ProjectId("prj_" + Bytes.randomHex(random, 20));
-  }
-
-  private static String check(String field, String text) {
-    return Text.matching(
-        field,
-        text,
-        VALID,
-        "1 to 256 of the characters A-Z, a-z, 0-9, '_', '.' and '-', but not dots alone");
   }
 
   @Override

@@ -103,11 +103,8 @@ public final class Node {
       return items.stream().map(item -> item.plain(field)).toList();
     }
     if (isNumber()) {
-      return number()
-          .orElseThrow(
-              () ->
-                  Refusal.field(
-                      field, "has " + Text.quoted(raw()) + ", which is too large a number."));
+      String huge = "has " + Text.quoted(raw()) + ", which is too large a number.";
+      return number().orElseThrow(() -> Refusal.field(field, huge));
     }
     return text != null ? unicode(field, text) : isNull() ? null : Boolean.valueOf(raw());
   }

@@ -11,11 +11,7 @@ public record EmailAddress(String value) {
           "(?=.{3,254}$)" + ATOM + "(\\." + ATOM + ")*@[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)+");
 
   public static EmailAddress of(String field, String text) {
-    return new EmailAddress(
-        Text.matching(
-            field,
-            text.strip(),
-            VALID,
-            "one address in ASCII with no name, such as ops@example.com"));
+    String rule = "one address in ASCII with no name, such as ops@example.com";
+    return new EmailAddress(Text.matching(field, text.strip(), VALID, rule));
   }
 }

@@ -4,7 +4,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.id.ProjectId;
 
@@ -16,12 +15,6 @@ import postrider.core.id.ProjectId;
  */
 public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable Instant expiresAt) {
   public static final Set<Scope> DEFAULT_SCOPES = Set.of(Scope.PUBLISH);
-
-  public Rights {
-    if (scopes.isEmpty()) {
-      throw Refusal.field("scopes", "must not be empty. Leave it out for a key that publishes.");
-    }
-  }
 
   public boolean holds(Scope scope) {
     return scopes.stream().anyMatch(own -> own.holds(scope));

@@ -5,7 +5,11 @@ public enum Role {
   EDITOR,
   VIEWER;
 
-  public boolean holds(Scope scope) {
-    return (this == EDITOR ? Scope.MANAGE : Scope.READ).holds(scope);
+  public Scope scope() {
+    return this == EDITOR ? Scope.MANAGE : Scope.READ;
+  }
+
+  public boolean holds(Scope other) {
+    return scope().holds(other);
   }
 }

@@ -32,14 +32,9 @@ public record BodySigner(String header, String prefix, Encoding encoding) implem
               + Text.quoted(header)
               + ".");
     }
-    return new BodySigner(
-        header,
-        Text.matching(
-            "signaturePrefix",
-            prefix,
-            Pattern.compile("(?! )[ -~]{0,64}"),
-            "up to 64 printable ASCII characters, such as sha256="),
-        encoding);
+    String rule = "up to 64 printable ASCII characters, such as sha256=";
+    Text.matching("signaturePrefix", prefix, Pattern.compile("(?! )[ -~]{0,64}"), rule);
+    return new BodySigner(header, prefix, encoding);
   }
 
   @Override

@@ -14,12 +14,10 @@ final class HexSigner implements Signer {
       List<SigningSecret> secrets, String headerPrefix, EventId event, Instant now, byte[] body) {
     String time = Long.toString(now.getEpochSecond());
     byte[] digest = secretFormat().hmac(secrets.get(0), time + ".", body);
-    return Map.of(
-        "X-Webhook-Id",
-        event.value(),
-        "X-Webhook-Timestamp",
-        time,
-        "X-Webhook-Signature",
-        "sha256=" + HexFormat.of().formatHex(digest));
+    String signature = "sha256=" + HexFormat.of().formatHex(digest);
+    return Map.ofEntries(
+        Map.entry("X-Webhook-Id", event.value()),
+        Map.entry("X-Webhook-Timestamp", time),
+        Map.entry("X-Webhook-Signature", signature));
   }
 }

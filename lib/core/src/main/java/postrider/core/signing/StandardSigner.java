@@ -16,12 +16,8 @@ import postrider.core.id.EventId;
 record StandardSigner(String namePrefix, int maxKeyBytes) implements Signer {
   @Override
   public SecretFormat secretFormat() {
-    return SecretFormat.encoded(
-        "the padded standard base64 of 24 to " + maxKeyBytes + " bytes",
-        Base64.getEncoder(),
-        Base64.getDecoder(),
-        24,
-        maxKeyBytes);
+    String rule = "the padded standard base64 of 24 to " + maxKeyBytes + " bytes";
+    return SecretFormat.encoded(rule, Base64.getEncoder(), Base64.getDecoder(), 24, maxKeyBytes);
   }
 
   @Override
@@ -36,12 +32,9 @@ record StandardSigner(String namePrefix, int maxKeyBytes) implements Signer {
             .map(secret -> secretFormat().hmac(secret, id + "." + time + ".", body))
             .map(digest -> "v1," + Base64.getEncoder().encodeToString(digest))
             .collect(Collectors.joining(" "));
-    return Map.of(
-        namePrefix + "-id",
-        id,
-        namePrefix + "-timestamp",
-        time,
-        namePrefix + "-signature",
-        signatures);
+    return Map.ofEntries(
+        Map.entry(namePrefix + "-id", id),
+        Map.entry(namePrefix + "-timestamp", time),
+        Map.entry(namePrefix + "-signature", signatures));
   }
 }

@@ -133,16 +133,11 @@ public final class Roles {
     } catch (Refusal e) {
       throw new Undeliverable(ErrorCode.AWS_ERROR, e.detail());
     }
+    String advice =
+        "The role could not be assumed. It must exist, and its trust policy must allow sts:AssumeRole to the account %s under the condition that sts:ExternalId is %s."
+            .formatted(account, target.externalId());
     return assume(target, target.externalId(), timeLeft)
-        .orElseThrow(
-            () ->
-                new Undeliverable(
-                    ErrorCode.AWS_ERROR,
-                    "The role could not be assumed. It must exist, and its trust policy must allow sts:AssumeRole to the account "
-                        + account
-                        + " under the condition that sts:ExternalId is "
-                        + target.externalId()
-                        + "."));
+        .orElseThrow(() -> new Undeliverable(ErrorCode.AWS_ERROR, advice));
   }
 
   void forget(AwsTarget target) {

@@ -41,9 +41,8 @@ final class EventBridgeDestination extends AwsDestination {
    */
   @Override
   protected void checkSession(AwsTarget target, AwsRequestOverrideConfiguration call) {
-    clients
-        .apply(target.region())
-        .describeEventBus(bus -> bus.name(target.arn()).overrideConfiguration(call));
+    EventBridgeClient client = clients.apply(target.region());
+    client.describeEventBus(bus -> bus.name(target.arn()).overrideConfiguration(call));
   }
 
   @Override
@@ -64,10 +63,8 @@ final class EventBridgeDestination extends AwsDestination {
             .resources(event.isTest() ? List.of("test") : null)
             .detail(outgoing.body())
             .build();
-    var reply =
-        clients
-            .apply(target.region())
-            .putEvents(put -> put.entries(entry).overrideConfiguration(call));
+    EventBridgeClient client = clients.apply(target.region());
+    var reply = client.putEvents(put -> put.entries(entry).overrideConfiguration(call));
     return Optional.ofNullable(reply.entries().get(0).errorCode());
   }
 }

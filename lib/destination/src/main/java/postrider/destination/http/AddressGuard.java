@@ -121,11 +121,8 @@ final class AddressGuard {
     if (network.isPrefixed() && !network.isPrefixBlock()) {
       throw new BadSetting(
           VARIABLE,
-          "has "
-              + text
-              + ", which is not the start of its network: write "
-              + network.toPrefixBlock()
-              + ", or the address alone");
+          "has %s, which is not the start of its network: write %s, or the address alone"
+              .formatted(text, network.toPrefixBlock()));
     }
     if (in(ENDS_IN_IPV4, network) || in(SIX_TO_FOUR, network)) {
       throw new BadSetting(

@@ -85,9 +85,8 @@ final class BearerTokens {
 
   private static void lock(CachedToken cached, AttemptContext attemptContext) {
     try {
-      if (cached.lock.tryLock(
-          Math.min(TenantLimits.SLOW_AFTER.toNanos(), attemptContext.timeLeft().toNanos()),
-          TimeUnit.NANOSECONDS)) {
+      long quick = Math.min(TenantLimits.SLOW_AFTER.toNanos(), attemptContext.timeLeft().toNanos());
+      if (cached.lock.tryLock(quick, TimeUnit.NANOSECONDS)) {
         return;
       }
       attemptContext.whenSlow().run();
@@ -133,10 +132,8 @@ final class BearerTokens {
               .filter(text -> text.matches("\\d{1,9}"))
               .map(text -> Duration.ofSeconds(Long.parseLong(text)))
               .orElse(DEFAULT_LIFETIME);
-      cached.expiresAt =
-          requestedAt
-              .plus(lifetime)
-              .minus(Collections.min(List.of(EXPIRY_MARGIN, lifetime.dividedBy(2))));
+      Duration margin = Collections.min(List.of(EXPIRY_MARGIN, lifetime.dividedBy(2)));
+      cached.expiresAt = requestedAt.plus(lifetime).minus(margin);
     } catch (Refusal e) {
       throw failed(
           "The token URL's reply is not JSON of at most 16 KiB with an access_token in ASCII.");
@@ -153,15 +150,12 @@ final class BearerTokens {
             + pair("scope", oauth2.scope())
             + pair("audience", oauth2.audience());
     if (inHeader) {
+      String login =
+          URLEncoder.encode(oauth2.clientId(), UTF_8)
+              + ":"
+              + URLEncoder.encode(oauth2.clientSecret(), UTF_8);
       headers.put(
-          "Authorization",
-          "Basic "
-              + Base64.getEncoder()
-                  .encodeToString(
-                      (URLEncoder.encode(oauth2.clientId(), UTF_8)
-                              + ":"
-                              + URLEncoder.encode(oauth2.clientSecret(), UTF_8))
-                          .getBytes(UTF_8)));
+          "Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
     } else {
       form += pair("client_id", oauth2.clientId()) + pair("client_secret", oauth2.clientSecret());
     }

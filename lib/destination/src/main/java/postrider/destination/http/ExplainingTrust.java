@@ -7,6 +7,7 @@ import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import javax.net.ssl.X509TrustManager;
 import postrider.core.Times;
 
@@ -52,15 +53,11 @@ final class ExplainingTrust implements X509TrustManager {
       try {
         chain[i].checkValidity();
       } catch (CertificateExpiredException e) {
-        return which
-            + " expired on "
-            + Times.format(chain[i].getNotAfter().toInstant())
-            + ". Renew it.";
+        Instant end = chain[i].getNotAfter().toInstant();
+        return which + " expired on " + Times.format(end) + ". Renew it.";
       } catch (CertificateNotYetValidException e) {
-        return which
-            + " is not valid until "
-            + Times.format(chain[i].getNotBefore().toInstant())
-            + ".";
+        Instant start = chain[i].getNotBefore().toInstant();
+        return which + " is not valid until " + Times.format(start) + ".";
       }
     }
     if (Failures.find(refusal, CertPathValidatorException.class)

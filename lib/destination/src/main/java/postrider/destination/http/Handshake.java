@@ -11,6 +11,7 @@ import java.util.Optional;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.StandardConstants;
 import org.apache.hc.client5.http.ssl.DefaultHostnameVerifier;
 import org.apache.hc.client5.http.ssl.TlsSocketStrategy;
@@ -37,11 +38,8 @@ final class Handshake implements TlsSocketStrategy {
     // Neither SNI nor a certificate includes the final dot of a name.
     String name = literal.map(InetAddress::getHostAddress).orElse(host.replaceFirst("\\.$", ""));
     // The TLS socket must own the plain one. Otherwise closing waits for the receiver to close too.
-    var tls =
-        (SSLSocket)
-            contexts
-                .of(httpCall.attemptContext())
-                .createSocket(socket, name, socket.getPort(), true);
+    SSLSocketFactory factory = contexts.of(httpCall.attemptContext());
+    var tls = (SSLSocket) factory.createSocket(socket, name, socket.getPort(), true);
     SSLParameters parameters = tls.getSSLParameters();
     parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
     parameters.setServerNames(

@@ -8,12 +8,11 @@ final class Statuses {
   private Statuses() {}
 
   static Outcome outcome(int status) {
-    return status / 100 == 2
-        ? new Outcome(status, null, null)
-        : new Outcome(
-            status,
-            ErrorCode.HTTP_STATUS,
-            "The receiver answered " + status + ". " + advice(status));
+    if (status / 100 == 2) {
+      return new Outcome(status, null, null);
+    }
+    String detail = "The receiver answered " + status + ". " + advice(status);
+    return new Outcome(status, ErrorCode.HTTP_STATUS, detail);
   }
 
   private static String advice(int status) {

@@ -76,12 +76,8 @@ public final class Transport implements AutoCloseable {
     var answered = CompletableFuture.anyOf(exchange.reply(), finished);
     boolean ended = false;
     while (!ended && clock.instant().isBefore(slowAt)) {
-      ended =
-          await(
-                  exchange,
-                  answered,
-                  Collections.min(List.of(TenantLimits.SLOW_AFTER, exchange.timeLeft())))
-              || exchange.timeLeft().isNegative();
+      Duration wait = Collections.min(List.of(TenantLimits.SLOW_AFTER, exchange.timeLeft()));
+      ended = await(exchange, answered, wait) || exchange.timeLeft().isNegative();
     }
     Runnable finish =
         () -> {
@@ -90,11 +86,9 @@ public final class Transport implements AutoCloseable {
             exchange.cancel();
           }
         };
-    parallel.each(
-        clock.instant().isBefore(slowAt)
-            ? List.of(finish)
-            : List.of(finish, attemptContext.whenSlow()),
-        Runnable::run);
+    Runnable whenSlow = attemptContext.whenSlow();
+    boolean quick = clock.instant().isBefore(slowAt);
+    parallel.each(quick ? List.of(finish) : List.of(finish, whenSlow), Runnable::run);
     Reply reply = exchange.reply().join();
     return capturesBody && reply.outcome().statusCode() != null
         ? new Reply(reply.outcome(), reply.retryAfterHeader(), exchange.bodySoFar(capture))

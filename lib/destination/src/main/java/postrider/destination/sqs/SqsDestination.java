@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import postrider.core.event.OrderingPosition;
 import postrider.core.event.Resource;
+import postrider.core.id.ProjectId;
 import postrider.destination.Outgoing;
 import postrider.destination.aws.AwsDestination;
 import postrider.destination.aws.AwsTarget;
@@ -56,12 +57,9 @@ final class SqsDestination extends AwsDestination {
     if (target.name().endsWith(".fifo")) {
       String id = outgoing.delivery().id().toString();
       Resource resource = outgoing.event().resource();
-      message
-          .messageDeduplicationId(id)
-          .messageGroupId(
-              resource == null
-                  ? id
-                  : OrderingPosition.groupOf(outgoing.delivery().project(), resource));
+      ProjectId project = outgoing.delivery().project();
+      String group = resource == null ? id : OrderingPosition.groupOf(project, resource);
+      message.messageDeduplicationId(id).messageGroupId(group);
     }
     clients.apply(target.region()).sendMessage(message.build());
     return Optional.empty();

@@ -167,34 +167,24 @@ public final class Binder {
       return (in, strict) ->
           in.optionalText(name).map(text -> Text.sized(in.pathOf(name), text, maxSize));
     }
-    return fromText(type)
-        .<Reader>map(
-            parse ->
-                (in, strict) ->
-                    in.optionalText(name).map(text -> parse.apply(in.pathOf(name), text)))
-        .orElse((in, strict) -> in.object(name).map(inner -> bind(inner, type, strict)));
+    var parse = fromText(type).orElse(null);
+    return parse == null
+        ? (in, strict) -> in.object(name).map(inner -> bind(inner, type, strict))
+        : (in, strict) -> in.optionalText(name).map(text -> parse.apply(in.pathOf(name), text));
   }
 
   private static Reader list(String name, Class<?> item, int max) {
-    return fromText(item)
-        .<Reader>map(
-            parse ->
-                (in, strict) ->
-                    in.texts(name, max)
-                        .map(
-                            all ->
-                                all.stream()
-                                    .map(text -> parse.apply(in.pathOf(name), text))
-                                    .toList()))
-        .orElse(
-            (in, strict) ->
-                Optional.of(name)
-                    .filter(in::hasValue)
-                    .map(
-                        any ->
-                            in.objects(name, max).stream()
-                                .map(one -> bind(one.get(), item, strict))
-                                .toList()));
+    var parse = fromText(item).orElse(null);
+    if (parse != null) {
+      return (in, strict) ->
+          in.texts(name, max)
+              .map(all -> all.stream().map(text -> parse.apply(in.pathOf(name), text)).toList());
+    }
+    return (in, strict) ->
+        Optional.of(name)
+            .filter(in::hasValue)
+            .map(any -> in.objects(name, max))
+            .map(all -> all.stream().map(one -> bind(one.get(), item, strict)).toList());
   }
 
   private static Type itemOf(Type container) {

@@ -24,9 +24,7 @@ import java.util.function.Supplier;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.Times;
-import postrider.core.event.Channels;
 import postrider.core.json.Json;
-import postrider.core.project.Metadata;
 
 /**
  * The fields of one JSON object, each kept as its span of the source. Nothing is coerced, and a
@@ -112,14 +110,10 @@ public final class Fields {
       JsonLocation at = e.getLocation();
       String cause =
           e.getOriginalMessage().replaceFirst("(?s)( \\((start marker|for )|: enable `).*", "");
+      int row = at.getLineNr() + line - 1;
+      int col = at.getColumnNr() + (at.getLineNr() == 1 ? column - 1 : 0);
       throw malformed(
-          "The body is not valid JSON at line "
-              + (at.getLineNr() + line - 1)
-              + ", column "
-              + (at.getColumnNr() + (at.getLineNr() == 1 ? column - 1 : 0))
-              + ": "
-              + cause
-              + ".");
+          "The body is not valid JSON at line " + row + ", column " + col + ": " + cause + ".");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -194,23 +188,16 @@ public final class Fields {
     return rest;
   }
 
-  public <E extends Enum<E>> Optional<E> choice(String name, Class<E> kind) {
-    return optionalText(name).map(text -> Text.choice(path + name, text, kind));
-  }
-
   public Optional<List<String>> texts(String name, int max) {
     return get(name, "a list", JsonToken.START_ARRAY)
-        .map(
-            list ->
-                items(name, list, max).stream()
-                    .map(
-                        item -> {
-                          if (item.kind() != JsonToken.VALUE_STRING) {
-                            throw mustBe(name, "a list of strings");
-                          }
-                          return item.text();
-                        })
-                    .toList());
+        .map(list -> items(name, list, max).stream().map(item -> textOf(name, item)).toList());
+  }
+
+  private String textOf(String list, Value item) {
+    if (item.kind() != JsonToken.VALUE_STRING) {
+      throw mustBe(list, "a list of strings");
+    }
+    return item.text();
   }
 
   /**
@@ -219,16 +206,16 @@ public final class Fields {
    */
   public List<Supplier<Fields>> objects(String name, int max) {
     Value list = value(name, "a list", JsonToken.START_ARRAY).orElseThrow(() -> missing(name));
-    return items(name, list.text(), max).stream()
-        .<Supplier<Fields>>map(
-            item ->
-                () -> {
-                  if (item.kind() != JsonToken.START_OBJECT) {
-                    throw noObject();
-                  }
-                  return new Fields("", item.text());
-                })
-        .toList();
+    return items(name, list.text(), max).stream().map(Fields::body).toList();
+  }
+
+  private static Supplier<Fields> body(Value item) {
+    return () -> {
+      if (item.kind() != JsonToken.START_OBJECT) {
+        throw noObject();
+      }
+      return new Fields("", item.text());
+    };
   }
 
   private List<Value> items(String name, String list, int max) {
@@ -269,19 +256,16 @@ public final class Fields {
 
   public Optional<Long> integer(String name, long min, long max) {
     String rule = "an integer from " + min + " to " + max;
-    return get(name, rule, JsonToken.VALUE_NUMBER_INT)
-        .map(
-            digits -> {
-              try {
-                long number = Long.parseLong(digits);
-                if (number >= min && number <= max) {
-                  return number;
-                }
-                throw mustBe(name, rule);
-              } catch (NumberFormatException e) {
-                throw mustBe(name, rule);
-              }
-            });
+    Optional<String> digits = get(name, rule, JsonToken.VALUE_NUMBER_INT);
+    try {
+      Optional<Long> number = digits.map(Long::parseLong);
+      if (number.filter(given -> given < min || given > max).isPresent()) {
+        throw mustBe(name, rule);
+      }
+      return number;
+    } catch (NumberFormatException e) {
+      throw mustBe(name, rule);
+    }
   }
 
   public Optional<Boolean> flag(String name) {
@@ -296,21 +280,6 @@ public final class Fields {
   public Optional<Fields> object(String name) {
     return get(name, "a JSON object", JsonToken.START_OBJECT)
         .map(json -> new Fields(path + name + ".", json));
-  }
-
-  /** An object of strings. */
-  public Optional<Metadata> metadata(String name) {
-    return object(name).map(given -> Metadata.checked(given.each(given::text)));
-  }
-
-  public Channels channels(int max) {
-    return texts("channels", max).map(Channels::checked).orElse(Channels.NONE);
-  }
-
-  /** An object's or a list's text, exactly as it was written. */
-  public String rawStructure(String name) {
-    return get(name, "a JSON object or a list", JsonToken.START_OBJECT, JsonToken.START_ARRAY)
-        .orElseThrow(() -> missing(name));
   }
 
   /** Any value, as JSON. */

@@ -28,34 +28,34 @@ public record AttemptDetails(
   public record Details(
       Optional<Endpoint> endpoint, Optional<String> url, Optional<String> reply) {}
 
+  private record Live(StoredEndpoint stored, Function<Attempt, Optional<String>> urls) {}
+
   public Function<DeliveryAttempt, Details> of(
       ProjectId project, List<DeliveryAttempt> all, boolean withReplies) {
-    var live = new ConcurrentHashMap<EndpointId, StoredEndpoint>();
-    var urls = new ConcurrentHashMap<EndpointId, Function<Attempt, Optional<String>>>();
     var byEndpoint = all.stream().collect(Collectors.groupingBy(DeliveryAttempt::endpoint));
+    var live = new ConcurrentHashMap<EndpointId, Live>();
     parallel.each(
-        List.copyOf(byEndpoint.entrySet()),
-        own ->
-            endpoints
-                .load(project, own.getKey())
-                .ifPresent(
-                    found -> {
-                      List<Attempt> attempts =
-                          own.getValue().stream().map(DeliveryAttempt::attempt).toList();
-                      live.put(own.getKey(), found);
-                      urls.put(own.getKey(), history.urls(project, found.endpoint(), attempts));
-                    }));
+        List.copyOf(byEndpoint.values()),
+        own -> load(project, own).ifPresent(found -> live.put(own.get(0).endpoint(), found)));
     var replies =
         bodies.of(
             all.stream().filter(one -> withReplies && live.containsKey(one.endpoint())).toList());
     return one -> {
-      Optional<StoredEndpoint> endpoint = Optional.ofNullable(live.get(one.endpoint()));
-      return new Details(
-          endpoint.map(StoredEndpoint::endpoint),
-          Optional.ofNullable(urls.get(one.endpoint())).flatMap(url -> url.apply(one.attempt())),
-          endpoint.flatMap(
-              found -> replies.apply(one).flatMap(body -> masked(body, one.attempt(), found))));
+      Live found = live.get(one.endpoint());
+      return found == null
+          ? new Details(Optional.empty(), Optional.empty(), Optional.empty())
+          : new Details(
+              Optional.of(found.stored().endpoint()),
+              found.urls().apply(one.attempt()),
+              replies.apply(one).flatMap(body -> masked(body, one.attempt(), found.stored())));
     };
+  }
+
+  private Optional<Live> load(ProjectId project, List<DeliveryAttempt> ofEndpoint) {
+    List<Attempt> attempts = ofEndpoint.stream().map(DeliveryAttempt::attempt).toList();
+    return endpoints
+        .load(project, ofEndpoint.get(0).endpoint())
+        .map(one -> new Live(one, history.urls(project, one.endpoint(), attempts)));
   }
 
   /**

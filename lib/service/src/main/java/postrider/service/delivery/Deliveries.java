@@ -118,13 +118,9 @@ public record Deliveries(
     Event event = routable.event();
     Instant accepted = event.key().acceptedAt();
     try {
-      return Router.forReader(endpoints.read(List.of(event.project())), asked)
-          .apply(routable.asAccepted())
-          .endpoints()
-          .stream()
-          .map(
-              endpoint ->
-                  StoredDelivery.unwritten(event, Delivery.fromFanOut(event, endpoint, accepted)));
+      Router router = Router.forReader(endpoints.read(List.of(event.project())), asked);
+      return router.apply(routable.asAccepted()).endpoints().stream()
+          .map(id -> StoredDelivery.unwritten(event, Delivery.fromFanOut(event, id, accepted)));
     } catch (UnreadableRow e) {
       // Fan-out has quarantined the project, and has logged that.
       return Stream.empty();

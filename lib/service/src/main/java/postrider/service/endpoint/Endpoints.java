@@ -59,6 +59,10 @@ public record Endpoints(
   /** An endpoint's next state. Its secrets stay as they are unless they are given. */
   private record Change(
       Endpoint endpoint, @Nullable Secrets secrets, @Nullable EventType serviceEvent) {
+    Change(Endpoint endpoint) {
+      this(endpoint, null, null);
+    }
+
     Change(EndpointWithSecrets withSecrets) {
       this(withSecrets.endpoint(), withSecrets.secrets(), null);
     }
@@ -94,25 +98,22 @@ public record Endpoints(
     List<Write> alias = lookups.reserving(project, Labels.NONE, withSecrets.endpoint());
     writes.addAll(alias);
     Endpoint endpoint = withSecrets.endpoint();
-    // Only this job fails the deliveries that stay in the backlog for too long.
+    // Only the release job fails the deliveries that stay in the backlog for too long.
+    Job release = Job.backlogRelease(project, endpoint.id(), clock.instant());
     Optional<Write> failed =
         endpoint.isPulled() || endpoint.hold() != null
-            ? jobs.start(
-                Job.backlogRelease(project, endpoint.id(), clock.instant()),
-                writes,
-                all -> commit.of(withSecrets, null, all))
+            ? jobs.start(release, writes, all -> commit.of(withSecrets, null, all))
             : commit.of(withSecrets, null, writes);
     if (refuseIfAliasTaken(alias, failed).isPresent()) {
+      String rest =
+          endpoint.isOrdered()
+              ? ", or "
+                  + Endpoint.MAX_ORDERED
+                  + " ordered ones, which is the limit. Delete one first."
+              : ", which is the limit. Disable one first.";
       throw Refusal.conflict(
           "too_many_endpoints",
-          "The project has "
-              + Endpoint.MAX_ACTIVE
-              + " active endpoints"
-              + (endpoint.isOrdered()
-                  ? ", or "
-                      + Endpoint.MAX_ORDERED
-                      + " ordered ones, which is the limit. Delete one first."
-                  : ", which is the limit. Disable one first."));
+          "The project has " + Endpoint.MAX_ACTIVE + " active endpoints" + rest);
     }
     return withSecrets;
   }
@@ -123,30 +124,24 @@ public record Endpoints(
     return update(
         project,
         id,
-        read ->
-            new Change(
-                ContentEvaluator.checked(
-                    read.withSecrets().changed(spec.apply(read.withSecrets())))));
+        read -> {
+          EndpointWithSecrets current = read.withSecrets();
+          return new Change(ContentEvaluator.checked(current.changed(spec.apply(current))));
+        });
   }
 
   /** The previous token stops working at once. */
   public Endpoint replacePullToken(ProjectId project, EndpointId id, String secret) {
-    return update(
-        project,
-        id,
-        read ->
-            new Change(
-                read.endpoint().pulled().copy().target(Target.pull(secret)).build(), null, null));
+    return edit(project, id, now -> now.pulled().copy().target(Target.pull(secret)).build());
   }
 
   public Endpoint disable(ProjectId project, EndpointId id) {
-    return update(
-        project, id, read -> new Change(read.endpoint().disabled(clock.instant()), null, null));
+    return edit(project, id, now -> now.disabled(clock.instant()));
   }
 
   /** Pauses or suspends the endpoint. Null ends a pause or a suspension. */
   public Endpoint hold(ProjectId project, EndpointId id, @Nullable Hold hold) {
-    return update(project, id, read -> new Change(read.endpoint().withHold(hold), null, null));
+    return edit(project, id, now -> now.withHold(hold));
   }
 
   /**
@@ -154,13 +149,10 @@ public record Endpoints(
    * shows its URL.
    */
   public void delete(ProjectId project, EndpointId id) {
-    var unused =
-        update(
-            project,
-            id,
-            read -> new Change(read.endpoint().deleted(clock.instant()), null, null),
-            (change, owner, writes) ->
-                jobs.follow(writes, Job.purgeEndpoint(project, id, clock.instant())));
+    Commit<Change> purging =
+        (change, owner, writes) ->
+            jobs.follow(writes, Job.purgeEndpoint(project, id, clock.instant()));
+    update(project, id, read -> new Change(read.endpoint().deleted(clock.instant())), purging);
   }
 
   /**
@@ -173,12 +165,8 @@ public record Endpoints(
       Optional<String> secret,
       Optional<Duration> overlap,
       Commit<EndpointWithSecrets> commit) {
-    return rekey(
-        project,
-        id,
-        withSecrets ->
-            withSecrets.rotated(secret, overlap.map(clock.instant()::plus).orElse(null), random),
-        commit);
+    Instant activatesAt = overlap.map(clock.instant()::plus).orElse(null);
+    return rekey(project, id, now -> now.rotated(secret, activatesAt, random), commit);
   }
 
   /** Like {@link #rotateSecret}, but it does not drop a secret that is already staged. */
@@ -188,12 +176,8 @@ public record Endpoints(
       Optional<String> secret,
       Duration overlap,
       Commit<EndpointWithSecrets> commit) {
-    return rekey(
-        project,
-        id,
-        withSecrets ->
-            withSecrets.rotatedWithOverlap(secret, clock.instant().plus(overlap), random),
-        commit);
+    Instant activatesAt = clock.instant().plus(overlap);
+    return rekey(project, id, now -> now.rotatedWithOverlap(secret, activatesAt, random), commit);
   }
 
   private EndpointWithSecrets rekey(
@@ -218,11 +202,9 @@ public record Endpoints(
     // The event must not be older than the endpoint, whatever this machine's clock says.
     Instant now = Times.later(clock.instant(), endpoint.createdAt());
     Envelope test =
-        type.map(
-                entry ->
-                    ServiceEvents.sample(
-                        endpoint, entry.name(), entry.exampleToSend(), now, random))
-            .orElseGet(() -> ServiceEvents.about(endpoint, EventType.ENDPOINT_TEST, now, random));
+        type.isPresent()
+            ? ServiceEvents.sample(endpoint, type.get(), now, random)
+            : ServiceEvents.about(endpoint, EventType.ENDPOINT_TEST, now, random);
     var unused = commit.of(test.header(), null, List.of(serviceEvents.adding(project, test)));
     return test.header();
   }
@@ -236,7 +218,7 @@ public record Endpoints(
             read.admission().trips(breaker, now)
                 ? new Change(
                     read.endpoint().withHold(Hold.SUSPENDED), null, EventType.ENDPOINT_SUSPENDED)
-                : new Change(read.endpoint(), null, null));
+                : new Change(read.endpoint()));
   }
 
   /** Records a service event if the endpoint becomes failing or healthy. */
@@ -245,14 +227,12 @@ public record Endpoints(
         project,
         id,
         read -> {
-          Health before = read.endpoint().health();
-          Health after = change.apply(before);
-          EventType eventType =
-              after.failing() ? EventType.ENDPOINT_FAILING : EventType.ENDPOINT_HEALTHY;
+          Endpoint next =
+              read.endpoint().copy().health(change.apply(read.endpoint().health())).build();
+          boolean failing = next.health().failing();
+          EventType type = failing ? EventType.ENDPOINT_FAILING : EventType.ENDPOINT_HEALTHY;
           return new Change(
-              read.endpoint().copy().health(after).build(),
-              null,
-              after.failing() == before.failing() ? null : eventType);
+              next, null, failing == read.endpoint().health().failing() ? null : type);
         });
   }
 
@@ -264,7 +244,11 @@ public record Endpoints(
         read ->
             read.admission().isSuspended()
                 ? new Change(read.endpoint().withHold(null), null, EventType.ENDPOINT_RECOVERED)
-                : new Change(read.endpoint(), null, null));
+                : new Change(read.endpoint()));
+  }
+
+  private Endpoint edit(ProjectId project, EndpointId id, UnaryOperator<Endpoint> edit) {
+    return update(project, id, read -> new Change(edit.apply(read.endpoint())));
   }
 
   private Endpoint update(
@@ -290,18 +274,14 @@ public record Endpoints(
       List<Write> alias = lookups.reserving(project, read.endpoint().labels(), next);
       writes.addAll(alias);
       if (change.serviceEvent() != null) {
-        writes.add(
-            serviceEvents.adding(
-                project,
-                ServiceEvents.about(next, change.serviceEvent(), clock.instant(), random)));
+        Envelope event = ServiceEvents.about(next, change.serviceEvent(), clock.instant(), random);
+        writes.add(serviceEvents.adding(project, event));
       }
+      Job release = Job.backlogRelease(project, id, clock.instant());
       Optional<Write> failed =
           next.hold() == read.endpoint().hold()
               ? commit.of(change, null, writes)
-              : jobs.start(
-                  Job.backlogRelease(project, id, clock.instant()),
-                  writes,
-                  all -> commit.of(change, null, all));
+              : jobs.start(release, writes, all -> commit.of(change, null, all));
       if (refuseIfAliasTaken(alias, failed).isEmpty()) {
         return change;
       }

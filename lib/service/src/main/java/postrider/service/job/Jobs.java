@@ -1,7 +1,5 @@
 package postrider.service.job;
 
-import static java.util.Objects.requireNonNull;
-
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -154,15 +153,13 @@ public record Jobs(
     List<Job> wanted =
         endpoints.stream().distinct().map(one -> Job.backlogRelease(project, one, now)).toList();
     Map<String, Job> running = store.running(project, wanted.stream().map(Job::id).toList());
-    List<Job> fresh =
-        wanted.stream()
-            .filter(
-                job ->
-                    !running.containsKey(job.id())
-                        || !Task.BacklogRelease.outlastsSender(
-                            Duration.between(
-                                requireNonNull(running.get(job.id())).createdAt(), now)))
-            .toList();
+    Predicate<Job> isCovered =
+        job -> {
+          Job before = running.get(job.id());
+          return before != null
+              && Task.BacklogRelease.outlastsSender(Duration.between(before.createdAt(), now));
+        };
+    List<Job> fresh = wanted.stream().filter(isCovered.negate()).toList();
     if (fresh.isEmpty()) {
       return;
     }

@@ -19,6 +19,7 @@ import postrider.store.Contention;
 import postrider.store.Transactions;
 import postrider.store.endpoint.EndpointCache;
 import postrider.store.event.EventStore;
+import postrider.store.event.StoredEvent;
 import postrider.store.ordering.OrderingGroups;
 
 /**
@@ -48,11 +49,11 @@ public record OrderedPublishing(
     }
     var writes = new ArrayList<>(List.of(events.adding(event, publication)));
     writes.addAll(groups.entering(event, orderingPosition));
-    return transactions
-        .commit(writes)
-        .map(
-            failed ->
-                events.find(project, event.header().id()).orElseThrow(Contention::new).envelope());
+    if (transactions.commit(writes).isEmpty()) {
+      return Optional.empty();
+    }
+    StoredEvent first = events.find(project, event.header().id()).orElseThrow(Contention::new);
+    return Optional.of(first.envelope());
   }
 
   private OrderingPosition orderingPosition(

@@ -11,6 +11,7 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.delivery.ServiceEvents;
 import postrider.core.delivery.Transition;
+import postrider.core.event.Envelope;
 import postrider.core.id.DeliveryId;
 import postrider.service.ServiceEventStore;
 import postrider.service.delivery.Transitions;
@@ -156,12 +157,8 @@ public record Sequencer(
       return;
     }
     Optional<DeliveryId> next = groups.behind(entry.project(), entry.id(), entry.orderingKey());
-    var unused =
-        transactions.commit(
-            List.of(
-                groups.leaving(entry),
-                serviceEvents.adding(
-                    entry.project(), ServiceEvents.expired(entry.id(), next, now, random))));
+    Envelope gap = ServiceEvents.expired(entry.id(), next, now, random);
+    transactions.commit(List.of(groups.leaving(entry), serviceEvents.adding(entry.project(), gap)));
     groups.clearHead(entry);
   }
 

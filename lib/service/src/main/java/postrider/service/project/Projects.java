@@ -46,14 +46,8 @@ public record Projects(
 
   public Project create(
       Optional<ProjectId> id, Profile profile, OtherNames names, Commit<Project> commit) {
-    var project =
-        new Project(
-            id.orElseGet(() -> ProjectId.random(random)),
-            profile,
-            clock.instant(),
-            0,
-            names,
-            false);
+    ProjectId chosen = id.orElseGet(() -> ProjectId.random(random));
+    var project = new Project(chosen, profile, clock.instant(), 0, names, false);
     var writes = new ArrayList<>(List.of(projects.adding(project)));
     writes.addAll(projectNames.moving(project, OtherNames.NONE, names));
     if (commit.of(project, project.id(), writes).isPresent()) {

@@ -56,11 +56,7 @@ public record Resending(
     // After a lost race the delivery is due, leased or finished, so the next round ends the loop.
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
-      abortCause(stored.delivery())
-          .ifPresent(
-              cause -> {
-                throw Delivery.beyondRetry(cause);
-              });
+      requireNotAborted(stored.delivery());
       if (!stored.isWritten()) {
         return false;
       }
@@ -199,12 +195,10 @@ public record Resending(
     return mayBeSentAgain(delivery)
         && store.find(project, delivery.id().next()).isEmpty()
         && !erasedEvents.isErased(stored.event())
-        && Refusal.orFalse(
-            () ->
-                canSend(
-                    endpoints.get(project, delivery.id().endpoint()),
-                    stored.event(),
-                    new ContentEvaluator(stored::envelope)));
+        && endpointStore
+            .find(project, delivery.id().endpoint())
+            .filter(to -> canSend(to, stored.event(), new ContentEvaluator(stored::envelope)))
+            .isPresent();
   }
 
   /** Returns whether {@link #send} accepts the event for the endpoint. */
@@ -246,44 +240,36 @@ public record Resending(
     }
   }
 
-  private Optional<ErrorCode> abortCause(Delivery delivery) {
+  private void requireNotAborted(Delivery delivery) {
     if (delivery.status() == DeliveryStatus.DELIVERED) {
-      return Optional.empty();
+      return;
     }
     if (endpointStore.find(delivery.project(), delivery.id().endpoint()).isEmpty()) {
-      return Optional.of(ErrorCode.ENDPOINT_DELETED);
+      throw Delivery.beyondRetry(ErrorCode.ENDPOINT_DELETED);
     }
-    return erasedEvents
-        .find(delivery.project(), delivery.eventId())
-        .map(StoredEvent::event)
-        .filter(event -> event.key().equals(delivery.id().event()) && event.header().erased())
-        .map(event -> ErrorCode.EVENT_ERASED);
+    if (erasedEvents.among(delivery.project(), List.of(delivery)).test(delivery)) {
+      throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
+    }
   }
 
   /** Starts a replay. It refuses listed events that the job would silently skip. */
   public Job replay(ProjectId project, Task.Replay task, Commit<Job> commit) {
     Endpoint endpoint = endpoints.get(project, task.endpoint()).active();
-    parallel.each(
-        task.eventIds(),
-        id -> {
-          Optional<Event> event =
-              erasedEvents
-                  .find(project, id)
-                  .map(StoredEvent::event)
-                  .filter(found -> found.isServedAt(clock.instant()));
-          if (event.isEmpty()) {
-            throw Refusal.field(
-                "eventIds", "has " + id + ", which is no event of this project, or has expired.");
-          }
-          if (event.get().header().erased()) {
-            throw Refusal.field("eventIds", "has " + id + ", which has been erased.");
-          }
-          if (!endpoint.wants(event.get().header())) {
-            throw Refusal.field(
-                "eventIds",
-                "has " + id + ", which the endpoint's eventTypes or channels leave out.");
-          }
-        });
+    parallel.each(task.eventIds(), id -> requireReplayable(project, endpoint, id));
     return jobs.start(project, task, commit);
+  }
+
+  private void requireReplayable(ProjectId project, Endpoint endpoint, EventId id) {
+    Event event = erasedEvents.find(project, id).map(StoredEvent::event).orElse(null);
+    String has = "has " + id + ", which ";
+    if (event == null || !event.isServedAt(clock.instant())) {
+      throw Refusal.field("eventIds", has + "is no event of this project, or has expired.");
+    }
+    if (event.header().erased()) {
+      throw Refusal.field("eventIds", has + "has been erased.");
+    }
+    if (!endpoint.wants(event.header())) {
+      throw Refusal.field("eventIds", has + "the endpoint's eventTypes or channels leave out.");
+    }
   }
 }

@@ -8,6 +8,7 @@ import java.util.Optional;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryStatus;
 import postrider.core.event.EventType;
+import postrider.core.id.EndpointId;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
 import postrider.store.list.ListSource;
@@ -27,14 +28,13 @@ public record DeliveryFilter(
     Optional<Instant> since,
     Optional<Instant> until,
     boolean blocking) {
-  public DeliveryFilter(
+  public static DeliveryFilter of(
+      EndpointId endpoint,
       Optional<DeliveryStatus> status,
-      Optional<String> endpointId,
-      Optional<EventId> eventId,
-      Optional<EventType> eventType,
       Optional<Instant> since,
       Optional<Instant> until) {
-    this(status, endpointId, eventId, eventType, since, until, false);
+    Optional<String> id = Optional.of(endpoint.toString());
+    return new DeliveryFilter(status, id, Optional.empty(), Optional.empty(), since, until, false);
   }
 
   String listOf(ProjectId project) {

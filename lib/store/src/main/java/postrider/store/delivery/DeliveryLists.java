@@ -107,13 +107,7 @@ public record DeliveryLists(DeliveryTable table, Lists lists, ShardCount shards)
       int limit,
       Instant now) {
     var filter =
-        new DeliveryFilter(
-            Optional.of(status),
-            Optional.of(endpoint.toString()),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty(),
-            Optional.empty());
+        DeliveryFilter.of(endpoint, Optional.of(status), Optional.empty(), Optional.empty());
     return list(
         project, filter, PageRequest.resuming(filter.listOf(project), checkpoint, limit), now);
   }

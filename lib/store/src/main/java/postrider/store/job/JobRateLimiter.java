@@ -40,10 +40,8 @@ public record JobRateLimiter(ControlTable table, Clock clock) {
 
   /** Frees a slot that will not be used. */
   public void giveBack(ProjectId project, JobRateLimit rateLimit) {
-    table.update(
-        key(project, rateLimit),
-        Clause.of("ADD ? ?", ControlTable.FULL_AT, -micros(rateLimit)),
-        Clause.PRESENT);
+    Clause earlier = Clause.of("ADD ? ?", ControlTable.FULL_AT, -micros(rateLimit));
+    table.update(key(project, rateLimit), earlier, Clause.PRESENT);
   }
 
   private static long micros(JobRateLimit rateLimit) {
@@ -52,14 +50,10 @@ public record JobRateLimiter(ControlTable table, Clock clock) {
 
   private Clause taking(Instant slot, JobRateLimit rateLimit) {
     long time = micros(rateLimit);
+    Clause format = Clause.set(Column.FORMAT, 1);
     return slot.isAfter(clock.instant())
-        ? Clause.of("SET ? = ? ADD ? ?", Column.FORMAT, 1, ControlTable.FULL_AT, time)
-        : Clause.of(
-            "SET ? = ?, ? = ?",
-            Column.FORMAT,
-            1,
-            ControlTable.FULL_AT,
-            slot.toEpochMilli() * 1000 + time);
+        ? format.andAdd(ControlTable.FULL_AT, time)
+        : format.andSet(ControlTable.FULL_AT, slot.toEpochMilli() * 1000 + time);
   }
 
   /** Returns the time of the next free slot. */

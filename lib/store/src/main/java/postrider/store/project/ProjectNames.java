@@ -50,13 +50,9 @@ public record ProjectNames(ControlTable table, ProjectStore projects) {
   public List<Write> moving(Project project, OtherNames from, OtherNames to) {
     List<ProjectId> before = from.besides(project.id());
     List<ProjectId> after = to.besides(project.id());
-    return Stream.concat(
-            after.stream()
-                .filter(name -> !before.contains(name))
-                .map(name -> reserving(project, name)),
-            before.stream()
-                .filter(name -> !after.contains(name))
-                .map(name -> table.deleting(table.projectKey(name))))
+    var added = after.stream().filter(name -> !before.contains(name));
+    var freed = before.stream().filter(name -> !after.contains(name)).map(table::projectKey);
+    return Stream.concat(added.map(name -> reserving(project, name)), freed.map(table::deleting))
         .toList();
   }
 

@@ -19,10 +19,8 @@ import postrider.store.table.RowKey;
 @Singleton
 public record TokenRevocations(ControlTable table, Clock clock) {
   public void revokeAll(ProjectId project) {
-    table.update(
-        table.projectKey(project),
-        Clause.of("ADD ? ?", ControlTable.REVOCATIONS, 1),
-        Clause.PRESENT);
+    Clause oneMore = Clause.of("ADD ? ?", ControlTable.REVOCATIONS, 1);
+    table.update(table.projectKey(project), oneMore, Clause.PRESENT);
   }
 
   public void revoke(ProjectId project, String link, Instant expiresAt) {

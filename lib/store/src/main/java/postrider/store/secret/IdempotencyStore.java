@@ -64,16 +64,14 @@ public record IdempotencyStore(ControlTable table, Vault vault, Parallel paralle
 
   public Optional<StoredReply> find(IdempotentCall call) {
     String fingerprint = Bytes.hash(call.request());
-    return key(call)
-        .get()
-        .filter(row -> clock.instant().isBefore(row.time(Column.EXPIRES_AT)))
-        .map(
-            row ->
-                new StoredReply(
-                    Optional.of(vault.open(key(call), row.get(ControlTable.SEALED)))
-                        .filter(stored -> stored.startsWith(fingerprint))
-                        .map(stored -> stored.substring(fingerprint.length())),
-                    row.find(ControlTable.PROJECT).map(ProjectId::new)));
+    Optional<Row> row = key(call).get();
+    if (row.isEmpty() || !clock.instant().isBefore(row.get().time(Column.EXPIRES_AT))) {
+      return Optional.empty();
+    }
+    String stored = vault.open(key(call), row.get().get(ControlTable.SEALED));
+    String reply = stored.startsWith(fingerprint) ? stored.substring(fingerprint.length()) : null;
+    var owner = row.get().find(ControlTable.PROJECT).map(ProjectId::new);
+    return Optional.of(new StoredReply(Optional.ofNullable(reply), owner));
   }
 
   /**
