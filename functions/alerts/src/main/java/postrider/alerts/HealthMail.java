@@ -10,10 +10,7 @@ import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.project.Project;
 
-/**
- * The content of a mail. It is plain text, with no user's text in a header and no URL, because a
- * URL can contain a token.
- */
+/** A mail in plain text. No header has a user's text. It has no URL, which can hold a token. */
 record HealthMail(List<Endpoint> failing, String subject, String text) {
   static final int MAX_NAMED = 20;
 

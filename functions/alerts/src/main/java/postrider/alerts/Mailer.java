@@ -71,10 +71,7 @@ record Mailer(
     return projects.find(id).filter(project -> project.profile().alertEmail() != null);
   }
 
-  /**
-   * The mail stays unsent while the project has already had one within the hour, or has a damaged
-   * row.
-   */
+  /** The mail stays unsent if the project had one within the hour, or has a damaged row. */
   private void mail(Project project, MailStore.Unsent unsent) {
     HealthMail mail;
     try {

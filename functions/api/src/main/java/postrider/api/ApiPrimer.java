@@ -15,9 +15,7 @@ import postrider.runtime.Primer;
 import postrider.runtime.json.Fields;
 import postrider.service.publishing.PublishBody;
 
-/**
- * Warms up the API with two calls that need no credential, and parses an event without storing it.
- */
+/** Warms up the API with two calls that need no credential, and with parsing an event. */
 @Singleton
 record ApiPrimer(BeanProvider<APIGatewayV2HTTPEventHandler> micronaut, Clock clock)
     implements Primer {

@@ -23,10 +23,7 @@ import postrider.service.routing.Router;
 import postrider.store.UnreadableRow;
 import postrider.store.endpoint.EndpointCache;
 
-/**
- * Queues a batch's first attempts, or leaves them to a deferred fan-out job if they would delay
- * other projects.
- */
+/** Queues a batch's first attempts, or leaves them to a job if they would delay other projects. */
 @Singleton
 record FanOutDispatcher(
     EndpointCache endpoints,
@@ -39,9 +36,7 @@ record FanOutDispatcher(
 
   private static final Duration TIME_TO_QUEUE = Duration.ofSeconds(20);
 
-  /**
-   * Returns how many events at the start of the list are finished. Running it again does no harm.
-   */
+  /** Returns how many events at the start of the list are finished. It is safe to repeat. */
   int run(List<RoutableEvent> routables, Deadline deadline) {
     List<ProjectId> projects = routables.stream().map(one -> one.event().project()).toList();
     var router = Router.after(endpoints.read(projects), "");

@@ -13,10 +13,7 @@ import postrider.runtime.Deadline;
 import postrider.runtime.Functions;
 import postrider.store.ingest.Outbox;
 
-/**
- * Lambda's entry point for the outbox table's stream, and for the schedule, whose event has no
- * records.
- */
+/** Lambda's entry point for the outbox's stream, and for the schedule, which sends no records. */
 public final class OutboxHandler implements RequestHandler<DynamodbEvent, StreamsEventResponse> {
   private final OutboxRelay relay;
 

@@ -22,16 +22,11 @@ import postrider.runtime.json.Fields;
 import postrider.store.erasure.ErasureMarkers;
 import postrider.store.ingest.RejectedMessages;
 
-/**
- * Lambda's entry point for the ingest queue. A message is a publish body with a {@code projectId}.
- */
+/** Lambda's entry point for the ingest queue, whose messages are publish bodies with a project. */
 public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(QueueHandler.class);
 
-  /**
-   * This is just before SQS itself would move the message to RejectedQueue, without recording when
-   * it was sent.
-   */
+  /** Soon after this, SQS would move the message to RejectedQueue without its sent time. */
   private static final long LAST_RECEIVE = 990;
 
   private final Ingest ingest;

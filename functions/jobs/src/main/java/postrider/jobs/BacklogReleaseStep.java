@@ -65,10 +65,7 @@ record BacklogReleaseStep(
     }
   }
 
-  /**
-   * The job restarts whenever the endpoint's {@code hold} changes, so a step for the old value
-   * cannot continue it.
-   */
+  /** A change of the endpoint's {@code hold} restarts the job, so an older step cannot save. */
   @Override
   public Progress run(Task.BacklogRelease task, StepContext context) {
     var position = Position.parse(context.checkpoint(), Checkpoint.class);
@@ -121,10 +118,7 @@ record BacklogReleaseStep(
         policy.isMarkedSlow(now), released, limits, settings.delivery().timeout());
   }
 
-  /**
-   * Fails the deliveries that have been backlogged for longer than the retention, and returns the
-   * others.
-   */
+  /** Fails the deliveries that have waited longer than the retention, and returns the others. */
   private List<StoredDelivery> giveUp(List<StoredDelivery> read, Instant now) {
     Function<Delivery, Optional<Transition>> giveUp =
         delivery -> delivery.backloggedTooLong(now, settings.delivery()).map(Transition::to);

@@ -38,10 +38,7 @@ public record JobRunner(
   /** A step that times out throws nothing, so after this long it is not tried at all. */
   private static final Duration LAST_STEP_DROPPED_AFTER = Duration.ofHours(6);
 
-  /**
-   * If a step runs twice, only one run saves. A repeated message therefore does not start a second
-   * chain of steps.
-   */
+  /** If a step runs twice, only one run saves, so a repeated message starts no second chain. */
   public void step(JobMessage message, Deadline deadline) {
     Optional<StoredJob> stored =
         store

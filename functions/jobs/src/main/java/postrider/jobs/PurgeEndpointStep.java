@@ -44,10 +44,7 @@ record PurgeEndpointStep(
   private static final String DELIVERIES = "deliveries:";
   private static final String CAPTURED = "captured:";
 
-  /**
-   * The position is first the last stored reply that was checked, and later a stage with its
-   * cursor.
-   */
+  /** The position is first the last stored reply checked, and later a stage with its cursor. */
   @Override
   public Progress run(Task.PurgeEndpoint task, StepContext context) {
     ProjectId project = context.project();

@@ -11,17 +11,12 @@ import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.store.erasure.ProjectPurger;
 
-/**
- * Deletes a project's rows, until it has found none for a function's timeout plus the index lag.
- */
+/** Deletes a project's rows, until it has found none for long enough to be sure. */
 @Singleton
 record PurgeProjectStep(ProjectPurger purger) implements Step<Task.PurgeProject> {
   private static final Duration MAX_FUNCTION_RUN = Duration.ofSeconds(60);
 
-  /**
-   * The checkpoint is when a row was last found. A function that had read it may write until it
-   * times out.
-   */
+  /** The checkpoint is when a row was last found. A function that read it may still write. */
   @Override
   public Progress run(Task.PurgeProject task, StepContext context) {
     String checkpoint = context.checkpoint();

@@ -17,10 +17,7 @@ import postrider.service.erasure.OutboxEraser;
 import postrider.store.erasure.ErasedEvents;
 import postrider.store.list.ListPage;
 
-/**
- * Scans a project's outbox and events, and erases and purges those of one resource, until a round
- * finds no more events.
- */
+/** Erases and purges one resource's outbox items and events, until a round finds no more. */
 @Singleton
 record PurgeResourceStep(
     OutboxEraser outbox, ErasedEvents erased, EventPurger purger, Parallel parallel)

@@ -51,10 +51,7 @@ record ReplayStep(
   /** An event, and whether the endpoint's filters and the replay's own let it through. */
   private record Checked(Event event, boolean wanted) {}
 
-  /**
-   * The position is the key of the last finished event or, without a period, how many ids are
-   * finished.
-   */
+  /** The position is the last finished event's key or, with no period, a count of ids. */
   @Override
   public Progress run(Task.Replay task, StepContext context) {
     ProjectId project = context.project();
@@ -118,10 +115,7 @@ record ReplayStep(
     return JobCounts.sum(counts.stream());
   }
 
-  /**
-   * Only an event's own row tells whether an erasure covers it, so this reads every event that
-   * could be covered.
-   */
+  /** Only its own row shows whether an erasure covers an event, so this reads every candidate. */
   private Map<EventKey, ErrorCode> unsendableAmong(ProjectId project, List<Event> page) {
     var ids = new LinkedHashMap<EventKey, EventId>();
     page.stream()

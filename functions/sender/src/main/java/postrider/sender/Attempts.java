@@ -22,10 +22,7 @@ import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.queue.DeliveryMessage;
 
-/**
- * Makes a batch's attempts for one project: it takes the leases, sends in parallel, and has the
- * outcomes recorded.
- */
+/** Makes one project's attempts in a batch: it takes leases, sends, and records the outcomes. */
 @Singleton
 record Attempts(
     DeliveryLoader loader,
@@ -35,19 +32,14 @@ record Attempts(
     DeliveryPolicy policy,
     Clock clock) {
 
-  /**
-   * An older read is repeated, so that no attempt starts over 5 s after an erasure or a deletion.
-   */
+  /** An older read is repeated, so no attempt starts over 5 s after an erasure or a deletion. */
   private static final Duration MAX_READ_AGE = Duration.ofSeconds(4);
 
   /** A delivery for which everything that could fail before the request has been done. */
   private record PreparedAttempt(
       DueDelivery due, EndpointWithSecrets withSecrets, Envelope envelope) {}
 
-  /**
-   * The successes are recorded in one call, when the last attempt ends or the first turns out to be
-   * slow.
-   */
+  /** Records the successes in one call, when the last attempt ends or the first proves slow. */
   void make(List<DueDelivery> due, BatchPermits permits, Batch batch) {
     var prepared = new ArrayList<PreparedAttempt>();
     for (DueDelivery one : due) {
@@ -89,10 +81,7 @@ record Attempts(
     return new Transitions.Change(prepared.due().stored(), Transition.quiet(claimed));
   }
 
-  /**
-   * Checks again for an erasure or a deletion if the sender was delayed after its read, for example
-   * by throttling.
-   */
+  /** Checks again for an erasure or a deletion, if the sender was delayed after its read. */
   private boolean isStillWanted(DueDelivery due, StoredDelivery leased, Batch batch) {
     if (clock.instant().isBefore(due.readAt().plus(MAX_READ_AGE))) {
       return true;

@@ -49,10 +49,7 @@ final class BatchPermits implements AutoCloseable {
     this.clock = clock;
   }
 
-  /**
-   * Returns whether the limits leave room for one more attempt to a slow endpoint, and counts it if
-   * so.
-   */
+  /** Counts one more attempt to a slow endpoint, or returns false if the limits leave no room. */
   synchronized boolean admits(EndpointId endpoint, Source source) {
     InFlight before = inFlight == null ? permits.of(project) : inFlight;
     boolean room = before.room(endpoint, source) > 0;
@@ -79,10 +76,7 @@ final class BatchPermits implements AutoCloseable {
     answered.add(endpoint);
   }
 
-  /**
-   * A batch's attempts begin together, so the first slow one takes a permit for all that are still
-   * in flight.
-   */
+  /** A batch's attempts begin together, so the first slow one takes a permit for all in flight. */
   void attemptIsSlow(EndpointId endpoint) {
     List<EndpointId> attempts = removeAttemptsWithoutPermit(endpoint);
     if (!attempts.isEmpty()) {

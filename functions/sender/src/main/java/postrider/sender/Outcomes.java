@@ -27,10 +27,7 @@ import postrider.service.ordering.Sequencer;
 import postrider.store.delivery.ResponseBodies;
 import postrider.store.delivery.StoredDelivery;
 
-/**
- * Records the outcomes of attempts, and passes them on to circuit breakers, health and ordering
- * groups.
- */
+/** Records attempts' outcomes, and passes them on to circuit breakers, health and ordering. */
 @Singleton
 record Outcomes(
     Transitions transitions,

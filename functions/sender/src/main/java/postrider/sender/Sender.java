@@ -23,10 +23,7 @@ import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.queue.DeliveryMessage;
 import postrider.store.queue.DeliveryQueue;
 
-/**
- * Decides what to do with each message of a batch. Projects are handled in parallel, so that none
- * waits for another.
- */
+/** Decides what to do with each message of a batch. Projects do not wait for each other. */
 @Singleton
 record Sender(
     DeliveryLoader loader,
@@ -82,10 +79,7 @@ record Sender(
     return batch.faulty;
   }
 
-  /**
-   * Returns empty for a message that is stale or early. An early one is added to {@code early} if
-   * it should be requeued.
-   */
+  /** Returns empty for a stale or early message. One to requeue is added to {@code early}. */
   private Optional<DueDelivery> triage(
       DeliveryMessage message, DeliveryContext read, List<DeliveryMessage> early) {
     Instant now = clock.instant();

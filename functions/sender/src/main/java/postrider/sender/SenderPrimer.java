@@ -14,10 +14,7 @@ import postrider.runtime.Primer;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.TrustedRoots;
 
-/**
- * Warms up signing and TLS. It signs with a throwaway key, and begins a handshake in memory, with
- * no socket.
- */
+/** Warms up signing with a throwaway key, and TLS with a handshake that uses no socket. */
 @Singleton
 record SenderPrimer(Settings settings, Clock clock, RandomGenerator random) implements Primer {
 

@@ -30,10 +30,7 @@ import postrider.store.delivery.Manifests.Entry;
 import postrider.store.event.EventStore;
 import postrider.store.project.ProjectStore;
 
-/**
- * Makes sure that each delivery of a manifest is finished, or else is in an index that the sweeper
- * reads.
- */
+/** Makes sure that each delivery of a manifest is finished, or visible to the sweeper. */
 @Singleton
 final class DeliveryReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
@@ -132,10 +129,7 @@ final class DeliveryReconciler {
     return true;
   }
 
-  /**
-   * The delivery's message may still be in a queue. If not, the sweeper sends one, as for any new
-   * row.
-   */
+  /** Its message may still be in a queue. If not, the sweeper sends one, as for any new row. */
   private void createMissing(Event event, DeliveryId id) {
     Instant queuedAt = clock.instant().minus(Manifests.RECONCILED_AFTER);
     Delivery missing = Delivery.fromFanOut(event, id.endpoint(), queuedAt);

@@ -28,9 +28,7 @@ record ManifestReconciler(
   private static final int PAGE_SIZE = 100;
   private static final int DELIVERIES_IN_ROUND = 500;
 
-  /**
-   * This leaves time for one more round, and for the reminders that the sweeper sends afterwards.
-   */
+  /** This leaves time for one more round, and for the reminders that the sweeper then sends. */
   private static final Duration MIN_TIME_LEFT = Duration.ofSeconds(25);
 
   /** Returns whether it has caught up. */

@@ -23,10 +23,7 @@ import postrider.store.job.StoredJob;
 import postrider.store.list.ListPage;
 import postrider.store.queue.DeadLetters;
 
-/**
- * Recovers, with no operator, from what AWS has given up on: dead letters, discarded stream batches
- * and stalled jobs.
- */
+/** Recovers from dead letters, discarded stream batches and stalled jobs, with no operator. */
 @Singleton
 record Recovery(
     DeadLetters deadLetters, JobStore store, Jobs jobs, Parallel parallel, Clock clock) {
@@ -37,10 +34,7 @@ record Recovery(
   /** An event is accepted a little before it reaches the stream, whose times are rounded down. */
   private static final Duration MARGIN = Duration.ofMinutes(2);
 
-  /**
-   * A dead letter is only logged. Its delivery or job is still in the table, where the sweeper
-   * finds it.
-   */
+  /** A dead letter is only logged, because the sweeper finds its delivery or job in the table. */
   int clearDeadLetters() {
     return deadLetters.takeMessages(
         bodies -> {

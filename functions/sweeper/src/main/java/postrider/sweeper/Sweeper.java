@@ -15,10 +15,7 @@ import postrider.service.delivery.Transitions;
 import postrider.store.delivery.Overdue;
 import postrider.store.delivery.Overdue.PartitionScan;
 
-/**
- * Sends a message for each pending delivery whose reminder is due. It never changes when an attempt
- * is due.
- */
+/** Sends a message for each delivery whose reminder is due. It never changes an attempt's time. */
 @Singleton
 record Sweeper(
     Overdue overdue,
@@ -29,10 +26,7 @@ record Sweeper(
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
   private static final Duration TIME_FOR_ROUND = Duration.ofSeconds(10);
 
-  /**
-   * Takes one page from each index partition in every round, so that a full one does not starve the
-   * others.
-   */
+  /** Takes one page from each index partition in every round, so that none starves the others. */
   int sweep(Deadline deadline, Faults faults) {
     int sent = 0;
     List<PartitionScan> partitions = overdue.scans(clock.instant());
@@ -54,10 +48,7 @@ record Sweeper(
     return sent;
   }
 
-  /**
-   * Writes before it sends. If sending then fails, the next reminder makes up for it, and messages
-   * do not multiply.
-   */
+  /** Writes before it sends, so messages do not multiply. The next reminder replaces a lost one. */
   private int sweepPage(PartitionScan partition, Faults faults) {
     Transitions.Done done =
         transitions.performAll(

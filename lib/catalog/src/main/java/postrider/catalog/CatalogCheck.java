@@ -44,9 +44,7 @@ public final class CatalogCheck implements Publishing.Check {
     this.clock = clock;
   }
 
-  /**
-   * A cached entry can accept an event, but a refusal is always checked against the stored entry.
-   */
+  /** A cached entry can accept an event, but only the stored entry can refuse one. */
   @Override
   public void accept(Envelope event) {
     if (!strict) {

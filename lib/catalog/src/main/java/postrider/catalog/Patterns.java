@@ -9,10 +9,7 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 
-/**
- * One schema's regular expressions. RE2 matches in linear time, where the JDK can backtrack for
- * ever.
- */
+/** One schema's regular expressions. They run on RE2, because the JDK can backtrack for ever. */
 final class Patterns implements RegularExpressionFactory {
   private static final int MAX_CHARACTERS = 1000;
 

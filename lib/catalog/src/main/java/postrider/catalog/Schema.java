@@ -20,10 +20,7 @@ import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/**
- * A JSON Schema for an event's data. Whatever the schema contains, a check takes bounded time and
- * memory.
- */
+/** A JSON Schema for an event's data. Every check takes bounded time and memory. */
 final class Schema {
   private static final int MAX_DETAIL_LENGTH = 300;
 
@@ -41,9 +38,7 @@ final class Schema {
     validator = bounded("schema", () -> factory.getSchema(tree, Dialects.config(patterns)));
   }
 
-  /**
-   * Parses a schema, and also refuses one that is not valid JSON Schema or never finishes a check.
-   */
+  /** Also refuses a schema that is not valid JSON Schema, or never finishes a check. */
   static Schema checked(String json) {
     var schema = new Schema(json);
     String dialect = schema.tree.path("$schema").asText(VersionFlag.V202012.getId());

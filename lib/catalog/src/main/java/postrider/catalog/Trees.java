@@ -51,9 +51,7 @@ final class Trees {
     return MAPPER.createObjectNode();
   }
 
-  /**
-   * The JSON Pointer in a reference such as {@code #/a%20b}. Empty for any other kind of reference.
-   */
+  /** The JSON Pointer in a reference such as {@code #/a%20b}. Empty for any other reference. */
   static Optional<String> pointerIn(String reference) {
     try {
       return Optional.of(reference)

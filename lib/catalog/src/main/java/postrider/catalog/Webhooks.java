@@ -18,10 +18,7 @@ import postrider.core.Text;
 import postrider.core.event.CatalogEntry;
 import postrider.core.event.EventType;
 
-/**
- * The catalog as the {@code webhooks} of an OpenAPI 3.1 document. Each request body describes an
- * event's data.
- */
+/** The catalog as the {@code webhooks} of OpenAPI 3.1. A request body describes an event's data. */
 final class Webhooks {
   private static final String SCHEMA = "/post/requestBody/content/application~1json/schema";
   private static final int MAX_HOPS = 20;
@@ -109,9 +106,7 @@ final class Webhooks {
         post.path("deprecated").asBoolean());
   }
 
-  /**
-   * Returns a standalone schema, into which its references to the rest of the document are copied.
-   */
+  /** Returns a standalone schema, with a copy of whatever it refers to in the document. */
   private String bundled(ObjectNode given, String schemaPointer) {
     long size = sizeWith(given, 0);
     ObjectNode schema = given.deepCopy();

@@ -2,10 +2,7 @@ package postrider.core;
 
 import java.util.Locale;
 
-/**
- * Why an attempt failed or, from {@link #ENDPOINT_UNAVAILABLE} on, why a delivery failed without
- * one.
- */
+/** Why an attempt failed. From {@link #ENDPOINT_UNAVAILABLE} on, there was no attempt. */
 public enum ErrorCode {
   HTTP_STATUS(true),
   TIMEOUT(true),

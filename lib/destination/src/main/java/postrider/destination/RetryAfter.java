@@ -20,10 +20,7 @@ public final class RetryAfter {
 
   private RetryAfter() {}
 
-  /**
-   * Returns how long the receiver asks us to wait, up to 6 hours. It is zero if the header is
-   * absent or unreadable.
-   */
+  /** How long the receiver asks us to wait, up to 6 hours. Zero without a readable header. */
   public static Duration of(int status, @Nullable String header, Instant now) {
     if (header == null || (status != 429 && status != 503)) {
       return Duration.ZERO;

@@ -7,10 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A value that is fetched again once it is too old. A stale one is never used, even if the fetch
- * fails.
- */
+/** A value that is fetched again once it is too old. A stale one is never used. */
 public final class Cached<T> {
   private final Clock clock;
   private final Duration lifetime;

@@ -5,10 +5,7 @@ import java.time.Duration;
 
 /** The time that an invocation has left. */
 public interface Deadline {
-  /**
-   * The time that an API call may spend on long work, so that it ends before API Gateway's 30 s
-   * timeout.
-   */
+  /** An API call may spend this on long work, and still end within API Gateway's 30 s. */
   Duration API_WORK_TIMEOUT = Duration.ofSeconds(18);
 
   Duration left();

@@ -7,9 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Lets work continue after an exception, and throws the first one at the end so that it is seen.
- */
+/** Lets work continue after an exception, and throws the first one at the end. */
 public final class Faults {
   private static final Logger LOG = LoggerFactory.getLogger(Faults.class);
 

@@ -5,10 +5,7 @@ import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.LayoutBase;
 import postrider.core.json.Json;
 
-/**
- * Writes one flat JSON object a line, so that users' text cannot forge a line and fields can be
- * queried.
- */
+/** Writes one flat JSON object a line, so users' text cannot forge a line, and queries are easy. */
 public final class JsonLayout extends LayoutBase<ILoggingEvent> {
   @Override
   public String doLayout(ILoggingEvent event) {

@@ -33,9 +33,7 @@ public final class Parallel {
     };
   }
 
-  /**
-   * Returns the results in order. If calls throw, one exception is rethrown after all have stopped.
-   */
+  /** Returns the results in order. If calls throw, one exception follows when all have ended. */
   public <T, R> List<R> map(List<T> items, Function<T, R> call) {
     if (items.size() < 2) {
       return items.stream().map(call).toList();

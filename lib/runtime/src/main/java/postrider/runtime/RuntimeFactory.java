@@ -13,9 +13,7 @@ import postrider.core.delivery.DeliveryPolicy;
 import postrider.runtime.settings.Settings;
 import postrider.runtime.settings.Variables;
 
-/**
- * The outside world as beans. The local runner and the tests register their own in place of these.
- */
+/** The outside world as beans. The local runner and the tests replace these with their own. */
 @Factory
 final class RuntimeFactory {
   @Singleton

@@ -6,9 +6,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.id.ProjectId;
 import postrider.store.Write;
 
-/**
- * Commits a use case's writes. A caller with an idempotency key uses this to add its stored reply.
- */
+/** Commits a use case's writes. A call with an idempotency key adds its stored reply here. */
 public interface Commit<T> {
   /**
    * Returns the write whose condition failed, if one did.

@@ -18,10 +18,7 @@ import postrider.store.project.ProjectStore;
 import postrider.store.secret.IdempotencyStore;
 import postrider.store.secret.IdempotentCall;
 
-/**
- * Makes it safe to repeat a call that creates something. The reply is stored in the same
- * transaction as what it creates.
- */
+/** Makes a creating call safe to repeat, by storing its reply in the same transaction. */
 @Singleton
 public record Idempotency(
     IdempotencyStore idempotencyStore,

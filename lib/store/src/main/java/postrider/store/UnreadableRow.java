@@ -11,9 +11,7 @@ public final class UnreadableRow extends RuntimeException {
     super(message, cause);
   }
 
-  /**
-   * Reads and decodes rows. Any failure that does not come from AWS counts as an unreadable row.
-   */
+  /** Runs a read. Any failure that does not come from AWS counts as an unreadable row. */
   public static <T> T reading(Supplier<T> read) {
     try {
       return read.get();

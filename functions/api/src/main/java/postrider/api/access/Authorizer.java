@@ -15,10 +15,7 @@ import postrider.store.project.MemberStore;
 import postrider.store.project.ProjectNames;
 import postrider.store.project.ProjectStore;
 
-/**
- * Decides every call's access: first the credential (401), then its kind (403), then the project
- * (404).
- */
+/** Checks each call's credential (401), then its kind (403), and then the project (404). */
 @Singleton
 public record Authorizer(
     Credentials credentials, ProjectStore projects, ProjectNames names, MemberStore members) {
@@ -81,10 +78,7 @@ public record Authorizer(
     return new Access.Admin(auditLog);
   }
 
-  /**
-   * Finds the project for a route that may create it. The result is empty if the caller can see no
-   * such project.
-   */
+  /** For a route that may create the project. It is empty if the caller can see no such project. */
   public Optional<Project> find(Scope scope, Access.Known access, String name) {
     AuditLog auditLog = access.auditLog();
     require(auditLog.who().holds(scope), needs(scope), auditLog);
@@ -149,10 +143,7 @@ public record Authorizer(
     }
   }
 
-  /**
-   * Asks about the caller first, so that not even the timing tells an outsider whether the project
-   * exists.
-   */
+  /** Checks the caller first, so that not even timing tells an outsider that a project exists. */
   private Project requireProject(Scope scope, AuditLog auditLog) {
     ProjectId project = auditLog.project();
     require(auditLog.who().holds(scope), needs(scope), auditLog);

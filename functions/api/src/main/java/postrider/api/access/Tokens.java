@@ -38,10 +38,7 @@ public final class Tokens {
   private static final String ISSUER = "postrider";
   private static final String PORTAL_ISSUER = "postrider-portal";
 
-  /**
-   * Nimbus parses recursively, so the size is bounded first. API Gateway takes no more in all
-   * headers.
-   */
+  /** API Gateway's limit for all headers. It is checked first, as Nimbus parses recursively. */
   private static final int MAX_CHARACTERS = 10_240;
 
   private static final Duration ISSUER_CLOCK_SKEW = Duration.ofMinutes(1);
@@ -136,10 +133,7 @@ public final class Tokens {
             subjectOf(claims), ISSUER.equals(claims.getIssuer()) ? originOf(token, claims) : null);
   }
 
-  /**
-   * A token with no id is identified by its signed content, since one signature has several
-   * encodings.
-   */
+  /** A token with no id is named by its signed content, since a signature has many encodings. */
   private static TokenOrigin originOf(SignedJWT token, JWTClaimsSet claims) {
     return new TokenOrigin(
         requireNonNullElse(
@@ -169,10 +163,7 @@ public final class Tokens {
     }
   }
 
-  /**
-   * The key changes with the admin key. It is derived by the vault, so a token does not help to
-   * guess a weak admin key.
-   */
+  /** The key follows the admin key through the vault, so a token does not help to guess that. */
   private byte[] signingKey(String issuer) {
     return vault.derive(
         (issuer.equals(ISSUER) ? "developer tokens\n" : "portal links\n") + adminKey.current());

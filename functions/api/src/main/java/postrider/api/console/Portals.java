@@ -48,9 +48,7 @@ public final class Portals {
     }
   }
 
-  /**
-   * The CORS headers for an allowed origin. Cookies are never credentials, so they are not allowed.
-   */
+  /** The CORS headers for an allowed origin. They allow no cookies, as the API uses none. */
   public Map<String, String> headersFor(Call call) {
     String origin = call.header("Origin").orElse("");
     return origin.isEmpty() || !current().origins().contains(origin)

@@ -74,9 +74,7 @@ record EndpointController(
       Optional<String> signingSecret,
       @Min(0) @Max(2_592_000) Optional<Long> activateAfterSeconds) {}
 
-  /**
-   * Creates an endpoint. Only this reply, and its replay within 24 hours, shows the signing secret.
-   */
+  /** Creates an endpoint. Only this reply, and a repeat within 24 hours, shows its secret. */
   @Post(ALL)
   @Status(HttpStatus.CREATED)
   JsonOf<EndpointWithSecret> createEndpoint(
@@ -107,10 +105,7 @@ record EndpointController(
     return Page.of(store.list(access.projectId(), paging.request()), one -> view(access, one));
   }
 
-  /**
-   * Lists the endpoints of all projects that are failing, paused or suspended. Give health, hold or
-   * both.
-   */
+  /** Lists failing, paused or suspended endpoints of all projects. Give health, hold or both. */
   @Get("/webhook-endpoints")
   Page<EndpointView> listTroubledEndpoints(
       Access.AllProjectsReader access,

@@ -28,9 +28,7 @@ import postrider.runtime.json.PatchField;
 import postrider.runtime.json.Trees;
 import postrider.service.routing.ContentEvaluator;
 
-/**
- * An endpoint's options in the API: as they are given, as they are shown, and how they are read.
- */
+/** How an endpoint's options are given and shown in the API. */
 final class OptionsShape {
   private OptionsShape() {}
 

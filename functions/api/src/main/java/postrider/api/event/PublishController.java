@@ -51,10 +51,7 @@ record PublishController(
     }
   }
 
-  /**
-   * The result for one event, as a single publish would give it: 202 with the id, or else the
-   * error.
-   */
+  /** One event's result, as a single publish would give it: 202 with the id, or the error. */
   @Serdeable.Serializable
   record BatchResult(int status, @Nullable String id, @Nullable Problem error) {
     static BatchResult of(Throwable failure) {

@@ -33,10 +33,7 @@ record TestEventController(Endpoints endpoints, CatalogStore catalog, Creations 
    */
   record NewTest(@Schema(type = "string", pattern = EventType.PATTERN) Optional<EventType> type) {}
 
-  /**
-   * Sends a test to this endpoint alone, by the normal path. With no type, it is a
-   * webhook_endpoint.test event.
-   */
+  /** Sends this endpoint alone a test event, by default of the type webhook_endpoint.test. */
   @Post("/webhook-endpoints/{endpointId}/test")
   @Status(HttpStatus.ACCEPTED)
   JsonOf<AcceptedEvent> testEndpoint(

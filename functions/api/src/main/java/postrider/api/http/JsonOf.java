@@ -12,10 +12,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.Callable;
 
-/**
- * A reply in the shape of {@code T} that is JSON text already, because it was stored, or has bytes
- * that must not change.
- */
+/** A reply in the shape of {@code T} that is already JSON text, and is sent unchanged. */
 public record JsonOf<T>(String text) implements Callable<T> {
   /** The OpenAPI generator describes a {@code Callable} as the value that it gives. */
   @Override

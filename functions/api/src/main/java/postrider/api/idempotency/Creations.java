@@ -16,10 +16,7 @@ import postrider.runtime.json.Fields;
 import postrider.service.Commit;
 import postrider.service.Idempotency;
 
-/**
- * Carries out a call that creates something: once for each key, and with its entry in the audit
- * log.
- */
+/** Carries out a call that creates something once for each key, and audits it. */
 @Singleton
 public record Creations(Idempotency idempotency, Views views) {
   /**

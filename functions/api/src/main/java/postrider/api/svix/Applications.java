@@ -73,10 +73,7 @@ record Applications(
         .put("updatedAt", project.createdAt());
   }
 
-  /**
-   * Finds the project in the path, or else creates the one that the body's {@code application}
-   * describes.
-   */
+  /** Finds the project in the path, or creates it from the body's {@code application}. */
   Project namedOrInline(Scope scope, Access.Known access, String name, SvixCall call) {
     Optional<Project> found = authorizer.find(scope, access, name);
     Optional<Fields> inline = call.body(Inline.class).application();

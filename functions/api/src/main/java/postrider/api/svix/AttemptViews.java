@@ -43,10 +43,7 @@ record AttemptViews(Messages messages, AttemptDetails attempts) {
         .map(DeliveryId::fromDigits);
   }
 
-  /**
-   * Loads what the views of these attempts need. A view is empty if the attempt's message does not
-   * pass the filter.
-   */
+  /** Loads what these attempts' views need. A view is empty if its message fails the filter. */
   Function<DeliveryAttempt, Optional<Json>> of(
       ProjectId project, List<DeliveryAttempt> all, MessageFilter filter, boolean withMessage) {
     var contents =

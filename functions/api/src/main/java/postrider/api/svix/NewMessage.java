@@ -84,9 +84,7 @@ record NewMessage(
     return text;
   }
 
-  /**
-   * Svix's default of 90 days is ignored: some clients always send it, even together with hours.
-   */
+  /** Svix's default of 90 days is ignored, because some clients send it even with hours. */
   private Optional<Duration> retention() {
     return Stream.of(
             payloadRetentionHours.map(Duration::ofHours),

@@ -21,10 +21,7 @@ import postrider.store.endpoint.EndpointStore;
 /** Endpoints as Svix names and shows them. */
 @Singleton
 record SvixEndpoints(Endpoints endpoints, EndpointStore store, EndpointLookups lookups) {
-  /**
-   * Finds an endpoint by its id, its uid or the id that it was imported with, which can look like
-   * one of ours.
-   */
+  /** Finds an endpoint by its id, its uid or its imported id, which can look like one of ours. */
   Optional<Endpoint> find(ProjectId project, String name) {
     Optional<Endpoint> byId = EndpointId.parse(name).flatMap(id -> store.find(project, id));
     return byId.isPresent() || !isName(name)

@@ -38,10 +38,7 @@ public record AdmissionPolicy(
     SEND,
     /** The delivery waits in the table until the backlog release job queues it, or it is pulled. */
     BACKLOG,
-    /**
-     * The delivery goes to the slow queue without an attempt, and comes back as {@link
-     * Source#SLOW}.
-     */
+    /** The delivery goes to the slow queue unsent, and comes back as {@link Source#SLOW}. */
     REQUEUE
   }
 
@@ -95,9 +92,7 @@ public record AdmissionPolicy(
     return source == Source.FRESH ? Decision.REQUEUE : Decision.SEND;
   }
 
-  /**
-   * The release job runs a little ahead, so a released delivery is requeued once, not backlogged.
-   */
+  /** The release job runs a little ahead, so a released delivery is first requeued once. */
   private static Decision notNow(Source source) {
     return source == Source.RELEASED ? Decision.REQUEUE : Decision.BACKLOG;
   }
@@ -138,9 +133,7 @@ public record AdmissionPolicy(
     return endpoint.hold() == null && endpoint.options().circuitBreaker();
   }
 
-  /**
-   * Slowness and the streak are reset if {@code hold} or the target changes, or the breaker is off.
-   */
+  /** A change of {@code hold} or target, or a breaker that is off, resets slowness and streak. */
   public AdmissionPolicy changedTo(Endpoint next) {
     boolean keepsState =
         next.hold() == endpoint.hold()

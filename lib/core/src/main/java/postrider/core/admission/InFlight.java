@@ -42,9 +42,7 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
     return new InFlight(limits, slow, at).attemptsInFlight(endpoint) <= limits.endpoint() / 4;
   }
 
-  /**
-   * The project has its own limit, as many endpoints can each take a sender before any proves slow.
-   */
+  /** A project has its own limit, as many endpoints can each take a sender before any is slow. */
   public boolean isAtSenderLimit() {
     return permits.size() >= limits.senders();
   }

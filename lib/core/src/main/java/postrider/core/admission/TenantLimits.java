@@ -19,14 +19,10 @@ public record TenantLimits(int endpoint, int project, int senders, int width, in
   private static final int BATCH = 10;
   private static final int WIDTH = 25;
 
-  /**
-   * An attempt costs two write units, so this rate uses less than half of a shard key's capacity.
-   */
+  /** An attempt costs two write units, so this uses under half of a shard key's capacity. */
   private static final int RATE_PER_SHARD = 200;
 
-  /**
-   * The maximum number of first attempts that one job step queues. Those of one event share a key.
-   */
+  /** The most first attempts that one job step queues. Those of one event share a key. */
   public int maxPerStep() {
     return Math.min(rate, RATE_PER_SHARD);
   }

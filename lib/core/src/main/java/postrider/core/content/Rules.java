@@ -19,9 +19,7 @@ final class Rules {
     var unused = given.plain(field);
   }
 
-  /**
-   * Returns the JSON unchanged if it fits, and otherwise without whitespace, which does not count.
-   */
+  /** Returns the JSON unchanged if it fits, and otherwise without its whitespace. */
   static String fitted(String field, String json, int maxBytes) {
     String kept = json.getBytes(UTF_8).length <= maxBytes ? json : withoutSpace(json);
     requireSize(field, kept, maxBytes);

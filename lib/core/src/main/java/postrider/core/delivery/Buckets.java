@@ -45,9 +45,7 @@ public record Buckets(Duration width, ZoneId zone) {
     return startOf(start.minusMillis(1));
   }
 
-  /**
-   * Returns the next bucket's start. It aims at the middle, because a clock change moves the start.
-   */
+  /** The next bucket's start. It is found from the middle, since a clock change moves the start. */
   public Instant after(Instant start) {
     return startOf(start.plus(width).plus(width.dividedBy(2)));
   }

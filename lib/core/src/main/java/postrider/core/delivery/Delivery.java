@@ -54,14 +54,10 @@ public record Delivery(
   private static final int MAX_ATTEMPTS_KEPT = 50;
   private static final Duration MIN_SLACK = Duration.ofDays(1);
 
-  /**
-   * This exceeds the longest SQS delay, so a blocked delivery waits in the table with no message.
-   */
+  /** This exceeds the longest SQS delay, so a blocked delivery waits with no message. */
   private static final Duration MIN_BLOCKED_WAIT = Duration.ofMinutes(20);
 
-  /**
-   * The delivery that fan-out creates. It is dated at the event's acceptance, whoever writes it.
-   */
+  /** The delivery that fan-out creates. It is always dated at the event's acceptance. */
   public static Delivery fromFanOut(Event event, EndpointId endpoint, Instant due) {
     return of(event, new DeliveryId(event.key(), endpoint), event.key().acceptedAt(), due);
   }
@@ -114,9 +110,7 @@ public record Delivery(
     return with(new Leased(pending.dueAt(), leaseUntil, reminder));
   }
 
-  /**
-   * Records an attempt. The delivery is then delivered, failed, or waiting for its next attempt.
-   */
+  /** Records an attempt. The delivery is then delivered, failed, or waiting for another. */
   public Delivery attempted(
       Attempt attempt, Duration retryAfter, DeliveryPolicy policy, RandomGenerator random) {
     Instant now = attempt.endedAt();
@@ -150,10 +144,7 @@ public record Delivery(
 
   // The endpoint's backlog, and pulling from it
 
-  /**
-   * Moves the delivery to its endpoint's backlog. An unacknowledged pull counts as a failed
-   * attempt.
-   */
+  /** Moves the delivery to the backlog. An unacknowledged pull counts as a failed attempt. */
   public Delivery backlogged() {
     var backlogged = new Backlogged(pending().dueAt());
     if (state instanceof Pulled pulled) {
@@ -173,9 +164,7 @@ public record Delivery(
         : Optional.empty();
   }
 
-  /**
-   * Fails the delivery if it has been backlogged for longer than the retention. Otherwise empty.
-   */
+  /** Fails the delivery if it has been backlogged for longer than the retention. */
   public Optional<Delivery> backloggedTooLong(Instant now, DeliveryPolicy policy) {
     return state instanceof Backlogged backlogged
             && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))
@@ -183,10 +172,7 @@ public record Delivery(
         : Optional.empty();
   }
 
-  /**
-   * Records a failed circuit breaker probe. It is listed as an attempt, but never ends the
-   * delivery.
-   */
+  /** A failed circuit breaker probe is listed as an attempt, but never ends the delivery. */
   public Delivery probeFailed(Attempt attempt) {
     return after(attempt, backlogged().state);
   }
@@ -275,9 +261,7 @@ public record Delivery(
 
   // Users' requests, which can be refused
 
-  /**
-   * Makes an attempt due now, without restarting the retry schedule. Empty if one is due anyway.
-   */
+  /** Makes an attempt due now, and keeps the retry schedule. Empty if one is due anyway. */
   public Optional<Delivery> retried(Instant now, DeliveryPolicy policy) {
     if (state instanceof Delivered) {
       throw Refusal.conflict(
@@ -346,9 +330,7 @@ public record Delivery(
         : Optional.of(with(pending.withReminder(reminder.next(now, due, policy))));
   }
 
-  /**
-   * Whether no attempt has ended, no sender has claimed it, and the sweeper has sent no reminder.
-   */
+  /** Whether it has had no attempt, no lease and no reminder from the sweeper. */
   public boolean isUntouched() {
     return state instanceof Waiting waiting && waiting.reminder() == null;
   }

@@ -42,9 +42,7 @@ public final class ServiceEvents {
     return Optional.of(about(delivery.id(), type, data, now, random));
   }
 
-  /**
-   * Reports a gap in an ordering group. The delivery's row may be gone, so only its id is known.
-   */
+  /** Reports a gap in an ordering group. It has only the delivery's id, as the row may be gone. */
   public static Envelope expired(
       DeliveryId delivery, Optional<DeliveryId> next, Instant now, RandomGenerator random) {
     Json data =
@@ -63,10 +61,7 @@ public final class ServiceEvents {
         new EventHeader(EventId.random(random), type, 1, now, resource), data.toString());
   }
 
-  /**
-   * Leaves out the URL, which can hold a token, since the event goes to other endpoints and to the
-   * operator.
-   */
+  /** Leaves out the URL, which can hold a token, since other endpoints get this event too. */
   public static Envelope about(
       Endpoint endpoint, EventType type, Instant now, RandomGenerator random) {
     Json data =

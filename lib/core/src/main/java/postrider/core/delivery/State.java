@@ -46,10 +46,7 @@ public sealed interface State {
     }
   }
 
-  /**
-   * Waiting behind another delivery of its ordering group. It is checked at {@code dueAt}, in case
-   * nobody unblocks it.
-   */
+  /** Waiting behind another of its ordering group. It checks for itself at {@code dueAt}. */
   record Blocked(Instant dueAt, Reminder reminder) implements Pending {
     @Override
     public Blocked withReminder(Reminder next) {

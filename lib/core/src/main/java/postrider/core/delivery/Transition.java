@@ -24,10 +24,7 @@ public record Transition(Delivery next, @Nullable EventType serviceEvent, @Nulla
         next, reported ? EventType.DELIVERY_FAILED : null, queued ? Source.SLOW : null);
   }
 
-  /**
-   * Has no side effects. It suits a claim, whose sender is already at work, or an unchanged
-   * delivery.
-   */
+  /** Has no side effects. It suits an unchanged delivery, or a claim by a running sender. */
   public static Transition quiet(Delivery next) {
     return new Transition(next, null, null);
   }

@@ -10,10 +10,7 @@ import java.util.regex.Pattern;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/**
- * An endpoint's custom request headers, such as its receiver's {@code Authorization}. The values
- * are secret.
- */
+/** An endpoint's custom request headers, such as {@code Authorization}. The values are secret. */
 public record ExtraHeaders(SortedMap<String, String> values) {
   public static final ExtraHeaders NONE = new ExtraHeaders(Collections.emptySortedMap());
 

@@ -6,9 +6,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/**
- * The settings for fetching an endpoint's token by the client-credentials grant. All are secret.
- */
+/** How to fetch an endpoint's token by the client-credentials grant. All values are secret. */
 public record OAuth(
     String tokenUrl,
     String clientId,

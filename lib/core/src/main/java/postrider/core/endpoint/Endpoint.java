@@ -114,10 +114,7 @@ public record Endpoint(
         : Optional.empty();
   }
 
-  /**
-   * Whether the event passes the endpoint's types and channels. A test is for the endpoint that it
-   * names, and no other.
-   */
+  /** Whether the event passes its types and channels, or is a test that names this endpoint. */
   public boolean wants(EventHeader event) {
     return mismatch(event).isEmpty();
   }
@@ -158,9 +155,7 @@ public record Endpoint(
     return withHold(reasons, next);
   }
 
-  /**
-   * Adds these pauses, and removes {@link Pause#WHILE_MUTED} if the endpoint is no longer muted.
-   */
+  /** Adds these pauses. {@link Pause#WHILE_MUTED} ends if the endpoint is no longer muted. */
   Endpoint paused(Set<Pause> more) {
     var reasons = new HashSet<>(pauses);
     reasons.addAll(more);

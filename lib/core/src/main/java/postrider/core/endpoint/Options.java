@@ -65,10 +65,7 @@ public record Options(
     return bodySignature == null ? signatureScheme.signer() : bodySignature;
   }
 
-  /**
-   * A deleted endpoint's options. They tell its purge whether to look for ordering groups or
-   * replies.
-   */
+  /** A deleted endpoint keeps these, so its purge knows to look for ordering groups or replies. */
   Options blank() {
     return NONE.copy().captureResponseBody(captureResponseBody).ordering(ordering).build();
   }

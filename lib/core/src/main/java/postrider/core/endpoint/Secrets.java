@@ -41,9 +41,7 @@ public record Secrets(
     }
   }
 
-  /**
-   * The secrets in force at that time. Nothing is written when one activates, so readers call this.
-   */
+  /** The secrets in force at that time. Readers must call this, as activation writes nothing. */
   public Secrets at(Instant now) {
     var left = new LinkedHashMap<>(retiring);
     left.values().removeIf(end -> !now.isBefore(end));

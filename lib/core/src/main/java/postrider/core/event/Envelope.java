@@ -27,10 +27,7 @@ public record Envelope(EventHeader header, String head, String data) {
     return Json.append(head, "data", data);
   }
 
-  /**
-   * Whether both are the same publication. {@code occurredAt} is ignored, because it defaults to
-   * now.
-   */
+  /** Whether both are the same publication, apart from {@code occurredAt}, whose default is now. */
   public boolean repeats(Envelope other) {
     return header.type().equals(other.header.type())
         && header.version() == other.header.version()

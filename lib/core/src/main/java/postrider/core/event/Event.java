@@ -12,10 +12,7 @@ import postrider.core.id.ProjectId;
  * @param expiresAt when the API stops serving it; its deliveries can keep it for longer
  */
 public record Event(ProjectId project, EventKey key, EventHeader header, Instant expiresAt) {
-  /**
-   * The row outlasts the retention by this margin, which covers the default retry schedule (38
-   * hours at most).
-   */
+  /** The row outlasts the retention by this margin, which covers the default retry schedule. */
   public static final Duration MARGIN = Duration.ofDays(2);
 
   public static Event accepted(
@@ -28,17 +25,12 @@ public record Event(ProjectId project, EventKey key, EventHeader header, Instant
     return expiresAt.plus(MARGIN);
   }
 
-  /**
-   * The event's deliveries are kept at least until then, as the stream can replay it for 24 hours.
-   */
+  /** Its deliveries are kept at least until then, as the stream can repeat it for 24 hours. */
   public static Instant rememberedUntil(EventKey key, Instant expiresAt) {
     return Times.later(expiresAt, key.acceptedAt().plus(Duration.ofHours(25)));
   }
 
-  /**
-   * Whether deliveries may still be created. Later, a missing row may be a delivered one that
-   * expired.
-   */
+  /** Whether deliveries may still be created. Later, a missing row may have expired. */
   public boolean takesDeliveriesAt(Instant now) {
     return now.plus(Duration.ofMinutes(2)).isBefore(rememberedUntil(key, expiresAt));
   }

@@ -15,9 +15,7 @@ public record JobRateLimit(String name, Duration time) {
   public static final JobRateLimit BULK = new JobRateLimit("bulk", Duration.ofMillis(500));
   public static final JobRateLimit BULK_READING = new JobRateLimit(BULK.name, MIN_SLOT);
 
-  /**
-   * Idle backlog releases have their own limit, so they take no time from those with work to do.
-   */
+  /** Idle backlog releases have their own limit, so they take no time from busy ones. */
   public static final JobRateLimit IDLE = new JobRateLimit("idle", MIN_SLOT.multipliedBy(2));
 
   /** The rate is enough for two endpoints at the highest rate limit. */
@@ -48,10 +46,7 @@ public record JobRateLimit(String name, Duration time) {
     return new JobRateLimit(round == 1 ? "expire" : "expireAgain", atLeastMinSlot(time));
   }
 
-  /**
-   * Only customers' jobs share the bulk limit. Every other kind has its own, and never waits for
-   * them.
-   */
+  /** Only customers' jobs share the bulk limit. Every other kind has its own. */
   public JobRateLimit forTask(Task task) {
     return name.equals(BULK.name) && !task.isCustomerJob()
         ? new JobRateLimit(task.kind(), time)

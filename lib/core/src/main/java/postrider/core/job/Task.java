@@ -17,9 +17,7 @@ import postrider.core.id.ProjectId;
 
 /** What a job is to do. */
 public sealed interface Task {
-  /**
-   * The kinds of task. Each constant, in lower case, is a name in the API, in logs and in storage.
-   */
+  /** Each constant, in lower case, is the kind's name in the API, in logs and in storage. */
   enum Kind {
     REPAIR(Repair.class),
     RECOVER(Recover.class),
@@ -138,9 +136,7 @@ public sealed interface Task {
     public record Entry(EventId id, EventKey key) {}
   }
 
-  /**
-   * Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and stored replies.
-   */
+  /** Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and replies. */
   record PurgeEndpoint(EndpointId endpoint) implements Task {}
 
   /** Fails an erased event's pending deliveries, and removes the replies that they captured. */

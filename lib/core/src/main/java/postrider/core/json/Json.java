@@ -39,18 +39,13 @@ public final class Json {
     return json;
   }
 
-  /**
-   * A value is null, a number, a boolean, a list, a map, raw JSON or another object; all else
-   * becomes a string.
-   */
+  /** Takes null, a number, a boolean, a list, a map or JSON. Anything else becomes a string. */
   public Json put(String name, @Nullable Object value) {
     fields.put(name, value);
     return this;
   }
 
-  /**
-   * Omits a null, so that adding an optional field does not change the JSON that does not use it.
-   */
+  /** Omits a null, so that a new optional field does not change JSON that does not use it. */
   public Json putUnlessNull(String name, @Nullable Object value) {
     return value == null ? this : put(name, value);
   }

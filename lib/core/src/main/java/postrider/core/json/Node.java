@@ -91,10 +91,7 @@ public final class Node {
     return number;
   }
 
-  /**
-   * Converts to maps, lists and scalars. A value that they cannot hold is refused under {@code
-   * field}.
-   */
+  /** Converts to maps, lists and scalars. A refusal of a value names {@code field}. */
   public @Nullable Object plain(String field) {
     if (isObject()) {
       return plainFields(field);

@@ -61,9 +61,7 @@ final class Png {
     return false;
   }
 
-  /**
-   * The minimum size of the pixel data, with one extra byte a row. Zero if the header is invalid.
-   */
+  /** The least size of the pixel data, with one extra byte a row. Zero for an invalid header. */
   private static double minBytes(ByteBuffer header) {
     double width = header.getInt(0);
     double height = header.getInt(4);

@@ -13,9 +13,7 @@ public record Capture(int maxBytes, List<String> secrets) {
 
   public static final int DEFAULT_BYTES = 4096;
 
-  /**
-   * This is enough to recognise a secret that begins just before the limit, however it is escaped.
-   */
+  /** This is enough to recognise an escaped secret that begins just before the limit. */
   private static final int LOOK_AHEAD = 1024;
 
   /**

@@ -11,9 +11,7 @@ import java.util.regex.Pattern;
  * @param origin for each position, and for the end, the position in the text as it was written
  */
 record Unescaped(String text, IntUnaryOperator origin) {
-  /**
-   * Matches the escapes of JSON, URLs and HTML, then line breaks and the zeros that UTF-16 leaves.
-   */
+  /** Matches the escapes of JSON, URLs and HTML, line breaks, and the zeros of UTF-16. */
   private static final Pattern ESCAPE =
       Pattern.compile(
           "(?i)(?:\\\\u00|\\\\x|%)(?<hex>[0-7]\\p{XDigit})"

@@ -1,8 +1,6 @@
 package postrider.core.signing;
 
-/**
- * The secret that an endpoint shares with its receiver. Its {@link Scheme} says what the key is.
- */
+/** The secret that an endpoint shares with its receiver. Its {@link Scheme} makes a key of it. */
 public record SigningSecret(String text) {
   /** The prefix is long enough to tell two secrets apart, and never more than a quarter of one. */
   public String prefix() {

@@ -192,10 +192,7 @@ public abstract class AwsDestination implements DestinationType {
     }
   }
 
-  /**
-   * No answer from the customer's target is a failed attempt. No answer from STS is a fault of
-   * ours.
-   */
+  /** No answer from the customer's target is a failed attempt, unlike no answer from STS. */
   private static <T> T callTarget(Supplier<T> call) {
     try {
       return call.get();

@@ -43,9 +43,7 @@ public final class Roles {
   private static final Duration REUSED_FOR = Duration.ofMinutes(10);
   private static final int MAX_SESSIONS = 2000;
 
-  /**
-   * Failures are cached, so one tenant's failing attempts cannot use up the account's STS quota.
-   */
+  /** Failures are cached, so that one tenant cannot use up the account's STS quota. */
   private static final Duration FAILURE_KEPT_FOR = Duration.ofSeconds(5);
 
   /** A target's session, or why it has none. Attempts wait while one of them opens it. */

@@ -36,9 +36,7 @@ final class EventBridgeDestination extends AwsDestination {
     this.source = settings.headerPrefix().toLowerCase(Locale.ROOT) + ".webhooks";
   }
 
-  /**
-   * Checks that the bus exists, because PutEvents accepts an event for a missing bus and drops it.
-   */
+  /** Checks that the bus exists, because PutEvents silently drops an event for a missing one. */
   @Override
   protected void checkSession(AwsTarget target, AwsRequestOverrideConfiguration call) {
     EventBridgeClient client = clients.apply(target.region());

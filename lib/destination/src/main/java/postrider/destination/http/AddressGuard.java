@@ -43,9 +43,7 @@ final class AddressGuard {
   private static final List<IPAddress> LINK_LOCAL_OR_UNSPECIFIED =
       networks("169.254.0.0/16 fe80::/10 0.0.0.0/8 ::");
 
-  /**
-   * AWS's own services over IPv6, metadata among them. They lie in a range that users may allow.
-   */
+  /** AWS's own IPv6 services, such as metadata. They lie in a range that users may allow. */
   private static final List<IPAddress> AWS_LOCAL = networks("fd00:ec2::/32");
 
   private static final List<IPAddress> PRIVATE =
@@ -86,10 +84,7 @@ final class AddressGuard {
         || (in(UNICAST, address) && !in(SPECIAL, address));
   }
 
-  /**
-   * Returns the address if the host is an IP literal. Spellings such as 0x7f.1 and 2130706433
-   * count.
-   */
+  /** The address, if the host is an IP literal. Spellings such as 0x7f.1 and 2130706433 count. */
   static Optional<InetAddress> literal(String host) {
     boolean numeric = host.contains(":") || NUMERIC.matcher(host).matches();
     return Optional.ofNullable(numeric ? new IPAddressString(host).getAddress() : null)

@@ -178,10 +178,7 @@ final class Exchange {
   private HttpPost newRequest(HttpHost host) {
     var post =
         new HttpPost("/") {
-          /**
-           * Returns the path as it was registered. The setter refuses one that starts with two
-           * slashes.
-           */
+          /** The path as registered. The setter refuses one that starts with two slashes. */
           @Override
           public String getPath() {
             return destination.target();

@@ -50,9 +50,7 @@ final class Handshake implements TlsSocketStrategy {
     return tls;
   }
 
-  /**
-   * The JDK sends no name that has an underscore or lacks a dot, but shared hosts need those too.
-   */
+  /** The JDK sends no name with an underscore or without a dot, but shared hosts need those. */
   private static final class ServerName extends SNIServerName {
     ServerName(String name) {
       super(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII));

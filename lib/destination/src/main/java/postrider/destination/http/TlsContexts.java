@@ -16,10 +16,7 @@ import postrider.destination.AttemptContext;
 import postrider.runtime.Caches;
 import postrider.runtime.settings.TrustedRoots;
 
-/**
- * A TLS context holds the sessions that can be resumed, so each endpoint with OAuth or TLS settings
- * has its own.
- */
+/** An endpoint with OAuth or TLS settings has its own TLS context, and so its own sessions. */
 final class TlsContexts {
   private static final int MAX_CONTEXTS = 200;
 
@@ -56,10 +53,7 @@ final class TlsContexts {
         .getSocketFactory();
   }
 
-  /**
-   * Presents its certificate whichever issuers the server names, because many name none or only a
-   * root.
-   */
+  /** Presents its certificate whichever issuers the server names, as many name none or a root. */
   private record SingleKeyManager(List<X509Certificate> chain, PrivateKey key)
       implements X509KeyManager {
     @Override

@@ -36,10 +36,7 @@ import postrider.runtime.settings.Settings;
  */
 @Singleton
 public final class Transport implements AutoCloseable {
-  /**
-   * The status has already decided the outcome. Reading a short body only lets the connection be
-   * reused.
-   */
+  /** The status decides the outcome. Reading a short body only lets the connection be reused. */
   private static final Duration TIME_FOR_BODY = Duration.ofMillis(200);
 
   private static final Duration TIME_TO_CAPTURE = Duration.ofSeconds(1);

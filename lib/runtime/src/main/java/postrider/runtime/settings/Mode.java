@@ -1,8 +1,6 @@
 package postrider.runtime.settings;
 
-/**
- * Which rules apply. Only the local runner sets {@code POSTRIDER_MODE}; the stack has no way to.
- */
+/** Which rules apply. Only the local runner can set {@code POSTRIDER_MODE}. */
 public enum Mode {
   DEPLOYED,
   /** The deployed rules, except that loopback can be named as an allowed network. */

@@ -76,9 +76,7 @@ public record Settings(
     return Duration.ofSeconds(mode == Mode.DEPLOYED ? 60 : 10);
   }
 
-  /**
-   * The hosts that may use plain HTTP: loopback and the named ones if {@code local}, or else none.
-   */
+  /** Only a local run has hosts that may use plain HTTP: loopback, and the named ones. */
   public static HttpHosts httpHosts(Variables variables, boolean local) {
     String variable = "POSTRIDER_HTTP_HOSTS";
     var named = new HashSet<String>();

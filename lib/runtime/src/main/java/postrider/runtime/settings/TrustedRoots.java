@@ -15,9 +15,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.core.destination.Pem;
 
-/**
- * The certificate authorities that we trust: the JDK's, and those in {@code POSTRIDER_TRUSTED_CA}.
- */
+/** The trusted certificate authorities: the JDK's, and those in {@code POSTRIDER_TRUSTED_CA}. */
 public record TrustedRoots(List<X509Certificate> extra) {
   public static final String VARIABLE = "POSTRIDER_TRUSTED_CA";
 

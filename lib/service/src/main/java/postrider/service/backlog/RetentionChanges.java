@@ -19,10 +19,7 @@ import postrider.store.backlog.RetentionState.Value;
  */
 @Singleton
 public final class RetentionChanges {
-  /**
-   * After this long a deployment has finished or been rolled back. An event's TTL has a day to
-   * spare.
-   */
+  /** By then a deployment has finished or been rolled back. An event's TTL has a day to spare. */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
   private final RetentionState state;
@@ -39,10 +36,7 @@ public final class RetentionChanges {
     this.lastSaved = new Cached<>(clock, SETTLED_AFTER.dividedBy(4));
   }
 
-  /**
-   * Records the retention, because a deployment can be rolled back before the sweeper has seen its
-   * value.
-   */
+  /** Records the retention, because a rollback can come before the sweeper has seen its value. */
   public void beforeBacklogging() {
     lastSaved.get(
         () -> {

@@ -22,9 +22,7 @@ import postrider.store.endpoint.StoredEndpoint;
 @Singleton
 public record AttemptDetails(
     ResponseBodies bodies, EndpointStore endpoints, EndpointHistory history, Parallel parallel) {
-  /**
-   * All are empty once the endpoint is deleted, although its purge may not have removed them yet.
-   */
+  /** All are empty once the endpoint is deleted, even if its purge has yet to remove them. */
   public record Details(
       Optional<Endpoint> endpoint, Optional<String> url, Optional<String> reply) {}
 

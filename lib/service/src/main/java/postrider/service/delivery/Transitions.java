@@ -51,10 +51,7 @@ public record Transitions(
     }
   }
 
-  /**
-   * Creates the delivery, with the job's mark if one is given, unless it exists. Returns the stored
-   * delivery.
-   */
+  /** Creates the delivery with the job's mark, unless it exists. Returns the stored delivery. */
   public StoredDelivery create(Event event, Delivery delivery, @Nullable String job) {
     return deliveries.add(
         revised(StoredDelivery.unwritten(event, delivery).markedBy(job), delivery));
@@ -127,10 +124,7 @@ public record Transitions(
         read, one -> decide.apply(one.delivery()).filter(next -> save(one, next).isPresent()));
   }
 
-  /**
-   * Does the writes in parallel, and queues the transitions that they return. A fault stops no
-   * other write.
-   */
+  /** Writes in parallel, and queues the resulting transitions. A fault stops no other write. */
   public <T> Done writeAll(List<T> items, Function<T, Optional<Transition>> write) {
     var faults = new Faults();
     List<Transition> written =
@@ -192,9 +186,7 @@ public record Transitions(
     return existing.delivery().isUntouched() ? save(existing, transition) : Optional.empty();
   }
 
-  /**
-   * An event must outlive its deliveries, so its TTL is extended before a write that needs that.
-   */
+  /** An event must outlive its deliveries, so its TTL is extended first if necessary. */
   private StoredDelivery revised(StoredDelivery read, Delivery next) {
     Instant needed = next.needsEventUntil(policy);
     Instant keptUntil = read.eventKeptUntil();

@@ -144,10 +144,7 @@ public record Endpoints(
     return edit(project, id, now -> now.withHold(hold));
   }
 
-  /**
-   * Leaves a blank row, and starts a job that purges the endpoint's deliveries and everything that
-   * shows its URL.
-   */
+  /** Leaves a blank row, and starts a job that purges its deliveries and all that shows its URL. */
   public void delete(ProjectId project, EndpointId id) {
     Commit<Change> purging =
         (change, owner, writes) ->
@@ -155,10 +152,7 @@ public record Endpoints(
     update(project, id, read -> new Change(read.endpoint().deleted(clock.instant())), purging);
   }
 
-  /**
-   * Stages the given secret or a new one. If an overlap is given, the secret becomes active when
-   * that ends.
-   */
+  /** Stages the given secret or a new one. If there is an overlap, its end activates the secret. */
   public EndpointWithSecrets rotateSecret(
       ProjectId project,
       EndpointId id,

@@ -110,10 +110,7 @@ public record HealthTracker(
     }
   }
 
-  /**
-   * Counts a failure, unless there are enough to trip the breaker, and suspends the endpoint if
-   * that is due.
-   */
+  /** Counts failures until there are enough, and suspends the endpoint if the breaker trips. */
   private void countBreakerFailure(ProjectId project, AdmissionPolicy before, Instant now) {
     Breaker breaker = settings.breaker();
     boolean counting =

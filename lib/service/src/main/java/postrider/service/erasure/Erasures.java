@@ -26,10 +26,7 @@ public record Erasures(
     OutboxEraser outbox,
     Jobs jobs,
     Clock clock) {
-  /**
-   * This also erases an expired event that is only kept for its deliveries. A job purges the
-   * deliveries.
-   */
+  /** Also erases an expired event that is kept for its deliveries. A job purges the deliveries. */
   public void erase(ProjectId project, EventId id) {
     Event event = events.routable(project, id).orElseThrow(() -> Refusal.notFound("event")).event();
     // An event whose own retention has ended still has its other name and its channels to erase.
@@ -39,10 +36,7 @@ public record Erasures(
     }
   }
 
-  /**
-   * Erases every event that has been sent about the resource. None of them is delivered after this
-   * returns.
-   */
+  /** Erases every event sent about the resource. None of them is delivered after this returns. */
   public Job eraseResource(ProjectId project, Task.PurgeResource task, Commit<Job> commit) {
     boolean outboxSeen = outbox.mark(project, task.resourceId());
     return jobs.start(

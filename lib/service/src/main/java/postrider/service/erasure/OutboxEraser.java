@@ -20,10 +20,7 @@ import postrider.store.ingest.Outbox;
  */
 @Singleton
 public record OutboxEraser(Outbox outbox, ErasureMarkers markers, Parallel parallel, Clock clock) {
-  /**
-   * Returns whether it has seen all items. It removes nothing, because the call may still be
-   * refused.
-   */
+  /** Returns whether it saw all items. It removes nothing, as the call may still be refused. */
   boolean mark(ProjectId project, String resourceId) {
     return scan(project, resourceId, "", item -> outbox.mark(item, clock.instant())).isEmpty();
   }

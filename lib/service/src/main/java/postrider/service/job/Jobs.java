@@ -92,10 +92,7 @@ public record Jobs(
     }
   }
 
-  /**
-   * Gives the slot to the job with the latest one, so that the wait gets shorter and no two jobs
-   * share a slot.
-   */
+  /** Moves the job with the latest slot into this one, which shortens its wait. */
   private void freeSlot(ProjectId project, Instant slot) {
     if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
       return;
@@ -131,9 +128,7 @@ public record Jobs(
     return start(job, with, transactions::commit);
   }
 
-  /**
-   * Starts the job in one transaction with these writes. Returns the write that failed, if one did.
-   */
+  /** Starts the job in one transaction with these writes. Returns any write that failed. */
   public Optional<Write> start(
       Job job, List<Write> with, Function<List<Write>, Optional<Write>> commit) {
     Optional<Write> failed =
@@ -144,10 +139,7 @@ public record Jobs(
     return failed;
   }
 
-  /**
-   * Makes sure that each endpoint's backlog release job runs for at least as long as the caller
-   * can.
-   */
+  /** Makes sure that each endpoint's backlog release job outlasts the calling function. */
   public void keepReleasing(ProjectId project, List<EndpointId> endpoints, JobRateLimit rateLimit) {
     Instant now = clock.instant();
     List<Job> wanted =
@@ -220,9 +212,7 @@ public record Jobs(
     return job.due(Times.later(job.dueAt(), slot));
   }
 
-  /**
-   * Restarts the project's own repair job, to cover this period and whatever it had not finished.
-   */
+  /** Restarts the project's own repair job, for this period and whatever it had not finished. */
   public void repairLater(ProjectId project, Period period) {
     for (Retries retries = transactions.retries(); ; retries.afterLostRace()) {
       Job fresh = Job.repairOf(project, period, clock.instant());

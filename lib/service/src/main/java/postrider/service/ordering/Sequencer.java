@@ -119,10 +119,7 @@ public record Sequencer(
     return delivery.orderingKey() != null && delivery.attempts().isEmpty();
   }
 
-  /**
-   * Removes finished and expired deliveries from the start of the group, and makes the next one the
-   * head.
-   */
+  /** Drops finished and expired deliveries from the group's start, and makes the next its head. */
   private Optional<Head> advance(Delivery of) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
       Optional<OrderingGroups.Entry> first = groups.first(of);
@@ -147,10 +144,7 @@ public record Sequencer(
     throw new Contention();
   }
 
-  /**
-   * A delivery that is not settled has expired unsent. One service event reports that gap in the
-   * order.
-   */
+  /** A delivery that is not settled has expired unsent. One service event reports that gap. */
   private void remove(OrderingGroups.Entry entry, boolean settled, Instant now) {
     if (settled) {
       groups.remove(entry);

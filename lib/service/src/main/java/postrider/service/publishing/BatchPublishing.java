@@ -29,10 +29,7 @@ import postrider.runtime.Parallel;
 import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
-/**
- * Publishes many events in one call. A caller that sends the same batch again always makes
- * progress.
- */
+/** Publishes many events in one call. Sending the same batch again always makes progress. */
 @Singleton
 public record BatchPublishing(
     Publishing publishing, EventStore events, Parallel parallel, Clock clock) {
@@ -126,10 +123,7 @@ public record BatchPublishing(
     return List.copyOf(byFirst.values());
   }
 
-  /**
-   * The stored events that already have these publications' ids. It finds none until {@link
-   * #readOnce} is called.
-   */
+  /** The stored events with these publications' ids. It finds none before {@link #readOnce}. */
   private final class StoredEvents {
     private final Project project;
     private final List<EventId> ids;
@@ -141,10 +135,7 @@ public record BatchPublishing(
       this.ids = publications.stream().map(one -> one.envelope().header().id()).toList();
     }
 
-    /**
-     * Reads them all in one call. A failure is only logged, because each event still gets a correct
-     * answer without it.
-     */
+    /** Reads them in one call. A failure is only logged, since the answers stay correct. */
     void readOnce() {
       if (!asked.getAndSet(true)) {
         Faults.logged(

@@ -34,10 +34,7 @@ public record Publishing(
     return requireRepeat(envelope, add(project, publication, check, now).orElse(envelope));
   }
 
-  /**
-   * Returns the stored event's header. It refuses an envelope that has that event's id but does not
-   * repeat it.
-   */
+  /** Returns the stored event's header, or refuses an envelope that does not repeat that event. */
   static EventHeader requireRepeat(Envelope envelope, Envelope stored) {
     if (stored.header().erased()) {
       throw Refusal.conflict(
@@ -56,9 +53,7 @@ public record Publishing(
     return stored.header();
   }
 
-  /**
-   * Stores the event and returns empty. If its id is taken, it returns the stored event's envelope.
-   */
+  /** Stores the event and returns empty, or returns the stored envelope if the id is taken. */
   public Optional<Envelope> add(
       Project project, Publication publication, Check check, Instant now) {
     Envelope envelope = publication.envelope();

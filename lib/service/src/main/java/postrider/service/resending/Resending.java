@@ -109,10 +109,7 @@ public record Resending(
     return anyOrdered ? parallel.map(all, details) : all.stream().map(details).toList();
   }
 
-  /**
-   * Gives up on a delivery, so that those behind it can go ahead. Returns false if it no longer
-   * blocked them.
-   */
+  /** Gives up a delivery, so that those behind it can go. Returns false if it blocked no more. */
   public boolean skip(ProjectId project, DeliveryId id) {
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
@@ -186,10 +183,7 @@ public record Resending(
     return last.status() == DeliveryStatus.DELIVERED || last.givenUpWith() == ErrorCode.SKIPPED;
   }
 
-  /**
-   * Returns whether {@link #send} would create a delivery after this one. {@code stored} is its
-   * event.
-   */
+  /** Whether {@link #send} would create a delivery of the stored event after this one. */
   public boolean canSendAgain(Delivery delivery, StoredEvent stored) {
     ProjectId project = delivery.project();
     return mayBeSentAgain(delivery)

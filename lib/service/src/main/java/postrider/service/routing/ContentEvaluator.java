@@ -20,14 +20,9 @@ import postrider.core.json.Node;
 import postrider.runtime.json.Trees;
 import postrider.store.UnreadableRow;
 
-/**
- * Applies filters and templates to one envelope. It parses the envelope at most once, and only if
- * one of them needs it.
- */
+/** Applies filters and templates to one envelope, which it parses once, and only if needed. */
 public final class ContentEvaluator {
-  /**
-   * A project's budget, which is up to 0.2 s of CPU. The filter that exceeds it runs to its end.
-   */
+  /** A project's budget, which is up to 0.2 s of CPU. The filter that exceeds it still finishes. */
   public static final long MAX_STEPS = 5_000_000;
 
   /** The limit for one filter in an API call, which is about 0.05 s of CPU. */
@@ -77,9 +72,7 @@ public final class ContentEvaluator {
     return SignedPayload.of(id, to, envelope, body, headerPrefix, now);
   }
 
-  /**
-   * Returns whether the publish left this endpoint's filter to the sender, and the event fails it.
-   */
+  /** Whether the publish left this endpoint's filter to the sender, and the event fails it. */
   public static boolean failsDeferredFilter(Endpoint to, Envelope envelope) {
     OrderingPosition orderingPosition = envelope.header().metadata().orderingPosition();
     return orderingPosition != null

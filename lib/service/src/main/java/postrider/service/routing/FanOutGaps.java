@@ -24,10 +24,7 @@ import postrider.store.deployment.Checkpoints;
 public final class FanOutGaps {
   private static final Logger LOG = LoggerFactory.getLogger(FanOutGaps.class);
 
-  /**
-   * Another shard of the stream can be an hour behind the checkpoint before Lambda reports its
-   * batch.
-   */
+  /** Another stream shard can be an hour behind the checkpoint before Lambda reports its batch. */
   private static final Duration MARGIN = Duration.ofHours(2);
 
   private static final Duration MAX_GAP = Duration.ofHours(24).minus(MARGIN);
@@ -44,10 +41,7 @@ public final class FanOutGaps {
     this.lastSaved = new Cached<>(clock, Duration.ofHours(1));
   }
 
-  /**
-   * Saves the checkpoint once an hour. After a gap it is left as it is, so that the sweeper finds
-   * the gap.
-   */
+  /** Saves the checkpoint once an hour, but not after a gap, which the sweeper must still find. */
   public void reached(Instant acceptedAt) {
     lastSaved.get(
         () -> {

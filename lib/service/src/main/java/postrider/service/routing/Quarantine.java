@@ -11,10 +11,7 @@ import postrider.runtime.Metrics;
 import postrider.service.job.Jobs;
 import postrider.store.UnreadableRow;
 
-/**
- * Keeps a project with an unreadable row from delaying the others, without losing any of its
- * events.
- */
+/** Keeps a project with an unreadable row from delaying others, and loses none of its events. */
 @Singleton
 public record Quarantine(Jobs jobs, Metrics metrics) {
   /** How long a job waits before it reads the row again. */

@@ -38,18 +38,12 @@ public final class Router implements Function<RoutableEvent, Route> {
     this.forReader = forReader;
   }
 
-  /**
-   * Returns a router for a call that only reads. Nothing resumes its work, so it may stop in the
-   * middle of a filter.
-   */
+  /** A router for a call that only reads. Nothing resumes it, so it may stop within a filter. */
   public static Router forReader(EndpointCache.Reading reading, Predicate<DeliveryId> asked) {
     return new Router(reading, asked, true);
   }
 
-  /**
-   * Returns a router that resumes after the delivery with these digits, or starts at the beginning
-   * if they are empty.
-   */
+  /** A router that resumes after the delivery with these digits, if they are not empty. */
   public static Router after(EndpointCache.Reading reading, String digits) {
     return new Router(
         reading,

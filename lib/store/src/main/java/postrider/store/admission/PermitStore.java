@@ -21,10 +21,7 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/**
- * Stores the permits that count a project's slow attempts. Each sender has a row of its own, so
- * senders do not contend.
- */
+/** Stores the permits for a project's slow attempts. Each has its own row, so none contend. */
 @Singleton
 public record PermitStore(
     ControlTable table,

@@ -11,10 +11,7 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/**
- * One token bucket for each limited endpoint, shared by all senders. Taking tokens is one atomic
- * addition.
- */
+/** One token bucket for each limited endpoint. All senders take from it by atomic addition. */
 @Singleton
 public record RateLimits(ControlTable table, Clock clock) {
   private static final int MAX_TRIES = 3;

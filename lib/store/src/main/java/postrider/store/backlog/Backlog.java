@@ -26,10 +26,7 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
-/**
- * An endpoint's backlogged deliveries, in the order in which their events were accepted. Nothing
- * polls them.
- */
+/** An endpoint's backlogged deliveries, in the order of their events' acceptance. */
 @Singleton
 public record Backlog(DeliveryTable table, Batches batches, Parallel parallel, ShardCount shards) {
 

@@ -11,9 +11,7 @@ import postrider.store.table.RowKey;
 import postrider.store.table.StoredRecord;
 import software.amazon.awssdk.enhanced.dynamodb.mapper.annotations.DynamoDbAttribute;
 
-/**
- * The row that says which retention backlogged deliveries count on, and when to renew them for it.
- */
+/** Stores which retention backlogged deliveries count on, and when to renew them for it. */
 @Singleton
 public record RetentionState(ControlTable table) {
   /** {@code renewAt} is empty once the renewal has started. */

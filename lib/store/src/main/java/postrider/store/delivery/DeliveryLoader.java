@@ -23,10 +23,7 @@ import postrider.store.table.EventTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/**
- * Loads every row that a batch of messages needs in one consistent call, so nothing comes from a
- * stale cache.
- */
+/** Loads every row that a batch of messages needs in one consistent call, with no cache. */
 @Singleton
 public record DeliveryLoader(
     DeliveryTable deliveries,
@@ -69,10 +66,7 @@ public record DeliveryLoader(
             .flatMap(project -> deliveryContext(message, project, rows, now));
   }
 
-  /**
-   * Until the reconciler has run, a first attempt seldom has a row. If it has one, the conditional
-   * create finds it.
-   */
+  /** Before the reconciler runs, a first attempt seldom has a row. Creating it would reveal one. */
   private static boolean mayHaveRow(DeliveryMessage message, Instant now) {
     return !message.first() || now.isAfter(message.due().plus(Manifests.RECONCILED_AFTER));
   }

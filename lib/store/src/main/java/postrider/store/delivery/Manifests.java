@@ -40,10 +40,7 @@ public record Manifests(
     DeliveryPolicy policy,
     Clock clock,
     RandomGenerator random) {
-  /**
-   * The reconciler never goes back, so it reads a manifest only when no earlier one can still be
-   * written.
-   */
+  /** The reconciler never goes back, so it waits until no earlier manifest can still be written. */
   public static final Duration RECONCILED_AFTER = Duration.ofSeconds(30);
 
   /** The time allowed for a write. The rest of {@link #RECONCILED_AFTER} allows for clock skew. */

@@ -39,9 +39,7 @@ public record ResponseBodies(
     DeliveryLists deliveries,
     Parallel parallel,
     DeliveryPolicy policy) {
-  /**
-   * How many bodies of one delivery are removed at a time. This many fit in one page of a query.
-   */
+  /** How many bodies of one delivery are removed at a time. They fit in one page of a query. */
   private static final int MAX_PER_DELIVERY = 50;
 
   /** A response body, and whether the secrets that it quotes were masked before it was stored. */

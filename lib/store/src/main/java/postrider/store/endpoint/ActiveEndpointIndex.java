@@ -36,9 +36,7 @@ public record ActiveEndpointIndex(
   /** Allows for the clock skew of a function that has just disabled an endpoint. */
   private static final Duration SKEW = Duration.ofMinutes(1);
 
-  /**
-   * The rows of all endpoints that had not been disabled before {@code since}, and maybe of others.
-   */
+  /** The rows include every endpoint that had not been disabled before {@code since}. */
   record Result(List<Row> endpoints, Instant since) {}
 
   Write entering(ProjectId project, Endpoint endpoint) {
@@ -49,9 +47,7 @@ public record ActiveEndpointIndex(
     return table.deleting(key(project, endpoint));
   }
 
-  /**
-   * Returns at least the endpoints that can get an event that occurred at the given time or later.
-   */
+  /** Returns at least the endpoints that can get an event from the given time or later. */
   Result load(Row projectRow, Instant occurredAt, boolean mayWrite) {
     ProjectId project = ControlTable.projectOf(projectRow);
     // The index is complete for as long as the difference of these versions stays the same.
@@ -101,10 +97,7 @@ public record ActiveEndpointIndex(
         from.minus(Duration.between(from, now)).minus(Times.SETTLING), from.minus(MAX_LOOKBACK));
   }
 
-  /**
-   * Reads from the active endpoints down, because a row moves that way when its endpoint is
-   * disabled.
-   */
+  /** Reads from the active endpoints down, because disabling moves a row that way. */
   private List<Row> indexed(ProjectId project, Instant since) {
     String partition = table.projectKey(project).pk();
     var keys = new LinkedHashSet<RowKey>();

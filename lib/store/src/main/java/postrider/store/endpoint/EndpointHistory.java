@@ -40,9 +40,7 @@ public record EndpointHistory(
   /** How many of an endpoint's earlier options one call looks at. */
   private static final int PAGE = 100;
 
-  /**
-   * Sets the time of the change on the row, and returns the writes that keep the replaced values.
-   */
+  /** Sets the time of the change on the row, and returns the writes that keep the old values. */
   List<Write> keeping(Endpoint before, Endpoint after, Row changed) {
     ProjectId project = ControlTable.projectOf(changed);
     var steps = new ArrayList<Write>();

@@ -37,9 +37,7 @@ public record EndpointLookups(ControlTable table, EndpointRows rows, Lists lists
         .map(row -> new EndpointId(row.get(ControlTable.ENDPOINT)));
   }
 
-  /**
-   * Returns the writes that reserve new names. The condition of each fails if its name is taken.
-   */
+  /** Returns the writes that reserve new names. Each fails if its name is taken. */
   public List<Write> reserving(ProjectId project, Labels before, Endpoint after) {
     return aliasKeys(project, after.labels(), before)
         .map(key -> Row.at(key).set(ControlTable.ENDPOINT, after.id().digits()))

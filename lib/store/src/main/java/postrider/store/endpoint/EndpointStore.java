@@ -55,9 +55,7 @@ public record EndpointStore(
     return load(project, id).map(StoredEndpoint::endpoint);
   }
 
-  /**
-   * Reads in one call which of these endpoints are not deleted. The answer may be slightly stale.
-   */
+  /** Reads in one call which of these endpoints are not deleted. The answer may be a moment old. */
   public Predicate<EndpointId> existing(ProjectId project, List<EndpointId> ids) {
     List<RowKey> keys = ids.stream().map(id -> rows.key(project, id)).toList();
     var found = batches.getEventuallyConsistent(keys, ControlTable.DELETED_AT);
@@ -102,10 +100,7 @@ public record EndpointStore(
     return ControlTable.position(endpoint.id().digits(), endpoint.createdAt());
   }
 
-  /**
-   * Lists paused or suspended endpoints for the operator, in all projects that are not being
-   * erased.
-   */
+  /** Lists the paused or suspended endpoints of all projects that are not being erased. */
   public ListPage<InProject> listPausedOrSuspended(Hold hold, PageRequest request) {
     return lists.acrossProjects(
         ListSource.tagged(table, EndpointRows.tagOf(hold)),
@@ -116,10 +111,7 @@ public record EndpointStore(
                 .filter(found -> found.endpoint().hold() == hold));
   }
 
-  /**
-   * A write's condition fails if the project has {@code max} active endpoints, or too many ordered
-   * ones.
-   */
+  /** A write fails if the project has {@code max} active endpoints, or too many ordered ones. */
   public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int max) {
     boolean ordered = withSecrets.endpoint().isOrdered();
     Clause room = Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, max);
@@ -199,10 +191,7 @@ public record EndpointStore(
     mark(project, id, change.andAdd(ControlTable.HEALTH_FAILURES, count));
   }
 
-  /**
-   * Returns false if the endpoint has become failing meanwhile. Only a recorded health change ends
-   * that.
-   */
+  /** Returns false if the endpoint has become failing, which only a recorded change can end. */
   public boolean clearHealthFailures(ProjectId project, EndpointId id) {
     Clause change =
         newRevision()

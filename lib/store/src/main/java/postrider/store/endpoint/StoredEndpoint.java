@@ -19,10 +19,7 @@ public record StoredEndpoint(AdmissionPolicy admission, Supplier<Secrets> secret
     return admission.endpoint();
   }
 
-  /**
-   * Every attempt since this time used header values and an OAuth client that the endpoint still
-   * has.
-   */
+  /** Every attempt since this time used headers and an OAuth client that the endpoint still has. */
   public Instant credentialsSince() {
     return row.findTime(ControlTable.CREDENTIALS_SINCE).orElse(Instant.EPOCH);
   }

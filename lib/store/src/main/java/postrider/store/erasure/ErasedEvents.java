@@ -57,10 +57,7 @@ public record ErasedEvents(
     Batches batches,
     Lists lists,
     Parallel parallel) {
-  /**
-   * What tells whether an event is erased, in its own row and its project's. It leaves out the
-   * payload.
-   */
+  /** The columns of an event and its project that show an erasure. The payload is left out. */
   private static final Column<?>[] ERASURE_COLUMNS = {
     EventTable.POSITION,
     EventTable.HEAD,
@@ -76,9 +73,7 @@ public record ErasedEvents(
   /** The field of an erased header that names the job, which finds the event by it in the index. */
   static final String JOB = "erasedBy";
 
-  /**
-   * Stores only what is left after the job's erasure of an event, unless the event's id is taken.
-   */
+  /** Stores only what the job's erasure would leave of the event, unless its id is taken. */
   public void add(Event event, Publication publication, String job) {
     var unused =
         table.putIfAbsent(
@@ -212,10 +207,7 @@ public record ErasedEvents(
     return event.get(EventTable.HEAD).contains(StoredHeader.field(JOB, job));
   }
 
-  /**
-   * The ingest functions store a whole event only if they checked for erasures before the marker
-   * was written.
-   */
+  /** Ingest stores a whole event only if it checked for erasures before the marker was written. */
   private boolean wasSentBefore(Event event, Job job) {
     Instant accepted = event.key().acceptedAt();
     return !accepted.isAfter(job.createdAt())

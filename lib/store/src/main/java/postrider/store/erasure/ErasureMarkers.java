@@ -40,10 +40,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   public record Marker(
       @DynamoDbAttribute("erasedBy") String job, Instant at, Optional<Instant> outboxSeenBy)
       implements StoredRecord {
-    /**
-     * Use this for an item that is not known to be newer than the erasure. Putting an item again
-     * removes its mark.
-     */
+    /** For an item that may be older than the erasure. Putting an item again removes its mark. */
     public boolean covers(Outbox.Item item) {
       return outboxSeenBy.map(item::wasSeenBy).orElse(true);
     }

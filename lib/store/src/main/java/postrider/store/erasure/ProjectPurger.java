@@ -53,9 +53,7 @@ public record ProjectPurger(
         Clause.PRESENT.and(Clause.absent(ControlTable.ERASED_BY)));
   }
 
-  /**
-   * Deletes up to about {@code limit} rows, never the project's own, and says how many it found.
-   */
+  /** Deletes up to about {@code limit} rows, never the project's own. Returns how many it found. */
   public int deleteSome(ProjectId project, String job, int limit) {
     RowKey own = control.projectKey(project);
     List<Runnable> deletes = new ArrayList<>();

@@ -19,9 +19,7 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import postrider.store.table.StoredRecord;
 
-/**
- * The deployment's event types. Each has a partition of its own, since every publish may read it.
- */
+/** The deployment's event types. Each has its own partition, since every publish may read it. */
 @Singleton
 public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
   private static final String LIST = "eventTypes";
@@ -88,9 +86,7 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     return lists.rows(ListSource.of(table, LIST), request, CatalogStore::current);
   }
 
-  /**
-   * Returns all entries by name, including archived ones. The catalog's limits bound their number.
-   */
+  /** Returns all entries by name, archived ones too. The catalog's limits bound their number. */
   public SortedMap<String, DatedEntry> all() {
     var all = new TreeMap<String, DatedEntry>();
     String cursor = null;

@@ -35,18 +35,14 @@ import postrider.store.table.Keys;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/**
- * Stores events. Once {@link #add} returns, the event is durable and the stream will fan it out.
- */
+/** Stores events. Once {@link #add} returns, the event is durable and will be fanned out. */
 @Singleton
 public record EventStore(
     EventTable table, Batches batches, Lists lists, ShardCount shards, Settings settings) {
 
   private static final int FILTERED_SCAN = 100;
 
-  /**
-   * Stores the event unless its id is taken, in which case it returns the envelope that has the id.
-   */
+  /** Stores the event and returns empty, or returns the stored envelope if the id is taken. */
   public Optional<Envelope> add(Event event, Publication publication) {
     Row row = EventRows.row(table, event, publication);
     Row stored = table.putIfAbsent(row);

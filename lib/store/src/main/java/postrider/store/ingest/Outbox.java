@@ -25,10 +25,7 @@ import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.ScanRequest;
 import software.amazon.awssdk.services.dynamodb.model.ScanResponse;
 
-/**
- * The table of {@code {projectId, id, body}} items that producers commit together with their own
- * writes.
- */
+/** The table of {@code {projectId, id, body}} items that producers commit with their own writes. */
 @Singleton
 public record Outbox(DynamoDbClient client, Variables variables) {
   private static final Duration REJECTED_KEPT = Duration.ofDays(30);
@@ -87,10 +84,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     }
   }
 
-  /**
-   * The keys of the waiting items in one part of the table, and the key at which that part ends
-   * unless it is the last.
-   */
+  /** The keys of the waiting items in one page of the table. The last page has no end. */
   public record Page(List<Key> waiting, Optional<Key> end) {}
 
   /** Some of a project's items, and the id after which there may be more. */
@@ -115,18 +109,13 @@ public record Outbox(DynamoDbClient client, Variables variables) {
       return new Writes(next.last, Times.later(inserted, next.inserted));
     }
 
-    /**
-     * Returns the earliest time at which the item can have been put. A restore copies an item with
-     * its mark.
-     */
+    /** The earliest that the item can have been put. A restore copies an item with its mark. */
     public Instant earliest(Item item) {
       return item.seenAt().map(seen -> Times.earlier(seen, inserted)).orElse(last);
     }
   }
 
-  /**
-   * The stream carries keys only: the item is read as it is now, so a stale record does nothing.
-   */
+  /** The stream carries keys only. The item is read afresh, so a stale record does nothing. */
   public static Optional<Key> written(DynamodbEvent.DynamodbStreamRecord record) {
     var keys = record.getDynamodb().getKeys();
     return "REMOVE".equals(record.getEventName())
@@ -207,10 +196,7 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     table().delete(item.key().attributes(), item.unchanged());
   }
 
-  /**
-   * Marks the item as rejected, and returns whether it was still there. A producer retries it by
-   * putting it again.
-   */
+  /** Marks the item as rejected until it is put again. Returns whether it was still there. */
   public boolean reject(Item item, String reason, Instant now) {
     try {
       return table().update(item.key().attributes(), rejection(reason, now), item.unchanged());

@@ -12,9 +12,7 @@ import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.RowKey;
 
-/**
- * Paces a project's jobs. For each rate limit, it stores the time until which slots are reserved.
- */
+/** Paces a project's jobs. For each rate limit, it stores when the reserved slots end. */
 @Singleton
 public record JobRateLimiter(ControlTable table, Clock clock) {
   /** A slot, and the write that reserves it as part of a transaction. */

@@ -34,9 +34,7 @@ import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 import postrider.store.table.Table;
 
-/**
- * Stores jobs. Like a pending delivery, a running job is also in an index that the sweeper reads.
- */
+/** Stores jobs. A running job is also in an index that the sweeper reads. */
 @Singleton
 public record JobStore(
     ControlTable table,

@@ -34,9 +34,7 @@ public record Lists(Batches batches, Parallel parallel) {
   /** Sorts above every position, because each begins with a time. */
   private static final String TOP = "ff";
 
-  /**
-   * A page of a keys-only index, with each row as the table has it now. Empty results are dropped.
-   */
+  /** A page of a keys-only index, with each row read from the table. Empty results are dropped. */
   public <T> ListPage<T> rows(
       ListSource source, PageRequest request, Function<Row, Optional<T>> read) {
     return page(
@@ -130,10 +128,7 @@ public record Lists(Batches batches, Parallel parallel) {
             request.cursorAt(name, position.apply(rest.get(request.limit() - 1))));
   }
 
-  /**
-   * Returns the next rows of all partitions, up to the position that every partition has been read
-   * to.
-   */
+  /** The next rows of all partitions, as far as every partition has been read. */
   private Slice slice(ListSource source, KeyRange range, PageRequest request) {
     // One extra row shows whether the list ends with this page.
     int count = Math.max(source.scan(), request.limit() + 1);

@@ -123,9 +123,7 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
         Clause.holds(DeliveryTable.ORDERING_KEY, entry.orderingKey() + entry.id().event().value()));
   }
 
-  /**
-   * Removes up to about {@code limit} rows of an endpoint's ordering groups, and returns how many.
-   */
+  /** Removes up to about {@code limit} rows of an endpoint's groups, and returns how many. */
   public int forget(ProjectId project, EndpointId endpoint, int limit) {
     int each = limit / Keys.ORDERING_PARTITIONS;
     return Keys.ofOrdering(project).stream()

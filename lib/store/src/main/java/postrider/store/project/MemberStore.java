@@ -37,10 +37,7 @@ public record MemberStore(ControlTable table, Lists lists) {
     giveRole(project, read(table.putIfAbsent(row(project, member))), member.role());
   }
 
-  /**
-   * Changes an existing member's role, if one is given, and returns whether the subject is a
-   * member.
-   */
+  /** Gives a member the role, if one is given. Returns false if the subject is no member. */
   public boolean change(Project project, Subject subject, Optional<Role> role) {
     Optional<Member> known = key(project.id(), subject).get().map(MemberStore::read);
     return known.isPresent() && giveRole(project, known.get(), role.orElse(known.get().role()));
@@ -85,9 +82,7 @@ public record MemberStore(ControlTable table, Lists lists) {
     return row.decode(own -> own.as(Stored.class).member());
   }
 
-  /**
-   * The subject is hashed, because 255 characters can nearly fill the 1,024 bytes of a sort key.
-   */
+  /** The subject is hashed, because 255 characters can nearly fill a sort key's 1,024 bytes. */
   private RowKey key(ProjectId project, Subject subject) {
     return table.key(project, "member#" + Bytes.hash(subject.value()));
   }

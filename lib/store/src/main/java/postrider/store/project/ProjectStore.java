@@ -91,10 +91,7 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
     return project.get(ControlTable.POSITION);
   }
 
-  /**
-   * Lists all projects, or those that match the text. A project with exactly that id comes first,
-   * however old it is.
-   */
+  /** Lists all projects, or those that match the text. One with exactly that id comes first. */
   public ListPage<Project> list(Optional<String> text, PageRequest request) {
     Optional<ProjectId> exact = text.flatMap(ProjectId::parse);
     List<Project> first =
@@ -113,9 +110,7 @@ public record ProjectStore(ControlTable table, Lists lists, RandomGenerator rand
     return ControlTable.position(project.id().value(), project.createdAt());
   }
 
-  /**
-   * Returns one project a page, from the index alone, so that no damaged row can stop a job's scan.
-   */
+  /** Returns one project a page, from the index alone, so that no damaged row can stop a job. */
   public ListPage<ProjectId> nextId(String checkpoint) {
     return lists.page(
         ListSource.of(table, LIST),

@@ -15,10 +15,7 @@ import postrider.store.table.RowKey;
 import postrider.store.table.StoredRecord;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/**
- * The highest number of shards that this deployment has ever used. Rows in a shard that nobody read
- * would be lost.
- */
+/** The most shards that this deployment has ever used. Rows in an unread shard would be lost. */
 @Singleton
 public final class ShardCount {
   private static final Logger LOG = LoggerFactory.getLogger(ShardCount.class);
@@ -49,10 +46,7 @@ public final class ShardCount {
     }
   }
 
-  /**
-   * Returns the number of shards for new events, after making sure that readers can know of them
-   * all.
-   */
+  /** The number of shards for new events. It is recorded first, so that readers know them all. */
   public int forWriting() {
     return recorded.get(
         () -> {
@@ -71,10 +65,7 @@ public final class ShardCount {
     return Math.max(configured, key().get(Stored.class).map(Stored::shards).orElse(0));
   }
 
-  /**
-   * Returns the shards that a list must read. A new shard appears within the time that an index may
-   * lag.
-   */
+  /** The shards that a list must read. A new one appears within the time that an index may lag. */
   public IntStream all() {
     return IntStream.range(0, recent.get(this::everUsed));
   }

@@ -12,10 +12,7 @@ import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/**
- * Records which portal links and developer tokens have been revoked. The links and tokens
- * themselves are not stored.
- */
+/** Records which portal links and developer tokens are revoked. It stores no token itself. */
 @Singleton
 public record TokenRevocations(ControlTable table, Clock clock) {
   public void revokeAll(ProjectId project) {

@@ -24,9 +24,7 @@ public record DeadLetters(SqsClient sqs, Variables variables) {
     return take(variables.required("POSTRIDER_DEAD_LETTER_QUEUE"), bodies);
   }
 
-  /**
-   * Takes Lambda's records of the stream batches that it discarded. Returns how many there were.
-   */
+  /** Takes Lambda's records of the stream batches that it discarded, and returns their number. */
   public int takeStreamBatches(Consumer<List<String>> bodies) {
     return take(variables.required("POSTRIDER_DISCARDED_QUEUE"), bodies);
   }

@@ -30,9 +30,7 @@ record LongSettings(BeanProvider<SecretsManagerClient> secrets, Clock clock)
           "POSTRIDER_TRUSTED_CA_SECRET", "POSTRIDER_TRUSTED_CA",
           "POSTRIDER_ENDPOINT_DEFAULTS_SECRET", "POSTRIDER_ENDPOINT_DEFAULTS");
 
-  /**
-   * A permission that the same deployment has added can take a while to work. Start-up has 130 s.
-   */
+  /** A permission from the same deployment can take a while to work. Start-up has 130 s. */
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(45);
 
   @Override

@@ -25,10 +25,7 @@ public record Batches(
     DynamoDbClient client, Parallel parallel, Clock clock, RandomGenerator random) {
   private static final int MAX_KEYS = 100;
 
-  /**
-   * Reads consistently. The answer is empty for a key without a row, and throws for an unreadable
-   * one.
-   */
+  /** Reads consistently. A missing row gives empty, and an unreadable one throws. */
   public Function<RowKey, Optional<Row>> get(List<RowKey> keys) {
     return read(keys, KeysAndAttributes.builder().consistentRead(true).build());
   }

@@ -12,10 +12,7 @@ import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
-/**
- * Everything but events and deliveries. All rows of a project share one partition. Indexes hold
- * keys only.
- */
+/** All but events and deliveries. A project's rows share one partition. Indexes hold keys only. */
 @Singleton
 public final class ControlTable extends Table {
   // On rows of several kinds
@@ -143,10 +140,7 @@ public final class ControlTable extends Table {
     return key(project, "project");
   }
 
-  /**
-   * A project that is being erased counts as absent. So does a row that only reserves another
-   * project's other name.
-   */
+  /** False while it is being erased, and for a row that only reserves another project's name. */
   public static boolean isLiveProject(Row project) {
     return project.find(ERASED_BY).isEmpty() && project.find(PROJECT).isEmpty();
   }

@@ -6,10 +6,7 @@ import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
-/**
- * Deliveries, at {@code pk = project#shard} and {@code sk =} the id's digits. Indexes hold keys
- * only.
- */
+/** Deliveries, by {@code project#shard} and their id's digits. Indexes hold keys only. */
 @Singleton
 public final class DeliveryTable extends Table {
   // The fields of a Delivery and a StoredDelivery

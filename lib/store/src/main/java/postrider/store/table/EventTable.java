@@ -22,17 +22,13 @@ public final class EventTable extends Table {
   /** In place of {@link #DATA} when that is large: the same text, gzipped. */
   public static final Column<SdkBytes> ZIPPED_DATA = Column.bytes("gzip");
 
-  /**
-   * Marks the service events that go to the operator, for the filter of the stream's second reader.
-   */
+  /** Marks the service events that go to the operator, for the alert function's stream filter. */
   public static final Column<String> ALERT = Column.text("alert");
 
   /** When the publisher sent the event, if that was before its acceptance. */
   public static final Column<Long> SENT_AT = Column.number("sent");
 
-  /**
-   * The latest time at which the event can have occurred, if that is after its {@code occurredAt}.
-   */
+  /** The latest that the event can have occurred, if that is after its {@code occurredAt}. */
   public static final Column<Long> OCCURRED_BY = Column.number("by");
 
   /** On an erased event, which has no data: the mark of the job that did it, or "call". */

@@ -64,10 +64,7 @@ public record Statements(DynamoDbClient client) {
         .build();
   }
 
-  /**
-   * Runs up to 25 statements, and returns which are known to have taken effect. The others may or
-   * may not have.
-   */
+  /** Runs up to 25 statements, and returns which surely took effect. The others may have too. */
   public List<Boolean> run(List<BatchStatementRequest> statements) {
     try {
       return client
