@@ -6,12 +6,15 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.HttpMethodMapping;
+import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +39,9 @@ class ArchitectureTest {
   private static final String LIBRARIES = "core runtime store service";
   private static final String FUNCTIONS = "api fanout sender sweeper jobs ingest alerts";
 
+  private static final List<String> DEPLOYED =
+      List.of((LIBRARIES + " catalog destination " + FUNCTIONS).split(" ", -1));
+
   /** Each module's package, and those that it may use. */
   private static final Map<String, String> ALLOWED_DEPENDENCIES =
       Map.ofEntries(
@@ -44,10 +50,11 @@ class ArchitectureTest {
           entry("store", "core runtime"),
           entry("service", "core runtime store"),
           entry("catalog", LIBRARIES),
-          entry("roles", LIBRARIES),
-          entry("api", LIBRARIES + " catalog roles"),
+          entry("destination", LIBRARIES),
+          entry("maintenance", LIBRARIES),
+          entry("api", LIBRARIES + " catalog destination"),
           entry("fanout", LIBRARIES),
-          entry("sender", LIBRARIES + " roles"),
+          entry("sender", LIBRARIES + " destination"),
           entry("sweeper", LIBRARIES),
           entry("jobs", LIBRARIES),
           entry("ingest", LIBRARIES + " catalog"),
@@ -56,7 +63,7 @@ class ArchitectureTest {
           entry("client", "core"),
           entry("dev", LIBRARIES + " " + FUNCTIONS + " client"),
           entry("bench", LIBRARIES + " " + FUNCTIONS + " client dev"),
-          entry("cli", LIBRARIES + " api client dev bench verifier"));
+          entry("cli", LIBRARIES + " api client dev bench maintenance verifier"));
 
   @Test
   void everyModuleListsItsAllowedDependencies() {
@@ -123,7 +130,11 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackages(
-            "postrider.store..", "postrider.sender.aws..", "postrider.dev..", "postrider.bench..")
+            "postrider.store..",
+            "postrider.maintenance..",
+            "postrider.destination.sqs..",
+            "postrider.dev..",
+            "postrider.bench..")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
@@ -134,7 +145,7 @@ class ArchitectureTest {
         .check(CODE);
     noClasses()
         .that()
-        .resideOutsideOfPackage("postrider.store..")
+        .resideOutsideOfPackages("postrider.store..", "postrider.maintenance..")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("postrider.store.table..")
@@ -197,8 +208,48 @@ class ArchitectureTest {
   }
 
   @Test
-  void modulesHaveNoCycles() {
+  void packagesHaveNoCycles() {
     slices().matching("postrider.(*)..").should().beFreeOfCycles().check(CODE);
+    slices()
+        .matching("postrider.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(
+            CODE.that(
+                DescribedPredicate.describe(
+                    "are deployed", type -> DEPLOYED.contains(moduleOf(type)))));
+  }
+
+  /** A bean is a record only to save its constructor, so its components count as private. */
+  @Test
+  void nobodyReachesThroughABeanForItsCollaborators() {
+    List<JavaMethod> accessors =
+        CODE.stream()
+            .filter(type -> type.isRecord() && isBean(type))
+            .flatMap(type -> type.getFields().stream())
+            .flatMap(field -> field.getOwner().tryGetMethod(field.getName()).stream())
+            .toList();
+
+    assertThat(accessors).isNotEmpty();
+    assertThat(accessors.stream().flatMap(accessor -> accessor.getAccessesToSelf().stream()))
+        .allMatch(access -> access.getOriginOwner().equals(access.getTargetOwner()));
+  }
+
+  @Test
+  void aViewReadsNothingItself() {
+    List<JavaClass> views =
+        CODE.stream().filter(type -> type.getName().matches("postrider\\.api\\..*View")).toList();
+
+    assertThat(views).isNotEmpty();
+    assertThat(views.stream().flatMap(view -> view.getDirectDependenciesFromSelf().stream()))
+        .noneMatch(
+            use ->
+                isBean(use.getTargetClass())
+                    && use.getTargetClass().getName().matches("postrider\\.(store|service)\\..*"));
+  }
+
+  private static boolean isBean(JavaClass type) {
+    return type.isAnnotatedWith(Singleton.class) || type.isAnnotatedWith(Controller.class);
   }
 
   private static String moduleOf(JavaClass type) {

@@ -8,11 +8,14 @@ import java.util.regex.Pattern;
 import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.endpoint.Endpoint;
+import postrider.core.endpoint.Health;
 import postrider.core.project.Project;
 
 /** A mail in plain text. No header has a user's text. It has no URL, which can hold a token. */
 record HealthMail(List<Endpoint> failing, String subject, String text) {
   static final int MAX_NAMED = 20;
+  private static final String KEEPS_ORDER =
+      "\nIt keeps order, so later events wait until you retry or skip a failed delivery.";
 
   /** Matches the characters that could start a new line, or reorder one. */
   private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
@@ -20,15 +23,11 @@ record HealthMail(List<Endpoint> failing, String subject, String text) {
   static HealthMail failing(Project project, List<Endpoint> endpoints) {
     var parts = new ArrayList<String>();
     for (Endpoint one : endpoints.subList(0, Math.min(MAX_NAMED, endpoints.size()))) {
-      parts.add(
-          named(one)
-              + "\nIt has been failing since "
-              + Times.format(requireNonNull(one.health().since()))
-              + ". The last error was "
-              + requireNonNull(one.health().lastError()).code()
-              + (one.isOrdered()
-                  ? ".\nIt keeps order, so later events wait until you retry or skip a failed delivery."
-                  : "."));
+      Health health = one.health();
+      String since = Times.format(requireNonNull(health.since()));
+      String error = requireNonNull(health.lastError()).code();
+      String text = "\nIt has been failing since " + since + ". The last error was " + error + ".";
+      parts.add(named(one) + text + (one.isOrdered() ? KEEPS_ORDER : ""));
     }
     if (endpoints.size() > MAX_NAMED) {
       parts.add("More endpoints of this project are failing.");

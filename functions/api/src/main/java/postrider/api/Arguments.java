@@ -17,6 +17,7 @@ import jakarta.validation.constraints.Size;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import postrider.api.access.Access;
 import postrider.api.access.Authorizer;
 import postrider.api.http.Call;
@@ -93,10 +94,8 @@ record Arguments(Authorizer authorizer) implements RequestBinderRegistry {
 
   private static Object converted(Argument<?> argument, String text) {
     String name = argument.getName();
-    argument
-        .getAnnotationMetadata()
-        .intValue(Size.class, "max")
-        .ifPresent(max -> Text.sized(name, text, max));
+    OptionalInt max = argument.getAnnotationMetadata().intValue(Size.class, "max");
+    max.ifPresent(length -> Text.sized(name, text, length));
     return itemOf(argument) == Boolean.class
         ? Query.flag(name, text)
         : Binder.fromText(itemOf(argument)).orElseThrow().apply(name, text);
@@ -117,13 +116,12 @@ record Arguments(Authorizer authorizer) implements RequestBinderRegistry {
     }
     for (String name : call.query().keySet()) {
       if (!known.contains(name)) {
-        throw Refusal.invalid(
-            "unknown_parameter",
-            "Unknown query parameter "
-                + Text.quoted(name)
-                + (known.isEmpty()
-                    ? ". This call takes none."
-                    : ". The parameters are: " + String.join(", ", known) + "."));
+        String all =
+            known.isEmpty()
+                ? "This call takes none"
+                : "The parameters are: " + String.join(", ", known);
+        String detail = "Unknown query parameter " + Text.quoted(name) + ". " + all + ".";
+        throw Refusal.invalid("unknown_parameter", detail);
       }
     }
     if (call.hasBody()

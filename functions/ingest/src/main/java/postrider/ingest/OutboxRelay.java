@@ -94,8 +94,7 @@ record OutboxRelay(
   }
 
   private void relay(Outbox.Key key, Optional<Outbox.Writes> writes, Queue<String> counts) {
-    // The time is taken before the read, so it is earlier than any erasure that marks the item
-    // afterwards.
+    // The time is taken before the read, so it precedes any erasure that marks the item later.
     Instant now = clock.instant();
     Optional<Outbox.Item> read = outbox.find(key);
     if (read.isEmpty()) {

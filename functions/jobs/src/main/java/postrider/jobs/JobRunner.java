@@ -92,8 +92,7 @@ public record JobRunner(
     if (!next.isDone()) {
       rateLimiter.giveBack(requireNonNull(next.project()), step.rateLimit());
     }
-    // A job that was cancelled during this step lacks the step's counts, unless another run has
-    // added them.
+    // A job cancelled during this step lacks the step's counts, unless another run added them.
     return store
         .find(next.project(), next.id())
         .filter(one -> one.job().cancelled() && one.job().counts().equals(read.job().counts()))

@@ -38,8 +38,7 @@ record PurgeEndpointStep(
     Transitions transitions,
     DeliveryPolicy policy)
     implements Step<Task.PurgeEndpoint> {
-  // Each prefix sorts before the keys of stored replies, so a release that does not know it starts
-  // again.
+  // Each prefix sorts before stored replies' keys, so a release that lacks it starts again.
   private static final String OPTIONS = "options:";
   private static final String DELIVERIES = "deliveries:";
   private static final String CAPTURED = "captured:";
@@ -64,8 +63,7 @@ record PurgeEndpointStep(
       stage = new Stage(OPTIONS, "");
     }
     if (stage.prefix().equals(OPTIONS)) {
-      // The filters stay for one round, so that fan-out can still route the events from before the
-      // deletion.
+      // The filters stay for one round, so that fan-out can still route earlier events.
       UnaryOperator<Options> kept =
           scan.number() == 1 ? Options::forRouting : Options::withoutFilter;
       String next = history.forgetOptions(project, endpoint, kept, stage.cursor());

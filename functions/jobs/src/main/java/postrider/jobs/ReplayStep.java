@@ -78,10 +78,8 @@ record ReplayStep(
       return scan.after(Progress.to(null, counts));
     }
     Event last = page.get(page.size() - 1).event();
-    String next =
-        period == null
-            ? Integer.toString(from + 1 + ids.indexOf(last.header().id()))
-            : last.key().value();
+    String count = Integer.toString(from + 1 + ids.indexOf(last.header().id()));
+    String next = period == null ? count : last.key().value();
     return scan.after(Progress.to(next, counts));
   }
 
@@ -98,8 +96,7 @@ record ReplayStep(
       if (one.wanted() && cause == null) {
         sendable.add(event);
       } else if (one.wanted() || task.period() == null || !event.header().type().isService()) {
-        // An unwanted service event is not counted as skipped, because nobody published it and so
-        // nobody misses it.
+        // An unwanted service event does not count as skipped, because nobody published it.
         counts.add(JobCounts.skipping(cause == null ? "filtered" : cause.code()));
       }
     }

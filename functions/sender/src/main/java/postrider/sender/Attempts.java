@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import postrider.core.ErrorCode;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
@@ -47,21 +48,19 @@ record Attempts(
     }
     var successes = new Successes();
     Runnable recordSuccesses = () -> outcomes.record(successes.close(), batch);
-    // There is no lease if another writer came first. That writer has it, or has sent its own
-    // message.
+    // There is no lease if another writer came first. That one has it, or has sent a message.
+    BiConsumer<PreparedAttempt, Optional<StoredDelivery>> attempt =
+        (one, lease) ->
+            lease
+                .filter(leased -> isStillWanted(one.due(), leased, batch))
+                .map(leased -> send(one, leased, permits, batch, recordSuccesses))
+                .filter(completed -> !successes.collect(completed))
+                .ifPresent(completed -> outcomes.record(List.of(completed), batch));
     transitions.performTogether(
         prepared,
         this::takingLease,
         (one, takeLease) ->
-            batch.guard(
-                one.due().message(),
-                () ->
-                    takeLease
-                        .get()
-                        .filter(leased -> isStillWanted(one.due(), leased, batch))
-                        .map(leased -> send(one, leased, permits, batch, recordSuccesses))
-                        .filter(completed -> !successes.collect(completed))
-                        .ifPresent(completed -> outcomes.record(List.of(completed), batch))));
+            batch.guard(one.due().message(), () -> attempt.accept(one, takeLease.get())));
     recordSuccesses.run();
   }
 

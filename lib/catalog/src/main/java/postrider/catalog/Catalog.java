@@ -39,10 +39,8 @@ public record Catalog(CatalogStore store, Parallel parallel) {
       try {
         entries.add(StoredEntry.of(checked(webhooks.entry(name))));
       } catch (Refusal e) {
-        throw new Refusal(
-            e.kind(),
-            e.code(),
-            "The webhook " + Text.quoted(name) + " cannot be imported. " + e.detail());
+        String where = "The webhook " + Text.quoted(name) + " cannot be imported. ";
+        throw new Refusal(e.kind(), e.code(), where + e.detail());
       }
       bytes += bytesOf(entries.get(entries.size() - 1));
       requireRoom(entries.size(), bytes);
@@ -95,11 +93,8 @@ public record Catalog(CatalogStore store, Parallel parallel) {
 
   private static void requireRoom(int types, long bytes) {
     if (types > MAX_TYPES || bytes > MAX_BYTES) {
-      throw Refusal.conflict(
-          "catalog_full",
-          "The catalog holds up to "
-              + MAX_TYPES
-              + " types, with 3 MiB in all. Delete or shorten some.");
+      String limits = "The catalog holds up to " + MAX_TYPES + " types, with 3 MiB in all.";
+      throw Refusal.conflict("catalog_full", limits + " Delete or shorten some.");
     }
   }
 

@@ -48,11 +48,8 @@ final class Dialects {
         return version;
       }
     }
-    throw Refusal.field(
-        "schema",
-        "has the '$schema' "
-            + Text.quoted(iri)
-            + ". Leave it out, or name draft 4, 6, 7, 2019-09 or 2020-12.");
+    String advice = ". Leave it out, or name draft 4, 6, 7, 2019-09 or 2020-12.";
+    throw Refusal.field("schema", "has the '$schema' " + Text.quoted(iri) + advice);
   }
 
   /** References are not cached: the cache keeps a copy for each path to one, and has no bound. */
@@ -71,15 +68,14 @@ final class Dialects {
     JsonMetaSchema plain = JsonSchemaFactory.checkVersion(version).getInstance();
     return JsonMetaSchema.builder(plain)
         .keywords(all -> all.replaceAll((name, keyword) -> meter(keyword)))
-        .vocabularyFactory(
-            iri ->
-                new Vocabulary(
-                    iri,
-                    Vocabularies.getVocabulary(iri).getKeywords().stream()
-                        .map(Dialects::meter)
-                        .toArray(Keyword[]::new)))
+        .vocabularyFactory(Dialects::vocabulary)
         .unknownKeywordFactory((name, context) -> meter(new AnnotationKeyword(name)))
         .build();
+  }
+
+  private static Vocabulary vocabulary(String iri) {
+    Stream<Keyword> keywords = Vocabularies.getVocabulary(iri).getKeywords().stream();
+    return new Vocabulary(iri, keywords.map(Dialects::meter).toArray(Keyword[]::new));
   }
 
   /** The validator requires its own class for {@code format}, which is only an annotation here. */

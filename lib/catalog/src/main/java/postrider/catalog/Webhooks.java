@@ -180,10 +180,8 @@ final class Webhooks {
   private String pointerOf(String reference) {
     Optional<String> target = Trees.pointerIn(reference);
     if (target.isEmpty() || document.at(target.get()).isMissingNode()) {
-      throw Refusal.invalid(
-          "Its '$ref' "
-              + Text.quoted(reference)
-              + " is no place in this document. Nothing is fetched.");
+      String why = " is no place in this document. Nothing is fetched.";
+      throw Refusal.invalid("Its '$ref' " + Text.quoted(reference) + why);
     }
     return target.get();
   }

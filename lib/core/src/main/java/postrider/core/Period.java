@@ -47,12 +47,9 @@ public record Period(Instant since, Instant until) {
     // A day's grace lets a caller ask from midnight, or by a clock that is behind.
     if ((since.isPresent() || until.isPresent())
         && (start.isBefore(earliest.minus(Duration.ofDays(1))) || end.isBefore(earliest))) {
-      throw Refusal.invalid(
-              "period_not_kept",
-              (since.isPresent() ? "'since' is" : "'until' ends a period that starts")
-                  + " earlier than what is kept. Give "
-                  + Times.format(earliest)
-                  + " or later as the start.")
+      String what = since.isPresent() ? "'since' is" : "'until' ends a period that starts";
+      String advice = "Give " + Times.format(earliest) + " or later as the start.";
+      throw Refusal.invalid("period_not_kept", what + " earlier than what is kept. " + advice)
           .about(since.isPresent() ? "since" : "until");
     }
     UnaryOperator<Instant> served = time -> Times.later(earliest, Times.earlier(time, now));

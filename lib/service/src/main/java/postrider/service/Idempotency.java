@@ -21,11 +21,11 @@ import postrider.store.secret.IdempotentCall;
 /** Makes a creating call safe to repeat, by storing its reply in the same transaction. */
 @Singleton
 public record Idempotency(
-    IdempotencyStore idempotencyStore,
+    IdempotencyStore store,
     Transactions transactions,
     ProjectStore projects,
     EndpointStore endpoints) {
-  private static final Duration REPLY_RETENTION = Duration.ofHours(24);
+  private static final Duration KEPT = Duration.ofHours(24);
 
   /**
    * Returns this call's reply, or the stored reply of the call that used the key first. A repeat
@@ -43,13 +43,9 @@ public record Idempotency(
       BiConsumer<T, @Nullable ProjectId> committed) {
     Commit<T> commit =
         (made, owner, writes) -> {
+          Optional<String> text = call.map(any -> reply.apply(made));
           Optional<Write> storedReply =
-              call.map(
-                  keyed -> {
-                    String text = reply.apply(made);
-                    return idempotencyStore.adding(
-                        keyed, text, owner, endpointIn.apply(text), REPLY_RETENTION);
-                  });
+              text.map(json -> store.adding(call.get(), json, owner, endpointIn.apply(json), KEPT));
           Optional<Write> failed =
               transactions.commit(Stream.concat(storedReply.stream(), writes.stream()).toList());
           if (failed.isPresent() && failed.equals(storedReply)) {
@@ -64,9 +60,9 @@ public record Idempotency(
     try {
       return reply.apply(make.apply(commit));
     } catch (Refusal | Unavailable e) {
-      return call.filter(
-              keyed -> !(e instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND))
-          .flatMap(idempotencyStore::find)
+      boolean notFound = e instanceof Refusal refusal && refusal.kind() == Refusal.Kind.NOT_FOUND;
+      return call.filter(any -> !notFound)
+          .flatMap(store::find)
           .map(storedReply -> replyOf(call.get(), storedReply, endpointIn))
           .orElseThrow(() -> e);
     }

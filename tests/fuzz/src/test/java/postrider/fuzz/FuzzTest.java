@@ -47,7 +47,7 @@ class FuzzTest {
             "-Djava.io.tmpdir=" + folder,
             "-javaagent:" + agent(),
             "-cp",
-            classPath(),
+            classPath(target),
             "com.code_intelligence.jazzer.Jazzer",
             "--target_class=" + target.getName(),
             "--instrumentation_includes=postrider.**:com.fasterxml.jackson.core.json.**",
@@ -77,11 +77,17 @@ class FuzzTest {
         .forEach(line -> System.out.println(target.getSimpleName() + " " + line));
   }
 
-  /** Keeps only what the targets use, since Jazzer takes seconds to scan the rest. */
-  private static String classPath() {
+  /**
+   * Keeps only what the target uses, since Jazzer takes seconds to scan the rest. The endpoint's
+   * target starts the real beans, and so needs it all.
+   */
+  private static String classPath(Class<?> target) {
+    String used =
+        target == EndpointTarget.class
+            ? ".*"
+            : ".*(classes|/(postrider|jazzer|assertj|gson|jackson|jakarta.validation|jspecify)-[^/]*)";
     return Stream.of(System.getProperty("java.class.path").split(":", -1))
-        .filter(
-            entry -> entry.matches(".*(classes|/(postrider|jazzer|assertj|gson|jackson)-[^/]*)"))
+        .filter(entry -> entry.matches(used))
         .collect(Collectors.joining(":"));
   }
 

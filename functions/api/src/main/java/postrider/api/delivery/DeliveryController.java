@@ -1,6 +1,7 @@
 package postrider.api.delivery;
 
 import io.micronaut.http.HttpStatus;
+import io.micronaut.http.annotation.Body;
 import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.annotation.Get;
 import io.micronaut.http.annotation.Post;
@@ -44,7 +45,7 @@ import postrider.store.event.StoredEvent;
 import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
-@Controller("/projects/{projectId}/webhook-deliveries")
+@Controller("/projects/{projectId}")
 @Routes
 @Tag(name = "Deliveries")
 record DeliveryController(
@@ -55,6 +56,8 @@ record DeliveryController(
     AttemptDetails attempts,
     EventStore events,
     Views views) {
+  private static final String ONE = "/webhook-deliveries/{deliveryId}";
+
   /**
    * A single delivery, with its event.
    *
@@ -65,12 +68,20 @@ record DeliveryController(
   record DeliveryWithEvent(boolean canSendAgain, EventView.@Nullable EnvelopeSchema event) {}
 
   /**
+   * The body may be left out.
+   *
+   * @param after a delivered or skipped delivery of this event to this endpoint, to send it once
+   *     more
+   */
+  record Sending(Optional<DeliveryId> after) {}
+
+  /**
    * Lists deliveries, by when their events were accepted.
    *
    * @param blocking if true, lists only deliveries that have failed at least once and block their
    *     ordering group, oldest first
    */
-  @Get
+  @Get("/webhook-deliveries")
   Page<DeliveryView> listDeliveries(
       Access.Reader access,
       @QueryValue Optional<DeliveryStatus> status,
@@ -89,8 +100,7 @@ record DeliveryController(
     var filter =
         new DeliveryFilter(
             status, endpoint, eventId, eventType, since, until, blocking.orElse(false));
-    // The head of an ordering group is older than all the deliveries behind it, so list the oldest
-    // first.
+    // The head of an ordering group is older than those behind it, so list the oldest first.
     PageRequest request = filter.blocking() ? paging.request().fromOldest() : paging.request();
     ListPage<StoredDelivery> page = deliveries.list(access.projectId(), filter, request);
     List<Delivery> found = page.items().stream().map(StoredDelivery::delivery).toList();
@@ -100,7 +110,7 @@ record DeliveryController(
   }
 
   /** Gives a delivery, with its event's envelope, or null if that is gone. */
-  @Get("/{deliveryId}")
+  @Get(ONE)
   JsonOf<DeliveryWithEvent> getDelivery(Access.Reader access, String deliveryId) {
     Delivery delivery = deliveries.get(access.projectId(), id(deliveryId)).delivery();
     Optional<StoredEvent> event = events.eventOf(delivery);
@@ -114,7 +124,7 @@ record DeliveryController(
   }
 
   /** Lists a delivery's last 50 attempts. */
-  @Get("/{deliveryId}/attempts")
+  @Get(ONE + "/attempts")
   Page<AttemptView> listAttempts(
       Access.Reader access, String deliveryId, @RequestBean Paging paging) {
     Delivery delivery = deliveries.get(access.projectId(), id(deliveryId)).delivery();
@@ -122,7 +132,7 @@ record DeliveryController(
     // After an erasure, captured replies stay in the table until a purge removes them.
     boolean withReplies =
         page.items().stream().anyMatch(Attempt::captured)
-            && events.envelopeOf(delivery).filter(event -> event.header().erased()).isEmpty();
+            && events.eventOf(delivery).filter(one -> one.event().header().erased()).isEmpty();
     var details =
         attempts.of(access.projectId(), DeliveryAttempt.of(delivery, page.items()), withReplies);
     return Page.of(
@@ -130,7 +140,7 @@ record DeliveryController(
   }
 
   /** Asks for an attempt now. It does not reset the count of attempts. */
-  @Post("/{deliveryId}/retry")
+  @Post(ONE + "/retry")
   @Status(HttpStatus.NO_CONTENT)
   void retryDelivery(Access.Manager access, String deliveryId) {
     if (resending.retry(access.projectId(), id(deliveryId))) {
@@ -139,12 +149,24 @@ record DeliveryController(
   }
 
   /** Skips a delivery of an ordered endpoint, so that the deliveries behind it can go ahead. */
-  @Post("/{deliveryId}/skip")
+  @Post(ONE + "/skip")
   @Status(HttpStatus.NO_CONTENT)
   void skipDelivery(Access.Manager access, String deliveryId) {
     if (resending.skip(access.projectId(), id(deliveryId))) {
       access.auditLog().changed("delivery.skip", deliveryId);
     }
+  }
+
+  /** Sends one event to the endpoint now. A repeat sends nothing, whoever makes it. */
+  @Post("/webhook-endpoints/{endpointId}/events/{eventId}/send")
+  @Status(HttpStatus.CREATED)
+  DeliveryView sendEvent(
+      Access.Manager access, String endpointId, String eventId, @Body Optional<Sending> body) {
+    EndpointId id = endpoints.id(access.projectId(), endpointId);
+    Optional<DeliveryId> after = body.flatMap(Sending::after);
+    Delivery delivery = resending.send(access.projectId(), id, EventId.inPath(eventId), after);
+    access.auditLog().changed("delivery.send", delivery.id());
+    return DeliveryView.of(resending.details(delivery));
   }
 
   private static DeliveryId id(String deliveryId) {

@@ -35,31 +35,26 @@ final class OptionsShape {
   /**
    * The options that can be changed. An absent field keeps its value, and null resets it.
    *
-   * @param eventTypes exact types, and prefixes with a final "*"; by default all published events
-   * @param channels up to 10; the endpoint then gets only events that have one of them
    * @param muted while this is true, new events create no delivery to the endpoint
    */
   record Given(
-      @Size(max = EventTypes.MAX_PATTERNS) PatchField<List<String>> eventTypes,
+      @JsonUnwrapped Subscription subscription,
       PatchField<Map<String, String>> headers,
       @Min(1) @Max(Options.MAX_RATE) PatchField<Integer> rateLimitPerSecond,
       PatchField<Boolean> captureResponseBody,
       PatchField<Boolean> circuitBreaker,
       @Schema(description = "envelope (the default) or data") PatchField<BodyFormat> bodyFormat,
       PatchField<Boolean> muted,
-      @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels,
       @JsonUnwrapped Content content) {
     Options onto(Options now) {
       return content
-          .onto(now)
+          .onto(subscription.onto(now))
           .copy()
-          .eventTypes(eventTypes.map(EventTypes::new).apply(now.eventTypes()))
           .rateLimitPerSecond(rateLimitPerSecond.apply(now.rateLimitPerSecond()))
           .captureResponseBody(captureResponseBody.apply(now.captureResponseBody(), false))
           .circuitBreaker(circuitBreaker.apply(now.circuitBreaker(), false))
           .bodyFormat(bodyFormat.apply(now.bodyFormat(), BodyFormat.ENVELOPE))
           .muted(muted.apply(now.muted(), false))
-          .channels(channels.map(Channels::checked).apply(now.channels(), Channels.NONE))
           .build();
     }
 
@@ -68,6 +63,23 @@ final class OptionsShape {
       return headers
           .map(given -> ExtraHeaders.checked(given, ourPrefix))
           .ifGiven(ExtraHeaders.NONE);
+    }
+  }
+
+  /**
+   * Which events an endpoint wants. An absent field keeps its value, and null resets it.
+   *
+   * @param eventTypes exact types, and prefixes with a final "*"; by default all published events
+   * @param channels up to 10; the endpoint then gets only events that have one of them
+   */
+  record Subscription(
+      @Size(max = EventTypes.MAX_PATTERNS) PatchField<List<String>> eventTypes,
+      @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels) {
+    Options onto(Options now) {
+      return now.copy()
+          .eventTypes(eventTypes.map(EventTypes::new).apply(now.eventTypes()))
+          .channels(channels.map(Channels::checked).apply(now.channels(), Channels.NONE))
+          .build();
     }
   }
 

@@ -21,10 +21,8 @@ import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.Endpoint;
-import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Exclusion;
 import postrider.core.endpoint.Options;
-import postrider.core.event.Channels;
 import postrider.core.event.Envelope;
 import postrider.core.event.EventHeader;
 import postrider.core.event.EventType;
@@ -32,7 +30,6 @@ import postrider.core.event.Resource;
 import postrider.core.id.EventId;
 import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
-import postrider.runtime.json.PatchField;
 import postrider.service.endpoint.Endpoints;
 import postrider.service.publishing.PublishBody;
 import postrider.service.routing.ContentEvaluator;
@@ -57,19 +54,7 @@ record PreviewController(
       Optional<Resource> resource,
       @Min(1) @Max(EventHeader.MAX_VERSION) Optional<Long> version,
       @JsonUnwrapped OptionsShape.Content content,
-      Optional<Subscription> endpoint) {}
-
-  /** Each field replaces the endpoint's value for this preview, and null previews without it. */
-  record Subscription(
-      @Size(max = EventTypes.MAX_PATTERNS) PatchField<List<String>> eventTypes,
-      @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels) {
-    Options onto(Options now) {
-      return now.copy()
-          .eventTypes(eventTypes.map(EventTypes::new).apply(now.eventTypes()))
-          .channels(channels.map(Channels::checked).apply(now.channels(), Channels.NONE))
-          .build();
-    }
-  }
+      Optional<OptionsShape.Subscription> endpoint) {}
 
   /**
    * What the endpoint would get.

@@ -55,8 +55,7 @@ public final class Call extends APIGatewayV2HTTPEvent {
       path = path.substring(0, path.length() - 1);
     }
     if (http.getMethod().equals("DELETE") && path.endsWith("/")) {
-      // An empty id, or a client's tidying of "/events/..", must not come to mean the project
-      // itself.
+      // An empty id, or a client's tidying of "/events/..", must not come to mean the project.
       path += "%2F";
     }
     var call = new Call(event);

@@ -18,6 +18,7 @@ import postrider.api.http.Paging;
 import postrider.api.http.Routes;
 import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
+import postrider.core.Refusal;
 import postrider.core.id.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.Task;
@@ -27,7 +28,7 @@ import postrider.service.job.Jobs;
 import postrider.service.resending.Resending;
 import postrider.store.job.JobStore;
 
-@Controller("/projects/{projectId}")
+@Controller
 @Routes
 @Tag(name = "Jobs")
 record JobController(
@@ -38,8 +39,10 @@ record JobController(
     Endpoints endpoints,
     Creations creations,
     Clock clock) {
+  private static final String PROJECT = "/projects/{projectId}";
+
   /** Retries each failed delivery to the endpoint that was pending at some time in a period. */
-  @Post("/webhook-endpoints/{endpointId}/recover")
+  @Post(PROJECT + "/webhook-endpoints/{endpointId}/recover")
   @Status(HttpStatus.ACCEPTED)
   JsonOf<JobView> recover(
       Access.Manager access,
@@ -56,7 +59,7 @@ record JobController(
   }
 
   /** Delivers past events that the endpoint has not had, also from before it existed. */
-  @Post("/webhook-endpoints/{endpointId}/replay")
+  @Post(PROJECT + "/webhook-endpoints/{endpointId}/replay")
   @Status(HttpStatus.ACCEPTED)
   JsonOf<JobView> replay(
       Access.Manager access,
@@ -73,20 +76,20 @@ record JobController(
   }
 
   /** Gives a job's progress. */
-  @Get("/jobs/{jobId}")
+  @Get(PROJECT + "/jobs/{jobId}")
   JobView getJob(Access.Reader access, String jobId) {
     return JobView.of(jobs.get(access.projectId(), jobId).job());
   }
 
   /** Lists the project's recoveries, replays and erasures. */
-  @Get("/jobs")
+  @Get(PROJECT + "/jobs")
   Page<JobView> listJobs(Access.Reader access, @RequestBean Paging paging) {
     return Page.of(
         store.list(access.projectId(), paging.request()), stored -> JobView.of(stored.job()));
   }
 
   /** Ends a recovery or a replay, after any step that is due. What it has queued is still sent. */
-  @Post("/jobs/{jobId}/cancel")
+  @Post(PROJECT + "/jobs/{jobId}/cancel")
   JobView cancelJob(Access.Manager access, String jobId) {
     Job job = jobs.cancel(access.projectId(), jobId);
     access.auditLog().changed("job.cancel", job.id());
@@ -94,7 +97,7 @@ record JobController(
   }
 
   /** Erases every event that was published with this resource id. */
-  @Post("/erasures")
+  @Post(PROJECT + "/erasures")
   @Status(HttpStatus.ACCEPTED)
   JsonOf<JobView> eraseResource(
       Access.Eraser access,
@@ -106,5 +109,28 @@ record JobController(
         task,
         commit -> erasures.eraseResource(access.projectId(), task, commit),
         JobView::of);
+  }
+
+  /** Runs fan-out again for the events that were accepted in a period. It creates nothing twice. */
+  @Post("/repairs")
+  @Status(HttpStatus.ACCEPTED)
+  JsonOf<JobView> startRepair(
+      Access.Admin access,
+      @Header(IdempotencyKey.HEADER) Optional<String> key,
+      @Body JobBodies.PeriodBody body) {
+    var task = new Task.Repair(body.period(clock.instant()));
+    return creations.job(
+        IdempotencyKey.of(access, key, task.kind(), body.canonical()),
+        task,
+        commit -> jobs.start(null, task, commit),
+        JobView::of);
+  }
+
+  /** Gives a repair's progress. */
+  @Get("/repairs/{id}")
+  JobView getRepair(Access.Admin access, String id) {
+    return Optional.of(JobView.of(jobs.get(null, id).job()))
+        .filter(job -> job.kind().equals("repair"))
+        .orElseThrow(() -> Refusal.notFound("job"));
   }
 }

@@ -118,9 +118,8 @@ record Applications(
             "project.create",
             Project::id,
             project -> Json.object().put("id", project.id()));
-    return store
-        .find(new ProjectId(Fields.of(reply.text()).text("id")))
-        .orElseThrow(() -> Refusal.notFound("project"));
+    var made = new ProjectId(Fields.of(reply.text()).text("id"));
+    return store.find(made).orElseThrow(() -> Refusal.notFound("project"));
   }
 
   /** With {@code replace}, as for a PUT, metadata that is left out is removed. */

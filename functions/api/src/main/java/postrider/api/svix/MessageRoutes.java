@@ -75,13 +75,9 @@ record MessageRoutes(
     EventHeader first = accepted.header();
     if (!Objects.equals(first.metadata().call(), own.header().metadata().call())
         || first.occurredAt().plus(IDEMPOTENCY_WINDOW).isBefore(now)) {
-      throw Refusal.conflict(
-          "event_id_conflict",
-          "The message "
-              + first.id()
-              + " has this "
-              + (own.header().metadata().reference() == null ? "Idempotency-Key" : "'eventId'")
-              + " already. Give a new message a new one.");
+      String name = own.header().metadata().reference() == null ? "Idempotency-Key" : "'eventId'";
+      String detail = "The message " + first.id() + " has this " + name + " already.";
+      throw Refusal.conflict("event_id_conflict", detail + " Give a new message a new one.");
     }
     // A key that can only publish must not read an earlier payload by repeating its call's key.
     boolean shown = withContent && (accepted.data().equals(own.data()) || caller.holds(Scope.READ));

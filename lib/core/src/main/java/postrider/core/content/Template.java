@@ -57,11 +57,8 @@ public final class Template {
       String separator = "{";
       for (var field : node.fields().entrySet()) {
         if (PLACEHOLDER.matcher(field.getKey()).find()) {
-          throw Refusal.field(
-              "template",
-              "has "
-                  + Text.quoted(field.getKey())
-                  + " as a name. Only values can hold placeholders.");
+          String rule = " as a name. Only values can hold placeholders.";
+          throw Refusal.field("template", "has " + Text.quoted(field.getKey()) + rule);
         }
         addLiteral(separator + '"' + Json.escaped(field.getKey()) + "\":");
         add(field.getValue());

@@ -20,10 +20,8 @@ public record HttpHosts(boolean loopback, Set<String> named) {
   }
 
   String rule() {
-    return "must start with https://"
-        + (loopback
-            ? ", unless its host is localhost, 127.0.0.1 or [::1]"
-                + (named.isEmpty() ? "" : ", or is in POSTRIDER_HTTP_HOSTS")
-            : "");
+    String others = named.isEmpty() ? "" : ", or is in POSTRIDER_HTTP_HOSTS";
+    String unless = ", unless its host is localhost, 127.0.0.1 or [::1]" + others;
+    return "must start with https://" + (loopback ? unless : "");
   }
 }

@@ -75,11 +75,8 @@ public record HttpUrl(boolean tls, String host, int port, String target) {
 
   private static String ipv6(String address) {
     try {
-      return new URI("//[" + address + "]")
-          .parseServerAuthority()
-          .getHost()
-          .replaceAll("[\\[\\]]", "")
-          .toLowerCase(Locale.ROOT);
+      String host = new URI("//[" + address + "]").parseServerAuthority().getHost();
+      return host.replaceAll("[\\[\\]]", "").toLowerCase(Locale.ROOT);
     } catch (URISyntaxException | NumberFormatException e) {
       // The JDK throws the second for an IPv4 part that overflows an int.
       throw invalid("has a host in brackets that is not an IPv6 address");
@@ -87,8 +84,7 @@ public record HttpUrl(boolean tls, String host, int port, String target) {
   }
 
   private static String name(String name) {
-    // The JDK follows IDNA 2003 and browsers IDNA 2008: with these letters they name different
-    // hosts.
+    // The JDK follows IDNA 2003 and browsers IDNA 2008, which read these letters differently.
     if (name.toLowerCase(Locale.ROOT).chars().anyMatch(c -> c == 'ß' || c == 'ς')) {
       throw invalid(
           "has a host with 'ß' or 'ς', which is ambiguous: write the host in its xn-- form");

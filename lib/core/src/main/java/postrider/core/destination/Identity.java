@@ -73,12 +73,7 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
   }
 
   private static String carryOverMessage(String field, String address) {
-    return "The values in '"
-        + field
-        + "' never follow to another server. The new '"
-        + address
-        + "' has another host or port, so give '"
-        + field
-        + "' again, or clear it (with null).";
+    return "The values in '%1$s' never follow to another server. The new '%2$s' has another host or port, so give '%1$s' again, or clear it (with null)."
+        .formatted(field, address);
   }
 }

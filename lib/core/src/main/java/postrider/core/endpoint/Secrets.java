@@ -59,9 +59,8 @@ public record Secrets(
   }
 
   public List<SigningSecret> signing() {
-    return Stream.of(Stream.of(current), Stream.ofNullable(staged), retiring.keySet().stream())
-        .flatMap(all -> all)
-        .toList();
+    Stream<SigningSecret> newer = Stream.concat(Stream.of(current), Stream.ofNullable(staged));
+    return Stream.concat(newer, retiring.keySet().stream()).toList();
   }
 
   public Hints hints() {

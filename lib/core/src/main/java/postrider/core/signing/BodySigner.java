@@ -26,11 +26,8 @@ public record BodySigner(String header, String prefix, Encoding encoding) implem
   public static BodySigner checked(
       String header, String prefix, Encoding encoding, Predicate<String> isFree) {
     if (!isFree.test(header) && !header.matches("(?i)(webhook|x-webhook)-signature")) {
-      throw Refusal.field(
-          "signatureHeader",
-          "must be a header's name that the sender does not set itself; it is "
-              + Text.quoted(header)
-              + ".");
+      String rule = "must be a header's name that the sender does not set itself";
+      throw Refusal.field("signatureHeader", rule + "; it is " + Text.quoted(header) + ".");
     }
     String rule = "up to 64 printable ASCII characters, such as sha256=";
     Text.matching("signaturePrefix", prefix, Pattern.compile("(?! )[ -~]{0,64}"), rule);

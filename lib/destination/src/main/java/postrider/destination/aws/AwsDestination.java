@@ -99,11 +99,8 @@ public abstract class AwsDestination implements DestinationType {
   private Target checked(NewTarget given, String externalId) {
     Text.matching(
         "target.arn", given.arn(), Pattern.compile(ARN_PREFIX + service.arn()), service.arnRule());
-    Text.matching(
-        "target.roleArn",
-        given.roleArn(),
-        ROLE,
-        "a role's ARN, such as arn:aws:iam::123456789012:role/webhooks");
+    String rule = "a role's ARN, such as arn:aws:iam::123456789012:role/webhooks";
+    Text.matching("target.roleArn", given.roleArn(), ROLE, rule);
     return new Target(
         kind(), given.arn(), Map.of("roleArn", given.roleArn(), "externalId", externalId));
   }
@@ -126,12 +123,9 @@ public abstract class AwsDestination implements DestinationType {
   }
 
   private AwsTarget of(Target target) {
-    return new AwsTarget(
-        kind(),
-        target.address(),
-        target.setting("roleArn"),
-        target.setting("externalId"),
-        service.actions());
+    String role = target.setting("roleArn");
+    String externalId = target.setting("externalId");
+    return new AwsTarget(kind(), target.address(), role, externalId, service.actions());
   }
 
   @Override
@@ -206,20 +200,23 @@ public abstract class AwsDestination implements DestinationType {
     if (code.matches(".*(Token|UnrecognizedClient).*")) {
       roles.forget(target);
     }
-    String advice =
-        code.matches("(?i).*kms.*")
-            ? "Let the role use the key that encrypts it."
-            : code.matches(".*(AccessDenied|NotAuthorized).*")
-                ? "The role's permissions must allow "
-                    + String.join(" and ", target.actions())
-                    + " on the target's ARN."
-                : code.matches(".*(NonExistent|NotExist|NotFound).*")
-                    ? "Check the target's ARN."
-                    : code.matches(".*(Invalid|Malformed|Validation).*")
-                        ? "The body may be too large for it. A bus takes only a JSON object."
-                        : "It is tried again.";
-    return Reply.failed(
-        ErrorCode.AWS_ERROR,
-        "AWS answered " + (code.matches("[\\w.]{1,64}") ? code : "with an error") + ". " + advice);
+    String shown = code.matches("[\\w.]{1,64}") ? code : "with an error";
+    return Reply.failed(ErrorCode.AWS_ERROR, "AWS answered " + shown + ". " + advice(target, code));
+  }
+
+  private static String advice(AwsTarget target, String code) {
+    if (code.matches("(?i).*kms.*")) {
+      return "Let the role use the key that encrypts it.";
+    }
+    if (code.matches(".*(AccessDenied|NotAuthorized).*")) {
+      String actions = String.join(" and ", target.actions());
+      return "The role's permissions must allow " + actions + " on the target's ARN.";
+    }
+    if (code.matches(".*(NonExistent|NotExist|NotFound).*")) {
+      return "Check the target's ARN.";
+    }
+    return code.matches(".*(Invalid|Malformed|Validation).*")
+        ? "The body may be too large for it. A bus takes only a JSON object."
+        : "It is tried again.";
   }
 }

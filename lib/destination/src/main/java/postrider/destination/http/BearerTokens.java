@@ -101,8 +101,7 @@ final class BearerTokens {
   private void fetch(CachedToken cached, AttemptContext attemptContext, OAuth oauth2) {
     Instant requestedAt = clock.instant();
     Reply reply = requestToken(attemptContext, oauth2, true);
-    // Every server should accept the client's credentials in a header, but some accept them only in
-    // the form.
+    // Every server should accept the credentials in a header, but some need them in the form.
     if (List.of(400, 401, 403).contains(requireNonNullElse(reply.outcome().statusCode(), 0))) {
       reply = requestToken(attemptContext, oauth2, false);
     }

@@ -147,14 +147,12 @@ public final class Fields {
   public Fields only(String... known) {
     for (String name : values.keySet()) {
       if (!List.of(known).contains(name)) {
-        throw Refusal.invalid(
-                "unknown_field",
-                "Unknown field "
-                    + Text.quoted(path + name)
-                    + (known.length == 0
-                        ? ". This call takes no fields."
-                        : ". The fields are: " + String.join(", ", known) + "."))
-            .about(path + name);
+        String all =
+            known.length == 0
+                ? "This call takes no fields"
+                : "The fields are: " + String.join(", ", known);
+        String detail = "Unknown field " + Text.quoted(path + name) + ". " + all + ".";
+        throw Refusal.invalid("unknown_field", detail).about(path + name);
       }
     }
     return this;
@@ -214,8 +212,7 @@ public final class Fields {
   }
 
   private List<Value> items(String name, String list, int max) {
-    // The list keeps the depth that it had in this object, so only the part that was validated is
-    // parsed.
+    // The list keeps its depth from this object, so only the validated part is parsed.
     String json = "[" + list + "]";
     String flat = Nesting.flattened(json);
     var items = new ArrayList<Value>();

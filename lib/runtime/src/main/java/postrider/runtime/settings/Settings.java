@@ -35,10 +35,8 @@ public record Settings(
     boolean deployed = mode == Mode.DEPLOYED;
     String prefix = variables.get("POSTRIDER_HEADER_PREFIX").orElse("BusinessMode");
     if (!prefix.matches("(?=.{1,64}$)[A-Za-z0-9]+(-[A-Za-z0-9]+)*")) {
-      throw new BadSetting(
-          "POSTRIDER_HEADER_PREFIX",
-          "must be up to 64 letters and digits, with '-' only between them; it is "
-              + Text.quoted(prefix));
+      String rule = "must be up to 64 letters and digits, with '-' only between them";
+      throw new BadSetting("POSTRIDER_HEADER_PREFIX", rule + "; it is " + Text.quoted(prefix));
     }
     var delivery =
         new DeliveryPolicy(

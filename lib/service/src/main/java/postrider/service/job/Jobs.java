@@ -113,10 +113,8 @@ public record Jobs(
 
   /** Returns a job that a user has asked for. */
   public StoredJob get(@Nullable ProjectId project, String id) {
-    return Optional.of(id)
-        .filter(Job::isId)
-        .flatMap(valid -> store.find(project, valid))
-        .orElseThrow(() -> Refusal.notFound("job"));
+    Optional<StoredJob> found = Job.isId(id) ? store.find(project, id) : Optional.empty();
+    return found.orElseThrow(() -> Refusal.notFound("job"));
   }
 
   /** Returns a job that is not yet saved or started. */
@@ -155,8 +153,7 @@ public record Jobs(
     if (fresh.isEmpty()) {
       return;
     }
-    // A job that is already waiting keeps its slot. Otherwise it would never run when the wait is
-    // long.
+    // A job that is already waiting keeps its slot, or a long wait would never let it run.
     Instant slot = rateLimiter.freeAt(project, rateLimit);
     var due = new ArrayList<Job>();
     var behind = new ArrayList<Job>();

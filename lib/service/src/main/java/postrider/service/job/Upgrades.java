@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.store.deployment.Checkpoints;
 import postrider.store.project.ProjectStore;
@@ -27,10 +28,8 @@ public record Upgrades(Checkpoints checkpoints, ProjectStore projects, Jobs jobs
     }
     Optional<Instant> found = checkpoints.pendingUpgrade();
     if (found.isPresent() && found.get().plus(SETTLED_AFTER).isBefore(clock.instant())) {
-      var unused =
-          jobs.start(
-              jobs.create(null, new Task.Upgrade()),
-              List.of(checkpoints.clearingPendingUpgrade(found.get())));
+      Job job = jobs.create(null, new Task.Upgrade());
+      var unused = jobs.start(job, List.of(checkpoints.clearingPendingUpgrade(found.get())));
     }
   }
 

@@ -64,8 +64,7 @@ public record Resending(
       Optional<Delivery> due = stored.delivery().retried(now, policy);
       if (due.isEmpty()) {
         sequencer.advanceGroup(stored.delivery());
-        // A backlogged delivery is already due, but the release job finds it only once an index
-        // shows it.
+        // A backlogged delivery is due, but the release job finds it only once it is indexed.
         stored
             .delivery()
             .released(now, policy)

@@ -101,8 +101,7 @@ public final class Router implements Function<RoutableEvent, Route> {
                   : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS);
         }
 
-        // No job finishes a reader's route, so there an expensive filter leaves out only its own
-        // endpoint.
+        // No job finishes a reader's route, so a costly filter leaves out only its endpoint.
         if (!forReader && exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
           stoppedAt = last;
           break;
@@ -117,8 +116,7 @@ public final class Router implements Function<RoutableEvent, Route> {
   }
 
   private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
-    // An ordering position is given after the filter has run, and remains valid when the data is
-    // erased.
+    // An ordering position is given after the filter has run, and outlasts an erasure.
     if (endpoint.isOrdered() && event.header().metadata().orderingPosition() != null) {
       return Optional.empty();
     }

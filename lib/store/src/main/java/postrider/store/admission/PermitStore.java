@@ -58,10 +58,8 @@ public record PermitStore(
 
   /** Makes the project's attempts need a permit until those in flight have ended. */
   public void markAtSenderLimit(ProjectId project) {
-    table.update(
-        table.projectKey(project),
-        Clause.of("SET ? = ?", ControlTable.SLOW_UNTIL, clock.instant().plus(policy.timeout())),
-        Clause.PRESENT);
+    Clause slow = Clause.set(ControlTable.SLOW_UNTIL, clock.instant().plus(policy.timeout()));
+    table.update(table.projectKey(project), slow, Clause.PRESENT);
   }
 
   /** Permits have their own partition, because every publish and attempt reads the project's. */

@@ -6,7 +6,6 @@ import postrider.core.admission.Bucket;
 import postrider.core.id.EndpointId;
 import postrider.core.id.ProjectId;
 import postrider.store.table.Clause;
-import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -36,16 +35,12 @@ public record RateLimits(ControlTable table, Clock clock) {
   private boolean take(RowKey key, Bucket bucket, int count) {
     long cost = bucket.cost(count);
     if (bucket.fullAt() <= bucket.now()) {
-      return table.put(
-          Row.at(key).set(ControlTable.FULL_AT, bucket.now() + cost),
-          Clause.of(
-              "attribute_not_exists(?) OR ? <= ?", Column.PK, ControlTable.FULL_AT, bucket.now()));
+      Clause full = Clause.ABSENT.or(Clause.of("? <= ?", ControlTable.FULL_AT, bucket.now()));
+      return table.put(Row.at(key).set(ControlTable.FULL_AT, bucket.now() + cost), full);
     }
-    return table.update(
-        key,
-        Clause.of("ADD ? ?", ControlTable.FULL_AT, cost),
-        Clause.of(
-            "? <= ?", ControlTable.FULL_AT, bucket.now() + bucket.cost(bucket.rate()) - cost));
+    long latest = bucket.now() + bucket.cost(bucket.rate()) - cost;
+    Clause enough = Clause.of("? <= ?", ControlTable.FULL_AT, latest);
+    return table.update(key, Clause.of("ADD ? ?", ControlTable.FULL_AT, cost), enough);
   }
 
   private Bucket read(RowKey key, int rate) {

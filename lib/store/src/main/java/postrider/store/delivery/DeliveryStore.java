@@ -61,8 +61,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
     if (!read.isWritten()) {
       return Statements.inserting(table, firstRow(next));
     }
-    // The revision does not tell whether the row is in byState, so those columns always count as
-    // changed.
+    // The revision does not tell whether the row is in byState, so those columns are always set.
     Row before = DeliveryRows.row(table, read);
     before.set(DeliveryTable.STATE, "").set(DeliveryTable.STATE_POSITION, "");
     return Statements.replacing(table, before, DeliveryRows.row(table, next));

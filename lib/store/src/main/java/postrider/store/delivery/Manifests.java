@@ -86,10 +86,8 @@ public record Manifests(
 
   /** Returns each partition's last reconciled position, or an empty string if it has none. */
   public List<String> reconciled() {
-    return reconciledKey()
-        .get()
-        .map(row -> row.get(ControlTable.RECONCILED))
-        .orElse(Collections.nCopies(PARTITIONS, ""));
+    var stored = reconciledKey().get().map(row -> row.get(ControlTable.RECONCILED));
+    return stored.orElse(Collections.nCopies(PARTITIONS, ""));
   }
 
   /** Overlapping sweeps can move the positions back, which only repeats work. */

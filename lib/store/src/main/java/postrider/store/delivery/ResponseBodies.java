@@ -69,10 +69,10 @@ public record ResponseBodies(
    * @param after what the previous call returned, or empty
    */
   public @Nullable String forget(ProjectId project, EndpointId endpoint, String after, int limit) {
+    var parts = deliveries.parts(project, Optional.of(endpoint), Optional.empty());
     ListPage<DeliveryId> page =
         lists.page(
-            ListSource.of(
-                "", table, deliveries.parts(project, Optional.of(endpoint), Optional.empty())),
+            ListSource.of("", table, parts),
             PageRequest.past(after.isEmpty() ? null : after, false, limit / 2),
             keys -> key -> Optional.of(DeliveryRows.id(key)));
     List<DeliveryId> open = page.items();

@@ -134,8 +134,7 @@ public final class EndpointCache {
 
   private List<Endpoint> at(List<Dated> endpoints, RoutableEvent routable) {
     Instant time = routable.sentAt();
-    // Earlier options cost a read, so skip endpoints that did not exist yet or were no longer
-    // active.
+    // Earlier options cost a read, so skip endpoints that were not active at that time.
     Predicate<Dated> changed =
         one -> one.optionsSince().isAfter(time) && one.endpoint().inactivity(routable).isEmpty();
     if (endpoints.stream().noneMatch(changed)) {

@@ -43,7 +43,11 @@ public final class EndpointCodec {
       Options.@Nullable Ordering ordering,
       Optional<String> signatureHeader,
       Optional<String> signaturePrefix,
-      Optional<BodySigner.Encoding> signatureEncoding) {}
+      Optional<BodySigner.Encoding> signatureEncoding) {
+    BodySigner bodySigner(BodySigner.Encoding encoding) {
+      return new BodySigner(signatureHeader.orElseThrow(), signaturePrefix.orElseThrow(), encoding);
+    }
+  }
 
   private record StoredSecrets(
       String current,
@@ -110,15 +114,7 @@ public final class EndpointCodec {
         stored.filter().map(Json.Raw::text).orElse(null),
         stored.template().map(Json.Raw::text).orElse(null),
         stored.ordering(),
-        stored
-            .signatureEncoding()
-            .map(
-                encoding ->
-                    new BodySigner(
-                        stored.signatureHeader().orElseThrow(),
-                        stored.signaturePrefix().orElseThrow(),
-                        encoding))
-            .orElse(null));
+        stored.signatureEncoding().map(stored::bodySigner).orElse(null));
   }
 
   static Json json(SvixTraits traits) {

@@ -69,10 +69,9 @@ public record EndpointStore(
   /** Returns the admission policy as a sender would see it. */
   public Optional<AdmissionPolicy> admission(ProjectId project, EndpointId id) {
     var found = batches.get(List.of(table.projectKey(project), rows.key(project, id)));
-    return found
-        .apply(table.projectKey(project))
-        .flatMap(own -> found.apply(rows.key(project, id)).map(row -> rows.forSending(own, row)))
-        .map(StoredEndpoint::admission);
+    Optional<Row> own = found.apply(table.projectKey(project));
+    Optional<Row> endpoint = own.flatMap(any -> found.apply(rows.key(project, id)));
+    return endpoint.map(row -> rows.forSending(own.get(), row).admission());
   }
 
   public ListPage<Endpoint> list(ProjectId project, PageRequest request) {

@@ -75,13 +75,9 @@ public record ErasedEvents(
 
   /** Stores only what the job's erasure would leave of the event, unless its id is taken. */
   public void add(Event event, Publication publication, String job) {
-    var unused =
-        table.putIfAbsent(
-            EventRows.row(table, event, publication)
-                .set(EventTable.HEAD, erasedHeader(event.header().afterErasure(), job))
-                .set(EventTable.ERASED_BY, ON_ARRIVAL)
-                .set(EventTable.DATA, null)
-                .set(EventTable.ZIPPED_DATA, null));
+    Row row = EventRows.row(table, event, publication).set(EventTable.ERASED_BY, ON_ARRIVAL);
+    row.set(EventTable.HEAD, erasedHeader(event.header().afterErasure(), job));
+    table.putIfAbsent(row.set(EventTable.DATA, null).set(EventTable.ZIPPED_DATA, null));
   }
 
   /** Reads the events in one call. An erased one is returned as the job leaves it. */

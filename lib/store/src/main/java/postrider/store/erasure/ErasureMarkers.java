@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import postrider.core.Bytes;
 import postrider.core.Times;
 import postrider.core.delivery.DeliveryPolicy;
@@ -54,13 +55,11 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
     Instant at = job.createdAt();
     var marker = new Marker(job.id(), at, outboxSeen ? Optional.of(at) : Optional.empty());
     Row row = Row.at(key(project, resourceId, job)).with(marker);
+    // With the margin, it does not matter which of two erasures that overlap writes last.
+    Clause until = Clause.set(ControlTable.ERASURES_UNTIL, at.plus(Times.SETTLING));
     return List.of(
         table.putting(row.deleteAfter(at.plus(MAX_TIME_QUEUED).plus(policy.retention())), null),
-        // With the margin, it does not matter which of two erasures that overlap writes last.
-        table.updating(
-            table.projectKey(project),
-            Clause.set(ControlTable.ERASURES_UNTIL, at.plus(Times.SETTLING)),
-            Clause.PRESENT));
+        table.updating(table.projectKey(project), until, Clause.PRESENT));
   }
 
   public Optional<Marker> of(ProjectId project, String resourceId, Job job) {
@@ -78,11 +77,9 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   /** Reads the project once for both answers. Empty if it is gone. */
   public Optional<Found> find(ProjectId project, Optional<String> resourceId, Instant earliest) {
     Optional<Row> row = table.projectKey(project).get();
-    return row.flatMap(ProjectStore::read)
-        .map(
-            live ->
-                new Found(
-                    live, resourceId.map(id -> since(row.get(), id, earliest)).orElse(List.of())));
+    Supplier<List<Marker>> markers =
+        () -> resourceId.map(id -> since(row.get(), id, earliest)).orElse(List.of());
+    return row.flatMap(ProjectStore::read).map(live -> new Found(live, markers.get()));
   }
 
   public boolean hasAny(ProjectId project) {

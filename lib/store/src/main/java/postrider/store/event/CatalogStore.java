@@ -91,11 +91,8 @@ public record CatalogStore(ControlTable table, Lists lists, Clock clock) {
     var all = new TreeMap<String, DatedEntry>();
     String cursor = null;
     do {
-      ListPage<DatedEntry> page =
-          lists.rows(
-              ListSource.of(table, LIST),
-              new PageRequest(500, cursor),
-              row -> Optional.of(read(row)));
+      var request = new PageRequest(500, cursor);
+      var page = lists.rows(ListSource.of(table, LIST), request, row -> Optional.of(read(row)));
       page.items().forEach(one -> all.put(one.kept().name(), one));
       cursor = page.nextCursor();
     } while (cursor != null);

@@ -70,10 +70,6 @@ public record EventStore(
         .map(EventRows::stored);
   }
 
-  public Optional<Envelope> envelopeOf(Delivery delivery) {
-    return eventOf(delivery).map(StoredEvent::envelope);
-  }
-
   /** Reads from the table what decides who gets an event. Empty if it is gone. */
   public Optional<RoutableEvent> routable(ProjectId project, EventId id, EventKey key) {
     return rowOf(project, id, key).map(EventRows::routable);
@@ -85,9 +81,8 @@ public record EventStore(
 
   /** Empty if it is gone, or if the index does not show it yet. */
   public Optional<Event> withKey(ProjectId project, EventKey key) {
-    return table
-        .first(EventTable.BY_TIME, Keys.of(project, key.shard()), key.value())
-        .map(EventRows::event);
+    String partition = Keys.of(project, key.shard());
+    return table.first(EventTable.BY_TIME, partition, key.value()).map(EventRows::event);
   }
 
   private Optional<Row> rowOf(ProjectId project, EventId id, EventKey key) {

@@ -118,12 +118,9 @@ public record Outbox(DynamoDbClient client, Variables variables) {
   /** The stream carries keys only. The item is read afresh, so a stale record does nothing. */
   public static Optional<Key> written(DynamodbEvent.DynamodbStreamRecord record) {
     var keys = record.getDynamodb().getKeys();
-    return "REMOVE".equals(record.getEventName())
-        ? Optional.empty()
-        : Optional.of(
-            new Key(
-                requireNonNull(keys.get("projectId")).getS(),
-                requireNonNull(keys.get("id")).getS()));
+    String project = requireNonNull(keys.get("projectId")).getS();
+    var key = new Key(project, requireNonNull(keys.get("id")).getS());
+    return "REMOVE".equals(record.getEventName()) ? Optional.empty() : Optional.of(key);
   }
 
   /** Returns nothing for a rejected item. */
@@ -162,10 +159,8 @@ public record Outbox(DynamoDbClient client, Variables variables) {
 
   /** Removes the item's body and its reason, which can quote the body. */
   public void eraseRejected(Item item) {
-    update(
-        item,
-        Clause.set(REASON, "Its resource has been erased.").andRemove(BODY),
-        Clause.present(REASON));
+    Clause erased = Clause.set(REASON, "Its resource has been erased.").andRemove(BODY);
+    update(item, erased, Clause.present(REASON));
   }
 
   private static boolean isTooLarge(DynamoDbException e) {
@@ -179,13 +174,13 @@ public record Outbox(DynamoDbClient client, Variables variables) {
 
   /** Reads up to 1 MB. Rejected items count towards that, and are billed. */
   public Page pageAfter(Optional<Key> start) {
-    ScanResponse page =
-        client.scan(
-            scan ->
-                scan.tableName(table().name())
-                    .exclusiveStartKey(start.map(Key::attributes).orElse(null))
-                    .projectionExpression("projectId, id")
-                    .filterExpression("attribute_not_exists(rejectedReason)"));
+    var scan =
+        ScanRequest.builder()
+            .tableName(table().name())
+            .exclusiveStartKey(start.map(Key::attributes).orElse(null))
+            .projectionExpression("projectId, id")
+            .filterExpression("attribute_not_exists(rejectedReason)");
+    ScanResponse page = client.scan(scan.build());
     return new Page(
         page.items().stream().map(Key::of).toList(),
         Optional.of(page.lastEvaluatedKey()).filter(key -> !key.isEmpty()).map(Key::of));

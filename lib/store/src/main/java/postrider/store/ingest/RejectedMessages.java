@@ -33,14 +33,11 @@ public record RejectedMessages(SqsClient sqs, Variables variables) {
 
   public void add(String messageId, String body, String reason, Instant firstSent) {
     // A reason can quote a field's name, and SQS refuses some characters.
-    Map<String, MessageAttributeValue> attributes =
-        Map.of(
-            "reason",
-            text(reason.replaceAll("[\\p{Cc}\\uFFFE\\uFFFF]", "?")),
-            "messageId",
-            text(messageId),
-            FIRST_SENT,
-            text(Times.format(firstSent)));
+    var attributes =
+        Map.ofEntries(
+            Map.entry("reason", text(reason.replaceAll("[\\p{Cc}\\uFFFE\\uFFFF]", "?"))),
+            Map.entry("messageId", text(messageId)),
+            Map.entry(FIRST_SENT, text(Times.format(firstSent))));
     String queue = variables.required("POSTRIDER_REJECTED_QUEUE");
     try {
       sqs.sendMessage(send -> send.queueUrl(queue).messageBody(body).messageAttributes(attributes));

@@ -37,10 +37,8 @@ public record KeyRing(ControlTable table, KmsClient kms, Variables variables) {
   }
 
   List<SdkBytes> read() {
-    return key()
-        .get()
-        .map(KeyRing::keysIn)
-        .orElseThrow(() -> new IllegalStateException("The control table has lost its data key"));
+    String lost = "The control table has lost its data key";
+    return keysIn(key().get().orElseThrow(() -> new IllegalStateException(lost)));
   }
 
   /** Of several first writers one wins, and all use its key. */

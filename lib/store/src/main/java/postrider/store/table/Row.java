@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Refusal;
 import postrider.store.UnreadableRow;
@@ -72,11 +73,9 @@ public final class Row {
   }
 
   public <T> T get(Column<T> column) {
-    return find(column)
-        .orElseThrow(
-            () ->
-                new IllegalStateException(
-                    "The row " + find(Column.PK).orElse("") + " has no " + column.name()));
+    Supplier<String> missing =
+        () -> "The row " + find(Column.PK).orElse("") + " has no " + column.name();
+    return find(column).orElseThrow(() -> new IllegalStateException(missing.get()));
   }
 
   public Optional<Instant> findTime(Column<Long> column) {

@@ -67,12 +67,8 @@ public record Statements(DynamoDbClient client) {
   /** Runs up to 25 statements, and returns which surely took effect. The others may have too. */
   public List<Boolean> run(List<BatchStatementRequest> statements) {
     try {
-      return client
-          .batchExecuteStatement(batch -> batch.statements(statements))
-          .responses()
-          .stream()
-          .map(Statements::tookEffect)
-          .toList();
+      var reply = client.batchExecuteStatement(batch -> batch.statements(statements));
+      return reply.responses().stream().map(Statements::tookEffect).toList();
     } catch (SdkException | CancellationException e) {
       LOG.warn("Could not write rows in one call", e);
       return Collections.nCopies(statements.size(), false);
