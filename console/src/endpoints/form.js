@@ -13,6 +13,15 @@ import { showSecret } from "./signing.js";
 import { changes, valuesOf } from "./values.js";
 import { SCHEMES } from "./verifiers.js";
 
+/**
+ * The kinds in a customer's AWS account.
+ * @type {Record<string, { label: string, example: string } | undefined>}
+ */
+const ARN_FIELDS = {
+  sqs: { label: "Queue's ARN", example: "sqs:eu-west-1:123456789012:orders" },
+  eventbridge: { label: "Bus's ARN", example: "events:eu-west-1:123456789012:event-bus/default" },
+};
+
 /** @typedef {(name: string, label: string, props?: {options?: Values} & Record<string, unknown>) => Children} FieldFactory */
 
 const ON_OFF = { true: "On", false: "Off" };
@@ -67,23 +76,17 @@ function Fields({ scope, endpoint }) {
   ) => html`<${Field} key=${name} name=${name} label=${label}
     initial=${initial?.[name]} options=${options && (initial ? options : { "": "Default", ...options })}
     ...${props} />`;
-  const kinds = Object.entries(KINDS).slice(
-    0,
-    document.documentElement.dataset.aws === "true" ? 4 : 2,
-  );
+  const offersAws = document.documentElement.dataset.aws === "true";
+  const kinds = Object.entries(KINDS).filter(([name]) => offersAws || !ARN_FIELDS[name]);
   const isHttp = kind === "http";
-  const arn =
-    kind === "sqs"
-      ? "sqs:eu-west-1:123456789012:orders"
-      : "events:eu-west-1:123456789012:event-bus/default";
+  const arn = ARN_FIELDS[kind];
   return html`
     ${field("name", "Name", { required: true, maxlength: 256 })}
     ${!endpoint && html`<${Field} name="kind" label="Kind" options=${kinds} onChange=${into(setKind)} />`}
     ${isHttp && field("url", "URL", { required: true, type: "url", placeholder: "https://example.com/webhooks" })}
     ${
-      !isHttp &&
-      kind !== "pull" &&
-      html`${field("target.arn", kind === "sqs" ? "Queue's ARN" : "Bus's ARN", { required: true, placeholder: `arn:aws:${arn}` })}
+      arn &&
+      html`${field("target.arn", arn.label, { required: true, placeholder: `arn:aws:${arn.example}` })}
         ${field("target.roleArn", "Role's ARN", {
           required: true,
           placeholder: "arn:aws:iam::123456789012:role/webhooks",

@@ -8,7 +8,7 @@ import postrider.core.Bytes;
 import postrider.core.json.Json;
 
 /**
- * A kind of traffic. *
+ * A kind of traffic.
  *
  * @param rate events a second, from which the size of each batch follows
  * @param perCall how many events one API call publishes

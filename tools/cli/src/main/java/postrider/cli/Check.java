@@ -28,7 +28,7 @@ import postrider.verifier.Verifier;
  */
 final class Check {
   /**
-   * One line of the report. *
+   * One line of the report.
    *
    * @param entry the runbook entry to show if the step fails
    */

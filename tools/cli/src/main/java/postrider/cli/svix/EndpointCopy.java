@@ -30,7 +30,7 @@ import postrider.core.json.Json;
 import postrider.runtime.json.Fields;
 
 /**
- * A Svix endpoint as it can be created in Postrider. *
+ * A Svix endpoint as it can be created in Postrider.
  *
  * @param gaps the settings that cannot be carried over
  */
