@@ -60,7 +60,7 @@
     <slow.tests>
       SimulationTest, FuzzTest, SchemathesisTest, ClientsTest, *JourneysTest, FirstVisitTest,
       TransformTest, RunnerEventsTest,
-      ScaleTest, HeapTest, BudgetTest, LimitsTest, EndpointLimitTest, OrderTest, LiveOrderTest, ContentTest, AwsTargetsTest,
+      ScaleTest, HeapTest, BudgetTest, LimitsTest, EndpointLimitTest, LiveOrderTest, AwsTargetsTest,
       KillTest, RestoreTest, CheckTest, DevCommandTest, RunningEmulatorTest, SaveTest, ListenTest,
       ExamplesTest, OutboxExampleTest, OtherLanguagesTest, SdksTest, EveryOperationTest, LargeImportTest
     </slow.tests>
