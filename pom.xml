@@ -62,8 +62,12 @@
       TransformTest, RunnerEventsTest,
       ScaleTest, HeapTest, BudgetTest, LimitsTest, EndpointLimitTest, LiveOrderTest, AwsTargetsTest,
       KillTest, RestoreTest, CheckTest, DevCommandTest, RunningEmulatorTest, SaveTest, ListenTest,
-      ExamplesTest, OutboxExampleTest, OtherLanguagesTest, SdksTest, EveryOperationTest, LargeImportTest
+      ExamplesTest, OutboxExampleTest, OtherLanguagesTest, SdksTest, EveryOperationTest, LargeImportTest,
+      ImportTest, LeftoversTest, ReadCostTest, DeadlineTest, EverySvixRouteTest, PayloadRetentionTest,
+      postrider/svix/PagingTest, PendingErasureTest, postrider/isolation/JobRateLimitTest, UnreadableRowTest
     </slow.tests>
+    <!-- The tag of a slow case in a class that is otherwise quick. -->
+    <slow.tag>slow</slow.tag>
     <!-- For the JVMs of Surefire and Failsafe. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</argLine>
   </properties>
@@ -353,6 +357,7 @@
           <excludes>
             <exclude>**/*$*, ${slow.tests}</exclude>
           </excludes>
+          <excludedGroups>${slow.tag}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <environmentVariables>
             <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -392,6 +397,7 @@
       <id>deployed</id>
       <properties>
         <slow.tests/>
+        <slow.tag/>
       </properties>
     </profile>
     <profile>
@@ -404,12 +410,26 @@
       </activation>
       <properties>
         <slow.tests/>
+        <slow.tag/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- A class that is named with -Dtest runs whole. -->
+      <id>named</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <slow.tag/>
       </properties>
     </profile>
     <profile>
       <id>localstack</id>
       <properties>
         <slow.tests/>
+        <slow.tag/>
       </properties>
       <build>
         <plugins>

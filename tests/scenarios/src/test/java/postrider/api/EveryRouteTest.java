@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -280,6 +281,7 @@ class EveryRouteTest {
 
   @ParameterizedTest
   @MethodSource("routes")
+  @Tag("slow")
   void aFailureOfStorageAtAnyStepIsA503WithRetryAfter(Route route) {
     for (int step = 1; ; step++) {
       Tenant tenant = rig.tenant();

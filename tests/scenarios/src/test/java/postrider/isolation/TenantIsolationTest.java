@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import postrider.scale.Bulk;
 import postrider.testing.Hook;
@@ -84,6 +85,7 @@ class TenantIsolationTest extends WithSlowReceiver {
   }
 
   @Test
+  @Tag("slow")
   void manySlowEndpointsShareTheirProjectsLimitAndNoneIsStarved() {
     Hook healthy = invoicesTo(tenant, quick);
     bulk.endpoints(slow, 10);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import postrider.api.Calls;
 import postrider.client.Answer;
@@ -58,6 +59,7 @@ class BlockedOrderTest extends WithOrderedEndpoint {
   }
 
   @Test
+  @Tag("slow")
   void theGapThatAnExpiredDeliveryLeavesRecordsOneServiceEvent() {
     block("a1", "a2", "a3");
     String expired = hook.deliveryOf("a1").text("id");
@@ -80,6 +82,7 @@ class BlockedOrderTest extends WithOrderedEndpoint {
   }
 
   @Test
+  @Tag("slow")
   void theEventsOfADeadReceiverAreGivenUpAfterTwiceTheRetentionAndThenExpire() {
     refused.addAll(List.of("a2", "a3", "a4"));
     block("a1", "a2", "a3", "a4");

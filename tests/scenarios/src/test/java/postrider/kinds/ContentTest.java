@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -71,6 +72,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
+  @Tag("slow")
   void expensiveFiltersLeaveTheStreamToOthersAndLoseNothing() throws IOException {
     IntStream.range(0, 6).forEach(i -> Hook.create(tenant, receiver, "filter", raw(EXPENSIVE)));
     String data = "{'n':[" + "1,".repeat(100_000) + "1],'last':%s}";
@@ -119,6 +121,7 @@ class ContentTest extends WithTenant {
   }
 
   @Test
+  @Tag("slow")
   void aRepairAndAReplayEvaluateExpensiveFiltersInSteps() {
     Instant start = rig.clock.instant();
     IntStream.range(0, 3).forEach(i -> Hook.create(tenant, receiver, "filter", raw(EXPENSIVE)));

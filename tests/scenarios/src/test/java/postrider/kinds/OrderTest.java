@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import postrider.api.Calls;
 import postrider.client.Answer;
@@ -241,6 +242,7 @@ class OrderTest extends WithOrderedEndpoint {
   }
 
   @Test
+  @Tag("slow")
   void anOrderingGroupAdvancesOnceItsFailedHeadHasExpiredAndLosesNothingMeanwhile() {
     block("a1", "a2");
     for (int day = 0; day < 33; day++) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -96,6 +97,7 @@ class EventErasureTest extends Outage {
   }
 
   @Test
+  @Tag("slow")
   void aResourcesEventsAreErasedAndNoOthersAlsoWhenTheJobCrashes() {
     hook("captureResponseBody", true, "eventTypes", List.of("a"));
     receiver.does(ECHO);

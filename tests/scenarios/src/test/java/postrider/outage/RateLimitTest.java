@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,6 +53,7 @@ class RateLimitTest extends Outage {
   /** SQS delays by whole seconds, so a step that takes 0.6 s comes only every 1.6 s. */
   @ParameterizedTest
   @ValueSource(ints = {0, 200, 600, 900, 1500})
+  @Tag("slow")
   void aBacklogIsReleasedAtFourFifthsOfTheRateHoweverLongAStepTakes(int millis) {
     hook("rateLimitPerSecond", 10);
     publish(200);

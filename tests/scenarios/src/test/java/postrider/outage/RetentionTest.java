@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,6 +28,7 @@ class RetentionTest {
   final Hook hook = Hook.create(tenant, receiver);
 
   @Test
+  @Tag("slow")
   void aBackloggedDeliveryKeepsItsEventWhenTheRetentionIsRaised() {
     backlogEvent("first");
     passDays(20);

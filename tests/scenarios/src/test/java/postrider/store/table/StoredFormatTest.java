@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -140,6 +141,7 @@ class StoredFormatTest {
 
   @ParameterizedTest
   @MethodSource("formats")
+  @Tag("slow")
   void allUnfinishedWorkIsFinishedWhenARestoreCopiesItIntoARunningStack(int format)
       throws IOException {
     read(format);
