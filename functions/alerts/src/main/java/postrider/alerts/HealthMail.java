@@ -65,17 +65,13 @@ record HealthMail(List<Endpoint> failing, String subject, String text) {
 
   private static HealthMail of(
       List<Endpoint> failing, String subject, Project project, String details) {
+    String named = "Project: " + plain(project.profile().name()) + " (" + project.id() + ")";
+    String next =
+        failing.isEmpty()
+            ? "You get another mail if one fails again."
+            : "If this changes, you get another mail in an hour or later.";
     return new HealthMail(
-        failing,
-        subject,
-        String.join(
-            "\n\n",
-            subject + ".",
-            "Project: " + plain(project.profile().name()) + " (" + project.id() + ")",
-            details,
-            failing.isEmpty()
-                ? "You get another mail if one fails again."
-                : "If this changes, you get another mail in an hour or later."));
+        failing, subject, String.join("\n\n", subject + ".", named, details, next));
   }
 
   private static String named(Endpoint endpoint) {

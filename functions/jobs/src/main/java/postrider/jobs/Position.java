@@ -1,9 +1,9 @@
 package postrider.jobs;
 
-import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
-import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import postrider.runtime.Records;
 
 /**
  * A record that is stored in a checkpoint, as its components with a space between each two. Their
@@ -12,16 +12,11 @@ import java.util.stream.Stream;
 interface Position {
   /** A missing part counts as empty, so the empty checkpoint of a new job needs no special case. */
   static <P extends Record & Position> P parse(String text, Class<P> type) {
-    Class<?>[] types =
-        Stream.of(type.getRecordComponents()).map(RecordComponent::getType).toArray(Class[]::new);
+    Class<?>[] types = Records.constructor(type).getParameterTypes();
     String[] parts = text.split(" ", types.length);
     var values = new Object[types.length];
     Arrays.setAll(values, i -> read(i < parts.length ? parts[i] : "", types[i]));
-    try {
-      return type.getDeclaredConstructor(types).newInstance(values);
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
+    return Records.call(() -> Records.constructor(type).newInstance(values));
   }
 
   private static Object read(String part, Class<?> type) {
@@ -32,14 +27,8 @@ interface Position {
   }
 
   default String text() {
-    var text = new StringJoiner(" ");
-    try {
-      for (RecordComponent component : getClass().getRecordComponents()) {
-        text.add(component.getAccessor().invoke(this).toString());
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
-    return text.toString();
+    return Stream.of(getClass().getRecordComponents())
+        .map(part -> Records.value(this, part).toString())
+        .collect(Collectors.joining(" "));
   }
 }

@@ -51,7 +51,7 @@ record ReplayStep(
   /** An event, and whether the endpoint's filters and the replay's own let it through. */
   private record Checked(Event event, boolean wanted) {}
 
-  /** The position is the last finished event's key or, with no period, a count of ids. */
+  /** The position is the last finished event's key. A replay of ids counts the finished ones. */
   @Override
   public Progress run(Task.Replay task, StepContext context) {
     ProjectId project = context.project();
@@ -61,7 +61,7 @@ record ReplayStep(
       return Progress.DONE;
     }
     Period period = task.period();
-    // Events are found by their ids with no index, so they need no second scan.
+    // A replay of ids reads no index, so it needs no second scan.
     IndexScan scan = IndexScan.of(context, period == null ? Instant.EPOCH : period.until());
     int from = period == null && !scan.position().isEmpty() ? Integer.parseInt(scan.position()) : 0;
     List<EventId> ids = task.eventIds().stream().skip(from).toList();

@@ -102,7 +102,7 @@ record Admission(
         .collect(toMap(i -> due.get(i).message(), decisions::get));
   }
 
-  /** The writes must land within this invocation, because the release job only outlasts that. */
+  /** The writes must finish in this invocation, because the release job watches only that long. */
   void backlog(List<DueDelivery> due, Batch batch) {
     // The job starts first, so that a crash leaves no backlog without one. A paused, suspended or
     // pull endpoint already has its job.

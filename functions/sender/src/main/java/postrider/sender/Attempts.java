@@ -1,5 +1,7 @@
 package postrider.sender;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.inject.Singleton;
 import java.time.Clock;
 import java.time.Duration;
@@ -12,13 +14,19 @@ import postrider.core.ErrorCode;
 import postrider.core.delivery.Delivery;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.DeliveryStatus;
+import postrider.core.delivery.SignedPayload;
 import postrider.core.delivery.Transition;
 import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.event.Envelope;
 import postrider.core.id.EndpointId;
+import postrider.destination.AttemptContext;
+import postrider.destination.DestinationTypes;
+import postrider.destination.Outgoing;
 import postrider.destination.Reply;
+import postrider.runtime.settings.Settings;
 import postrider.sender.Outcomes.CompletedAttempt;
 import postrider.service.delivery.Transitions;
+import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.DeliveryLoader;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.queue.DeliveryMessage;
@@ -28,19 +36,23 @@ import postrider.store.queue.DeliveryMessage;
 record Attempts(
     DeliveryLoader loader,
     Transitions transitions,
-    DeliverySender deliverySender,
+    DestinationTypes types,
     Outcomes outcomes,
     DeliveryPolicy policy,
+    Settings settings,
     Clock clock) {
 
-  /** An older read is repeated, so no attempt starts over 5 s after an erasure or a deletion. */
+  /** Older data is read again, so no attempt starts over 5 s after an erasure or a deletion. */
   private static final Duration MAX_READ_AGE = Duration.ofSeconds(4);
 
   /** A delivery for which everything that could fail before the request has been done. */
   private record PreparedAttempt(
       DueDelivery due, EndpointWithSecrets withSecrets, Envelope envelope) {}
 
-  /** Records the successes in one call, when the last attempt ends or the first proves slow. */
+  /**
+   * Leases and sends each delivery. The successes are saved in one call, when all attempts have
+   * ended or as soon as any proves slow. Failures and later successes are saved singly.
+   */
   void make(List<DueDelivery> due, BatchPermits permits, Batch batch) {
     var prepared = new ArrayList<PreparedAttempt>();
     for (DueDelivery one : due) {
@@ -48,19 +60,19 @@ record Attempts(
     }
     var successes = new Successes();
     Runnable recordSuccesses = () -> outcomes.record(successes.close(), batch);
-    // There is no lease if another writer came first. That one has it, or has sent a message.
-    BiConsumer<PreparedAttempt, Optional<StoredDelivery>> attempt =
+    // The lease is empty if another writer came first, and the delivery is then left to that one.
+    BiConsumer<PreparedAttempt, Optional<StoredDelivery>> ifLeased =
         (one, lease) ->
             lease
                 .filter(leased -> isStillWanted(one.due(), leased, batch))
-                .map(leased -> send(one, leased, permits, batch, recordSuccesses))
+                .map(leased -> attempt(one, leased, permits, batch, recordSuccesses))
                 .filter(completed -> !successes.collect(completed))
                 .ifPresent(completed -> outcomes.record(List.of(completed), batch));
     transitions.performTogether(
         prepared,
         this::takingLease,
         (one, takeLease) ->
-            batch.guard(one.due().message(), () -> attempt.accept(one, takeLease.get())));
+            batch.guard(one.due().message(), () -> ifLeased.accept(one, takeLease.get())));
     recordSuccesses.run();
   }
 
@@ -94,7 +106,7 @@ record Attempts(
     return cause.isEmpty() && reloaded.isPresent() && isStillWanted(reloaded.get(), leased, batch);
   }
 
-  private CompletedAttempt send(
+  private CompletedAttempt attempt(
       PreparedAttempt prepared,
       StoredDelivery leased,
       BatchPermits permits,
@@ -112,12 +124,27 @@ record Attempts(
         };
     permits.attemptStarted(endpoint);
     try {
-      Reply reply =
-          deliverySender.send(
-              leased.delivery(), prepared.withSecrets(), prepared.envelope(), whenSlow);
-      return outcomes.of(prepared.due(), leased, start, reply);
+      return outcomes.of(prepared.due(), leased, start, send(prepared, whenSlow));
     } finally {
       permits.attemptEnded(endpoint);
+    }
+  }
+
+  /** Builds, signs and sends the payload. Whatever makes it undeliverable fails the attempt. */
+  private Reply send(PreparedAttempt prepared, Runnable whenSlow) {
+    Delivery delivery = prepared.due().delivery();
+    EndpointWithSecrets to = prepared.withSecrets();
+    Envelope event = prepared.envelope();
+    try {
+      SignedPayload payload =
+          ContentEvaluator.payload(
+              delivery.id(), to, event, settings.headerPrefix(), clock.instant());
+      var context =
+          AttemptContext.of(delivery.project(), to, policy.timeout(), clock.instant(), whenSlow);
+      var outgoing = new Outgoing(delivery, event.header(), to, payload, context);
+      return types.of(to.endpoint().target()).send(outgoing);
+    } catch (SignedPayload.Undeliverable e) {
+      return Reply.failed(e.error(), requireNonNull(e.getMessage()));
     }
   }
 

@@ -1,5 +1,7 @@
 package postrider.sender;
 
+import static postrider.service.routing.ContentEvaluator.failsDeferredFilter;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +12,6 @@ import postrider.core.admission.AdmissionPolicy;
 import postrider.core.delivery.Delivery;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.event.Envelope;
-import postrider.service.routing.ContentEvaluator;
 import postrider.store.delivery.DeliveryLoader.DeliveryContext;
 import postrider.store.delivery.StoredDelivery;
 import postrider.store.endpoint.StoredEndpoint;
@@ -49,10 +50,7 @@ record DueDelivery(
         delivery.orderingKey() != null
             && delivery.attempts().isEmpty()
             && to.options().filter() != null
-            && read.envelope()
-                .get()
-                .filter(one -> ContentEvaluator.failsDeferredFilter(to, one))
-                .isPresent();
+            && read.envelope().get().stream().anyMatch(one -> failsDeferredFilter(to, one));
     return filteredOut ? ErrorCode.SKIPPED : null;
   }
 

@@ -45,13 +45,8 @@ record Sender(
     for (DeliveryMessage message : messages) {
       // A delivery is handled once, even if several messages name it.
       if (due.stream().noneMatch(one -> one.delivery().id().equals(message.delivery()))) {
-        batch.guard(
-            message,
-            () ->
-                loaded
-                    .apply(message)
-                    .flatMap(read -> triage(message, read, early))
-                    .ifPresent(due::add));
+        Consumer<DeliveryContext> triage = read -> triage(message, read, early).ifPresent(due::add);
+        batch.guard(message, () -> loaded.apply(message).ifPresent(triage));
       }
     }
 

@@ -30,7 +30,7 @@ import postrider.store.delivery.Manifests.Entry;
 import postrider.store.event.EventStore;
 import postrider.store.project.ProjectStore;
 
-/** Makes sure that each delivery of a manifest is finished, or visible to the sweeper. */
+/** Makes sure that each delivery of a manifest has a row, and is not left unwatched. */
 @Singleton
 final class DeliveryReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
@@ -103,7 +103,7 @@ final class DeliveryReconciler {
     var missing = new ArrayList<DeliveryId>();
     for (DeliveryId id : entry.deliveries().toList()) {
       switch (visibility.apply(project, id)) {
-        case UNLISTED -> deliveries.list(project, id);
+        case UNLISTED -> deliveries.showToSweeper(project, id);
         case MISSING -> missing.add(id);
         default -> {}
       }
@@ -135,7 +135,7 @@ final class DeliveryReconciler {
     Delivery missing = Delivery.fromFanOut(event, id.endpoint(), queuedAt);
     if (!transitions.create(event, missing, null).delivery().isUntouched()) {
       // A sender has leased it since we found it missing.
-      deliveries.list(event.project(), id);
+      deliveries.showToSweeper(event.project(), id);
     }
   }
 

@@ -48,7 +48,10 @@ record Sweeper(
     return sent;
   }
 
-  /** Writes before it sends, so messages do not multiply. The next reminder replaces a lost one. */
+  /**
+   * Saves the next reminder before it sends, so that the next sweep does not send again. If the
+   * message is lost, that reminder sends another.
+   */
   private int sweepPage(PartitionScan partition, Faults faults) {
     Transitions.Done done =
         transitions.performAll(

@@ -48,7 +48,7 @@ final class Schema {
     Set<ValidationMessage> found =
         schema.bounded("schema", () -> rules.get().validate(schema.tree));
     if (!found.isEmpty()) {
-      throw Refusal.invalid(explain("schema", found, "is no valid JSON Schema"));
+      throw Refusal.invalid(explain("schema", found, "is no valid JSON Schema")).about("schema");
     }
 
     var unused = schema.bounded("schema", () -> schema.validator.validate(Trees.object()));
@@ -61,7 +61,8 @@ final class Schema {
     Consumer<ExecutionContext> failFast = context -> context.getExecutionConfig().setFailFast(true);
     Set<ValidationMessage> found = bounded(field, () -> validator.validate(value, failFast));
     if (!found.isEmpty()) {
-      throw Refusal.invalid("schema_violation", explain(field, found, "breaks the type's schema"));
+      throw Refusal.invalid("schema_violation", explain(field, found, "breaks the type's schema"))
+          .about(field);
     }
   }
 
@@ -143,7 +144,7 @@ final class Schema {
   }
 
   private static Refusal invalidAt(String pointer, String what) {
-    return Refusal.invalid("'schema" + truncated(pointer) + "' " + what + ".");
+    return Refusal.invalid("'schema" + truncated(pointer) + "' " + what + ".").about("schema");
   }
 
   private static String explain(String field, Set<ValidationMessage> violations, String verdict) {

@@ -2,7 +2,7 @@ package postrider.core;
 
 import java.util.Locale;
 
-/** Why an attempt failed. From {@link #ENDPOINT_UNAVAILABLE} on, there was no attempt. */
+/** Why an attempt failed. From {@link #ENDPOINT_UNAVAILABLE} on, why a delivery was given up. */
 public enum ErrorCode {
   HTTP_STATUS(true),
   TIMEOUT(true),

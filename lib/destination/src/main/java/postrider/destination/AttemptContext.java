@@ -13,7 +13,7 @@ import postrider.core.id.ProjectId;
 import postrider.core.json.Json;
 
 /**
- * What the POSTs of one attempt share, including their deadline.
+ * What the requests of one attempt share, including their deadline.
  *
  * @param isolationKey empty if the endpoint uses neither OAuth nor TLS settings of its own.
  *     Otherwise it is a key that keeps the endpoint's connections and TLS sessions apart from all
@@ -31,14 +31,9 @@ public record AttemptContext(
       ProjectId project, EndpointWithSecrets to, Duration timeout, Instant now, Runnable whenSlow) {
     Identity identity = to.secrets().identity();
     boolean plain = identity.oauth2().equals(OAuth.NONE) && identity.tls().equals(ClientTls.NONE);
+    Json all = Json.of(identity.oauth2().fields()).put("tls", Json.of(identity.tls().fields()));
     String isolationKey =
-        plain
-            ? ""
-            : Bytes.hash(
-                Json.of(identity.oauth2().fields())
-                    .put("tls", Json.of(identity.tls().fields()))
-                    .put("of", project + " " + to.endpoint().id())
-                    .toString());
+        plain ? "" : Bytes.hash(all.put("of", project + " " + to.endpoint().id()).toString());
     var once = new AtomicBoolean();
     return new AttemptContext(
         isolationKey,

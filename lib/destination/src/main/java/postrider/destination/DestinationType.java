@@ -13,8 +13,8 @@ public interface DestinationType {
   String kind();
 
   /**
-   * Whether it takes this one of the fields that depend on the kind: url, target, headers, oauth2,
-   * tls, captureResponseBody and circuitBreaker.
+   * Whether this kind accepts a request field. It is asked about url, target, headers, oauth2, tls,
+   * captureResponseBody and circuitBreaker.
    */
   boolean takes(String field);
 

@@ -1,6 +1,7 @@
 package postrider.destination;
 
 import jakarta.inject.Singleton;
+import java.util.Comparator;
 import java.util.List;
 import postrider.core.Text;
 import postrider.core.destination.Target;
@@ -9,8 +10,12 @@ import postrider.store.UnreadableRow;
 /** Finds a {@link DestinationType} by its kind. */
 @Singleton
 public record DestinationTypes(List<DestinationType> all) {
+  public DestinationTypes {
+    all = all.stream().sorted(Comparator.comparing(DestinationType::kind)).toList();
+  }
+
   public List<String> kinds() {
-    return all.stream().map(DestinationType::kind).sorted().toList();
+    return all.stream().map(DestinationType::kind).toList();
   }
 
   /** The type that a request names, in any letter case. */

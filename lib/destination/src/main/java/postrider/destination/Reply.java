@@ -8,10 +8,7 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.ErrorCode;
 import postrider.core.delivery.Outcome;
 
-/**
- * The result of a POST. It keeps the receiver's status, its Retry-After header, and the start of
- * its body if that was asked for.
- */
+/** The result of sending. It has the Retry-After header, and the body if that is captured. */
 public record Reply(Outcome outcome, @Nullable String retryAfterHeader, @Nullable String body) {
   public Reply(Outcome outcome, @Nullable String retryAfterHeader) {
     this(outcome, retryAfterHeader, null);

@@ -5,7 +5,7 @@ import java.time.Duration;
 
 /** The time that an invocation has left. */
 public interface Deadline {
-  /** An API call may spend this on long work, and still end within API Gateway's 30 s. */
+  /** How long an API call may spend on long work, within API Gateway's timeout of 30 s. */
   Duration API_WORK_TIMEOUT = Duration.ofSeconds(18);
 
   Duration left();

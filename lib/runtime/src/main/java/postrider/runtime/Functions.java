@@ -19,7 +19,7 @@ public final class Functions {
     return beans;
   }
 
-  /** Runs the primers only if Lambda is about to take a snapshot, as they would delay a call. */
+  /** Runs the primers before Lambda takes a snapshot. Without one they would only delay a call. */
   public static void prime(ApplicationContext beans) {
     Optional<String> start = beans.getBean(Variables.class).get("AWS_LAMBDA_INITIALIZATION_TYPE");
     if (!start.equals(Optional.of("snap-start"))) {

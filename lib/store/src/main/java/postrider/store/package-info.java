@@ -1,5 +1,5 @@
 /**
- * DynamoDB, SQS and KMS. This module is the only code that knows a key, an expression or a queue.
- * It may use core and runtime.
+ * DynamoDB, SQS and KMS. No other deployed code knows a key, an expression or a queue. It may use
+ * core and runtime.
  */
 package postrider.store;

@@ -143,6 +143,21 @@ class MessagesTest extends WithApplication {
   }
 
   @Test
+  void aStrictCatalogsRefusalsNameTheFieldsAsSvixDoes() {
+    try (Rig strict = Rig.start("CATALOG", "strict")) {
+      var api = new SvixApi(strict.admin);
+      String messages = "/app/" + strict.tenant().id() + "/msg";
+      api.post("/event-type", "{'name':'a','schemas':{'1':{'required':['total']}}}").ok();
+
+      assertInvalid(api.post(messages, BODY), "payload", "'payload' breaks");
+      assertInvalid(
+          api.post("/event-type", "{'name':'b','schemas':{'1':{'$ref':'https://a.example'}}}"),
+          "schemas",
+          "'schemas' has the '$ref'");
+    }
+  }
+
+  @Test
   void aMessageCostsTheWriteUnitsOfANativePublish() {
     var meter = new Meter();
     rig.handlers = rig.deploy(Rig.strict("RETRY_SCHEDULE", "1s,1s"), meter);

@@ -27,7 +27,7 @@ public sealed interface Access extends Principal {
   /** The scope {@code read}, in all projects. */
   record AllProjectsReader() implements Access {}
 
-  /** For a call that may change something. */
+  /** Access that knows its caller, and can write to the audit log. */
   sealed interface Audited extends Access {
     AuditLog auditLog();
 

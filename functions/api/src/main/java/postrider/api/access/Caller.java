@@ -15,7 +15,10 @@ import postrider.core.project.Role;
 import postrider.core.project.Scope;
 import postrider.core.project.Subject;
 
-/** Whoever presented a valid credential. Its text form names them in the audit log. */
+/**
+ * Whoever presented a valid credential. Its text form is its kind, and then its name. That text is
+ * in the audit log and in the scope of idempotency keys, so it must never change.
+ */
 public sealed interface Caller {
   /** The most that the credential allows. A developer also needs a role in the project. */
   Rights rights();

@@ -38,7 +38,7 @@ public final class Tokens {
   private static final String ISSUER = "postrider";
   private static final String PORTAL_ISSUER = "postrider-portal";
 
-  /** API Gateway's limit for all headers. It is checked first, as Nimbus parses recursively. */
+  /** Nimbus parses recursively, so a token may be no longer than API Gateway allows. */
   private static final int MAX_CHARACTERS = 10_240;
 
   private static final Duration ISSUER_CLOCK_SKEW = Duration.ofMinutes(1);
@@ -163,7 +163,10 @@ public final class Tokens {
     }
   }
 
-  /** The key follows the admin key through the vault, so a token does not help to guess that. */
+  /**
+   * The key changes with the admin key. The vault derives it, so that a token does not help anyone
+   * to guess a weak admin key.
+   */
   private byte[] signingKey(String issuer) {
     return vault.derive(
         (issuer.equals(ISSUER) ? "developer tokens\n" : "portal links\n") + adminKey.current());

@@ -37,6 +37,7 @@ import postrider.core.endpoint.Hold;
 import postrider.core.id.EndpointId;
 import postrider.destination.DestinationTypes;
 import postrider.runtime.json.Fields;
+import postrider.runtime.json.PatchField;
 import postrider.service.Commit;
 import postrider.service.endpoint.Endpoints;
 import postrider.store.endpoint.EndpointLookups;
@@ -71,7 +72,7 @@ record EndpointController(
    * @param activateAfterSeconds activates the new secret after this time, with no further call
    */
   record Rotation(
-      Optional<String> signingSecret,
+      PatchField<String> signingSecret,
       @Min(0) @Max(2_592_000) Optional<Long> activateAfterSeconds) {}
 
   /** Creates an endpoint. Only this reply, and a repeat within 24 hours, shows its secret. */
@@ -182,7 +183,7 @@ record EndpointController(
       @Header(IdempotencyKey.HEADER) String key,
       @Body Optional<Rotation> body) {
     EndpointId id = id(access, endpointId);
-    Optional<String> secret = body.flatMap(Rotation::signingSecret);
+    Optional<String> secret = body.flatMap(given -> given.signingSecret().value());
     Optional<Duration> overlap =
         body.flatMap(Rotation::activateAfterSeconds).map(Duration::ofSeconds);
     String request =

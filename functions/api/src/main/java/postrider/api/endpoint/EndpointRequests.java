@@ -52,7 +52,7 @@ public record EndpointRequests(
               description =
                   "with resource, the events of one resource come one at a time, in order")
           Optional<Options.Ordering> ordering,
-      Optional<String> signingSecret,
+      PatchField<String> signingSecret,
       @JsonUnwrapped OptionsShape.Signing signing) {}
 
   /**
@@ -155,7 +155,7 @@ public record EndpointRequests(
             .build(),
         common.labels(Labels.NONE, svix ? new SvixTraits(null, null) : null),
         new Identity.Change(headers, given.oauth2(), given.tls()),
-        body.signingSecret().map(options.signatureScheme()::imported),
+        body.signingSecret().value().map(options.signatureScheme()::imported),
         Set.of());
   }
 

@@ -42,12 +42,12 @@ record JobView(
     Instant createdAt,
     @Nullable Instant finishedAt) {
   static JobView of(Job job) {
-    Period period = periodOf(job.task());
+    Period period = job.task() instanceof Task.ForPeriod timed ? timed.period() : null;
     return new JobView(
         job.id(),
         job.task().kind(),
         job.isDone() ? "done" : "running",
-        endpointOf(job.task()),
+        job.task() instanceof Task.ForEndpoint one ? one.endpoint().toString() : null,
         period == null ? null : period.since(),
         period == null ? null : period.until(),
         job.cancelled(),
@@ -55,22 +55,5 @@ record JobView(
         job.counts().skipped(),
         job.createdAt(),
         job.isDone() ? job.dueAt() : null);
-  }
-
-  private static @Nullable String endpointOf(Task task) {
-    if (task instanceof Task.Recover recover) {
-      return recover.endpoint().toString();
-    }
-    return task instanceof Task.Replay replay ? replay.endpoint().toString() : null;
-  }
-
-  private static @Nullable Period periodOf(Task task) {
-    if (task instanceof Task.Recover recover) {
-      return recover.period();
-    }
-    if (task instanceof Task.Repair repair) {
-      return repair.period();
-    }
-    return task instanceof Task.Replay replay ? replay.period() : null;
   }
 }

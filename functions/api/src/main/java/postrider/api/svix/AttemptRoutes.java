@@ -81,13 +81,8 @@ record AttemptRoutes(
             .filter(id -> id.endpoint().equals(endpoint))
             .flatMap(id -> store.find(access.projectId(), id))
             .stream();
-    ListPage<DeliveryAttempt> page =
-        paging.pageOf(
-            Stream.concat(begun, further.items().stream())
-                .map(StoredDelivery::delivery)
-                .flatMap(wanted)
-                .toList(),
-            AttemptViews::position);
+    var all = Stream.concat(begun, further.items().stream()).map(StoredDelivery::delivery);
+    var page = paging.pageOf(all.flatMap(wanted).toList(), AttemptViews::position);
     if (page.nextCursor() == null && further.nextCursor() != null) {
       int number = request.oldestFirst() ? Integer.MAX_VALUE : 0;
       page = new ListPage<>(page.items(), AttemptViews.position(further.nextCursor(), number));

@@ -33,6 +33,7 @@ import postrider.core.id.EndpointId;
 import postrider.core.job.Job;
 import postrider.core.job.Task;
 import postrider.core.json.Json;
+import postrider.runtime.json.PatchField;
 import postrider.service.Commit;
 import postrider.service.endpoint.Endpoints;
 import postrider.service.job.Jobs;
@@ -57,7 +58,7 @@ record EndpointActionRoutes(
       new CatalogEntry(new EventType("svix.ping"), null, null, "{\"success\":true}", false);
 
   private record Rotation(
-      Optional<String> key, @Max(2_592_000) Optional<Long> gracePeriodSeconds) {}
+      PatchField<String> key, @Max(2_592_000) Optional<Long> gracePeriodSeconds) {}
 
   private record Example(@Max(0) Optional<Integer> exampleIndex, EventType eventType) {}
 
@@ -73,7 +74,7 @@ record EndpointActionRoutes(
   HttpResponse<String> rotate(Access.Manager access, String endpointId, SvixCall call) {
     EndpointId id = requireCreatedViaSvix(svixEndpoints.get(access, endpointId)).id();
     Rotation body = call.body(Rotation.class);
-    Optional<String> key = body.key().map(text -> EndpointBodies.secret("key", text));
+    Optional<String> key = body.key().value().map(text -> EndpointBodies.secret("key", text));
     Duration grace = Duration.ofSeconds(body.gracePeriodSeconds().orElse(86_400L));
     creations.once(
         call.once(access, "rotate " + id),
@@ -96,14 +97,8 @@ record EndpointActionRoutes(
     if (since.isPresent() && until.filter(since.get()::isAfter).isPresent()) {
       throw Refusal.field("since", "is after 'until'.").withCode("invalid_query");
     }
-    DeliveryStats.Page page =
-        stats.page(
-            access.projectId(),
-            Optional.of(id),
-            Period.served(since, until, Duration.ofDays(28), policy.retention(), now),
-            ZoneOffset.UTC,
-            null,
-            now);
+    Period period = Period.served(since, until, Duration.ofDays(28), policy.retention(), now);
+    var page = stats.page(access.projectId(), Optional.of(id), period, ZoneOffset.UTC, null, now);
     if (page.nextCursor() != null) {
       throw Refusal.invalid(
               "invalid_query",

@@ -42,7 +42,7 @@ record EndpointBodies(EndpointDefaults defaults, Settings settings) {
   /** Only the import sends {@code importedId} and {@code paused}. */
   record NewEndpoint(
       @JsonUnwrapped Change fields,
-      Optional<Map<String, String>> headers,
+      PatchField<Map<String, String>> headers,
       Optional<String> importedId,
       boolean paused) {}
 
@@ -58,7 +58,7 @@ record EndpointBodies(EndpointDefaults defaults, Settings settings) {
       @Min(1) @Max(65_535) PatchField<Integer> rateLimit,
       Optional<Boolean> disabled,
       @Size(max = Channels.MAX_NAMES) PatchField<List<String>> channels,
-      Optional<String> secret) {
+      PatchField<String> secret) {
     /** With {@code replace}, each of these options that is left out is reset. */
     Options onto(Options now, boolean replace) {
       Options kept = replace ? Options.NONE : now;
@@ -115,14 +115,14 @@ record EndpointBodies(EndpointDefaults defaults, Settings settings) {
             given.uid().value().or(() -> defaultUid).orElse(null),
             given.checkedMetadata(Metadata.NONE),
             traits(description, name, body.importedId().orElse(null))),
-        Identity.Change.of(body.headers().map(this::headers).or(defaults::headers)),
-        given.secret().map(text -> new SigningSecret(secret("secret", text))),
+        Identity.Change.of(body.headers().value().map(this::headers).or(defaults::headers)),
+        given.secret().value().map(text -> new SigningSecret(secret("secret", text))),
         pauses);
   }
 
   /** With {@code replace}, as for a PUT, every field that is left out is reset, except the uid. */
   EndpointSpec ofChange(Change body, EndpointWithSecrets read, boolean replace) {
-    SvixCall.refuse("secret", body.secret(), "rotate it instead");
+    SvixCall.refuse("secret", body.secret().value(), "rotate it instead");
     Endpoint current = SvixEndpoints.changeable(read.endpoint());
     Target target = target(body, Optional.of(current.target()).filter(any -> !replace));
     if (!read.secrets().headers().values().isEmpty() && !target.isSameServerAs(current.target())) {
@@ -142,14 +142,9 @@ record EndpointBodies(EndpointDefaults defaults, Settings settings) {
             body.uid().apply(current.labels().alias()),
             body.checkedMetadata(replace ? Metadata.NONE : current.labels().metadata()),
             svix);
+    Options options = body.onto(current.options(), replace);
     return new EndpointSpec(
-        name,
-        target,
-        body.onto(current.options(), replace),
-        labels,
-        Identity.Change.NONE,
-        Optional.empty(),
-        body.pauses());
+        name, target, options, labels, Identity.Change.NONE, Optional.empty(), body.pauses());
   }
 
   private Target target(Change body, Optional<Target> kept) {

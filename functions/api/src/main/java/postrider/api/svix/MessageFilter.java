@@ -37,7 +37,7 @@ record MessageFilter(
         && channel.map(event.metadata().channels().names()::contains).orElse(true);
   }
 
-  /** False too if the event has only the id of the one that the delivery was for. */
+  /** False if the event is a later one that reuses the id of the delivery's event. */
   boolean takes(Event event, Delivery delivery) {
     return event.key().equals(delivery.id().event()) && takes(event.header());
   }

@@ -61,16 +61,11 @@ record NewMessage(
             ? Messages.idOfReference(project, eventId.get())
             : Messages.idOfKey(project, key);
     var header = new EventHeader(id, eventType, 1, now, null);
-    var metadata =
-        new EventMetadata(
-            Channels.checked(channels),
-            eventId.orElse(null),
-            eventId.isPresent() ? key.substring(0, 16) : null,
-            retention()
-                .filter(own -> own.compareTo(defaultRetention) < 0)
-                .map(NewMessage::roundedDown)
-                .orElse(null),
-            null);
+    Channels checked = Channels.checked(channels);
+    String call = eventId.isPresent() ? key.substring(0, 16) : null;
+    Optional<Duration> shorter = retention().filter(own -> own.compareTo(defaultRetention) < 0);
+    Duration kept = shorter.map(NewMessage::roundedDown).orElse(null);
+    var metadata = new EventMetadata(checked, eventId.orElse(null), call, kept, null);
     String text = transformationsParams.flatMap(RawMessage::rawPayload).orElseGet(this::content);
     return Publication.checked(header.with(metadata), false, text, now, now);
   }

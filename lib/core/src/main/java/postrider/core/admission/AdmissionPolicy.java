@@ -92,7 +92,7 @@ public record AdmissionPolicy(
     return source == Source.FRESH ? Decision.REQUEUE : Decision.SEND;
   }
 
-  /** The release job runs a little ahead, so a released delivery is first requeued once. */
+  /** The release job may release a few too many. Those get a second chance before the backlog. */
   private static Decision notNow(Source source) {
     return source == Source.RELEASED ? Decision.REQUEUE : Decision.BACKLOG;
   }
@@ -133,7 +133,7 @@ public record AdmissionPolicy(
     return endpoint.hold() == null && endpoint.options().circuitBreaker();
   }
 
-  /** A change of {@code hold} or target, or a breaker that is off, resets slowness and streak. */
+  /** Keeps slowness and the streak only if hold and target are unchanged, and the breaker is on. */
   public AdmissionPolicy changedTo(Endpoint next) {
     boolean keepsState =
         next.hold() == endpoint.hold()

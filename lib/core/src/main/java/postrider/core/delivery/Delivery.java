@@ -20,8 +20,8 @@ import postrider.core.delivery.State.Delivered;
 import postrider.core.delivery.State.Failed;
 import postrider.core.delivery.State.Finished;
 import postrider.core.delivery.State.Leased;
-import postrider.core.delivery.State.Pending;
 import postrider.core.delivery.State.Pulled;
+import postrider.core.delivery.State.Scheduled;
 import postrider.core.delivery.State.Waiting;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
@@ -35,7 +35,7 @@ import postrider.core.id.ProjectId;
 /**
  * One event on its way to one endpoint. Handlers load it, ask it for its next state, and save that
  * on the condition that nobody else has written in between. Most deliveries are only created,
- * {@link #claimed} and {@link #attempted}, which come first.
+ * claimed and attempted, so those methods come first.
  *
  * @param attempts the last 50, oldest first
  * @param givenUpWith why it was failed without an attempt; kept until another attempt ends
@@ -82,32 +82,32 @@ public record Delivery(
 
   /** Whether a message from fan-out still has work to do. */
   public boolean awaitsFirstAttempt(Instant now) {
-    return state instanceof Pending pending
+    return state instanceof Scheduled scheduled
         && attempts.isEmpty()
-        && !pending.isLeasedAt(now)
-        && !now.isBefore(pending.dueAt());
+        && !scheduled.isLeasedAt(now)
+        && !now.isBefore(scheduled.dueAt());
   }
 
   /** Whether a message for the attempt at {@code due} still has work to do. */
   public boolean awaitsAttempt(Instant due, Instant now) {
-    return state instanceof Pending pending
-        && pending.dueAt().equals(due)
-        && !pending.isLeasedAt(now);
+    return state instanceof Scheduled scheduled
+        && scheduled.dueAt().equals(due)
+        && !scheduled.isLeasedAt(now);
   }
 
   /** A sender takes the lease. Nothing is counted yet, so a crash uses up no attempt. */
   public Delivery claimed(Instant now, DeliveryPolicy policy) {
-    Pending pending = pending();
-    if (pending.isLeasedAt(now) || now.isBefore(pending.dueAt())) {
+    Scheduled scheduled = scheduled();
+    if (scheduled.isLeasedAt(now) || now.isBefore(scheduled.dueAt())) {
       throw new IllegalStateException(id + " is leased or not yet due");
     }
     Instant leaseUntil = now.plus(policy.lease());
-    Reminder reminder = pending.reminder();
+    Reminder reminder = scheduled.reminder();
     if (reminder != null && reminder.sent() > 1) {
       // The reminder interval has grown. If this sender dies, the sweeper must not wait that long.
       reminder = new Reminder(leaseUntil, reminder.sent());
     }
-    return with(new Leased(pending.dueAt(), leaseUntil, reminder));
+    return with(new Leased(scheduled.dueAt(), leaseUntil, reminder));
   }
 
   /** Records an attempt. The delivery is then delivered, failed, or waiting for another. */
@@ -146,7 +146,7 @@ public record Delivery(
 
   /** Moves the delivery to the backlog. An unacknowledged pull counts as a failed attempt. */
   public Delivery backlogged() {
-    var backlogged = new Backlogged(pending().dueAt());
+    var backlogged = new Backlogged(scheduled().dueAt());
     if (state instanceof Pulled pulled) {
       Outcome timeout =
           Outcome.failed(
@@ -221,9 +221,9 @@ public record Delivery(
   }
 
   /**
-   * Skips the delivery if it has been blocked for the retry schedule and twice the retention, so it
-   * outlasts one failed delivery ahead of it. Otherwise a dead receiver's events would be kept
-   * without end.
+   * Skips a blocked delivery that is older than the retry schedule plus twice the retention. That
+   * leaves time for one delivery ahead of it to fail and expire. Otherwise a dead receiver's events
+   * would be kept without end.
    *
    * @param head the head of its group, which may have failed under a longer retention than today's
    */
@@ -272,9 +272,9 @@ public record Delivery(
     }
     requireIdle(now);
     boolean isDue =
-        state instanceof Pending pending
-            && !(pending instanceof Leased)
-            && !now.isBefore(pending.dueAt());
+        state instanceof Scheduled scheduled
+            && !(scheduled instanceof Leased)
+            && !now.isBefore(scheduled.dueAt());
     return isDue || state instanceof Backlogged || isBlocked()
         ? Optional.empty()
         : Optional.of(with(waiting(now, now, policy)));
@@ -320,14 +320,15 @@ public record Delivery(
 
   /** Records that the sweeper is about to send a message. Returns empty if no reminder is due. */
   public Optional<Delivery> reminded(Instant now, DeliveryPolicy policy) {
-    if (!(state instanceof Pending pending) || pending.isLeasedAt(now)) {
+    if (!(state instanceof Scheduled scheduled) || scheduled.isLeasedAt(now)) {
       return Optional.empty();
     }
-    Instant due = pending.dueAt();
-    Reminder reminder = requireNonNullElse(pending.reminder(), Reminder.forWait(due, due, policy));
+    Instant due = scheduled.dueAt();
+    Reminder reminder =
+        requireNonNullElse(scheduled.reminder(), Reminder.forWait(due, due, policy));
     return now.isBefore(reminder.at())
         ? Optional.empty()
-        : Optional.of(with(pending.withReminder(reminder.next(now, due, policy))));
+        : Optional.of(with(scheduled.withReminder(reminder.next(now, due, policy))));
   }
 
   /** Whether it has had no attempt, no lease and no reminder from the sweeper. */
@@ -358,8 +359,8 @@ public record Delivery(
     if (state instanceof Backlogged backlogged) {
       return backlogged.nextAttemptAt().plus(policy.retention()).plus(MIN_SLACK);
     }
-    Instant due = pending().dueAt();
-    Reminder reminder = pending().reminder();
+    Instant due = scheduled().dueAt();
+    Reminder reminder = scheduled().reminder();
     Instant nextWrite = reminder == null ? due : Times.later(due, reminder.at());
     return Times.later(nextWrite.plus(policy.retention()), nextWrite.plus(MIN_SLACK));
   }
@@ -392,8 +393,8 @@ public record Delivery(
     if (state instanceof Backlogged backlogged) {
       return Optional.of(backlogged.nextAttemptAt());
     }
-    return state instanceof Pending pending && !isBlocked()
-        ? Optional.of(pending.dueAt())
+    return state instanceof Scheduled scheduled && !isBlocked()
+        ? Optional.of(scheduled.dueAt())
         : Optional.empty();
   }
 
@@ -401,9 +402,9 @@ public record Delivery(
     return lastAttempt().map(Attempt::number).orElse(0);
   }
 
-  /** The state of a delivery that is known to be pending. */
-  public Pending pending() {
-    return (Pending) state;
+  /** The state of a delivery that is known to be neither finished nor backlogged. */
+  public Scheduled scheduled() {
+    return (Scheduled) state;
   }
 
   // Copies

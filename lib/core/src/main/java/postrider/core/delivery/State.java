@@ -11,14 +11,14 @@ public sealed interface State {
   }
 
   /** Unfinished and not backlogged, so a queue message will bring the delivery to a sender. */
-  sealed interface Pending extends State {
+  sealed interface Scheduled extends State {
     /** When a sender should act on the delivery. A message for any other time is stale. */
     Instant dueAt();
 
     /** Null while the delivery is new, which spares most deliveries an index entry. */
     @Nullable Reminder reminder();
 
-    Pending withReminder(Reminder next);
+    Scheduled withReminder(Reminder next);
 
     /** False during a long wait, until the sweeper has queued it. */
     default boolean hasMessage() {
@@ -28,7 +28,7 @@ public sealed interface State {
   }
 
   /** Waiting for a sender to make the attempt that is due at {@code dueAt}. */
-  record Waiting(Instant dueAt, @Nullable Reminder reminder) implements Pending {
+  record Waiting(Instant dueAt, @Nullable Reminder reminder) implements Scheduled {
     @Override
     public Waiting withReminder(Reminder next) {
       return new Waiting(dueAt, next);
@@ -39,7 +39,7 @@ public sealed interface State {
    * A sender has claimed the attempt. If it dies, the state stays, and another sender may claim the
    * attempt from {@code until} on.
    */
-  record Leased(Instant dueAt, Instant until, @Nullable Reminder reminder) implements Pending {
+  record Leased(Instant dueAt, Instant until, @Nullable Reminder reminder) implements Scheduled {
     @Override
     public Leased withReminder(Reminder next) {
       return new Leased(dueAt, until, next);
@@ -47,7 +47,7 @@ public sealed interface State {
   }
 
   /** Waiting behind another of its ordering group. It checks for itself at {@code dueAt}. */
-  record Blocked(Instant dueAt, Reminder reminder) implements Pending {
+  record Blocked(Instant dueAt, Reminder reminder) implements Scheduled {
     @Override
     public Blocked withReminder(Reminder next) {
       return new Blocked(dueAt, next);
@@ -55,7 +55,7 @@ public sealed interface State {
   }
 
   /** A puller has it. It returns to the backlog unless it is acknowledged by {@code dueAt}. */
-  record Pulled(Instant at, Instant dueAt, Reminder reminder) implements Pending {
+  record Pulled(Instant at, Instant dueAt, Reminder reminder) implements Scheduled {
     @Override
     public Pulled withReminder(Reminder next) {
       return new Pulled(at, dueAt, next);

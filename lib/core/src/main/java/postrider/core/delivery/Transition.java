@@ -16,7 +16,7 @@ public record Transition(Delivery next, @Nullable EventType serviceEvent, @Nulla
    * short wait gets a message on the slow queue, and a long wait gets none yet.
    */
   public static Transition to(Delivery next) {
-    boolean queued = next.state() instanceof State.Pending pending && pending.hasMessage();
+    boolean queued = next.state() instanceof State.Scheduled scheduled && scheduled.hasMessage();
     ErrorCode cause = next.givenUpWith();
     boolean asked = cause == ErrorCode.ENDPOINT_DELETED || cause == ErrorCode.SKIPPED;
     boolean reported = next.status() == DeliveryStatus.FAILED && !asked;

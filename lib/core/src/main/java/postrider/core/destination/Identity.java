@@ -25,7 +25,7 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
     if (change.tls().isEmpty()
         && !tls.equals(ClientTls.NONE)
         && change.oauth2().filter(this::changesTokenServer).isPresent()) {
-      throw Refusal.invalid(carryOverMessage("tls", "oauth2.tokenUrl"));
+      throw cannotFollow("tls", "oauth2.tokenUrl");
     }
     var next =
         new Identity(
@@ -67,13 +67,14 @@ public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
 
   private static <T> T kept(String field, Optional<T> given, T current, boolean mayStay) {
     if (given.isEmpty() && !mayStay) {
-      throw Refusal.invalid(carryOverMessage(field, "url"));
+      throw cannotFollow(field, "url");
     }
     return given.orElse(current);
   }
 
-  private static String carryOverMessage(String field, String address) {
-    return "The values in '%1$s' never follow to another server. The new '%2$s' has another host or port, so give '%1$s' again, or clear it (with null)."
-        .formatted(field, address);
+  private static Refusal cannotFollow(String field, String address) {
+    String text =
+        "The values in '%1$s' never follow to another server. The new '%2$s' has another host or port, so give '%1$s' again, or clear it (with null).";
+    return Refusal.invalid(text.formatted(field, address)).about(field);
   }
 }

@@ -101,7 +101,10 @@ public final class Pem {
     return block("PRIVATE KEY", key.getEncoded());
   }
 
-  /** PKCS#8 is a PKCS#1 or SEC1 key after the algorithm identifier that the public key has. */
+  /**
+   * PKCS#8 is an algorithm identifier followed by a PKCS#1 or SEC1 key. The public key starts with
+   * the same identifier.
+   */
   private static byte[] asPkcs8(byte[] key, PublicKey known) {
     byte[] info = known.getEncoded();
     int start = 2 + (info[1] < 0 ? info[1] & 0x7f : 0);

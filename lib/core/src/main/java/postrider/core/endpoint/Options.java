@@ -72,13 +72,8 @@ public record Options(
 
   /** Removes the template, and everything else that only shapes a request. */
   public Options forRouting() {
-    return blank()
-        .copy()
-        .eventTypes(eventTypes)
-        .channels(channels)
-        .muted(muted)
-        .filter(filter)
-        .build();
+    OptionsBuilder kept = blank().copy().eventTypes(eventTypes).channels(channels);
+    return kept.muted(muted).filter(filter).build();
   }
 
   /** Removes the filter. Nobody can then tell which events passed it, so no event matches. */

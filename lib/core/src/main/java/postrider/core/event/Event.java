@@ -25,12 +25,15 @@ public record Event(ProjectId project, EventKey key, EventHeader header, Instant
     return expiresAt.plus(MARGIN);
   }
 
-  /** Its deliveries are kept at least until then, as the stream can repeat it for 24 hours. */
+  /** Its deliveries' rows must last until then, because the stream can repeat it for 24 hours. */
   public static Instant rememberedUntil(EventKey key, Instant expiresAt) {
     return Times.later(expiresAt, key.acceptedAt().plus(Duration.ofHours(25)));
   }
 
-  /** Whether deliveries may still be created. Later, a missing row may have expired. */
+  /**
+   * Whether deliveries may still be created. After that time a missing row may be a delivered one
+   * that has expired, and creating it would send the event again.
+   */
   public boolean takesDeliveriesAt(Instant now) {
     return now.plus(Duration.ofMinutes(2)).isBefore(rememberedUntil(key, expiresAt));
   }

@@ -55,8 +55,18 @@ public sealed interface Task {
     return this;
   }
 
+  /** A task for one endpoint. */
+  interface ForEndpoint {
+    EndpointId endpoint();
+  }
+
+  /** A task for the events or deliveries of a period. */
+  interface ForPeriod {
+    @Nullable Period period();
+  }
+
   /** Runs fan-out again for the events of a period: all, or those of the job's project. */
-  record Repair(Period period) implements Task {
+  record Repair(Period period) implements Task, ForPeriod {
     @Override
     public Task keptFrom(Instant earliest) {
       return new Repair(period.from(earliest));
@@ -69,7 +79,8 @@ public sealed interface Task {
    * @param asked the requested period. It can begin earlier, because a longer retention may have
    *     left deliveries to retry
    */
-  record Recover(EndpointId endpoint, Period period, Period asked) implements Task {
+  record Recover(EndpointId endpoint, Period period, Period asked)
+      implements Task, ForEndpoint, ForPeriod {
     public Recover(EndpointId endpoint, Period period) {
       this(endpoint, period, period);
     }
@@ -91,7 +102,7 @@ public sealed interface Task {
       @Nullable EventTypes types,
       List<EventId> eventIds,
       boolean includeDelivered)
-      implements Task {
+      implements Task, ForEndpoint, ForPeriod {
     @Override
     public Task keptFrom(Instant earliest) {
       return period == null
@@ -104,7 +115,7 @@ public sealed interface Task {
    * Manages an endpoint's backlog. It probes and expires deliveries while the endpoint is paused or
    * suspended, and releases them afterwards.
    */
-  record BacklogRelease(EndpointId endpoint) implements Task {
+  record BacklogRelease(EndpointId endpoint) implements Task, ForEndpoint {
     private static final Duration MIN_IDLE_WAIT = Duration.ofMinutes(20);
     private static final Duration MAX_IDLE_AGE = Duration.ofDays(1);
 
@@ -137,7 +148,7 @@ public sealed interface Task {
   }
 
   /** Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and replies. */
-  record PurgeEndpoint(EndpointId endpoint) implements Task {}
+  record PurgeEndpoint(EndpointId endpoint) implements Task, ForEndpoint {}
 
   /** Fails an erased event's pending deliveries, and removes the replies that they captured. */
   record PurgeEvent(EventKey event) implements Task {}
@@ -161,7 +172,7 @@ public sealed interface Task {
    * Removes the data of events that were accepted in a period with this custom retention. Each
    * event loses its data once the retention has passed and its deliveries have finished.
    */
-  record Expire(Period period, Duration retention) implements Task {
+  record Expire(Period period, Duration retention) implements Task, ForPeriod {
     /** When the retention of the period's last event ends. */
     public Instant due() {
       return period.until().plus(retention);

@@ -91,7 +91,7 @@ public final class Node {
     return number;
   }
 
-  /** Converts to maps, lists and scalars. A refusal of a value names {@code field}. */
+  /** Converts to maps, lists and scalars. {@code field} is the name to use in a refusal. */
   public @Nullable Object plain(String field) {
     if (isObject()) {
       return plainFields(field);

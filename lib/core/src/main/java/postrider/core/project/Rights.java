@@ -8,9 +8,9 @@ import postrider.core.Text;
 import postrider.core.id.ProjectId;
 
 /**
- * What an API key may do.
+ * The most that a credential may do.
  *
- * @param project the only project that the key may act in, or null for all
+ * @param project the only project that it may act in, or null if it is bound to none
  * @param expiresAt null if it lasts until it is deleted
  */
 public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable Instant expiresAt) {

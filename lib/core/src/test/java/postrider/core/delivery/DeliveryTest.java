@@ -124,7 +124,7 @@ class DeliveryTest {
       at = at.plus(Duration.ofMinutes(minutes));
       assertThat(delivery.reminded(at.minusMillis(1), POLICY)).isEmpty();
       delivery = delivery.reminded(at, POLICY).orElseThrow();
-      assertThat(delivery.pending().dueAt()).isEqualTo(NOW);
+      assertThat(delivery.scheduled().dueAt()).isEqualTo(NOW);
     }
     Delivery claimed = delivery.claimed(at, POLICY);
     assertThat(claimed.reminded(at, POLICY)).isEmpty();
@@ -141,7 +141,7 @@ class DeliveryTest {
             fresh.backlogged().pulled(NOW, Duration.ofMinutes(1), POLICY).orElseThrow())) {
       Delivery after = before.reminded(NOW.plus(Duration.ofDays(1)), POLICY).orElseThrow();
 
-      assertThat(after.pending().reminder()).isNotEqualTo(before.pending().reminder());
+      assertThat(after.scheduled().reminder()).isNotEqualTo(before.scheduled().reminder());
       assertThat(after.state())
           .hasSameClassAs(before.state())
           .usingRecursiveComparison()

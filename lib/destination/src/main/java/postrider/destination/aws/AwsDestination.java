@@ -186,7 +186,7 @@ public abstract class AwsDestination implements DestinationType {
     }
   }
 
-  /** No answer from the customer's target is a failed attempt, unlike no answer from STS. */
+  /** Silence from the customer's target fails the attempt. Silence from STS is a fault of ours. */
   private static <T> T callTarget(Supplier<T> call) {
     try {
       return call.get();

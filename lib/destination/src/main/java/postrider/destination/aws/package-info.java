@@ -1,2 +1,2 @@
-/** What the kinds in a customer's AWS account share: roles, policies, clients and errors. */
+/** What the kinds in a customer's AWS account share: roles, policies and errors. */
 package postrider.destination.aws;

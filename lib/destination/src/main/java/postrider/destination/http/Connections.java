@@ -24,8 +24,11 @@ final class Connections {
   /** This is short, because a connection can die unnoticed while the function is frozen. */
   private static final TimeValue MAX_IDLE = TimeValue.ofSeconds(20);
 
-  private final CloseableHttpClient pooled;
-  private final CloseableHttpClient fresh;
+  /** This client reuses a connection, but only for the same name and address. */
+  final CloseableHttpClient pooled;
+
+  /** This client always opens a new connection. */
+  final CloseableHttpClient fresh;
 
   Connections(Settings settings) {
     var tls = new Handshake(settings.trustedRoots());
@@ -48,16 +51,6 @@ final class Connections {
         client(tls, maxConnections)
             .setConnectionReuseStrategy((request, response, context) -> false)
             .build();
-  }
-
-  /** This client reuses a connection, but only for the same name and address. */
-  CloseableHttpClient pooled() {
-    return pooled;
-  }
-
-  /** This client always opens a new connection. */
-  CloseableHttpClient fresh() {
-    return fresh;
   }
 
   void close() {

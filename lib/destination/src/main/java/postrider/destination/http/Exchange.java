@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -52,10 +51,6 @@ final class Exchange {
     this.body = body;
     this.attemptContext = attemptContext;
     this.httpCall = new HttpCall(destination.host(), true, attemptContext);
-  }
-
-  Duration timeLeft() {
-    return attemptContext.timeLeft();
   }
 
   /** Completes as soon as the status is known. */
@@ -117,7 +112,7 @@ final class Exchange {
 
   private void send(InetAddress address, boolean last) throws IOException {
     try {
-      send(connections.pooled(), address, newHttpCall(last, true));
+      send(connections.pooled, address, newHttpCall(last, true));
     } catch (IOException e) {
       // Shared hosts need SNI, and Java servers refuse it if the name has an underscore.
       boolean sniRefused =
@@ -134,7 +129,7 @@ final class Exchange {
       if (reply.isDone() || !(stale || sniRefused)) {
         throw e;
       }
-      send(connections.fresh(), address, newHttpCall(last, !sniRefused));
+      send(connections.fresh, address, newHttpCall(last, !sniRefused));
     }
   }
 
@@ -196,7 +191,7 @@ final class Exchange {
 
   @SuppressWarnings("deprecation") // the replacement sets one connect timeout for all requests
   private HttpCall newHttpCall(boolean last, boolean withSni) {
-    long leftMillis = Math.max(2, timeLeft().toMillis());
+    long leftMillis = Math.max(2, attemptContext.timeLeft().toMillis());
     var next = new HttpCall(destination.host(), withSni, attemptContext);
     next.setRequestConfig(
         RequestConfig.custom()

@@ -33,17 +33,17 @@ final class Handshake implements TlsSocketStrategy {
       Socket socket, String target, int port, @Nullable Object attachment, HttpContext httpContext)
       throws IOException {
     var httpCall = (HttpCall) httpContext;
-    String host = httpCall.host();
+    String host = httpCall.host;
     Optional<InetAddress> literal = AddressGuard.literal(host);
     // Neither SNI nor a certificate includes the final dot of a name.
     String name = literal.map(InetAddress::getHostAddress).orElse(host.replaceFirst("\\.$", ""));
     // The TLS socket must own the plain one. Otherwise closing waits for the receiver to close too.
-    SSLSocketFactory factory = contexts.of(httpCall.attemptContext());
+    SSLSocketFactory factory = contexts.of(httpCall.attemptContext);
     var tls = (SSLSocket) factory.createSocket(socket, name, socket.getPort(), true);
     SSLParameters parameters = tls.getSSLParameters();
     parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
     parameters.setServerNames(
-        literal.isEmpty() && httpCall.withSni() ? List.of(new ServerName(name)) : List.of());
+        literal.isEmpty() && httpCall.withSni ? List.of(new ServerName(name)) : List.of());
     tls.setSSLParameters(parameters);
     tls.startHandshake();
     names.verify(name, (X509Certificate) tls.getSession().getPeerCertificates()[0]);

@@ -23,9 +23,11 @@ import postrider.destination.Reply;
  * reply.
  */
 final class HttpCall extends HttpClientContext {
-  private final String host;
-  private final boolean withSni;
-  private final AttemptContext attemptContext;
+  /** The host in ASCII. The client converts its own copy back to Unicode. */
+  final String host;
+
+  final boolean withSni;
+  final AttemptContext attemptContext;
   private volatile boolean connected;
   private volatile boolean reused;
   private volatile @Nullable ReplyHead head;
@@ -34,19 +36,6 @@ final class HttpCall extends HttpClientContext {
     this.attemptContext = attemptContext;
     this.host = host;
     this.withSni = withSni;
-  }
-
-  /** Returns the host in ASCII. The client converts its own copy back to Unicode. */
-  String host() {
-    return host;
-  }
-
-  AttemptContext attemptContext() {
-    return attemptContext;
-  }
-
-  boolean withSni() {
-    return withSni;
   }
 
   /** Whether the connection, TLS included, was set up. */

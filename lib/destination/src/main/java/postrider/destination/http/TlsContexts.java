@@ -53,7 +53,7 @@ final class TlsContexts {
         .getSocketFactory();
   }
 
-  /** Presents its certificate whichever issuers the server names, as many name none or a root. */
+  /** Always presents its certificate, because many servers do not list its issuer. */
   private record SingleKeyManager(List<X509Certificate> chain, PrivateKey key)
       implements X509KeyManager {
     @Override

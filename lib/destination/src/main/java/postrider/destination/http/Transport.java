@@ -73,12 +73,12 @@ public final class Transport implements AutoCloseable {
     var answered = CompletableFuture.anyOf(exchange.reply(), finished);
     boolean ended = false;
     while (!ended && clock.instant().isBefore(slowAt)) {
-      Duration wait = Collections.min(List.of(TenantLimits.SLOW_AFTER, exchange.timeLeft()));
-      ended = await(exchange, answered, wait) || exchange.timeLeft().isNegative();
+      Duration wait = Collections.min(List.of(TenantLimits.SLOW_AFTER, attemptContext.timeLeft()));
+      ended = await(exchange, answered, wait) || attemptContext.timeLeft().isNegative();
     }
     Runnable finish =
         () -> {
-          if (!await(exchange, answered, exchange.timeLeft())
+          if (!await(exchange, answered, attemptContext.timeLeft())
               || !await(exchange, finished, capturesBody ? TIME_TO_CAPTURE : TIME_FOR_BODY)) {
             exchange.cancel();
           }

@@ -14,22 +14,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.core.Text;
 import postrider.core.Times;
 import postrider.core.json.Json;
+import postrider.runtime.Records;
 
 /**
  * Binds JSON objects to records. It coerces nothing, and each refusal names its field.
  *
  * <p>A component is required, unless it is an {@link Optional}, a {@link PatchField}, nullable, or
  * a {@code boolean}, which is false by default. It can be a boolean, an integer, {@link Json.Raw},
- * {@link Json.RawObject}, {@link Fields}, a record, a type that {@link #fromText} reads, a list of
- * either of the last two, or a map of strings. {@link Min}, {@link Max}, {@link Size} and {@link
- * JsonUnwrapped} apply.
+ * {@link Json.RawObject}, {@link Fields}, a map of strings, a record, or a type that {@link
+ * #fromText} reads. Lists can hold records or such types. {@link Min}, {@link Max}, {@link Size}
+ * and {@link JsonUnwrapped} apply.
  */
 public final class Binder {
   /** Reads one component from the object that has its field. */
@@ -59,8 +58,8 @@ public final class Binder {
   }
 
   /**
-   * How a type is read from a field's name and its text, if it is. Apart from strings, times and
-   * enums, that is any type with a static {@code of(String field, String text)}.
+   * Finds the parser of a type that is written as a string. Those types are strings, times, enums,
+   * and any with a static {@code of(String field, String text)}.
    */
   public static Optional<BiFunction<String, String, ?>> fromText(Class<?> type) {
     if (type == String.class) {
@@ -76,7 +75,7 @@ public final class Binder {
     }
     try {
       Method of = type.getMethod("of", String.class, String.class);
-      return Optional.of((field, text) -> invoke(() -> of.invoke(null, field, text)));
+      return Optional.of((field, text) -> Records.call(() -> of.invoke(null, field, text)));
     } catch (NoSuchMethodException e) {
       return Optional.empty();
     }
@@ -86,23 +85,19 @@ public final class Binder {
     Plan plan = PLANS.get(record);
     Object[] values =
         plan.readers().stream().map(one -> one.read(in, strict).orElse(null)).toArray();
-    return record.cast(invoke(() -> plan.constructor().newInstance(values)));
+    return record.cast(Records.call(() -> plan.constructor().newInstance(values)));
   }
 
   private static Plan plan(Class<?> record) {
     var readers = new ArrayList<Reader>();
     var names = new ArrayList<String>();
-    RecordComponent[] components = record.getRecordComponents();
-    for (RecordComponent one : components) {
+    for (RecordComponent one : record.getRecordComponents()) {
       boolean unwrapped = one.getAccessor().isAnnotationPresent(JsonUnwrapped.class);
       names.addAll(unwrapped ? names(one.getType()) : List.of(one.getName()));
       readers.add(
           unwrapped ? (in, strict) -> Optional.of(create(in, one.getType(), strict)) : reader(one));
     }
-    Class<?>[] types = Stream.of(components).map(RecordComponent::getType).toArray(Class[]::new);
-    Constructor<?> constructor = invoke(() -> record.getDeclaredConstructor(types));
-    constructor.setAccessible(true);
-    return new Plan(constructor, readers, names);
+    return new Plan(Records.constructor(record), readers, names);
   }
 
   /** Adds to {@link #value} what an absent field and a null mean. */
@@ -189,14 +184,5 @@ public final class Binder {
 
   private static Type itemOf(Type container) {
     return ((ParameterizedType) container).getActualTypeArguments()[0];
-  }
-
-  /** Lets a refusal from a record's own checks through. */
-  private static <T> T invoke(Callable<T> reflection) {
-    try {
-      return reflection.call();
-    } catch (Exception e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
-    }
   }
 }

@@ -52,4 +52,10 @@ public final class PatchField<T> extends AtomicReference<T> {
   public T required(String field, Optional<T> current) {
     return (given ? value() : current).orElseThrow(() -> Refusal.required(field));
   }
+
+  /** Leaves out the value, which can be a secret. */
+  @Override
+  public String toString() {
+    return "PatchField";
+  }
 }

@@ -109,4 +109,14 @@ class BinderTest {
         .hasMessage(
             "Unknown field 'nte'. The fields are: id, urgent, count, at, roles, owner, others, tags, data, title.");
   }
+
+  record Login(PatchField<String> password) {}
+
+  @Test
+  void aPatchFieldsValueIsNeverPrinted() {
+    Login login = Fields.of("{\"password\":\"hunter2\"}").as(Login.class);
+
+    assertThat(login.password().value()).contains("hunter2");
+    assertThat(login.toString()).doesNotContain("hunter2");
+  }
 }

@@ -79,8 +79,8 @@ public record Transitions(
 
   /**
    * Does {@link #perform} for each item of a sender's batch. The changes that touch only their own
-   * row are saved in one call. {@code then} runs for all items in parallel. Its supplier saves the
-   * item alone if that call did not, and so may throw.
+   * row are saved in one call. {@code then} runs for all items in parallel. Its supplier gives the
+   * saved delivery. If that call did not save the item, the supplier does, and can throw.
    */
   public <T> void performTogether(
       List<T> items,
@@ -173,8 +173,7 @@ public record Transitions(
 
   /**
    * Saves a delivery that had no row, and takes over one that the reconciler or a job has just
-   * created. A service event is only saved with a change of a row, so in that case the row is
-   * created first.
+   * created. A service event is saved only with an update, so then the row is first created.
    */
   private Optional<StoredDelivery> saveFirst(
       StoredDelivery read, Transition transition, StoredDelivery next) {

@@ -92,7 +92,7 @@ public record Jobs(
     }
   }
 
-  /** Moves the job with the latest slot into this one, which shortens its wait. */
+  /** Gives a cancelled job's slot to the job that would wait longest. */
   private void freeSlot(ProjectId project, Instant slot) {
     if (!rateLimiter.freeAt(project, JobRateLimit.BULK).isAfter(slot)) {
       return;
@@ -225,7 +225,7 @@ public record Jobs(
     }
   }
 
-  /** Saves the job and queues its next step. Returns false if it has changed since it was read. */
+  /** Saves the job and queues its next step, or deletes it. Returns false if a save lost a race. */
   public boolean save(Optional<StoredJob> read, Job next) {
     if (next.isDone() && next.isDeletedWhenDone()) {
       store.delete(next);

@@ -79,7 +79,7 @@ public record Sequencer(
     return written.isPresent();
   }
 
-  /** A settled delivery lets its group go on. One that has failed otherwise goes on blocking it. */
+  /** A settled delivery lets its group go on. A failure that can be retried keeps blocking it. */
   public void saved(Delivery delivery) {
     if (delivery.isSettled()) {
       advanceGroup(delivery);
@@ -127,8 +127,8 @@ public record Sequencer(
         return Optional.empty();
       }
       OrderingGroups.Entry entry = first.get();
-      // The head is set before its delivery is read, so that whoever finishes that meanwhile finds
-      // the head to clear.
+      // Set the head before reading its delivery. Anyone who finishes that delivery in between then
+      // sees the head and clears it.
       if (entry.isHead() || groups.makeHead(entry)) {
         Instant now = clock.instant();
         Optional<StoredDelivery> found = store.find(entry.project(), entry.id());

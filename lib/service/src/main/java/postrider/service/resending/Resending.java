@@ -108,7 +108,7 @@ public record Resending(
     return anyOrdered ? parallel.map(all, details) : all.stream().map(details).toList();
   }
 
-  /** Gives up a delivery, so that those behind it can go. Returns false if it blocked no more. */
+  /** Gives up a delivery, so that those behind it can go. False if it no longer blocked them. */
   public boolean skip(ProjectId project, DeliveryId id) {
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);
@@ -240,7 +240,12 @@ public record Resending(
     if (endpointStore.find(delivery.project(), delivery.id().endpoint()).isEmpty()) {
       throw Delivery.beyondRetry(ErrorCode.ENDPOINT_DELETED);
     }
-    if (erasedEvents.among(delivery.project(), List.of(delivery)).test(delivery)) {
+    Event event =
+        erasedEvents
+            .find(delivery.project(), delivery.eventId())
+            .map(StoredEvent::event)
+            .orElse(null);
+    if (event != null && event.key().equals(delivery.id().event()) && event.header().erased()) {
       throw Delivery.beyondRetry(ErrorCode.EVENT_ERASED);
     }
   }

@@ -43,7 +43,7 @@ public final class Router implements Function<RoutableEvent, Route> {
     return new Router(reading, asked, true);
   }
 
-  /** A router that resumes after the delivery with these digits, if they are not empty. */
+  /** Resumes after the delivery with these digits. An empty string starts at the beginning. */
   public static Router after(EndpointCache.Reading reading, String digits) {
     return new Router(
         reading,
@@ -116,7 +116,7 @@ public final class Router implements Function<RoutableEvent, Route> {
   }
 
   private Optional<Exclusion> byFilter(Endpoint endpoint, Event event, ContentEvaluator evaluator) {
-    // An ordering position is given after the filter has run, and outlasts an erasure.
+    // The publish has run this filter or left it to the sender, so its ordering position decides.
     if (endpoint.isOrdered() && event.header().metadata().orderingPosition() != null) {
       return Optional.empty();
     }

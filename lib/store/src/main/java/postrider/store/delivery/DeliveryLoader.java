@@ -66,7 +66,7 @@ public record DeliveryLoader(
             .flatMap(project -> deliveryContext(message, project, rows, now));
   }
 
-  /** Before the reconciler runs, a first attempt seldom has a row. Creating it would reveal one. */
+  /** A recent first message rarely has a row. If it has one, the conditional create finds it. */
   private static boolean mayHaveRow(DeliveryMessage message, Instant now) {
     return !message.first() || now.isAfter(message.due().plus(Manifests.RECONCILED_AFTER));
   }

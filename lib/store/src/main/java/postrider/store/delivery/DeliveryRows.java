@@ -78,7 +78,7 @@ public final class DeliveryRows {
             .set(DeliveryTable.ORDERING_KEY, delivery.orderingKey());
     setIndexKeys(row, delivery.project(), delivery.id(), delivery.state());
     if (delivery.state() instanceof State.Finished finished) {
-      // Otherwise a repair would resend an event that is still served under a longer retention.
+      // The row stays while its event can get deliveries, or a repair would send the event again.
       Instant remembered =
           Event.rememberedUntil(delivery.id().event(), stored.eventKeptUntil().minus(Event.MARGIN));
       return row.setTime(DeliveryTable.FINISHED_AT, finished.at())
@@ -88,7 +88,7 @@ public final class DeliveryRows {
     if (delivery.state() instanceof State.Backlogged backlogged) {
       return row.setTime(DeliveryTable.NEXT_ATTEMPT_AT, backlogged.nextAttemptAt());
     }
-    State.Pending state = delivery.pending();
+    State.Scheduled state = delivery.scheduled();
     return row.setTime(DeliveryTable.NEXT_ATTEMPT_AT, state.dueAt())
         .setTime(
             DeliveryTable.LEASE_UNTIL, state instanceof State.Leased leased ? leased.until() : null)
@@ -110,8 +110,8 @@ public final class DeliveryRows {
       position = project + "#" + IndexPartitions.LISTED_TWICE + id.digits();
       row.set(DeliveryTable.DUE, failedPartition(project, id.endpoint(), shard))
           .set(DeliveryTable.DUE_POSITION, id.digits());
-    } else if (state instanceof State.Pending pending) {
-      Reminder reminder = pending.reminder();
+    } else if (state instanceof State.Scheduled scheduled) {
+      Reminder reminder = scheduled.reminder();
       if (reminder == null) {
         list = IndexPartitions.NEW;
       } else {
@@ -183,12 +183,12 @@ public final class DeliveryRows {
       case "failed", "givenUp" ->
           new State.Failed(row.time(DeliveryTable.FINISHED_AT), row.time(Column.EXPIRES_AT));
       case "held" -> new State.Backlogged(row.time(DeliveryTable.NEXT_ATTEMPT_AT));
-      default -> pending(row);
+      default -> scheduled(row);
     };
   }
 
   /** These states share one status. Each but waiting has a column that the others lack. */
-  private static State.Pending pending(Row row) {
+  private static State.Scheduled scheduled(Row row) {
     Instant dueAt = row.time(DeliveryTable.NEXT_ATTEMPT_AT);
     Optional<Reminder> reminder =
         row.find(DeliveryTable.DUE_POSITION)

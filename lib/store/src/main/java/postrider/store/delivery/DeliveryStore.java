@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.dynamodb.model.BatchStatementRequest;
 /** Creates, loads and saves deliveries. Every write is conditional. */
 @Singleton
 public record DeliveryStore(DeliveryTable table, Batches batches, Statements statements) {
-  /** How long after its event's acceptance the lease of an unlisted claim may end. */
+  /** A first claim stays out of {@code byState} if its lease ends this soon after acceptance. */
   static final Duration UNLISTED_CLAIMS_END = Duration.ofMinutes(2);
 
   /** The row is pending, and is not in {@code byState}. */
@@ -40,7 +40,7 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
     MISSING,
     /** The delivery is in its first attempt, or its sender died during that attempt. */
     UNLISTED,
-    /** The delivery is delivered, or is in an index that the sweeper reads. */
+    /** The delivery is finished, is in a backlog, or is in an index that the sweeper reads. */
     SAFE
   }
 
@@ -80,8 +80,8 @@ public record DeliveryStore(DeliveryTable table, Batches batches, Statements sta
         : row;
   }
 
-  /** Shows an unlisted delivery to the sweeper. Its revision stays, so its sender can go on. */
-  public void list(ProjectId project, DeliveryId id) {
+  /** Adds an unlisted delivery to the index. Its revision stays, so its sender can go on. */
+  public void showToSweeper(ProjectId project, DeliveryId id) {
     String partition = IndexPartitions.NEW.of(project, id.event().shard());
     Clause change =
         Clause.set(DeliveryTable.STATE, partition)

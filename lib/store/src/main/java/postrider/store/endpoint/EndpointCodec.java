@@ -137,8 +137,9 @@ public final class EndpointCodec {
         .put("headers", Json.of(secrets.headers().values()));
   }
 
+  /** Refuses a field of a later release, which would otherwise be lost at the next change. */
   public static Secrets secrets(String json, @Nullable Instant activatesAt) {
-    StoredSecrets stored = Fields.of(json).partAs(StoredSecrets.class);
+    StoredSecrets stored = Fields.of(json).as(StoredSecrets.class);
     var headers = new TreeMap<String, String>(String.CASE_INSENSITIVE_ORDER);
     headers.putAll(stored.headers());
     var retiring = new LinkedHashMap<SigningSecret, Instant>();
@@ -146,14 +147,11 @@ public final class EndpointCodec {
         .retiring()
         .orElse(Map.of())
         .forEach((secret, end) -> retiring.put(new SigningSecret(secret), Instant.parse(end)));
+    OAuth oauth2 = stored.oauth2().orElse(OAuth.NONE);
+    var identity =
+        new Identity(new ExtraHeaders(headers), oauth2, stored.tls().orElse(ClientTls.NONE));
+    SigningSecret staged = stored.staged().map(SigningSecret::new).orElse(null);
     return new Secrets(
-        new SigningSecret(stored.current()),
-        stored.staged().map(SigningSecret::new).orElse(null),
-        activatesAt,
-        retiring,
-        new Identity(
-            new ExtraHeaders(headers),
-            stored.oauth2().orElse(OAuth.NONE),
-            stored.tls().orElse(ClientTls.NONE)));
+        new SigningSecret(stored.current()), staged, activatesAt, retiring, identity);
   }
 }

@@ -41,7 +41,7 @@ public record ErasureMarkers(ControlTable table, DeliveryPolicy policy) {
   public record Marker(
       @DynamoDbAttribute("erasedBy") String job, Instant at, Optional<Instant> outboxSeenBy)
       implements StoredRecord {
-    /** For an item that may be older than the erasure. Putting an item again removes its mark. */
+    /** Ask only about an item that may be older than the erasure. A new put removes its mark. */
     public boolean covers(Outbox.Item item) {
       return outboxSeenBy.map(item::wasSeenBy).orElse(true);
     }

@@ -47,15 +47,12 @@ public record StoredHeader(
       Optional<List<String>> to,
       Optional<List<String>> unfiltered) {
     EventMetadata metadata() {
-      return new EventMetadata(
-          channels.map(Channels::checked).orElse(Channels.NONE),
-          ref,
-          call,
-          keep.map(Duration::parse).orElse(null),
-          to.isEmpty()
-              ? null
-              : new OrderingPosition(
-                  line.orElseThrow(), n.orElseThrow(), ids(to), ids(unfiltered)));
+      Duration retention = keep.map(Duration::parse).orElse(null);
+      var own = new EventMetadata(Channels.checked(channels), ref, call, retention, null);
+      return to.isEmpty()
+          ? own
+          : own.with(
+              new OrderingPosition(line.orElseThrow(), n.orElseThrow(), ids(to), ids(unfiltered)));
     }
   }
 

@@ -19,31 +19,28 @@ final class Tasks {
 
   static String json(Task task) {
     Json json = Json.object().put("kind", task.kind());
-    if (task instanceof Task.Repair repair) {
-      put(json, repair.period());
-    } else if (task instanceof Task.Recover recover) {
-      put(json, recover.period())
-          .put("endpoint", recover.endpoint())
-          .put("askedSince", recover.asked().since());
+    Period period = task instanceof Task.ForPeriod timed ? timed.period() : null;
+    if (period != null) {
+      json.put("since", period.since()).put("until", period.until());
+    }
+    json.putUnlessNull("endpoint", task instanceof Task.ForEndpoint one ? one.endpoint() : null);
+    if (task instanceof Task.Recover recover) {
+      json.put("askedSince", recover.asked().since());
     } else if (task instanceof Task.Replay replay) {
-      put(json, replay.period())
-          .put("endpoint", replay.endpoint())
-          .put("eventTypes", replay.types() == null ? null : replay.types().patterns())
+      json.put("eventTypes", replay.types() == null ? null : replay.types().patterns())
           .put("eventIds", replay.eventIds())
           .put("includeDelivered", replay.includeDelivered());
-    } else if (task instanceof Task.BacklogRelease backlogRelease) {
-      json.put("endpoint", backlogRelease.endpoint());
+
     } else if (task instanceof Task.DeferredFanOut fanOut) {
       json.put(
           "events", fanOut.events().stream().map(one -> one.key().value() + one.id()).toList());
-    } else if (task instanceof Task.PurgeEndpoint purge) {
-      json.put("endpoint", purge.endpoint());
+
     } else if (task instanceof Task.PurgeEvent purge) {
       json.put("event", purge.event().value());
     } else if (task instanceof Task.PurgeResource purge) {
       json.put("resourceId", purge.resourceId());
     } else if (task instanceof Task.Expire expire) {
-      put(json, expire.period()).put("retention", expire.retention().toString());
+      json.put("retention", expire.retention().toString());
     } else if (task instanceof Task.PurgeProject purge) {
       json.put("project", purge.project());
     }
@@ -90,10 +87,6 @@ final class Tasks {
   private static Task recover(Fields fields, Period period) {
     var asked = new Period(fields.time("askedSince").orElse(period.since()), period.until());
     return new Task.Recover(endpoint(fields), period, asked);
-  }
-
-  private static Json put(Json json, @Nullable Period period) {
-    return period == null ? json : json.put("since", period.since()).put("until", period.until());
   }
 
   private static Task.Kind kind(String name) {

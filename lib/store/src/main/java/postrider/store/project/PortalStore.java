@@ -19,13 +19,9 @@ import postrider.store.table.StoredRecord;
 public record PortalStore(ControlTable table, Transactions transactions) {
   record Stored(String content) implements StoredRecord {
     static Stored of(Portal portal) {
-      return new Stored(
-          Json.object()
-              .put("name", portal.name())
-              .put("color", portal.color())
-              .put("logo", portal.logo())
-              .put("origins", portal.origins())
-              .toString());
+      Json json = Json.object().put("name", portal.name()).put("color", portal.color());
+      json.put("logo", portal.logo()).put("origins", portal.origins());
+      return new Stored(json.toString());
     }
   }
 

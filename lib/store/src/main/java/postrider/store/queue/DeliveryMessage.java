@@ -23,7 +23,7 @@ public record DeliveryMessage(
     Source source,
     boolean first) {
 
-  /** The message's JSON. Every format has the flags that are boxed, so those are required. */
+  /** The message's JSON. Every format has {@code slow} and {@code probe}, so they are required. */
   private record Body(
       boolean first,
       ProjectId project,
@@ -43,13 +43,9 @@ public record DeliveryMessage(
 
   /** Returns the message for the next attempt of a pending delivery. */
   public static DeliveryMessage of(Delivery delivery, Source source) {
+    Instant due = delivery.scheduled().dueAt();
     return new DeliveryMessage(
-        delivery.project(),
-        delivery.id(),
-        delivery.eventId(),
-        delivery.pending().dueAt(),
-        source,
-        false);
+        delivery.project(), delivery.id(), delivery.eventId(), due, source, false);
   }
 
   public static DeliveryMessage first(Event event, DeliveryId id, Source source, Instant now) {

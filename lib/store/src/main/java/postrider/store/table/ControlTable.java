@@ -60,7 +60,7 @@ public final class ControlTable extends Table {
   /** How many are not deleted. It is absent if the project has never had an ordered endpoint. */
   public static final Column<Long> ORDERED_ENDPOINTS = Column.number("orderedEndpoints");
 
-  /** The job that is erasing the project. */
+  /** The job that is erasing the project. An erasure's marker names its job here too. */
   public static final Column<String> ERASED_BY = Column.text("erasedBy");
 
   /** No erasure of a resource covers what was sent after this time. */

@@ -10,11 +10,10 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import postrider.runtime.Records;
 import software.amazon.awssdk.enhanced.dynamodb.AttributeConverter;
 import software.amazon.awssdk.enhanced.dynamodb.AttributeValueType;
 import software.amazon.awssdk.enhanced.dynamodb.EnhancedType;
@@ -53,21 +52,19 @@ final class RecordSchemas {
   @SuppressWarnings("unchecked")
   private static <R> TableSchema<R> build(Class<R> record) {
     RecordComponent[] components = record.getRecordComponents();
-    Class<?>[] types = Stream.of(components).map(RecordComponent::getType).toArray(Class[]::new);
-    Constructor<R> constructor = reflect(() -> record.getDeclaredConstructor(types));
-    constructor.setAccessible(true);
+    Constructor<R> constructor = Records.constructor(record);
     var schema =
         TableSchema.builder(record, Object[].class)
             .newItemBuilder(
                 () -> new Object[components.length],
                 values -> {
                   Arrays.setAll(values, i -> argument(components[i], values[i]));
-                  return reflect(() -> constructor.newInstance(values));
+                  return Records.call(() -> constructor.newInstance(values));
                 });
     for (int i = 0; i < components.length; i++) {
       int index = i;
       Method accessor = components[i].getAccessor();
-      accessor.setAccessible(true);
+
       Type type = valueType(components[i]);
       DynamoDbAttribute renamed = accessor.getAnnotation(DynamoDbAttribute.class);
       schema.addAttribute(
@@ -76,7 +73,7 @@ final class RecordSchemas {
               column
                   .name(renamed == null ? accessor.getName() : renamed.value())
                   .attributeConverter((AttributeConverter<Object>) CONVERTERS.get(type))
-                  .getter(item -> unwrapped(reflect(() -> accessor.invoke(item))))
+                  .getter(item -> unwrapped(Records.value(item, components[index])))
                   .setter((values, value) -> values[index] = value));
     }
     return schema.build();
@@ -104,14 +101,6 @@ final class RecordSchemas {
       throw new IllegalStateException("The row has no " + component.getName());
     }
     return value;
-  }
-
-  private static <T> T reflect(Callable<T> call) {
-    try {
-      return call.call();
-    } catch (Exception e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   private record Converter<T>(
