@@ -22,7 +22,6 @@ import postrider.core.endpoint.EndpointSpec;
 import postrider.core.endpoint.EventTypes;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
-import postrider.core.event.Channels;
 import postrider.core.event.Event;
 import postrider.core.event.Publication;
 import postrider.core.id.EndpointId;
@@ -33,7 +32,6 @@ import postrider.core.project.Metadata;
 import postrider.core.project.OtherNames;
 import postrider.core.project.Profile;
 import postrider.core.project.Project;
-import postrider.core.signing.Scheme;
 import postrider.runtime.Parallel;
 import postrider.runtime.json.Fields;
 import postrider.runtime.settings.Settings;
@@ -59,20 +57,7 @@ public record Bulk(ApplicationContext beans, Tenant tenant) {
 
   /** Each endpoint subscribes to the type {@code bulk}, and has its own path at the receiver. */
   public void endpoints(Receiver receiver, int count) {
-    var options =
-        new Options(
-            new EventTypes(List.of("bulk")),
-            null,
-            false,
-            false,
-            Options.BodyFormat.ENVELOPE,
-            Scheme.TIMESTAMPED,
-            false,
-            Channels.NONE,
-            null,
-            null,
-            null,
-            null);
+    var options = Options.NONE.copy().eventTypes(new EventTypes(List.of("bulk"))).build();
     for (int i = 0; i < count; i++) {
       var target = Target.http(receiver.url("127.0.0.1", "/" + i));
       beans

@@ -22,7 +22,6 @@ import postrider.core.endpoint.EndpointWithSecrets;
 import postrider.core.endpoint.Hold;
 import postrider.core.endpoint.Labels;
 import postrider.core.endpoint.Options;
-import postrider.core.event.Channels;
 import postrider.core.signing.Scheme;
 
 class AdmissionPolicyTest {
@@ -84,19 +83,12 @@ class AdmissionPolicyTest {
 
   private static Endpoint endpoint(Integer rate) {
     var options =
-        new Options(
-            null,
-            rate,
-            false,
-            true,
-            Options.BodyFormat.ENVELOPE,
-            Scheme.HEX,
-            false,
-            Channels.NONE,
-            null,
-            null,
-            null,
-            null);
+        Options.NONE
+            .copy()
+            .rateLimitPerSecond(rate)
+            .circuitBreaker(true)
+            .signatureScheme(Scheme.HEX)
+            .build();
     var spec =
         new EndpointSpec(
             "n",
