@@ -11,7 +11,10 @@ import postrider.core.endpoint.Endpoint;
 import postrider.core.endpoint.Health;
 import postrider.core.project.Project;
 
-/** A mail in plain text. No header has a user's text. It has no URL, which can hold a token. */
+/**
+ * The content of a mail, in plain text. No header contains text from a user. The mail contains no
+ * URL, because a URL can contain a token.
+ */
 record HealthMail(List<Endpoint> failing, String subject, String text) {
   static final int MAX_NAMED = 20;
   private static final String KEEPS_ORDER =

@@ -29,7 +29,10 @@ record Ingest(
     ErasureMarkers erasures,
     ErasedEvents erased,
     Clock clock) {
-  /** Returns the project, and the erasures that cover a body sent at {@code earliest}. */
+  /**
+   * Returns the project, and the erasures that would cover the body if it was sent at {@code
+   * earliest}.
+   */
   ErasureMarkers.Found find(String projectId, Fields body, Instant earliest) {
     return erasures
         .find(ProjectId.of("projectId", projectId), PublishBody.resourceId(() -> body), earliest)

@@ -41,7 +41,10 @@ record OutboxRelay(
     NO_TIME
   }
 
-  /** An item that meets a fault of ours stays in the table for the scan, and delays no other. */
+  /**
+   * This never throws. An item that fails through our fault stays in the table for the scan, and
+   * delays no other.
+   */
   List<Result> relay(
       List<Outbox.Key> keys, Map<Outbox.Key, Outbox.Writes> writes, Deadline deadline) {
     Queue<String> counts = new ConcurrentLinkedQueue<>();
@@ -130,7 +133,10 @@ record OutboxRelay(
     }
   }
 
-  /** If an erasure's call did not see an item, only the stream can tell which came first. */
+  /**
+   * If an erasure's API call did not see an item, only the stream can tell whether the item came
+   * after the erasure.
+   */
   private static boolean isLeftToStream(Outbox.Item item, List<Marker> erasures, Instant now) {
     return erasures.stream()
         .anyMatch(

@@ -22,11 +22,16 @@ import postrider.runtime.json.Fields;
 import postrider.store.erasure.ErasureMarkers;
 import postrider.store.ingest.RejectedMessages;
 
-/** Lambda's entry point for the ingest queue, whose messages are publish bodies with a project. */
+/**
+ * Lambda's entry point for the ingest queue. A message is a publish body with a {@code projectId}.
+ */
 public final class QueueHandler implements RequestHandler<SQSEvent, SQSBatchResponse> {
   private static final Logger LOG = LoggerFactory.getLogger(QueueHandler.class);
 
-  /** Soon after this, SQS would move the message to RejectedQueue without its sent time. */
+  /**
+   * The receive count just before SQS itself would move the message to RejectedQueue, without
+   * recording when it was sent.
+   */
   private static final long LAST_RECEIVE = 990;
 
   private final Ingest ingest;

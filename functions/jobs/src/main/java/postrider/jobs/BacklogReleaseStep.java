@@ -65,7 +65,10 @@ record BacklogReleaseStep(
     }
   }
 
-  /** A change of the endpoint's {@code hold} restarts the job, so an older step cannot save. */
+  /**
+   * The job restarts whenever the endpoint's {@code hold} changes, so a step that read the old
+   * value cannot save its progress.
+   */
   @Override
   public Progress run(Task.BacklogRelease task, StepContext context) {
     var position = Position.parse(context.checkpoint(), Checkpoint.class);

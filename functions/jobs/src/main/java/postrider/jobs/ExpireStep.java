@@ -56,7 +56,10 @@ record ExpireStep(
     Parallel parallel,
     Clock clock)
     implements Step<Task.Expire> {
-  /** The work that fills a step, and a second of its rate limit. Reading a delivery counts one. */
+  /**
+   * The units of work that fill a step, and take one second of its job rate limit. Reading one
+   * delivery is one unit.
+   */
   private static final int WORK_PER_STEP = 2000;
 
   /** The work of reading an event and removing its data. */

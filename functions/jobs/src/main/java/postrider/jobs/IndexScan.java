@@ -22,7 +22,10 @@ record IndexScan(StepContext context, Instant until, boolean second, String posi
     return new IndexScan(context, until, stage.prefix().equals(SECOND), stage.cursor());
   }
 
-  /** The mark on deliveries that this scan makes due, by which a repeated step knows its work. */
+  /**
+   * The mark that this scan leaves on the deliveries that it makes due, so that a repeated step
+   * recognises its own work.
+   */
   String mark() {
     return context.job().digits() + (second ? "+" : "");
   }

@@ -38,12 +38,16 @@ record PurgeEndpointStep(
     Transitions transitions,
     DeliveryPolicy policy)
     implements Step<Task.PurgeEndpoint> {
-  // Each prefix sorts before stored replies' keys, so a release that lacks it starts again.
+  // Each prefix sorts before the keys of stored replies, so a release that does not know the prefix
+  // starts again from the first reply.
   private static final String OPTIONS = "options:";
   private static final String DELIVERIES = "deliveries:";
   private static final String CAPTURED = "captured:";
 
-  /** The position is first the last stored reply checked, and later a stage with its cursor. */
+  /**
+   * The position starts as the key of the last stored reply that was checked. Later it is a stage's
+   * prefix followed by that stage's cursor.
+   */
   @Override
   public Progress run(Task.PurgeEndpoint task, StepContext context) {
     ProjectId project = context.project();
@@ -63,7 +67,8 @@ record PurgeEndpointStep(
       stage = new Stage(OPTIONS, "");
     }
     if (stage.prefix().equals(OPTIONS)) {
-      // The filters stay for one round, so that fan-out can still route earlier events.
+      // The filters stay for one round, so that fan-out can still route the events from before the
+      // deletion.
       UnaryOperator<Options> kept =
           scan.number() == 1 ? Options::forRouting : Options::withoutFilter;
       String next = history.forgetOptions(project, endpoint, kept, stage.cursor());

@@ -11,12 +11,18 @@ import postrider.core.job.Progress;
 import postrider.core.job.Task;
 import postrider.store.erasure.ProjectPurger;
 
-/** Deletes a project's rows, until it has found none for long enough to be sure. */
+/**
+ * Deletes a project's rows, until it has found none for at least a function's timeout plus the
+ * index lag.
+ */
 @Singleton
 record PurgeProjectStep(ProjectPurger purger) implements Step<Task.PurgeProject> {
   private static final Duration MAX_FUNCTION_RUN = Duration.ofSeconds(60);
 
-  /** The checkpoint is when a row was last found. A function that read it may still write. */
+  /**
+   * The checkpoint is the time when a row was last found. A function that had read that row may
+   * still write until it times out.
+   */
   @Override
   public Progress run(Task.PurgeProject task, StepContext context) {
     String checkpoint = context.checkpoint();

@@ -110,7 +110,8 @@ record RepairStep(
     EndpointCache.Reading reading = endpoints.read(List.of(project));
     int limit = Math.max(1, budget / Math.max(1, reading.activeIn(project)));
     List<Event> page = events.acceptedIn(project, period, at.below(), limit, now);
-    // An event that was accepted under a shorter retention has expired, as have its deliveries.
+    // An event that was accepted under a shorter retention may have expired already, together with
+    // its deliveries.
     List<Event> served = page.stream().filter(event -> event.isServedAt(now)).toList();
     List<Route> routes =
         parallel.map(served, one -> events.routable(project, one.header().id(), one.key())).stream()

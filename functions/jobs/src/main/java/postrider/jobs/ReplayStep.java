@@ -96,7 +96,8 @@ record ReplayStep(
       if (one.wanted() && cause == null) {
         sendable.add(event);
       } else if (one.wanted() || task.period() == null || !event.header().type().isService()) {
-        // An unwanted service event does not count as skipped, because nobody published it.
+        // An unwanted service event is not counted as skipped, because nobody published it and so
+        // nobody misses it.
         counts.add(JobCounts.skipping(cause == null ? "filtered" : cause.code()));
       }
     }
@@ -112,7 +113,10 @@ record ReplayStep(
     return JobCounts.sum(counts.stream());
   }
 
-  /** Only its own row shows whether an erasure covers an event, so this reads every candidate. */
+  /**
+   * Only an event's own row tells whether an erasure covers it, so this reads every event that
+   * could be covered.
+   */
   private Map<EventKey, ErrorCode> unsendableAmong(ProjectId project, List<Event> page) {
     var ids = new LinkedHashMap<EventKey, EventId>();
     page.stream()

@@ -49,7 +49,10 @@ final class BatchPermits implements AutoCloseable {
     this.clock = clock;
   }
 
-  /** Counts one more attempt to a slow endpoint, or returns false if the limits leave no room. */
+  /**
+   * Returns whether the limits leave room for one more attempt to a slow endpoint, and counts it if
+   * so.
+   */
   synchronized boolean admits(EndpointId endpoint, Source source) {
     InFlight before = inFlight == null ? permits.of(project) : inFlight;
     boolean room = before.room(endpoint, source) > 0;
@@ -76,7 +79,10 @@ final class BatchPermits implements AutoCloseable {
     answered.add(endpoint);
   }
 
-  /** A batch's attempts begin together, so the first slow one takes a permit for all in flight. */
+  /**
+   * A batch's attempts begin together, so the first slow one takes a permit for all that are still
+   * in flight.
+   */
   void attemptIsSlow(EndpointId endpoint) {
     List<EndpointId> attempts = removeAttemptsWithoutPermit(endpoint);
     if (!attempts.isEmpty()) {

@@ -74,7 +74,10 @@ record Sender(
     return batch.faulty;
   }
 
-  /** Returns empty for a stale or early message. One to requeue is added to {@code early}. */
+  /**
+   * Returns empty for a message that is stale or early. An early one is added to {@code early} if
+   * it should be requeued.
+   */
   private Optional<DueDelivery> triage(
       DeliveryMessage message, DeliveryContext read, List<DeliveryMessage> early) {
     Instant now = clock.instant();

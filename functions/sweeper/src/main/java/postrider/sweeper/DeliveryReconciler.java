@@ -30,7 +30,10 @@ import postrider.store.delivery.Manifests.Entry;
 import postrider.store.event.EventStore;
 import postrider.store.project.ProjectStore;
 
-/** Makes sure that each delivery of a manifest has a row, and is not left unwatched. */
+/**
+ * Makes sure that each delivery of a manifest has a row, and is finished, in a backlog, or in an
+ * index that the sweeper reads.
+ */
 @Singleton
 final class DeliveryReconciler {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReconciler.class);
@@ -129,7 +132,10 @@ final class DeliveryReconciler {
     return true;
   }
 
-  /** Its message may still be in a queue. If not, the sweeper sends one, as for any new row. */
+  /**
+   * The delivery's message may still be in a queue. If not, the sweeper sends one, as for any new
+   * row.
+   */
   private void createMissing(Event event, DeliveryId id) {
     Instant queuedAt = clock.instant().minus(Manifests.RECONCILED_AFTER);
     Delivery missing = Delivery.fromFanOut(event, id.endpoint(), queuedAt);

@@ -15,7 +15,10 @@ import postrider.service.delivery.Transitions;
 import postrider.store.delivery.Overdue;
 import postrider.store.delivery.Overdue.PartitionScan;
 
-/** Sends a message for each delivery whose reminder is due. It never changes an attempt's time. */
+/**
+ * Sends a message for each pending delivery whose reminder is due. It never changes when an attempt
+ * is due.
+ */
 @Singleton
 record Sweeper(
     Overdue overdue,

@@ -33,7 +33,9 @@ public final class Parallel {
     };
   }
 
-  /** Returns the results in order. If calls throw, one exception follows when all have ended. */
+  /**
+   * Returns the results in order. If calls throw, one exception is rethrown after all have stopped.
+   */
   public <T, R> List<R> map(List<T> items, Function<T, R> call) {
     if (items.size() < 2) {
       return items.stream().map(call).toList();

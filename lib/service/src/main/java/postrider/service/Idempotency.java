@@ -18,7 +18,10 @@ import postrider.store.project.ProjectStore;
 import postrider.store.secret.IdempotencyStore;
 import postrider.store.secret.IdempotentCall;
 
-/** Makes a creating call safe to repeat, by storing its reply in the same transaction. */
+/**
+ * Makes it safe to repeat a call that creates something. The reply is stored in the same
+ * transaction as what it creates.
+ */
 @Singleton
 public record Idempotency(
     IdempotencyStore store,

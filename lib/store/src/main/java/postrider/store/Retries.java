@@ -7,11 +7,17 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 import software.amazon.awssdk.core.exception.SdkClientException;
 
-/** Pauses between the tries of one call, for random times so that writers do not collide again. */
+/**
+ * Pauses between the tries of one call. The pauses are random, so that competing writers do not
+ * collide again.
+ */
 public final class Retries {
   private static final int MAX_FAILURES = 10;
 
-  /** A race always has a winner, so waiting pays. Two such waits still fit in an API call. */
+  /**
+   * One writer always wins a race, so waiting is worthwhile. Two such waits still fit in an API
+   * call.
+   */
   private static final Duration RACE_TIMEOUT = Duration.ofSeconds(14);
 
   private final Clock clock;

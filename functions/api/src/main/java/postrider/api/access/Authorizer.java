@@ -78,7 +78,10 @@ public record Authorizer(
     return new Access.Admin(auditLog);
   }
 
-  /** For a route that may create the project. It is empty if the caller can see no such project. */
+  /**
+   * Finds the project for a route that may create it. Returns empty if the caller can see no such
+   * project.
+   */
   public Optional<Project> find(Scope scope, Access.Known access, String name) {
     AuditLog auditLog = access.auditLog();
     require(auditLog.who().holds(scope), needs(scope), auditLog);

@@ -133,7 +133,10 @@ public final class Tokens {
             subjectOf(claims), ISSUER.equals(claims.getIssuer()) ? originOf(token, claims) : null);
   }
 
-  /** A token with no id is named by its signed content, since a signature has many encodings. */
+  /**
+   * A token with no id is identified by its signed content, because one signature has several
+   * encodings.
+   */
   private static TokenOrigin originOf(SignedJWT token, JWTClaimsSet claims) {
     return new TokenOrigin(
         requireNonNullElse(

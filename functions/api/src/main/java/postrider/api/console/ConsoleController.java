@@ -29,7 +29,10 @@ final class ConsoleController {
           + " base-uri 'none'; form-action 'none'; frame-ancestors %s;"
           + " require-trusted-types-for 'script'; trusted-types 'none'";
 
-  /** A request's path only looks these up, so nothing else on the class path is served. */
+  /**
+   * A request's path is used only as a key into this map, so nothing else on the class path is
+   * served.
+   */
   private static final Map<String, String> TYPES =
       Map.of("main.js", "text/javascript", "main.css", "text/css", "icon.svg", "image/svg+xml");
 

@@ -75,7 +75,9 @@ record EndpointController(
       PatchField<String> signingSecret,
       @Min(0) @Max(2_592_000) Optional<Long> activateAfterSeconds) {}
 
-  /** Creates an endpoint. Only this reply, and a repeat within 24 hours, shows its secret. */
+  /**
+   * Creates an endpoint. Only this reply, and its replay within 24 hours, shows the signing secret.
+   */
   @Post(ALL)
   @Status(HttpStatus.CREATED)
   JsonOf<EndpointWithSecret> createEndpoint(

@@ -16,7 +16,10 @@ import postrider.runtime.json.Fields;
 import postrider.service.Commit;
 import postrider.service.Idempotency;
 
-/** Carries out a call that creates something once for each key, and audits it. */
+/**
+ * Carries out a call that creates something. It runs once for each idempotency key, and is recorded
+ * in the audit log.
+ */
 @Singleton
 public record Creations(Idempotency idempotency, Views views) {
   /**

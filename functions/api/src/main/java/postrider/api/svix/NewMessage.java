@@ -79,7 +79,10 @@ record NewMessage(
     return text;
   }
 
-  /** Svix's default of 90 days is ignored, because some clients send it even with hours. */
+  /**
+   * Svix's default of 90 days is ignored, because some clients always send it, even together with
+   * {@code payloadRetentionHours}.
+   */
   private Optional<Duration> retention() {
     return Stream.of(
             payloadRetentionHours.map(Duration::ofHours),

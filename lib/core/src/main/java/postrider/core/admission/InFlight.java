@@ -42,7 +42,10 @@ public record InFlight(TenantLimits limits, List<ConcurrencyPermit> permits, Ins
     return new InFlight(limits, slow, at).attemptsInFlight(endpoint) <= limits.endpoint() / 4;
   }
 
-  /** A project has its own limit, as many endpoints can each take a sender before any is slow. */
+  /**
+   * A project has its own limit on senders, because many endpoints can each take a sender before
+   * any of them proves slow.
+   */
   public boolean isAtSenderLimit() {
     return permits.size() >= limits.senders();
   }

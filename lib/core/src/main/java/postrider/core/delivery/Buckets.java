@@ -45,7 +45,10 @@ public record Buckets(Duration width, ZoneId zone) {
     return startOf(start.minusMillis(1));
   }
 
-  /** The next bucket's start. It is found from the middle, since a clock change moves the start. */
+  /**
+   * Returns the next bucket's start. It is found from that bucket's middle, because a clock change
+   * can move the start.
+   */
   public Instant after(Instant start) {
     return startOf(start.plus(width).plus(width.dividedBy(2)));
   }

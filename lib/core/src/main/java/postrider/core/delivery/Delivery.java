@@ -54,7 +54,9 @@ public record Delivery(
   private static final int MAX_ATTEMPTS_KEPT = 50;
   private static final Duration MIN_SLACK = Duration.ofDays(1);
 
-  /** This exceeds the longest SQS delay, so a blocked delivery waits with no message. */
+  /**
+   * This exceeds the longest SQS delay, so a blocked delivery waits in the table with no message.
+   */
   private static final Duration MIN_BLOCKED_WAIT = Duration.ofMinutes(20);
 
   /** The delivery that fan-out creates. It is always dated at the event's acceptance. */
@@ -164,7 +166,9 @@ public record Delivery(
         : Optional.empty();
   }
 
-  /** Fails the delivery if it has been backlogged for longer than the retention. */
+  /**
+   * Fails the delivery if it has been backlogged for longer than the retention. Otherwise empty.
+   */
   public Optional<Delivery> backloggedTooLong(Instant now, DeliveryPolicy policy) {
     return state instanceof Backlogged backlogged
             && now.isAfter(backlogged.nextAttemptAt().plus(policy.retention()))

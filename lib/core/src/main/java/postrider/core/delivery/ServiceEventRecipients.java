@@ -22,7 +22,10 @@ public final class ServiceEventRecipients {
   /** The endpoint that a service event is about does not count towards this limit. */
   private static final int MAX_RECIPIENTS = 5;
 
-  /** The order uses nothing that changes later, so a repair picks the same endpoints. */
+  /**
+   * The order uses nothing that changes later, such as health, so a repair picks the same
+   * endpoints.
+   */
   private static final Comparator<Endpoint> PRIORITY =
       Comparator.comparing(ServiceEventRecipients::wantsPublishedEvents)
           .thenComparing(Endpoint::createdAt)

@@ -61,7 +61,10 @@ public final class ServiceEvents {
         new EventHeader(EventId.random(random), type, 1, now, resource), data.toString());
   }
 
-  /** Leaves out the URL, which can hold a token, since other endpoints get this event too. */
+  /**
+   * Leaves out the URL, which can hold a token, since the event goes to other endpoints and to the
+   * operator.
+   */
   public static Envelope about(
       Endpoint endpoint, EventType type, Instant now, RandomGenerator random) {
     Json data =

@@ -17,7 +17,9 @@ import postrider.core.signing.Signer;
 /** The body and signed headers that an endpoint receives for an event. */
 @SuppressWarnings("ArrayRecordComponent") // never compared, and too large to copy
 public record SignedPayload(Map<String, String> headers, byte[] body) {
-  /** The payload cannot be built or sent. The error becomes the attempt's outcome. */
+  /**
+   * The payload cannot be built or sent for this delivery. The error becomes the attempt's outcome.
+   */
   public static final class Undeliverable extends RuntimeException {
     private final ErrorCode error;
 

@@ -46,7 +46,10 @@ public sealed interface State {
     }
   }
 
-  /** Waiting behind another of its ordering group. It checks for itself at {@code dueAt}. */
+  /**
+   * Waiting behind another delivery of its ordering group. It is checked at {@code dueAt}, in case
+   * nothing unblocks it.
+   */
   record Blocked(Instant dueAt, Reminder reminder) implements Scheduled {
     @Override
     public Blocked withReminder(Reminder next) {

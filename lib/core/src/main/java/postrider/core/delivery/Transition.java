@@ -24,7 +24,10 @@ public record Transition(Delivery next, @Nullable EventType serviceEvent, @Nulla
         next, reported ? EventType.DELIVERY_FAILED : null, queued ? Source.SLOW : null);
   }
 
-  /** Has no side effects. It suits an unchanged delivery, or a claim by a running sender. */
+  /**
+   * A transition that queues no message and records no service event. Use it for an unchanged
+   * delivery, or for a claim, whose sender is already at work.
+   */
   public static Transition quiet(Delivery next) {
     return new Transition(next, null, null);
   }

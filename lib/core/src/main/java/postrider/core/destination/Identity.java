@@ -6,7 +6,10 @@ import java.util.stream.Stream;
 import postrider.core.Refusal;
 import postrider.core.Text;
 
-/** The secret credentials for an endpoint's server. They never follow it to another server. */
+/**
+ * The credentials that are presented to an endpoint's server. They are secret, and are never
+ * carried over to another server.
+ */
 public record Identity(ExtraHeaders headers, OAuth oauth2, ClientTls tls) {
   public static final Identity NONE = new Identity(ExtraHeaders.NONE, OAuth.NONE, ClientTls.NONE);
 

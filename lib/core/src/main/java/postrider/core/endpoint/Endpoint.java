@@ -114,7 +114,10 @@ public record Endpoint(
         : Optional.empty();
   }
 
-  /** Whether the event passes its types and channels, or is a test that names this endpoint. */
+  /**
+   * Whether the event passes the endpoint's types and channels. A test is for the endpoint that it
+   * names, and no other.
+   */
   public boolean wants(EventHeader event) {
     return mismatch(event).isEmpty();
   }

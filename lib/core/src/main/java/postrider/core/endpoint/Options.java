@@ -65,7 +65,10 @@ public record Options(
     return bodySignature == null ? signatureScheme.signer() : bodySignature;
   }
 
-  /** A deleted endpoint keeps these, so its purge knows to look for ordering groups or replies. */
+  /**
+   * The options that a deleted endpoint keeps. They tell its purge whether to look for ordering
+   * groups or replies.
+   */
   Options blank() {
     return NONE.copy().captureResponseBody(captureResponseBody).ordering(ordering).build();
   }

@@ -41,7 +41,10 @@ public record Secrets(
     }
   }
 
-  /** The secrets in force at that time. Readers must call this, as activation writes nothing. */
+  /**
+   * The secrets in force at that time. Nothing is written when a secret becomes active, so readers
+   * must call this.
+   */
   public Secrets at(Instant now) {
     var left = new LinkedHashMap<>(retiring);
     left.values().removeIf(end -> !now.isBefore(end));

@@ -12,7 +12,10 @@ import postrider.core.id.ProjectId;
  * @param expiresAt when the API stops serving it; its deliveries can keep it for longer
  */
 public record Event(ProjectId project, EventKey key, EventHeader header, Instant expiresAt) {
-  /** The row outlasts the retention by this margin, which covers the default retry schedule. */
+  /**
+   * The row outlasts the retention by this margin, which covers the default retry schedule (38
+   * hours at most).
+   */
   public static final Duration MARGIN = Duration.ofDays(2);
 
   public static Event accepted(

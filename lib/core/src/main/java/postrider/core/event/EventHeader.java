@@ -41,7 +41,10 @@ public record EventHeader(
     return new EventHeader(id, type, version, occurredAt, null, sample, true, kept);
   }
 
-  /** The header after the event's own retention. Unlike an erasure, this keeps the metadata. */
+  /**
+   * The header after the event's own retention has ended. Unlike an erasure, this keeps the
+   * metadata.
+   */
   public EventHeader withoutData() {
     return afterErasure().with(metadata);
   }

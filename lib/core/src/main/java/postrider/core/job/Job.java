@@ -77,7 +77,10 @@ public record Job(
     return of(project, "drain_" + endpoint.digits(), new Task.BacklogRelease(endpoint), now);
   }
 
-  /** A project has one such job, for the events of its quarantine. The API does not show it. */
+  /**
+   * A project has one such job, for the events missed during its quarantine. The API does not show
+   * it.
+   */
   public static Job repairOf(ProjectId project, Period period, Instant now) {
     return of(project, "setAside", new Task.Repair(period), now).due(now.plus(Progress.PACE));
   }

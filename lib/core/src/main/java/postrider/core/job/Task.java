@@ -17,7 +17,9 @@ import postrider.core.id.ProjectId;
 
 /** What a job is to do. */
 public sealed interface Task {
-  /** Each constant, in lower case, is the kind's name in the API, in logs and in storage. */
+  /**
+   * The kinds of task. Each constant, in lower case, is a name in the API, in logs and in storage.
+   */
   enum Kind {
     REPAIR(Repair.class),
     RECOVER(Recover.class),
@@ -147,7 +149,9 @@ public sealed interface Task {
     public record Entry(EventId id, EventKey key) {}
   }
 
-  /** Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and replies. */
+  /**
+   * Fails a deleted endpoint's pending deliveries, and removes its earlier URLs and stored replies.
+   */
   record PurgeEndpoint(EndpointId endpoint) implements Task, ForEndpoint {}
 
   /** Fails an erased event's pending deliveries, and removes the replies that they captured. */

@@ -61,7 +61,9 @@ final class Png {
     return false;
   }
 
-  /** The least size of the pixel data, with one extra byte a row. Zero for an invalid header. */
+  /**
+   * The minimum size of the pixel data, with one extra byte per row. Zero if the header is invalid.
+   */
   private static double minBytes(ByteBuffer header) {
     double width = header.getInt(0);
     double height = header.getInt(4);

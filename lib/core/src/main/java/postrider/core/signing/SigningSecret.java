@@ -1,6 +1,8 @@
 package postrider.core.signing;
 
-/** The secret that an endpoint shares with its receiver. Its {@link Scheme} makes a key of it. */
+/**
+ * The secret that an endpoint shares with its receiver. Its {@link Scheme} says what the key is.
+ */
 public record SigningSecret(String text) {
   /** The prefix is long enough to tell two secrets apart, and never more than a quarter of one. */
   public String prefix() {

@@ -173,7 +173,10 @@ final class Exchange {
   private HttpPost newRequest(HttpHost host) {
     var post =
         new HttpPost("/") {
-          /** The path as registered. The setter refuses one that starts with two slashes. */
+          /**
+           * Returns the path as it was registered. This is an override because {@code setPath}
+           * refuses a path that starts with two slashes.
+           */
           @Override
           public String getPath() {
             return destination.target();

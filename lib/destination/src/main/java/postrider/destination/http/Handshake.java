@@ -50,7 +50,10 @@ final class Handshake implements TlsSocketStrategy {
     return tls;
   }
 
-  /** The JDK sends no name with an underscore or without a dot, but shared hosts need those. */
+  /**
+   * The JDK sends no server name (SNI) that has an underscore or lacks a dot, but shared hosts need
+   * those names too.
+   */
   private static final class ServerName extends SNIServerName {
     ServerName(String name) {
       super(StandardConstants.SNI_HOST_NAME, name.getBytes(US_ASCII));

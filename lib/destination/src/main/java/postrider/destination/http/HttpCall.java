@@ -80,7 +80,10 @@ final class HttpCall extends HttpClientContext {
     return next;
   }
 
-  /** Hands a connection to the request's {@link HttpCall}. The client closes it on a failure. */
+  /**
+   * Hands a connection from the pool to the request's {@link HttpCall}. The client closes the
+   * connection on a failure.
+   */
   static final class RequestExecutor extends HttpRequestExecutor {
     @Override
     public ClassicHttpResponse execute(

@@ -62,7 +62,8 @@ record HttpDestination(Transport transport, BearerTokens tokens, Settings settin
             headers.put(name, value);
           }
         };
-    // Our headers win, in case the header prefix was changed to one that the endpoint uses.
+    // Our headers win, in case the header prefix was changed to one that the endpoint's headers
+    // use.
     to.secrets().headers().values().forEach(addIfAbsent);
     // Some firewalls refuse a request without it.
     addIfAbsent.accept("Accept", "*/*");

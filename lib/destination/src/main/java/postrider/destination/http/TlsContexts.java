@@ -16,7 +16,10 @@ import postrider.destination.AttemptContext;
 import postrider.runtime.Caches;
 import postrider.runtime.settings.TrustedRoots;
 
-/** An endpoint with OAuth or TLS settings has its own TLS context, and so its own sessions. */
+/**
+ * A TLS context holds the sessions that can be resumed, so each endpoint with OAuth or TLS settings
+ * has its own.
+ */
 final class TlsContexts {
   private static final int MAX_CONTEXTS = 200;
 

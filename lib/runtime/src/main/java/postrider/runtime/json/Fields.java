@@ -54,7 +54,9 @@ public final class Fields {
     return of(body, 1, 1);
   }
 
-  /** Reads a body that starts at this line and column of a file, which a refusal then names. */
+  /**
+   * Reads a body that starts at this line and column of a file, so a refusal points into the file.
+   */
   public static Fields of(byte[] body, int line, int column) {
     try {
       return of(UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString(), line, column);
@@ -196,7 +198,10 @@ public final class Fields {
     return item.text();
   }
 
-  /** A list of bodies. Each is read when it is asked for, exactly as it would be by itself. */
+  /**
+   * A list of bodies. Each is read only when it is asked for, and is accepted or refused exactly as
+   * it would be by itself.
+   */
   public List<Supplier<Fields>> objects(String name, int max) {
     Value list = value(name, "a list", JsonToken.START_ARRAY).orElseThrow(() -> missing(name));
     return items(name, list.text(), max).stream().map(Fields::body).toList();
@@ -212,7 +217,8 @@ public final class Fields {
   }
 
   private List<Value> items(String name, String list, int max) {
-    // The list keeps its depth from this object, so only the validated part is parsed.
+    // The list keeps the depth that it had in this object, so only the part that was validated is
+    // parsed.
     String json = "[" + list + "]";
     String flat = Nesting.flattened(json);
     var items = new ArrayList<Value>();

@@ -74,7 +74,9 @@ public record Settings(
     return Duration.ofSeconds(mode == Mode.DEPLOYED ? 60 : 10);
   }
 
-  /** Only a local run has hosts that may use plain HTTP: loopback, and the named ones. */
+  /**
+   * The hosts that may use plain HTTP: loopback and the named ones if {@code local}, or else none.
+   */
   public static HttpHosts httpHosts(Variables variables, boolean local) {
     String variable = "POSTRIDER_HTTP_HOSTS";
     var named = new HashSet<String>();

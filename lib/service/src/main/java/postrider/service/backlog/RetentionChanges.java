@@ -19,7 +19,10 @@ import postrider.store.backlog.RetentionState.Value;
  */
 @Singleton
 public final class RetentionChanges {
-  /** By then a deployment has finished or been rolled back. An event's TTL has a day to spare. */
+  /**
+   * After this long, a deployment has finished or been rolled back. The wait is safe, because an
+   * event's TTL has a day to spare.
+   */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
   private final RetentionState state;

@@ -35,7 +35,10 @@ import postrider.store.job.JobStore;
 import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
-/** Reads deliveries. One that has no row yet is worked out by routing its event. */
+/**
+ * Reads deliveries. One whose first attempt is still in a queue has no row, so it is worked out by
+ * routing its event.
+ */
 @Singleton
 public record Deliveries(
     DeliveryStore store,

@@ -51,7 +51,10 @@ public record Transitions(
     }
   }
 
-  /** Creates the delivery with the job's mark, unless it exists. Returns the stored delivery. */
+  /**
+   * Creates the delivery, with the job's mark if one is given, unless it exists. Returns the stored
+   * delivery.
+   */
   public StoredDelivery create(Event event, Delivery delivery, @Nullable String job) {
     return deliveries.add(
         revised(StoredDelivery.unwritten(event, delivery).markedBy(job), delivery));

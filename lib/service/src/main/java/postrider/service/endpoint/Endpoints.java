@@ -144,7 +144,10 @@ public record Endpoints(
     return edit(project, id, now -> now.withHold(hold));
   }
 
-  /** Leaves a blank row, and starts a job that purges its deliveries and all that shows its URL. */
+  /**
+   * Leaves a blank row, and starts a job that purges the endpoint's deliveries and everything that
+   * shows its URL.
+   */
   public void delete(ProjectId project, EndpointId id) {
     Commit<Change> purging =
         (change, owner, writes) ->
@@ -152,7 +155,10 @@ public record Endpoints(
     update(project, id, read -> new Change(read.endpoint().deleted(clock.instant())), purging);
   }
 
-  /** Stages the given secret or a new one. If there is an overlap, its end activates the secret. */
+  /**
+   * Stages the given secret or a new one. If an overlap is given, the secret becomes active when
+   * the overlap ends.
+   */
   public EndpointWithSecrets rotateSecret(
       ProjectId project,
       EndpointId id,

@@ -110,7 +110,10 @@ public record HealthTracker(
     }
   }
 
-  /** Counts failures until there are enough, and suspends the endpoint if the breaker trips. */
+  /**
+   * Counts a failure, unless there are enough to trip the breaker, and suspends the endpoint if
+   * that is due.
+   */
   private void countBreakerFailure(ProjectId project, AdmissionPolicy before, Instant now) {
     Breaker breaker = settings.breaker();
     boolean counting =

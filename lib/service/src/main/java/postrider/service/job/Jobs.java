@@ -153,7 +153,8 @@ public record Jobs(
     if (fresh.isEmpty()) {
       return;
     }
-    // A job that is already waiting keeps its slot, or a long wait would never let it run.
+    // A job that is already waiting keeps its slot. Otherwise it would never run when the wait is
+    // long.
     Instant slot = rateLimiter.freeAt(project, rateLimit);
     var due = new ArrayList<Job>();
     var behind = new ArrayList<Job>();

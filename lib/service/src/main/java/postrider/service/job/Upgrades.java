@@ -14,7 +14,10 @@ import postrider.store.project.ProjectStore;
 /** Notices that an earlier release may have run, and starts a job that cleans up after it. */
 @Singleton
 public record Upgrades(Checkpoints checkpoints, ProjectStore projects, Jobs jobs, Clock clock) {
-  /** By then a deployment is finished or rolled back. An earlier release cannot run the job. */
+  /**
+   * After this long, a deployment has finished or been rolled back. The job waits until then,
+   * because an earlier release cannot run it.
+   */
   private static final Duration SETTLED_AFTER = Duration.ofHours(1);
 
   /** A sweep with a fault is not recorded, so a longer gap between sweeps can hide a rollback. */

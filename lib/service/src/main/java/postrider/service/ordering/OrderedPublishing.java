@@ -30,7 +30,10 @@ import postrider.store.ordering.OrderingGroups;
 @Singleton
 public record OrderedPublishing(
     EndpointCache endpoints, OrderingGroups groups, EventStore events, Transactions transactions) {
-  /** The budget for one event's filters. It is low, as the outbox publishes 16 events at once. */
+  /**
+   * The budget for all filters of one event. It is low because the outbox publishes 16 events at
+   * once.
+   */
   private static final long MAX_STEPS = 2_500_000;
 
   /** Returns the envelope of the stored event, if the id is taken. */

@@ -119,7 +119,10 @@ public record Sequencer(
     return delivery.orderingKey() != null && delivery.attempts().isEmpty();
   }
 
-  /** Drops finished and expired deliveries from the group's start, and makes the next its head. */
+  /**
+   * Removes finished and expired deliveries from the start of the group, and makes the next one the
+   * head.
+   */
   private Optional<Head> advance(Delivery of) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
       Optional<OrderingGroups.Entry> first = groups.first(of);

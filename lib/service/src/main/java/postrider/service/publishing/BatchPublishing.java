@@ -123,7 +123,10 @@ public record BatchPublishing(
     return List.copyOf(byFirst.values());
   }
 
-  /** The stored events with these publications' ids. It finds none before {@link #readOnce}. */
+  /**
+   * The stored events that already have these publications' ids. It finds none until {@link
+   * #readOnce} is called.
+   */
   private final class StoredEvents {
     private final Project project;
     private final List<EventId> ids;
@@ -135,7 +138,10 @@ public record BatchPublishing(
       this.ids = publications.stream().map(one -> one.envelope().header().id()).toList();
     }
 
-    /** Reads them in one call. A failure is only logged, since the answers stay correct. */
+    /**
+     * Reads them all in one call. A failure is only logged, because each event still gets a correct
+     * answer without it.
+     */
     void readOnce() {
       if (!asked.getAndSet(true)) {
         Faults.logged(

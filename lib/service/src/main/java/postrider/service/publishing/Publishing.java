@@ -34,7 +34,10 @@ public record Publishing(
     return requireRepeat(envelope, add(project, publication, check, now).orElse(envelope));
   }
 
-  /** Returns the stored event's header, or refuses an envelope that does not repeat that event. */
+  /**
+   * Returns the stored event's header. It refuses an envelope that has that event's id but does not
+   * repeat it.
+   */
   static EventHeader requireRepeat(Envelope envelope, Envelope stored) {
     if (stored.header().erased()) {
       throw Refusal.conflict(

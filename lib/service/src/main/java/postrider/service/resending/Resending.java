@@ -108,7 +108,10 @@ public record Resending(
     return anyOrdered ? parallel.map(all, details) : all.stream().map(details).toList();
   }
 
-  /** Gives up a delivery, so that those behind it can go. False if it no longer blocked them. */
+  /**
+   * Gives up on a delivery, so that those behind it can go ahead. Returns false if it no longer
+   * blocked them.
+   */
   public boolean skip(ProjectId project, DeliveryId id) {
     while (true) {
       StoredDelivery stored = deliveries.get(project, id);

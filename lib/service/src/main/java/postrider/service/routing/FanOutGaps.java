@@ -41,7 +41,10 @@ public final class FanOutGaps {
     this.lastSaved = new Cached<>(clock, Duration.ofHours(1));
   }
 
-  /** Saves the checkpoint once an hour, but not after a gap, which the sweeper must still find. */
+  /**
+   * Saves the checkpoint once an hour. After a gap it is left as it is, so that the sweeper finds
+   * the gap.
+   */
   public void reached(Instant acceptedAt) {
     lastSaved.get(
         () -> {

@@ -38,7 +38,10 @@ public final class Router implements Function<RoutableEvent, Route> {
     this.forReader = forReader;
   }
 
-  /** A router for a call that only reads. Nothing resumes it, so it may stop within a filter. */
+  /**
+   * Returns a router for a call that only reads. Nothing resumes its work, so it may stop in the
+   * middle of a filter.
+   */
   public static Router forReader(EndpointCache.Reading reading, Predicate<DeliveryId> asked) {
     return new Router(reading, asked, true);
   }
@@ -101,7 +104,8 @@ public final class Router implements Function<RoutableEvent, Route> {
                   : Optional.of(Exclusion.TOO_MANY_SUBSCRIBERS);
         }
 
-        // No job finishes a reader's route, so a costly filter leaves out only its endpoint.
+        // No job finishes a reader's route later. So for a reader, a costly filter leaves out only
+        // its own endpoint, and routing continues.
         if (!forReader && exclusion.equals(Optional.of(Exclusion.FILTER_TOO_COSTLY))) {
           stoppedAt = last;
           break;

@@ -21,7 +21,10 @@ import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
 
-/** Stores the permits for a project's slow attempts. Each has its own row, so none contend. */
+/**
+ * Stores the permits that count a project's slow attempts. Each permit has its own row, so senders
+ * do not contend.
+ */
 @Singleton
 public record PermitStore(
     ControlTable table,

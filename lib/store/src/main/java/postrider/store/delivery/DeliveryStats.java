@@ -39,7 +39,9 @@ public record DeliveryStats(
   /** How many full calls each count may make, over all shards. */
   private static final int CALLS = 256;
 
-  /** By then an unlisted attempt has ended, or the reconciler has listed it. */
+  /**
+   * By then an unlisted attempt has ended, or its sender has died and the reconciler has listed it.
+   */
   private static final Duration UNLISTED_FOR = DeliveryStore.UNLISTED_CLAIMS_END.plusMinutes(1);
 
   private static final Optional<DeliveryStatus> ALL = Optional.empty();
@@ -52,7 +54,10 @@ public record DeliveryStats(
   /** Counts the deliveries of one status, or all if that is empty. */
   private record Scan(Optional<DeliveryStatus> status, ListSource.Part part, KeyRange range) {}
 
-  /** The cursor holds the period too, because the default period moves with the clock. */
+  /**
+   * The cursor contains the position reached and also the period, because the default period moves
+   * with the clock.
+   */
   public Page page(
       ProjectId project,
       Optional<EndpointId> endpoint,

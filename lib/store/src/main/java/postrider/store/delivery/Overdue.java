@@ -55,7 +55,8 @@ public record Overdue(
       if (page.stoppedAt() != null) {
         Optional<Row> recent =
             page.rows().stream().reduce((earlier, later) -> later).filter(last -> !isOld(last));
-        // A project's new rows are in order of acceptance, so all after a recent one are recent.
+        // A project's new rows are in order of acceptance, so every row after a recent one is
+        // recent too.
         Optional<String> project = recent.map(row -> Keys.project(row.get(Column.PK)) + "#");
         rest =
             rest.above(

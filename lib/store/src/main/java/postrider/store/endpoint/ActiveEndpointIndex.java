@@ -36,7 +36,9 @@ public record ActiveEndpointIndex(
   /** Allows for the clock skew of a function that has just disabled an endpoint. */
   private static final Duration SKEW = Duration.ofMinutes(1);
 
-  /** The rows include every endpoint that had not been disabled before {@code since}. */
+  /**
+   * The rows of all endpoints that had not been disabled before {@code since}, and maybe of others.
+   */
   record Result(List<Row> endpoints, Instant since) {}
 
   Write entering(ProjectId project, Endpoint endpoint) {
@@ -47,7 +49,9 @@ public record ActiveEndpointIndex(
     return table.deleting(key(project, endpoint));
   }
 
-  /** Returns at least the endpoints that can get an event from the given time or later. */
+  /**
+   * Returns at least the endpoints that can get an event that occurred at the given time or later.
+   */
   Result load(Row projectRow, Instant occurredAt, boolean mayWrite) {
     ProjectId project = ControlTable.projectOf(projectRow);
     // The index is complete for as long as the difference of these versions stays the same.

@@ -59,7 +59,10 @@ public final class EndpointCache {
       return new Reading(rows, false);
     }
 
-    /** The endpoints that may get the event, with their options from when it was sent. */
+    /**
+     * Returns the endpoints that may get the event, with the options that they had when it was
+     * sent.
+     */
     public List<Endpoint> of(RoutableEvent routable) {
       return of(routable, id -> true);
     }

@@ -110,7 +110,10 @@ public record EndpointStore(
                 .filter(found -> found.endpoint().hold() == hold));
   }
 
-  /** A write fails if the project has {@code max} active endpoints, or too many ordered ones. */
+  /**
+   * A write's condition fails if the project has {@code max} active endpoints, or too many ordered
+   * ones.
+   */
   public List<Write> adding(ProjectId project, EndpointWithSecrets withSecrets, int max) {
     boolean ordered = withSecrets.endpoint().isOrdered();
     Clause room = Clause.of("? < ?", ControlTable.ACTIVE_ENDPOINTS, max);
@@ -190,7 +193,10 @@ public record EndpointStore(
     mark(project, id, change.andAdd(ControlTable.HEALTH_FAILURES, count));
   }
 
-  /** Returns false if the endpoint has become failing, which only a recorded change can end. */
+  /**
+   * Returns false if the endpoint has become failing meanwhile. Only a recorded health change ends
+   * that state.
+   */
   public boolean clearHealthFailures(ProjectId project, EndpointId id) {
     Clause change =
         newRevision()

@@ -57,7 +57,10 @@ public record ErasedEvents(
     Batches batches,
     Lists lists,
     Parallel parallel) {
-  /** The columns of an event and its project that show an erasure. The payload is left out. */
+  /**
+   * What tells whether an event is erased, in its own row and its project's. It leaves out the
+   * payload.
+   */
   private static final Column<?>[] ERASURE_COLUMNS = {
     EventTable.POSITION,
     EventTable.HEAD,

@@ -66,7 +66,8 @@ public record ProjectPurger(
     }
 
     List<Outbox.Key> items = outbox.keysOf(project, limit);
-    // The rows were found before this check, so they are not a new project's with the same id.
+    // This check comes after the rows were found, so they cannot belong to a new project with the
+    // same id.
     if (own.get().flatMap(row -> row.find(ControlTable.ERASED_BY)).filter(job::equals).isEmpty()) {
       return 0;
     }

@@ -28,7 +28,10 @@ public record EventStream(EventTable table) {
     return UnreadableRow.reading(() -> newRow(record).map(EventRows::routable));
   }
 
-  /** Returns the project and acceptance time of a record's event, from its keys alone. */
+  /**
+   * Returns the project and acceptance time of a record's event. It reads only keys, so it decodes
+   * nothing.
+   */
   public static Map.Entry<ProjectId, Instant> origin(DynamodbEvent.DynamodbStreamRecord record) {
     var image = record.getDynamodb().getNewImage();
     return Map.entry(

@@ -84,7 +84,10 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     }
   }
 
-  /** The keys of the waiting items in one page of the table. The last page has no end. */
+  /**
+   * The keys of the waiting items in one page of the table, and the key at which the page ends.
+   * {@code end} is empty for the last page.
+   */
   public record Page(List<Key> waiting, Optional<Key> end) {}
 
   /** Some of a project's items, and the id after which there may be more. */
@@ -109,7 +112,10 @@ public record Outbox(DynamoDbClient client, Variables variables) {
       return new Writes(next.last, Times.later(inserted, next.inserted));
     }
 
-    /** The earliest that the item can have been put. A restore copies an item with its mark. */
+    /**
+     * Returns the earliest time at which the item can have been put. That can be before its
+     * insertion, because a restore copies an item together with its mark.
+     */
     public Instant earliest(Item item) {
       return item.seenAt().map(seen -> Times.earlier(seen, inserted)).orElse(last);
     }
@@ -191,7 +197,10 @@ public record Outbox(DynamoDbClient client, Variables variables) {
     table().delete(item.key().attributes(), item.unchanged());
   }
 
-  /** Marks the item as rejected until it is put again. Returns whether it was still there. */
+  /**
+   * Marks the item as rejected, and returns whether it was still there. A producer retries it by
+   * putting it again.
+   */
   public boolean reject(Item item, String reason, Instant now) {
     try {
       return table().update(item.key().attributes(), rejection(reason, now), item.unchanged());

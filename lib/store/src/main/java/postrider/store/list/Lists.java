@@ -128,7 +128,10 @@ public record Lists(Batches batches, Parallel parallel) {
             request.cursorAt(name, position.apply(rest.get(request.limit() - 1))));
   }
 
-  /** The next rows of all partitions, as far as every partition has been read. */
+  /**
+   * Returns the next rows of all partitions, up to the position that every partition has been read
+   * to.
+   */
   private Slice slice(ListSource source, KeyRange range, PageRequest request) {
     // One extra row shows whether the list ends with this page.
     int count = Math.max(source.scan(), request.limit() + 1);

@@ -37,7 +37,10 @@ public record MemberStore(ControlTable table, Lists lists) {
     giveRole(project, read(table.putIfAbsent(row(project, member))), member.role());
   }
 
-  /** Gives a member the role, if one is given. Returns false if the subject is no member. */
+  /**
+   * Changes an existing member's role, if one is given, and returns whether the subject is a
+   * member.
+   */
   public boolean change(Project project, Subject subject, Optional<Role> role) {
     Optional<Member> known = key(project.id(), subject).get().map(MemberStore::read);
     return known.isPresent() && giveRole(project, known.get(), role.orElse(known.get().role()));

@@ -15,7 +15,10 @@ import postrider.store.table.RowKey;
 import postrider.store.table.StoredRecord;
 import software.amazon.awssdk.core.exception.SdkException;
 
-/** The most shards that this deployment has ever used. Rows in an unread shard would be lost. */
+/**
+ * The highest number of shards that this deployment has ever used. Rows in a shard that nobody read
+ * would be lost.
+ */
 @Singleton
 public final class ShardCount {
   private static final Logger LOG = LoggerFactory.getLogger(ShardCount.class);

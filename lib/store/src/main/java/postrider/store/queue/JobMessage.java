@@ -5,7 +5,10 @@ import org.jspecify.annotations.Nullable;
 import postrider.core.id.ProjectId;
 import postrider.core.job.Job;
 
-/** Asks for one step of a job. It names that step, so that a stale message can be dropped. */
+/**
+ * Tells the job function to check a job. It names the step that it is for, so a stale message can
+ * be dropped.
+ */
 public record JobMessage(@Nullable ProjectId project, String job, Instant due) {
   public static JobMessage of(Job job) {
     return new JobMessage(job.project(), job.id(), job.dueAt());

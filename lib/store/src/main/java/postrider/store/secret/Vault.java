@@ -71,7 +71,10 @@ public final class Vault {
     return tryToOpen(owner, sealed).orElseThrow(() -> new IllegalStateException(failure));
   }
 
-  /** Derives a key that needs this deployment's KMS key to work out. A rotation changes it. */
+  /**
+   * Derives a key that nobody can work out without this deployment's KMS key. A rotation changes
+   * it.
+   */
   public byte[] derive(String purpose) {
     return Bytes.hmac(sealingKey(), ("derived\n" + purpose).getBytes(UTF_8));
   }

@@ -20,7 +20,10 @@ public record Column<T>(String name, AttributeConverter<T> converter) {
   /** When the row stops being served. Like all times but the TTL, in milliseconds. */
   public static final Column<Long> EXPIRES_AT = number("exp");
 
-  /** A random number that changes with each write, by which a writer also knows its own write. */
+  /**
+   * A random number that changes with each write. Conditions compare it, and a writer recognizes
+   * its own write by it.
+   */
   public static final Column<Long> REVISION = number("rev");
 
   public static Column<String> text(String name) {

@@ -12,7 +12,10 @@ import postrider.runtime.settings.Variables;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 
-/** All but events and deliveries. A project's rows share one partition. Indexes hold keys only. */
+/**
+ * Everything but events and deliveries. All rows of a project share one partition. Indexes hold
+ * keys only.
+ */
 @Singleton
 public final class ControlTable extends Table {
   // On rows of several kinds
@@ -140,7 +143,10 @@ public final class ControlTable extends Table {
     return key(project, "project");
   }
 
-  /** False while it is being erased, and for a row that only reserves another project's name. */
+  /**
+   * Returns false for a project that is being erased, and for a row that only reserves another
+   * project's name.
+   */
   public static boolean isLiveProject(Row project) {
     return project.find(ERASED_BY).isEmpty() && project.find(PROJECT).isEmpty();
   }

@@ -28,7 +28,9 @@ public final class EventTable extends Table {
   /** When the publisher sent the event, if that was before its acceptance. */
   public static final Column<Long> SENT_AT = Column.number("sent");
 
-  /** The latest that the event can have occurred, if that is after its {@code occurredAt}. */
+  /**
+   * The latest time at which the event can have occurred, if that is after its {@code occurredAt}.
+   */
   public static final Column<Long> OCCURRED_BY = Column.number("by");
 
   /** On an erased event, which has no data: the mark of the job that did it, or "call". */

@@ -64,7 +64,10 @@ public record Statements(DynamoDbClient client) {
         .build();
   }
 
-  /** Runs up to 25 statements, and returns which surely took effect. The others may have too. */
+  /**
+   * Runs up to 25 statements, and returns which are known to have taken effect. The others may or
+   * may not have.
+   */
   public List<Boolean> run(List<BatchStatementRequest> statements) {
     try {
       var reply = client.batchExecuteStatement(batch -> batch.statements(statements));
