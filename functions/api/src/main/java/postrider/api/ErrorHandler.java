@@ -9,7 +9,6 @@ import io.micronaut.http.annotation.Controller;
 import io.micronaut.http.server.exceptions.NotAllowedException;
 import postrider.api.http.Call;
 import postrider.api.http.Problem;
-import postrider.api.http.Problems;
 import postrider.api.svix.SvixProblems;
 
 /** Answers every failed call, in the form that its API promises. */
@@ -17,7 +16,7 @@ import postrider.api.svix.SvixProblems;
 final class ErrorHandler {
   @io.micronaut.http.annotation.Error(global = true)
   HttpResponse<?> reply(HttpRequest<?> request, Throwable failure) {
-    Problem problem = Problems.of(failure);
+    Problem problem = Problem.of(failure);
     MutableHttpResponse<?> reply =
         Call.of(request).isSvix()
             ? SvixProblems.reply(problem, failure)
@@ -25,7 +24,7 @@ final class ErrorHandler {
                 .contentType(MediaType.APPLICATION_JSON_PROBLEM_TYPE)
                 .body(problem);
     if (failure instanceof NotAllowedException wrongMethod) {
-      reply.header("Allow", Problems.allowed(wrongMethod));
+      reply.header("Allow", Problem.allowed(wrongMethod));
     }
     return switch (problem.status()) {
       case 401 -> reply.header("WWW-Authenticate", "Bearer");

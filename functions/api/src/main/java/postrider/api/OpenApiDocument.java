@@ -1,5 +1,6 @@
 package postrider.api;
 
+import static io.micronaut.http.MediaType.APPLICATION_JSON_PROBLEM;
 import static java.util.Objects.requireNonNull;
 
 import io.micronaut.json.JsonMapper;
@@ -79,9 +80,6 @@ final class OpenApiDocument {
 
   private static void describeRoute(
       Map<String, Object> route, Map<String, Object> schemas, Set<String> inRequests) {
-    if (List.of(PUBLIC).equals(route.get("tags"))) {
-      route.put("security", List.of());
-    }
     visit(
         route.get("parameters"),
         node -> {
@@ -95,6 +93,20 @@ final class OpenApiDocument {
     var open = Map.of("type", "object", "additionalProperties", true);
     visit(route, node -> node.replace("schema", Map.of("type", "object"), new HashMap<>(open)));
     collect(route.get("requestBody"), schemas, inRequests);
+    if (List.of(PUBLIC).equals(route.get("tags"))) {
+      route.put("security", List.of());
+    } else {
+      Map<String, Object> responses = object(route.get("responses"));
+      responses.put("4XX", problem("The call was refused, and changed nothing."));
+      responses.put(
+          "503",
+          problem("A service that Postrider needs has failed. Try again after Retry-After."));
+    }
+  }
+
+  private static Map<String, Object> problem(String description) {
+    var content = Map.of("schema", new HashMap<>(Map.of("$ref", SCHEMAS + "Problem")));
+    return Map.of("description", description, "content", Map.of(APPLICATION_JSON_PROBLEM, content));
   }
 
   /**

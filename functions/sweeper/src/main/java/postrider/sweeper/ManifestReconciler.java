@@ -6,7 +6,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,17 +38,15 @@ record ManifestReconciler(
     Instant before = clock.instant().minus(Manifests.RECONCILED_AFTER);
     List<String> start = manifests.reconciled();
     var reached = new CopyOnWriteArrayList<>(start);
-    List<Boolean> finished =
-        parallel.map(
-            IntStream.range(0, Manifests.PARTITIONS).boxed().toList(),
-            partition ->
-                faults
-                    .guard(() -> reconcilePartition(partition, reached, before, deadline, faults))
-                    .orElse(false));
+    Function<Integer, Optional<Boolean>> reconcile =
+        partition ->
+            faults.guard(() -> reconcilePartition(partition, reached, before, deadline, faults));
+    var finished =
+        parallel.map(IntStream.range(0, Manifests.PARTITIONS).boxed().toList(), reconcile);
     if (!reached.equals(start)) {
       manifests.saveReconciled(reached);
     }
-    return !finished.contains(false);
+    return finished.stream().allMatch(one -> one.orElse(false));
   }
 
   private boolean reconcilePartition(

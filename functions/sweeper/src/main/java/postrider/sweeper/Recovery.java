@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,14 +60,11 @@ record Recovery(
   }
 
   void wakeJobs(Deadline deadline, Faults faults) {
+    Consumer<StoredJob> wake = one -> jobs.save(Optional.of(one), one.job());
     String after = "";
     do {
       ListPage<Supplier<Optional<StoredJob>>> page = store.overdue(after);
-      parallel.each(
-          page.items(),
-          load ->
-              faults.run(
-                  () -> load.get().ifPresent(one -> jobs.save(Optional.of(one), one.job()))));
+      parallel.each(page.items(), load -> faults.run(() -> load.get().ifPresent(wake)));
       after = page.nextCursor();
     } while (after != null && deadline.allows(TIME_FOR_THE_REST));
   }

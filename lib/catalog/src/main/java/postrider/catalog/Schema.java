@@ -115,11 +115,8 @@ final class Schema {
     Optional<String> target =
         Trees.pointerIn(reference).filter(at -> tree.at(at).isObject() || tree.at(at).isBoolean());
     if (target.isEmpty()) {
-      throw invalidAt(
-          pointer,
-          "has the '$ref' "
-              + Text.quoted(reference)
-              + ", which is no place in this schema, such as #/$defs/name. Nothing is fetched");
+      String why = ", which is no place in this schema, such as #/$defs/name. Nothing is fetched";
+      throw invalidAt(pointer, "has the '$ref' " + Text.quoted(reference) + why);
     }
     return target;
   }
@@ -128,12 +125,9 @@ final class Schema {
     try {
       return CheckBudget.withBudget(annotating, work);
     } catch (CheckBudget.Exhausted | StackOverflowError e) {
-      throw Refusal.invalid(
-              "schema_too_costly",
-              "Checking '"
-                  + field
-                  + "' takes too many steps. Simplify the schema's references and patterns, or the value.")
-          .about(field);
+      String why =
+          "Checking '%s' takes too many steps. Simplify the schema's references and patterns, or the value.";
+      throw Refusal.invalid("schema_too_costly", why.formatted(field)).about(field);
     } catch (Refusal e) {
       throw e;
     } catch (RuntimeException e) {

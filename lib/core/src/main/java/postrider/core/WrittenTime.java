@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * A time in one of the formats that people and libraries write. The JDK's parsers refuse some of
  * RFC 3339: leap seconds, offsets past 18 hours and fractions past 9 digits.
  */
-final class WrittenTime {
+record WrittenTime(Matcher parts) {
   private static final List<String> MONTHS =
       List.of("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec");
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun),? )?";
@@ -39,12 +39,6 @@ final class WrittenTime {
               WEEKDAY + "(?<month>[a-z]{3}) (?<day>\\d\\d?) (?<year>\\d{4}) ")
           .map(date -> Pattern.compile(date + CLOCK + ZONE, Pattern.CASE_INSENSITIVE))
           .toList();
-
-  private final Matcher parts;
-
-  private WrittenTime(Matcher parts) {
-    this.parts = parts;
-  }
 
   static Optional<WrittenTime> of(String text) {
     return FORMATS.stream()

@@ -18,16 +18,8 @@ import postrider.runtime.settings.Variables;
  * dimension: one for each tenant would be billed as a metric for each tenant.
  */
 @Singleton
-public final class Metrics {
+public record Metrics(Variables variables, Clock clock) {
   private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
-
-  private final Optional<String> stack;
-  private final Clock clock;
-
-  Metrics(Variables variables, Clock clock) {
-    this.stack = variables.get("POSTRIDER_STACK");
-    this.clock = clock;
-  }
 
   /** Writes one record, in which each metric counts as often as it is named. */
   public void count(Collection<String> names) {
@@ -42,6 +34,7 @@ public final class Metrics {
   }
 
   private void write(Map<String, Long> counts) {
+    Optional<String> stack = variables.get("POSTRIDER_STACK");
     if (stack.isEmpty() || counts.isEmpty()) {
       return;
     }

@@ -16,14 +16,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Runs blocking calls side by side. Nothing outlives the call: Lambda freezes what is left. */
-public final class Parallel {
+public record Parallel(Executor executor) {
   private static final int MAX_THREADS = 16;
-
-  private final Executor executor;
-
-  public Parallel(Executor executor) {
-    this.executor = executor;
-  }
 
   public static ThreadFactory daemons(String name) {
     return work -> {

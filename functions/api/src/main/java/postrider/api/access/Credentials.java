@@ -11,9 +11,9 @@ import postrider.core.project.ApiKey;
 import postrider.store.project.ApiKeyStore;
 import postrider.store.project.TokenRevocations;
 
-/** Identifies the caller from the {@code Authorization} header. */
+/** Identifies the caller from the {@code Authorization} header, and logs tokens out. */
 @Singleton
-record Credentials(
+public record Credentials(
     ApiKeyStore apiKeys,
     AdminKey adminKey,
     Tokens tokens,
@@ -57,6 +57,23 @@ record Credentials(
           "The developer token has been logged out.");
     }
     return person;
+  }
+
+  /** Lets the holder of a token that we minted revoke it. */
+  public void logOut(Access.Known access) {
+    AuditLog auditLog = access.auditLog();
+    if (auditLog.who() instanceof Caller.PortalUser portalUser) {
+      revocations.revoke(
+          portalUser.project(), portalUser.token().id(), portalUser.token().expiresAt());
+      auditLog.in(portalUser.project()).changed("portalLink.logout", portalUser.subject());
+    } else if (auditLog.who() instanceof Caller.Developer developer && developer.token() != null) {
+      revocations.revokeDeveloperToken(developer.token().id(), developer.token().expiresAt());
+      auditLog.changed("token.logout", developer.subject());
+    } else {
+      throw auditLog.refused(
+          Refusal.forbidden(
+              "Only a portal link, or a developer token that Postrider minted, can be logged out."));
+    }
   }
 
   private void requireKeyOf(TokenOrigin token) {

@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.id.ProjectId;
 import postrider.core.project.Role;
@@ -18,7 +17,6 @@ import postrider.core.project.Scope;
 import postrider.store.project.MemberStore;
 
 @Controller
-@Routes
 @Tag(name = "Credentials")
 record IdentityController(MemberStore members) {
   /**

@@ -12,14 +12,12 @@ import jakarta.validation.constraints.Size;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
-import postrider.api.http.Routes;
 import postrider.core.Text;
 import postrider.core.project.Portal;
 import postrider.runtime.json.PatchField;
 import postrider.store.project.PortalStore;
 
 @Controller("/portal")
-@Routes
 @Tag(name = "Portal")
 record PortalController(PortalStore store) {
   /**

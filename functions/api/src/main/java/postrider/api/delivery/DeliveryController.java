@@ -21,7 +21,6 @@ import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Query;
-import postrider.api.http.Routes;
 import postrider.api.http.Views;
 import postrider.core.Refusal;
 import postrider.core.delivery.Attempt;
@@ -46,7 +45,6 @@ import postrider.store.list.ListPage;
 import postrider.store.list.PageRequest;
 
 @Controller("/projects/{projectId}")
-@Routes
 @Tag(name = "Deliveries")
 record DeliveryController(
     Deliveries deliveries,

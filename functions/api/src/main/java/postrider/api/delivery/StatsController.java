@@ -16,7 +16,6 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Query;
-import postrider.api.http.Routes;
 import postrider.core.Period;
 import postrider.core.delivery.DeliveryPolicy;
 import postrider.core.delivery.Stats;
@@ -25,7 +24,6 @@ import postrider.service.endpoint.Endpoints;
 import postrider.store.delivery.DeliveryStats;
 
 @Controller("/projects/{projectId}")
-@Routes
 @Tag(name = "Deliveries")
 @SerdeImport(Stats.StatsBucket.class)
 record StatsController(

@@ -26,7 +26,6 @@ import postrider.api.endpoint.EndpointView.EndpointWithSecret;
 import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
@@ -44,7 +43,6 @@ import postrider.store.endpoint.EndpointLookups;
 import postrider.store.endpoint.EndpointStore;
 
 @Controller
-@Routes
 @Tag(name = "Endpoints")
 record EndpointController(
     Endpoints endpoints,

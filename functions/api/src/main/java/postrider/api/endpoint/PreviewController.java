@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
-import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.Text;
 import postrider.core.endpoint.Endpoint;
@@ -36,7 +35,6 @@ import postrider.service.routing.ContentEvaluator;
 import postrider.store.event.EventStore;
 
 @Controller
-@Routes
 @Tag(name = "Endpoints")
 record PreviewController(
     Endpoints endpoints, EventStore events, EndpointDefaults defaults, Clock clock) {

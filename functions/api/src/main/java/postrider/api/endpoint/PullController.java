@@ -19,14 +19,12 @@ import java.util.Optional;
 import java.util.random.RandomGenerator;
 import postrider.api.access.Access;
 import postrider.api.access.PullTokens;
-import postrider.api.http.Routes;
 import postrider.core.id.DeliveryId;
 import postrider.core.id.EndpointId;
 import postrider.service.endpoint.Endpoints;
 import postrider.service.pull.Pulling;
 
 @Controller(EndpointController.ONE)
-@Routes
 @Tag(name = "Pulling")
 record PullController(Endpoints endpoints, Pulling pulling, RandomGenerator random) {
   private static final int MAX_DELIVERIES = 100;

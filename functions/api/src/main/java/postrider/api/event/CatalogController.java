@@ -22,7 +22,6 @@ import postrider.api.access.Access;
 import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.catalog.Catalog;
 import postrider.core.Refusal;
 import postrider.core.event.CatalogEntry;
@@ -33,7 +32,6 @@ import postrider.store.event.CatalogStore;
 import postrider.store.list.ListPage;
 
 @Controller
-@Routes
 @Tag(name = "Catalog")
 record CatalogController(Catalog catalog, CatalogStore store) {
   /** A name can hold slashes. */

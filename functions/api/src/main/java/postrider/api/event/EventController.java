@@ -18,7 +18,6 @@ import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
 import postrider.api.http.Query;
-import postrider.api.http.Routes;
 import postrider.core.Refusal;
 import postrider.core.event.EventType;
 import postrider.core.id.EventId;
@@ -28,7 +27,6 @@ import postrider.store.event.EventStore;
 import postrider.store.event.StoredEvent;
 
 @Controller("/projects/{projectId}/events")
-@Routes
 @Tag(name = "Events")
 record EventController(EventStore events, Erasures erasures, Clock clock) {
 

@@ -19,8 +19,6 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Problem;
-import postrider.api.http.Problems;
-import postrider.api.http.Routes;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.catalog.CatalogCheck;
 import postrider.core.Refusal;
@@ -33,7 +31,6 @@ import postrider.service.publishing.PublishBody;
 import postrider.service.publishing.Publishing;
 
 @Controller("/projects/{projectId}")
-@Routes
 @Tag(name = "Events")
 record PublishController(
     Publishing publishing,
@@ -55,7 +52,7 @@ record PublishController(
   @Serdeable.Serializable
   record BatchResult(int status, @Nullable String id, @Nullable Problem error) {
     static BatchResult of(Throwable failure) {
-      Problem problem = Problems.of(failure);
+      Problem problem = Problem.of(failure);
       return new BatchResult(problem.status(), null, problem);
     }
   }

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.core.Text;
 import postrider.core.endpoint.Endpoint;
 import postrider.core.id.EventId;
@@ -23,7 +22,6 @@ import postrider.store.endpoint.EndpointStore;
 import postrider.store.list.ListPage;
 
 @Controller("/projects/{projectId}/events/{eventId}/routing")
-@Routes
 @Tag(name = "Events")
 record RoutingController(RoutingReasons reasons, Endpoints endpoints, EndpointStore store) {
   /**

@@ -12,7 +12,6 @@ import java.util.Optional;
 import postrider.api.access.Access;
 import postrider.api.event.PublishController.AcceptedEvent;
 import postrider.api.http.JsonOf;
-import postrider.api.http.Routes;
 import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
@@ -23,7 +22,6 @@ import postrider.service.endpoint.Endpoints;
 import postrider.store.event.CatalogStore;
 
 @Controller("/projects/{projectId}")
-@Routes
 @Tag(name = "Events")
 record TestEventController(Endpoints endpoints, CatalogStore catalog, Creations creations) {
   /**

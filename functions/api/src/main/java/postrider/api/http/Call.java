@@ -153,10 +153,8 @@ public final class Call extends APIGatewayV2HTTPEvent {
       throw Refusal.invalid(
           "The query is not percent-encoded UTF-8, in " + Text.quoted(text) + ".");
     } catch (IllegalArgumentException e) {
-      throw Refusal.invalid(
-          "The query has a '%' that two hex digits do not follow, in "
-              + Text.quoted(text)
-              + ". Write it as %25.");
+      String why = "The query has a '%' that two hex digits do not follow, in ";
+      throw Refusal.invalid(why + Text.quoted(text) + ". Write it as %25.");
     }
   }
 }

@@ -15,7 +15,6 @@ import postrider.api.access.Access;
 import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
@@ -29,7 +28,6 @@ import postrider.service.resending.Resending;
 import postrider.store.job.JobStore;
 
 @Controller
-@Routes
 @Tag(name = "Jobs")
 record JobController(
     Jobs jobs,

@@ -8,11 +8,9 @@ import java.time.Clock;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
-import postrider.api.http.Routes;
 import postrider.store.deployment.Checkpoints;
 
 @Controller("/status")
-@Routes
 @Tag(name = "Jobs")
 record StatusController(Checkpoints checkpoints, Clock clock) {
   /**

@@ -24,7 +24,6 @@ import postrider.api.access.Access;
 import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Refusal;
@@ -39,7 +38,6 @@ import postrider.service.project.Projects;
 import postrider.store.project.ApiKeyStore;
 
 @Controller("/api-keys")
-@Routes
 @Tag(name = "Credentials")
 record ApiKeyController(Projects projects, ApiKeyStore keys, Creations creations) {
   /**

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 import postrider.api.access.Access;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.core.project.Role;
 import postrider.core.project.Subject;
 import postrider.service.project.Members;
@@ -24,7 +23,6 @@ import postrider.store.project.MemberStore;
 
 // A subject is never in a path, which API Gateway cuts at a '?', even an encoded one.
 @Controller("/projects/{projectId}/members")
-@Routes
 @Tag(name = "Members")
 record MemberController(Members members, MemberStore store) {
   @Serdeable.Serializable

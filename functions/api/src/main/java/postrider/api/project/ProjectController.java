@@ -25,7 +25,6 @@ import postrider.api.access.Caller;
 import postrider.api.http.JsonOf;
 import postrider.api.http.Page;
 import postrider.api.http.Paging;
-import postrider.api.http.Routes;
 import postrider.api.idempotency.Creations;
 import postrider.api.idempotency.IdempotencyKey;
 import postrider.core.Text;
@@ -41,7 +40,6 @@ import postrider.service.project.Projects;
 import postrider.store.project.ProjectStore;
 
 @Controller("/projects")
-@Routes
 @Tag(name = "Projects")
 record ProjectController(Projects projects, ProjectStore store, Creations creations) {
   /**

@@ -17,17 +17,16 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import postrider.api.access.Access;
-import postrider.api.access.Logouts;
+import postrider.api.access.Credentials;
 import postrider.api.access.Tokens;
-import postrider.api.http.Routes;
 import postrider.core.project.Role;
 import postrider.core.project.Subject;
 import postrider.store.project.TokenRevocations;
 
 @Controller
-@Routes
 @Tag(name = "Credentials")
-record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logouts, Clock clock) {
+record TokenController(
+    Tokens tokens, TokenRevocations revocations, Credentials credentials, Clock clock) {
   /**
    * @param expiresInSeconds 3600 by default
    */
@@ -95,7 +94,7 @@ record TokenController(Tokens tokens, TokenRevocations revocations, Logouts logo
   @Post("/logout")
   @Status(HttpStatus.NO_CONTENT)
   void logOut(Access.Known access) {
-    logouts.logOut(access);
+    credentials.logOut(access);
   }
 
   private Instant expiry(Access.Audited access, Optional<Long> seconds) {

@@ -14,7 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import postrider.api.access.Access;
-import postrider.api.access.Logouts;
+import postrider.api.access.Credentials;
 import postrider.api.access.Tokens;
 import postrider.api.http.Call;
 import postrider.core.Refusal;
@@ -26,7 +26,8 @@ import postrider.core.project.Subject;
 
 @Controller(Call.SVIX)
 @Hidden
-record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, Clock clock) {
+record AccessRoutes(
+    Applications applications, Tokens tokens, Credentials credentials, Clock clock) {
   private static final long WEEK_SECONDS = 604_800;
   private static final String VIEW = "ViewBase";
   private static final List<String> EDIT =
@@ -64,7 +65,7 @@ record AccessRoutes(Applications applications, Tokens tokens, Logouts logouts, C
   @Post("/auth/logout")
   @Status(HttpStatus.NO_CONTENT)
   void logout(Access.Known access) {
-    logouts.logOut(access);
+    credentials.logOut(access);
   }
 
   /** Chooses a role that allows no more than the capabilities that were asked for. */

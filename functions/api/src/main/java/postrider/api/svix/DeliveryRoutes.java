@@ -83,16 +83,13 @@ record DeliveryRoutes(
         paging.pageOf(
             List.copyOf(Deliveries.latest(deliveries.of(access.projectId(), event)).values()),
             position);
-    List<Optional<Endpoint>> found =
-        parallel.map(
-            page.items(), delivery -> endpoints.find(access.projectId(), delivery.id().endpoint()));
-    return paging.reply(
-        page,
-        position,
-        delivery ->
-            found
-                .get(page.items().indexOf(delivery))
-                .map(endpoint -> SvixStatus.added(SvixEndpoints.view(endpoint), delivery)));
+    Function<Delivery, Optional<Json>> view =
+        one ->
+            endpoints
+                .find(access.projectId(), one.id().endpoint())
+                .map(endpoint -> SvixStatus.added(SvixEndpoints.view(endpoint), one));
+    List<Optional<Json>> views = parallel.map(page.items(), view);
+    return paging.reply(page, position, one -> views.get(page.items().indexOf(one)));
   }
 
   @Post("/msg/{msgId}/endpoint/{endpointId}/resend")

@@ -100,12 +100,9 @@ record EndpointActionRoutes(
     Period period = Period.served(since, until, Duration.ofDays(28), policy.retention(), now);
     var page = stats.page(access.projectId(), Optional.of(id), period, ZoneOffset.UTC, null, now);
     if (page.nextCursor() != null) {
-      throw Refusal.invalid(
-              "invalid_query",
-              "There are too many to count. Give a 'since' of "
-                  + Times.format(page.stats().period().since())
-                  + " or later.")
-          .about("since");
+      String later = Times.format(page.stats().period().since());
+      String why = "There are too many to count. Give a 'since' of " + later + " or later.";
+      throw Refusal.invalid("invalid_query", why).about("since");
     }
     return Json.object()
         .put("success", page.stats().total(Stats.StatsBucket::delivered))

@@ -25,8 +25,10 @@ final class Choices {
   private final Function<String, Refusal> invalid;
   private final Map<String, Optional<BigInteger>> addresses;
   private final Predicate<Node> test;
-  private boolean matchesAbsent;
-  private int weight = 1;
+
+  // The constructor works these out.
+  boolean matchesAbsent;
+  int weight = 1;
 
   /** An IP address is expensive to parse, so all choices of a filter share the parsed addresses. */
   Choices(
@@ -43,14 +45,6 @@ final class Choices {
 
   static Predicate<Node> anyOf(List<Predicate<Node>> tests) {
     return tests.stream().reduce(node -> false, Predicate::or);
-  }
-
-  int weight() {
-    return weight;
-  }
-
-  boolean matchesAbsent() {
-    return matchesAbsent;
   }
 
   boolean match(Node leaf) {

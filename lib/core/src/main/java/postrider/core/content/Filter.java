@@ -99,13 +99,13 @@ public final class Filter {
           fieldPath, "must be an object, or a list of the values that match, such as [\"paid\"]");
     }
     var choices = new Choices(part.items(), addresses, why -> invalid(fieldPath, why));
-    count(depth - 1 + choices.weight());
+    count(depth - 1 + choices.weight);
     Predicate<Node> counted =
         leaf -> {
-          steps += choices.weight() * (1L + leaf.length() / 8);
+          steps += choices.weight * (1L + leaf.length() / 8);
           return !isOverBudget() && choices.match(leaf);
         };
-    return new Search(name, false, counted, choices.matchesAbsent());
+    return new Search(name, false, counted, choices.matchesAbsent);
   }
 
   /**

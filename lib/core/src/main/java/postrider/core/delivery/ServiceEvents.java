@@ -76,9 +76,8 @@ public final class ServiceEvents {
     if (type.equals(EventType.ENDPOINT_FAILING) && error != null) {
       data.put("failingSince", endpoint.health().since()).put("lastErrorCode", error.code());
     }
-    return Envelope.of(
-        new EventHeader(EventId.random(random), type, 1, now, resourceOf(endpoint)),
-        data.toString());
+    var header = new EventHeader(EventId.random(random), type, 1, now, resourceOf(endpoint));
+    return Envelope.of(header, data.toString());
   }
 
   /** A test event with a type's example, which only this endpoint gets. */

@@ -43,17 +43,13 @@ public record SignedPayload(Map<String, String> headers, byte[] body) {
       Instant now) {
     int size = envelope.bytes().length;
     if (size > Envelope.MAX_BYTES) {
-      throw new Undeliverable(
-          ErrorCode.PAYLOAD_TOO_LARGE,
-          "The envelope has %s bytes; the limit is %s. Publish a smaller event."
-              .formatted(size, Envelope.MAX_BYTES));
+      String why = "The envelope has %s bytes; the limit is %s. Publish a smaller event.";
+      throw new Undeliverable(ErrorCode.PAYLOAD_TOO_LARGE, why.formatted(size, Envelope.MAX_BYTES));
     }
     if (shaped.isEmpty()) {
-      throw new Undeliverable(
-          ErrorCode.PAYLOAD_TOO_LARGE,
-          "The endpoint's template makes a body of over "
-              + Envelope.MAX_BYTES
-              + " bytes of this event. Change it, and retry.");
+      String why =
+          "The endpoint's template makes a body of over %s bytes of this event. Change it, and retry.";
+      throw new Undeliverable(ErrorCode.PAYLOAD_TOO_LARGE, why.formatted(Envelope.MAX_BYTES));
     }
     byte[] body = shaped.get().getBytes(UTF_8);
     EventHeader header = envelope.header();

@@ -59,11 +59,8 @@ public record EndpointWithSecrets(Endpoint endpoint, Secrets secrets) {
     var retiring = new LinkedHashMap<>(secrets.retiring());
     retiring.put(secrets.current(), requireNonNullElse(secrets.activatesAt(), activatesAt));
     if (retiring.size() >= MAX_OLD_SECRETS) {
-      throw Refusal.conflict(
-          "limit_reached",
-          "The endpoint still signs with "
-              + MAX_OLD_SECRETS
-              + " earlier secrets. Wait until one has ended.");
+      String why = "The endpoint still signs with %s earlier secrets. Wait until one has ended.";
+      throw Refusal.conflict("limit_reached", why.formatted(MAX_OLD_SECRETS));
     }
     return with(secrets.staged(), null, null, retiring).rotated(given, activatesAt, random);
   }

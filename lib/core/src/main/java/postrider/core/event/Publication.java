@@ -31,11 +31,8 @@ public record Publication(Envelope envelope, Instant sentAt, Instant occurredBy)
           "must not start with 'webhook_delivery.' or 'webhook_endpoint.': those are Postrider's own events.");
     }
     if (given.occurredAt().isAfter(now.plus(CLOCK_SKEW))) {
-      throw Refusal.field(
-          "occurredAt",
-          "is more than 5 minutes in the future; it is now "
-              + Times.format(now)
-              + ". Check its offset.");
+      String rule = "is more than 5 minutes in the future; it is now %s. Check its offset.";
+      throw Refusal.field("occurredAt", rule.formatted(Times.format(now)));
     }
     Instant occurredAt = Times.earlier(given.occurredAt(), now);
     Envelope envelope =

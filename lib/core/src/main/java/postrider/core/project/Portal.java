@@ -58,12 +58,9 @@ public record Portal(
   }
 
   private static String origin(String text) {
-    var wrong =
-        Refusal.field(
-            "origins",
-            "must be such as https://app.example.com, with no path or wildcard, and http:// only for localhost; it has "
-                + Text.quoted(text)
-                + ".");
+    String rule =
+        "must be such as https://app.example.com, with no path or wildcard, and http:// only for localhost";
+    var wrong = Refusal.field("origins", rule + "; it has " + Text.quoted(text) + ".");
     HttpUrl origin;
     try {
       origin = HttpUrl.parse(text.strip(), HttpHosts.LOOPBACK);

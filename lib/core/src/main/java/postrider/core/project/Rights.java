@@ -20,10 +20,6 @@ public record Rights(@Nullable ProjectId project, Set<Scope> scopes, @Nullable I
     return scopes.stream().anyMatch(own -> own.holds(scope));
   }
 
-  public boolean covers(ProjectId other) {
-    return project == null || project.equals(other);
-  }
-
   public boolean hasExpiredAt(Instant now) {
     return expiresAt != null && !now.isBefore(expiresAt);
   }

@@ -75,11 +75,8 @@ public final class Roles {
   /** Refuses a target that must not be used. A target whose role does not trust us yet passes. */
   void check(AwsTarget target, Supplier<Duration> timeLeft) {
     if (!enabled) {
-      throw Refusal.invalid(
-              "The 'kind' "
-                  + target.kind()
-                  + " is turned off here. Its operator can turn on AwsDestinations.")
-          .about("kind");
+      String why = "The 'kind' %s is turned off here. Its operator can turn on AwsDestinations.";
+      throw Refusal.invalid(why.formatted(target.kind())).about("kind");
     }
     if (Stream.of(target.arn(), target.roleArn())
         .anyMatch(arn -> arn.split(":", -1)[4].equals(account))) {

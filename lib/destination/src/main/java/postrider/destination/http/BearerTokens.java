@@ -112,11 +112,9 @@ final class BearerTokens {
     }
     if (outcome.error() != null) {
       Matcher known = KNOWN_ERROR.matcher(body);
-      throw failed(
-          "The token URL answered "
-              + outcome.statusCode()
-              + (known.find() ? " and " + known.group(1) : "")
-              + ". Check that URL, the client's id and secret, the scope and the audience.");
+      String answer = outcome.statusCode() + (known.find() ? " and " + known.group(1) : "");
+      String advice = "Check that URL, the client's id and secret, the scope and the audience.";
+      throw failed("The token URL answered " + answer + ". " + advice);
     }
     try {
       Fields granted = Fields.of(body);

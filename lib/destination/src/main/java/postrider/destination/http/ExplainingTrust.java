@@ -12,18 +12,12 @@ import javax.net.ssl.X509TrustManager;
 import postrider.core.Times;
 
 /** Lets the JDK check a certificate chain, and says in plain words why one was refused. */
-final class ExplainingTrust implements X509TrustManager {
+record ExplainingTrust(X509TrustManager delegate) implements X509TrustManager {
   /** Its message is ours, and quotes nothing but dates from the certificate. */
   static final class Untrusted extends CertificateException {
     Untrusted(String detail, CertificateException cause) {
       super(detail, cause);
     }
-  }
-
-  private final X509TrustManager delegate;
-
-  ExplainingTrust(X509TrustManager delegate) {
-    this.delegate = delegate;
   }
 
   @Override

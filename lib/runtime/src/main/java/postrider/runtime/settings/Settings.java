@@ -85,10 +85,9 @@ public record Settings(
         throw new BadSetting(variable, "works only under dev, and without --strict");
       }
       if (!host.matches("[\\w-]+(\\.[\\w-]+)*")) {
-        throw new BadSetting(
-            variable,
-            "must be host names or IPv4 addresses separated by commas, with no scheme or port; it has "
-                + Text.quoted(host));
+        String rule =
+            "must be host names or IPv4 addresses separated by commas, with no scheme or port";
+        throw new BadSetting(variable, rule + "; it has " + Text.quoted(host));
       }
       named.add(host.toLowerCase(Locale.ROOT));
     }
@@ -109,9 +108,8 @@ public record Settings(
     try {
       return EmailAddress.of("", text);
     } catch (Refusal e) {
-      throw new BadSetting(
-          "POSTRIDER_ALERT_EMAIL_FROM",
-          "must be one address with no name, such as webhooks@example.com");
+      String rule = "must be one address with no name, such as webhooks@example.com";
+      throw new BadSetting("POSTRIDER_ALERT_EMAIL_FROM", rule);
     }
   }
 }

@@ -28,9 +28,8 @@ public record Variables(Map<String, String> values) {
   public int integer(String name, int fallback, int min, int max) {
     String text = get(name).orElse(Integer.toString(fallback));
     if (!text.matches("\\d{1,9}") || Integer.parseInt(text) < min || Integer.parseInt(text) > max) {
-      throw new BadSetting(
-          name,
-          "must be a whole number from " + min + " to " + max + "; it is " + Text.quoted(text));
+      String rule = "must be a whole number from " + min + " to " + max;
+      throw new BadSetting(name, rule + "; it is " + Text.quoted(text));
     }
     return Integer.parseInt(text);
   }
@@ -61,10 +60,8 @@ public record Variables(Map<String, String> values) {
   private static Duration parseDuration(String name, String text) {
     Matcher parts = DURATION.matcher(text);
     if (!parts.matches()) {
-      throw new BadSetting(
-          name,
-          "needs a whole number and a unit (ms, s, m, h or d), such as 10s; it has "
-              + Text.quoted(text));
+      String rule = "needs a whole number and a unit (ms, s, m, h or d), such as 10s";
+      throw new BadSetting(name, rule + "; it has " + Text.quoted(text));
     }
     long amount = Long.parseLong(parts.group(1));
     return switch (parts.group(2).toLowerCase(Locale.ROOT)) {

@@ -86,14 +86,11 @@ public record Deliveries(
   /** Returns each endpoint's latest delivery, among those of one event. */
   public static Map<EndpointId, Delivery> latest(List<Delivery> ofEvent) {
     Set<DeliveryId> ids = ofEvent.stream().map(Delivery::id).collect(Collectors.toSet());
+    var later = BinaryOperator.maxBy(Comparator.comparing(Delivery::createdAt));
     return ofEvent.stream()
         // The creation times are not enough, because two clocks can differ.
         .filter(one -> !ids.contains(one.id().next()))
-        .collect(
-            Collectors.toMap(
-                one -> one.id().endpoint(),
-                one -> one,
-                BinaryOperator.maxBy(Comparator.comparing(Delivery::createdAt))));
+        .collect(Collectors.toMap(one -> one.id().endpoint(), one -> one, later));
   }
 
   private List<StoredDelivery> of(RoutableEvent routable) {

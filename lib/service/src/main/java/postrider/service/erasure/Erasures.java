@@ -39,9 +39,7 @@ public record Erasures(
   /** Erases every event sent about the resource. None of them is delivered after this returns. */
   public Job eraseResource(ProjectId project, Task.PurgeResource task, Commit<Job> commit) {
     boolean outboxSeen = outbox.mark(project, task.resourceId());
-    return jobs.start(
-        project,
-        task,
+    Commit<Job> marking =
         (job, owner, writes) -> {
           var all = new ArrayList<>(writes);
           all.addAll(markers.adding(project, task.resourceId(), job, outboxSeen));
@@ -49,6 +47,7 @@ public record Erasures(
             throw Refusal.notFound("project");
           }
           return Optional.empty();
-        });
+        };
+    return jobs.start(project, task, marking);
   }
 }

@@ -39,18 +39,15 @@ public record OutboxEraser(Outbox outbox, ErasureMarkers markers, Parallel paral
     }
     ErasureMarkers.Marker marker = found.get();
     boolean first = marker.outboxSeenBy().isEmpty();
-    Optional<String> stoppedAt =
-        scan(
-            project,
-            resourceId,
-            after,
-            item -> {
-              if (item.rejected() && marker.covers(item)) {
-                outbox.eraseRejected(item);
-              } else if (first) {
-                outbox.mark(item, clock.instant());
-              }
-            });
+    Consumer<Outbox.Item> action =
+        item -> {
+          if (item.rejected() && marker.covers(item)) {
+            outbox.eraseRejected(item);
+          } else if (first) {
+            outbox.mark(item, clock.instant());
+          }
+        };
+    Optional<String> stoppedAt = scan(project, resourceId, after, action);
     if (first && stoppedAt.isEmpty()) {
       markers.saveOutboxSeen(project, resourceId, job, clock.instant());
     }

@@ -35,11 +35,9 @@ public record Members(MemberStore store, Clock clock) {
       Role storedRole = store.addUnlessKnown(project, member);
       // With the same role this may be a repeat, and the caller has what it asked for.
       if (expect == Expect.NEW && storedRole != member.role()) {
-        throw Refusal.conflict(
-            "already_a_member",
-            "A member with this 'subject' exists already, with the role "
-                + Text.code(storedRole)
-                + ". Change that member's role instead.");
+        String why =
+            "A member with this 'subject' exists already, with the role %s. Change that member's role instead.";
+        throw Refusal.conflict("already_a_member", why.formatted(Text.code(storedRole)));
       }
     }
   }

@@ -51,12 +51,9 @@ public record Projects(
     var writes = new ArrayList<>(List.of(projects.adding(project)));
     writes.addAll(projectNames.moving(project, OtherNames.NONE, names));
     if (commit.of(project, project.id(), writes).isPresent()) {
-      throw Refusal.conflict(
-              "project_id_taken",
-              "The project 'id' "
-                  + project.id()
-                  + " is taken, by a project that exists or is still being erased.")
-          .about("id");
+      String why =
+          "The project 'id' %s is taken, by a project that exists or is still being erased.";
+      throw Refusal.conflict("project_id_taken", why.formatted(project.id())).about("id");
     }
     return project;
   }

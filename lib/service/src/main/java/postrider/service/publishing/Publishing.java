@@ -11,6 +11,7 @@ import postrider.core.event.Envelope;
 import postrider.core.event.Event;
 import postrider.core.event.EventHeader;
 import postrider.core.event.Publication;
+import postrider.core.id.EventId;
 import postrider.core.project.Project;
 import postrider.service.ordering.OrderedPublishing;
 import postrider.store.UnreadableRow;
@@ -39,19 +40,16 @@ public record Publishing(
    * repeat it.
    */
   static EventHeader requireRepeat(Envelope envelope, Envelope stored) {
+    EventId id = envelope.header().id();
+    String advice = " Give a new event a new id.";
     if (stored.header().erased()) {
-      throw Refusal.conflict(
-          ErrorCode.EVENT_ERASED.code(),
-          "The event with the 'id' "
-              + envelope.header().id()
-              + " has been erased, and its id stays taken. Give a new event a new id.");
+      String why = "The event with the 'id' %s has been erased, and its id stays taken.";
+      throw Refusal.conflict(ErrorCode.EVENT_ERASED.code(), why.formatted(id) + advice);
     }
     if (!stored.repeats(envelope)) {
-      throw Refusal.conflict(
-          "event_id_conflict",
-          "The event 'id' "
-              + envelope.header().id()
-              + " was published before with another type, version, resource, channels or data. Give a new event a new id.");
+      String why =
+          "The event 'id' %s was published before with another type, version, resource, channels or data.";
+      throw Refusal.conflict("event_id_conflict", why.formatted(id) + advice);
     }
     return stored.header();
   }

@@ -145,11 +145,8 @@ public record Resending(
     after.ifPresent(before -> checkDelivered(project, before, first));
     Delivery fresh = Delivery.of(event, after.map(DeliveryId::next).orElse(first), clock.instant());
     if (!transitions.start(event, fresh)) {
-      throw Refusal.conflict(
-          "already_sent",
-          "That has been asked for before. Its delivery is "
-              + fresh.id()
-              + ". To send it once more, name that as 'after'.");
+      String why = "That has been asked for before. Its delivery is " + fresh.id() + ".";
+      throw Refusal.conflict("already_sent", why + " To send it once more, name that as 'after'.");
     }
     return fresh;
   }

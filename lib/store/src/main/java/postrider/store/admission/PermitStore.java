@@ -16,7 +16,6 @@ import postrider.core.id.ProjectId;
 import postrider.store.table.Clause;
 import postrider.store.table.Column;
 import postrider.store.table.ControlTable;
-import postrider.store.table.Index;
 import postrider.store.table.KeyRange;
 import postrider.store.table.Row;
 import postrider.store.table.RowKey;
@@ -54,8 +53,7 @@ public record PermitStore(
   public InFlight of(ProjectId project) {
     Instant now = clock.instant();
     KeyRange live = KeyRange.ALL.above(Times.sortable(now));
-    List<Row> rows =
-        table.page(Index.TABLE, partition(project), live, true, MAX_PERMITS, null).rows();
+    List<Row> rows = table.page(partition(project), live, MAX_PERMITS).rows();
     return new InFlight(limits, rows.stream().map(PermitStore::permit).toList(), now);
   }
 

@@ -47,10 +47,9 @@ public record ProjectPurger(
 
   /** Once this write is committed, the project counts as absent, but its id is still taken. */
   public Write beginning(ProjectId project, String job) {
-    return control.updating(
-        control.projectKey(project),
-        Clause.set(ControlTable.ERASED_BY, job),
-        Clause.PRESENT.and(Clause.absent(ControlTable.ERASED_BY)));
+    Clause live = Clause.PRESENT.and(Clause.absent(ControlTable.ERASED_BY));
+    Clause erased = Clause.set(ControlTable.ERASED_BY, job);
+    return control.updating(control.projectKey(project), erased, live);
   }
 
   /** Deletes up to about {@code limit} rows, never the project's own. Returns how many it found. */

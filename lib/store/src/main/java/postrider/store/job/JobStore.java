@@ -78,9 +78,8 @@ public record JobStore(
   /** Returns those of the given jobs that are not done, by id. */
   public Map<String, Job> running(ProjectId project, List<String> ids) {
     List<RowKey> keys = ids.stream().map(id -> key(project, id)).toList();
-    return keys.stream()
-        .map(batches.get(keys))
-        .flatMap(Optional::stream)
+    return batches
+        .existing(keys)
         .map(row -> read(row).job())
         .filter(job -> !job.isDone())
         .collect(Collectors.toMap(Job::id, job -> job));

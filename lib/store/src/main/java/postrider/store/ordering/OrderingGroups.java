@@ -52,9 +52,9 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
 
   /** Returns a sequence number above all that are now in this group, at any of these endpoints. */
   public long nextSequence(ProjectId project, String group, List<EndpointId> endpoints) {
-    return parallel
-        .map(endpoints, one -> entries(project, one, group, KeyRange.ALL, false, 1))
-        .stream()
+    var lasts =
+        parallel.map(endpoints, one -> entries(project, one, group, KeyRange.ALL, false, 1));
+    return lasts.stream()
         .flatMap(List::stream)
         .map(last -> last.orderingKey().substring(OrderingPosition.GROUP_DIGITS))
         .mapToLong(sequence -> HexFormat.fromHexDigitsToLong(sequence) + 1)
@@ -118,9 +118,8 @@ public record OrderingGroups(DeliveryTable table, Batches batches, Parallel para
   }
 
   public void clearHead(Entry entry) {
-    table.delete(
-        headKey(entry),
-        Clause.holds(DeliveryTable.ORDERING_KEY, entry.orderingKey() + entry.id().event().value()));
+    String head = entry.orderingKey() + entry.id().event().value();
+    table.delete(headKey(entry), Clause.holds(DeliveryTable.ORDERING_KEY, head));
   }
 
   /** Removes up to about {@code limit} rows of an endpoint's groups, and returns how many. */

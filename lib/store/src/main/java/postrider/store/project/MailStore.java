@@ -73,9 +73,8 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
     long own = random.nextLong();
     // The row is left to expire, so its key names no project.
     var key = new RowKey(table, "mail#" + ProjectStore.positionOf(project), "mail");
-    if (key.get()
-        .flatMap(last -> last.find(ControlTable.CONTENT))
-        .equals(Optional.of(contentDigest))) {
+    Optional<String> last = key.get().flatMap(row -> row.find(ControlTable.CONTENT));
+    if (last.equals(Optional.of(contentDigest))) {
       return true;
     }
     Clause free =
@@ -93,9 +92,8 @@ public record MailStore(ControlTable table, Clock clock, RandomGenerator random)
       send.run();
       return true;
     } catch (RuntimeException e) {
-      table.put(
-          Row.at(key).setTime(Column.EXPIRES_AT, now).deleteAfter(now),
-          Clause.holds(Column.REVISION, own));
+      Row expired = Row.at(key).setTime(Column.EXPIRES_AT, now).deleteAfter(now);
+      table.put(expired, Clause.holds(Column.REVISION, own));
       throw e;
     }
   }

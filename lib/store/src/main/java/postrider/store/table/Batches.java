@@ -57,8 +57,7 @@ public record Batches(
 
   /** Deletes up to {@code limit} rows whose sort keys extend the prefix, and returns how many. */
   public int deleteSome(Table table, String partition, String prefix, int limit) {
-    Table.Rows page =
-        table.page(Index.TABLE, partition, KeyRange.startingWith(prefix), true, limit, null);
+    Table.Rows page = table.page(partition, KeyRange.startingWith(prefix), limit);
     parallel.each(page.rows(), row -> table.delete(table.keyOf(row)));
     return page.rows().size();
   }

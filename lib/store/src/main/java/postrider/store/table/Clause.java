@@ -99,21 +99,18 @@ public final class Clause {
   /** Sets each column, or removes it if its value is null. */
   public static Clause setting(Map<Column<?>, @Nullable Object> changes) {
     var set = new StringJoiner(", ", "SET ", "").setEmptyValue("");
-    var remove = new StringJoiner(", ", " REMOVE ", "").setEmptyValue("");
     var arguments = new ArrayList<Object>();
-    var removed = new ArrayList<Object>();
-    changes.forEach(
-        (column, value) -> {
-          if (value == null) {
-            remove.add("?");
-            removed.add(column);
-          } else {
-            set.add("? = ?");
-            arguments.addAll(List.of(column, value));
-          }
-        });
-    arguments.addAll(removed);
-    return new Clause(set + remove.toString(), arguments);
+    var removed = new ArrayList<Column<?>>();
+    for (var one : changes.entrySet()) {
+      if (one.getValue() == null) {
+        removed.add(one.getKey());
+      } else {
+        set.add("? = ?");
+        arguments.addAll(List.of(one.getKey(), one.getValue()));
+      }
+    }
+    var clause = new Clause(set.toString(), arguments);
+    return removed.isEmpty() ? clause : clause.andRemove(removed.toArray(Column[]::new));
   }
 
   public Clause andSetIfAbsent(Column<?> column, Object value) {
