@@ -152,6 +152,24 @@ class OpenApiTest {
                                 > 1));
   }
 
+  /** A generated client takes them by position, and would not notice that two strings swapped. */
+  @ParameterizedTest
+  @CsvSource({
+    "'', projectId Idempotency-Key",
+    "/{endpointId}/rotate-secret, endpointId Idempotency-Key projectId"
+  })
+  void aRequiredKeyKeepsItsPlaceAmongTheParameters(String path, String names) {
+    Answer route =
+        document
+            .object("paths")
+            .object("/projects/{projectId}/webhook-endpoints" + path)
+            .object("post");
+
+    assertThat(route.list("parameters"))
+        .extracting(one -> one.text("name"))
+        .containsExactly(names.split(" ", -1));
+  }
+
   @Test
   void healthAndTheDocumentGiveTheBuildsVersion() {
     String version = System.getProperty("postrider.version");

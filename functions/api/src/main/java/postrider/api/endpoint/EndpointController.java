@@ -80,6 +80,7 @@ record EndpointController(
   @Status(HttpStatus.CREATED)
   JsonOf<EndpointWithSecret> createEndpoint(
       Access.Manager access,
+      String projectId, // Generated clients take the parameters in this order.
       @Header(IdempotencyKey.HEADER) String key,
       @Body EndpointRequests.NewEndpoint body) {
     String secret = PullTokens.secret(random);
