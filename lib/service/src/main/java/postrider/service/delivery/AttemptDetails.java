@@ -57,7 +57,7 @@ public record AttemptDetails(
   }
 
   /**
-   * Formats 1 and 2 stored replies unmasked. Such a reply is left out if the endpoint no longer has
+   * Up to 0.2.0, replies were stored unmasked. Such a reply is left out if the endpoint has lost
    * the credentials that it may quote.
    */
   private static Optional<String> masked(
